@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.junction</groupId>
+    <artifactId>junction</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>junction-activities</artifactId>
+  <description>The steps of the workflows, the gate, the Spark bridge and reads.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.junction</groupId>
+      <artifactId>junction-catalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.junction</groupId>
+      <artifactId>junction-sql-parser</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-connect-client-jvm_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-bulkhead</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-ratelimiter</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,43 @@
+package io.junction.sql.facts;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an admissible statement does, as far as its text tells.
+ *
+ * @param explain whether the statement is only explained, not run
+ * @param target the table, view or schema that is changed or created
+ * @param renameTo the new name in a rename
+ * @param conditional whether it says {@code IF EXISTS} or {@code IF NOT EXISTS}
+ * @param sources the tables and views whose rows it reads, other than as the target; no CTE names
+ * @param described the tables and views whose definition it shows
+ * @param namespaces the catalogs and schemas that it lists, describes or takes functions from
+ * @param properties the table, view or schema properties and options that it sets
+ * @param removedProperties the properties that it unsets
+ * @param namedMarkers the names of its {@code :name} markers
+ * @param positionalMarkers the number of its {@code ?} markers
+ * @param deletePredicate the shape of a DELETE's condition
+ */
+public record Facts(
+    Verb verb,
+    boolean explain,
+    @Nullable Name target,
+    @Nullable Name renameTo,
+    boolean conditional,
+    List<Name> sources,
+    List<Name> described,
+    List<Name> namespaces,
+    Map<String, String> properties,
+    List<String> removedProperties,
+    Set<String> namedMarkers,
+    int positionalMarkers,
+    @Nullable DeletePredicate deletePredicate) {
+
+  /** Whether running the statement changes anything. */
+  public boolean writes() {
+    return !explain && verb != Verb.SELECT && verb != Verb.SHOW && verb != Verb.DESCRIBE;
+  }
+}

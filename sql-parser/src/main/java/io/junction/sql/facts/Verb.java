@@ -1,0 +1,29 @@
+package io.junction.sql.facts;
+
+/** The kinds of statement that Junction runs. */
+public enum Verb {
+  SELECT,
+  SHOW,
+  DESCRIBE,
+  INSERT,
+  INSERT_OVERWRITE,
+  UPDATE,
+  DELETE,
+  MERGE,
+  TRUNCATE,
+  CREATE_TABLE,
+  CREATE_TABLE_AS_SELECT,
+  ALTER_TABLE,
+  RENAME_TABLE,
+  DROP_TABLE,
+  CREATE_SCHEMA,
+  DROP_SCHEMA,
+  CREATE_VIEW,
+  REPLACE_VIEW,
+  DROP_VIEW;
+
+  /** The verb as a statement shows it, such as {@code INSERT OVERWRITE}. */
+  public String label() {
+    return name().replace('_', ' ');
+  }
+}

@@ -1,0 +1,13 @@
+package io.junction.contract;
+
+/** What the ledger says became of a write. */
+public enum Outcome implements Coded {
+  /** Not known yet. */
+  OPEN,
+  /** It landed, once. */
+  COMMITTED,
+  /** It succeeded and changed nothing. */
+  NO_OP,
+  /** It did not land and never can. */
+  ABORTED
+}

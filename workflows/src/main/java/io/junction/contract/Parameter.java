@@ -1,0 +1,84 @@
+package io.junction.contract;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of one parameter marker. It is kept as text so that no digit is lost on the way.
+ *
+ * @param type a SQL type name such as {@code DATE} or {@code DECIMAL(10,2)}
+ * @param value null for SQL NULL
+ */
+public record Parameter(String type, @Nullable String value) {
+  public static final Parameter NULL = new Parameter("NULL", null);
+
+  /** The parameter for a Java string, number, boolean, date, time, byte array or null. */
+  public static Parameter of(@Nullable Object value) {
+    if (value == null) {
+      return NULL;
+    } else if (value instanceof Parameter parameter) {
+      return parameter;
+    } else if (value instanceof byte[] bytes) {
+      return new Parameter("BINARY", Base64.getEncoder().encodeToString(bytes));
+    }
+    return new Parameter(typeOf(value), value.toString());
+  }
+
+  private static String typeOf(Object value) {
+    if (value instanceof String || value instanceof UUID) {
+      return "STRING";
+    } else if (value instanceof Boolean) {
+      return "BOOLEAN";
+    } else if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
+      return "INT";
+    } else if (value instanceof Long) {
+      return "BIGINT";
+    } else if (value instanceof BigDecimal || value instanceof BigInteger) {
+      return "DECIMAL";
+    } else if (value instanceof Double) {
+      return "DOUBLE";
+    } else if (value instanceof Float) {
+      return "FLOAT";
+    } else if (value instanceof LocalDate) {
+      return "DATE";
+    } else if (value instanceof Instant || value instanceof OffsetDateTime) {
+      return "TIMESTAMP";
+    } else if (value instanceof LocalDateTime) {
+      return "TIMESTAMP_NTZ";
+    }
+    throw JunctionException.invalid(
+        "A "
+            + value.getClass().getName()
+            + " cannot be a parameter. Pass a string, number, boolean, date, time or byte array.");
+  }
+
+  /** Reads a JSON scalar, or an object with {@code type} and {@code value}. */
+  static Parameter fromJson(JsonNode node) {
+    if (node.isNull()) {
+      return NULL;
+    } else if (node.isNumber()) {
+      return of(node.numberValue());
+    } else if (node.isBoolean()) {
+      return of(node.booleanValue());
+    } else if (node.isTextual()) {
+      return of(node.textValue());
+    }
+    JsonNode value = node.path("value");
+    if (node.size() != 2 || !node.path("type").isTextual() || !value.isValueNode()) {
+      throw JunctionException.invalid(
+          "A parameter is a string, number, boolean or null, or an object such as {\"type\": \"DATE\", \"value\": \"2026-01-31\"}.");
+    }
+    return new Parameter(
+        node.path("type").asText().strip().toUpperCase(Locale.ROOT),
+        value.isNull() ? null : value.asText());
+  }
+}

@@ -1,0 +1,15 @@
+package io.junction.contract;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One page of a query's rows.
+ *
+ * @param next the path of the next page, or null on the last
+ */
+public record QueryResult(List<Column> columns, List<List<JsonNode>> rows, @Nullable String next) {
+  /** A column, with its type in Spark's DDL spelling. */
+  public record Column(String name, String type) {}
+}

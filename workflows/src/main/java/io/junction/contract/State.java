@@ -1,0 +1,9 @@
+package io.junction.contract;
+
+/** Where a statement stands. A write whose outcome is not known yet is running. */
+public enum State implements Coded {
+  RUNNING,
+  SUCCEEDED,
+  FAILED,
+  CANCELLED
+}

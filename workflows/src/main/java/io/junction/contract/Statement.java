@@ -1,0 +1,93 @@
+package io.junction.contract;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement as callers see it: a write with its ledger entry, or a query with its rows.
+ *
+ * @param outcome null for a query
+ * @param affectedRows exact, or null
+ * @param writer {@code api}, {@code starter}, {@code engine} or {@code fence}
+ * @param replayed whether this answer is that of an earlier request with the same key
+ * @param credential the attempt credential, only in the answer that opens another engine's
+ *     operation
+ */
+public record Statement(
+    UUID id,
+    State state,
+    Step step,
+    String verb,
+    @Nullable String table,
+    String workspace,
+    String principal,
+    @Nullable Outcome outcome,
+    @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
+    @Nullable AffectedRows affectedRows,
+    @Nullable String sql,
+    @Nullable String key,
+    String writer,
+    @Nullable String engine,
+    boolean attributable,
+    Instant createdAt,
+    @Nullable Instant closedAt,
+    int attempts,
+    boolean replayed,
+    @Nullable String workflowId,
+    @Nullable Waiting waiting,
+    @Nullable Proof proof,
+    @Nullable StatementError error,
+    List<String> warnings,
+    @Nullable QueryResult result,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String credential) {
+
+  public boolean ended() {
+    return state != State.RUNNING;
+  }
+
+  public Statement asReplay() {
+    return with(sql, true, credential);
+  }
+
+  public Statement withSql(@Nullable String text) {
+    return with(text, replayed, credential);
+  }
+
+  public Statement withCredential(String secret) {
+    return with(sql, replayed, secret);
+  }
+
+  private Statement with(@Nullable String text, boolean replay, @Nullable String secret) {
+    return new Statement(
+        id,
+        state,
+        step,
+        verb,
+        table,
+        workspace,
+        principal,
+        outcome,
+        snapshotId,
+        affectedRows,
+        text,
+        key,
+        writer,
+        engine,
+        attributable,
+        createdAt,
+        closedAt,
+        attempts,
+        replay,
+        workflowId,
+        waiting,
+        proof,
+        error,
+        warnings,
+        result,
+        secret);
+  }
+}

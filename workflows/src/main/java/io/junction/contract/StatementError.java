@@ -1,0 +1,17 @@
+package io.junction.contract;
+
+import org.jspecify.annotations.Nullable;
+
+/** Why a statement failed. The message uses the caller's names and is of bounded length. */
+public record StatementError(
+    ErrorCode code, String message, @Nullable String sqlstate, boolean retryable) {
+  private static final int LONGEST_MESSAGE = 2000;
+
+  public StatementError {
+    message = Text.shorten(Text.storable(message), LONGEST_MESSAGE);
+  }
+
+  public static StatementError of(ErrorCode code, String message) {
+    return new StatementError(code, message, null, code.retryable());
+  }
+}

@@ -1,0 +1,72 @@
+package io.junction.contract;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The bodies and answers of the routes for workspaces, catalogs, tokens and grants. */
+public final class Tenancy {
+  private Tenancy() {}
+
+  /** {@code POST /v1/workspaces} and {@code POST /v1/catalogs}, and the latter's answer. */
+  public record Named(String name) {}
+
+  /** The answer of the workspace routes. */
+  public record WorkspaceInfo(
+      String name, String defaultNamespace, boolean readOnly, List<String> catalogs) {}
+
+  /** {@code PATCH /v1/workspaces/{name}}. A field that is left out stays as it is. */
+  public record WorkspaceChange(@Nullable String defaultNamespace, @Nullable Boolean readOnly) {}
+
+  /** {@code PATCH /v1/tables/{name}}, and its answer. */
+  public record TableChange(Boolean readOnly) {}
+
+  /**
+   * {@code POST /v1/workspaces/{name}/tokens}.
+   *
+   * @param role granted to the principal on the workspace; when left out its grants stay as they
+   *     are
+   */
+  public record NewToken(String principal, @Nullable String role, @Nullable Boolean actAsUsers) {}
+
+  /**
+   * A token. {@code DELETE /v1/workspaces/{name}/tokens/{id}} revokes it.
+   *
+   * @param token the secret, only in the answer that creates it
+   */
+  public record TokenInfo(
+      UUID id,
+      String principal,
+      boolean actAsUsers,
+      Instant createdAt,
+      @Nullable Instant revokedAt,
+      @Nullable String token) {}
+
+  /** {@code GET /v1/workspaces/{name}/tokens}. */
+  public record TokenList(List<TokenInfo> tokens) {}
+
+  /**
+   * {@code POST} and {@code DELETE /v1/grants}, with either a privilege or a role.
+   *
+   * @param on a dotted name that starts with the catalog, or {@code *} for the workspace
+   */
+  public record Grant(
+      String principal, @Nullable String privilege, @Nullable String role, String on) {}
+
+  /** {@code GET /v1/grants}. */
+  public record GrantList(List<Grant> grants) {}
+
+  /** One decision of the gate or the face. */
+  public record AccessEvent(
+      Instant at,
+      String principal,
+      String privilege,
+      String object,
+      boolean allowed,
+      String source,
+      @Nullable UUID statementId) {}
+
+  /** {@code GET /v1/access-events?principal=&allowed=}, newest first. */
+  public record AccessEventPage(List<AccessEvent> events, @Nullable String next) {}
+}

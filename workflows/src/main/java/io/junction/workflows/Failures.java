@@ -1,0 +1,63 @@
+package io.junction.workflows;
+
+import io.junction.contract.Coded;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.temporal.common.converter.Values;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.failure.CanceledFailure;
+import java.util.Optional;
+
+/** Carries Junction's errors through Temporal. A failure's type is the error's code. */
+public final class Failures {
+  private Failures() {}
+
+  /** A refusal as a failure that Temporal does not retry. */
+  public static ApplicationFailure refused(JunctionException refusal) {
+    return plain(
+        ApplicationFailure.newNonRetryableFailure(refusal.detail(), refusal.code().code()));
+  }
+
+  /** The failure that ends the workflow of a write that did not succeed. */
+  public static ApplicationFailure ended(Statement statement, StatementError error) {
+    return plain(
+        ApplicationFailure.newNonRetryableFailure(error.message(), error.code().code(), statement));
+  }
+
+  /** The statement that a workflow's failure or cancellation carries, if any. */
+  public static Optional<Statement> statement(Throwable failure) {
+    for (Throwable t = failure; t != null; t = t.getCause()) {
+      Values details = null;
+      if (t instanceof ApplicationFailure application) {
+        details = application.getDetails();
+      } else if (t instanceof CanceledFailure cancelled) {
+        details = cancelled.getDetails();
+      }
+      if (details != null && details.getSize() == 1) {
+        return Optional.of(details.get(0, Statement.class));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The refusal behind a failure, if that is what it is. */
+  public static Optional<JunctionException> refusal(Throwable failure) {
+    for (Throwable t = failure; t != null; t = t.getCause()) {
+      if (t instanceof ApplicationFailure application
+          && application.isNonRetryable()
+          && application.getDetails().getSize() == 0) {
+        return Coded.parse(ErrorCode.class, application.getType())
+            .map(code -> new JunctionException(code, application.getOriginalMessage()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** An expected failure needs its words in the Temporal UI, not a stack trace. */
+  private static ApplicationFailure plain(ApplicationFailure failure) {
+    failure.setStackTrace(new StackTraceElement[0]);
+    return failure;
+  }
+}
