@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-connect_2.13</artifactId>
       <version>${spark.server.version}</version>
@@ -43,4 +47,23 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The parser's class loader and the local Spark server both load these jars. -->
+            <id>classpath</id>
+            <phase>process-classes</phase>
+            <configuration>
+              <includeScope>compile</includeScope>
+              <outputFile>${project.build.directory}/engine.classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
