@@ -1,0 +1,88 @@
+package io.junction.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.contract.Coded;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns an HTTP response into its value or its error. */
+final class Answers {
+  private Answers() {}
+
+  static <T> T read(HttpResponse<byte[]> response, Class<T> type) throws TryAgain {
+    int status = response.statusCode();
+    if (status / 100 == 2) {
+      return value(response, type);
+    }
+    JunctionException problem = problem(response);
+    Optional<Duration> retryAfter = retryAfter(response);
+    boolean away = problem.code() == ErrorCode.UNAVAILABLE && status >= 500;
+    if (away || (status == 429 && retryAfter.isPresent())) {
+      throw new TryAgain(problem, retryAfter.orElse(Duration.ZERO));
+    }
+    throw problem;
+  }
+
+  private static <T> T value(HttpResponse<byte[]> response, Class<T> type) throws TryAgain {
+    if (type == byte[].class) {
+      return type.cast(response.body());
+    }
+    try {
+      T value = Json.mapper().readValue(response.body(), type);
+      if (value == null
+          || (value instanceof Statement s && (s.id() == null || s.state() == null))) {
+        throw new TryAgain(foreign(response, null), Duration.ZERO);
+      }
+      return value;
+    } catch (IOException e) {
+      throw new TryAgain(foreign(response, e), Duration.ZERO);
+    }
+  }
+
+  private static JunctionException problem(HttpResponse<byte[]> response) {
+    JsonNode body;
+    try {
+      body = Json.mapper().readTree(response.body());
+    } catch (IOException e) {
+      return foreign(response, e);
+    }
+    if (!body.path("code").isTextual() || !body.path("detail").isTextual()) {
+      return foreign(response, null);
+    }
+    String code = body.path("code").asText();
+    String detail = body.path("detail").asText();
+    // A newer server may have codes that this client lacks. The status still tells a refusal.
+    ErrorCode nearest =
+        response.statusCode() < 500 ? ErrorCode.INVALID_REQUEST : ErrorCode.UNAVAILABLE;
+    return Coded.parse(ErrorCode.class, code)
+        .map(known -> new JunctionException(known, detail))
+        .orElseGet(() -> new JunctionException(nearest, detail + " (" + code + ")"));
+  }
+
+  private static JunctionException foreign(
+      HttpResponse<byte[]> response, @Nullable Throwable cause) {
+    return new JunctionException(
+        ErrorCode.UNAVAILABLE,
+        "The HTTP "
+            + response.statusCode()
+            + " answer from "
+            + response.uri()
+            + " is not Junction's. Check the URL, and any proxy in between.",
+        cause);
+  }
+
+  /** Junction gives seconds. A proxy may give a date, which counts as one second. */
+  private static Optional<Duration> retryAfter(HttpResponse<byte[]> response) {
+    return response
+        .headers()
+        .firstValue("Retry-After")
+        .map(value -> Duration.ofSeconds(value.matches("\\d{1,9}") ? Long.parseLong(value) : 1));
+  }
+}

@@ -1,0 +1,212 @@
+package io.junction.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.contract.QueryResult;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementPage;
+import io.junction.contract.StatementRequest;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client of Junction's HTTP API. It is immutable and safe to share between threads.
+ *
+ * <p>A refusal is thrown as a {@link JunctionException}. A statement that ran and failed is
+ * returned, with its error.
+ */
+public final class JunctionClient {
+  private static final Duration DEFAULT_PATIENCE = Duration.ofMinutes(2);
+  private static final Duration USUAL_WAIT = Duration.ofSeconds(30);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+  private static final int HISTORY_PAGE = 100;
+  private static final String STATEMENTS = "/v1/statements";
+
+  private final Transport transport;
+
+  private JunctionClient(Transport transport) {
+    this.transport = transport;
+  }
+
+  public static JunctionClient create(URI url, String token) {
+    return new JunctionClient(Transport.to(url, token, DEFAULT_PATIENCE));
+  }
+
+  /** A client that acts as an end user. The token must have been made with act_as_users. */
+  public JunctionClient asUser(String name) {
+    return new JunctionClient(transport.withHeader("Junction-User", Call.name("user", name)));
+  }
+
+  /** A client whose requests name their workspace. */
+  public JunctionClient inWorkspace(String name) {
+    return new JunctionClient(
+        transport.withHeader("Junction-Workspace", Call.name("workspace", name)));
+  }
+
+  /** A client that keeps sending for this long after a failure. The default is two minutes. */
+  public JunctionClient withPatience(Duration patience) {
+    return new JunctionClient(transport.withPatience(patience));
+  }
+
+  /** Sends a statement once, and returns it when it has ended or the wait is over. */
+  public Statement submit(StatementRequest request, @Nullable String key, Duration wait) {
+    return transport.once(submission(request, key, wait), Statement.class);
+  }
+
+  /** Like {@link #submit}, but sends it again with the same key for as long as it is unsure. */
+  public Statement start(StatementRequest request, String key, Duration wait) {
+    try {
+      return transport.persistently(submission(request, key, wait), Statement.class);
+    } catch (JunctionException e) {
+      throw e.refusal() ? e : unknown(e, "Send it again with the key " + key + " to find out.");
+    }
+  }
+
+  /** Runs a statement until it ends, under a random key. */
+  public Statement run(String sql) {
+    return run(StatementRequest.of(sql), null);
+  }
+
+  /**
+   * Runs a statement until it ends. A write lands at most once, however often it had to be sent.
+   *
+   * @param key null for a random one
+   * @throws JunctionException with {@code UNAVAILABLE}, naming the key, once patience has run out
+   */
+  public Statement run(StatementRequest request, @Nullable String key) {
+    String usedKey = IdempotencyKeys.orRandom(key);
+    Statement statement = start(request, usedKey, USUAL_WAIT);
+    while (!statement.ended()) {
+      try {
+        statement = refresh(statement, USUAL_WAIT);
+      } catch (JunctionException e) {
+        // The statement was accepted, so even a refusal here must not read as "nothing changed".
+        throw unknown(
+            e,
+            "Ask for statement "
+                + statement.id()
+                + ", or send it again with the key "
+                + usedKey
+                + ".");
+      }
+    }
+    return statement;
+  }
+
+  /** Asks once for a statement, and returns it when it has ended or the wait is over. */
+  public Statement get(UUID id, Duration wait) {
+    return transport.once(lookup(id, wait), Statement.class);
+  }
+
+  /** Like {@link #get}, but asks again when unsure, and keeps {@code replayed}. */
+  public Statement refresh(Statement earlier, Duration wait) {
+    Statement now = transport.persistently(lookup(earlier.id(), wait), Statement.class);
+    return earlier.replayed() ? now.asReplay() : now;
+  }
+
+  /** Waits until a statement has ended. */
+  public Statement await(UUID id) {
+    Statement statement;
+    do {
+      statement = transport.persistently(lookup(id, USUAL_WAIT), Statement.class);
+    } while (!statement.ended());
+    return statement;
+  }
+
+  /** Asks to cancel. The statement may still be running, and a write may yet commit. */
+  public Statement cancel(UUID id) {
+    return transport.persistently(
+        Call.post(STATEMENTS + "/" + id + "/cancel", null), Statement.class);
+  }
+
+  /** Ledger entries, newest first. Later pages are fetched as the stream is read. */
+  public Stream<Statement> history(HistoryFilter filter) {
+    Integer limit = filter.limit();
+    Call call =
+        Call.get(STATEMENTS)
+            .with("table", filter.table())
+            .with("principal", filter.principal())
+            .with("outcome", filter.outcome() == null ? null : filter.outcome().code())
+            .with("key", filter.key())
+            .with("workspace", filter.workspace())
+            .with("limit", limit == null ? null : Math.min(limit, HISTORY_PAGE));
+    return transport
+        .pages(transport.once(call, StatementPage.class), StatementPage.class, StatementPage::next)
+        .flatMap(page -> page.statements().stream())
+        .limit(limit == null ? Long.MAX_VALUE : limit);
+  }
+
+  /** The pages of a query's result, fetched as the stream is read. */
+  public Stream<QueryResult> pages(Statement query) {
+    QueryResult first = query.result();
+    if (first == null) {
+      StatementError error = query.error();
+      throw error == null
+          ? JunctionException.invalid(
+              "Statement " + query.id() + " has no result: it is a write, or has not ended.")
+          : new JunctionException(error.code(), error.message());
+    }
+    return transport.pages(first, QueryResult.class, QueryResult::next);
+  }
+
+  /** All rows of a query, with one page in memory at a time. A failed query throws its error. */
+  public Stream<List<JsonNode>> rows(Statement query) {
+    return pages(query).flatMap(page -> page.rows().stream());
+  }
+
+  public OperationsApi operations() {
+    return new OperationsApi(transport);
+  }
+
+  public WorkspacesApi workspaces() {
+    return new WorkspacesApi(transport);
+  }
+
+  public TokensApi tokens() {
+    return new TokensApi(transport);
+  }
+
+  public AccessApi access() {
+    return new AccessApi(transport);
+  }
+
+  public UpkeepApi upkeep() {
+    return new UpkeepApi(transport);
+  }
+
+  private static Call submission(StatementRequest request, @Nullable String key, Duration wait) {
+    request.checkSize();
+    ObjectNode body = Json.mapper().valueToTree(request);
+    body.put("wait_seconds", seconds(wait));
+    body.properties().removeIf(field -> field.getValue().isNull());
+    return Call.post(STATEMENTS, body)
+        .withKey(key == null ? null : IdempotencyKeys.check(key))
+        .heldFor(wait);
+  }
+
+  private static Call lookup(UUID id, Duration wait) {
+    return Call.get(STATEMENTS + "/" + id).with("wait_seconds", seconds(wait)).heldFor(wait);
+  }
+
+  private static long seconds(Duration wait) {
+    if (wait.isNegative() || wait.compareTo(LONGEST_WAIT) > 0) {
+      throw JunctionException.invalid("One call waits for 0 to 60 seconds, not " + wait + ".");
+    }
+    return wait.plusMillis(999).toSeconds();
+  }
+
+  private static JunctionException unknown(JunctionException cause, String advice) {
+    return new JunctionException(
+        cause.refusal() ? ErrorCode.UNAVAILABLE : cause.code(),
+        cause.detail() + " The statement's outcome is not known. " + advice,
+        cause);
+  }
+}

@@ -1,0 +1,191 @@
+package io.junction.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sends calls to one server as one caller, and owns the client's only retry. */
+final class Transport {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
+  private final HttpClient http;
+  private final String base;
+  private final Map<String, String> headers;
+  private final Duration patience;
+
+  private Transport(HttpClient http, String base, Map<String, String> headers, Duration patience) {
+    this.http = http;
+    this.base = base;
+    this.headers = headers;
+    this.patience = patience;
+  }
+
+  static Transport to(URI url, String token, Duration patience) {
+    boolean web =
+        "http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme());
+    if (!web
+        || url.getHost() == null
+        || url.getPort() > 0xFFFF
+        || url.getQuery() != null
+        || url.getFragment() != null) {
+      throw JunctionException.invalid(
+          "\"" + url + "\" is not the URL of a server, such as http://127.0.0.1:8080.");
+    }
+    if (token.isEmpty() || token.chars().anyMatch(c -> c <= ' ' || c > '~')) {
+      throw JunctionException.invalid(
+          "The token is empty, or holds a space or another character that no token has.");
+    }
+    HttpClient http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT)
+            .build();
+    String base = url.toString().replaceFirst("/+$", "");
+    return new Transport(http, base, Map.of("Authorization", "Bearer " + token), patience);
+  }
+
+  Transport withHeader(String name, String value) {
+    Map<String, String> more = new HashMap<>(headers);
+    more.put(name, value);
+    return new Transport(http, base, Map.copyOf(more), patience);
+  }
+
+  Transport withPatience(Duration value) {
+    return new Transport(http, base, headers, value);
+  }
+
+  <T> T once(Call call, Class<T> type) {
+    try {
+      return exchange(call, type);
+    } catch (TryAgain e) {
+      throw e.problem();
+    }
+  }
+
+  /** Sends the call until it is answered or patience runs out. It must be safe to repeat. */
+  <T> T persistently(Call call, Class<T> type) {
+    Duration backoff = FIRST_PAUSE;
+    Long firstFailure = null;
+    while (true) {
+      try {
+        return exchange(call, type);
+      } catch (TryAgain e) {
+        firstFailure = requireNonNullElse(firstFailure, System.nanoTime());
+        Duration pause = Collections.max(List.of(backoff, e.after()));
+        if (pause.plusNanos(System.nanoTime() - firstFailure).compareTo(patience) > 0) {
+          throw unavailable(e.problem().detail(), e.problem());
+        }
+        sleep(pause);
+        backoff = Collections.min(List.of(backoff.multipliedBy(2), LONGEST_PAUSE));
+      } catch (JunctionException e) {
+        // A token is checked before the key, so this says nothing about the earlier sends.
+        if (firstFailure != null && e.code() == ErrorCode.UNAUTHENTICATED) {
+          throw unavailable("The token was refused after an earlier try went unanswered.", e);
+        }
+        throw e;
+      }
+    }
+  }
+
+  /** This page and those after it, each fetched when the stream reaches it. */
+  <P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next) {
+    return Stream.iterate(
+            Optional.of(first),
+            Optional::isPresent,
+            page -> page.map(next).map(path -> persistently(Call.get(path), type)))
+        .map(Optional::orElseThrow);
+  }
+
+  private <T> T exchange(Call call, Class<T> type) throws TryAgain {
+    // The request's own timeout ends at the response's headers, so it would miss a stalled body.
+    CompletableFuture<HttpResponse<byte[]>> response =
+        http.sendAsync(request(call), HttpResponse.BodyHandlers.ofByteArray());
+    try {
+      return Answers.read(response.get(call.timeout().toMillis(), TimeUnit.MILLISECONDS), type);
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      String detail =
+          cause instanceof ConnectException
+              ? "Nothing accepts connections at " + base + "."
+              : "The connection to " + base + " failed: " + cause + ".";
+      throw new TryAgain(unavailable(detail, cause), Duration.ZERO);
+    } catch (TimeoutException e) {
+      String detail = base + " did not answer within " + call.timeout().toSeconds() + " seconds.";
+      throw new TryAgain(unavailable(detail, e), Duration.ZERO);
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    } finally {
+      response.cancel(true);
+    }
+  }
+
+  private HttpRequest request(Call call) {
+    // Anything else, appended to the base, could send the token to another host.
+    if (!call.path().startsWith("/")) {
+      throw new JunctionException(
+          ErrorCode.INTERNAL, "The server's link \"" + call.path() + "\" is not a path.");
+    }
+    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + call.path()));
+    headers.forEach(request::header);
+    if (call.key() != null) {
+      request.header("Idempotency-Key", call.key());
+    }
+    if (call.body() == null) {
+      return request.method(call.method(), HttpRequest.BodyPublishers.noBody()).build();
+    }
+    return request
+        .header("Content-Type", "application/json")
+        .method(call.method(), HttpRequest.BodyPublishers.ofByteArray(json(call.body())))
+        .build();
+  }
+
+  /** Jackson's byte writer escapes a lone surrogate, where encoding a string would replace it. */
+  private static byte[] json(Object body) {
+    try {
+      return Json.mapper().writeValueAsBytes(body);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void sleep(Duration pause) {
+    try {
+      Thread.sleep(pause.toMillis());
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  private static JunctionException interrupted(InterruptedException e) {
+    Thread.currentThread().interrupt();
+    return unavailable("The thread was interrupted before the answer came.", e);
+  }
+
+  private static JunctionException unavailable(String detail, Throwable cause) {
+    return new JunctionException(ErrorCode.UNAVAILABLE, detail, cause);
+  }
+}

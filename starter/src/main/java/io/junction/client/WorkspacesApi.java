@@ -1,0 +1,46 @@
+package io.junction.client;
+
+import io.junction.contract.Tenancy.Named;
+import io.junction.contract.Tenancy.TableChange;
+import io.junction.contract.Tenancy.WorkspaceChange;
+import io.junction.contract.Tenancy.WorkspaceInfo;
+
+/** Workspaces, their catalogs, and the settings of their tables. */
+public final class WorkspacesApi {
+  private final Transport transport;
+
+  WorkspacesApi(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** For an admin. The workspace starts with {@code main.default}. */
+  public WorkspaceInfo create(String name) {
+    return transport.once(Call.post("/v1/workspaces", new Named(name)), WorkspaceInfo.class);
+  }
+
+  /** The token's own workspace. */
+  public WorkspaceInfo current() {
+    return transport.once(Call.get("/v1/workspace"), WorkspaceInfo.class);
+  }
+
+  public WorkspaceInfo get(String name) {
+    return transport.once(Call.get(path(name)), WorkspaceInfo.class);
+  }
+
+  public WorkspaceInfo change(String name, WorkspaceChange change) {
+    return transport.once(Call.of("PATCH", path(name), change), WorkspaceInfo.class);
+  }
+
+  public Named createCatalog(String name) {
+    return transport.once(Call.post("/v1/catalogs", new Named(name)), Named.class);
+  }
+
+  public TableChange setTableReadOnly(String table, boolean readOnly) {
+    String path = "/v1/tables/" + Call.name("table", table);
+    return transport.once(Call.of("PATCH", path, new TableChange(readOnly)), TableChange.class);
+  }
+
+  static String path(String workspace) {
+    return "/v1/workspaces/" + Call.name("workspace", workspace);
+  }
+}

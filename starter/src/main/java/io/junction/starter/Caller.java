@@ -1,0 +1,66 @@
+package io.junction.starter;
+
+import io.junction.client.IdempotencyKeys;
+import io.junction.contract.Actor;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.workflows.write.WriteRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowStub;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Writes as one principal of one workspace. Queries are refused: they go through HTTP. */
+public final class Caller {
+  private static final String WRITER = "starter";
+
+  private final WorkflowClient client;
+  private final Actor actor;
+  private final StatusReader ledger;
+
+  Caller(WorkflowClient client, Actor actor) {
+    this.client = client;
+    this.actor = actor;
+    this.ledger = new StatusReader(client, actor);
+  }
+
+  /**
+   * Starts a write. The gate's refusal comes from the handle's {@code await}.
+   *
+   * @param key null for a random one
+   * @throws JunctionException with {@code UNAVAILABLE}, naming the key, if Temporal is away
+   */
+  public WriteHandle start(StatementRequest request, @Nullable String key) {
+    String usedKey = IdempotencyKeys.orRandom(key);
+    UUID id = UUID.randomUUID();
+    WorkflowStub run;
+    try {
+      run = new WriteStarter(client).start(new WriteRequest(id, actor, usedKey, request, WRITER));
+    } catch (JunctionException e) {
+      throw e.refusal()
+          ? e
+          : new JunctionException(e.code(), e.detail() + " The key is " + usedKey + ".", e);
+    }
+    return new WriteHandle(
+        client, new WriteTracker(client, ledger, id, run), id, usedKey, request.sql());
+  }
+
+  public WriteHandle start(String sql, @Nullable String key) {
+    return start(StatementRequest.of(sql), key);
+  }
+
+  /** Starts a write and waits until it has ended. */
+  public Statement write(StatementRequest request, @Nullable String key) {
+    return start(request, key).await();
+  }
+
+  public Statement write(String sql, @Nullable String key) {
+    return start(sql, key).await();
+  }
+
+  /** A write's ledger entry as it stands, without its SQL text. */
+  public Statement status(UUID id) {
+    return ledger.read(id);
+  }
+}

@@ -1,0 +1,78 @@
+package io.junction.starter;
+
+import io.junction.contract.Actor;
+import io.junction.contract.JunctionException;
+import io.junction.contract.StatementRequest;
+import io.junction.workflows.Payloads;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowClientOptions;
+import io.temporal.serviceclient.WorkflowServiceStubs;
+import io.temporal.serviceclient.WorkflowServiceStubsOptions;
+
+/**
+ * Starts writes directly on Temporal. It is for trusted backends: whoever reaches Temporal can name
+ * any principal.
+ *
+ * <pre>{@code
+ * try (Junction junction = Junction.connect("127.0.0.1:7233")) {
+ *   Statement done = junction.as("local", "ana").write("INSERT INTO t VALUES (1)", "order-1");
+ * }
+ * }</pre>
+ */
+public final class Junction implements AutoCloseable {
+  private final WorkflowClient client;
+  private final boolean ownsConnection;
+
+  private Junction(WorkflowClient client, boolean ownsConnection) {
+    this.client = client;
+    this.ownsConnection = ownsConnection;
+  }
+
+  /** For the default namespace of the Temporal server at {@code host:port}. */
+  public static Junction connect(String address) {
+    return connect(address, "default");
+  }
+
+  /** The connection is made by the first call that needs it. */
+  public static Junction connect(String address, String namespace) {
+    WorkflowServiceStubs service =
+        WorkflowServiceStubs.newServiceStubs(
+            WorkflowServiceStubsOptions.newBuilder().setTarget(address).build());
+    WorkflowClientOptions options =
+        WorkflowClientOptions.newBuilder()
+            .setNamespace(namespace)
+            .setDataConverter(Payloads.converter())
+            .build();
+    return new Junction(WorkflowClient.newInstance(service, options), true);
+  }
+
+  /** On the caller's own client, which must use {@link Payloads#converter()} and stays open. */
+  public static Junction using(WorkflowClient client) {
+    StatementRequest probe = StatementRequest.of("");
+    // With another converter the workers would read a request with fields missing.
+    if (!client
+        .getOptions()
+        .getDataConverter()
+        .toPayload(probe)
+        .equals(Payloads.converter().toPayload(probe))) {
+      throw new IllegalArgumentException(
+          "Build the WorkflowClient with setDataConverter(Payloads.converter()).");
+    }
+    return new Junction(client, false);
+  }
+
+  public Caller as(String workspace, String principal) {
+    if (workspace.isBlank() || principal.isBlank()) {
+      throw JunctionException.invalid("A write needs the names of a workspace and a principal.");
+    }
+    return new Caller(client, new Actor(workspace, principal));
+  }
+
+  /** Closes the connection that {@code connect} made. Writes that were started go on. */
+  @Override
+  public void close() {
+    if (ownsConnection) {
+      client.getWorkflowServiceStubs().shutdownNow();
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package io.junction.starter;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.temporal.TaskQueues;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowNotFoundException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** A write that was started. It goes on whether or not anyone waits. Threads may share it. */
+public final class WriteHandle {
+  private static final Duration SHORTEST_LOOK = Duration.ofMillis(200);
+  private static final Duration LONGEST_LOOK = Duration.ofSeconds(30);
+  private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(2);
+  private static final Duration HOLDER_SEARCH = Duration.ofSeconds(10);
+
+  private final WorkflowClient client;
+  private final WriteTracker tracker;
+  private final UUID id;
+  private final String key;
+  private final String sql;
+
+  WriteHandle(WorkflowClient client, WriteTracker tracker, UUID id, String key, String sql) {
+    this.client = client;
+    this.tracker = tracker;
+    this.id = id;
+    this.key = key;
+    this.sql = sql;
+  }
+
+  /** The id given to this request. A replayed statement has the id of the earlier one. */
+  public UUID id() {
+    return id;
+  }
+
+  /** The caller's key, or the random one that took its place. */
+  public String key() {
+    return key;
+  }
+
+  /**
+   * Waits until the write has succeeded, failed or been cancelled.
+   *
+   * @throws JunctionException if it was refused, or with {@code UNAVAILABLE} if Temporal stays away
+   *     for two minutes, after which it is safe to wait again
+   */
+  public Statement await() {
+    return await(ChronoUnit.FOREVER.getDuration()).orElseThrow();
+  }
+
+  /** Like {@link #await()}, but empty if the write has not ended in this time. */
+  public Optional<Statement> await(Duration timeout) {
+    long began = System.nanoTime();
+    long lastContact = began;
+    do {
+      try {
+        Optional<Statement> ended =
+            tracker.look(nextLook(timeout.minus(since(began)))).filter(Statement::ended);
+        if (ended.isPresent()) {
+          return ended.map(statement -> statement.withSql(sql));
+        }
+        lastContact = System.nanoTime();
+      } catch (JunctionException e) {
+        if (e.refusal()) {
+          throw e;
+        }
+        if (e.code() != ErrorCode.UNAVAILABLE
+            || since(lastContact).compareTo(LONGEST_OUTAGE) > 0
+            || !pause()) {
+          throw new JunctionException(
+              e.code(),
+              e.detail()
+                  + " The write's outcome is not known. Wait again, or send it again with the key "
+                  + key
+                  + ".",
+              e);
+        }
+      }
+    } while (since(began).compareTo(timeout) < 0);
+    return Optional.empty();
+  }
+
+  /**
+   * Asks to cancel the operation that holds the key, which an earlier request may have started. The
+   * write may commit all the same: {@link #await()} tells.
+   */
+  public void cancel() {
+    String workflowId = TaskQueues.writeWorkflowId(holder());
+    try {
+      TemporalCalls.runPromptly(() -> client.newUntypedWorkflowStub(workflowId).cancel());
+    } catch (WorkflowNotFoundException e) {
+      // It has ended, or an operator removed it and ratify settles its entry.
+    }
+  }
+
+  /** Cancelling our workflow before it has looked at the key would leave the holder running. */
+  private UUID holder() {
+    long began = System.nanoTime();
+    try {
+      while (since(began).compareTo(HOLDER_SEARCH) < 0) {
+        Optional<UUID> holder = tracker.holder(nextLook(HOLDER_SEARCH.minus(since(began))));
+        if (holder.isPresent()) {
+          return holder.get();
+        }
+      }
+    } catch (JunctionException e) {
+      // Our own workflow can be asked to stop in any case, and await reports a refusal.
+    }
+    return id;
+  }
+
+  private static Duration nextLook(Duration left) {
+    return Collections.max(List.of(SHORTEST_LOOK, Collections.min(List.of(left, LONGEST_LOOK))));
+  }
+
+  private static Duration since(long nanoTime) {
+    return Duration.ofNanos(System.nanoTime() - nanoTime);
+  }
+
+  /** False if the thread was interrupted. */
+  private static boolean pause() {
+    try {
+      Thread.sleep(SHORTEST_LOOK.toMillis());
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+}

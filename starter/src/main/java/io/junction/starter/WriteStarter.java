@@ -1,0 +1,100 @@
+package io.junction.starter;
+
+import io.junction.contract.Actor;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
+import io.junction.temporal.SearchKeys;
+import io.junction.temporal.TaskQueues;
+import io.junction.workflows.write.WriteRequest;
+import io.junction.workflows.write.WriteWorkflow;
+import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.common.SearchAttributes;
+
+/** Starts write workflows, in the same way for the Java library and the HTTP API. */
+public final class WriteStarter {
+  /** Temporal's limit of 2 MiB, less room for what the steps pass along with the request. */
+  private static final int LARGEST_PAYLOAD = (2 << 20) - (64 << 10);
+
+  private final WorkflowClient client;
+
+  public WriteStarter(WorkflowClient client) {
+    this.client = client;
+  }
+
+  /**
+   * Starts the operation's workflow, or finds it if it was started before.
+   *
+   * @throws JunctionException with {@code TOO_LARGE}, or with {@code UNAVAILABLE} if Temporal does
+   *     not answer within seconds, in which case the workflow may have started
+   */
+  public WorkflowStub start(WriteRequest request) {
+    request.statement().checkSize();
+    checkPayload(request);
+    WorkflowStub workflow =
+        WorkflowStub.fromTyped(client.newWorkflowStub(WriteWorkflow.class, options(request)));
+    try {
+      TemporalCalls.promptly(() -> workflow.start(request));
+      return workflow;
+    } catch (WorkflowExecutionAlreadyStarted e) {
+      return client.newUntypedWorkflowStub(TaskQueues.writeWorkflowId(request.operationId()));
+    } catch (JunctionException e) {
+      throw new JunctionException(
+          e.code(),
+          e.detail() + " The write may have started: send it again with the same key.",
+          e);
+    }
+  }
+
+  private void checkPayload(WriteRequest request) {
+    int bytes =
+        client.getOptions().getDataConverter().toPayload(request).orElseThrow().getSerializedSize();
+    if (bytes > LARGEST_PAYLOAD) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE,
+          "Escaped as JSON, the SQL and its parameters take "
+              + bytes
+              + " bytes, and a workflow's input holds "
+              + LARGEST_PAYLOAD
+              + ". Split the statement.");
+    }
+  }
+
+  /** No timeout: one would end the workflow without settling the write. */
+  private static WorkflowOptions options(WriteRequest request) {
+    Actor actor = request.actor();
+    return WorkflowOptions.newBuilder()
+        .setWorkflowId(TaskQueues.writeWorkflowId(request.operationId()))
+        .setTaskQueue(TaskQueues.WRITES)
+        .setWorkflowIdConflictPolicy(
+            WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING)
+        .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+        .setDisableEagerExecution(false)
+        .setStaticSummary(summary(actor))
+        .setTypedSearchAttributes(
+            SearchAttributes.newBuilder()
+                .set(SearchKeys.WORKSPACE, keyword(actor.workspace()))
+                .set(SearchKeys.PRINCIPAL, keyword(actor.principal()))
+                .build())
+        .build();
+  }
+
+  /** Temporal takes 400 bytes of JSON here, and an escaped character takes up to six. */
+  private static String summary(Actor actor) {
+    return "Write by " + code(actor.principal(), 36) + " in " + code(actor.workspace(), 24);
+  }
+
+  /** The Temporal UI reads a summary as Markdown. */
+  private static String code(String name, int limit) {
+    return "`" + Text.shorten(Text.oneLine(name).replace('`', '\''), limit) + "`";
+  }
+
+  private static String keyword(String name) {
+    return Text.shorten(Text.storable(name), SearchKeys.LONGEST_VALUE);
+  }
+}

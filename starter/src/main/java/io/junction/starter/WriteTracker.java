@@ -1,0 +1,149 @@
+package io.junction.starter;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.temporal.TaskQueues;
+import io.junction.workflows.Failures;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowException;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowServiceException;
+import io.temporal.client.WorkflowStub;
+import io.temporal.client.WorkflowTargetOptions;
+import io.temporal.failure.CanceledFailure;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out what became of one write: from its workflow first, and from the ledger when the
+ * workflow leaves the question open. Threads may share it; at worst they repeat a look.
+ */
+final class WriteTracker {
+  private final WorkflowClient client;
+  private final StatusReader ledger;
+  private final UUID id;
+
+  private volatile WorkflowStub run;
+  private volatile @Nullable WorkflowException lost;
+  private volatile @Nullable Statement answer;
+
+  WriteTracker(WorkflowClient client, StatusReader ledger, UUID id, WorkflowStub run) {
+    this.client = client;
+    this.ledger = ledger;
+    this.id = id;
+    this.run = run;
+  }
+
+  /** Waits for news, for at most about this long, and returns the latest statement if any. */
+  Optional<Statement> look(Duration limit) {
+    Statement known = answer;
+    if (known != null) {
+      return known.ended() ? Optional.of(known) : follow(known, limit);
+    }
+    WorkflowException failure = lost;
+    return failure == null ? watchWorkflow(limit) : readOwnEntry(failure, limit);
+  }
+
+  /** The id of the operation that holds the key, if a short look can tell. */
+  Optional<UUID> holder(Duration limit) {
+    Optional<Statement> known = Optional.ofNullable(answer).or(() -> look(Duration.ofMillis(100)));
+    if (known.isPresent()) {
+      return known.map(Statement::id);
+    }
+    try {
+      return ledger.read(id, 0, limit).map(Statement::id);
+    } catch (JunctionException e) {
+      if (e.code() == ErrorCode.NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private Optional<Statement> watchWorkflow(Duration limit) {
+    WorkflowStub watched = run;
+    try {
+      return keep(watched.getResult(limit.toMillis(), TimeUnit.MILLISECONDS, Statement.class));
+    } catch (TimeoutException e) {
+      return Optional.empty();
+    } catch (WorkflowServiceException e) {
+      throw TemporalCalls.away(e);
+    } catch (WorkflowFailedException | WorkflowNotFoundException e) {
+      Optional<Statement> carried = Failures.statement(e);
+      if (carried.isPresent()) {
+        return keep(carried.get());
+      }
+      Optional<JunctionException> refusal = Failures.refusal(e);
+      if (refusal.isPresent()) {
+        throw refusal.get();
+      }
+      if (!moveToNewerRun(watched)) {
+        lost = e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** A reset terminates the run and starts another, which may not have opened the entry yet. */
+  private boolean moveToNewerRun(WorkflowStub watched) {
+    String workflowId = TaskQueues.writeWorkflowId(id);
+    String runId;
+    try {
+      runId =
+          TemporalCalls.promptly(client.newUntypedWorkflowStub(workflowId)::describe)
+              .getExecution()
+              .getRunId();
+    } catch (WorkflowNotFoundException e) {
+      return false;
+    }
+    if (runId.equals(requireNonNull(watched.getExecution()).getRunId())) {
+      return false;
+    }
+    run =
+        client.newUntypedWorkflowStub(
+            WorkflowTargetOptions.newBuilder().setWorkflowId(workflowId).setRunId(runId).build());
+    return true;
+  }
+
+  private Optional<Statement> readOwnEntry(WorkflowException failure, Duration limit) {
+    try {
+      return ledger.read(id, 0, limit).flatMap(this::keep);
+    } catch (JunctionException e) {
+      if (e.code() != ErrorCode.NOT_FOUND) {
+        throw e;
+      }
+      boolean cancelled = failure.getCause() instanceof CanceledFailure;
+      throw new JunctionException(
+          cancelled ? ErrorCode.CANCELLED : ErrorCode.NOT_FOUND,
+          "The workflow of write "
+              + id
+              + (cancelled ? " was cancelled" : " ended")
+              + " before it opened a ledger entry, so this request changed nothing."
+              + " It is safe to send it again with the same key.",
+          failure);
+    }
+  }
+
+  private Optional<Statement> follow(Statement known, Duration limit) {
+    // The status workflow gets less time than we have, so that its answer finds us still here.
+    int waitSeconds = (int) Math.max(1, limit.toSeconds() - 5);
+    return ledger
+        .read(known.id(), waitSeconds, limit)
+        .flatMap(now -> keep(known.replayed() ? now.asReplay() : now));
+  }
+
+  private synchronized Optional<Statement> keep(Statement statement) {
+    if (answer == null || !answer.ended()) {
+      answer = statement;
+    }
+    return Optional.of(answer);
+  }
+}
