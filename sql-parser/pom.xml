@@ -64,6 +64,13 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The worker's heap: the tests of the limits must hold within it. -->
+          <argLine>-Xmx512m</argLine>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

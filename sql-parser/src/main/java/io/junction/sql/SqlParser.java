@@ -1,0 +1,162 @@
+package io.junction.sql;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.sql.facts.FactReader;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.SqlRefusal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Map;
+
+/** Turns SQL text into {@link Facts} with the engine's own parser. Thread safe. */
+public final class SqlParser implements AutoCloseable {
+  private static final String READER = "io.junction.sql.engine.EngineReader";
+  private static final long CACHED_CHARACTERS = 4_000_000;
+
+  private static final Map<String, String> SETTINGS =
+      Map.ofEntries(
+          // With this on, '${...}' in a string prints environment variables and credentials.
+          Map.entry("spark.sql.variable.substitute", "false"),
+          // Otherwise Spark pastes values into the text and parses again, so that "a -:n" with a
+          // negative n begins a comment and the engine runs a statement that the gate never saw.
+          Map.entry("spark.sql.legacy.parameterSubstitution.constantsOnly", "true"),
+          Map.entry("spark.sql.scripting.enabled", "false"),
+          Map.entry("spark.sql.runSQLOnFiles", "false"),
+          Map.entry("spark.sql.ansi.enabled", "true"),
+          Map.entry("spark.sql.caseSensitive", "false"),
+          // The rest are Spark's defaults, stated so that a server's own settings cannot make it
+          // read a text differently.
+          Map.entry("spark.sql.ansi.doubleQuotedIdentifiers", "false"),
+          Map.entry("spark.sql.ansi.enforceReservedKeywords", "false"),
+          Map.entry("spark.sql.ansi.relationPrecedence", "false"),
+          Map.entry("spark.sql.legacy.createHiveTableByDefault", "false"),
+          Map.entry("spark.sql.legacy.consecutiveStringLiterals.enabled", "false"),
+          Map.entry("spark.sql.legacy.ctePrecedencePolicy", "CORRECTED"),
+          Map.entry("spark.sql.legacy.exponentLiteralAsDecimal.enabled", "false"),
+          Map.entry("spark.sql.legacy.identifierClause", "false"),
+          Map.entry("spark.sql.legacy.notReserveProperties", "false"),
+          Map.entry("spark.sql.legacy.setopsPrecedence.enabled", "false"),
+          Map.entry("spark.sql.operatorPipeSyntaxEnabled", "true"),
+          Map.entry("spark.sql.parser.quotedRegexColumnNames", "false"));
+
+  private final EngineLoader loader;
+  private final FactReader reader;
+  private final Cache<String, Facts> cache =
+      Caffeine.newBuilder()
+          .maximumWeight(CACHED_CHARACTERS)
+          .weigher((String hash, Facts facts) -> hash.length() + facts.toString().length())
+          .build();
+
+  private SqlParser(EngineLoader loader, FactReader reader) {
+    this.loader = loader;
+    this.reader = reader;
+  }
+
+  /**
+   * Loads and warms the parser, which takes a few seconds.
+   *
+   * @param engineClassPath the Spark server's jars and Iceberg's Spark runtime, in the syntax of
+   *     {@code java -cp}
+   */
+  public static SqlParser open(String engineClassPath) {
+    EngineLoader loader = new EngineLoader(engineClassPath);
+    try {
+      return new SqlParser(
+          loader,
+          Class.forName(READER, true, loader)
+              .asSubclass(FactReader.class)
+              .getConstructor(Map.class)
+              .newInstance(SETTINGS));
+    } catch (ReflectiveOperationException | LinkageError e) {
+      unload(loader);
+      Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
+      throw new IllegalStateException(
+          "Cannot start the SQL parser. The engine's class path must hold the Spark server's jars"
+              + " and Iceberg's Spark runtime: "
+              + cause,
+          cause);
+    }
+  }
+
+  /** The settings under which text is parsed. Every Spark session must have them too. */
+  public static Map<String, String> settings() {
+    return SETTINGS;
+  }
+
+  /**
+   * Reads one statement.
+   *
+   * @throws SqlRefusal if the text alone shows that Junction does not run it
+   */
+  public Facts read(String sql) {
+    String hash = sha256(sql);
+    Facts facts = cache.getIfPresent(hash);
+    if (facts == null) {
+      // Not cache.get(key, function), whose lock would hold other texts up behind a slow parse.
+      facts = reader.read(sql);
+      cache.put(hash, facts);
+    }
+    return facts;
+  }
+
+  /**
+   * Reads a dotted name, whose parts may be quoted with backticks.
+   *
+   * @throws SqlRefusal if the text is not a name
+   */
+  public Name name(String text) {
+    return reader.name(text);
+  }
+
+  /**
+   * The text to send to the engine for a statement that {@link #read} admitted. It is the same
+   * text, except that Iceberg's forms of ALTER TABLE lose a trailing semicolon, which Iceberg's
+   * grammar rejects.
+   */
+  public String engineText(String sql) {
+    return sql.indexOf(';') < 0 ? sql : reader.engineText(sql);
+  }
+
+  /** The version of the Spark jars that parse, such as {@code 4.1.2}. */
+  public String sparkVersion() {
+    return reader.sparkVersion();
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+    unload(loader);
+  }
+
+  private static void unload(EngineLoader loader) {
+    try {
+      loader.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String sha256(String sql) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      // A lenient encoder writes "?" for half a surrogate pair, so two texts would share a hash.
+      digest.update(StandardCharsets.UTF_8.newEncoder().encode(CharBuffer.wrap(sql)));
+      return HexFormat.of().formatHex(digest.digest());
+    } catch (CharacterCodingException e) {
+      throw new SqlRefusal(
+          SqlRefusal.Reason.PLAN_FAILED,
+          "The SQL is not valid Unicode: it holds half of a surrogate pair.");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256", e);
+    }
+  }
+}

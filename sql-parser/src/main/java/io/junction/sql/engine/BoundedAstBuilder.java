@@ -1,0 +1,55 @@
+package io.junction.sql.engine;
+
+import java.util.IdentityHashMap;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.SparkSqlAstBuilder;
+
+/** Spark's builder of plans from parse trees, held to a {@link Budget}. */
+final class BoundedAstBuilder extends SparkSqlAstBuilder {
+  private static final long MAX_EXPRESSION_SIZE = 1_000_000;
+
+  private final Budget budget;
+  private final IdentityHashMap<Expression, Long> sizes = new IdentityHashMap<>();
+
+  BoundedAstBuilder(Budget budget) {
+    this.budget = budget;
+  }
+
+  @Override
+  @SuppressWarnings("TypeParameterUnusedInFormals") // Spark's signature.
+  public <T> T typedVisit(ParseTree tree) {
+    budget.descend();
+    try {
+      T built = super.typedVisit(tree);
+      if (built instanceof Expression expression && size(expression) > MAX_EXPRESSION_SIZE) {
+        throw Refusals.tooLarge("An expression in the SQL is too large once it is expanded.");
+      }
+      return built;
+    } finally {
+      budget.ascend();
+    }
+  }
+
+  /**
+   * CASE and LIKE ANY repeat their operand by reference, so nesting them doubles the tree at each
+   * level, and Spark walks such trees where no budget reaches.
+   */
+  private long size(Expression expression) {
+    if (expression.children().isEmpty()) {
+      return 1;
+    }
+    Long known = sizes.get(expression);
+    if (known != null) {
+      return known;
+    }
+    budget.descend();
+    long size = 1;
+    for (Expression child : Scala.list(expression.children())) {
+      size += size(child);
+    }
+    budget.ascend();
+    sizes.put(expression, size);
+    return size;
+  }
+}

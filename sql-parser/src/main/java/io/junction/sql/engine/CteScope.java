@@ -1,0 +1,32 @@
+package io.junction.sql.engine;
+
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/** The CTE names that hide tables at one place in a plan. */
+final class CteScope {
+  static final CteScope NONE = new CteScope("", null);
+
+  private final String name;
+  private final @Nullable CteScope outer;
+
+  private CteScope(String name, @Nullable CteScope outer) {
+    this.name = name;
+    this.outer = outer;
+  }
+
+  CteScope with(String cte) {
+    return new CteScope(cte, this);
+  }
+
+  boolean hides(Seq<String> table) {
+    if (table.size() == 1) {
+      for (CteScope scope = this; scope.outer != null; scope = scope.outer) {
+        if (scope.name.equalsIgnoreCase(table.head())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}

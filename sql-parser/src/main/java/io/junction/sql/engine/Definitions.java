@@ -1,0 +1,191 @@
+package io.junction.sql.engine;
+
+import io.junction.sql.facts.Verb;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.AddColumns;
+import org.apache.spark.sql.catalyst.plans.logical.AddPartitionField;
+import org.apache.spark.sql.catalyst.plans.logical.AlterColumns;
+import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
+import org.apache.spark.sql.catalyst.plans.logical.ColumnDefinition;
+import org.apache.spark.sql.catalyst.plans.logical.CommentOnTable;
+import org.apache.spark.sql.catalyst.plans.logical.CreateNamespace;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.CreateView;
+import org.apache.spark.sql.catalyst.plans.logical.DropColumns;
+import org.apache.spark.sql.catalyst.plans.logical.DropIdentifierFields;
+import org.apache.spark.sql.catalyst.plans.logical.DropNamespace;
+import org.apache.spark.sql.catalyst.plans.logical.DropPartitionField;
+import org.apache.spark.sql.catalyst.plans.logical.DropTable;
+import org.apache.spark.sql.catalyst.plans.logical.DropView;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.RenameColumn;
+import org.apache.spark.sql.catalyst.plans.logical.RenameTable;
+import org.apache.spark.sql.catalyst.plans.logical.ReplacePartitionField;
+import org.apache.spark.sql.catalyst.plans.logical.SetIdentifierFields;
+import org.apache.spark.sql.catalyst.plans.logical.SetTableProperties;
+import org.apache.spark.sql.catalyst.plans.logical.SetWriteDistributionAndOrdering;
+import org.apache.spark.sql.catalyst.plans.logical.UnresolvedTableSpec;
+import org.apache.spark.sql.catalyst.plans.logical.UnsetTableProperties;
+import scala.collection.immutable.Seq;
+
+/** The commands that create, alter and drop tables, views and schemas. */
+final class Definitions {
+  private static final String OWN_PLACE = "Junction decides where files are kept.";
+
+  private Definitions() {}
+
+  static void addTo(Commands commands) {
+    commands.add(CreateTable.class, Definitions::createTable);
+    commands.add(CreateTableAsSelect.class, Definitions::createTableAsSelect);
+    commands.add(RenameTable.class, Definitions::rename);
+    commands.add(DropTable.class, Definitions::dropTable);
+    commands.add(CreateView.class, Definitions::createView);
+    commands.add(DropView.class, Definitions::dropView);
+    commands.add(CreateNamespace.class, Definitions::createSchema);
+    commands.add(DropNamespace.class, Definitions::dropSchema);
+
+    commands.add(AddColumns.class, Definitions::alter);
+    commands.add(AlterColumns.class, Definitions::alter);
+    commands.add(RenameColumn.class, Definitions::alter);
+    commands.add(DropColumns.class, Definitions::alter);
+    commands.add(CommentOnTable.class, Definitions::alter);
+    commands.add(SetTableProperties.class, Definitions::alter);
+    commands.add(UnsetTableProperties.class, Definitions::alter);
+
+    addIceberg(commands, AddPartitionField.class, AddPartitionField::table);
+    addIceberg(commands, DropPartitionField.class, DropPartitionField::table);
+    addIceberg(commands, ReplacePartitionField.class, ReplacePartitionField::table);
+    addIceberg(commands, SetIdentifierFields.class, SetIdentifierFields::table);
+    addIceberg(commands, DropIdentifierFields.class, DropIdentifierFields::table);
+    addIceberg(
+        commands, SetWriteDistributionAndOrdering.class, SetWriteDistributionAndOrdering::table);
+  }
+
+  /** Iceberg's grammar has no expressions, only column names and constants. */
+  private static <T extends LogicalPlan> void addIceberg(
+      Commands commands, Class<T> command, Function<T, Seq<String>> table) {
+    commands.add(
+        command,
+        (alter, reader) -> {
+          reader.found.target = Names.table(table.apply(alter));
+          return Verb.ALTER_TABLE;
+        });
+  }
+
+  private static Verb createTable(CreateTable create, StatementReader reader) {
+    reader.target(create.name());
+    reader.found.conditional = create.ignoreIfExists();
+    for (ColumnDefinition column : Scala.list(create.columns())) {
+      // The plan keeps a generation expression as text, where the walk cannot see into it.
+      if (column.generationExpression().isDefined() || column.identityColumnSpec().isDefined()) {
+        throw Refusals.notAllowed("A generated column", "Iceberg has none; write the values.");
+      }
+    }
+    reader.visitStored(create.columns(), create.partitioning(), create.tableSpec());
+    tableSpec((UnresolvedTableSpec) create.tableSpec(), reader.found);
+    return Verb.CREATE_TABLE;
+  }
+
+  private static Verb createTableAsSelect(CreateTableAsSelect create, StatementReader reader) {
+    reader.target(create.name());
+    reader.found.conditional = create.ignoreIfExists();
+    reader.visitStored(create.partitioning(), create.tableSpec());
+    tableSpec((UnresolvedTableSpec) create.tableSpec(), reader.found);
+    reader.visit(create.query());
+    return Verb.CREATE_TABLE_AS_SELECT;
+  }
+
+  private static void tableSpec(UnresolvedTableSpec spec, Findings found) {
+    if (spec.location().isDefined() || spec.external()) {
+      throw Refusals.notAllowed("LOCATION, a path option or EXTERNAL", OWN_PLACE);
+    }
+    if (spec.serde().isDefined()
+        || (spec.provider().isDefined() && !spec.provider().get().equalsIgnoreCase("iceberg"))) {
+      throw Refusals.notAllowed(
+          "A table format other than Iceberg", "Write USING iceberg, or name no format.");
+    }
+    found.properties.putAll(Scala.map(spec.properties()));
+    for (var option : Scala.list(spec.optionExpression().options())) {
+      String key = option._1();
+      if (!(option._2() instanceof Literal value) || value.value() == null) {
+        throw Refusals.notAllowed(
+            "A computed value for the option " + Refusals.quote(key), "Write it as a string.");
+      }
+      // One value would hide the other from whoever judges the properties.
+      if (found.properties.put(key, value.value().toString()) != null) {
+        throw Refusals.notAllowed(
+            Refusals.quote(key) + " as both an option and a property", "Set it once.");
+      }
+    }
+  }
+
+  private static <T extends LogicalPlan & AlterTableCommand> Verb alter(
+      T alter, StatementReader reader) {
+    reader.target(alter.table());
+    // Every field but the first, which is the table.
+    for (int field = 1; field < alter.productArity(); field++) {
+      reader.visitStored(alter.productElement(field));
+    }
+    if (alter instanceof SetTableProperties set) {
+      reader.found.properties.putAll(Scala.map(set.properties()));
+    } else if (alter instanceof UnsetTableProperties unset) {
+      reader.found.removedProperties.addAll(Scala.list(unset.propertyKeys()));
+    }
+    return Verb.ALTER_TABLE;
+  }
+
+  private static Verb rename(RenameTable rename, StatementReader reader) {
+    if (rename.isView()) {
+      throw Refusals.notAllowed("ALTER VIEW", "Create the view again and drop the old one.");
+    }
+    reader.target(rename.child());
+    reader.found.renameTo = Names.table(rename.newName());
+    return Verb.RENAME_TABLE;
+  }
+
+  private static Verb dropTable(DropTable drop, StatementReader reader) {
+    if (drop.purge()) {
+      throw Refusals.notAllowed("PURGE", "Drop the table without it.");
+    }
+    reader.target(drop.child());
+    reader.found.conditional = drop.ifExists();
+    return Verb.DROP_TABLE;
+  }
+
+  private static Verb createView(CreateView create, StatementReader reader) {
+    reader.target(create.child());
+    reader.found.conditional = create.allowExisting();
+    reader.found.properties.putAll(Scala.map(create.properties()));
+    reader.visitStored(create.query());
+    return create.replace() ? Verb.REPLACE_VIEW : Verb.CREATE_VIEW;
+  }
+
+  private static Verb dropView(DropView drop, StatementReader reader) {
+    reader.target(drop.child());
+    reader.found.conditional = drop.ifExists();
+    return Verb.DROP_VIEW;
+  }
+
+  private static Verb createSchema(CreateNamespace create, StatementReader reader) {
+    Map<String, String> properties = Scala.map(create.properties());
+    if (properties.keySet().stream().anyMatch("location"::equalsIgnoreCase)) {
+      throw Refusals.notAllowed("LOCATION", OWN_PLACE);
+    }
+    reader.found.target = StatementReader.namespace(create.name()).orElseThrow();
+    reader.found.conditional = create.ifNotExists();
+    reader.found.properties.putAll(properties);
+    return Verb.CREATE_SCHEMA;
+  }
+
+  private static Verb dropSchema(DropNamespace drop, StatementReader reader) {
+    if (drop.cascade()) {
+      throw Refusals.notAllowed("CASCADE", "Drop the schema's tables and views first.");
+    }
+    reader.found.target = StatementReader.namespace(drop.namespace()).orElseThrow();
+    reader.found.conditional = drop.ifExists();
+    return Verb.DROP_SCHEMA;
+  }
+}

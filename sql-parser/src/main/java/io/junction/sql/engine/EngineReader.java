@@ -1,0 +1,137 @@
+package io.junction.sql.engine;
+
+import io.junction.sql.facts.FactReader;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.SqlRefusal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import org.apache.spark.SparkBuildInfo;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * The entry point inside the engine's class loader. It parses on threads of its own, which bounds
+ * both the stack of one parse and the number of parse trees in memory.
+ */
+public final class EngineReader implements FactReader {
+  /** Well above what {@link Budget#MAX_DEPTH} levels need. */
+  private static final long STACK_BYTES = 32L << 20;
+
+  /** Longer texts are parsed one at a time, and short ones never wait behind them. */
+  private static final int LONG_TEXT = 32 << 10;
+
+  private static final List<String> WARM_UP =
+      List.of(
+          "WITH c AS (SELECT a, count(*) AS n FROM s.t WHERE b IN (1, 2.5) GROUP BY a)"
+              + " SELECT CAST(c.a AS STRING), CASE WHEN n > 1 THEN 'x' END FROM c"
+              + " JOIN u ON c.a = u.a WHERE d < DATE '2026-01-01' + INTERVAL 1 DAY"
+              + " ORDER BY 1 LIMIT 5",
+          "INSERT INTO t VALUES (1, 'a', TIMESTAMP '2026-01-01 00:00:00'), (:n, NULL, NULL)",
+          "UPDATE t SET a = a + ? WHERE b = ?",
+          "DELETE FROM t WHERE a <> 1",
+          "MERGE INTO t USING s ON t.a = s.a WHEN MATCHED THEN UPDATE SET *"
+              + " WHEN NOT MATCHED THEN INSERT *",
+          "CREATE TABLE t (a BIGINT, b DECIMAL(9, 2)) USING iceberg PARTITIONED BY (bucket(4, a))",
+          "ALTER TABLE t ADD PARTITION FIELD bucket(4, a)",
+          "SELECT FROM WHERE (");
+
+  private final ExecutorService shortTexts = Executors.newFixedThreadPool(2, EngineReader::thread);
+  private final ExecutorService longTexts = Executors.newFixedThreadPool(1, EngineReader::thread);
+  private final PlanParser parser;
+
+  public EngineReader(Map<String, String> settings) {
+    try {
+      parser = await(shortTexts.submit(() -> start(settings)));
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
+
+  private static PlanParser start(Map<String, String> settings) {
+    EngineLog.silence();
+    SQLConf conf = new SQLConf();
+    settings.forEach(conf::setConfString);
+    // The gate computes nothing. Evaluating VALUES early, as the engine does, only folds rows of
+    // constants, so both still see the same tables and functions.
+    conf.setConfString("spark.sql.parser.eagerEvalOfUnresolvedInlineTable", "false");
+    SQLConf.setSQLConfGetter(() -> conf);
+    PlanParser parser = new PlanParser(conf);
+    for (String sql : WARM_UP) {
+      try {
+        read(parser, sql, new Budget(Duration.ofMinutes(1)));
+      } catch (SqlRefusal refusal) {
+        if (!sql.equals(WARM_UP.get(WARM_UP.size() - 1))) {
+          throw new IllegalStateException("The engine's parser cannot read: " + sql, refusal);
+        }
+      }
+    }
+    return parser;
+  }
+
+  @Override
+  public Facts read(String sql) {
+    return run(sql, budget -> read(parser, sql, budget));
+  }
+
+  private static Facts read(PlanParser parser, String sql, Budget budget) {
+    return StatementReader.read(parser.plan(sql, budget), budget);
+  }
+
+  @Override
+  public Name name(String text) {
+    return run(text, budget -> parser.name(text, budget));
+  }
+
+  @Override
+  public String engineText(String sql) {
+    return run(sql, budget -> parser.engineText(sql, budget));
+  }
+
+  @Override
+  public String sparkVersion() {
+    return SparkBuildInfo.spark_version();
+  }
+
+  @Override
+  public void close() {
+    shortTexts.shutdown();
+    longTexts.shutdown();
+  }
+
+  private <T> T run(String text, Function<Budget, T> work) {
+    ExecutorService threads = text.length() > LONG_TEXT ? longTexts : shortTexts;
+    return await(threads.submit(() -> work.apply(new Budget(Budget.ALLOWANCE))));
+  }
+
+  private static <T> T await(Future<T> result) {
+    try {
+      return result.get();
+    } catch (InterruptedException e) {
+      result.cancel(false);
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while waiting for the SQL parser", e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof SqlRefusal refusal) {
+        throw refusal;
+      }
+      if (e.getCause() instanceof StackOverflowError) {
+        throw Refusals.tooDeep();
+      }
+      throw new IllegalStateException("The SQL parser failed: " + e.getCause(), e.getCause());
+    }
+  }
+
+  private static Thread thread(Runnable work) {
+    Thread thread = new Thread(null, work, "sql-parser", STACK_BYTES);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(EngineReader.class.getClassLoader());
+    return thread;
+  }
+}

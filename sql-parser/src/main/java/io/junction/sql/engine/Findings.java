@@ -1,0 +1,59 @@
+package io.junction.sql.engine;
+
+import io.junction.sql.facts.DeletePredicate;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Verb;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The facts of one statement while they are being collected. */
+final class Findings {
+  final Set<Name> sources = new LinkedHashSet<>();
+  final Set<Name> described = new LinkedHashSet<>();
+  final Set<Name> namespaces = new LinkedHashSet<>();
+  final Map<String, String> properties = new TreeMap<>();
+  final List<String> removedProperties = new ArrayList<>();
+  final Set<String> namedMarkers = new LinkedHashSet<>();
+
+  /** Offsets in the text, because the plan can hold one marker several times. */
+  final Set<Integer> positionalMarkers = new HashSet<>();
+
+  /** Every CTE name, whatever its scope. */
+  final Set<String> cteNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  boolean explain;
+  boolean conditional;
+  @Nullable Name target;
+  @Nullable Name renameTo;
+  @Nullable DeletePredicate deletePredicate;
+
+  boolean hasMarkers() {
+    return !namedMarkers.isEmpty() || !positionalMarkers.isEmpty();
+  }
+
+  Facts toFacts(Verb verb) {
+    return new Facts(
+        verb,
+        explain,
+        target,
+        renameTo,
+        conditional,
+        List.copyOf(sources),
+        List.copyOf(described),
+        List.copyOf(namespaces),
+        Collections.unmodifiableMap(properties),
+        List.copyOf(removedProperties),
+        Collections.unmodifiableSet(namedMarkers),
+        positionalMarkers.size(),
+        deletePredicate);
+  }
+}

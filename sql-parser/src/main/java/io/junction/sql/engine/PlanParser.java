@@ -1,0 +1,148 @@
+package io.junction.sql.engine;
+
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.SqlRefusal;
+import java.util.function.Function;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.spark.sql.catalyst.parser.AbstractParser;
+import org.apache.spark.sql.catalyst.parser.ParseErrorListener$;
+import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
+import org.apache.spark.sql.catalyst.parser.UpperCaseCharStream;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
+
+/**
+ * Text to Spark's parsed plan. It assembles the parts as {@code SparkSqlParser} does, which offers
+ * no way to put bounds on its lexer.
+ */
+final class PlanParser {
+  private final SQLConf conf;
+  private final IcebergGrammar iceberg = new IcebergGrammar();
+  private volatile Predictions predictions = noPredictions();
+
+  PlanParser(SQLConf conf) {
+    this.conf = conf;
+  }
+
+  LogicalPlan plan(String sql, Budget budget) {
+    return parse(
+        sql,
+        budget,
+        parser -> {
+          if (iceberg.claims(sql)) {
+            String cut = beforeSemicolon(sql, parser);
+            return cut.equals(sql) ? iceberg.plan(sql, budget) : plan(cut, budget);
+          }
+          var tree = inTwoStages(parser, SqlBaseParser::compoundOrSingleStatement);
+          LogicalPlan plan = new BoundedAstBuilder(budget).visitCompoundOrSingleStatement(tree);
+          if (plan == null) {
+            throw Refusals.notAllowed("This kind of statement", StatementReader.WHAT_RUNS);
+          }
+          return plan;
+        });
+  }
+
+  String engineText(String sql, Budget budget) {
+    return iceberg.claims(sql) ? parse(sql, budget, parser -> beforeSemicolon(sql, parser)) : sql;
+  }
+
+  private static String beforeSemicolon(String sql, SqlBaseParser parser) {
+    return ((CommonTokenStream) parser.getTokenStream())
+        .getTokens().stream()
+            .filter(token -> token.getType() == SqlBaseLexer.SEMICOLON)
+            .findFirst()
+            .map(token -> sql.substring(0, sql.offsetByCodePoints(0, token.getStartIndex())))
+            .orElse(sql);
+  }
+
+  Name name(String text, Budget budget) {
+    try {
+      return parse(
+          text,
+          budget,
+          parser -> {
+            var tree = inTwoStages(parser, SqlBaseParser::singleMultipartIdentifier);
+            var parts = new BoundedAstBuilder(budget).visitSingleMultipartIdentifier(tree);
+            return new Name(Scala.list(parts));
+          });
+    } catch (SqlRefusal refusal) {
+      throw new SqlRefusal(
+          SqlRefusal.Reason.PLAN_FAILED,
+          "'"
+              + Refusals.quote(text)
+              + "' is not a name. Separate its parts with dots, and put backticks around a part"
+              + " that has anything but ASCII letters, digits and underscores.");
+    }
+  }
+
+  private <T> T parse(String text, Budget budget, Function<SqlBaseParser, T> rule) {
+    Predictions used = predictions;
+    SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(text)));
+    lexer.removeErrorListeners();
+    lexer.addErrorListener(ParseErrorListener$.MODULE$);
+    used.install(lexer, budget);
+    CheckedTokens tokens = new CheckedTokens(lexer, budget);
+    try {
+      tokens.check();
+      SqlBaseParser parser = new BoundedParser(tokens, budget);
+      AbstractParser.configureParser(parser, text, tokens, conf);
+      used.install(parser, budget);
+      return rule.apply(parser);
+    } catch (SqlRefusal refusal) {
+      throw refusal;
+    } catch (Exception | AssertionError e) {
+      // Scala throws checked exceptions without declaring them, and asserts on input.
+      throw budget.stopped().orElseGet(() -> ParseErrors.refusal(e, tokens.getTokens()));
+    } finally {
+      if (predictions.full()) {
+        predictions = noPredictions();
+      }
+    }
+  }
+
+  private static <T> T inTwoStages(SqlBaseParser parser, Function<SqlBaseParser, T> rule) {
+    return AbstractParser.executeWithTwoStageStrategy(
+        parser, (CommonTokenStream) parser.getTokenStream(), rule::apply);
+  }
+
+  private static Predictions noPredictions() {
+    return new Predictions(SqlBaseLexer._ATN, SqlBaseParser._ATN);
+  }
+
+  /** Counts the recursion that brackets do not show, such as {@code NOT NOT NOT …}. */
+  private static final class BoundedParser extends SqlBaseParser {
+    private final Budget budget;
+
+    BoundedParser(CheckedTokens tokens, Budget budget) {
+      super(tokens);
+      this.budget = budget;
+    }
+
+    @Override
+    public void enterRule(ParserRuleContext context, int state, int rule) {
+      super.enterRule(context, state, rule);
+      budget.descend();
+    }
+
+    @Override
+    public void exitRule() {
+      budget.ascend();
+      super.exitRule();
+    }
+
+    @Override
+    public void enterRecursionRule(ParserRuleContext context, int state, int rule, int precedence) {
+      super.enterRecursionRule(context, state, rule, precedence);
+      budget.descend();
+    }
+
+    @Override
+    public void unrollRecursionContexts(ParserRuleContext parent) {
+      budget.ascend();
+      super.unrollRecursionContexts(parent);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.junction.sql.engine;
+
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Verb;
+import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.TruncateTable;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
+
+/** The commands that change a table's rows. */
+final class RowWrites {
+  private RowWrites() {}
+
+  static void addTo(Commands commands) {
+    commands.add(InsertIntoStatement.class, RowWrites::insert);
+    commands.add(OverwriteByExpression.class, RowWrites::replaceWhere);
+    commands.add(UpdateTable.class, RowWrites::update);
+    commands.add(DeleteFromTable.class, RowWrites::delete);
+    commands.add(MergeIntoTable.class, RowWrites::merge);
+    commands.add(TruncateTable.class, RowWrites::truncate);
+  }
+
+  private static Verb insert(InsertIntoStatement insert, StatementReader reader) {
+    reader.target(insert.table());
+    reader.visit(insert.query());
+    return insert.overwrite() ? Verb.INSERT_OVERWRITE : Verb.INSERT;
+  }
+
+  private static Verb replaceWhere(OverwriteByExpression replace, StatementReader reader) {
+    Name table = reader.target((LogicalPlan) replace.table());
+    reader.visit(replace.deleteExpr(), replace.query());
+    reader.found.deletePredicate = DeleteShape.of(replace.deleteExpr(), table);
+    return Verb.INSERT_OVERWRITE;
+  }
+
+  private static Verb update(UpdateTable update, StatementReader reader) {
+    reader.target(update.table());
+    reader.visit(update.assignments(), update.condition());
+    return Verb.UPDATE;
+  }
+
+  private static Verb delete(DeleteFromTable delete, StatementReader reader) {
+    Name table = reader.target(delete.table());
+    reader.visit(delete.condition());
+    Name qualifier = delete.table() instanceof SubqueryAlias alias ? Name.of(alias.alias()) : table;
+    reader.found.deletePredicate = DeleteShape.of(delete.condition(), qualifier);
+    return Verb.DELETE;
+  }
+
+  private static Verb merge(MergeIntoTable merge, StatementReader reader) {
+    if (merge.withSchemaEvolution()) {
+      throw Refusals.notAllowed(
+          "MERGE WITH SCHEMA EVOLUTION", "It takes two commits. Run ALTER TABLE, then MERGE.");
+    }
+    reader.target(merge.targetTable());
+    reader.visit(
+        merge.sourceTable(),
+        merge.mergeCondition(),
+        merge.matchedActions(),
+        merge.notMatchedActions(),
+        merge.notMatchedBySourceActions());
+    return Verb.MERGE;
+  }
+
+  private static Verb truncate(TruncateTable truncate, StatementReader reader) {
+    reader.target(truncate.table());
+    return Verb.TRUNCATE;
+  }
+}

@@ -1,0 +1,151 @@
+package io.junction.sql.engine;
+
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Verb;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.analysis.CurrentNamespace$;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedFunctionName;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedNamespace;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedTableOrView;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
+import org.apache.spark.sql.execution.command.ExplainCommand;
+
+/** Reads a parsed plan. A command that is not entered in {@link #COMMANDS} is refused. */
+final class StatementReader {
+  static final String WHAT_RUNS =
+      "Junction runs queries, INSERT, UPDATE, DELETE, MERGE, TRUNCATE, ALTER TABLE, CREATE and DROP"
+          + " of tables, views and schemas, SHOW, DESCRIBE and EXPLAIN. The SQL reference lists"
+          + " their forms.";
+
+  static final Commands COMMANDS = new Commands();
+
+  static {
+    RowWrites.addTo(COMMANDS);
+    Definitions.addTo(COMMANDS);
+    Inspections.addTo(COMMANDS);
+    COMMANDS.add(
+        ExplainCommand.class,
+        (explain, reader) -> {
+          reader.found.explain = true;
+          return reader.statement(explain.logicalPlan());
+        });
+  }
+
+  /** The leaves by which a command names what it acts on. */
+  static final Set<Class<?>> NAMES =
+      Set.of(
+          UnresolvedIdentifier.class,
+          UnresolvedTable.class,
+          UnresolvedTableOrView.class,
+          UnresolvedNamespace.class,
+          UnresolvedFunctionName.class,
+          CurrentNamespace$.class);
+
+  final Findings found = new Findings();
+  private final PlanWalk walk;
+  private CteScope scope = CteScope.NONE;
+
+  private StatementReader(Budget budget) {
+    walk = new PlanWalk(found, budget);
+  }
+
+  static Facts read(LogicalPlan plan, Budget budget) {
+    StatementReader reader = new StatementReader(budget);
+    Verb verb = reader.statement(plan);
+    Name target = reader.found.target;
+    // Spark may take the CTE for the target, and write to the table inside its definition.
+    if (target != null
+        && verb != Verb.CREATE_VIEW
+        && verb != Verb.REPLACE_VIEW
+        && reader.found.cteNames.contains(target.parts().get(target.parts().size() - 1))) {
+      throw Refusals.notAllowed(
+          "A CTE named like the target " + Refusals.quote(target), "Rename the CTE.");
+    }
+    return reader.found.toFacts(verb);
+  }
+
+  private Verb statement(LogicalPlan plan) {
+    if (plan instanceof UnresolvedWith with) {
+      scope = walk.define(with, scope);
+      return statement(with.child());
+    }
+    if (COMMANDS.has(plan.getClass())) {
+      return COMMANDS.read(plan, this);
+    }
+    visit(plan);
+    return Verb.SELECT;
+  }
+
+  /** Collects what the queries and expressions in these parts of a command use. */
+  void visit(Object... parts) {
+    walk.visit(parts, scope);
+  }
+
+  /** Like {@link #visit}, for text that is stored and so outlives any parameter's value. */
+  void visitStored(Object... parts) {
+    visit(parts);
+    if (found.hasMarkers()) {
+      throw Refusals.misplacedMarker();
+    }
+  }
+
+  Name target(LogicalPlan table) {
+    Name name = table(table);
+    found.target = name;
+    return name;
+  }
+
+  static Name table(LogicalPlan plan) {
+    if (plan instanceof SubqueryAlias alias) {
+      return table(alias.child());
+    } else if (plan instanceof UnresolvedRelation relation) {
+      PlanWalk.checkPlain(relation);
+      return Names.table(relation.multipartIdentifier());
+    } else if (plan instanceof UnresolvedIdentifier identifier) {
+      return Names.table(identifier.nameParts());
+    } else if (plan instanceof UnresolvedTable table) {
+      return Names.table(table.multipartIdentifier());
+    } else if (plan instanceof UnresolvedTableOrView table) {
+      return Names.table(table.multipartIdentifier());
+    }
+    throw Refusals.notATable("The target " + plan.nodeName());
+  }
+
+  /** The catalog or schema that a command names, or nothing if it means the current one. */
+  static Optional<Name> namespace(LogicalPlan plan) {
+    if (plan instanceof UnresolvedNamespace namespace) {
+      List<String> parts = Scala.list(namespace.multipartIdentifier());
+      return parts.isEmpty() ? Optional.empty() : Optional.of(Names.namespace(parts));
+    } else if (plan instanceof CurrentNamespace$) {
+      return Optional.empty();
+    }
+    throw Refusals.notATable("The target " + plan.nodeName());
+  }
+
+  /** A command as a message names it: {@code AddJarsCommand} is "The command ADD JARS". */
+  static String kind(LogicalPlan command) {
+    StringBuilder words = new StringBuilder("The command");
+    String name =
+        command.nodeName().replace("Unresolved", "").replace("Command", "").replace("$", "");
+    name.chars()
+        .forEach(
+            c ->
+                words
+                    .append(Character.isUpperCase(c) ? " " : "")
+                    .appendCodePoint(Character.toUpperCase(c)));
+    return switch (name) {
+      case "SetCatalogAndNamespace", "SetNamespace", "SetCatalog" -> "USE or SET CATALOG";
+      case "CreateView", "CreateTempViewUsing" -> "A temporary view";
+      case "ReplaceTable", "ReplaceTableAsSelect" -> "CREATE OR REPLACE TABLE or REPLACE TABLE";
+      default -> words.toString();
+    };
+  }
+}
