@@ -38,12 +38,21 @@
       <artifactId>log4j-slf4j2-impl</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <!-- ./junction reads this file's age as the time of the last build. -->
+          <regenerateFile>true</regenerateFile>
+        </configuration>
       </plugin>
     </plugins>
   </build>

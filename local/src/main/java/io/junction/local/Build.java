@@ -1,0 +1,55 @@
+package io.junction.local;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+
+/** What Maven built in the checkout that this class was loaded from. */
+public final class Build {
+  private Build() {}
+
+  /** The root of the checkout. */
+  public static Path root() {
+    try {
+      URI classes = Build.class.getProtectionDomain().getCodeSource().getLocation().toURI();
+      // Both the jar and the classes directory are in local/target.
+      return Path.of(classes).resolve("../../..").normalize();
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** A module's jar, followed by its dependencies. */
+  public static String classPath(String module) throws IOException {
+    Path dependencies = existing(module + "/target/runtime.classpath");
+    Properties artifact = new Properties();
+    try (InputStream in =
+        Files.newInputStream(existing(module + "/target/maven-archiver/pom.properties"))) {
+      artifact.load(in);
+    }
+    Path jar =
+        existing(
+            "%s/target/junction-%s-%s.jar"
+                .formatted(module, module, artifact.getProperty("version")));
+    return jar + File.pathSeparator + Files.readString(dependencies).strip();
+  }
+
+  /** The file that lists the jars of Spark and its Iceberg runtime. */
+  static Path engineClassPathFile() {
+    return existing("sql-parser/target/engine.classpath");
+  }
+
+  private static Path existing(String name) {
+    Path file = root().resolve(name);
+    if (Files.notExists(file)) {
+      throw new StackException(
+          file + " has not been built. Run `mvn package -DskipTests` in " + root() + ".");
+    }
+    return file;
+  }
+}

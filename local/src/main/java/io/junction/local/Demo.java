@@ -1,0 +1,45 @@
+package io.junction.local;
+
+import io.junction.client.JunctionClient;
+import io.junction.local.faults.Faults;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code junction demo}. */
+@Command(
+    name = "demo",
+    description = "Starts a throwaway stack, makes real writes, and checks each one's result.")
+final class Demo implements Callable<Integer> {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this help.")
+  boolean help;
+
+  @Override
+  public Integer call() throws IOException {
+    LocalStack stack = LocalStack.in(Files.createTempDirectory("junction-demo-"));
+    // A hook, so that Ctrl-C cleans up too.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(stack)));
+    try (Faults faults = new Faults()) {
+      LocalWorker worker = stack.addWorker();
+      worker.configure(Map.of("JUNCTION_FACE_URL", faults.proxyTo(worker.face()).toString()));
+      System.out.println(
+          "Starting PostgreSQL, Temporal, Spark and a worker in " + stack.directory());
+      stack.start();
+      String token = LocalWorkspace.newOwnerToken(worker.api(), stack.adminToken());
+      JunctionClient client = JunctionClient.create(worker.api(), token);
+      new Tour(new Narrator(client, System.out), faults, new Warehouse(stack.warehouse())).run();
+    }
+    return 0;
+  }
+
+  private static void remove(LocalStack stack) {
+    stack.discard();
+    DataDirectory.deleteTree(stack.directory());
+  }
+}

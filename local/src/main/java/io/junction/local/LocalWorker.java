@@ -1,0 +1,84 @@
+package io.junction.local;
+
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** One worker of the stack. It keeps its ports across restarts and changes of settings. */
+public final class LocalWorker {
+  private static final List<String> FLAGS =
+      List.of(
+          "-Xmx512m",
+          "--add-opens=java.base/java.nio=ALL-UNNAMED",
+          "-Dio.netty.tryReflectionSetAccessible=true");
+
+  private final int apiPort;
+  private final int facePort;
+  private final Map<String, String> wiring;
+  private final Child process;
+  private volatile Map<String, String> settings = Map.of();
+
+  LocalWorker(int apiPort, int facePort, Map<String, String> wiring, Function<Server, Child> run) {
+    this.apiPort = apiPort;
+    this.facePort = facePort;
+    this.wiring = wiring;
+    this.process = run.apply(new WorkerServer());
+  }
+
+  public URI api() {
+    return Loopback.http(apiPort);
+  }
+
+  public URI face() {
+    return Loopback.http(facePort);
+  }
+
+  public Child process() {
+    return process;
+  }
+
+  public Map<String, String> settings() {
+    return settings;
+  }
+
+  /** Sets the {@code JUNCTION_*} variables of its later starts, over those that wire it up. */
+  public void configure(Map<String, String> variables) {
+    settings = Map.copyOf(variables);
+  }
+
+  /** Shuts it down cleanly and starts it with these settings instead. */
+  public void restartWith(Map<String, String> variables) {
+    process.terminate();
+    configure(variables);
+    process.start();
+  }
+
+  private final class WorkerServer implements Server {
+    @Override
+    public ProcessBuilder command() throws IOException {
+      ProcessBuilder command =
+          Programs.java(FLAGS, Build.classPath("worker"), "io.junction.worker.WorkerMain");
+      Map<String, String> environment = command.environment();
+      environment.putAll(wiring);
+      environment.put("JUNCTION_ENGINE_CLASSPATH_FILE", Build.engineClassPathFile().toString());
+      environment.put("JUNCTION_API_PORT", Integer.toString(apiPort));
+      environment.put("JUNCTION_FACE_PORT", Integer.toString(facePort));
+      environment.putAll(settings);
+      return command;
+    }
+
+    @Override
+    public boolean ready() {
+      return Loopback.get(apiPort, "/ready").isPresent();
+    }
+
+    /** A worker drains for up to 30 s. */
+    @Override
+    public Duration stopPatience() {
+      return Duration.ofSeconds(35);
+    }
+  }
+}

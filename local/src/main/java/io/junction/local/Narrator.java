@@ -1,0 +1,124 @@
+package io.junction.local;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.client.HistoryFilter;
+import io.junction.client.JunctionClient;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Text;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the demo's statements, shows them with their answers, and ends it at a wrong one. */
+final class Narrator {
+  private final JunctionClient client;
+  private final PrintStream out;
+  private int chapters;
+  private int checks;
+
+  Narrator(JunctionClient client, PrintStream out) {
+    this.client = client;
+    this.out = out;
+  }
+
+  void chapter(String title) {
+    out.printf("%n%d. %s%n", ++chapters, title);
+  }
+
+  Statement send(String sql, @Nullable String key) {
+    out.println(
+        "   sql> "
+            + sql.strip().replace("\n", "\n        ")
+            + (key == null ? "" : "  -- key " + key));
+    Statement answer = client.run(StatementRequest.of(sql), key);
+    out.println("        " + describe(answer));
+    return answer;
+  }
+
+  Statement commit(String sql, @Nullable String key) {
+    Statement answer = send(sql, key);
+    require(answer.outcome() == Outcome.COMMITTED, "the write is committed");
+    return answer;
+  }
+
+  /** The rows of a query, each as its values with spaces between. */
+  List<String> rows(String query) {
+    return client
+        .pages(client.run(query))
+        .flatMap(page -> page.rows().stream())
+        .map(row -> row.stream().map(JsonNode::asText).collect(joining(" ")))
+        .toList();
+  }
+
+  boolean exists(String table) {
+    try {
+      rows("SELECT * FROM " + table);
+      return true;
+    } catch (JunctionException e) {
+      if (e.code() == ErrorCode.UNRESOLVED_TABLE) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Reads a table and requires exactly these rows, in the order of its first column. */
+  void expect(String table, String... wanted) {
+    List<String> found = rows("SELECT * FROM " + table + " ORDER BY 1");
+    require(
+        found.equals(List.of(wanted)), table + " holds " + List.of(wanted) + "; it holds " + found);
+    check(true, table + " holds " + (found.isEmpty() ? "no rows" : String.join(" | ", found)));
+  }
+
+  void check(boolean holds, String claim) {
+    require(holds, claim);
+    checks++;
+    out.println("    ok  " + claim);
+  }
+
+  /** Shows the ledger, oldest entry first. */
+  List<Statement> ledger() {
+    List<Statement> entries = new ArrayList<>(client.history(HistoryFilter.ALL).toList());
+    Collections.reverse(entries);
+    for (Statement entry : entries) {
+      out.printf(
+          "        %s  %-9s  %-16s  %s%n",
+          entry.id(), requireNonNull(entry.outcome()).code(), entry.verb(), entry.table());
+    }
+    return entries;
+  }
+
+  void finish() {
+    out.printf(
+        "%nAll %d checks passed. `./junction up` starts a stack that keeps its data.%n", checks);
+  }
+
+  private static void require(boolean holds, String claim) {
+    if (!holds) {
+      throw new StackException("The demo failed. It expected that " + claim + ".");
+    }
+  }
+
+  private static String describe(Statement answer) {
+    StringBuilder line = new StringBuilder(requireNonNull(answer.outcome()).code());
+    if (answer.snapshotId() != null) {
+      line.append(", snapshot ").append(answer.snapshotId());
+    }
+    if (answer.replayed()) {
+      line.append(", replayed");
+    }
+    if (answer.error() != null) {
+      line.append(": ").append(Text.shorten(Text.oneLine(answer.error().message()), 120));
+    }
+    return line.toString();
+  }
+}

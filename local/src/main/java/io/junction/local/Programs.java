@@ -1,0 +1,98 @@
+package io.junction.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Finds and runs other programs. */
+public final class Programs {
+  private Programs() {}
+
+  /** How a program ended, and what it wrote to both streams. */
+  record Result(int status, String output) {
+    boolean succeeded() {
+      return status == 0;
+    }
+  }
+
+  /**
+   * A JVM like this one. The class path goes in the environment, which keeps {@code ps} readable.
+   */
+  public static ProcessBuilder java(List<String> flags, String classPath, String mainClass) {
+    List<String> line = new ArrayList<>();
+    line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    line.add("-Dfile.encoding=UTF-8");
+    line.addAll(flags);
+    line.add(mainClass);
+    ProcessBuilder command = new ProcessBuilder(line);
+    command.environment().put("CLASSPATH", classPath);
+    command.environment().keySet().removeIf(name -> name.startsWith("JUNCTION_"));
+    return command;
+  }
+
+  static Optional<Path> onPath(String name) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(requireNonNullElse(System.getenv("PATH"), ""))
+        .map(directory -> Path.of(directory, name).toAbsolutePath())
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst();
+  }
+
+  static Result run(ProcessBuilder command) {
+    try {
+      Process process = command.redirectErrorStream(true).start();
+      process.getOutputStream().close();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      return new Result(process.waitFor(), output.strip());
+    } catch (IOException e) {
+      return new Result(127, String.valueOf(e.getMessage()));
+    } catch (InterruptedException e) {
+      throw Waits.interrupted(e);
+    }
+  }
+
+  /** Where programs that Junction installs are kept for every stack of this user. */
+  static Path cache() {
+    String chosen = System.getenv("XDG_CACHE_HOME");
+    if (chosen != null && !chosen.isBlank()) {
+      return Path.of(chosen, "junction").toAbsolutePath();
+    }
+    String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+    return Path.of(home, ".cache", "junction").toAbsolutePath();
+  }
+
+  /** Fills a directory. */
+  interface Installer {
+    void installInto(Path directory) throws IOException;
+  }
+
+  /** Makes a directory of the cache, whole or not at all, unless it is there. */
+  static Path cached(String name, Installer installer) throws IOException {
+    Path target = cache().resolve(name);
+    if (Files.isDirectory(target)) {
+      return target;
+    }
+    Path scratch = Files.createTempDirectory(Files.createDirectories(cache()), name + ".");
+    try {
+      installer.installInto(scratch);
+      Files.move(scratch, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      // Another stack may have installed it meanwhile.
+      if (!Files.isDirectory(target)) {
+        throw e;
+      }
+    } finally {
+      DataDirectory.deleteTree(scratch);
+    }
+    return target;
+  }
+}

@@ -1,0 +1,55 @@
+package io.junction.local;
+
+import io.junction.contract.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** The passwords of one data directory, made once and kept across restarts. */
+record Secrets(
+    String postgresPassword, String sparkToken, String adminToken, @Nullable String ownerToken) {
+  private static final String FILE = "secrets.json";
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  static Secrets of(DataDirectory directory) {
+    Path file = directory.root().resolve(FILE);
+    if (Files.notExists(file)) {
+      if (Files.exists(directory.root().resolve("postgres/data"))) {
+        throw new StackException(
+            file
+                + " is missing, and it held the database's password. Restore it, or start"
+                + " afresh with another --dir.");
+      }
+      return new Secrets(fresh(), fresh(), fresh(), null).saveIn(directory);
+    }
+    try {
+      return Json.mapper().readValue(file.toFile(), Secrets.class);
+    } catch (IOException e) {
+      throw new StackException(
+          file + " cannot be read. Restore it, or start afresh with another --dir.", e);
+    }
+  }
+
+  Secrets withOwnerToken(String token) {
+    return new Secrets(postgresPassword, sparkToken, adminToken, token);
+  }
+
+  Secrets saveIn(DataDirectory directory) {
+    directory.writePrivately(FILE, Json.write(this));
+    return this;
+  }
+
+  @Override
+  public String toString() {
+    return "Secrets[hidden]";
+  }
+
+  private static String fresh() {
+    byte[] bytes = new byte[24];
+    RANDOM.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
+  }
+}

@@ -1,0 +1,114 @@
+package io.junction.local;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A Spark Connect server with Iceberg's extensions. Clients set their catalogs per session. */
+final class SparkServer implements Server {
+  private static final List<String> OPENED_PACKAGES =
+      List.of(
+          "java.lang",
+          "java.lang.invoke",
+          "java.lang.reflect",
+          "java.io",
+          "java.net",
+          "java.nio",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "jdk.internal.ref",
+          "sun.nio.ch",
+          "sun.nio.cs",
+          "sun.util.calendar");
+
+  private static final String LOGGING =
+      """
+      rootLogger = warn, console
+      # It reports that the machine learning extension, whose jars are left out, did not load.
+      logger.extensions.name = org.apache.spark.sql.classic.SparkSession
+      logger.extensions.level = error
+      appender.console.type = Console
+      appender.console.name = console
+      appender.console.layout.type = PatternLayout
+      appender.console.layout.pattern = %d{ISO8601} %p %c{1}: %maxLen{%m}{2000}%n%maxLen{%ex{12}}{4000}
+      """;
+
+  private final DataDirectory directory;
+  private final int port;
+  private final String token;
+
+  SparkServer(DataDirectory directory, int port, String token) {
+    this.directory = directory;
+    this.port = port;
+    this.token = token;
+  }
+
+  String url() {
+    return "sc://%s:%d/;token=%s".formatted(Loopback.HOST, port, token);
+  }
+
+  @Override
+  public ProcessBuilder command() throws IOException {
+    // Spark keeps nothing here that a later run needs, and a killed run cleans nothing up.
+    DataDirectory.deleteTree(directory.root().resolve("spark/scratch"));
+    Path scratch = directory.directory("spark/scratch");
+    Files.writeString(scratch.resolve("log4j2.properties"), LOGGING);
+
+    List<String> flags =
+        new ArrayList<>(
+            List.of(
+                "-Xms512m",
+                "-Xmx2g",
+                // The parser and the analyzer recurse once for each level of an expression.
+                "-Xss16m",
+                "-XX:+UseParallelGC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-Dio.netty.tryReflectionSetAccessible=true",
+                "-Djava.io.tmpdir=" + scratch,
+                "-Dlog4j2.configurationFile=log4j2.properties",
+                "-Duser.timezone=UTC"));
+    OPENED_PACKAGES.forEach(name -> flags.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    settings().forEach(setting -> flags.add("-Dspark." + setting));
+
+    ProcessBuilder command =
+        Programs.java(
+            flags,
+            Files.readString(Build.engineClassPathFile()).strip(),
+            "org.apache.spark.sql.connect.service.SparkConnectServer");
+    command.environment().keySet().removeIf(name -> name.matches("(SPARK|HADOOP)_.*"));
+    command.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
+    command.environment().put("SPARK_CONNECT_AUTHENTICATE_TOKEN", token);
+    return command.directory(scratch.toFile());
+  }
+
+  @Override
+  public boolean ready() {
+    return Loopback.accepts(port);
+  }
+
+  private List<String> settings() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    return List.of(
+        // More slots than a small machine has cores, so that one slow statement blocks no other.
+        "master=local[" + Math.max(8, cores) + "]",
+        "default.parallelism=" + cores,
+        "sql.shuffle.partitions=" + cores,
+        "driver.host=" + Loopback.HOST,
+        "driver.bindAddress=" + Loopback.HOST,
+        "connect.grpc.binding.address=" + Loopback.HOST,
+        "connect.grpc.binding.port=" + port,
+        "connect.grpc.port.maxRetries=0",
+        "sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "sql.catalogImplementation=in-memory",
+        "sql.session.timeZone=UTC",
+        "ui.enabled=false",
+        // Spark keeps this history in memory even without a UI.
+        "ui.retainedJobs=50",
+        "ui.retainedStages=50",
+        "ui.retainedTasks=500",
+        "sql.ui.retainedExecutions=50");
+  }
+}

@@ -1,0 +1,80 @@
+package io.junction.local;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Starts a child again whenever it dies, with growing pauses while that fails. */
+final class Supervisor {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+
+  private final Consumer<String> notices;
+  private boolean stopped;
+
+  Supervisor(Consumer<String> notices) {
+    this.notices = notices;
+  }
+
+  /** Watches running children. Calls {@code publish} now, and again after each restart. */
+  synchronized void watch(List<Child> children, Runnable publish) {
+    if (stopped) {
+      return;
+    }
+    publish.run();
+    // Each child gets a thread, because one's restart may have to wait for another's.
+    for (Child child : children) {
+      Thread thread = new Thread(() -> keepAlive(child, publish), "watch-" + child.name());
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  /** After this returns, nothing more is reported or published. */
+  synchronized void stop() {
+    stopped = true;
+  }
+
+  private void keepAlive(Child child, Runnable publish) {
+    while (!stopped()) {
+      if (child.awaitExit(LONGEST_PAUSE)) {
+        report(
+            "%s exited with status %d. Restarting it.".formatted(child.name(), child.exitStatus()));
+        restart(child, publish);
+      }
+    }
+  }
+
+  private void restart(Child child, Runnable publish) {
+    Duration pause = FIRST_PAUSE;
+    while (!stopped()) {
+      try {
+        child.start();
+        restarted(child, publish);
+        return;
+      } catch (StackException e) {
+        report(e.getMessage() + "\nTrying again in " + pause.toSeconds() + " s.");
+        Waits.sleep(pause);
+        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+      }
+    }
+  }
+
+  private synchronized void restarted(Child child, Runnable publish) {
+    if (!stopped) {
+      publish.run();
+      notices.accept(child.name() + " is ready again.");
+    }
+  }
+
+  private synchronized void report(String notice) {
+    if (!stopped) {
+      notices.accept(notice);
+    }
+  }
+
+  private synchronized boolean stopped() {
+    return stopped;
+  }
+}

@@ -1,0 +1,137 @@
+package io.junction.local;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import io.junction.local.faults.Action;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.Faults;
+import io.junction.local.faults.Match;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** What the demo shows. Every claim is checked against the table or its files. */
+final class Tour {
+  private final Narrator show;
+  private final Faults betweenSparkAndFace;
+  private final Warehouse warehouse;
+
+  Tour(Narrator show, Faults betweenSparkAndFace, Warehouse warehouse) {
+    this.show = show;
+    this.betweenSparkAndFace = betweenSparkAndFace;
+    this.warehouse = warehouse;
+  }
+
+  void run() {
+    create();
+    changeRows();
+    replayKey();
+    loseReply();
+    failCtas();
+    replaceRows();
+    account();
+    show.finish();
+  }
+
+  private void create() {
+    show.chapter("Create an Iceberg table");
+    show.commit("CREATE TABLE accounts (id INT, owner STRING, balance INT)", null);
+    show.expect("accounts");
+  }
+
+  private void changeRows() {
+    show.chapter("Change its rows. Each write is a Temporal workflow that runs on Spark");
+    show.commit("INSERT INTO accounts VALUES (1, 'ana', 100), (2, 'bo', 50), (3, 'cy', 0)", null);
+    show.expect("accounts", "1 ana 100", "2 bo 50", "3 cy 0");
+    show.commit("UPDATE accounts SET balance = 80 WHERE owner = 'bo'", null);
+    show.expect("accounts", "1 ana 100", "2 bo 80", "3 cy 0");
+    show.commit("DELETE FROM accounts WHERE balance = 0", null);
+    show.expect("accounts", "1 ana 100", "2 bo 80");
+    show.commit(
+        """
+        MERGE INTO accounts a
+        USING (SELECT * FROM VALUES (2, 'bo', 20), (4, 'di', 40) AS v(id, owner, balance)) d
+        ON a.id = d.id
+        WHEN MATCHED THEN UPDATE SET a.balance = a.balance + d.balance
+        WHEN NOT MATCHED THEN INSERT *
+        """,
+        null);
+    show.expect("accounts", "1 ana 100", "2 bo 100", "4 di 40");
+  }
+
+  private void replayKey() {
+    show.chapter("Send one write twice with one key, as a client does when it is unsure");
+    String deposit = "UPDATE accounts SET balance = balance + 10 WHERE id = 1";
+    Statement first = show.commit(deposit, "deposit-1");
+    Statement again = show.commit(deposit, "deposit-1");
+    show.check(
+        again.replayed() && again.id().equals(first.id()), "the second answer is the stored first");
+    show.expect("accounts", "1 ana 110", "2 bo 100", "4 di 40");
+  }
+
+  private void loseReply() {
+    show.chapter("Let a commit land, and cut the connection before Spark hears of it");
+    Fault cut = betweenSparkAndFace.once(Match.commit("accounts"), Action.dropReply());
+    show.commit("INSERT INTO accounts VALUES (5, 'ed', 5)", null);
+    show.check(cut.timesFired() == 1, "the reply was lost, so Junction asked the catalog instead");
+    show.expect("accounts", "1 ana 110", "2 bo 100", "4 di 40", "5 ed 5");
+  }
+
+  private void failCtas() {
+    show.chapter("Fail a CREATE TABLE AS SELECT halfway through");
+    Set<Path> before = warehouse.files();
+    Fault staged = betweenSparkAndFace.once(Match.create(), Action.observe());
+    // The first partition is written out as a file, and the second divides by zero.
+    Statement failed =
+        show.send(
+            "CREATE TABLE shares AS SELECT id, 6 DIV (3 - id) AS share FROM range(0, 4, 1, 2)",
+            null);
+    show.check(
+        staged.timesFired() == 1 && failed.outcome() == Outcome.ABORTED,
+        "the table had been staged, and the ledger says aborted");
+    show.check(!show.exists("shares"), "no table is left");
+    show.check(settlesAt(before), "no file is left");
+    show.commit("CREATE TABLE shares AS SELECT id, 6 DIV (3 - id) AS share FROM range(3)", null);
+    show.expect("shares", "0 2", "1 3", "2 6");
+  }
+
+  /** A task that Spark has cancelled may take a moment to delete the file it was writing. */
+  private boolean settlesAt(Set<Path> files) {
+    for (int i = 0; i < 100 && !warehouse.files().equals(files); i++) {
+      Waits.sleep(Duration.ofMillis(100));
+    }
+    return warehouse.files().equals(files);
+  }
+
+  private void replaceRows() {
+    show.chapter("Replace all rows, then remove them");
+    show.commit("INSERT OVERWRITE shares VALUES (9, 1)", null);
+    show.expect("shares", "9 1");
+    show.commit("TRUNCATE TABLE shares", null);
+    show.expect("shares");
+  }
+
+  private void account() {
+    show.chapter("Read the ledger");
+    List<Statement> entries = show.ledger();
+    List<Statement> landed = entries.stream().filter(entry -> entry.snapshotId() != null).toList();
+    show.check(
+        entries.stream().noneMatch(entry -> entry.outcome() == Outcome.OPEN), "no entry is open");
+    show.check(
+        !landed.isEmpty() && landed.stream().allMatch(this::signed),
+        "in Iceberg's metadata files, all %d snapshots carry their operation's id and principal"
+            .formatted(landed.size()));
+  }
+
+  private boolean signed(Statement entry) {
+    return warehouse
+        .summaryOf(requireNonNull(entry.snapshotId()))
+        .filter(
+            summary -> summary.path("carbon.operation-id").asText().equals(entry.id().toString()))
+        .filter(summary -> summary.path("carbon.principal").asText().equals(entry.principal()))
+        .isPresent();
+  }
+}

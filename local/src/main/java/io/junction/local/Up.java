@@ -1,0 +1,140 @@
+package io.junction.local;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code junction up}. */
+@Command(
+    name = "up",
+    description = {
+      "Runs PostgreSQL, Temporal, Spark and a worker on loopback until SIGINT or SIGTERM.",
+      "JUNCTION_* variables are passed on to the worker."
+    })
+final class Up implements Callable<Integer> {
+  /** These are for clients, or for this command to decide: local.json must stay true. */
+  private static final Set<String> NOT_PASSED_ON =
+      Set.of(
+          "JUNCTION_URL",
+          "JUNCTION_TOKEN",
+          "JUNCTION_API_PORT",
+          "JUNCTION_FACE_PORT",
+          "JUNCTION_ADMIN_TOKEN",
+          "JUNCTION_POSTGRES_URL",
+          "JUNCTION_SPARK_URL",
+          "JUNCTION_TEMPORAL_ADDRESS");
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      defaultValue = ".junction",
+      description = "Where data, logs and local.json are kept. Default: ${DEFAULT-VALUE}.")
+  private Path dir;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      defaultValue = "8080",
+      description = "The API's port. 0 picks free ports for everything. Default: ${DEFAULT-VALUE}.")
+  private int port;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this help.")
+  boolean help;
+
+  @Spec private CommandSpec spec;
+
+  private final AtomicBoolean stopping = new AtomicBoolean();
+
+  @Override
+  public Integer call() throws InterruptedException {
+    if (port < 0 || port > 65_535) {
+      throw new ParameterException(spec.commandLine(), "--port is 0 to 65535, not " + port + ".");
+    }
+    // The lock comes before the ports, so that a second `up` learns the real obstacle.
+    DataDirectory directory = DataDirectory.open(dir);
+    withdrawLocalJson(directory);
+    Ports ports = port == 0 ? Ports.free() : Ports.usual(port, Up::tell);
+    LocalStack stack = new LocalStack(directory, ports, Up::tell);
+    LocalWorker worker = stack.addWorker();
+    worker.configure(workerSettings(System.getenv()));
+    Supervisor supervisor = new Supervisor(Up::tell);
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> onSignal(supervisor, stack, directory)));
+
+    try {
+      tell("Starting PostgreSQL, Temporal, Spark and a worker. Logs: " + directory.logs());
+      stack.start();
+      String token = LocalWorkspace.lastingOwnerToken(worker.api(), directory);
+      supervisor.watch(
+          stack.children(), () -> LocalJson.of(stack, worker, token).saveIn(directory));
+      announce(stack, worker);
+    } catch (RuntimeException e) {
+      // After a signal this is only the echo of the shutdown.
+      if (stopping.compareAndSet(false, true)) {
+        stack.discard();
+        throw e;
+      }
+    }
+    Thread.currentThread().join();
+    return 0;
+  }
+
+  static Map<String, String> workerSettings(Map<String, String> environment) {
+    Map<String, String> settings = new HashMap<>(environment);
+    settings.keySet().removeIf(key -> !key.startsWith("JUNCTION_") || NOT_PASSED_ON.contains(key));
+    return settings;
+  }
+
+  private void onSignal(Supervisor supervisor, LocalStack stack, DataDirectory directory) {
+    if (stopping.compareAndSet(false, true)) {
+      supervisor.stop();
+      tell("Stopping. The data stays in " + directory.root() + ".");
+      withdrawLocalJson(directory);
+      stack.close();
+      // A signal is the normal way to end this command, so its status is success.
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  /** Scripts wait for the file, so it exists only while the stack does. */
+  private static void withdrawLocalJson(DataDirectory directory) {
+    DataDirectory.deleteTree(directory.root().resolve(LocalJson.FILE));
+  }
+
+  private static void announce(LocalStack stack, LocalWorker worker) {
+    Path file = stack.directory().resolve(LocalJson.FILE);
+    boolean found = stack.directory().equals(Path.of(".junction").toAbsolutePath());
+    System.out.printf(
+        """
+        Junction is ready.
+          API          %s
+          Catalog      %s
+          Temporal UI  %s
+          Tokens       %s
+        %s
+          ./junction sql "SELECT 1"
+        Ctrl-C stops the stack.
+        """,
+        worker.api(),
+        worker.face(),
+        stack.temporalUi(),
+        file,
+        found
+            ? "In another terminal, try:"
+            : "In another terminal, set JUNCTION_URL and JUNCTION_TOKEN from that file and try:");
+  }
+
+  private static void tell(String notice) {
+    System.err.println(notice);
+  }
+}

@@ -1,0 +1,95 @@
+package io.junction.local.faults;
+
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Faults to inject into HTTP traffic, and the proxies that inject them. A request suffers the
+ * oldest fault that wants it.
+ *
+ * <pre>{@code
+ * URI viaProxy = faults.proxyTo(face);
+ * Fault lost = faults.once(Match.commit("orders"), Action.dropReply());
+ * }</pre>
+ */
+public final class Faults implements AutoCloseable {
+  private final List<Fault> rules;
+  private final List<FaultProxy> proxies;
+  private final Match scope;
+
+  public Faults() {
+    this(new CopyOnWriteArrayList<>(), new CopyOnWriteArrayList<>(), Match.any());
+  }
+
+  private Faults(List<Fault> rules, List<FaultProxy> proxies, Match scope) {
+    this.rules = rules;
+    this.proxies = proxies;
+    this.scope = scope;
+  }
+
+  /** Starts a proxy on loopback and gives its address. All proxies obey the same faults. */
+  public URI proxyTo(URI target) {
+    FaultProxy proxy = new FaultProxy(target, this::claim);
+    proxy.listen();
+    proxies.add(proxy);
+    return proxy.address();
+  }
+
+  /** The same proxies, where each fault added through the answer also needs that match. */
+  public Faults within(Match narrower) {
+    return new Faults(rules, proxies, scope.and(narrower));
+  }
+
+  public Fault once(Match match, Action action) {
+    return times(1, match, action);
+  }
+
+  public Fault always(Match match, Action action) {
+    return times(Integer.MAX_VALUE, match, action);
+  }
+
+  public Fault times(int times, Match match, Action action) {
+    if (times < 1) {
+      throw new IllegalArgumentException("A fault fires at least once, not " + times + " times.");
+    }
+    Fault fault = new Fault(times, scope.and(match), action);
+    rules.add(fault);
+    return fault;
+  }
+
+  /** Closes every connection and refuses new ones, whatever the scope. */
+  public void down() {
+    proxies.forEach(FaultProxy::stopListening);
+  }
+
+  public void up() {
+    proxies.forEach(FaultProxy::listen);
+  }
+
+  /** Removes all faults, releases what they hold, and brings the proxies up. */
+  public void clear() {
+    for (Fault fault : List.copyOf(rules)) {
+      rules.remove(fault);
+      fault.cancel();
+      fault.release();
+    }
+    up();
+  }
+
+  /** Stops the proxies. What is still held is never forwarded. */
+  @Override
+  public void close() {
+    proxies.forEach(FaultProxy::close);
+  }
+
+  private Optional<Fault> claim(Request request) {
+    for (Fault fault : rules) {
+      if (fault.claim(request)) {
+        return Optional.of(fault);
+      }
+    }
+    return Optional.empty();
+  }
+}
