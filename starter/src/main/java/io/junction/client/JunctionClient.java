@@ -14,6 +14,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * returned, with its error.
  */
 public final class JunctionClient {
-  private static final Duration DEFAULT_PATIENCE = Duration.ofMinutes(2);
+
   private static final Duration USUAL_WAIT = Duration.ofSeconds(30);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
   private static final int HISTORY_PAGE = 100;
@@ -37,7 +38,7 @@ public final class JunctionClient {
   }
 
   public static JunctionClient create(URI url, String token) {
-    return new JunctionClient(Transport.to(url, token, DEFAULT_PATIENCE));
+    return new JunctionClient(Transport.to(url, token));
   }
 
   /** A client that acts as an end user. The token must have been made with act_as_users. */
@@ -53,7 +54,12 @@ public final class JunctionClient {
 
   /** A client that keeps sending for this long after a failure. The default is two minutes. */
   public JunctionClient withPatience(Duration patience) {
-    return new JunctionClient(transport.withPatience(patience));
+    return new JunctionClient(transport.withPatience(old -> new Patience(patience, old.wanted())));
+  }
+
+  /** A client that asks, with the latest failure, all through each pause whether to go on. */
+  public JunctionClient resendingWhile(Predicate<JunctionException> wanted) {
+    return new JunctionClient(transport.withPatience(old -> new Patience(old.limit(), wanted)));
   }
 
   /** Sends a statement once, and returns it when it has ended or the wait is over. */

@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,16 +36,16 @@ final class Transport {
   private final HttpClient http;
   private final String base;
   private final Map<String, String> headers;
-  private final Duration patience;
+  private final Patience patience;
 
-  private Transport(HttpClient http, String base, Map<String, String> headers, Duration patience) {
+  private Transport(HttpClient http, String base, Map<String, String> headers, Patience patience) {
     this.http = http;
     this.base = base;
     this.headers = headers;
     this.patience = patience;
   }
 
-  static Transport to(URI url, String token, Duration patience) {
+  static Transport to(URI url, String token) {
     boolean web =
         "http".equalsIgnoreCase(url.getScheme()) || "https".equalsIgnoreCase(url.getScheme());
     if (!web
@@ -65,7 +66,7 @@ final class Transport {
             .connectTimeout(CONNECT_TIMEOUT)
             .build();
     String base = url.toString().replaceFirst("/+$", "");
-    return new Transport(http, base, Map.of("Authorization", "Bearer " + token), patience);
+    return new Transport(http, base, Map.of("Authorization", "Bearer " + token), Patience.USUAL);
   }
 
   Transport withHeader(String name, String value) {
@@ -74,8 +75,8 @@ final class Transport {
     return new Transport(http, base, Map.copyOf(more), patience);
   }
 
-  Transport withPatience(Duration value) {
-    return new Transport(http, base, headers, value);
+  Transport withPatience(UnaryOperator<Patience> change) {
+    return new Transport(http, base, headers, change.apply(patience));
   }
 
   <T> T once(Call call, Class<T> type) {
@@ -95,11 +96,10 @@ final class Transport {
         return exchange(call, type);
       } catch (TryAgain e) {
         firstFailure = requireNonNullElse(firstFailure, System.nanoTime());
-        Duration pause = Collections.max(List.of(backoff, e.after()));
-        if (pause.plusNanos(System.nanoTime() - firstFailure).compareTo(patience) > 0) {
+        Duration spent = Duration.ofNanos(System.nanoTime() - firstFailure);
+        if (!patience.pause(Collections.max(List.of(backoff, e.after())), spent, e.problem())) {
           throw unavailable(e.problem().detail(), e.problem());
         }
-        sleep(pause);
         backoff = Collections.min(List.of(backoff.multipliedBy(2), LONGEST_PAUSE));
       } catch (JunctionException e) {
         // A token is checked before the key, so this says nothing about the earlier sends.
@@ -137,7 +137,8 @@ final class Transport {
       String detail = base + " did not answer within " + call.timeout().toSeconds() + " seconds.";
       throw new TryAgain(unavailable(detail, e), Duration.ZERO);
     } catch (InterruptedException e) {
-      throw interrupted(e);
+      Thread.currentThread().interrupt();
+      throw unavailable("The wait for an answer was interrupted.", e);
     } finally {
       response.cancel(true);
     }
@@ -170,19 +171,6 @@ final class Transport {
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static void sleep(Duration pause) {
-    try {
-      Thread.sleep(pause.toMillis());
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
-  }
-
-  private static JunctionException interrupted(InterruptedException e) {
-    Thread.currentThread().interrupt();
-    return unavailable("The thread was interrupted before the answer came.", e);
   }
 
   private static JunctionException unavailable(String detail, Throwable cause) {

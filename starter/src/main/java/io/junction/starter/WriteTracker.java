@@ -16,6 +16,8 @@ import io.temporal.client.WorkflowStub;
 import io.temporal.client.WorkflowTargetOptions;
 import io.temporal.failure.CanceledFailure;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * workflow leaves the question open. Threads may share it; at worst they repeat a look.
  */
 final class WriteTracker {
+  /** A read runs a workflow. With less time, a caller who polls might never see one finish. */
+  private static final Duration SHORTEST_READ = Duration.ofSeconds(2);
+
   private final WorkflowClient client;
   private final StatusReader ledger;
   private final UUID id;
@@ -44,12 +49,13 @@ final class WriteTracker {
 
   /** Waits for news, for at most about this long, and returns the latest statement if any. */
   Optional<Statement> look(Duration limit) {
+    Duration readLimit = Collections.max(List.of(limit, SHORTEST_READ));
     Statement known = answer;
     if (known != null) {
-      return known.ended() ? Optional.of(known) : follow(known, limit);
+      return known.ended() ? Optional.of(known) : follow(known, readLimit);
     }
     WorkflowException failure = lost;
-    return failure == null ? watchWorkflow(limit) : readOwnEntry(failure, limit);
+    return failure == null ? watchWorkflow(limit) : readOwnEntry(failure, readLimit);
   }
 
   /** The id of the operation that holds the key, if a short look can tell. */

@@ -1,0 +1,193 @@
+package io.junction.cli;
+
+import io.junction.client.JunctionClient;
+import io.junction.contract.JunctionException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.UsageMessageSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The client commands of {@code ./junction}. They speak HTTP only, so they start quickly. */
+@Command(
+    name = "junction",
+    customSynopsis = "junction COMMAND [OPTIONS]",
+    description = "Exactly-once, accountable SQL writes to Apache Iceberg tables.",
+    footer = {
+      "",
+      "To begin, run ./junction up, and in another terminal:",
+      "  ./junction sql \"SELECT 1\"",
+      "",
+      "Commands use JUNCTION_URL and JUNCTION_TOKEN, else .junction/local.json.",
+      "Exit status: 0 success, 1 failed or refused, 2 usage, 3 outcome not yet known."
+    })
+public final class Cli {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          SqlCommand.class,
+          StatusCommand.class,
+          HistoryCommand.class,
+          CancelCommand.class,
+          WorkspaceCommands.class,
+          CatalogCommands.class,
+          TableCommands.class,
+          TokenCommands.class,
+          GrantCommands.Give.class,
+          GrantCommands.Revoke.class,
+          GrantCommands.ListAll.class,
+          AccessEventsCommand.class,
+          OperationCommands.class,
+          SettleCommands.Ratify.class,
+          SettleCommands.Reconcile.class,
+          CensusCommands.Census.class,
+          CensusCommands.Adopt.class,
+          CensusCommands.Forget.class,
+          AuditorCommand.class);
+
+  /** The commands that the ./junction script sends to other programs. */
+  private static final String ELSEWHERE =
+      """
+
+      Running Junction:
+        up             Run a local stack in the foreground.
+        demo           Tour real writes on a throwaway stack.
+        worker         Run one worker against existing services.
+        chaos          Break a stack on purpose and check every write.
+
+      Using it:
+      """;
+
+  @Option(
+      names = "--json",
+      scope = ScopeType.INHERIT,
+      order = 100,
+      description = "Print the answer as JSON.")
+  boolean json;
+
+  @Option(
+      names = "--user",
+      scope = ScopeType.INHERIT,
+      order = 101,
+      paramLabel = "NAME",
+      description = "Act as this end user. The token must allow it.")
+  @Nullable String user;
+
+  @Option(
+      names = "--admin",
+      scope = ScopeType.INHERIT,
+      order = 102,
+      description = "Use the local stack's admin token.")
+  boolean admin;
+
+  @Option(
+      names = "--dir",
+      scope = ScopeType.INHERIT,
+      order = 103,
+      paramLabel = "DIR",
+      description = "Use the local stack that keeps its data in DIR.")
+  @Nullable Path dir;
+
+  @Option(
+      names = {"-h", "--help"},
+      scope = ScopeType.INHERIT,
+      order = 104,
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  final Shell shell;
+  final Output out;
+
+  private Cli(Shell shell) {
+    this.shell = shell;
+    this.out = new Output(shell.out());
+  }
+
+  public static void main(String[] args) {
+    Shell shell = Shell.ofProcess();
+    try {
+      System.exit(run(shell, ProcessArguments.repair(args)));
+    } catch (JunctionException e) {
+      new Output(shell.err()).message("error: " + e.detail());
+      System.exit(Exit.USAGE);
+    }
+  }
+
+  static int run(Shell shell, String... args) {
+    CommandLine cli = new CommandLine(new Cli(shell));
+    needed(args).forEach(cli::addSubcommand);
+    Converters.register(cli);
+    // An argument that starts with @ is a name or a value, never a file to expand.
+    cli.setExpandAtFiles(false).setOut(shell.out()).setErr(shell.err());
+    cli.setParameterExceptionHandler((e, all) -> usageError(shell, e));
+    cli.setExecutionExceptionHandler((e, command, parsed) -> crash(shell, e));
+    cli.getHelpSectionMap()
+        .put(
+            UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING,
+            help -> help.commandSpec().parent() == null ? ELSEWHERE : help.commandListHeading());
+    cli.getSubcommands().values().forEach(Cli::style);
+    if (cli.getSubcommands().containsKey("sql")) {
+      // SQL may open with a -- comment.
+      cli.getSubcommands().get("sql").setUnmatchedOptionsArePositionalParams(true);
+    }
+    try {
+      return cli.execute(args);
+    } finally {
+      shell.out().flush();
+      shell.err().flush();
+    }
+  }
+
+  JunctionClient client(boolean adminCommand) {
+    JunctionClient client = Target.find(shell, dir, admin || adminCommand).client();
+    return user == null ? client : client.asUser(user);
+  }
+
+  /** Building a command's model takes reflection, so only the one that will run is built. */
+  private static List<Class<?>> needed(String[] args) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    return named.isEmpty() ? COMMANDS : named;
+  }
+
+  private static void style(CommandLine command) {
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .abbreviateSynopsis(true)
+        .sortOptions(false)
+        .longOptionsMaxWidth(28);
+    command.getSubcommands().values().forEach(Cli::style);
+  }
+
+  private static int usageError(Shell shell, ParameterException e) {
+    CommandLine command = e.getCommandLine();
+    if (String.valueOf(e.getMessage()).equals("Missing required subcommand")) {
+      command.usage(shell.err());
+      return Exit.USAGE;
+    }
+    Output err = new Output(shell.err());
+    err.message("error: " + e.getMessage());
+    UnmatchedArgumentException.printSuggestions(e, shell.err());
+    err.message("See " + command.getCommandSpec().qualifiedName() + " --help.");
+    return Exit.USAGE;
+  }
+
+  /** A bug here says nothing about what the server did, so the status must not say "failed". */
+  private static int crash(Shell shell, Exception e) {
+    StringWriter trace = new StringWriter();
+    e.printStackTrace(new PrintWriter(trace));
+    new Output(shell.err()).message("error (internal): " + trace);
+    return Exit.UNKNOWN;
+  }
+}

@@ -1,0 +1,119 @@
+package io.junction.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.client.JunctionClient;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Problem;
+import io.junction.contract.QueryResult;
+import io.junction.contract.Statement;
+import java.io.UncheckedIOException;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** A command that talks to the HTTP API. It reports errors and picks their exit status. */
+abstract class ClientCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+
+  /** Does the work and returns the exit status. */
+  abstract int run();
+
+  /** The exit status when the server failed, or gave no answer. */
+  int exitWithoutAnswer(boolean neverConnected) {
+    return neverConnected ? Exit.FAILED : Exit.UNKNOWN;
+  }
+
+  @Override
+  public final Integer call() {
+    try {
+      return run();
+    } catch (JunctionException e) {
+      report(e);
+      return e.refusal() ? Exit.FAILED : exitWithoutAnswer(Target.neverConnected(e));
+    } catch (UncheckedIOException e) {
+      err().message("error: " + requireNonNull(e.getCause()).getMessage());
+      return Exit.FAILED;
+    }
+  }
+
+  private void report(JunctionException e) {
+    // Half a listing stays invalid JSON, so that no script takes it for the whole.
+    if (json() && !out().used()) {
+      out().json(Problem.of(e));
+    }
+    shell().out().flush();
+    String hint =
+        Target.neverConnected(e) ? "\nIs Junction running? ./junction up starts a local one." : "";
+    err().message("error (" + e.code().code() + "): " + e.detail() + hint);
+  }
+
+  final JunctionClient client() {
+    return cli().client(false);
+  }
+
+  /** With the local stack's admin token. A token from the environment serves as it is. */
+  final JunctionClient admin() {
+    return cli().client(true);
+  }
+
+  /** Prints the answer as JSON or in words, as the user asked. */
+  final <T> int show(T answer, Consumer<T> inWords) {
+    if (json()) {
+      out().json(answer);
+    } else {
+      inWords.accept(answer);
+    }
+    return Exit.SUCCESS;
+  }
+
+  /** Prints a query's rows, or else the statement in this view. */
+  final int showStatement(JunctionClient client, Statement statement, Consumer<Statement> view) {
+    QueryResult result = statement.result();
+    if (result == null) {
+      show(statement, view);
+    } else if (json()) {
+      ResultView.json(out(), statement, result.columns(), client.rows(statement));
+    } else {
+      ResultView.table(out(), result.columns(), client.rows(statement));
+      statement.warnings().forEach(warning -> err().message("warning: " + warning));
+    }
+    return Exit.of(statement);
+  }
+
+  final ParameterException usage(String message) {
+    return new ParameterException(spec.commandLine(), message);
+  }
+
+  /** Turns a check's refusal into a usage error. */
+  final <T> T usable(Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (JunctionException e) {
+      throw usage(e.detail());
+    }
+  }
+
+  final boolean json() {
+    return cli().json;
+  }
+
+  final Shell shell() {
+    return cli().shell;
+  }
+
+  final Output out() {
+    return cli().out;
+  }
+
+  final Output err() {
+    return new Output(shell().err());
+  }
+
+  private Cli cli() {
+    return (Cli) spec.root().userObject();
+  }
+}

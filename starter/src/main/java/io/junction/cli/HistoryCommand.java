@@ -1,0 +1,60 @@
+package io.junction.cli;
+
+import io.junction.client.HistoryFilter;
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "history", description = "List writes from the ledger, newest first.")
+final class HistoryCommand extends ClientCommand {
+  @Option(names = "--table", paramLabel = "NAME", description = "Only writes to this table.")
+  @Nullable String table;
+
+  @Option(
+      names = "--principal",
+      paramLabel = "NAME",
+      description = "Only writes by this user or service.")
+  @Nullable String principal;
+
+  @Option(
+      names = "--outcome",
+      paramLabel = "OUTCOME",
+      description = "Only open, committed, no_op or aborted.")
+  @Nullable Outcome outcome;
+
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "Only writes with this idempotency key.")
+  @Nullable String key;
+
+  @Option(
+      names = "--workspace",
+      paramLabel = "NAME",
+      description = "Another workspace's writes. Admin.")
+  @Nullable String workspace;
+
+  @Mixin Limit limit;
+
+  @Override
+  int run() {
+    HistoryFilter filter =
+        new HistoryFilter(table, principal, outcome, key, workspace, usable(limit::most));
+    Stream<Statement> entries = (workspace == null ? client() : admin()).history(filter);
+    if (json()) {
+      out().jsonPage("statements", entries);
+    } else {
+      TextTable list =
+          new TextTable(out(), "id", "created", "principal", "verb", "table", "outcome");
+      entries.forEachOrdered(
+          s -> list.row(s.id(), s.createdAt(), s.principal(), s.verb(), s.table(), s.outcome()));
+      list.finishOr("No writes found.");
+      limit.mention(out(), list.rows());
+    }
+    return Exit.SUCCESS;
+  }
+}

@@ -1,0 +1,67 @@
+package io.junction.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jline.utils.Signals;
+
+/**
+ * What the command line takes from the process around it.
+ *
+ * @param typing whether standard input is a terminal
+ * @param watching whether standard error is a terminal
+ */
+record Shell(
+    Map<String, String> environment,
+    Path directory,
+    InputStream in,
+    PrintWriter out,
+    PrintWriter err,
+    boolean typing,
+    boolean watching,
+    Interrupts interrupts) {
+
+  /** Ctrl-C. */
+  interface Interrupts {
+    /** Has the handler called in place of ending the process, until the result is run. */
+    Runnable divert(Runnable handler);
+  }
+
+  static Shell ofProcess() {
+    return new Shell(
+        System.getenv(),
+        Path.of(""),
+        System.in,
+        writer(FileDescriptor.out),
+        writer(FileDescriptor.err),
+        isTerminal(0),
+        isTerminal(2) && !"dumb".equals(System.getenv("TERM")),
+        handler -> {
+          Object previous = Signals.register("INT", handler);
+          return () -> Signals.unregister("INT", previous);
+        });
+  }
+
+  /** Not System.out, which hides write errors and, in the C locale, everything but ASCII. */
+  private static PrintWriter writer(FileDescriptor descriptor) {
+    return new PrintWriter(new FileOutputStream(descriptor), false, UTF_8);
+  }
+
+  /** Java 17 only tells whether input and output are both terminals. Linux tells for each. */
+  @SuppressWarnings("SystemConsoleNull") // Console.isTerminal is not in Java 17 or 21.
+  private static boolean isTerminal(int descriptor) {
+    try {
+      String device = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor)).toString();
+      return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
+    } catch (IOException e) {
+      return System.console() != null;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.junction.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.client.FakeServer;
+import io.junction.contract.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Runs commands in this process, against a fake server that a local.json points to. */
+final class FakeShell implements AutoCloseable {
+  record Result(int exit, String out, String err) {
+    JsonNode json() {
+      return Json.read(out, JsonNode.class);
+    }
+  }
+
+  final FakeServer server = new FakeServer();
+  final Map<String, String> environment = new HashMap<>();
+  final Path directory;
+  byte[] input = new byte[0];
+  boolean terminal;
+  private volatile Runnable onInterrupt;
+
+  FakeShell(Path directory) throws IOException {
+    this.directory = directory;
+    Files.writeString(
+        Files.createDirectory(directory.resolve(".junction")).resolve("local.json"),
+        "{\"api\": \""
+            + server.url()
+            + "\", \"token\": \"owner\", \"admin_token\": \"admin\", \"pids\": {}}");
+  }
+
+  Result run(String... args) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    Shell shell =
+        new Shell(
+            environment,
+            directory,
+            new ByteArrayInputStream(input),
+            new PrintWriter(out),
+            new PrintWriter(err),
+            false,
+            terminal,
+            handler -> {
+              onInterrupt = handler;
+              return () -> onInterrupt = null;
+            });
+    return new Result(Cli.run(shell, args), out.toString(), err.toString());
+  }
+
+  void pressCtrlC() {
+    onInterrupt.run();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

@@ -1,0 +1,89 @@
+package io.junction.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.junction.contract.Parameter;
+import io.junction.contract.Parameters;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InputTest {
+  private static final String SQL = "-- café\r\nSELECT '東😀'\r\n";
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  void aByteOrderMarkNamesTheEncodingAndIsDropped(String charset) {
+    assertThat(read((Character.toString(0xFEFF) + SQL).getBytes(Charset.forName(charset))))
+        .isEqualTo(SQL);
+  }
+
+  @Test
+  void bytesThatAreNotUnicodeAreRefusedWithTheirCause() {
+    assertThatThrownBy(() -> read("SELECT\r\n'é'".getBytes(StandardCharsets.ISO_8859_1)))
+        .hasMessageContaining("Line 2 of a.sql is not valid UTF-8 (byte 0xE9)");
+    assertThatThrownBy(() -> read(SQL.getBytes(StandardCharsets.UTF_16LE)))
+        .hasMessageContaining("UTF-16 without a byte-order mark");
+    assertThatThrownBy(() -> read(new byte[5 << 20])).hasMessageContaining("1 MiB");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      n=-7                    | INT           | -7
+      n=2147483648            | BIGINT        | 2147483648
+      n=9223372036854775808   | DECIMAL       | 9223372036854775808
+      n=1.50                  | DECIMAL       | 1.50
+      n=007                   | STRING        | 007
+      n=a=b:c                 | STRING        | a=b:c
+      n=                      | STRING        | ''
+      n=true                  | BOOLEAN       | true
+      n=null                  | NULL          |
+      n:string=null           | STRING        | null
+      :n:date=2026-01-31      | DATE          | 2026-01-31
+      n:DECIMAL(10,2)=1       | DECIMAL(10,2) | 1
+      """)
+  void aParameterHasTheTypeGivenOrThatOfItsSpelling(String option, String type, String value) {
+    assertThat(ParameterOptions.parse(List.of(option)).named())
+        .isEqualTo(Map.of("n", new Parameter(type, value)));
+  }
+
+  @Test
+  void numberedParametersArePositional() {
+    assertThat(ParameterOptions.parse(List.of("2=b", "1=a")))
+        .isEqualTo(Parameters.byPosition(List.of("a", "b")));
+    assertThatThrownBy(() -> ParameterOptions.parse(List.of("1=a", "3=c")))
+        .hasMessageContaining("2 is missing");
+    assertThatThrownBy(() -> ParameterOptions.parse(List.of("1=a", "n=c")))
+        .hasMessageContaining("not both");
+    assertThatThrownBy(() -> ParameterOptions.parse(List.of("n=a", "n=c")))
+        .hasMessageContaining("twice");
+  }
+
+  @Test
+  void argumentsThatTheLocaleDamagedAreDecodedAgainOrRefused() {
+    String lost = Character.toString(0xFFFD);
+    String[] args = {"sql", "caf" + lost + lost, ""};
+    String commandLine = "java\0Cli\0sql\0café\0\0";
+
+    assertThat(ProcessArguments.repair(args, commandLine.getBytes(UTF_8)))
+        .containsExactly("sql", "café", "");
+    assertThatThrownBy(
+            () -> ProcessArguments.repair(args, commandLine.getBytes(StandardCharsets.ISO_8859_1)))
+        .hasMessageContaining("UTF-8");
+  }
+
+  private static String read(byte[] bytes) {
+    return SqlText.read(new ByteArrayInputStream(bytes), "a.sql");
+  }
+}
