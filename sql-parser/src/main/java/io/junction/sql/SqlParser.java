@@ -6,6 +6,7 @@ import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.SqlRefusal;
+import io.junction.sql.facts.Verb;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
@@ -26,9 +27,6 @@ public final class SqlParser implements AutoCloseable {
       Map.ofEntries(
           // With this on, '${...}' in a string prints environment variables and credentials.
           Map.entry("spark.sql.variable.substitute", "false"),
-          // Otherwise Spark pastes values into the text and parses again, so that "a -:n" with a
-          // negative n begins a comment and the engine runs a statement that the gate never saw.
-          Map.entry("spark.sql.legacy.parameterSubstitution.constantsOnly", "true"),
           Map.entry("spark.sql.scripting.enabled", "false"),
           Map.entry("spark.sql.runSQLOnFiles", "false"),
           Map.entry("spark.sql.ansi.enabled", "true"),
@@ -44,6 +42,7 @@ public final class SqlParser implements AutoCloseable {
           Map.entry("spark.sql.legacy.exponentLiteralAsDecimal.enabled", "false"),
           Map.entry("spark.sql.legacy.identifierClause", "false"),
           Map.entry("spark.sql.legacy.notReserveProperties", "false"),
+          Map.entry("spark.sql.legacy.parameterSubstitution.constantsOnly", "false"),
           Map.entry("spark.sql.legacy.setopsPrecedence.enabled", "false"),
           Map.entry("spark.sql.operatorPipeSyntaxEnabled", "true"),
           Map.entry("spark.sql.parser.quotedRegexColumnNames", "false"));
@@ -118,12 +117,28 @@ public final class SqlParser implements AutoCloseable {
   }
 
   /**
-   * The text to send to the engine for a statement that {@link #read} admitted. It is the same
-   * text, except that Iceberg's forms of ALTER TABLE lose a trailing semicolon, which Iceberg's
-   * grammar rejects.
+   * The text to send to the engine. It is the user's own, but for three things that the engine gets
+   * wrong:
+   *
+   * <ul>
+   *   <li>Each {@code ?} becomes a named marker, to be bound under {@link #positionalName}. Spark
+   *       4.1.2 binds five or more positional parameters in the wrong order.
+   *   <li>Each marker gets a space on either side. Spark pastes values into the text, where {@code
+   *       a-:n} with a negative {@code n} would turn the rest of the line into a comment.
+   *   <li>Iceberg's forms of ALTER TABLE lose a trailing semicolon, which its grammar rejects.
+   * </ul>
+   *
+   * @throws SqlRefusal if {@link #read} does
    */
   public String engineText(String sql) {
-    return sql.indexOf(';') < 0 ? sql : reader.engineText(sql);
+    Facts facts = read(sql);
+    boolean hasMarkers = facts.positionalMarkers() > 0 || !facts.namedMarkers().isEmpty();
+    return hasMarkers || facts.verb() == Verb.ALTER_TABLE ? reader.engineText(sql) : sql;
+  }
+
+  /** The name that {@link #engineText} gives to the {@code ?} at this index, counted from 0. */
+  public static String positionalName(int index) {
+    return FactReader.positionalName(index);
   }
 
   /** The version of the Spark jars that parse, such as {@code 4.1.2}. */

@@ -6,8 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** One parser for all tests, opened as the worker opens it. */
-public final class Engine {
-  public static final String CLASS_PATH = readClassPath();
+final class Engine {
+  static final String CLASS_PATH = readClassPath();
   static final SqlParser PARSER = SqlParser.open(CLASS_PATH);
 
   private Engine() {}

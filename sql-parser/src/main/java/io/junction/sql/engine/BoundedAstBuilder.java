@@ -3,7 +3,9 @@ package io.junction.sql.engine;
 import java.util.IdentityHashMap;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
 import org.apache.spark.sql.execution.SparkSqlAstBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Spark's builder of plans from parse trees, held to a {@link Budget}. */
 final class BoundedAstBuilder extends SparkSqlAstBuilder {
@@ -29,6 +31,12 @@ final class BoundedAstBuilder extends SparkSqlAstBuilder {
     } finally {
       budget.ascend();
     }
+  }
+
+  /** No fact depends on the version, which may be a marker that Spark cannot build from. */
+  @Override
+  public scala.Option<String> visitVersion(SqlBaseParser.@Nullable VersionContext version) {
+    return scala.Option.apply(version == null ? null : version.getText());
   }
 
   /**

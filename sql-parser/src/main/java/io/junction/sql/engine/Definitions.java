@@ -84,7 +84,7 @@ final class Definitions {
         throw Refusals.notAllowed("A generated column", "Iceberg has none; write the values.");
       }
     }
-    reader.visitStored(create.columns(), create.partitioning(), create.tableSpec());
+    reader.visit(create.columns(), create.partitioning(), create.tableSpec());
     tableSpec((UnresolvedTableSpec) create.tableSpec(), reader.found);
     return Verb.CREATE_TABLE;
   }
@@ -92,7 +92,7 @@ final class Definitions {
   private static Verb createTableAsSelect(CreateTableAsSelect create, StatementReader reader) {
     reader.target(create.name());
     reader.found.conditional = create.ignoreIfExists();
-    reader.visitStored(create.partitioning(), create.tableSpec());
+    reader.visit(create.partitioning(), create.tableSpec());
     tableSpec((UnresolvedTableSpec) create.tableSpec(), reader.found);
     reader.visit(create.query());
     return Verb.CREATE_TABLE_AS_SELECT;
@@ -127,7 +127,7 @@ final class Definitions {
     reader.target(alter.table());
     // Every field but the first, which is the table.
     for (int field = 1; field < alter.productArity(); field++) {
-      reader.visitStored(alter.productElement(field));
+      reader.visit(alter.productElement(field));
     }
     if (alter instanceof SetTableProperties set) {
       reader.found.properties.putAll(Scala.map(set.properties()));
@@ -159,7 +159,7 @@ final class Definitions {
     reader.target(create.child());
     reader.found.conditional = create.allowExisting();
     reader.found.properties.putAll(Scala.map(create.properties()));
-    reader.visitStored(create.query());
+    reader.visit(create.query());
     return create.replace() ? Verb.REPLACE_VIEW : Verb.CREATE_VIEW;
   }
 

@@ -81,7 +81,8 @@ public final class EngineReader implements FactReader {
   }
 
   private static Facts read(PlanParser parser, String sql, Budget budget) {
-    return StatementReader.read(parser.plan(sql, budget), budget);
+    var parsed = parser.statement(sql, budget);
+    return StatementReader.read(parsed.plan(), parsed.markers(), budget);
   }
 
   @Override
@@ -91,7 +92,12 @@ public final class EngineReader implements FactReader {
 
   @Override
   public String engineText(String sql) {
-    return run(sql, budget -> parser.engineText(sql, budget));
+    return run(
+        sql,
+        budget -> {
+          var parsed = parser.statement(sql, budget);
+          return parsed.markers().namedAndSpaced(parsed.text());
+        });
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +21,6 @@ final class Findings {
   final Set<Name> namespaces = new LinkedHashSet<>();
   final Map<String, String> properties = new TreeMap<>();
   final List<String> removedProperties = new ArrayList<>();
-  final Set<String> namedMarkers = new LinkedHashSet<>();
-
-  /** Offsets in the text, because the plan can hold one marker several times. */
-  final Set<Integer> positionalMarkers = new HashSet<>();
 
   /** Every CTE name, whatever its scope. */
   final Set<String> cteNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -36,11 +31,7 @@ final class Findings {
   @Nullable Name renameTo;
   @Nullable DeletePredicate deletePredicate;
 
-  boolean hasMarkers() {
-    return !namedMarkers.isEmpty() || !positionalMarkers.isEmpty();
-  }
-
-  Facts toFacts(Verb verb) {
+  Facts toFacts(Verb verb, Markers markers) {
     return new Facts(
         verb,
         explain,
@@ -52,8 +43,8 @@ final class Findings {
         List.copyOf(namespaces),
         Collections.unmodifiableMap(properties),
         List.copyOf(removedProperties),
-        Collections.unmodifiableSet(namedMarkers),
-        positionalMarkers.size(),
+        markers.names(),
+        markers.positional(),
         deletePredicate);
   }
 }

@@ -63,8 +63,7 @@ final class Inspections {
   }
 
   private static Verb describeQuery(DescribeQueryCommand describe, StatementReader reader) {
-    // Spark does not bind parameters inside this command.
-    reader.visitStored(describe.plan());
+    reader.visit(describe.plan());
     return Verb.DESCRIBE;
   }
 

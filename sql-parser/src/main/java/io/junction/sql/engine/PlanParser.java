@@ -27,26 +27,28 @@ final class PlanParser {
     this.conf = conf;
   }
 
-  LogicalPlan plan(String sql, Budget budget) {
+  /** A plan with the text that it was made from, and that text's markers. */
+  record Parsed(String text, LogicalPlan plan, Markers markers) {}
+
+  Parsed statement(String sql, Budget budget) {
     return parse(
         sql,
         budget,
         parser -> {
           if (iceberg.claims(sql)) {
             String cut = beforeSemicolon(sql, parser);
-            return cut.equals(sql) ? iceberg.plan(sql, budget) : plan(cut, budget);
+            return cut.equals(sql)
+                ? new Parsed(sql, iceberg.plan(sql, budget), Markers.NONE)
+                : statement(cut, budget);
           }
           var tree = inTwoStages(parser, SqlBaseParser::compoundOrSingleStatement);
+          Markers markers = Markers.of(tree);
           LogicalPlan plan = new BoundedAstBuilder(budget).visitCompoundOrSingleStatement(tree);
           if (plan == null) {
             throw Refusals.notAllowed("This kind of statement", StatementReader.WHAT_RUNS);
           }
-          return plan;
+          return new Parsed(sql, plan, markers);
         });
-  }
-
-  String engineText(String sql, Budget budget) {
-    return iceberg.claims(sql) ? parse(sql, budget, parser -> beforeSemicolon(sql, parser)) : sql;
   }
 
   private static String beforeSemicolon(String sql, SqlBaseParser parser) {

@@ -10,8 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.analysis.NamedParameter;
-import org.apache.spark.sql.catalyst.analysis.PosParameter;
 import org.apache.spark.sql.catalyst.analysis.RelationTimeTravel;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedEventTimeWatermark;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedExecuteImmediate;
@@ -40,8 +38,8 @@ import scala.Product;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Finds the sources, functions and markers in a query or expression. It follows every field of
- * every node, not only those that Spark calls children, so a new kind of node can hide nothing.
+ * Finds the sources and functions in a query or expression. It follows every field of every node,
+ * not only those that Spark calls children, so a new kind of node can hide nothing.
  */
 final class PlanWalk {
   /** The only leaves that may give a query its rows. */
@@ -163,11 +161,7 @@ final class PlanWalk {
   }
 
   private void expression(Expression expression, CteScope scope) {
-    if (expression instanceof NamedParameter marker) {
-      found.namedMarkers.add(marker.name());
-    } else if (expression instanceof PosParameter marker) {
-      found.positionalMarkers.add(marker.pos());
-    } else if (expression instanceof UnresolvedFunction function) {
+    if (expression instanceof UnresolvedFunction function) {
       call(Scala.list(function.nameParts()));
     } else if (expression instanceof UnresolvedGenerator generator) {
       Names.checkTableFunction(Scala.list(generator.name().nameParts()));

@@ -25,18 +25,24 @@ final class Predictions {
   /** In ATN configurations, of about 50 bytes each. One parse may add as many as are kept. */
   private static final long MAX_SIZE = 1_000_000;
 
+  private final long maxSize;
   private final DFA[] lexerDecisions;
   private final DFA[] parserDecisions;
   private final PredictionContextCache contexts = new PredictionContextCache();
   private final AtomicLong size = new AtomicLong();
 
   Predictions(ATN lexer, ATN parser) {
+    this(lexer, parser, MAX_SIZE);
+  }
+
+  Predictions(ATN lexer, ATN parser, long maxSize) {
+    this.maxSize = maxSize;
     lexerDecisions = emptyDecisions(lexer);
     parserDecisions = emptyDecisions(parser);
   }
 
   boolean full() {
-    return size.get() > MAX_SIZE;
+    return size.get() > maxSize;
   }
 
   void install(Lexer lexer, Budget budget) {
@@ -121,7 +127,7 @@ final class Predictions {
       if (stored.configs == proposed) {
         size.addAndGet(proposed.size());
         added += proposed.size();
-        if (added > MAX_SIZE) {
+        if (added > maxSize) {
           throw budget.stop(Refusals.tooLarge("The SQL takes too much memory to parse."));
         }
       }

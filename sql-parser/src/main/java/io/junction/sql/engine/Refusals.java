@@ -30,7 +30,7 @@ final class Refusals {
   static SqlRefusal misplacedMarker() {
     return notAllowed(
         "A parameter marker in this place",
-        "A marker stands for a value in a query or a write, not for a name, a type, a property or"
+        "A marker stands for a value in a query or a write, not for a name, a type, a property, a PARTITION clause or"
             + " part of a definition.");
   }
 

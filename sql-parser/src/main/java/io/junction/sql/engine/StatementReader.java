@@ -49,6 +49,10 @@ final class StatementReader {
           UnresolvedFunctionName.class,
           CurrentNamespace$.class);
 
+  /** A definition outlives the request that brought the values. */
+  private static final Set<Verb> STORES_ITS_TEXT =
+      Set.of(Verb.CREATE_TABLE, Verb.ALTER_TABLE, Verb.CREATE_VIEW, Verb.REPLACE_VIEW);
+
   final Findings found = new Findings();
   private final PlanWalk walk;
   private CteScope scope = CteScope.NONE;
@@ -57,9 +61,12 @@ final class StatementReader {
     walk = new PlanWalk(found, budget);
   }
 
-  static Facts read(LogicalPlan plan, Budget budget) {
+  static Facts read(LogicalPlan plan, Markers markers, Budget budget) {
     StatementReader reader = new StatementReader(budget);
     Verb verb = reader.statement(plan);
+    if (!markers.all().isEmpty() && STORES_ITS_TEXT.contains(verb)) {
+      throw Refusals.misplacedMarker();
+    }
     Name target = reader.found.target;
     // Spark may take the CTE for the target, and write to the table inside its definition.
     if (target != null
@@ -69,7 +76,7 @@ final class StatementReader {
       throw Refusals.notAllowed(
           "A CTE named like the target " + Refusals.quote(target), "Rename the CTE.");
     }
-    return reader.found.toFacts(verb);
+    return reader.found.toFacts(verb, markers);
   }
 
   private Verb statement(LogicalPlan plan) {
@@ -87,14 +94,6 @@ final class StatementReader {
   /** Collects what the queries and expressions in these parts of a command use. */
   void visit(Object... parts) {
     walk.visit(parts, scope);
-  }
-
-  /** Like {@link #visit}, for text that is stored and so outlives any parameter's value. */
-  void visitStored(Object... parts) {
-    visit(parts);
-    if (found.hasMarkers()) {
-      throw Refusals.misplacedMarker();
-    }
   }
 
   Name target(LogicalPlan table) {
