@@ -12,6 +12,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,6 +26,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /** Sends calls to one server as one caller, and owns the client's only retry. */
@@ -60,13 +63,25 @@ final class Transport {
       throw JunctionException.invalid(
           "The token is empty, or holds a space or another character that no token has.");
     }
-    HttpClient http =
+    String base = url.toString().replaceFirst("/+$", "");
+    return new Transport(
+        httpClient(url), base, Map.of("Authorization", "Bearer " + token), Patience.USUAL);
+  }
+
+  private static HttpClient httpClient(URI url) {
+    HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(CONNECT_TIMEOUT)
-            .build();
-    String base = url.toString().replaceFirst("/+$", "");
-    return new Transport(http, base, Map.of("Authorization", "Bearer " + token), Patience.USUAL);
+            .connectTimeout(CONNECT_TIMEOUT);
+    if ("http".equalsIgnoreCase(url.getScheme())) {
+      // The default TLS context is slow to set up, and without redirects it would never be used.
+      try {
+        builder.sslContext(SSLContext.getInstance("TLS")).sslParameters(new SSLParameters());
+      } catch (NoSuchAlgorithmException e) {
+        throw new IllegalStateException("Every Java runtime has TLS.", e);
+      }
+    }
+    return builder.build();
   }
 
   Transport withHeader(String name, String value) {
