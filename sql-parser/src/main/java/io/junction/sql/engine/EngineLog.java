@@ -1,11 +1,14 @@
 package io.junction.sql.engine;
 
 import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.core.config.Configurator;
+import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.builder.api.ConfigurationBuilderFactory;
 
 /** The engine's class loader has a Log4j of its own, which must print nothing, least of all SQL. */
 final class EngineLog {
+  /** Log4j holds a context weakly, and would make a new, unconfigured one after a collection. */
+  private static final LoggerContext CONTEXT = LoggerContext.getContext(false);
+
   private EngineLog() {}
 
   static void silence() {
@@ -14,6 +17,6 @@ final class EngineLog {
     // Spark installs its own console logging if the root logger has no appender.
     config.add(config.newAppender("nowhere", "Null"));
     config.add(config.newRootLogger(Level.OFF).add(config.newAppenderRef("nowhere")));
-    Configurator.reconfigure(config.build());
+    CONTEXT.reconfigure(config.build());
   }
 }
