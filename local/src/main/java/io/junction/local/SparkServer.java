@@ -46,8 +46,8 @@ final class SparkServer implements Server {
     this.token = token;
   }
 
-  String url() {
-    return "sc://%s:%d/;token=%s".formatted(Loopback.HOST, port, token);
+  /** Given a token, Spark's client insists on TLS for every host but one spelled localhost. */
+String url() { return "sc://localhost:%d/;token=%s".formatted(port, token);
   }
 
   @Override
