@@ -66,9 +66,9 @@ class LimitsTest {
                 + rows
                 + ")) s ON a = b WHEN MATCHED THEN DELETE"),
         arguments(
-            "10,000 rows of 18 columns",
+            "10,000 rows of 11 columns",
             "INSERT INTO u VALUES "
-                + list(10_000, i -> "(1" + ",'a'".repeat(17) + ")")
+                + list(10_000, i -> "(1" + ",'a'".repeat(10) + ")")
                 + " UNION ALL TABLE t"),
         arguments("20,000 keys", "SELECT * FROM t WHERE a IN (" + list(20_000, i -> "" + i) + ")"),
         arguments("3,000 conditions", "SELECT * FROM t WHERE a = 0" + " OR a = 1".repeat(3_000)),

@@ -9,8 +9,8 @@ import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
 final class CheckedTokens extends CommonTokenStream {
   static final int MAX_NESTING = 100;
 
-  /** Bounds the parse tree, which takes some hundred bytes a token. */
-  static final int MAX_TOKENS = 400_000;
+  /** Enough for 10,000 rows of 11 values. Tree and plan take up to a kilobyte a token. */
+  static final int MAX_TOKENS = 250_000;
 
   /** Converting a number takes quadratic time in its digits, and cannot be interrupted. */
   private static final int MAX_NUMBER_LENGTH = 1000;

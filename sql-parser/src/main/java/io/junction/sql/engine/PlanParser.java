@@ -92,6 +92,7 @@ final class PlanParser {
       SqlBaseParser parser = new BoundedParser(tokens, budget);
       AbstractParser.configureParser(parser, text, tokens, conf);
       used.install(parser, budget);
+      parser.setTrimParseTree(true);
       return rule.apply(parser);
     } catch (SqlRefusal refusal) {
       throw refusal;
