@@ -47,7 +47,8 @@ final class SparkServer implements Server {
   }
 
   /** Given a token, Spark's client insists on TLS for every host but one spelled localhost. */
-String url() { return "sc://localhost:%d/;token=%s".formatted(port, token);
+  String url() {
+    return "sc://localhost:%d/;token=%s".formatted(port, token);
   }
 
   @Override

@@ -1,0 +1,148 @@
+package io.junction.lab;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.awaitility.Awaitility;
+
+/**
+ * Looks at one workspace without asking Junction: at its rows in PostgreSQL, the reference server
+ * and the disk. Tables are named as in SQL, without quoting, and default to {@code main.default}.
+ */
+public final class Inspector {
+  private final Lab lab;
+  private final WorkspaceRows index;
+
+  public Inspector(Lab lab, String workspace) {
+    this.lab = lab;
+    this.index = new WorkspaceRows(lab, workspace);
+  }
+
+  public String upstreamNamespace() {
+    return index.upstreamNamespace();
+  }
+
+  /** The workspace's tables in every state, oldest first. */
+  public List<Dataset> datasets() {
+    return index.datasets();
+  }
+
+  /** The workspace's ledger, oldest entry first. */
+  public List<Entry> entries() {
+    return index.entries();
+  }
+
+  public Entry entry(UUID id) {
+    return entries().stream()
+        .filter(entry -> entry.id().equals(id))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The ledger has no entry " + id));
+  }
+
+  /** The live dataset of that name. */
+  public Dataset dataset(String table) {
+    List<Dataset> all = datasets();
+    return all.stream()
+        .filter(dataset -> dataset.state().equals("live"))
+        .filter(
+            dataset ->
+                Stream.of("", "main.", "main.default.")
+                    .anyMatch(prefix -> dataset.fullName().equalsIgnoreCase(prefix + table)))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("No live table " + table + " among " + all));
+  }
+
+  /** The upstream table as it is now. A commit to it bypasses Junction. */
+  public Table table(String table) {
+    return lab.upstream().loadTable(dataset(table).upstream());
+  }
+
+  /** Its snapshots, oldest first. */
+  public List<Snapshot> snapshots(String table) {
+    return StreamSupport.stream(table(table).snapshots().spliterator(), false)
+        .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
+        .toList();
+  }
+
+  /** Its name for {@link PlainSpark#sql}. */
+  public String sparkName(String table) {
+    return PlainSpark.name(dataset(table).upstream());
+  }
+
+  /** Some columns or expressions of every row, as in {@code 1|ana|NULL}, in no set order. */
+  public List<String> rows(String table, String columns) {
+    return lab.spark().rows("SELECT " + columns + " FROM " + sparkName(table));
+  }
+
+  /** The tables in the workspace's upstream namespace, whether the index knows them or not. */
+  public List<TableIdentifier> upstreamTables() {
+    try {
+      return lab.upstream().listTables(Namespace.of(upstreamNamespace()));
+    } catch (NoSuchNamespaceException e) {
+      return List.of();
+    }
+  }
+
+  /** The workspace's directory in the warehouse. */
+  public Path directory() {
+    return lab.stack().warehouse().resolve(upstreamNamespace());
+  }
+
+  /** Every file under {@link #directory}, relative to it. */
+  public List<Path> files() {
+    Path directory = directory();
+    while (Files.exists(directory)) {
+      try (Stream<Path> tree = Files.walk(directory)) {
+        return tree.filter(Files::isRegularFile).map(directory::relativize).sorted().toList();
+      } catch (UncheckedIOException e) {
+        // A file may vanish under the walk while Junction cleans up. Then walk again.
+        if (!(e.getCause() instanceof NoSuchFileException)) {
+          throw e;
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return List.of();
+  }
+
+  /** What is wrong now. A write that is under way counts as an open entry. */
+  public List<Violation> violations() {
+    return Invariants.check(datasets(), entries(), lab.upstream(), upstreamTables(), files());
+  }
+
+  public void assertInvariants() {
+    List<Violation> violations = violations();
+    if (!violations.isEmpty()) {
+      throw new AssertionError(
+          violations.stream()
+              .map(Violation::toString)
+              .collect(joining("\n  ", "Violations:\n  ", "")));
+    }
+  }
+
+  /** Waits for the invariants to hold, for when ratify has to close or sweep something first. */
+  public void awaitInvariants(Duration patience) {
+    Awaitility.await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(250))
+        .atMost(patience)
+        .untilAsserted(this::assertInvariants);
+  }
+}

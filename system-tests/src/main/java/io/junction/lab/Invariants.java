@@ -1,0 +1,167 @@
+package io.junction.lab;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.junction.contract.Outcome;
+import io.junction.lab.Violation.Kind;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+
+/** Compares one workspace's index and ledger with the upstream catalog and the files. */
+final class Invariants {
+  private static final String OPERATION = "carbon.operation-id";
+  private static final String PRINCIPAL = "carbon.principal";
+
+  private final List<Dataset> datasets;
+  private final Map<UUID, Entry> entries = new LinkedHashMap<>();
+  private final Catalog upstream;
+  private final Set<String> signatures = new HashSet<>();
+  private final List<Violation> found = new ArrayList<>();
+
+  private Invariants(List<Dataset> datasets, List<Entry> ledger, Catalog upstream) {
+    this.datasets = datasets;
+    this.upstream = upstream;
+    ledger.forEach(entry -> entries.put(entry.id(), entry));
+  }
+
+  /**
+   * Everything that is wrong. The answer means something only while no write is under way.
+   *
+   * @param tables the upstream tables in the workspace's namespace
+   * @param files the files in the workspace's directory, relative to it
+   */
+  static List<Violation> check(
+      List<Dataset> datasets,
+      List<Entry> ledger,
+      Catalog upstream,
+      List<TableIdentifier> tables,
+      List<Path> files) {
+    Invariants invariants = new Invariants(datasets, ledger, upstream);
+    invariants.checkLedger();
+    datasets.forEach(invariants::checkDataset);
+    invariants.checkLeftovers(tables, files);
+    return invariants.found;
+  }
+
+  private void checkLedger() {
+    Set<UUID> known = datasets.stream().map(Dataset::id).collect(toSet());
+    for (Entry entry : entries.values()) {
+      if (entry.outcome() == Outcome.OPEN) {
+        report(Kind.OPEN_ENTRY, entry.verb() + " " + entry.id());
+      } else if (committedSnapshot(entry) && !known.contains(entry.datasetId())) {
+        report(Kind.LOST_SNAPSHOT, "the index does not have the table of " + entry);
+      }
+    }
+  }
+
+  private void checkDataset(Dataset dataset) {
+    boolean dropped = dataset.state().equals("dropped");
+    if (!dropped && !dataset.state().equals("live")) {
+      report(Kind.HALF_MADE, dataset.fullName() + " is " + dataset.state());
+      return;
+    }
+    Table table;
+    try {
+      table = upstream.loadTable(dataset.upstream());
+    } catch (NoSuchTableException e) {
+      // A dropped table may have been purged or forgotten.
+      if (!dropped) {
+        report(Kind.PHANTOM, dataset.fullName() + " has no table " + dataset.upstream());
+      }
+      return;
+    }
+    table.snapshots().forEach(snapshot -> checkSignature(dataset, snapshot));
+    for (Entry entry : entries.values()) {
+      if (committedSnapshot(entry)
+          && dataset.id().equals(entry.datasetId())
+          && !TableFiles.everHeld(table, requireNonNull(entry.snapshotId()))) {
+        report(Kind.LOST_SNAPSHOT, dataset.fullName() + " lacks the snapshot of " + entry);
+      }
+    }
+    TableFiles.missing(table)
+        .forEach(file -> report(Kind.MISSING_FILE, dataset.fullName() + " needs " + file));
+  }
+
+  private void checkSignature(Dataset dataset, Snapshot snapshot) {
+    if (dataset.adopted() && snapshot.timestampMillis() <= dataset.createdAt().toEpochMilli()) {
+      return;
+    }
+    String which = "snapshot " + snapshot.snapshotId() + " of " + dataset.fullName();
+    String operation = snapshot.summary().get(OPERATION);
+    if (operation == null) {
+      // A writer that bypasses the face cannot be signed, and its entry says so.
+      if (entries.values().stream()
+          .noneMatch(entry -> !entry.attributable() && accountsFor(entry, dataset, snapshot))) {
+        report(Kind.UNSIGNED_SNAPSHOT, which);
+      }
+      return;
+    }
+    if (!signatures.add(operation)) {
+      report(Kind.SIGNED_TWICE, operation + " also signed " + which);
+      return;
+    }
+    Entry signer = entryOf(operation);
+    String principal = snapshot.summary().get(PRINCIPAL);
+    if (signer == null
+        || !accountsFor(signer, dataset, snapshot)
+        || !signer.principal().equals(principal)) {
+      report(
+          Kind.WRONG_SIGNATURE,
+          "%s is signed %s by %s, and that entry is %s"
+              .formatted(which, operation, principal, signer));
+    }
+  }
+
+  private void checkLeftovers(List<TableIdentifier> tables, List<Path> files) {
+    Set<TableIdentifier> indexed = datasets.stream().map(Dataset::upstream).collect(toSet());
+    tables.stream()
+        .filter(table -> !indexed.contains(table))
+        .forEach(table -> report(Kind.ORPHAN, table + " has no dataset"));
+
+    Set<String> owners =
+        Stream.concat(tables.stream(), indexed.stream())
+            .map(TableIdentifier::name)
+            .collect(toSet());
+    files.stream()
+        .map(file -> file.getName(0).toString())
+        .distinct()
+        .filter(directory -> !owners.contains(directory))
+        .forEach(directory -> report(Kind.STRAY_FILES, directory + " belongs to no table"));
+  }
+
+  private @Nullable Entry entryOf(String operation) {
+    try {
+      return entries.get(UUID.fromString(operation));
+    } catch (IllegalArgumentException notAnId) {
+      return null;
+    }
+  }
+
+  private static boolean accountsFor(Entry entry, Dataset dataset, Snapshot snapshot) {
+    return entry.outcome() == Outcome.COMMITTED
+        && dataset.id().equals(entry.datasetId())
+        && Long.valueOf(snapshot.snapshotId()).equals(entry.snapshotId());
+  }
+
+  private static boolean committedSnapshot(Entry entry) {
+    return entry.outcome() == Outcome.COMMITTED && entry.snapshotId() != null;
+  }
+
+  private void report(Kind kind, String detail) {
+    found.add(new Violation(kind, detail));
+  }
+}

@@ -1,0 +1,230 @@
+package io.junction.lab;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.client.JunctionClient;
+import io.junction.contract.Outcome;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Tenancy;
+import io.junction.contract.Text;
+import io.junction.local.LocalStack;
+import io.junction.local.LocalWorker;
+import io.junction.local.faults.Faults;
+import io.junction.local.faults.Match;
+import io.temporal.client.WorkflowClient;
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.iceberg.rest.RESTCatalog;
+
+/** One fresh workspace of a lab, and the short ways to use it and to check on it. */
+public final class Lake implements AutoCloseable {
+  /** The principal of {@link #client}. */
+  public static final String OWNER = "owner";
+
+  private static final Duration WIND_DOWN = Duration.ofSeconds(10);
+
+  private final Lab lab;
+  private final String name;
+  private final JunctionClient admin;
+  private final String token;
+  private final JunctionClient client;
+  private final Inspector inspector;
+  private final List<RESTCatalog> catalogs = new CopyOnWriteArrayList<>();
+
+  Lake(Lab lab, String name) {
+    if (lab.workers().isEmpty()) {
+      throw new IllegalStateException("A workspace needs a setup with a worker.");
+    }
+    this.lab = lab;
+    this.name = name;
+    admin = JunctionClient.create(lab.workers().get(0).api(), lab.stack().adminToken());
+    admin.workspaces().create(name);
+    token = newToken(new Tenancy.NewToken(OWNER, "owner", true));
+    client = client(worker());
+    inspector = new Inspector(lab, name);
+  }
+
+  /** The workspace's name. */
+  public String name() {
+    return name;
+  }
+
+  // Through Junction.
+
+  /** Runs a statement until it ends, however it ends. A refusal is thrown. */
+  public Statement sql(String sql) {
+    return client.run(sql);
+  }
+
+  public Statement sql(String sql, String key) {
+    return client.run(StatementRequest.of(sql), key);
+  }
+
+  /** Runs statements in turn, requires each to succeed, and gives the last. */
+  public Statement ok(String first, String... more) {
+    Statement last = succeeded(sql(first), first);
+    for (String next : more) {
+      last = succeeded(sql(next), next);
+    }
+    return last;
+  }
+
+  /** Returns as soon as the statement is accepted. {@link #await} gives its end. */
+  public Statement start(String sql) {
+    return client.start(StatementRequest.of(sql), UUID.randomUUID().toString(), Duration.ZERO);
+  }
+
+  public Statement await(Statement started) {
+    return client.await(started.id());
+  }
+
+  /** The rows that Junction answers, as in {@code 1|ana|NULL}. */
+  public List<String> query(String sql) {
+    return client.rows(ok(sql)).map(Rows::text).toList();
+  }
+
+  /** The owner's client. It may act as users. */
+  public JunctionClient client() {
+    return client;
+  }
+
+  /** The owner's client of one particular worker. */
+  public JunctionClient client(LocalWorker worker) {
+    return JunctionClient.create(worker.api(), token);
+  }
+
+  public JunctionClient admin() {
+    return admin;
+  }
+
+  /** A client with a token of its own, for a principal with that role on the workspace. */
+  public JunctionClient user(String principal, String role) {
+    return JunctionClient.create(worker().api(), token(principal, role));
+  }
+
+  /** The owner's token. */
+  public String token() {
+    return token;
+  }
+
+  public String token(String principal, String role) {
+    return newToken(new Tenancy.NewToken(principal, role, false));
+  }
+
+  /** Raw HTTP and the command line, as the owner. */
+  public Outside outside() {
+    return new Outside(worker().api(), token);
+  }
+
+  /** Iceberg's REST client on the face's catalog {@code main}. It is closed with the lake. */
+  public RESTCatalog catalog(String bearer) {
+    return catalog(worker().face(), bearer);
+  }
+
+  /** The same at another address, such as {@link Lab#faceProxy}. */
+  public RESTCatalog catalog(URI face, String bearer) {
+    RESTCatalog catalog =
+        Catalogs.open(
+            face, Map.of("warehouse", "main", "header.Authorization", "Bearer " + bearer));
+    catalogs.add(catalog);
+    return catalog;
+  }
+
+  // Behind Junction's back.
+
+  /** A table's rows as plain Spark reads them, as in {@code 1|ana|NULL}, in no set order. */
+  public List<String> rows(String table) {
+    return inspector.rows(table, "*");
+  }
+
+  public List<String> rows(String table, String columns) {
+    return inspector.rows(table, columns);
+  }
+
+  public Inspector inspector() {
+    return inspector;
+  }
+
+  public void assertInvariants() {
+    inspector.assertInvariants();
+  }
+
+  public WorkflowClient temporal() {
+    return lab.temporal();
+  }
+
+  /** A new connection, which the caller closes. */
+  public Connection jdbc() throws SQLException {
+    return lab.jdbc();
+  }
+
+  // Breaking things.
+
+  /** Faults between Spark and the face, where {@code Match.commit("t")} names the table. */
+  public Faults faceFaults() {
+    return lab.faceFaults();
+  }
+
+  /** Faults between worker and upstream, for this workspace's tables only. */
+  public Faults upstreamFaults() {
+    return lab.upstreamFaults().within(Match.any().mentioning(inspector.upstreamNamespace()));
+  }
+
+  /** A table's physical name, by which upstream faults match it. */
+  public String upstreamName(String table) {
+    return inspector.dataset(table).upstream().name();
+  }
+
+  /** The first worker, which {@link #client} talks to. */
+  public LocalWorker worker() {
+    return lab.workers().get(0);
+  }
+
+  public LocalStack stack() {
+    return lab.stack();
+  }
+
+  public Lab lab() {
+    return lab;
+  }
+
+  /** Cancels the writes that still run, which would use up the next test's faults and cores. */
+  @Override
+  public void close() {
+    catalogs.forEach(Catalogs::close);
+    List<UUID> running =
+        inspector.entries().stream()
+            .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
+            .map(Entry::id)
+            .toList();
+    running.forEach(admin::cancel);
+    Instant deadline = Instant.now().plus(WIND_DOWN);
+    for (UUID id : running) {
+      admin.get(
+          id,
+          Duration.ofSeconds(Math.max(0, Duration.between(Instant.now(), deadline).toSeconds())));
+    }
+  }
+
+  private String newToken(Tenancy.NewToken request) {
+    return requireNonNull(admin.tokens().create(name, request).token());
+  }
+
+  private static Statement succeeded(Statement statement, String sql) {
+    if (statement.state() != State.SUCCEEDED) {
+      throw new AssertionError(
+          "%s%nended as %s: %s"
+              .formatted(Text.shorten(sql, 500), statement.state(), statement.error()));
+    }
+    return statement;
+  }
+}

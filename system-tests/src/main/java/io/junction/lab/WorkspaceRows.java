@@ -1,0 +1,106 @@
+package io.junction.lab;
+
+import io.junction.contract.Outcome;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** One workspace's index and ledger, read straight from PostgreSQL. */
+final class WorkspaceRows {
+  private interface Reader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Lab lab;
+  private final String workspace;
+
+  WorkspaceRows(Lab lab, String workspace) {
+    this.lab = lab;
+    this.workspace = workspace;
+  }
+
+  String upstreamNamespace() {
+    return select(
+            "SELECT upstream_namespace FROM junction.workspaces WHERE name = ?",
+            row -> row.getString(1))
+        .stream()
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The index has no workspace " + workspace));
+  }
+
+  List<Dataset> datasets() {
+    return select(
+        """
+        SELECT d.*, c.name AS catalog_name, s.name AS schema_name
+        FROM junction.datasets d
+        JOIN junction.workspaces w ON w.id = d.workspace_id
+        JOIN junction.schemas s ON s.id = d.schema_id
+        JOIN junction.catalogs c ON c.id = s.catalog_id
+        WHERE w.name = ? AND d.upstream_name IS NOT NULL
+        ORDER BY d.created_at
+        """,
+        row ->
+            new Dataset(
+                row.getObject("id", UUID.class),
+                row.getString("catalog_name"),
+                row.getString("schema_name"),
+                row.getString("name"),
+                row.getString("state"),
+                TableIdentifier.of(
+                    Namespace.of((String[]) row.getArray("upstream_namespace").getArray()),
+                    row.getString("upstream_name")),
+                row.getBoolean("adopted"),
+                row.getTimestamp("created_at").toInstant()));
+  }
+
+  List<Entry> entries() {
+    return select(
+        """
+        SELECT o.id, dataset_id, principal, key, verb, outcome, snapshot_id, attributable,
+          workflow_id, o.created_at, closed_at
+        FROM junction.operations o JOIN junction.workspaces w ON w.id = o.workspace_id
+        WHERE w.name = ?
+        ORDER BY o.created_at
+        """,
+        row ->
+            new Entry(
+                row.getObject("id", UUID.class),
+                row.getObject("dataset_id", UUID.class),
+                row.getString("principal"),
+                row.getString("key"),
+                row.getString("verb"),
+                Outcome.valueOf(row.getString("outcome").toUpperCase(Locale.ROOT)),
+                row.getObject("snapshot_id", Long.class),
+                row.getBoolean("attributable"),
+                row.getString("workflow_id"),
+                row.getTimestamp("created_at").toInstant(),
+                Optional.ofNullable(row.getTimestamp("closed_at"))
+                    .map(Timestamp::toInstant)
+                    .orElse(null)));
+  }
+
+  private <T> List<T> select(String sql, Reader<T> reader) {
+    try (Connection connection = lab.jdbc();
+        PreparedStatement query = connection.prepareStatement(sql)) {
+      query.setString(1, workspace);
+      try (ResultSet row = query.executeQuery()) {
+        List<T> found = new ArrayList<>();
+        while (row.next()) {
+          found.add(reader.read(row));
+        }
+        return found;
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException("Cannot read the rows of workspace " + workspace, e);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.junction.lab;
+
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.junit.jupiter.api.ClassDescriptor;
+import org.junit.jupiter.api.ClassOrderer;
+import org.junit.jupiter.api.ClassOrdererContext;
+import org.junit.platform.commons.support.AnnotationSupport;
+
+/** Runs classes with equal worker settings one after another, so that workers seldom restart. */
+public final class BySetup implements ClassOrderer {
+  private static final Comparator<Setup> ORDER =
+      Comparator.comparing((Setup setup) -> setup.workers() > 0)
+          .thenComparing(Setup::restUpstream)
+          .thenComparing(setup -> new TreeMap<>(setup.settings()).toString().replace("{}", ""))
+          .thenComparingInt(Setup::workers);
+
+  /** Classes without the annotation come first, while the shared stack does not yet compete. */
+  @Override
+  public void orderClasses(ClassOrdererContext context) {
+    Comparator<ClassDescriptor> bySetup =
+        Comparator.comparing(
+            descriptor -> setupOf(descriptor.getTestClass()).orElse(null),
+            Comparator.nullsFirst(ORDER));
+    context
+        .getClassDescriptors()
+        .sort(bySetup.thenComparing(each -> each.getTestClass().getName()));
+  }
+
+  /** What a class, or the class around a nested one, asks for. */
+  static Optional<Setup> setupOf(Class<?> testClass) {
+    return AnnotationSupport.findAnnotation(testClass, SystemTest.class)
+        .map(BySetup::setup)
+        .or(
+            () ->
+                Optional.<Class<?>>ofNullable(testClass.getEnclosingClass())
+                    .flatMap(BySetup::setupOf));
+  }
+
+  private static Setup setup(SystemTest wanted) {
+    Setup setup = new Setup(wanted.workers(), wanted.restUpstream(), Map.of());
+    for (String setting : wanted.settings()) {
+      String[] parts = setting.split("=", 2);
+      if (parts.length != 2) {
+        throw new IllegalArgumentException("A setting is JUNCTION_NAME=value, not " + setting);
+      }
+      setup = setup.with(parts[0], parts[1]);
+    }
+    return setup;
+  }
+}
