@@ -29,6 +29,10 @@ public record StatementRequest(
     return new StatementRequest(sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null);
   }
 
+  public StatementRequest withSql(String text) {
+    return new StatementRequest(text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows);
+  }
+
   public StatementRequest withParameters(Parameters values) {
     return new StatementRequest(sql, values, namespace, timeoutSeconds, dryRun, maxAffectedRows);
   }

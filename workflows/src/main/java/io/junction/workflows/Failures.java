@@ -55,6 +55,19 @@ public final class Failures {
     return Optional.empty();
   }
 
+  /** An outage as a failure that Temporal retries. */
+  public static ApplicationFailure unavailable(JunctionException outage) {
+    return plain(ApplicationFailure.newFailure(outage.detail(), outage.code().code()));
+  }
+
+  /** Fails the workflow with the refusal behind a step's failure, if that is what it is. */
+  public static void rethrowRefusal(Throwable failure) {
+    Optional<JunctionException> refusal = refusal(failure);
+    if (refusal.isPresent()) {
+      throw refused(refusal.get());
+    }
+  }
+
   /** An expected failure needs its words in the Temporal UI, not a stack trace. */
   private static ApplicationFailure plain(ApplicationFailure failure) {
     failure.setStackTrace(new StackTraceElement[0]);

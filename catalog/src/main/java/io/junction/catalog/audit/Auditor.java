@@ -1,0 +1,116 @@
+package io.junction.catalog.audit;
+
+import java.util.concurrent.ArrayBlockingQueue;
+import io.junction.contract.Audit;
+import io.junction.ledger.audit.AuditLog;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.contract.Coded;
+import java.util.Collections;
+import io.junction.ledger.index.Dataset;
+import java.time.Duration;
+import io.junction.contract.ErrorCode;
+import java.util.concurrent.ExecutorService;
+import io.junction.contract.JunctionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Set;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.UUID;
+
+/**
+ * Guards against the gate and Spark reading a statement differently, by comparing the tables that
+ * Spark loads with those that the gate admitted.
+ */
+public final class Auditor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
+  private static final int VERDICTS_PER_HEARTBEAT = 50;
+
+  /** What happens to a table that the gate did not see. */
+  public enum Mode implements Coded {
+    OFF,
+    /** It is recorded. The statement is neither delayed nor failed. */
+    SHADOW,
+    /** It is recorded and denied. */
+    ENFORCE
+  }
+
+  private final Mode mode;
+  private final AuditLog log;
+  private final Set<UUID> observed = Collections.newSetFromMap(Caffeine.newBuilder().maximumSize(100_000).<UUID, Boolean>build().asMap());
+
+  /** Stores off the statement's path. When it falls behind, the caller stores for itself. */
+  private final ExecutorService writer = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(10_000), new ThreadPoolExecutor.CallerRunsPolicy());
+
+  private long sinceNanos = System.nanoTime();
+  private boolean first = true;
+  private int verdicts;
+  private int unmeasured;
+
+  public Auditor(Mode mode, AuditLog log) {
+    this.mode = mode;
+    this.log = log;
+  }
+
+  /** Notes that Spark loads a dataset for a statement, and refuses it if the mode says so. */
+  public void observe(UUID statementId, Dataset dataset, boolean admitted) {
+    if (mode == Mode.OFF) {
+      return;
+    }
+    observed.add(statementId);
+    if (admitted) {
+      return;
+    }
+    LOG.warn("Statement {} loads {}, which the gate did not admit", statementId, dataset.fullName());
+    if (mode == Mode.SHADOW) {
+      store(() -> log.disagree(statementId, dataset, false));
+      return;
+    }
+    log.disagree(statementId, dataset, true);
+    throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "Spark asked for " + dataset.fullName() + ", which the gate did not find in the statement. Send it again; if that fails too, tell an operator.");
+  }
+
+  /**
+   * Counts a statement that Spark is done with. It is a verdict only if it ran to its end and this
+   * worker's face saw it load a table.
+   */
+  public synchronized void conclude(UUID statementId, boolean ranToEnd) {
+    if (mode == Mode.OFF) {
+      return;
+    }
+    if (observed.remove(statementId) && ranToEnd) {
+      verdicts++;
+    } else {
+      unmeasured++;
+    }
+    if ((first && verdicts > 0) || verdicts == VERDICTS_PER_HEARTBEAT || unmeasured == VERDICTS_PER_HEARTBEAT) {
+      Duration period = Duration.ofNanos(System.nanoTime() - sinceNanos);
+      int measured = verdicts;
+      int others = unmeasured;
+      store(() -> log.heartbeat(period, measured, others));
+      first &= verdicts == 0;
+      sinceNanos = System.nanoTime();
+      verdicts = 0;
+      unmeasured = 0;
+    }
+  }
+
+  public Audit.Report report() {
+    return Readiness.report(mode, log.totals(), log.disagreements());
+  }
+
+  private void store(Runnable write) {
+    writer.execute(() -> {
+      try {
+        write.run();
+      } catch (RuntimeException e) {
+        LOG.error("The auditor could not store a record", e);
+      }
+    });
+  }
+
+  @Override
+  public void close() {
+    writer.shutdown();
+  }
+}

@@ -1,0 +1,62 @@
+package io.junction.catalog.face;
+
+import io.junction.catalog.fence.Commit;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import io.javalin.http.Context;
+import io.junction.ledger.index.Dataset;
+import io.junction.catalog.Lake;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+
+/**
+ * The last word on every table commit. Whatever refuses it, be it authentication, a name or a rule,
+ * the refusal goes out only after a look at whether that same snapshot has passed the fence.
+ */
+final class CommitGuard {
+  private final Lake lake;
+  private final Callers callers;
+  private final Passage passage;
+  private final TableCommits commits;
+  private final TableCreates creates;
+
+  CommitGuard(Lake lake, Callers callers, Passage passage, TableCommits commits, TableCreates creates) {
+    this.lake = lake;
+    this.callers = callers;
+    this.passage = passage;
+    this.commits = commits;
+    this.creates = creates;
+  }
+
+  TableMetadata commit(Context http) {
+    Commit commit = Commit.of(Exchange.body(http, UpdateTableRequest.class));
+    try {
+      return callers.serve(http, exchange -> passage.repeated(exchange.caller(), commit).orElseGet(() -> fresh(exchange, commit)));
+    } catch (RuntimeException e) {
+      if (!FaceErrors.isRefusal(e)) {
+        throw e;
+      } else if (passage.passedBefore(commit)) {
+        throw Passage.unknown("An earlier request brought this snapshot; load the table to see it.");
+      }
+      lake.metrics().counter("junction.fence.refusals", "kind", e instanceof CommitFailedException ? "conflict" : "refused").increment();
+      throw e;
+    }
+  }
+
+  private TableMetadata fresh(Exchange exchange, Commit commit) {
+    Caller caller = exchange.caller();
+    Lookups.Address at = exchange.address(Dataset.Kind.TABLE);
+    try {
+      return commit.creates() ? creates.commit(caller, at, commit) : commits.commit(caller, at, commit);
+    } catch (RuntimeException e) {
+      if (!FaceErrors.isRefusal(e)) {
+        throw e;
+      }
+      Caller.Attempting attempt = caller.attempt();
+      if (attempt != null && !(e instanceof CommitFailedException)) {
+        // A copy of this request may be stalled before the fence. It must not pass after the 4xx.
+        callers.refuse(attempt, e);
+      }
+      return passage.repeated(caller, commit).orElseThrow(() -> e);
+    }
+  }
+}

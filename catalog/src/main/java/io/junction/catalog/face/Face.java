@@ -1,0 +1,143 @@
+package io.junction.catalog.face;
+
+import java.util.ArrayList;
+import io.junction.ledger.index.CatalogEntry;
+import io.junction.catalog.fence.Commit;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import java.util.function.Consumer;
+import io.javalin.http.Context;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
+import java.time.Duration;
+import org.apache.iceberg.rest.Endpoint;
+import io.junction.contract.ErrorCode;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import java.util.function.Function;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
+import io.junction.catalog.HttpServers;
+import io.junction.catalog.fence.IcebergJson;
+import io.javalin.Javalin;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.junction.contract.JunctionException;
+import io.junction.catalog.Lake;
+import java.util.List;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.apache.iceberg.rest.RESTResponse;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.requests.RenameTableRequest;
+import io.javalin.config.RoutesConfig;
+import org.apache.iceberg.TableMetadata;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+
+import static io.junction.ledger.index.Dataset.Kind.TABLE;
+import static io.junction.ledger.index.Dataset.Kind.VIEW;
+/** Junction's Iceberg REST catalog. It advertises exactly the routes that it governs. */
+public final class Face {
+  private final List<Endpoint> endpoints = new ArrayList<>();
+  private final RoutesConfig routes;
+  private final Callers callers;
+  private final Lookups lookups;
+
+  private Face(Lake lake, RoutesConfig routes) {
+    this.routes = routes;
+    this.callers = new Callers(lake.store());
+    this.lookups = new Lookups(lake);
+  }
+
+  public static Javalin start(Lake lake, String host, int port) {
+    return HttpServers.start("face", host, port, Duration.ofSeconds(30), routes -> new Face(lake, routes).register(lake));
+  }
+
+  private void register(Lake lake) {
+    IndexChanges changes = new IndexChanges(lake.store(), lookups);
+    Namespaces namespaces = new Namespaces(lake.store(), lookups, changes);
+    Views views = new Views(lake, lookups, changes);
+    TableReads reads = new TableReads(lake, lookups);
+    Passage passage = new Passage(lake);
+    TableCreates creates = new TableCreates(lake, lookups, passage);
+    CommitGuard guard = new CommitGuard(lake, callers, passage, new TableCommits(lake, lookups, passage), creates);
+
+    routes.get("/v1/config", http -> reply(http, callers.serve(http, this::config)));
+    read(Endpoint.V1_LIST_NAMESPACES, x -> namespaces.list(x.caller(), x.catalog(), x.parent()));
+    read(Endpoint.V1_LOAD_NAMESPACE, x -> namespaces.load(x.caller(), x.catalog(), x.namespace()));
+    act(Endpoint.V1_NAMESPACE_EXISTS, x -> namespaces.load(live(x), x.catalog(), x.namespace()));
+    answer(Endpoint.V1_CREATE_NAMESPACE, x -> namespaces.create(x.caller(), x.catalog(), x.body(CreateNamespaceRequest.class)));
+    act(Endpoint.V1_DELETE_NAMESPACE, x -> namespaces.drop(x.caller(), x.catalog(), x.namespace()));
+
+    read(Endpoint.V1_LIST_TABLES, x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE));
+    answer(Endpoint.V1_LOAD_TABLE, x -> table(reads.load(x.caller(), x.address(TABLE))));
+    act(Endpoint.V1_TABLE_EXISTS, x -> lookups.dataset(live(x), x.address(TABLE), TABLE));
+    answer(Endpoint.V1_CREATE_TABLE, x -> table(creates.create(x.caller(), x.catalog(), x.namespace(), x.body(CreateTableRequest.class))));
+    add(Endpoint.V1_UPDATE_TABLE, http -> reply(http, table(guard.commit(http))));
+    act(Endpoint.V1_DELETE_TABLE, x -> changes.drop(withoutPurge(x), x.address(TABLE), TABLE));
+    act(Endpoint.V1_RENAME_TABLE, x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), TABLE));
+
+    read(Endpoint.V1_LIST_VIEWS, x -> reads.list(x.caller(), x.catalog(), x.namespace(), VIEW));
+    read(Endpoint.V1_LOAD_VIEW, x -> views.load(x.caller(), x.address(VIEW)));
+    act(Endpoint.V1_VIEW_EXISTS, x -> lookups.dataset(live(x), x.address(VIEW), VIEW));
+    answer(Endpoint.V1_CREATE_VIEW, x -> views.create(x.caller(), x.catalog(), x.namespace(), x.body(CreateViewRequest.class)));
+    answer(Endpoint.V1_UPDATE_VIEW, x -> views.replace(x.caller(), x.address(VIEW), Commit.of(x.body(UpdateTableRequest.class))));
+    act(Endpoint.V1_DELETE_VIEW, x -> changes.drop(x.caller(), x.address(VIEW), VIEW));
+    act(Endpoint.V1_RENAME_VIEW, x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
+
+    routes.exception(Exception.class, Face::fail);
+    routes.exception(HttpResponseException.class, Face::fail);
+  }
+
+  /** Our own answer: anything relayed from the upstream could send the client there. */
+  private ConfigResponse config(Exchange x) {
+    String warehouse = x.http().queryParam("warehouse");
+    CatalogEntry catalog = lookups.catalog(x.caller(), warehouse == null || warehouse.isEmpty() ? x.caller().subject().workspace().defaultCatalog() : warehouse);
+    return ConfigResponse.builder().withOverride("prefix", RESTUtil.encodePathSegment(catalog.name())).withEndpoints(endpoints).build();
+  }
+
+  private void read(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
+    answer(endpoint, x -> { live(x); return handler.apply(x); });
+  }
+
+  private void answer(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
+    add(endpoint, http -> reply(http, callers.serve(http, handler)));
+  }
+
+  private void act(Endpoint endpoint, Consumer<Exchange> handler) {
+    add(endpoint, http -> callers.serve(http, x -> { handler.accept(x); return http.status(204); }));
+  }
+
+  private void add(Endpoint endpoint, Handler handler) {
+    endpoints.add(endpoint);
+    routes.addHttpHandler(HandlerType.findOrCreate(endpoint.httpMethod()), endpoint.path(), handler);
+  }
+
+  private static Caller live(Exchange x) {
+    x.caller().requireLive();
+    return x.caller();
+  }
+
+  private static Caller withoutPurge(Exchange x) {
+    if ("true".equalsIgnoreCase(x.http().queryParam("purgeRequested"))) {
+      throw new JunctionException(ErrorCode.VERB_NOT_ALLOWED, "A drop cannot purge the table's files. Drop it without purge.");
+    }
+    return x.caller();
+  }
+
+  private static LoadTableResponse table(TableMetadata metadata) {
+    return LoadTableResponse.builder().withTableMetadata(metadata).build();
+  }
+
+  private static void fail(Exception e, Context http) {
+    ErrorResponse error = FaceErrors.of(http, e);
+    reply(http.status(error.code()), error);
+  }
+
+  private static void reply(Context http, RESTResponse response) {
+    try {
+      http.contentType("application/json").result(IcebergJson.mapper().writeValueAsBytes(response));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

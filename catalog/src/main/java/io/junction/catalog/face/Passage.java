@@ -1,0 +1,121 @@
+package io.junction.catalog.face;
+
+import io.junction.workflows.write.Action;
+import io.junction.catalog.fence.Commit;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import io.junction.ledger.index.Dataset;
+import io.junction.contract.ErrorCode;
+import io.junction.catalog.fence.Fence;
+import io.junction.contract.JunctionException;
+import io.junction.catalog.Lake;
+import java.util.List;
+import org.apache.iceberg.MetadataUpdate;
+import java.util.Objects;
+import io.junction.ledger.operation.Operation;
+import java.util.Optional;
+import io.junction.ledger.access.Privilege;
+import org.apache.iceberg.Snapshot;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Subject;
+import org.apache.iceberg.TableMetadata;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Takes a commit through the fence and words the answer. A 4xx makes the client delete the commit's
+ * files, so one is given only for a commit that has not landed and never can.
+ */
+final class Passage {
+  private final Lake lake;
+  private final Store store;
+
+  Passage(Lake lake) {
+    this.lake = lake;
+    this.store = lake.store();
+  }
+
+  /** Forwards a checked commit under an operation. Returns the table once it has landed. */
+  TableMetadata pass(Operation op, int attempt, Dataset table, Commit signed) {
+    switch (lake.fence().forward(op, attempt, table, signed)) {
+      case YES -> {}
+      case FENCED -> throw unlessUnknown(op, Caller.fenced());
+      case DATASET_GONE -> throw new JunctionException(ErrorCode.UNRESOLVED_TABLE, table.fullName() + " was dropped before the commit.");
+      case NUMBER_USED -> throw conflict();
+    }
+    Fence.Resolution resolution = known(op.id());
+    Long ours = signed.lastSnapshot().map(Snapshot::snapshotId).orElse(null);
+    if (resolution.op().intent() != Operation.IntentState.LANDED || !Objects.equals(resolution.op().intentSnapshotId(), ours)) {
+      throw conflict();
+    }
+    return tableOf(resolution);
+  }
+
+  /**
+   * The answer to a commit that repeats one which has landed. Empty if it repeats none.
+   *
+   * @throws JunctionException if it repeats one that may still land
+   */
+  Optional<TableMetadata> repeated(Caller caller, Commit commit) {
+    for (Operation op : candidates(caller, commit)) {
+      Fence.Resolution resolution = known(op.id());
+      if (resolution.op().intent() == Operation.IntentState.LANDED && Objects.equals(resolution.op().intentSnapshotId(), op.intentSnapshotId())) {
+        return Optional.of(tableOf(resolution));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Whether any operation, of anyone, has taken this commit's snapshot past the fence. */
+  boolean passedBefore(Commit commit) {
+    return commit.lastSnapshot().map(s -> !store.ledger().withSnapshot(s.snapshotId()).isEmpty()).orElse(false);
+  }
+
+  /** Resolves an operation's intent, or answers "unknown". */
+  Fence.Resolution known(UUID operationId) {
+    Fence.Resolution resolution = lake.fence().resolve(operationId);
+    if (resolution.waiting() != null) {
+      throw unknown(resolution.waiting().detail());
+    }
+    return resolution;
+  }
+
+  static JunctionException unknown(String why) {
+    return new JunctionException(ErrorCode.UNAVAILABLE, "The commit's outcome is not known. Keep its files. " + why);
+  }
+
+  static CommitFailedException conflict() {
+    return new CommitFailedException("Another commit to the table came first.");
+  }
+
+  private RuntimeException unlessUnknown(Operation op, RuntimeException refusal) {
+    known(op.id());
+    return refusal;
+  }
+
+  private List<Operation> candidates(Caller caller, Commit commit) {
+    Optional<Snapshot> added = commit.lastSnapshot();
+    Caller.Attempting attempt = caller.attempt();
+    if (added.isEmpty() && attempt != null) {
+      // A client that finds its snapshot behind the head asks to move the branch back to it.
+      Long own = attempt.op().intentSnapshotId();
+      boolean movesToOwn = own != null && commit.updatesOf(MetadataUpdate.SetSnapshotRef.class).stream().anyMatch(ref -> ref.snapshotId() == own);
+      return movesToOwn ? List.of(attempt.op()) : List.of();
+    }
+    Subject subject = caller.subject();
+    return added.stream().flatMap(s -> store.ledger().withSnapshot(s.snapshotId()).stream())
+        .filter(op -> op.workspaceId().equals(subject.workspace().id()) && op.principal().equals(subject.principal()))
+        .filter(op -> attempt == null ? mayStillLoad(caller, op) : op.id().equals(attempt.op().id()))
+        .toList();
+  }
+
+  /** A token that has lost its grants since gets "unknown" from the face, and no metadata. */
+  private boolean mayStillLoad(Caller caller, Operation op) {
+    Privilege needed = op.action() == Action.CREATE_TABLE ? Privilege.TABLE_CREATE : Privilege.TABLE_WRITE_DATA;
+    return caller.queryId() == null && store.datasets().find(requireNonNull(op.datasetId())).filter(table -> caller.rights().has(needed, table)).isPresent();
+  }
+
+  TableMetadata tableOf(Fence.Resolution landed) {
+    TableMetadata seen = landed.table();
+    return seen != null ? seen : lake.upstream().load(store.datasets().find(requireNonNull(landed.op().datasetId())).orElseThrow());
+  }
+}

@@ -1,0 +1,141 @@
+package io.junction.catalog.face;
+
+import io.junction.workflows.write.Action;
+import io.junction.catalog.fence.Commit;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import io.junction.catalog.rules.CommitRules;
+import io.junction.ledger.index.Dataset;
+import java.time.Duration;
+import io.junction.contract.ErrorCode;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import io.junction.contract.JunctionException;
+import io.junction.catalog.Lake;
+import java.util.List;
+import org.apache.iceberg.MetadataUpdate;
+import org.jspecify.annotations.Nullable;
+import io.junction.ledger.operation.Operation;
+import java.util.Optional;
+import java.util.OptionalLong;
+import io.junction.ledger.operation.OutsideEntries;
+import io.junction.catalog.fence.Signature;
+import org.apache.iceberg.SnapshotRef;
+import io.junction.contract.StatementError;
+import io.junction.ledger.Store;
+import org.apache.iceberg.TableMetadata;
+import java.util.UUID;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/** Commits to existing tables: authorizes, checks, signs and fences them. */
+final class TableCommits {
+  /** Ratify takes over an unclaimed commit's entry after this long. */
+  static final Duration ENTRY_LIFETIME = Duration.ofSeconds(20);
+
+  private final Lake lake;
+  private final Store store;
+  private final Lookups lookups;
+  private final Passage passage;
+
+  TableCommits(Lake lake, Lookups lookups, Passage passage) {
+    this.lake = lake;
+    this.store = lake.store();
+    this.lookups = lookups;
+    this.passage = passage;
+  }
+
+  TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
+    Caller.Attempting attempt = caller.attempt();
+    if (attempt != null && attempt.op().intent() != Operation.IntentState.NONE && passage.known(attempt.op().id()).op().intent() == Operation.IntentState.LANDED) {
+      throw Caller.fenced();
+    }
+    caller.requireWriter();
+    Dataset table = lookups.dataset(caller, at, Dataset.Kind.TABLE);
+    if (attempt != null) {
+      attempt.requireFor(attempt.op().action() == Action.ALTER_TABLE ? Action.ALTER_TABLE : Action.WRITE_DATA, table.fullName(), table.id());
+      if (attempt.op().workflowId() != null) {
+        CommitRules.checkMatches(attempt.op().action(), commit);
+      }
+    }
+    CommitRules.privileges(commit).forEach(privilege -> caller.rights().require(privilege, table));
+
+    TableMetadata base = lake.upstream().load(table);
+    checkCurrent(attempt, commit, base);
+    Commit checked = CommitRules.check(commit, base, base.location());
+    noteExpiry(table, checked, base);
+    if (attempt != null) {
+      return passage.pass(attempt.op(), attempt.number(), table, Signature.of(attempt.op()).sign(withSnapshot(checked, base)));
+    }
+    return checked.snapshots().isEmpty() ? forwardUnfenced(caller, table, checked) : passWithToken(caller, table, checked);
+  }
+
+  /** Answers 409 for a commit made on an older state of the table. */
+  private void checkCurrent(Caller.@Nullable Attempting attempt, Commit commit, TableMetadata base) {
+    boolean hasFiles = !commit.snapshots().isEmpty();
+    boolean replaces = commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream().anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
+    if (hasFiles && !replaces && commit.overtakenIn(base)) {
+      throw Passage.conflict();
+    }
+    try {
+      commit.checkAssertions(base);
+    } catch (CommitFailedException e) {
+      if (attempt == null || !hasFiles) {
+        throw e;
+      }
+      // Its sequence number is free and the assertion could hold again, so end the attempt.
+      store.attempts().revoke(attempt.op().id(), attempt.number());
+      throw Caller.fenced();
+    }
+  }
+
+  /** By itself an ALTER asserts almost nothing, and a late copy could revert a newer one. */
+  private Commit withSnapshot(Commit commit, TableMetadata base) {
+    try {
+      return commit.snapshots().isEmpty() ? lake.emptySnapshots().addTo(commit, base) : commit;
+    } catch (IllegalArgumentException | ValidationException e) {
+      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The table could not be written after this change: " + e.getMessage(), e);
+    }
+  }
+
+  private void noteExpiry(Dataset table, Commit commit, TableMetadata base) {
+    OptionalLong highest = commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).stream()
+        .flatMap(remove -> remove.snapshotIds().stream())
+        .mapToLong(id -> Optional.ofNullable(base.snapshot(id)).orElseThrow(Passage::conflict).sequenceNumber())
+        .max();
+    if (highest.isPresent() && !store.intents().allowExpiry(table, highest.getAsLong())) {
+      throw new CommitFailedException("Snapshots of %s cannot be expired while a commit to it is unresolved. Try again.", table.fullName());
+    }
+  }
+
+  /** A claim identifies a commit only when it is the only one: a wrong signature reads as proof. */
+  private TableMetadata passWithToken(Caller caller, Dataset table, Commit commit) {
+    String principal = caller.subject().principal();
+    List<Operation> claims = store.outside().liveClaims(table, principal).stream()
+        .filter(claim -> claim.intent() == Operation.IntentState.NONE || passage.known(claim.id()).op().intent() == Operation.IntentState.NONE)
+        .toList();
+    if (claims.size() == 1) {
+      try {
+        return passage.pass(claims.get(0), OutsideEntries.ATTEMPT, table, Signature.of(claims.get(0)).sign(commit));
+      } catch (ForbiddenException claimGone) {
+        // Another commit took the claim, or it ended. The client's retry goes unclaimed.
+        throw Passage.conflict();
+      }
+    }
+    Operation op = store.outside().open(caller.writer(), "COMMIT", Action.WRITE_DATA, table.fullName(), table.id(), ENTRY_LIFETIME);
+    try {
+      return passage.pass(op, OutsideEntries.ATTEMPT, table, new Signature(op.id(), principal, !claims.isEmpty()).sign(commit));
+    } catch (CommitFailedException e) {
+      lake.settlement().giveUp(op, StatementError.of(ErrorCode.CONFLICT, "Another commit to the table came first."));
+      throw e;
+    }
+  }
+
+  /** Another engine's change of metadata alone: no snapshot to sign, and no files at stake. */
+  private TableMetadata forwardUnfenced(Caller caller, Dataset table, Commit commit) {
+    Commit stripped = new Signature(UUID.randomUUID(), caller.subject().principal(), false).sign(commit);
+    return switch (lake.upstream().commit(table, stripped.request())) {
+      case ACCEPTED -> lake.upstream().load(table);
+      case CONFLICT -> throw Passage.conflict();
+      case REFUSED -> throw JunctionException.invalid("The upstream catalog refused this change to " + table.fullName() + ".");
+      case UNKNOWN -> throw Passage.unknown("The upstream catalog did not answer.");
+    };
+  }
+}

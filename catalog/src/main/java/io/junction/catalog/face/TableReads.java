@@ -1,0 +1,62 @@
+package io.junction.catalog.face;
+
+import io.junction.ledger.index.Dataset;
+import java.time.Duration;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.catalog.Lake;
+import org.apache.iceberg.rest.responses.ListTablesResponse;
+import org.apache.iceberg.catalog.Namespace;
+import io.junction.ledger.operation.Operation;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.TableMetadata;
+import static java.util.Objects.requireNonNull;
+
+/** Loads and lists tables. */
+final class TableReads {
+  /** How long after its deadline an attempt may still load the table that it committed to. */
+  private static final Duration GRACE = Duration.ofHours(1);
+
+  private final Lake lake;
+  private final Lookups lookups;
+
+  TableReads(Lake lake, Lookups lookups) {
+    this.lake = lake;
+    this.lookups = lookups;
+  }
+
+  TableMetadata load(Caller caller, Lookups.Address at) {
+    Caller.Attempting attempt = caller.attempt();
+    if (attempt != null && commitsTo(attempt, at)) {
+      return loadAroundCommit(attempt.op());
+    }
+    caller.requireLive();
+    return lake.upstream().load(lookups.loadable(caller, at, Dataset.Kind.TABLE));
+  }
+
+  ListTablesResponse list(Caller caller, String catalog, Namespace namespace, Dataset.Kind kind) {
+    Stream<String> names = InformationSchema.is(namespace)
+        ? (kind == Dataset.Kind.VIEW ? InformationSchema.VIEWS.stream() : Stream.empty())
+        : lake.store().datasets().list(lookups.schema(caller, catalog, namespace)).stream().filter(d -> d.kind() == kind && caller.rights().sees(d)).map(Dataset::name);
+    return ListTablesResponse.builder().addAll(names.map(name -> TableIdentifier.of(namespace, name)).toList()).build();
+  }
+
+  private static boolean commitsTo(Caller.Attempting attempt, Lookups.Address at) {
+    Operation op = attempt.op();
+    return op.intentSnapshotId() != null && attempt.targets(at.fullName());
+  }
+
+  /**
+   * A refusal here would make Spark delete the files of a commit that landed or still may. So the
+   * answer is the table or a 500, whatever was revoked, dropped or renamed since.
+   */
+  private TableMetadata loadAroundCommit(Operation op) {
+    Optional<Dataset> table = lake.store().datasets().find(requireNonNull(op.datasetId()));
+    if (table.isEmpty() || op.readAt().isAfter(op.deadline().plus(GRACE))) {
+      throw new JunctionException(ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
+    }
+    return lake.upstream().load(table.get());
+  }
+}

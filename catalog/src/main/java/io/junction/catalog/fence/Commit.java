@@ -1,0 +1,90 @@
+package io.junction.catalog.fence;
+
+import org.apache.iceberg.exceptions.CommitFailedException;
+import java.util.List;
+import org.apache.iceberg.MetadataUpdate;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
+
+/** A request to change one table: what it asserts, and what it updates. */
+public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> updates) {
+  public static Commit of(UpdateTableRequest request) {
+    return new Commit(request.requirements(), request.updates());
+  }
+
+  static Commit fromJson(String json) {
+    return of(UpdateTableRequestParser.fromJson(json));
+  }
+
+  String toJson() {
+    return UpdateTableRequestParser.toJson(request());
+  }
+
+  public UpdateTableRequest request() {
+    return new UpdateTableRequest(requirements, updates);
+  }
+
+  public boolean creates() {
+    return requirements.stream().anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
+  }
+
+  public <T extends MetadataUpdate> List<T> updatesOf(Class<T> type) {
+    return updates.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  /** The snapshots that it adds, oldest first. */
+  public List<Snapshot> snapshots() {
+    return updatesOf(MetadataUpdate.AddSnapshot.class).stream().map(MetadataUpdate.AddSnapshot::snapshot).toList();
+  }
+
+  /** The snapshot by which the ledger knows it. */
+  public Optional<Snapshot> lastSnapshot() {
+    return snapshots().stream().reduce((earlier, later) -> later);
+  }
+
+  public Commit asserting(UpdateRequirement requirement) {
+    return new Commit(Stream.concat(requirements.stream(), Stream.of(requirement)).toList(), updates);
+  }
+
+  public Commit updating(MetadataUpdate... more) {
+    return new Commit(requirements, Stream.concat(updates.stream(), Stream.of(more)).toList());
+  }
+
+  /** Fails with Iceberg's conflict unless every assertion holds for this table. */
+  public void checkAssertions(TableMetadata table) {
+    requirements.forEach(requirement -> requirement.validate(table));
+  }
+
+  boolean holdsFor(TableMetadata table) {
+    try {
+      checkAssertions(table);
+      return true;
+    } catch (CommitFailedException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Whether the table is past the point where this commit could land. Iceberg does not check the
+   * sequence number of a snapshot without a parent; such a commit asserts that main is missing.
+   */
+  public boolean overtakenIn(TableMetadata table) {
+    Snapshot first = snapshots().get(0);
+    return first.parentId() == null ? table.currentSnapshot() != null : first.sequenceNumber() <= table.lastSequenceNumber();
+  }
+
+  /** The table as it would be afterwards. The base is null for a create. */
+  public TableMetadata applyTo(@Nullable TableMetadata base) {
+    TableMetadata.Builder builder = base != null
+        ? TableMetadata.buildFrom(base)
+        : updatesOf(MetadataUpdate.UpgradeFormatVersion.class).stream().findFirst().map(u -> TableMetadata.buildFromEmpty(u.formatVersion())).orElseGet(TableMetadata::buildFromEmpty);
+    updates.forEach(update -> update.applyTo(builder));
+    return builder.build();
+  }
+}

@@ -1,0 +1,88 @@
+package io.junction.catalog.fence;
+
+import java.util.function.Function;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.junction.ledger.operation.Operation;
+import io.junction.contract.Outcome;
+import io.junction.contract.StatementError;
+import io.junction.catalog.upstream.Storage;
+import io.junction.ledger.Store;
+import java.util.UUID;
+import io.junction.workflows.write.Verdict;
+import static java.util.Objects.requireNonNull;
+
+/** Establishes an operation's outcome for good. The workflow and ratify both settle through it. */
+public final class Settlement {
+  private static final Logger LOG = LoggerFactory.getLogger(Settlement.class);
+
+  private final Store store;
+  private final Fence fence;
+  private final Storage storage;
+  private final MeterRegistry metrics;
+
+  public Settlement(Store store, Fence fence, Storage storage, MeterRegistry metrics) {
+    this.store = store;
+    this.fence = fence;
+    this.storage = storage;
+    this.metrics = metrics;
+  }
+
+  /**
+   * Revokes an attempt and resolves the operation's intent.
+   *
+   * @param ifNothingLanded the verdict for an operation that turns out to have no intent
+   */
+  public Verdict confirm(UUID id, int attempt, Function<Operation, Verdict> ifNothingLanded) {
+    store.attempts().revoke(id, attempt);
+    Fence.Resolution resolution = fence.resolve(id);
+    Operation op = resolution.op();
+    Verdict verdict = switch (op.intent()) {
+      case LANDED -> new Verdict.Committed(Proofs.landed(op));
+      case UNRESOLVED -> new Verdict.Unsettled(requireNonNull(resolution.waiting()));
+      case NONE -> ifNothingLanded.apply(op);
+    };
+    if (verdict instanceof Verdict.Unsettled unsettled && op.attempt() == attempt) {
+      store.attempts().setWaiting(id, unsettled.waiting());
+    }
+    return verdict;
+  }
+
+  /** Closes the entry, unless it is closed or the verdict no longer holds. */
+  public boolean close(UUID id, Verdict verdict) {
+    if (verdict instanceof Verdict.Committed committed) {
+      return counted(id, Outcome.COMMITTED, store.closings().committed(id, committed.proof()));
+    } else if (verdict instanceof Verdict.NoOp noOp) {
+      return counted(id, Outcome.NO_OP, store.closings().noOp(id, noOp.attempt(), noOp.proof()));
+    } else if (verdict instanceof Verdict.Aborted aborted) {
+      return counted(id, Outcome.ABORTED, store.closings().aborted(id, aborted.attempt(), aborted.error(), aborted.proof()));
+    }
+    return false;
+  }
+
+  /** Settles an operation that is to have no further attempt, with this error if nothing landed. */
+  public void giveUp(Operation op, StatementError error) {
+    close(op.id(), confirm(op.id(), op.attempt(), now -> new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(now))));
+  }
+
+  /** Deletes what an operation staged for tables that it did not create. Returns how many. */
+  public int compensate(UUID id) {
+    List<String> locations = store.staging().abandonedBy(id);
+    for (String location : locations) {
+      storage.deleteAll(location);
+      store.staging().swept(location);
+    }
+    store.closings().compensated(id);
+    return locations.size();
+  }
+
+  private boolean counted(UUID id, Outcome outcome, boolean closed) {
+    if (closed) {
+      LOG.info("Operation {} is {}", id, outcome.code());
+      metrics.counter("junction.operations.closed", "outcome", outcome.code()).increment();
+    }
+    return closed;
+  }
+}

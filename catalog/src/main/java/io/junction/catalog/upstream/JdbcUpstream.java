@@ -1,0 +1,74 @@
+package io.junction.catalog.upstream;
+
+import org.apache.iceberg.rest.CatalogHandlers;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import java.util.HashMap;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import java.util.Optional;
+import io.junction.ledger.db.PostgresAddress;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
+/** Iceberg's JdbcCatalog, in the ledger's database and on connections of its own. */
+public final class JdbcUpstream implements Upstream {
+  private final JdbcCatalog catalog;
+
+  public JdbcUpstream(PostgresAddress address, Storage storage) {
+    Map<String, String> properties = new HashMap<>();
+    address.properties().forEach((key, value) -> properties.put("jdbc." + key, value.toString()));
+    properties.put(CatalogProperties.URI, address.jdbcUrl());
+    properties.put(CatalogProperties.WAREHOUSE_LOCATION, storage.warehouse());
+    properties.put(CatalogProperties.CLIENT_POOL_SIZE, "8");
+    properties.put("jdbc.schema-version", "V1");
+    // Reconnect after PostgreSQL was restarted, too.
+    properties.put("retryable_status_codes", "57P01,57P02,57P03");
+    catalog = new JdbcCatalog(unused -> storage.io(), null, true);
+    catalog.initialize("junction", properties);
+  }
+
+  @Override
+  public Optional<TableMetadata> load(TableIdentifier table) {
+    try {
+      return Optional.of(CatalogHandlers.loadTable(catalog, table, SnapshotMode.ALL).tableMetadata());
+    } catch (NoSuchTableException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public TableMetadata stage(Namespace namespace, CreateTableRequest request) {
+    return CatalogHandlers.stageTableCreate(catalog, namespace, request).tableMetadata();
+  }
+
+  @Override
+  public void commit(TableIdentifier table, UpdateTableRequest request) {
+    CatalogHandlers.updateTable(catalog, table, request);
+  }
+
+  @Override
+  public List<Namespace> namespaces(Namespace parent) {
+    return catalog.listNamespaces(parent);
+  }
+
+  @Override
+  public List<TableIdentifier> tables(Namespace namespace) {
+    return catalog.listTables(namespace);
+  }
+
+  @Override
+  public void ping() {
+    catalog.namespaceExists(Namespace.of("junction"));
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+}

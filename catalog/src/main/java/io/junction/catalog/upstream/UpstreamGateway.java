@@ -1,0 +1,130 @@
+package io.junction.catalog.upstream;
+
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import io.junction.ledger.db.Breakers;
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import io.junction.ledger.index.Dataset;
+import io.junction.contract.ErrorCode;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import java.util.function.Function;
+import io.junction.contract.JunctionException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.apache.iceberg.catalog.Namespace;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/**
+ * The way to the upstream catalog: connects on first use, keeps a circuit breaker, and turns every
+ * failure to get an answer into {@link ErrorCode#UNAVAILABLE}.
+ */
+public final class UpstreamGateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(UpstreamGateway.class);
+
+  /** What the upstream said to a commit. None of these is proof. */
+  public enum Reply {
+    ACCEPTED,
+    CONFLICT,
+    /** It will not take this request, now or later. */
+    REFUSED,
+    UNKNOWN
+  }
+
+  private final Supplier<Upstream> connect;
+  private final CircuitBreaker breaker = Breakers.of("upstream", e -> replyOf(e) == Reply.UNKNOWN);
+  private volatile @Nullable Upstream upstream;
+
+  public UpstreamGateway(Supplier<Upstream> connect) {
+    this.connect = connect;
+  }
+
+  public Optional<TableMetadata> find(TableIdentifier table) {
+    return ask(u -> u.load(table));
+  }
+
+  /** A dataset's table. Its absence is a fault, never a 404, which would make Spark delete files. */
+  public TableMetadata load(Dataset table) {
+    return find(Upstream.nameOf(table)).orElseThrow(() -> new JunctionException(ErrorCode.INTERNAL, table.fullName() + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
+  }
+
+  public TableMetadata stage(Namespace namespace, CreateTableRequest request) {
+    return ask(u -> u.stage(namespace, request));
+  }
+
+  public Reply commit(Dataset table, UpdateTableRequest request) {
+    try {
+      breaker.executeRunnable(() -> connected().commit(Upstream.nameOf(table), request));
+      return Reply.ACCEPTED;
+    } catch (RuntimeException e) {
+      Reply reply = replyOf(e);
+      if (reply != Reply.CONFLICT) {
+        LOG.warn("The upstream catalog did not accept a commit to {}: {}", table.fullName(), e.toString());
+      }
+      return reply;
+    }
+  }
+
+  public List<Namespace> namespaces(Namespace parent) {
+    return ask(u -> u.namespaces(parent));
+  }
+
+  public List<TableIdentifier> tables(Namespace namespace) {
+    return ask(u -> u.tables(namespace));
+  }
+
+  public void ping() {
+    ask(u -> { u.ping(); return true; });
+  }
+
+  private <T> T ask(Function<Upstream, T> question) {
+    try {
+      return breaker.executeSupplier(() -> question.apply(connected()));
+    } catch (RuntimeException e) {
+      if (!(e instanceof CallNotPermittedException)) {
+        LOG.warn("The upstream catalog did not answer: {}", e.toString());
+      }
+      throw new JunctionException(ErrorCode.UNAVAILABLE, "The upstream catalog is not answering.", e);
+    }
+  }
+
+  private Upstream connected() {
+    Upstream known = upstream;
+    return known != null ? known : connectOnce();
+  }
+
+  private synchronized Upstream connectOnce() {
+    Upstream known = upstream;
+    if (known == null) {
+      known = connect.get();
+      upstream = known;
+    }
+    return known;
+  }
+
+  private static Reply replyOf(Throwable e) {
+    if (e instanceof CommitFailedException || e instanceof AlreadyExistsException) {
+      return Reply.CONFLICT;
+    } else if (e instanceof BadRequestException || e instanceof ValidationException || e instanceof IllegalArgumentException || e instanceof ForbiddenException) {
+      return Reply.REFUSED;
+    }
+    return Reply.UNKNOWN;
+  }
+
+  @Override
+  public void close() {
+    Upstream known = upstream;
+    if (known != null) {
+      known.close();
+    }
+  }
+}

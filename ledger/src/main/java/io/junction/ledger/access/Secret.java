@@ -1,0 +1,74 @@
+package io.junction.ledger.access;
+
+import io.junction.contract.ErrorCode;
+import java.util.HexFormat;
+import io.junction.contract.JunctionException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import org.jspecify.annotations.Nullable;
+import java.security.SecureRandom;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A bearer secret. Only its hash is stored, and it never prints itself. */
+public record Secret(String text) {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** What a secret stands for, told by its prefix. */
+  public enum Kind {
+    TOKEN("jt_"),
+    ATTEMPT("ja_"),
+    QUERY("jq_");
+
+    private final String prefix;
+
+    Kind(String prefix) {
+      this.prefix = prefix;
+    }
+  }
+
+  public static Secret mint(Kind kind) {
+    byte[] bytes = new byte[24];
+    RANDOM.nextBytes(bytes);
+    return new Secret(kind.prefix + HexFormat.of().formatHex(bytes));
+  }
+
+  /** The secret in an {@code Authorization} header. */
+  public static Secret bearer(@Nullable String header) {
+    String scheme = "Bearer ";
+    if (header == null || !header.regionMatches(true, 0, scheme, 0, scheme.length())) {
+      throw new JunctionException(ErrorCode.UNAUTHENTICATED, "Send a token in the header \"Authorization: Bearer TOKEN\".");
+    }
+    return new Secret(header.substring(scheme.length()).strip());
+  }
+
+  /** The refusal of a secret that stands for nothing. */
+  public static JunctionException unknown() {
+    return new JunctionException(ErrorCode.UNAUTHENTICATED, "The token is not known, or was revoked. Ask an owner for a new one.");
+  }
+
+  public boolean is(Kind kind) {
+    return text.startsWith(kind.prefix);
+  }
+
+  /** Compares in constant time. */
+  public boolean matches(Secret other) {
+    return MessageDigest.isEqual(hash(), other.hash());
+  }
+
+  public byte[] hash() {
+    return sha256(text);
+  }
+
+  public static byte[] sha256(String text) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Secret[hidden]";
+  }
+}

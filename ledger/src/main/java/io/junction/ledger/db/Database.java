@@ -1,0 +1,120 @@
+package io.junction.ledger.db;
+
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import java.util.function.Consumer;
+import io.junction.contract.ErrorCode;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+import io.junction.contract.JunctionException;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNullElse;
+
+import org.flywaydb.core.Flyway;
+/**
+ * The connection pool. Calls nest: one made inside a transaction joins it. An outage surfaces as
+ * {@link ErrorCode#UNAVAILABLE}, and at once while the circuit breaker is open.
+ */
+public final class Database implements AutoCloseable {
+  private static final String SCHEMA = "junction";
+
+  private final PostgresAddress address;
+  private final HikariDataSource pool;
+  private final Jdbi jdbi;
+  private final CircuitBreaker breaker = Breakers.of("postgres", Database::isOutage);
+
+  public Database(PostgresAddress address) {
+    this.address = address;
+    HikariConfig config = new HikariConfig();
+    config.setPoolName("ledger");
+    config.setJdbcUrl(address.jdbcUrl());
+    config.setDataSourceProperties(address.properties());
+    config.setSchema(SCHEMA);
+    config.setMaximumPoolSize(16);
+    config.setMinimumIdle(4);
+    config.setConnectionTimeout(3_000);
+    config.setValidationTimeout(1_000);
+    config.setInitializationFailTimeout(-1);
+    // A worker that is paused inside a transaction must not keep its row locks.
+    config.setConnectionInitSql("SET idle_in_transaction_session_timeout = '5s'");
+    pool = new HikariDataSource(config);
+    jdbi = Columns.install(Jdbi.create(pool));
+  }
+
+  /** Brings the schema up to date. Workers that start together take Flyway's lock in turn. */
+  public void migrate() {
+    Flyway.configure()
+        .dataSource(address.jdbcUrl(), address.user(), address.password())
+        .schemas(SCHEMA)
+        .locations("classpath:io/junction/ledger/migrations")
+        .load()
+        .migrate();
+  }
+
+  public PostgresAddress address() {
+    return address;
+  }
+
+  /** Runs statements that each commit by themselves. */
+  public <T> T query(Function<Handle, T> work) {
+    return guarded(() -> jdbi.withHandle(work::apply));
+  }
+
+  public void run(Consumer<Handle> work) {
+    query(handle -> { work.accept(handle); return true; });
+  }
+
+  public <T> T transaction(Function<Handle, T> work) {
+    return guarded(() -> jdbi.inTransaction(work::apply));
+  }
+
+  public void inTransaction(Consumer<Handle> work) {
+    transaction(handle -> { work.accept(handle); return true; });
+  }
+
+  public void ping() {
+    run(handle -> handle.execute("SELECT 1"));
+  }
+
+  /** Whether a failure is PostgreSQL's refusal of a duplicate. */
+  public static boolean isDuplicate(Throwable failure) {
+    return failure.getCause() instanceof SQLException e && "23505".equals(e.getSQLState());
+  }
+
+  private <T> T guarded(Supplier<T> work) {
+    try {
+      // A nested call is part of one that the breaker has already let in.
+      return jdbi.getHandleScope().get() == null ? breaker.executeSupplier(work) : work.get();
+    } catch (CallNotPermittedException | JdbiException e) {
+      if (e instanceof CallNotPermittedException || isOutage(e)) {
+        throw new JunctionException(ErrorCode.UNAVAILABLE, "PostgreSQL is not answering. Send the request again with the same key.", e);
+      }
+      throw e;
+    }
+  }
+
+  private static boolean isOutage(Throwable failure) {
+    for (Throwable t = failure; t != null; t = t.getCause()) {
+      if (t instanceof SQLTransientConnectionException) {
+        return true;
+      } else if (t instanceof SQLException e) {
+        // Connection lost, out of resources, shut down, or timed out in a transaction.
+        String state = requireNonNullElse(e.getSQLState(), "08");
+        return Stream.of("08", "53", "57", "25P03").anyMatch(state::startsWith);
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

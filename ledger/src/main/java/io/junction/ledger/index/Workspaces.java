@@ -1,0 +1,62 @@
+package io.junction.ledger.index;
+
+import io.junction.ledger.db.Columns;
+import io.junction.ledger.db.Database;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.util.Optional;
+import io.junction.contract.Text;
+import java.util.UUID;
+
+/** The workspaces of the index. */
+public final class Workspaces {
+  private static final String SELECT = "SELECT id, name, default_catalog, default_schema, upstream_namespace, read_only FROM workspaces ";
+
+  private final Database db;
+  private final Schemas schemas;
+
+  public Workspaces(Database db) {
+    this.db = db;
+    this.schemas = new Schemas(db);
+  }
+
+  /** Creates a workspace with {@code main.default}. False if the name is taken. */
+  public boolean create(String name) {
+    UUID id = UUID.randomUUID();
+    Names.checkWorkspace(name);
+    return db.transaction(h -> {
+      int added = h.execute("""
+          INSERT INTO workspaces (id, name, name_key, default_catalog, default_schema, upstream_namespace)
+          VALUES (?, ?, ?, 'main', 'default', ?) ON CONFLICT (name_key) DO NOTHING
+          """, id, name, Names.key(name), "ws_" + id.toString().replace("-", ""));
+      if (added == 1) {
+        schemas.createCatalog(id, "main");
+      }
+      return added == 1;
+    });
+  }
+
+  public Optional<Workspace> find(String name) {
+    return db.query(h -> h.select(SELECT + "WHERE name_key = ?", Names.key(name)).map(Columns.to(Workspace.class)).findOne());
+  }
+
+  /** The workspace of this name, or a refusal that says there is none. */
+  public Workspace named(String name) {
+    return find(name).orElseThrow(() -> new JunctionException(ErrorCode.NOT_FOUND, "There is no workspace \"" + Text.shorten(name, 140) + "\". Create it first."));
+  }
+
+  public Workspace get(UUID id) {
+    return db.query(h -> h.select(SELECT + "WHERE id = ?", id).map(Columns.to(Workspace.class)).one());
+  }
+
+  public void setDefault(SchemaEntry schema) {
+    db.inTransaction(h -> {
+      schemas.hold(schema);
+      h.execute("UPDATE workspaces SET default_catalog = ?, default_schema = ? WHERE id = ?", schema.catalog(), schema.name(), schema.workspaceId());
+    });
+  }
+
+  public void setReadOnly(UUID id, boolean readOnly) {
+    db.run(h -> h.execute("UPDATE workspaces SET read_only = ? WHERE id = ?", readOnly, id));
+  }
+}

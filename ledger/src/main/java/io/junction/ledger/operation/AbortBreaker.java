@@ -1,0 +1,24 @@
+package io.junction.ledger.operation;
+
+import io.junction.ledger.db.Database;
+
+/** Ratify's breaker. It is in the database so that it stays tripped across workers and restarts. */
+public final class AbortBreaker {
+  private final Database db;
+
+  public AbortBreaker(Database db) {
+    this.db = db;
+  }
+
+  public boolean tripped() {
+    return db.query(h -> h.select("SELECT tripped_at IS NOT NULL FROM ratify_breaker").mapTo(Boolean.class).one());
+  }
+
+  public void trip() {
+    db.run(h -> h.execute("UPDATE ratify_breaker SET tripped_at = now() WHERE tripped_at IS NULL"));
+  }
+
+  public void reset() {
+    db.run(h -> h.execute("UPDATE ratify_breaker SET tripped_at = NULL"));
+  }
+}

@@ -1,0 +1,108 @@
+package io.junction.ledger.operation;
+
+import java.util.function.BiConsumer;
+import io.junction.ledger.db.Columns;
+import io.junction.ledger.db.Database;
+import org.jdbi.v3.core.Handle;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.junction.ledger.index.Names;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.junction.contract.Outcome;
+import io.junction.ledger.access.Rights;
+import io.junction.contract.Statement;
+import java.util.UUID;
+import static java.util.Objects.requireNonNullElse;
+
+import org.jdbi.v3.core.statement.Query;
+/** Ledger entries as callers see them. */
+public final class History {
+  /** What to list. A null field matches everything. */
+  public record Filter(@Nullable UUID workspaceId, @Nullable String tableName, @Nullable UUID datasetId, @Nullable String principal, @Nullable Outcome outcome, @Nullable String key) {}
+
+  /** A statement with its place in the ledger. */
+  public record Numbered(long seq, Statement statement) {}
+
+  private static final int LONGEST_LISTED_SQL = 10_000;
+
+  /** A write is reported as ended only when its compensation is done. */
+  private static final String SELECT = """
+      SELECT o.seq, o.id, o.step, o.verb, o.target AS "table", w.name AS workspace, o.principal, o.outcome,
+        CASE WHEN o.outcome = 'open' OR o.step = 'compensate' THEN 'running'
+          WHEN o.outcome <> 'aborted' THEN 'succeeded'
+          WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END AS state,
+        o.snapshot_id, o.affected_rows, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
+        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, <sql> AS sql
+      FROM operations o JOIN workspaces w ON w.id = o.workspace_id
+      """;
+
+  /** A principal sees its own statements, and those on whatever it owns. */
+  private static final String VISIBLE = """
+      o.workspace_id = :viewerWorkspace AND (o.principal = :viewer OR o.workspace_id = ANY(:owned) OR EXISTS (
+        SELECT FROM datasets d JOIN schemas s ON s.id = d.schema_id
+        WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned))
+      """;
+
+  private final Database db;
+
+  public History(Database db) {
+    this.db = db;
+  }
+
+  /** The statement without its SQL text, which may be large. */
+  public Statement brief(UUID id) {
+    return findBrief(id).orElseThrow(() -> new IllegalStateException("No ledger entry " + id));
+  }
+
+  public Optional<Statement> findBrief(UUID id) {
+    return db.query(h -> h.createQuery(SELECT + "WHERE o.id = :id").define("sql", "NULL").bind("id", id).map(Columns.to(Statement.class)).findOne());
+  }
+
+  /**
+   * The whole statement, if the viewer may see it.
+   *
+   * @param viewer null for an admin
+   */
+  public Optional<Statement> find(@Nullable Rights viewer, UUID id) {
+    return db.query(h -> select(h, viewer, "o.id = :id").define("sql", "o.sql").bind("id", id).map(Columns.to(Statement.class)).findOne());
+  }
+
+  /** The entries before {@code beforeSeq}, newest first, with long SQL shortened. */
+  public List<Numbered> list(@Nullable Rights viewer, Filter filter, long beforeSeq, int limit) {
+    StringBuilder where = new StringBuilder("o.seq < :before");
+    Map<String, Object> values = new HashMap<>();
+    BiConsumer<String, @Nullable Object> equal = (column, value) -> {
+      if (value != null) {
+        where.append(" AND o.").append(column).append(" = :").append(column);
+        values.put(column, value);
+      }
+    };
+    equal.accept("workspace_id", filter.workspaceId());
+    equal.accept("principal", filter.principal());
+    equal.accept("outcome", filter.outcome());
+    equal.accept("key", filter.key());
+    if (filter.tableName() != null) {
+      // A table's history follows it through renames, and includes earlier tables of its name.
+      where.append(" AND (o.target_key = :table OR o.dataset_id = :dataset)");
+      values.put("table", Names.key(filter.tableName()));
+      values.put("dataset", requireNonNullElse(filter.datasetId(), new UUID(0, 0)));
+    }
+    var statements = Columns.to(Statement.class);
+    return db.query(h -> select(h, viewer, where + " ORDER BY o.seq DESC LIMIT :limit")
+        .define("sql", "CASE WHEN length(o.sql) > " + LONGEST_LISTED_SQL + " THEN left(o.sql, " + LONGEST_LISTED_SQL + ") || '…' ELSE o.sql END")
+        .bindMap(values).bind("before", beforeSeq).bind("limit", limit)
+        .map((row, context) -> new Numbered(row.getLong("seq"), statements.map(row, context))).list());
+  }
+
+  private static Query select(Handle h, @Nullable Rights viewer, String condition) {
+    if (viewer == null) {
+      return h.createQuery(SELECT + "WHERE " + condition);
+    }
+    return h.createQuery(SELECT + "WHERE " + VISIBLE + "AND " + condition)
+        .bind("viewerWorkspace", viewer.subject().workspace().id())
+        .bind("viewer", viewer.subject().principal())
+        .bindArray("owned", UUID.class, viewer.owned());
+  }
+}

@@ -1,0 +1,84 @@
+package io.junction.ledger.operation;
+
+import io.junction.workflows.write.Action;
+import io.junction.contract.Coded;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import io.junction.contract.Outcome;
+import io.junction.contract.StatementError;
+import java.util.UUID;
+import io.junction.contract.Waiting;
+
+/**
+ * A ledger entry as the protocol reads it, at one moment.
+ *
+ * @param target the logical name of what it changes, as it was when the entry opened
+ * @param workflowId null for an entry of another engine
+ * @param deadline a workflow's timeout, or the end of another engine's claim
+ * @param claimSeconds set when another engine opened the entry before committing
+ * @param refusal why the face refused the latest attempt
+ * @param readAt PostgreSQL's time when this was read
+ */
+public record Operation(
+    UUID id,
+    UUID workspaceId,
+    String principal,
+    boolean attributable,
+    String verb,
+    Action action,
+    String target,
+    @Nullable UUID datasetId,
+    @Nullable String workflowId,
+    Instant createdAt,
+    Instant deadline,
+    @Nullable Integer claimSeconds,
+    @Nullable Waiting waiting,
+    boolean cancelRequested,
+    int attempt,
+    AttemptState attemptState,
+    @Nullable StatementError refusal,
+    IntentState intent,
+    int intentSerial,
+    @Nullable Long intentSnapshotId,
+    Outcome outcome,
+    Instant readAt) {
+
+  static final String COLUMNS = """
+      id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
+      created_at, deadline, claim_seconds, waiting, cancel_requested, attempt, attempt_state,
+      refusal, intent, intent_serial, intent_snapshot_id, outcome, clock_timestamp() AS read_at
+      """;
+
+  /** Where the latest attempt stands. All earlier ones are revoked. */
+  public enum AttemptState implements Coded {
+    CLAIMED,
+    BOUND,
+    REVOKED
+  }
+
+  /** Whether a commit of this operation is past the fence. */
+  public enum IntentState implements Coded {
+    NONE,
+    UNRESOLVED,
+    LANDED
+  }
+
+  public boolean open() {
+    return outcome == Outcome.OPEN;
+  }
+
+  /** Whether this attempt's credential may still act. */
+  public boolean live(int number) {
+    return attempt == number && attemptState == AttemptState.BOUND && !overdue();
+  }
+
+  public boolean overdue() {
+    return !readAt.isBefore(deadline);
+  }
+
+  /** Until the deadline, rounded up to a millisecond; zero after it. */
+  public Duration timeLeft() {
+    return overdue() ? Duration.ZERO : Duration.ofMillis(Duration.between(readAt, deadline).toMillis() + 1);
+  }
+}

@@ -1,0 +1,64 @@
+package io.junction.temporal;
+
+import io.temporal.activity.ActivityCancellationType;
+import io.temporal.activity.ActivityOptions;
+import java.time.Duration;
+import io.temporal.activity.LocalActivityOptions;
+import io.temporal.common.RetryOptions;
+
+/** The timeouts and retry policy of each kind of step. */
+public final class StepOptions {
+  /** How long a silent worker keeps a statement before another worker takes over. */
+  public static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
+
+  private static final Duration SHORT_STEP_TIMEOUT = Duration.ofSeconds(30);
+  private static final RetryOptions ONCE = RetryOptions.newBuilder().setMaximumAttempts(1).build();
+  private static final RetryOptions UNTIL_IT_WORKS =
+      RetryOptions.newBuilder().setInitialInterval(Duration.ofMillis(500)).setMaximumInterval(Duration.ofSeconds(3)).build();
+
+  private StepOptions() {}
+
+  /** The first try of a short step, in the workflow's own worker. */
+  public static LocalActivityOptions firstTry(String summary) {
+    return LocalActivityOptions.newBuilder()
+        .setSummary(summary)
+        .setStartToCloseTimeout(SHORT_STEP_TIMEOUT)
+        .setRetryOptions(ONCE)
+        .setDoNotIncludeArgumentsIntoMarker(true)
+        .build();
+  }
+
+  /**
+   * The later tries of a short step. The server retries them, so an outage of any length adds
+   * nothing to the history and the Temporal UI shows the last failure.
+   */
+  public static ActivityOptions laterTries(String summary) {
+    return ActivityOptions.newBuilder().setSummary(summary).setStartToCloseTimeout(SHORT_STEP_TIMEOUT).setRetryOptions(UNTIL_IT_WORKS).build();
+  }
+
+  /** One attempt on Spark. Temporal never retries it: only the catalog knows if that is safe. */
+  public static ActivityOptions execute(String summary, Duration timeLeft) {
+    return ActivityOptions.newBuilder()
+        .setSummary(summary)
+        .setScheduleToCloseTimeout(timeLeft.plusSeconds(1))
+        .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
+        .setCancellationType(ActivityCancellationType.TRY_CANCEL)
+        .setRetryOptions(ONCE)
+        .build();
+  }
+
+  /** A wait of up to 30 seconds for a ledger entry to end. */
+  public static ActivityOptions status() {
+    return ActivityOptions.newBuilder().setSummary("Read the ledger entry").setStartToCloseTimeout(Duration.ofSeconds(45)).setRetryOptions(UNTIL_IT_WORKS).build();
+  }
+
+  /** A step of ratify, reconcile or census. It heartbeats as it goes through its items. */
+  public static ActivityOptions upkeep(String summary) {
+    return ActivityOptions.newBuilder()
+        .setSummary(summary)
+        .setStartToCloseTimeout(Duration.ofMinutes(30))
+        .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
+        .setRetryOptions(UNTIL_IT_WORKS.toBuilder().setMaximumAttempts(3).build())
+        .build();
+  }
+}

@@ -1,0 +1,16 @@
+package io.junction.workflows.write;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+import io.junction.contract.Waiting;
+
+/**
+ * The result of the claim step.
+ *
+ * @param attempt the operation's latest attempt
+ * @param live whether that attempt may run. If not, and there is nothing to wait for, the operation
+ *     has only to be settled
+ * @param timeLeft until the operation's deadline
+ */
+public record Claim(UUID operationId, int attempt, boolean live, @Nullable Waiting waiting, Duration timeLeft) {}

@@ -1,0 +1,60 @@
+package io.junction.workflows.write;
+
+import io.temporal.failure.CanceledFailure;
+import io.temporal.common.converter.EncodedValues;
+import io.junction.workflows.Failures;
+import io.junction.contract.Outcome;
+import io.junction.contract.Proof;
+import io.temporal.common.SearchAttributeKey;
+import io.temporal.common.SearchAttributeUpdate;
+import io.junction.temporal.SearchKeys;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.junction.contract.Text;
+import io.temporal.workflow.Workflow;
+import static java.util.Objects.requireNonNull;
+
+/** What an operator sees of a write in the Temporal UI. */
+final class Display {
+  private Display() {}
+
+  /** The UI reads details as Markdown, so they stand in a code block. */
+  static void step(String what) {
+    Workflow.setCurrentDetails("    " + Text.oneLine(what));
+  }
+
+  static void opened(Statement entry) {
+    Workflow.upsertTypedSearchAttributes(
+        keyword(SearchKeys.WORKSPACE, entry.workspace()),
+        keyword(SearchKeys.PRINCIPAL, entry.principal()),
+        keyword(SearchKeys.TABLE, String.valueOf(entry.table())),
+        keyword(SearchKeys.VERB, entry.verb()),
+        keyword(SearchKeys.OUTCOME, Outcome.OPEN.code()));
+  }
+
+  static Statement replayOf(Statement winner) {
+    step("Nothing ran: operation " + winner.id() + " holds this key.");
+    Workflow.upsertTypedSearchAttributes(keyword(SearchKeys.OUTCOME, "replayed"));
+    return winner.asReplay();
+  }
+
+  /** Ends the workflow as completed, failed or cancelled, to match the statement. */
+  static Statement ended(Statement entry, boolean cancelRequested) {
+    String outcome = requireNonNull(entry.outcome()).code();
+    Proof proof = requireNonNull(entry.proof());
+    step(entry.verb() + " " + entry.table() + ": " + outcome + ". " + proof.detail());
+    Workflow.upsertTypedSearchAttributes(keyword(SearchKeys.OUTCOME, outcome));
+    StatementError error = entry.error();
+    if (error == null) {
+      return entry;
+    } else if (entry.state() == State.CANCELLED && cancelRequested) {
+      throw new CanceledFailure(error.message(), new EncodedValues(entry), null);
+    }
+    throw Failures.ended(entry, error);
+  }
+
+  private static SearchAttributeUpdate<String> keyword(SearchAttributeKey<String> key, String value) {
+    return key.valueSet(Text.shorten(value, SearchKeys.LONGEST_VALUE));
+  }
+}

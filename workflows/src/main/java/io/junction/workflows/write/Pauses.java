@@ -1,0 +1,69 @@
+package io.junction.workflows.write;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import io.temporal.workflow.Promise;
+import io.junction.contract.Waiting;
+import io.temporal.workflow.Workflow;
+
+/** Waits between attempts on a timer, so that a waiting write holds no activity slot. */
+final class Pauses {
+  private final Promise<String> cancellation;
+  private boolean cancellationTaken;
+  private boolean woken;
+  private Waiting.@Nullable Reason lastReason;
+  private int repeats;
+
+  Pauses(Promise<String> cancellation) {
+    this.cancellation = cancellation;
+  }
+
+  void wake() {
+    woken = true;
+  }
+
+  /** Called before the ledger is read, so that a wake that comes after the read is kept. */
+  void forgetWakes() {
+    woken = false;
+  }
+
+  /** True once, after the workflow was asked to cancel. */
+  boolean takeCancellation() {
+    boolean fresh = freshCancellation();
+    cancellationTaken |= fresh;
+    return fresh;
+  }
+
+  /** Waits for a wake, a cancellation, the deadline or the next look, whichever is first. */
+  void waitFor(Waiting waiting, Duration timeLeft, WriteRequest request) {
+    if (Workflow.getInfo().isContinueAsNewSuggested() && !freshCancellation()) {
+      // The ledger holds all state, so a new run picks up where this one stands.
+      Workflow.continueAsNew(request);
+    }
+    repeats = waiting.reason() == lastReason ? repeats + 1 : 0;
+    lastReason = waiting.reason();
+    Duration pause = backoff(waiting.reason());
+    if (!timeLeft.isZero() && timeLeft.compareTo(pause) < 0) {
+      pause = timeLeft;
+    }
+    Display.step("Waiting: " + waiting.detail());
+    Workflow.await(pause, () -> woken || freshCancellation());
+  }
+
+  private boolean freshCancellation() {
+    return cancellation.isCompleted() && !cancellationTaken;
+  }
+
+  private Duration backoff(Waiting.Reason reason) {
+    // Whoever ends a turn or an unverifiable entry sends a wake; these timers are the fallback.
+    return switch (reason) {
+      case TURN, UNVERIFIABLE, WRITER -> doubling(5_000, 20_000);
+      case ENGINE, CATALOG -> doubling(500, 4_000);
+      case CAPACITY, RETRY -> doubling(100, 2_000);
+    };
+  }
+
+  private Duration doubling(long firstMillis, long mostMillis) {
+    return Duration.ofMillis(Math.min(mostMillis, firstMillis << Math.min(repeats, 10)));
+  }
+}

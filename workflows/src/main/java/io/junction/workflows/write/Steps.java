@@ -1,0 +1,86 @@
+package io.junction.workflows.write;
+
+import io.temporal.failure.ActivityFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.CompletablePromise;
+import io.junction.workflows.Failures;
+import java.util.function.Function;
+import java.time.Instant;
+import io.temporal.workflow.Promise;
+import io.junction.contract.Statement;
+import io.junction.temporal.StepOptions;
+import java.util.UUID;
+import io.junction.contract.Waiting;
+import io.temporal.workflow.Workflow;
+
+/** Calls the steps with their options, and shows the current one to operators. */
+final class Steps {
+  Admission admit(WriteRequest request) {
+    return call("Admit: look up the key, then ask the gate", s -> s.admit(request));
+  }
+
+  Statement open(WriteRequest request, Plan plan, Instant acceptedAt) {
+    return call("Open the ledger entry", s -> s.open(request, plan, acceptedAt));
+  }
+
+  Claim claim(UUID id) {
+    return call("Claim an attempt", s -> s.claim(id));
+  }
+
+  void cancel(UUID id) {
+    call("Record the cancellation and revoke the attempt", s -> { s.cancel(id); return id; });
+  }
+
+  Verdict confirm(Claim claim, EngineReport report) {
+    return call("Confirm: revoke the attempt and ask the catalog", s -> s.confirm(claim, report));
+  }
+
+  Statement close(UUID id, Verdict verdict) {
+    return call("Close the ledger entry", s -> s.close(id, verdict));
+  }
+
+  Statement compensate(UUID id) {
+    return call("Compensate: delete the staged files", s -> s.compensate(id));
+  }
+
+  /** Runs the attempt if it is live. Whatever happens to the activity becomes a report. */
+  EngineReport execute(Claim claim, Promise<String> cancellation) {
+    if (!claim.live()) {
+      return interrupted("No attempt was running.");
+    }
+    String summary = "Execute attempt " + claim.attempt() + " on Spark";
+    Display.step(summary);
+    WriteSteps stub = Workflow.newActivityStub(WriteSteps.class, StepOptions.execute(summary, claim.timeLeft()));
+    CompletablePromise<EngineReport> report = Workflow.newPromise();
+    CancellationScope scope = Workflow.newCancellationScope(() -> report.completeFrom(Async.function(stub::execute, claim)));
+    scope.run();
+    Workflow.await(() -> report.isCompleted() || cancellation.isCompleted());
+    if (!report.isCompleted()) {
+      scope.cancel();
+      return interrupted("The write was cancelled.");
+    }
+    return report.getFailure() == null ? report.get() : interrupted("The worker that ran the attempt stopped, failed or ran out of time.");
+  }
+
+  private static EngineReport interrupted(String why) {
+    return new EngineReport.Interrupted(Waiting.of(Waiting.Reason.RETRY, why));
+  }
+
+  /** A local activity is quick; an ordinary one takes over if that fails. */
+  private static <T> T call(String summary, Function<WriteSteps, T> step) {
+    Display.step(summary);
+    try {
+      return step.apply(Workflow.newLocalActivityStub(WriteSteps.class, StepOptions.firstTry(summary)));
+    } catch (ActivityFailure first) {
+      Failures.rethrowRefusal(first);
+      Display.step(summary + " (retrying; the pending activity shows why)");
+      try {
+        return step.apply(Workflow.newActivityStub(WriteSteps.class, StepOptions.laterTries(summary)));
+      } catch (ActivityFailure later) {
+        Failures.rethrowRefusal(later);
+        throw later;
+      }
+    }
+  }
+}

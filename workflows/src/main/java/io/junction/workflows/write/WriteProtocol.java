@@ -1,0 +1,89 @@
+package io.junction.workflows.write;
+
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.CompletablePromise;
+import java.time.Instant;
+import io.junction.contract.Outcome;
+import io.temporal.workflow.Promise;
+import io.junction.contract.Statement;
+import io.junction.contract.Step;
+import java.util.UUID;
+import io.temporal.workflow.Workflow;
+
+/**
+ * The write protocol. A write lands at most once because each attempt commits through the fence,
+ * which lets one commit of an operation through, and because the next attempt starts only after
+ * {@code confirm} has revoked the last one and found that nothing landed.
+ */
+public final class WriteProtocol implements WriteWorkflow {
+  private final Promise<String> cancellation = CancellationScope.current().getCancellationRequest();
+  private final Steps steps = new Steps();
+  private final Pauses pauses = new Pauses(cancellation);
+
+  @Override
+  public Statement write(WriteRequest request) {
+    // Cancellation is an input to the protocol, not an exit from it: every step still runs.
+    CompletablePromise<Statement> result = Workflow.newPromise();
+    Workflow.newDetachedCancellationScope(() -> result.complete(run(request))).run();
+    return result.get();
+  }
+
+  @Override
+  public void wake() {
+    pauses.wake();
+  }
+
+  private Statement run(WriteRequest request) {
+    Statement entry = admitAndOpen(request);
+    if (!entry.id().equals(request.operationId())) {
+      return Display.replayOf(entry);
+    }
+    Display.opened(entry);
+    while (entry.outcome() == Outcome.OPEN) {
+      Claim claim = claim(entry.id());
+      Verdict verdict = attempt(claim);
+      if (verdict instanceof Verdict.Unsettled unsettled) {
+        pauses.waitFor(unsettled.waiting(), claim.timeLeft(), request);
+      } else {
+        entry = steps.close(entry.id(), verdict);
+      }
+    }
+    if (entry.step() == Step.COMPENSATE) {
+      entry = steps.compensate(entry.id());
+    }
+    return Display.ended(entry, cancellation.isCompleted());
+  }
+
+  private Statement admitAndOpen(WriteRequest request) {
+    Instant acceptedAt = Instant.ofEpochMilli(Workflow.getInfo().getRunStartedTimestampMillis());
+    Admission admission = steps.admit(request);
+    return admission instanceof Admission.Admitted admitted
+        ? steps.open(request, admitted.plan(), acceptedAt)
+        : ((Admission.Known) admission).statement();
+  }
+
+  private Claim claim(UUID operationId) {
+    pauses.forgetWakes();
+    recordCancellation(operationId);
+    return steps.claim(operationId);
+  }
+
+  private Verdict attempt(Claim claim) {
+    if (claim.waiting() != null) {
+      return new Verdict.Unsettled(claim.waiting());
+    }
+    EngineReport report = steps.execute(claim, cancellation);
+    if (report instanceof EngineReport.Deferred deferred) {
+      return new Verdict.Unsettled(deferred.waiting());
+    }
+    recordCancellation(claim.operationId());
+    // Spark reports errors for writes that landed. Only the catalog knows.
+    return steps.confirm(claim, report);
+  }
+
+  private void recordCancellation(UUID operationId) {
+    if (pauses.takeCancellation()) {
+      steps.cancel(operationId);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.junction.workflows.write;
+
+import io.temporal.activity.ActivityInterface;
+import io.junction.contract.Actor;
+import java.time.Instant;
+import io.junction.contract.Statement;
+import java.util.UUID;
+
+/** The steps of a write. Statements that they return carry no SQL text. */
+@ActivityInterface
+public interface WriteSteps {
+  /** Looks up the entry and the key, else asks the gate. Changes nothing in the ledger. */
+  Admission admit(WriteRequest request);
+
+  /**
+   * Opens the ledger entry, or finds the one that won the key. A second run finds the first's entry.
+   */
+  Statement open(WriteRequest request, Plan plan, Instant acceptedAt);
+
+  /**
+   * Numbers an attempt and revokes earlier ones, once the operation has the table's turn. A second
+   * run returns the same attempt if it is still unused.
+   */
+  Claim claim(UUID operationId);
+
+  /** Runs the statement on Spark. A second run of one attempt gets no credential and does nothing. */
+  EngineReport execute(Claim claim);
+
+  /** Records that the caller cancelled, and revokes the attempt. A second run changes nothing. */
+  void cancel(UUID operationId);
+
+  /**
+   * Revokes the attempt, stops Spark and asks the catalog. A second run reaches the same verdict, or
+   * a later one; it never touches a newer attempt.
+   */
+  Verdict confirm(Claim claim, EngineReport report);
+
+  /**
+   * Closes the entry if the verdict still holds, and wakes the next in turn. A closed entry is never
+   * changed.
+   */
+  Statement close(UUID operationId, Verdict verdict);
+
+  /** Deletes the files of a create that did not land. A second run finds none. */
+  Statement compensate(UUID operationId);
+
+  /** Waits a while for an entry to end. Changes nothing. */
+  Statement status(Actor actor, UUID operationId, int waitSeconds);
+}
