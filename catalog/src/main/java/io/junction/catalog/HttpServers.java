@@ -1,23 +1,23 @@
 package io.junction.catalog;
 
-import java.util.function.Consumer;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
-import java.time.Duration;
 import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
 import java.io.IOException;
 import java.io.InputStream;
-import io.javalin.Javalin;
-import io.junction.contract.JunctionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.javalin.config.RoutesConfig;
-import io.junction.contract.Text;
+import java.time.Duration;
 import java.util.UUID;
-
-import io.javalin.compression.CompressionStrategy;
+import java.util.function.Consumer;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Starts the face's and the API's HTTP servers alike. */
 public final class HttpServers {
   private static final Logger LOG = LoggerFactory.getLogger(HttpServers.class);
@@ -25,27 +25,38 @@ public final class HttpServers {
   private HttpServers() {}
 
   /** A started server. It closes connections that stay idle, as Spark never closes its own. */
-  public static Javalin start(String name, String host, int port, Duration idleTimeout, Consumer<RoutesConfig> routes) {
-    return Javalin.create(config -> {
-      config.startup.showJavalinBanner = false;
-      config.startup.showOldJavalinVersionWarning = false;
-      config.http.compressionStrategy = CompressionStrategy.NONE;
-      config.http.prefer405over404 = true;
-      QueuedThreadPool threads = new QueuedThreadPool(400, 8);
-      threads.setName(name);
-      config.jetty.threadPool = threads;
-      // Paths name tables and never files, so any escaped character is only part of a name.
-      config.jetty.modifyHttpConfiguration(http -> http.setUriCompliance(UriCompliance.LEGACY.with("names", UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS)));
-      config.jetty.modifyServletContextHandler(context -> context.getServletHandler().setDecodeAmbiguousURIs(true));
-      config.jetty.addConnector((server, http) -> {
-        ServerConnector connector = new ServerConnector(server, new org.eclipse.jetty.server.HttpConnectionFactory(http));
-        connector.setHost(host);
-        connector.setPort(port);
-        connector.setIdleTimeout(idleTimeout.toMillis());
-        return connector;
-      });
-      routes.accept(config.routes);
-    }).start();
+  public static Javalin start(
+      String name, String host, int port, Duration idleTimeout, Consumer<RoutesConfig> routes) {
+    return Javalin.create(
+            config -> {
+              config.startup.showJavalinBanner = false;
+              config.startup.showOldJavalinVersionWarning = false;
+              config.http.compressionStrategy = CompressionStrategy.NONE;
+              config.http.prefer405over404 = true;
+              QueuedThreadPool threads = new QueuedThreadPool(400, 8);
+              threads.setName(name);
+              config.jetty.threadPool = threads;
+              // Paths name tables and never files, so any escaped character is only part of a name.
+              config.jetty.modifyHttpConfiguration(
+                  http ->
+                      http.setUriCompliance(
+                          UriCompliance.LEGACY.with(
+                              "names", UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS)));
+              config.jetty.modifyServletContextHandler(
+                  context -> context.getServletHandler().setDecodeAmbiguousURIs(true));
+              config.jetty.addConnector(
+                  (server, http) -> {
+                    ServerConnector connector =
+                        new ServerConnector(
+                            server, new org.eclipse.jetty.server.HttpConnectionFactory(http));
+                    connector.setHost(host);
+                    connector.setPort(port);
+                    connector.setIdleTimeout(idleTimeout.toMillis());
+                    return connector;
+                  });
+              routes.accept(config.routes);
+            })
+        .start();
   }
 
   /** The request's body, refused if it is longer than the limit. */
@@ -56,11 +67,13 @@ public final class HttpServers {
       if (body.length > limit) {
         // A client that is still sending would see a reset in place of the answer.
         in.skip(16L * limit);
-        throw new JunctionException(ErrorCode.TOO_LARGE, "The request's body is over " + (limit >> 20) + " MiB. " + advice);
+        throw new JunctionException(
+            ErrorCode.TOO_LARGE, "The request's body is over " + (limit >> 20) + " MiB. " + advice);
       }
       return body;
     } catch (IOException e) {
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "The request's body did not arrive whole. Send it again.", e);
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "The request's body did not arrive whole. Send it again.", e);
     }
   }
 
@@ -68,6 +81,7 @@ public final class HttpServers {
   public static JunctionException internal(Context context, Throwable failure) {
     String id = UUID.randomUUID().toString().substring(0, 8);
     LOG.error("Error {} in {} {}", id, context.method(), Text.oneLine(context.path()), failure);
-    return new JunctionException(ErrorCode.INTERNAL, "Junction failed. Report error id " + id + " to an operator.", failure);
+    return new JunctionException(
+        ErrorCode.INTERNAL, "Junction failed. Report error id " + id + " to an operator.", failure);
   }
 }

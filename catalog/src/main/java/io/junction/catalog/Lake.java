@@ -3,17 +3,38 @@ package io.junction.catalog;
 import io.junction.catalog.audit.Auditor;
 import io.junction.catalog.fence.EmptySnapshots;
 import io.junction.catalog.fence.Fence;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.junction.catalog.fence.Settlement;
 import io.junction.catalog.upstream.Storage;
-import io.junction.ledger.Store;
 import io.junction.catalog.upstream.UpstreamGateway;
+import io.junction.ledger.Store;
+import io.micrometer.core.instrument.MeterRegistry;
 
 /** The parts that the face, the steps and the API all work with. */
-public record Lake(Store store, UpstreamGateway upstream, Storage storage, EmptySnapshots emptySnapshots, Fence fence, Settlement settlement, Auditor auditor, MeterRegistry metrics) {
-  public static Lake of(Store store, UpstreamGateway upstream, Storage storage, Auditor.Mode auditorMode, MeterRegistry metrics) {
+public record Lake(
+    Store store,
+    UpstreamGateway upstream,
+    Storage storage,
+    EmptySnapshots emptySnapshots,
+    Fence fence,
+    Settlement settlement,
+    Auditor auditor,
+    MeterRegistry metrics) {
+  public static Lake of(
+      Store store,
+      UpstreamGateway upstream,
+      Storage storage,
+      Auditor.Mode auditorMode,
+      MeterRegistry metrics) {
     EmptySnapshots emptySnapshots = new EmptySnapshots(storage);
     Fence fence = new Fence(store, upstream, emptySnapshots);
-    return new Lake(store, upstream, storage, emptySnapshots, fence, new Settlement(store, fence, storage, metrics), new Auditor(auditorMode, store.auditLog()), metrics);
+    return new Lake(
+        store,
+        upstream,
+        storage,
+        emptySnapshots,
+        fence,
+        new Settlement(store, fence, storage, metrics),
+        new Auditor(auditorMode, store.auditLog()),
+        metrics);
   }
 }

@@ -1,24 +1,24 @@
 package io.junction.ledger;
 
-import io.junction.ledger.operation.AbortBreaker;
 import io.junction.ledger.access.AccessEvents;
-import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.AuditLog;
-import io.junction.ledger.operation.Closings;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Datasets;
-import java.time.Duration;
-import io.junction.ledger.access.Grants;
+import io.junction.ledger.index.Schemas;
+import io.junction.ledger.index.Staging;
+import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.operation.AbortBreaker;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Closings;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.OutsideEntries;
-import io.junction.ledger.query.Queries;
-import io.junction.ledger.index.Schemas;
-import io.junction.ledger.index.Staging;
-import io.junction.ledger.access.Tokens;
 import io.junction.ledger.operation.Turns;
-import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.query.Queries;
+import java.time.Duration;
 
 /** Everything that Junction keeps in PostgreSQL. */
 public record Store(
@@ -43,6 +43,24 @@ public record Store(
 
   public static Store on(Database db, Duration keyLifetime, Duration resultLifetime) {
     Ledger ledger = new Ledger(db, keyLifetime);
-    return new Store(db, new Workspaces(db), new Schemas(db), new Datasets(db), new Staging(db), new Tokens(db), new Grants(db), new AccessEvents(db), ledger, new Turns(db), new Attempts(db, ledger), new Intents(db, ledger), new Closings(db, ledger), new OutsideEntries(db, ledger), new History(db), new AbortBreaker(db), new Queries(db, resultLifetime), new AuditLog(db));
+    return new Store(
+        db,
+        new Workspaces(db),
+        new Schemas(db),
+        new Datasets(db),
+        new Staging(db),
+        new Tokens(db),
+        new Grants(db),
+        new AccessEvents(db),
+        ledger,
+        new Turns(db),
+        new Attempts(db, ledger),
+        new Intents(db, ledger),
+        new Closings(db, ledger),
+        new OutsideEntries(db, ledger),
+        new History(db),
+        new AbortBreaker(db),
+        new Queries(db, resultLifetime),
+        new AuditLog(db));
   }
 }

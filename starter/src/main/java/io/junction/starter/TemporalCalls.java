@@ -15,14 +15,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Bounds a call to Temporal, whose client would by itself retry for a minute. */
-final class TemporalCalls {
+public final class TemporalCalls {
   private static final Duration LIMIT = Duration.ofSeconds(5);
   private static final ScheduledExecutorService TIMER = timer();
 
   private TemporalCalls() {}
 
   /** Runs the call, and throws {@code UNAVAILABLE} if Temporal has not served it in time. */
-  static <T> T promptly(Supplier<T> call) {
+  public static <T> T promptly(Supplier<T> call) {
     try (Context.CancellableContext deadline =
         Context.current().withDeadlineAfter(LIMIT.toMillis(), TimeUnit.MILLISECONDS, TIMER)) {
       Context outer = deadline.attach();

@@ -1,14 +1,14 @@
 package io.junction.temporal;
 
-import java.time.Duration;
-import java.util.List;
+import io.temporal.api.enums.v1.ScheduleOverlapPolicy;
+import io.temporal.client.WorkflowOptions;
 import io.temporal.client.schedules.Schedule;
 import io.temporal.client.schedules.ScheduleActionStartWorkflow;
 import io.temporal.client.schedules.ScheduleIntervalSpec;
-import io.temporal.api.enums.v1.ScheduleOverlapPolicy;
 import io.temporal.client.schedules.SchedulePolicy;
 import io.temporal.client.schedules.ScheduleSpec;
-import io.temporal.client.WorkflowOptions;
+import java.time.Duration;
+import java.util.List;
 
 /** The Temporal Schedules that every worker creates or updates as it starts. */
 public final class Schedules {
@@ -24,17 +24,43 @@ public final class Schedules {
   private Schedules() {}
 
   /** A schedule that starts a workflow on the upkeep queue at an interval. */
-  public static Schedule every(Duration interval, String id, Class<?> workflow, Duration timeout, String summary, Object... arguments) {
+  public static Schedule every(
+      Duration interval,
+      String id,
+      Class<?> workflow,
+      Duration timeout,
+      String summary,
+      Object... arguments) {
     WorkflowOptions options = upkeep(id, timeout, summary);
     return Schedule.newBuilder()
-        .setAction(ScheduleActionStartWorkflow.newBuilder().setWorkflowType(workflow).setOptions(options).setArguments(arguments).build())
-        .setSpec(ScheduleSpec.newBuilder().setIntervals(List.of(new ScheduleIntervalSpec(interval))).build())
-        .setPolicy(SchedulePolicy.newBuilder().setOverlap(ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_SKIP).setCatchupWindow(interval.compareTo(Duration.ofSeconds(10)) > 0 ? interval : Duration.ofSeconds(10)).build())
+        .setAction(
+            ScheduleActionStartWorkflow.newBuilder()
+                .setWorkflowType(workflow)
+                .setOptions(options)
+                .setArguments(arguments)
+                .build())
+        .setSpec(
+            ScheduleSpec.newBuilder()
+                .setIntervals(List.of(new ScheduleIntervalSpec(interval)))
+                .build())
+        .setPolicy(
+            SchedulePolicy.newBuilder()
+                .setOverlap(ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_SKIP)
+                .setCatchupWindow(
+                    interval.compareTo(Duration.ofSeconds(10)) > 0
+                        ? interval
+                        : Duration.ofSeconds(10))
+                .build())
         .build();
   }
 
   /** The options of an upkeep workflow, scheduled or on demand. */
   public static WorkflowOptions upkeep(String id, Duration timeout, String summary) {
-    return WorkflowOptions.newBuilder().setWorkflowId(id).setTaskQueue(TaskQueues.UPKEEP).setWorkflowExecutionTimeout(timeout).setStaticSummary(summary).build();
+    return WorkflowOptions.newBuilder()
+        .setWorkflowId(id)
+        .setTaskQueue(TaskQueues.UPKEEP)
+        .setWorkflowExecutionTimeout(timeout)
+        .setStaticSummary(summary)
+        .build();
   }
 }

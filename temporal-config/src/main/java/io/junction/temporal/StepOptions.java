@@ -2,9 +2,9 @@ package io.junction.temporal;
 
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
-import java.time.Duration;
 import io.temporal.activity.LocalActivityOptions;
 import io.temporal.common.RetryOptions;
+import java.time.Duration;
 
 /** The timeouts and retry policy of each kind of step. */
 public final class StepOptions {
@@ -14,7 +14,10 @@ public final class StepOptions {
   private static final Duration SHORT_STEP_TIMEOUT = Duration.ofSeconds(30);
   private static final RetryOptions ONCE = RetryOptions.newBuilder().setMaximumAttempts(1).build();
   private static final RetryOptions UNTIL_IT_WORKS =
-      RetryOptions.newBuilder().setInitialInterval(Duration.ofMillis(500)).setMaximumInterval(Duration.ofSeconds(3)).build();
+      RetryOptions.newBuilder()
+          .setInitialInterval(Duration.ofMillis(500))
+          .setMaximumInterval(Duration.ofSeconds(3))
+          .build();
 
   private StepOptions() {}
 
@@ -33,7 +36,11 @@ public final class StepOptions {
    * nothing to the history and the Temporal UI shows the last failure.
    */
   public static ActivityOptions laterTries(String summary) {
-    return ActivityOptions.newBuilder().setSummary(summary).setStartToCloseTimeout(SHORT_STEP_TIMEOUT).setRetryOptions(UNTIL_IT_WORKS).build();
+    return ActivityOptions.newBuilder()
+        .setSummary(summary)
+        .setStartToCloseTimeout(SHORT_STEP_TIMEOUT)
+        .setRetryOptions(UNTIL_IT_WORKS)
+        .build();
   }
 
   /** One attempt on Spark. Temporal never retries it: only the catalog knows if that is safe. */
@@ -49,7 +56,11 @@ public final class StepOptions {
 
   /** A wait of up to 30 seconds for a ledger entry to end. */
   public static ActivityOptions status() {
-    return ActivityOptions.newBuilder().setSummary("Read the ledger entry").setStartToCloseTimeout(Duration.ofSeconds(45)).setRetryOptions(UNTIL_IT_WORKS).build();
+    return ActivityOptions.newBuilder()
+        .setSummary("Read the ledger entry")
+        .setStartToCloseTimeout(Duration.ofSeconds(45))
+        .setRetryOptions(UNTIL_IT_WORKS)
+        .build();
   }
 
   /** A step of ratify, reconcile or census. It heartbeats as it goes through its items. */

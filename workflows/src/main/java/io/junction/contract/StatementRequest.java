@@ -30,7 +30,8 @@ public record StatementRequest(
   }
 
   public StatementRequest withSql(String text) {
-    return new StatementRequest(text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows);
+    return new StatementRequest(
+        text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows);
   }
 
   public StatementRequest withParameters(Parameters values) {

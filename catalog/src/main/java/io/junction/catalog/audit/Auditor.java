@@ -1,22 +1,22 @@
 package io.junction.catalog.audit;
 
-import java.util.concurrent.ArrayBlockingQueue;
-import io.junction.contract.Audit;
-import io.junction.ledger.audit.AuditLog;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.contract.Audit;
 import io.junction.contract.Coded;
-import java.util.Collections;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.index.Dataset;
 import java.time.Duration;
-import io.junction.contract.ErrorCode;
-import java.util.concurrent.ExecutorService;
-import io.junction.contract.JunctionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Collections;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Guards against the gate and Spark reading a statement differently, by comparing the tables that
@@ -37,10 +37,19 @@ public final class Auditor implements AutoCloseable {
 
   private final Mode mode;
   private final AuditLog log;
-  private final Set<UUID> observed = Collections.newSetFromMap(Caffeine.newBuilder().maximumSize(100_000).<UUID, Boolean>build().asMap());
+  private final Set<UUID> observed =
+      Collections.newSetFromMap(
+          Caffeine.newBuilder().maximumSize(100_000).<UUID, Boolean>build().asMap());
 
   /** Stores off the statement's path. When it falls behind, the caller stores for itself. */
-  private final ExecutorService writer = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(10_000), new ThreadPoolExecutor.CallerRunsPolicy());
+  private final ExecutorService writer =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(10_000),
+          new ThreadPoolExecutor.CallerRunsPolicy());
 
   private long sinceNanos = System.nanoTime();
   private boolean first = true;
@@ -61,13 +70,18 @@ public final class Auditor implements AutoCloseable {
     if (admitted) {
       return;
     }
-    LOG.warn("Statement {} loads {}, which the gate did not admit", statementId, dataset.fullName());
+    LOG.warn(
+        "Statement {} loads {}, which the gate did not admit", statementId, dataset.fullName());
     if (mode == Mode.SHADOW) {
       store(() -> log.disagree(statementId, dataset, false));
       return;
     }
     log.disagree(statementId, dataset, true);
-    throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "Spark asked for " + dataset.fullName() + ", which the gate did not find in the statement. Send it again; if that fails too, tell an operator.");
+    throw new JunctionException(
+        ErrorCode.NOT_AUTHORIZED,
+        "Spark asked for "
+            + dataset.fullName()
+            + ", which the gate did not find in the statement. Send it again; if that fails too, tell an operator.");
   }
 
   /**
@@ -83,7 +97,9 @@ public final class Auditor implements AutoCloseable {
     } else {
       unmeasured++;
     }
-    if ((first && verdicts > 0) || verdicts == VERDICTS_PER_HEARTBEAT || unmeasured == VERDICTS_PER_HEARTBEAT) {
+    if ((first && verdicts > 0)
+        || verdicts == VERDICTS_PER_HEARTBEAT
+        || unmeasured == VERDICTS_PER_HEARTBEAT) {
       Duration period = Duration.ofNanos(System.nanoTime() - sinceNanos);
       int measured = verdicts;
       int others = unmeasured;
@@ -100,13 +116,14 @@ public final class Auditor implements AutoCloseable {
   }
 
   private void store(Runnable write) {
-    writer.execute(() -> {
-      try {
-        write.run();
-      } catch (RuntimeException e) {
-        LOG.error("The auditor could not store a record", e);
-      }
-    });
+    writer.execute(
+        () -> {
+          try {
+            write.run();
+          } catch (RuntimeException e) {
+            LOG.error("The auditor could not store a record", e);
+          }
+        });
   }
 
   @Override

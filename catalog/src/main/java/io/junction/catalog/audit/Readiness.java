@@ -1,10 +1,10 @@
 package io.junction.catalog.audit;
 
-import java.util.ArrayList;
 import io.junction.contract.Audit;
 import io.junction.ledger.audit.AuditLog;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Whether shadow mode may end. Silence never passes: each condition needs stored evidence. */
@@ -15,24 +15,43 @@ final class Readiness {
 
   private Readiness() {}
 
-  static Audit.Report report(Auditor.Mode mode, AuditLog.Totals totals, List<Audit.Disagreement> disagreements) {
+  static Audit.Report report(
+      Auditor.Mode mode, AuditLog.Totals totals, List<Audit.Disagreement> disagreements) {
     List<String> missing = new ArrayList<>();
     Instant lastMeasured = totals.lastMeasured();
-    boolean measuring = mode != Auditor.Mode.OFF && lastMeasured != null && lastMeasured.plus(RECENT).isAfter(totals.readAt());
+    boolean measuring =
+        mode != Auditor.Mode.OFF
+            && lastMeasured != null
+            && lastMeasured.plus(RECENT).isAfter(totals.readAt());
     if (!measuring) {
-      missing.add(mode == Auditor.Mode.OFF ? "The auditor is off." : "No heartbeat of the last 24 hours has a verdict.");
+      missing.add(
+          mode == Auditor.Mode.OFF
+              ? "The auditor is off."
+              : "No heartbeat of the last 24 hours has a verdict.");
     }
     Instant first = totals.firstHeartbeat();
     Duration age = first == null ? Duration.ZERO : Duration.between(first, totals.readAt());
     if (age.compareTo(SOAK) < 0) {
-      missing.add(age.toDays() + " of " + SOAK.toDays() + " days have passed since the first heartbeat.");
+      missing.add(
+          age.toDays() + " of " + SOAK.toDays() + " days have passed since the first heartbeat.");
     }
     if (totals.cleanStreak() < STREAK) {
-      missing.add(totals.cleanStreak() + " of " + STREAK + " verdicts in a row had no unseen table.");
+      missing.add(
+          totals.cleanStreak() + " of " + STREAK + " verdicts in a row had no unseen table.");
     }
     if (totals.unexplained() > 0) {
       missing.add("Disagreements without an explanation: " + totals.unexplained() + ".");
     }
-    return new Audit.Report(mode.code(), measuring, first, totals.lastHeartbeat(), totals.verdicts(), totals.unmeasured(), totals.cleanStreak(), disagreements, missing.isEmpty(), missing);
+    return new Audit.Report(
+        mode.code(),
+        measuring,
+        first,
+        totals.lastHeartbeat(),
+        totals.verdicts(),
+        totals.unmeasured(),
+        totals.cleanStreak(),
+        disagreements,
+        missing.isEmpty(),
+        missing);
   }
 }

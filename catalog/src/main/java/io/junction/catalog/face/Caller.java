@@ -1,17 +1,17 @@
 package io.junction.catalog.face;
 
-import io.junction.workflows.write.Action;
 import io.junction.contract.ErrorCode;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import io.junction.contract.JunctionException;
-import java.util.List;
-import io.junction.ledger.index.Names;
-import org.jspecify.annotations.Nullable;
-import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.OutsideEntries;
+import io.junction.workflows.write.Action;
+import java.util.List;
 import java.util.UUID;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who is calling the face: the holder of a token, an operation's attempt, or a query.
@@ -20,7 +20,12 @@ import java.util.UUID;
  * @param queryId set for a query's read-only credential
  * @param admitted the ids and revisions of the datasets that the gate admitted for the statement
  */
-record Caller(Rights rights, @Nullable Attempting attempt, @Nullable UUID queryId, @Nullable List<UUID> admitted, @Nullable String userAgent) {
+record Caller(
+    Rights rights,
+    @Nullable Attempting attempt,
+    @Nullable UUID queryId,
+    @Nullable List<UUID> admitted,
+    @Nullable String userAgent) {
 
   /** One attempt, with its entry as it was when the call came. */
   record Attempting(Operation op, int number) {
@@ -34,8 +39,19 @@ record Caller(Rights rights, @Nullable Attempting attempt, @Nullable UUID queryI
 
     /** Refuses a change that is not the one its operation was opened for. */
     void requireFor(Action action, String fullName, @Nullable UUID datasetId) {
-      if (op.action() != action || !(datasetId == null ? targets(fullName) : datasetId.equals(op.datasetId()))) {
-        throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "Operation " + op.id() + " is for " + op.verb() + " on " + op.target() + " as it was when the operation opened, and cannot make this change to " + fullName + ".");
+      if (op.action() != action
+          || !(datasetId == null ? targets(fullName) : datasetId.equals(op.datasetId()))) {
+        throw new JunctionException(
+            ErrorCode.NOT_AUTHORIZED,
+            "Operation "
+                + op.id()
+                + " is for "
+                + op.verb()
+                + " on "
+                + op.target()
+                + " as it was when the operation opened, and cannot make this change to "
+                + fullName
+                + ".");
       }
     }
   }
@@ -67,6 +83,7 @@ record Caller(Rights rights, @Nullable Attempting attempt, @Nullable UUID queryI
   }
 
   static ForbiddenException fenced() {
-    return new ForbiddenException("This attempt is revoked, or its operation has already made its one commit.");
+    return new ForbiddenException(
+        "This attempt is revoked, or its operation has already made its one commit.");
   }
 }

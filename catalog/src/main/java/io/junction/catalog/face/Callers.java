@@ -1,20 +1,20 @@
 package io.junction.catalog.face;
 
-import io.junction.ledger.access.AccessEvents;
-import io.junction.ledger.operation.Attempts;
 import io.javalin.http.Context;
 import io.junction.contract.ErrorCode;
-import java.util.function.Function;
 import io.junction.contract.JunctionException;
-import java.util.List;
-import io.junction.ledger.operation.Operation;
-import io.junction.ledger.query.Queries;
-import io.junction.ledger.access.Rights;
-import io.junction.ledger.access.Secret;
 import io.junction.contract.StatementError;
 import io.junction.ledger.Store;
+import io.junction.ledger.access.AccessEvents;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.query.Queries;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 
 /** Authenticates calls to the face, and records what was decided about them. */
 final class Callers {
@@ -31,7 +31,9 @@ final class Callers {
       return handler.apply(new Exchange(http, caller));
     } catch (JunctionException e) {
       Caller.Attempting attempt = caller.attempt();
-      if (attempt != null && attempt.op().workflowId() != null && e.code() != ErrorCode.UNAVAILABLE) {
+      if (attempt != null
+          && attempt.op().workflowId() != null
+          && e.code() != ErrorCode.UNAVAILABLE) {
         refuse(attempt, e);
       }
       throw e;
@@ -43,7 +45,9 @@ final class Callers {
   /** Revokes an attempt. A reason of our own is final, and becomes its statement's error. */
   void refuse(Caller.Attempting attempt, RuntimeException why) {
     if (why instanceof JunctionException own) {
-      store.attempts().refuse(attempt.op().id(), attempt.number(), StatementError.of(own.code(), own.detail()));
+      store
+          .attempts()
+          .refuse(attempt.op().id(), attempt.number(), StatementError.of(own.code(), own.detail()));
     } else {
       store.attempts().revoke(attempt.op().id(), attempt.number());
     }
@@ -58,18 +62,38 @@ final class Callers {
       if (op.claimSeconds() != null && op.open()) {
         store.outside().markCredentialUsed(op.id());
       }
-      return new Caller(rights(op.workspaceId(), op.principal()), new Caller.Attempting(op, attempt.number()), null, attempt.admitted(), agent);
+      return new Caller(
+          rights(op.workspaceId(), op.principal()),
+          new Caller.Attempting(op, attempt.number()),
+          null,
+          attempt.admitted(),
+          agent);
     } else if (secret.is(Secret.Kind.QUERY)) {
       Queries.Query query = store.queries().running(secret).orElseThrow(Secret::unknown);
-      return new Caller(rights(query.workspaceId(), query.principal()), null, query.id(), query.admitted(), agent);
+      return new Caller(
+          rights(query.workspaceId(), query.principal()),
+          null,
+          query.id(),
+          query.admitted(),
+          agent);
     }
-    return new Caller(store.grants().rightsOf(store.tokens().authenticate(secret, http.header("Junction-User"))), null, null, null, agent);
+    return new Caller(
+        store.grants().rightsOf(store.tokens().authenticate(secret, http.header("Junction-User"))),
+        null,
+        null,
+        null,
+        agent);
   }
 
   /** The gate has recorded what it allowed a statement, so only the face's denials are news. */
   private void recordDecisions(Caller caller) {
-    List<Rights.Decision> decisions = caller.rights().decisions().stream().filter(d -> caller.admitted() == null || !d.allowed()).toList();
-    store.accessEvents().record(caller.subject(), decisions, AccessEvents.Source.FACE, caller.statementId());
+    List<Rights.Decision> decisions =
+        caller.rights().decisions().stream()
+            .filter(d -> caller.admitted() == null || !d.allowed())
+            .toList();
+    store
+        .accessEvents()
+        .record(caller.subject(), decisions, AccessEvents.Source.FACE, caller.statementId());
   }
 
   private Rights rights(UUID workspaceId, String principal) {

@@ -1,11 +1,11 @@
 package io.junction.catalog.face;
 
-import io.junction.catalog.fence.Commit;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import io.javalin.http.Context;
-import io.junction.ledger.index.Dataset;
 import io.junction.catalog.Lake;
+import io.junction.catalog.fence.Commit;
+import io.junction.ledger.index.Dataset;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /**
@@ -19,7 +19,8 @@ final class CommitGuard {
   private final TableCommits commits;
   private final TableCreates creates;
 
-  CommitGuard(Lake lake, Callers callers, Passage passage, TableCommits commits, TableCreates creates) {
+  CommitGuard(
+      Lake lake, Callers callers, Passage passage, TableCommits commits, TableCreates creates) {
     this.lake = lake;
     this.callers = callers;
     this.passage = passage;
@@ -30,14 +31,23 @@ final class CommitGuard {
   TableMetadata commit(Context http) {
     Commit commit = Commit.of(Exchange.body(http, UpdateTableRequest.class));
     try {
-      return callers.serve(http, exchange -> passage.repeated(exchange.caller(), commit).orElseGet(() -> fresh(exchange, commit)));
+      return callers.serve(
+          http,
+          exchange ->
+              passage.repeated(exchange.caller(), commit).orElseGet(() -> fresh(exchange, commit)));
     } catch (RuntimeException e) {
       if (!FaceErrors.isRefusal(e)) {
         throw e;
       } else if (passage.passedBefore(commit)) {
-        throw Passage.unknown("An earlier request brought this snapshot; load the table to see it.");
+        throw Passage.unknown(
+            "An earlier request brought this snapshot; load the table to see it.");
       }
-      lake.metrics().counter("junction.fence.refusals", "kind", e instanceof CommitFailedException ? "conflict" : "refused").increment();
+      lake.metrics()
+          .counter(
+              "junction.fence.refusals",
+              "kind",
+              e instanceof CommitFailedException ? "conflict" : "refused")
+          .increment();
       throw e;
     }
   }
@@ -46,7 +56,9 @@ final class CommitGuard {
     Caller caller = exchange.caller();
     Lookups.Address at = exchange.address(Dataset.Kind.TABLE);
     try {
-      return commit.creates() ? creates.commit(caller, at, commit) : commits.commit(caller, at, commit);
+      return commit.creates()
+          ? creates.commit(caller, at, commit)
+          : commits.commit(caller, at, commit);
     } catch (RuntimeException e) {
       if (!FaceErrors.isRefusal(e)) {
         throw e;

@@ -1,16 +1,17 @@
 package io.junction.catalog.face;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.javalin.http.Context;
-import io.junction.ledger.index.Dataset;
-import io.junction.contract.ErrorCode;
 import io.junction.catalog.HttpServers;
-import java.io.IOException;
 import io.junction.catalog.fence.IcebergJson;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
+import io.junction.ledger.index.Dataset;
+import java.io.IOException;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.RESTRequest;
-import io.junction.contract.Text;
-import static java.util.Objects.requireNonNullElse;
 
 /** One authenticated call to the face, with its path and body parsed on demand. */
 record Exchange(Context http, Caller caller) {
@@ -43,7 +44,10 @@ record Exchange(Context http, Caller caller) {
       request.validate();
       return request;
     } catch (IOException | RuntimeException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The body is not a valid request: " + Text.shorten(String.valueOf(e.getMessage()), 300), e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "The body is not a valid request: " + Text.shorten(String.valueOf(e.getMessage()), 300),
+          e);
     }
   }
 
@@ -53,6 +57,8 @@ record Exchange(Context http, Caller caller) {
   }
 
   private static Namespace namespaceOf(String text) {
-    return text.isEmpty() ? Namespace.empty() : Namespace.of(Text.storable(text).split("\u001f", -1));
+    return text.isEmpty()
+        ? Namespace.empty()
+        : Namespace.of(Text.storable(text).split("\u001f", -1));
   }
 }

@@ -1,40 +1,41 @@
 package io.junction.catalog.face;
 
-import java.util.ArrayList;
-import io.junction.ledger.index.CatalogEntry;
-import io.junction.catalog.fence.Commit;
-import org.apache.iceberg.rest.responses.ConfigResponse;
-import java.util.function.Consumer;
+import static io.junction.ledger.index.Dataset.Kind.TABLE;
+import static io.junction.ledger.index.Dataset.Kind.VIEW;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.javalin.Javalin;
+import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
-import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
-import org.apache.iceberg.rest.requests.CreateTableRequest;
-import org.apache.iceberg.rest.requests.CreateViewRequest;
-import java.time.Duration;
-import org.apache.iceberg.rest.Endpoint;
-import io.junction.contract.ErrorCode;
-import org.apache.iceberg.rest.responses.ErrorResponse;
-import java.util.function.Function;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.junction.catalog.HttpServers;
-import io.junction.catalog.fence.IcebergJson;
-import io.javalin.Javalin;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import io.junction.contract.JunctionException;
 import io.junction.catalog.Lake;
+import io.junction.catalog.fence.Commit;
+import io.junction.catalog.fence.IcebergJson;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.index.CatalogEntry;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import org.apache.iceberg.rest.responses.LoadTableResponse;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
-import io.javalin.config.RoutesConfig;
-import org.apache.iceberg.TableMetadata;
-import java.io.UncheckedIOException;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
 
-import static io.junction.ledger.index.Dataset.Kind.TABLE;
-import static io.junction.ledger.index.Dataset.Kind.VIEW;
 /** Junction's Iceberg REST catalog. It advertises exactly the routes that it governs. */
 public final class Face {
   private final List<Endpoint> endpoints = new ArrayList<>();
@@ -49,7 +50,12 @@ public final class Face {
   }
 
   public static Javalin start(Lake lake, String host, int port) {
-    return HttpServers.start("face", host, port, Duration.ofSeconds(30), routes -> new Face(lake, routes).register(lake));
+    return HttpServers.start(
+        "face",
+        host,
+        port,
+        Duration.ofSeconds(30),
+        routes -> new Face(lake, routes).register(lake));
   }
 
   private void register(Lake lake) {
@@ -59,30 +65,48 @@ public final class Face {
     TableReads reads = new TableReads(lake, lookups);
     Passage passage = new Passage(lake);
     TableCreates creates = new TableCreates(lake, lookups, passage);
-    CommitGuard guard = new CommitGuard(lake, callers, passage, new TableCommits(lake, lookups, passage), creates);
+    CommitGuard guard =
+        new CommitGuard(lake, callers, passage, new TableCommits(lake, lookups, passage), creates);
 
     routes.get("/v1/config", http -> reply(http, callers.serve(http, this::config)));
     read(Endpoint.V1_LIST_NAMESPACES, x -> namespaces.list(x.caller(), x.catalog(), x.parent()));
     read(Endpoint.V1_LOAD_NAMESPACE, x -> namespaces.load(x.caller(), x.catalog(), x.namespace()));
     act(Endpoint.V1_NAMESPACE_EXISTS, x -> namespaces.load(live(x), x.catalog(), x.namespace()));
-    answer(Endpoint.V1_CREATE_NAMESPACE, x -> namespaces.create(x.caller(), x.catalog(), x.body(CreateNamespaceRequest.class)));
+    answer(
+        Endpoint.V1_CREATE_NAMESPACE,
+        x -> namespaces.create(x.caller(), x.catalog(), x.body(CreateNamespaceRequest.class)));
     act(Endpoint.V1_DELETE_NAMESPACE, x -> namespaces.drop(x.caller(), x.catalog(), x.namespace()));
 
     read(Endpoint.V1_LIST_TABLES, x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE));
     answer(Endpoint.V1_LOAD_TABLE, x -> table(reads.load(x.caller(), x.address(TABLE))));
     act(Endpoint.V1_TABLE_EXISTS, x -> lookups.dataset(live(x), x.address(TABLE), TABLE));
-    answer(Endpoint.V1_CREATE_TABLE, x -> table(creates.create(x.caller(), x.catalog(), x.namespace(), x.body(CreateTableRequest.class))));
+    answer(
+        Endpoint.V1_CREATE_TABLE,
+        x ->
+            table(
+                creates.create(
+                    x.caller(), x.catalog(), x.namespace(), x.body(CreateTableRequest.class))));
     add(Endpoint.V1_UPDATE_TABLE, http -> reply(http, table(guard.commit(http))));
     act(Endpoint.V1_DELETE_TABLE, x -> changes.drop(withoutPurge(x), x.address(TABLE), TABLE));
-    act(Endpoint.V1_RENAME_TABLE, x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), TABLE));
+    act(
+        Endpoint.V1_RENAME_TABLE,
+        x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), TABLE));
 
     read(Endpoint.V1_LIST_VIEWS, x -> reads.list(x.caller(), x.catalog(), x.namespace(), VIEW));
     read(Endpoint.V1_LOAD_VIEW, x -> views.load(x.caller(), x.address(VIEW)));
     act(Endpoint.V1_VIEW_EXISTS, x -> lookups.dataset(live(x), x.address(VIEW), VIEW));
-    answer(Endpoint.V1_CREATE_VIEW, x -> views.create(x.caller(), x.catalog(), x.namespace(), x.body(CreateViewRequest.class)));
-    answer(Endpoint.V1_UPDATE_VIEW, x -> views.replace(x.caller(), x.address(VIEW), Commit.of(x.body(UpdateTableRequest.class))));
+    answer(
+        Endpoint.V1_CREATE_VIEW,
+        x -> views.create(x.caller(), x.catalog(), x.namespace(), x.body(CreateViewRequest.class)));
+    answer(
+        Endpoint.V1_UPDATE_VIEW,
+        x ->
+            views.replace(
+                x.caller(), x.address(VIEW), Commit.of(x.body(UpdateTableRequest.class))));
     act(Endpoint.V1_DELETE_VIEW, x -> changes.drop(x.caller(), x.address(VIEW), VIEW));
-    act(Endpoint.V1_RENAME_VIEW, x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
+    act(
+        Endpoint.V1_RENAME_VIEW,
+        x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
 
     routes.exception(Exception.class, Face::fail);
     routes.exception(HttpResponseException.class, Face::fail);
@@ -91,12 +115,25 @@ public final class Face {
   /** Our own answer: anything relayed from the upstream could send the client there. */
   private ConfigResponse config(Exchange x) {
     String warehouse = x.http().queryParam("warehouse");
-    CatalogEntry catalog = lookups.catalog(x.caller(), warehouse == null || warehouse.isEmpty() ? x.caller().subject().workspace().defaultCatalog() : warehouse);
-    return ConfigResponse.builder().withOverride("prefix", RESTUtil.encodePathSegment(catalog.name())).withEndpoints(endpoints).build();
+    CatalogEntry catalog =
+        lookups.catalog(
+            x.caller(),
+            warehouse == null || warehouse.isEmpty()
+                ? x.caller().subject().workspace().defaultCatalog()
+                : warehouse);
+    return ConfigResponse.builder()
+        .withOverride("prefix", RESTUtil.encodePathSegment(catalog.name()))
+        .withEndpoints(endpoints)
+        .build();
   }
 
   private void read(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
-    answer(endpoint, x -> { live(x); return handler.apply(x); });
+    answer(
+        endpoint,
+        x -> {
+          live(x);
+          return handler.apply(x);
+        });
   }
 
   private void answer(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
@@ -104,12 +141,21 @@ public final class Face {
   }
 
   private void act(Endpoint endpoint, Consumer<Exchange> handler) {
-    add(endpoint, http -> callers.serve(http, x -> { handler.accept(x); return http.status(204); }));
+    add(
+        endpoint,
+        http ->
+            callers.serve(
+                http,
+                x -> {
+                  handler.accept(x);
+                  return http.status(204);
+                }));
   }
 
   private void add(Endpoint endpoint, Handler handler) {
     endpoints.add(endpoint);
-    routes.addHttpHandler(HandlerType.findOrCreate(endpoint.httpMethod()), endpoint.path(), handler);
+    routes.addHttpHandler(
+        HandlerType.findOrCreate(endpoint.httpMethod()), endpoint.path(), handler);
   }
 
   private static Caller live(Exchange x) {
@@ -119,7 +165,9 @@ public final class Face {
 
   private static Caller withoutPurge(Exchange x) {
     if ("true".equalsIgnoreCase(x.http().queryParam("purgeRequested"))) {
-      throw new JunctionException(ErrorCode.VERB_NOT_ALLOWED, "A drop cannot purge the table's files. Drop it without purge.");
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          "A drop cannot purge the table's files. Drop it without purge.");
     }
     return x.caller();
   }

@@ -1,32 +1,33 @@
 package io.junction.catalog.face;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import io.javalin.http.Context;
-import io.junction.contract.ErrorCode;
-import org.apache.iceberg.rest.responses.ErrorResponse;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import io.javalin.http.HttpResponseException;
 import io.junction.catalog.HttpServers;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.util.Map;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
+import org.apache.iceberg.rest.responses.ErrorResponse;
 
 /** Maps failures to Iceberg's error responses. Whatever is not a known refusal is a 500. */
 final class FaceErrors {
-  private static final Map<Class<?>, Integer> STATUSES = Map.of(
-      ForbiddenException.class, 403,
-      NoSuchWarehouseException.class, 404,
-      NoSuchNamespaceException.class, 404,
-      NoSuchTableException.class, 404,
-      NoSuchViewException.class, 404,
-      AlreadyExistsException.class, 409,
-      NamespaceNotEmptyException.class, 409,
-      CommitFailedException.class, 409);
+  private static final Map<Class<?>, Integer> STATUSES =
+      Map.of(
+          ForbiddenException.class, 403,
+          NoSuchWarehouseException.class, 404,
+          NoSuchNamespaceException.class, 404,
+          NoSuchTableException.class, 404,
+          NoSuchViewException.class, 404,
+          AlreadyExistsException.class, 409,
+          NamespaceNotEmptyException.class, 409,
+          CommitFailedException.class, 409);
 
   private FaceErrors() {}
 
@@ -40,15 +41,23 @@ final class FaceErrors {
     if (status != null) {
       return response(status, e.getClass().getSimpleName(), String.valueOf(e.getMessage()));
     } else if (e instanceof HttpResponseException route && route.getStatus() < 500) {
-      return response(route.getStatus() == 404 ? 404 : 406, "UnsupportedOperationException", "The face does not serve this route.");
+      return response(
+          route.getStatus() == 404 ? 404 : 406,
+          "UnsupportedOperationException",
+          "The face does not serve this route.");
     }
-    JunctionException own = e instanceof JunctionException known ? known : HttpServers.internal(http, e);
+    JunctionException own =
+        e instanceof JunctionException known ? known : HttpServers.internal(http, e);
     return switch (own.code().status()) {
       case 401 -> response(401, "NotAuthorizedException", own.detail());
       case 403 -> response(403, "ForbiddenException", own.detail());
       case 404 -> response(404, "NoSuchTableException", own.detail());
       // Iceberg's client takes a 503 on a load as leave to delete files, so an outage is a 500.
-      case 500, 503 -> response(500, own.code() == ErrorCode.UNAVAILABLE ? "CommitStateUnknownException" : "InternalError", own.detail());
+      case 500, 503 ->
+          response(
+              500,
+              own.code() == ErrorCode.UNAVAILABLE ? "CommitStateUnknownException" : "InternalError",
+              own.detail());
       default -> response(400, "BadRequestException", own.detail());
     };
   }

@@ -1,27 +1,30 @@
 package io.junction.catalog.face;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
+import static java.util.Objects.requireNonNull;
+
+import io.junction.catalog.Lake;
 import io.junction.catalog.audit.Auditor;
-import io.junction.ledger.index.CatalogEntry;
-import io.junction.ledger.index.Dataset;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.catalog.Lake;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.SchemaEntry;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
-import java.util.Optional;
-import io.junction.ledger.access.Privilege;
-import io.junction.ledger.access.Rights;
-import io.junction.ledger.index.SchemaEntry;
-import io.junction.ledger.Store;
-import java.util.UUID;
-import static java.util.Objects.requireNonNull;
 
-/** Translates logical names. What the caller may not see is answered exactly like what is missing. */
+/**
+ * Translates logical names. What the caller may not see is answered exactly like what is missing.
+ */
 final class Lookups {
   /** A table or view name as a request gave it. */
   record Address(String catalog, Namespace namespace, String name) {
@@ -39,21 +42,34 @@ final class Lookups {
   }
 
   CatalogEntry catalog(Caller caller, String name) {
-    return store.schemas().findCatalog(caller.subject().workspace().id(), name).orElseThrow(() -> new NoSuchWarehouseException("Catalog does not exist: %s", name));
+    return store
+        .schemas()
+        .findCatalog(caller.subject().workspace().id(), name)
+        .orElseThrow(() -> new NoSuchWarehouseException("Catalog does not exist: %s", name));
   }
 
   SchemaEntry schema(Caller caller, String catalog, Namespace namespace) {
-    Optional<SchemaEntry> schema = namespace.length() == 1 ? store.schemas().find(catalog(caller, catalog), namespace.level(0)) : Optional.empty();
-    return schema.filter(caller.rights()::finds).orElseThrow(() -> new NoSuchNamespaceException("Namespace does not exist: %s", namespace));
+    Optional<SchemaEntry> schema =
+        namespace.length() == 1
+            ? store.schemas().find(catalog(caller, catalog), namespace.level(0))
+            : Optional.empty();
+    return schema
+        .filter(caller.rights()::finds)
+        .orElseThrow(() -> new NoSuchNamespaceException("Namespace does not exist: %s", namespace));
   }
 
   /** The live table or view at an address, whether or not the caller may see it. */
   Optional<Dataset> any(Caller caller, Address at) {
-    return at.namespace().length() == 1 ? store.datasets().find(catalog(caller, at.catalog()), at.namespace().level(0), at.name()) : Optional.empty();
+    return at.namespace().length() == 1
+        ? store.datasets().find(catalog(caller, at.catalog()), at.namespace().level(0), at.name())
+        : Optional.empty();
   }
 
   Dataset dataset(Caller caller, Address at, Dataset.Kind kind) {
-    return any(caller, at).filter(d -> d.kind() == kind).filter(caller.rights()::finds).orElseThrow(() -> missing(at, kind));
+    return any(caller, at)
+        .filter(d -> d.kind() == kind)
+        .filter(caller.rights()::finds)
+        .orElseThrow(() -> missing(at, kind));
   }
 
   /** The dataset, if the caller may have its metadata. */
@@ -63,7 +79,10 @@ final class Lookups {
     if (admitted == null) {
       // A writer has to load the table that it commits to.
       Rights rights = caller.rights();
-      boolean onlyWrites = !rights.has(Privilege.TABLE_READ_DATA, dataset) && (rights.has(Privilege.TABLE_WRITE_DATA, dataset) || rights.has(Privilege.TABLE_ALTER, dataset));
+      boolean onlyWrites =
+          !rights.has(Privilege.TABLE_READ_DATA, dataset)
+              && (rights.has(Privilege.TABLE_WRITE_DATA, dataset)
+                  || rights.has(Privilege.TABLE_ALTER, dataset));
       rights.require(onlyWrites ? Privilege.TABLE_LIST : Privilege.TABLE_READ_DATA, dataset);
       return dataset;
     }
@@ -71,7 +90,8 @@ final class Lookups {
     if (seenByGate && !admitted.contains(dataset.revision())) {
       throw redefined(dataset);
     }
-    boolean expected = seenByGate || (caller.attempt() != null && caller.attempt().targets(dataset.fullName()));
+    boolean expected =
+        seenByGate || (caller.attempt() != null && caller.attempt().targets(dataset.fullName()));
     auditor.observe(requireNonNull(caller.statementId()), dataset, expected);
     if (!expected) {
       caller.rights().require(Privilege.TABLE_READ_DATA, dataset);
@@ -81,7 +101,9 @@ final class Lookups {
 
   /** Spark must not run a view's text that the gate has not read. */
   static JunctionException redefined(Dataset view) {
-    return new JunctionException(ErrorCode.UNAVAILABLE, "The view " + view.fullName() + " was redefined just now. Send the statement again.");
+    return new JunctionException(
+        ErrorCode.UNAVAILABLE,
+        "The view " + view.fullName() + " was redefined just now. Send the statement again.");
   }
 
   static RuntimeException missing(Address at, Dataset.Kind kind) {

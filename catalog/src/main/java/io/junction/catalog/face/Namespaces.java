@@ -1,21 +1,21 @@
 package io.junction.catalog.face;
 
-import io.junction.workflows.write.Action;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
+import io.junction.catalog.rules.PropertyRules;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
 import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.workflows.write.Action;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
 import org.apache.iceberg.rest.responses.GetNamespaceResponse;
-import java.util.HashMap;
-import io.junction.contract.JunctionException;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
-import java.util.Map;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
-import io.junction.ledger.access.Privilege;
-import io.junction.catalog.rules.PropertyRules;
-import io.junction.ledger.index.SchemaEntry;
-import io.junction.ledger.Store;
 
 /** Schemas, which Iceberg's protocol calls namespaces. They have one level. */
 final class Namespaces {
@@ -32,7 +32,9 @@ final class Namespaces {
   ListNamespacesResponse list(Caller caller, String catalog, Namespace parent) {
     ListNamespacesResponse.Builder response = ListNamespacesResponse.builder();
     if (parent.isEmpty()) {
-      store.schemas().list(lookups.catalog(caller, catalog)).stream().filter(caller.rights()::sees).forEach(schema -> response.add(Namespace.of(schema.name())));
+      store.schemas().list(lookups.catalog(caller, catalog)).stream()
+          .filter(caller.rights()::sees)
+          .forEach(schema -> response.add(Namespace.of(schema.name())));
     } else {
       load(caller, catalog, parent);
     }
@@ -40,11 +42,18 @@ final class Namespaces {
   }
 
   GetNamespaceResponse load(Caller caller, String catalog, Namespace namespace) {
-    Map<String, String> properties = InformationSchema.is(namespace) ? Map.of() : store.schemas().properties(lookups.schema(caller, catalog, namespace));
-    return GetNamespaceResponse.builder().withNamespace(namespace).setProperties(properties).build();
+    Map<String, String> properties =
+        InformationSchema.is(namespace)
+            ? Map.of()
+            : store.schemas().properties(lookups.schema(caller, catalog, namespace));
+    return GetNamespaceResponse.builder()
+        .withNamespace(namespace)
+        .setProperties(properties)
+        .build();
   }
 
-  CreateNamespaceResponse create(Caller caller, String catalogName, CreateNamespaceRequest request) {
+  CreateNamespaceResponse create(
+      Caller caller, String catalogName, CreateNamespaceRequest request) {
     CatalogEntry catalog = lookups.catalog(caller, catalogName);
     Namespace namespace = request.namespace();
     if (namespace.length() != 1) {
@@ -60,13 +69,22 @@ final class Namespaces {
       caller.rights().require(Privilege.TABLE_CREATE, catalog);
       PropertyRules.checkSet(properties);
       store.schemas().checkName(catalog.workspaceId(), namespace.level(0));
-      changes.apply(caller, Action.CREATE_SCHEMA, "CREATE SCHEMA", fullName, null, () -> {
-        if (!store.schemas().create(catalog, namespace.level(0), properties)) {
-          throw new AlreadyExistsException("Namespace already exists: %s", namespace);
-        }
-      });
+      changes.apply(
+          caller,
+          Action.CREATE_SCHEMA,
+          "CREATE SCHEMA",
+          fullName,
+          null,
+          () -> {
+            if (!store.schemas().create(catalog, namespace.level(0), properties)) {
+              throw new AlreadyExistsException("Namespace already exists: %s", namespace);
+            }
+          });
     }
-    return CreateNamespaceResponse.builder().withNamespace(namespace).setProperties(properties).build();
+    return CreateNamespaceResponse.builder()
+        .withNamespace(namespace)
+        .setProperties(properties)
+        .build();
   }
 
   void drop(Caller caller, String catalog, Namespace namespace) {
@@ -75,10 +93,17 @@ final class Namespaces {
     }
     SchemaEntry schema = lookups.schema(caller, catalog, namespace);
     caller.rights().require(Privilege.TABLE_DROP, schema);
-    changes.apply(caller, Action.DROP_SCHEMA, "DROP SCHEMA", schema.fullName(), null, () -> {
-      if (!store.schemas().drop(schema)) {
-        throw new NamespaceNotEmptyException("Namespace %s is not empty. Drop its tables and views first.", namespace);
-      }
-    });
+    changes.apply(
+        caller,
+        Action.DROP_SCHEMA,
+        "DROP SCHEMA",
+        schema.fullName(),
+        null,
+        () -> {
+          if (!store.schemas().drop(schema)) {
+            throw new NamespaceNotEmptyException(
+                "Namespace %s is not empty. Drop its tables and views first.", namespace);
+          }
+        });
   }
 }

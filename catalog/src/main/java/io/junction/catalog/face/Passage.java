@@ -1,25 +1,26 @@
 package io.junction.catalog.face;
 
-import io.junction.workflows.write.Action;
-import io.junction.catalog.fence.Commit;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import io.junction.ledger.index.Dataset;
-import io.junction.contract.ErrorCode;
-import io.junction.catalog.fence.Fence;
-import io.junction.contract.JunctionException;
-import io.junction.catalog.Lake;
-import java.util.List;
-import org.apache.iceberg.MetadataUpdate;
-import java.util.Objects;
-import io.junction.ledger.operation.Operation;
-import java.util.Optional;
-import io.junction.ledger.access.Privilege;
-import org.apache.iceberg.Snapshot;
-import io.junction.ledger.Store;
-import io.junction.ledger.access.Subject;
-import org.apache.iceberg.TableMetadata;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
+
+import io.junction.catalog.Lake;
+import io.junction.catalog.fence.Commit;
+import io.junction.catalog.fence.Fence;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.Operation;
+import io.junction.workflows.write.Action;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
 
 /**
  * Takes a commit through the fence and words the answer. A 4xx makes the client delete the commit's
@@ -39,12 +40,15 @@ final class Passage {
     switch (lake.fence().forward(op, attempt, table, signed)) {
       case YES -> {}
       case FENCED -> throw unlessUnknown(op, Caller.fenced());
-      case DATASET_GONE -> throw new JunctionException(ErrorCode.UNRESOLVED_TABLE, table.fullName() + " was dropped before the commit.");
+      case DATASET_GONE ->
+          throw new JunctionException(
+              ErrorCode.UNRESOLVED_TABLE, table.fullName() + " was dropped before the commit.");
       case NUMBER_USED -> throw conflict();
     }
     Fence.Resolution resolution = known(op.id());
     Long ours = signed.lastSnapshot().map(Snapshot::snapshotId).orElse(null);
-    if (resolution.op().intent() != Operation.IntentState.LANDED || !Objects.equals(resolution.op().intentSnapshotId(), ours)) {
+    if (resolution.op().intent() != Operation.IntentState.LANDED
+        || !Objects.equals(resolution.op().intentSnapshotId(), ours)) {
       throw conflict();
     }
     return tableOf(resolution);
@@ -58,7 +62,8 @@ final class Passage {
   Optional<TableMetadata> repeated(Caller caller, Commit commit) {
     for (Operation op : candidates(caller, commit)) {
       Fence.Resolution resolution = known(op.id());
-      if (resolution.op().intent() == Operation.IntentState.LANDED && Objects.equals(resolution.op().intentSnapshotId(), op.intentSnapshotId())) {
+      if (resolution.op().intent() == Operation.IntentState.LANDED
+          && Objects.equals(resolution.op().intentSnapshotId(), op.intentSnapshotId())) {
         return Optional.of(tableOf(resolution));
       }
     }
@@ -67,7 +72,10 @@ final class Passage {
 
   /** Whether any operation, of anyone, has taken this commit's snapshot past the fence. */
   boolean passedBefore(Commit commit) {
-    return commit.lastSnapshot().map(s -> !store.ledger().withSnapshot(s.snapshotId()).isEmpty()).orElse(false);
+    return commit
+        .lastSnapshot()
+        .map(s -> !store.ledger().withSnapshot(s.snapshotId()).isEmpty())
+        .orElse(false);
   }
 
   /** Resolves an operation's intent, or answers "unknown". */
@@ -80,7 +88,8 @@ final class Passage {
   }
 
   static JunctionException unknown(String why) {
-    return new JunctionException(ErrorCode.UNAVAILABLE, "The commit's outcome is not known. Keep its files. " + why);
+    return new JunctionException(
+        ErrorCode.UNAVAILABLE, "The commit's outcome is not known. Keep its files. " + why);
   }
 
   static CommitFailedException conflict() {
@@ -98,24 +107,41 @@ final class Passage {
     if (added.isEmpty() && attempt != null) {
       // A client that finds its snapshot behind the head asks to move the branch back to it.
       Long own = attempt.op().intentSnapshotId();
-      boolean movesToOwn = own != null && commit.updatesOf(MetadataUpdate.SetSnapshotRef.class).stream().anyMatch(ref -> ref.snapshotId() == own);
+      boolean movesToOwn =
+          own != null
+              && commit.updatesOf(MetadataUpdate.SetSnapshotRef.class).stream()
+                  .anyMatch(ref -> ref.snapshotId() == own);
       return movesToOwn ? List.of(attempt.op()) : List.of();
     }
     Subject subject = caller.subject();
-    return added.stream().flatMap(s -> store.ledger().withSnapshot(s.snapshotId()).stream())
-        .filter(op -> op.workspaceId().equals(subject.workspace().id()) && op.principal().equals(subject.principal()))
-        .filter(op -> attempt == null ? mayStillLoad(caller, op) : op.id().equals(attempt.op().id()))
+    return added.stream()
+        .flatMap(s -> store.ledger().withSnapshot(s.snapshotId()).stream())
+        .filter(
+            op ->
+                op.workspaceId().equals(subject.workspace().id())
+                    && op.principal().equals(subject.principal()))
+        .filter(
+            op -> attempt == null ? mayStillLoad(caller, op) : op.id().equals(attempt.op().id()))
         .toList();
   }
 
   /** A token that has lost its grants since gets "unknown" from the face, and no metadata. */
   private boolean mayStillLoad(Caller caller, Operation op) {
-    Privilege needed = op.action() == Action.CREATE_TABLE ? Privilege.TABLE_CREATE : Privilege.TABLE_WRITE_DATA;
-    return caller.queryId() == null && store.datasets().find(requireNonNull(op.datasetId())).filter(table -> caller.rights().has(needed, table)).isPresent();
+    Privilege needed =
+        op.action() == Action.CREATE_TABLE ? Privilege.TABLE_CREATE : Privilege.TABLE_WRITE_DATA;
+    return caller.queryId() == null
+        && store
+            .datasets()
+            .find(requireNonNull(op.datasetId()))
+            .filter(table -> caller.rights().has(needed, table))
+            .isPresent();
   }
 
   TableMetadata tableOf(Fence.Resolution landed) {
     TableMetadata seen = landed.table();
-    return seen != null ? seen : lake.upstream().load(store.datasets().find(requireNonNull(landed.op().datasetId())).orElseThrow());
+    return seen != null
+        ? seen
+        : lake.upstream()
+            .load(store.datasets().find(requireNonNull(landed.op().datasetId())).orElseThrow());
   }
 }

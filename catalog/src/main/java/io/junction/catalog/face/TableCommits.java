@@ -1,29 +1,29 @@
 package io.junction.catalog.face;
 
-import io.junction.workflows.write.Action;
-import io.junction.catalog.fence.Commit;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import io.junction.catalog.rules.CommitRules;
-import io.junction.ledger.index.Dataset;
-import java.time.Duration;
-import io.junction.contract.ErrorCode;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import io.junction.contract.JunctionException;
 import io.junction.catalog.Lake;
-import java.util.List;
-import org.apache.iceberg.MetadataUpdate;
-import org.jspecify.annotations.Nullable;
-import io.junction.ledger.operation.Operation;
-import java.util.Optional;
-import java.util.OptionalLong;
-import io.junction.ledger.operation.OutsideEntries;
+import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Signature;
-import org.apache.iceberg.SnapshotRef;
+import io.junction.catalog.rules.CommitRules;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
 import io.junction.ledger.Store;
-import org.apache.iceberg.TableMetadata;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.OutsideEntries;
+import io.junction.workflows.write.Action;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
 
 /** Commits to existing tables: authorizes, checks, signs and fences them. */
 final class TableCommits {
@@ -44,13 +44,18 @@ final class TableCommits {
 
   TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
     Caller.Attempting attempt = caller.attempt();
-    if (attempt != null && attempt.op().intent() != Operation.IntentState.NONE && passage.known(attempt.op().id()).op().intent() == Operation.IntentState.LANDED) {
+    if (attempt != null
+        && attempt.op().intent() != Operation.IntentState.NONE
+        && passage.known(attempt.op().id()).op().intent() == Operation.IntentState.LANDED) {
       throw Caller.fenced();
     }
     caller.requireWriter();
     Dataset table = lookups.dataset(caller, at, Dataset.Kind.TABLE);
     if (attempt != null) {
-      attempt.requireFor(attempt.op().action() == Action.ALTER_TABLE ? Action.ALTER_TABLE : Action.WRITE_DATA, table.fullName(), table.id());
+      attempt.requireFor(
+          attempt.op().action() == Action.ALTER_TABLE ? Action.ALTER_TABLE : Action.WRITE_DATA,
+          table.fullName(),
+          table.id());
       if (attempt.op().workflowId() != null) {
         CommitRules.checkMatches(attempt.op().action(), commit);
       }
@@ -62,15 +67,24 @@ final class TableCommits {
     Commit checked = CommitRules.check(commit, base, base.location());
     noteExpiry(table, checked, base);
     if (attempt != null) {
-      return passage.pass(attempt.op(), attempt.number(), table, Signature.of(attempt.op()).sign(withSnapshot(checked, base)));
+      return passage.pass(
+          attempt.op(),
+          attempt.number(),
+          table,
+          Signature.of(attempt.op()).sign(withSnapshot(checked, base)));
     }
-    return checked.snapshots().isEmpty() ? forwardUnfenced(caller, table, checked) : passWithToken(caller, table, checked);
+    return checked.snapshots().isEmpty()
+        ? forwardUnfenced(caller, table, checked)
+        : passWithToken(caller, table, checked);
   }
 
   /** Answers 409 for a commit made on an older state of the table. */
-  private void checkCurrent(Caller.@Nullable Attempting attempt, Commit commit, TableMetadata base) {
+  private void checkCurrent(
+      Caller.@Nullable Attempting attempt, Commit commit, TableMetadata base) {
     boolean hasFiles = !commit.snapshots().isEmpty();
-    boolean replaces = commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream().anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
+    boolean replaces =
+        commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream()
+            .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
     if (hasFiles && !replaces && commit.overtakenIn(base)) {
       throw Passage.conflict();
     }
@@ -91,50 +105,83 @@ final class TableCommits {
     try {
       return commit.snapshots().isEmpty() ? lake.emptySnapshots().addTo(commit, base) : commit;
     } catch (IllegalArgumentException | ValidationException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The table could not be written after this change: " + e.getMessage(), e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "The table could not be written after this change: " + e.getMessage(),
+          e);
     }
   }
 
   private void noteExpiry(Dataset table, Commit commit, TableMetadata base) {
-    OptionalLong highest = commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).stream()
-        .flatMap(remove -> remove.snapshotIds().stream())
-        .mapToLong(id -> Optional.ofNullable(base.snapshot(id)).orElseThrow(Passage::conflict).sequenceNumber())
-        .max();
+    OptionalLong highest =
+        commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).stream()
+            .flatMap(remove -> remove.snapshotIds().stream())
+            .mapToLong(
+                id ->
+                    Optional.ofNullable(base.snapshot(id))
+                        .orElseThrow(Passage::conflict)
+                        .sequenceNumber())
+            .max();
     if (highest.isPresent() && !store.intents().allowExpiry(table, highest.getAsLong())) {
-      throw new CommitFailedException("Snapshots of %s cannot be expired while a commit to it is unresolved. Try again.", table.fullName());
+      throw new CommitFailedException(
+          "Snapshots of %s cannot be expired while a commit to it is unresolved. Try again.",
+          table.fullName());
     }
   }
 
   /** A claim identifies a commit only when it is the only one: a wrong signature reads as proof. */
   private TableMetadata passWithToken(Caller caller, Dataset table, Commit commit) {
     String principal = caller.subject().principal();
-    List<Operation> claims = store.outside().liveClaims(table, principal).stream()
-        .filter(claim -> claim.intent() == Operation.IntentState.NONE || passage.known(claim.id()).op().intent() == Operation.IntentState.NONE)
-        .toList();
+    List<Operation> claims =
+        store.outside().liveClaims(table, principal).stream()
+            .filter(
+                claim ->
+                    claim.intent() == Operation.IntentState.NONE
+                        || passage.known(claim.id()).op().intent() == Operation.IntentState.NONE)
+            .toList();
     if (claims.size() == 1) {
       try {
-        return passage.pass(claims.get(0), OutsideEntries.ATTEMPT, table, Signature.of(claims.get(0)).sign(commit));
+        return passage.pass(
+            claims.get(0), OutsideEntries.ATTEMPT, table, Signature.of(claims.get(0)).sign(commit));
       } catch (ForbiddenException claimGone) {
         // Another commit took the claim, or it ended. The client's retry goes unclaimed.
         throw Passage.conflict();
       }
     }
-    Operation op = store.outside().open(caller.writer(), "COMMIT", Action.WRITE_DATA, table.fullName(), table.id(), ENTRY_LIFETIME);
+    Operation op =
+        store
+            .outside()
+            .open(
+                caller.writer(),
+                "COMMIT",
+                Action.WRITE_DATA,
+                table.fullName(),
+                table.id(),
+                ENTRY_LIFETIME);
     try {
-      return passage.pass(op, OutsideEntries.ATTEMPT, table, new Signature(op.id(), principal, !claims.isEmpty()).sign(commit));
+      return passage.pass(
+          op,
+          OutsideEntries.ATTEMPT,
+          table,
+          new Signature(op.id(), principal, !claims.isEmpty()).sign(commit));
     } catch (CommitFailedException e) {
-      lake.settlement().giveUp(op, StatementError.of(ErrorCode.CONFLICT, "Another commit to the table came first."));
+      lake.settlement()
+          .giveUp(
+              op, StatementError.of(ErrorCode.CONFLICT, "Another commit to the table came first."));
       throw e;
     }
   }
 
   /** Another engine's change of metadata alone: no snapshot to sign, and no files at stake. */
   private TableMetadata forwardUnfenced(Caller caller, Dataset table, Commit commit) {
-    Commit stripped = new Signature(UUID.randomUUID(), caller.subject().principal(), false).sign(commit);
+    Commit stripped =
+        new Signature(UUID.randomUUID(), caller.subject().principal(), false).sign(commit);
     return switch (lake.upstream().commit(table, stripped.request())) {
       case ACCEPTED -> lake.upstream().load(table);
       case CONFLICT -> throw Passage.conflict();
-      case REFUSED -> throw JunctionException.invalid("The upstream catalog refused this change to " + table.fullName() + ".");
+      case REFUSED ->
+          throw JunctionException.invalid(
+              "The upstream catalog refused this change to " + table.fullName() + ".");
       case UNKNOWN -> throw Passage.unknown("The upstream catalog did not answer.");
     };
   }

@@ -1,37 +1,38 @@
 package io.junction.catalog.face;
 
-import io.junction.workflows.write.Action;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
+import io.junction.catalog.fence.Signature;
 import io.junction.catalog.rules.CommitRules;
-import org.apache.iceberg.rest.requests.CreateTableRequest;
+import io.junction.catalog.rules.PropertyRules;
+import io.junction.catalog.upstream.Upstream;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.StatementError;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.OutsideEntries;
+import io.junction.workflows.write.Action;
 import java.time.Duration;
-import io.junction.contract.ErrorCode;
 import java.util.HashMap;
-import org.jdbi.v3.core.JdbiException;
-import io.junction.contract.JunctionException;
-import io.junction.catalog.Lake;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.MetadataUpdate;
-import io.junction.ledger.index.Names;
-import org.apache.iceberg.catalog.Namespace;
-import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
 import org.apache.iceberg.PartitionSpec;
-import io.junction.ledger.access.Privilege;
-import io.junction.catalog.rules.PropertyRules;
-import io.junction.ledger.index.SchemaEntry;
-import io.junction.catalog.fence.Signature;
 import org.apache.iceberg.SortOrder;
-import io.junction.contract.StatementError;
-import io.junction.ledger.Store;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
-import io.junction.catalog.upstream.Upstream;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.jdbi.v3.core.JdbiException;
 
 /**
  * Creates tables. The dataset is born in the index, pending and invisible, then upstream under a
@@ -55,7 +56,8 @@ final class TableCreates {
     this.passage = passage;
   }
 
-  TableMetadata create(Caller caller, String catalog, Namespace namespace, CreateTableRequest request) {
+  TableMetadata create(
+      Caller caller, String catalog, Namespace namespace, CreateTableRequest request) {
     Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
     Caller.Attempting attempt = caller.attempt();
     if (attempt != null && attempt.op().intent() != Operation.IntentState.NONE) {
@@ -68,23 +70,43 @@ final class TableCreates {
     SchemaEntry schema = authorize(caller, at);
     checkDefinition(request);
     Staged staged = stage(caller, schema, at, request.stageCreate());
-    TableMetadata metadata = lake.upstream().stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
+    TableMetadata metadata =
+        lake.upstream()
+            .stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
     return request.stageCreate() ? metadata : pass(staged, at, creationOf(metadata));
   }
 
   /** The second half of a staged create, which is known by the location that it was given. */
   TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
     authorize(caller, at);
-    Dataset dataset = commit.updatesOf(MetadataUpdate.SetLocation.class).stream().findFirst()
-        .flatMap(set -> store.staging().stagedAt(caller.subject().workspace().id(), caller.subject().principal(), set.location()))
-        .filter(staged -> Names.same(staged.fullName(), at.fullName()))
-        .orElseThrow(() -> JunctionException.invalid("No create of " + at.fullName() + " is staged at this commit's location. Stage it first, and keep the location."));
+    Dataset dataset =
+        commit.updatesOf(MetadataUpdate.SetLocation.class).stream()
+            .findFirst()
+            .flatMap(
+                set ->
+                    store
+                        .staging()
+                        .stagedAt(
+                            caller.subject().workspace().id(),
+                            caller.subject().principal(),
+                            set.location()))
+            .filter(staged -> Names.same(staged.fullName(), at.fullName()))
+            .orElseThrow(
+                () ->
+                    JunctionException.invalid(
+                        "No create of "
+                            + at.fullName()
+                            + " is staged at this commit's location. Stage it first, and keep the location."));
     Operation op = store.ledger().get(requireNonNull(dataset.operationId()));
     Caller.Attempting attempt = caller.attempt();
     if (attempt == null ? op.workflowId() != null : !op.id().equals(attempt.op().id())) {
-      throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
+      throw new JunctionException(
+          ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
     }
-    return pass(new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset), at, commit);
+    return pass(
+        new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset),
+        at,
+        commit);
   }
 
   private SchemaEntry authorize(Caller caller, Lookups.Address at) {
@@ -103,29 +125,60 @@ final class TableCreates {
 
   private static void checkDefinition(CreateTableRequest request) {
     if (request.location() != null) {
-      throw new JunctionException(ErrorCode.VERB_NOT_ALLOWED, "A table's location cannot be chosen. Leave it out.");
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED, "A table's location cannot be chosen. Leave it out.");
     }
     PropertyRules.checkSet(request.properties());
     try {
-      TableMetadata.newTableMetadata(request.schema(), requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()), requireNonNullElse(request.writeOrder(), SortOrder.unsorted()), "nowhere", request.properties());
+      TableMetadata.newTableMetadata(
+          request.schema(),
+          requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()),
+          requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
+          "nowhere",
+          request.properties());
     } catch (RuntimeException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The table's definition is not valid: " + e.getMessage(), e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "The table's definition is not valid: " + e.getMessage(), e);
     }
   }
 
   /** Only an open entry can add a pending dataset, so nothing is staged after the verdict. */
-  private Staged stage(Caller caller, SchemaEntry schema, Lookups.Address at, boolean commitsLater) {
+  private Staged stage(
+      Caller caller, SchemaEntry schema, Lookups.Address at, boolean commitsLater) {
     Caller.Attempting attempt = caller.attempt();
     int number = attempt == null ? OutsideEntries.ATTEMPT : attempt.number();
-    return store.db().transaction(h -> {
-      Operation op = attempt != null
-          ? store.ledger().lock(attempt.op().id())
-          : store.outside().open(caller.writer(), "CREATE TABLE", Action.CREATE_TABLE, schema.fullName() + "." + at.name(), null, commitsLater ? STAGED_LIFETIME : TableCommits.ENTRY_LIFETIME);
-      if (!op.live(number) || op.intent() != Operation.IntentState.NONE) {
-        throw Caller.fenced();
-      }
-      return new Staged(op, number, store.staging().stage(op.id(), op.principal(), caller.subject().workspace(), schema, at.name(), lake.storage().warehouse()));
-    });
+    return store
+        .db()
+        .transaction(
+            h -> {
+              Operation op =
+                  attempt != null
+                      ? store.ledger().lock(attempt.op().id())
+                      : store
+                          .outside()
+                          .open(
+                              caller.writer(),
+                              "CREATE TABLE",
+                              Action.CREATE_TABLE,
+                              schema.fullName() + "." + at.name(),
+                              null,
+                              commitsLater ? STAGED_LIFETIME : TableCommits.ENTRY_LIFETIME);
+              if (!op.live(number) || op.intent() != Operation.IntentState.NONE) {
+                throw Caller.fenced();
+              }
+              return new Staged(
+                  op,
+                  number,
+                  store
+                      .staging()
+                      .stage(
+                          op.id(),
+                          op.principal(),
+                          caller.subject().workspace(),
+                          schema,
+                          at.name(),
+                          lake.storage().warehouse()));
+            });
   }
 
   private TableMetadata pass(Staged staged, Lookups.Address at, Commit commit) {
@@ -134,12 +187,16 @@ final class TableCreates {
     }
     Commit checked = CommitRules.check(commit, null, requireNonNull(staged.dataset().location()));
     try {
-      return passage.pass(staged.op(), staged.attempt(), staged.dataset(), Signature.of(staged.op()).sign(checked));
+      return passage.pass(
+          staged.op(), staged.attempt(), staged.dataset(), Signature.of(staged.op()).sign(checked));
     } catch (JdbiException e) {
       if (!Database.isDuplicate(e)) {
         throw e;
       } else if (staged.op().workflowId() == null) {
-        lake.settlement().giveUp(staged.op(), StatementError.of(ErrorCode.CONFLICT, "Another create took the name first."));
+        lake.settlement()
+            .giveUp(
+                staged.op(),
+                StatementError.of(ErrorCode.CONFLICT, "Another create took the name first."));
       }
       throw Lookups.taken(at);
     }

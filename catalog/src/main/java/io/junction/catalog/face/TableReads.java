@@ -1,18 +1,19 @@
 package io.junction.catalog.face;
 
-import io.junction.ledger.index.Dataset;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
+import io.junction.catalog.Lake;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.catalog.Lake;
-import org.apache.iceberg.rest.responses.ListTablesResponse;
-import org.apache.iceberg.catalog.Namespace;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Operation;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.TableMetadata;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.responses.ListTablesResponse;
 
 /** Loads and lists tables. */
 final class TableReads {
@@ -37,10 +38,15 @@ final class TableReads {
   }
 
   ListTablesResponse list(Caller caller, String catalog, Namespace namespace, Dataset.Kind kind) {
-    Stream<String> names = InformationSchema.is(namespace)
-        ? (kind == Dataset.Kind.VIEW ? InformationSchema.VIEWS.stream() : Stream.empty())
-        : lake.store().datasets().list(lookups.schema(caller, catalog, namespace)).stream().filter(d -> d.kind() == kind && caller.rights().sees(d)).map(Dataset::name);
-    return ListTablesResponse.builder().addAll(names.map(name -> TableIdentifier.of(namespace, name)).toList()).build();
+    Stream<String> names =
+        InformationSchema.is(namespace)
+            ? (kind == Dataset.Kind.VIEW ? InformationSchema.VIEWS.stream() : Stream.empty())
+            : lake.store().datasets().list(lookups.schema(caller, catalog, namespace)).stream()
+                .filter(d -> d.kind() == kind && caller.rights().sees(d))
+                .map(Dataset::name);
+    return ListTablesResponse.builder()
+        .addAll(names.map(name -> TableIdentifier.of(namespace, name)).toList())
+        .build();
   }
 
   private static boolean commitsTo(Caller.Attempting attempt, Lookups.Address at) {
@@ -55,7 +61,8 @@ final class TableReads {
   private TableMetadata loadAroundCommit(Operation op) {
     Optional<Dataset> table = lake.store().datasets().find(requireNonNull(op.datasetId()));
     if (table.isEmpty() || op.readAt().isAfter(op.deadline().plus(GRACE))) {
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
     }
     return lake.upstream().load(table.get());
   }

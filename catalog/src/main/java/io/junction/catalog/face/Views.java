@@ -1,23 +1,23 @@
 package io.junction.catalog.face;
 
-import io.junction.workflows.write.Action;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import io.junction.catalog.fence.Commit;
-import org.apache.iceberg.rest.requests.CreateViewRequest;
-import io.junction.ledger.index.Dataset;
-import io.junction.contract.ErrorCode;
-import org.apache.iceberg.rest.responses.ImmutableLoadViewResponse;
-import io.junction.contract.JunctionException;
 import io.junction.catalog.Lake;
-import org.apache.iceberg.rest.responses.LoadViewResponse;
-import io.junction.ledger.index.Names;
-import org.apache.iceberg.catalog.Namespace;
-import io.junction.ledger.access.Privilege;
+import io.junction.catalog.fence.Commit;
 import io.junction.catalog.rules.PropertyRules;
-import io.junction.ledger.index.SchemaEntry;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.Store;
-import java.util.function.Supplier;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.workflows.write.Action;
 import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.rest.responses.ImmutableLoadViewResponse;
+import org.apache.iceberg.rest.responses.LoadViewResponse;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
 
@@ -37,12 +37,17 @@ final class Views {
 
   LoadViewResponse load(Caller caller, Lookups.Address at) {
     if (InformationSchema.is(at.namespace())) {
-      return response(informationSchema.view(caller.rights(), lookups.catalog(caller, at.catalog()), at.name()).orElseThrow(() -> Lookups.missing(at, Dataset.Kind.VIEW)));
+      return response(
+          informationSchema
+              .view(caller.rights(), lookups.catalog(caller, at.catalog()), at.name())
+              .orElseThrow(() -> Lookups.missing(at, Dataset.Kind.VIEW)));
     }
-    return response(ViewDefinitions.metadata(store, lookups.loadable(caller, at, Dataset.Kind.VIEW)));
+    return response(
+        ViewDefinitions.metadata(store, lookups.loadable(caller, at, Dataset.Kind.VIEW)));
   }
 
-  LoadViewResponse create(Caller caller, String catalog, Namespace namespace, CreateViewRequest request) {
+  LoadViewResponse create(
+      Caller caller, String catalog, Namespace namespace, CreateViewRequest request) {
     Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
     if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
       return load(caller, at);
@@ -50,15 +55,38 @@ final class Views {
     SchemaEntry schema = lookups.schema(caller, catalog, namespace);
     caller.rights().require(Privilege.TABLE_CREATE, schema);
     if (request.location() != null) {
-      throw new JunctionException(ErrorCode.VERB_NOT_ALLOWED, "A view has no location. Leave it out.");
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED, "A view has no location. Leave it out.");
     }
     UUID id = UUID.randomUUID();
-    ViewMetadata view = valid(() -> ViewMetadata.builder().assignUUID(id.toString()).setLocation(ViewDefinitions.NOWHERE).setProperties(request.properties()).setCurrentVersion(request.viewVersion(), request.schema()).build());
-    changes.apply(caller, Action.DEFINE_VIEW, "CREATE VIEW", schema.fullName() + "." + Names.checkTable(at.name()), null, () -> {
-      if (!store.datasets().createView(schema, id, at.name(), ViewMetadataParser.toJson(view), caller.subject().principal())) {
-        throw new AlreadyExistsException("A table or view already exists: %s.%s", namespace, at.name());
-      }
-    });
+    ViewMetadata view =
+        valid(
+            () ->
+                ViewMetadata.builder()
+                    .assignUUID(id.toString())
+                    .setLocation(ViewDefinitions.NOWHERE)
+                    .setProperties(request.properties())
+                    .setCurrentVersion(request.viewVersion(), request.schema())
+                    .build());
+    changes.apply(
+        caller,
+        Action.DEFINE_VIEW,
+        "CREATE VIEW",
+        schema.fullName() + "." + Names.checkTable(at.name()),
+        null,
+        () -> {
+          if (!store
+              .datasets()
+              .createView(
+                  schema,
+                  id,
+                  at.name(),
+                  ViewMetadataParser.toJson(view),
+                  caller.subject().principal())) {
+            throw new AlreadyExistsException(
+                "A table or view already exists: %s.%s", namespace, at.name());
+          }
+        });
     return response(view);
   }
 
@@ -70,16 +98,24 @@ final class Views {
     }
     caller.rights().require(Privilege.TABLE_ALTER, dataset);
     commit.requirements().forEach(requirement -> requirement.validate(base));
-    ViewMetadata view = valid(() -> {
-      ViewMetadata.Builder builder = ViewMetadata.buildFrom(base);
-      commit.updates().forEach(update -> update.applyTo(builder));
-      return builder.setLocation(ViewDefinitions.NOWHERE).build();
-    });
-    changes.apply(caller, Action.DEFINE_VIEW, "REPLACE VIEW", dataset.fullName(), dataset.id(), () -> {
-      if (!store.datasets().redefineView(dataset, ViewMetadataParser.toJson(view))) {
-        throw Passage.conflict();
-      }
-    });
+    ViewMetadata view =
+        valid(
+            () -> {
+              ViewMetadata.Builder builder = ViewMetadata.buildFrom(base);
+              commit.updates().forEach(update -> update.applyTo(builder));
+              return builder.setLocation(ViewDefinitions.NOWHERE).build();
+            });
+    changes.apply(
+        caller,
+        Action.DEFINE_VIEW,
+        "REPLACE VIEW",
+        dataset.fullName(),
+        dataset.id(),
+        () -> {
+          if (!store.datasets().redefineView(dataset, ViewMetadataParser.toJson(view))) {
+            throw Passage.conflict();
+          }
+        });
     return response(view);
   }
 
@@ -88,13 +124,18 @@ final class Views {
     try {
       view = build.get();
     } catch (RuntimeException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The view's definition is not valid: " + e.getMessage(), e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "The view's definition is not valid: " + e.getMessage(), e);
     }
     PropertyRules.checkSet(view.properties());
     return view;
   }
 
   private static LoadViewResponse response(ViewMetadata view) {
-    return ImmutableLoadViewResponse.builder().metadata(view).metadataLocation(ViewDefinitions.NOWHERE + "/" + view.uuid() + "/" + view.currentVersionId()).build();
+    return ImmutableLoadViewResponse.builder()
+        .metadata(view)
+        .metadataLocation(
+            ViewDefinitions.NOWHERE + "/" + view.uuid() + "/" + view.currentVersionId())
+        .build();
   }
 }

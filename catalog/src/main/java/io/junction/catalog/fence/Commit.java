@@ -1,16 +1,16 @@
 package io.junction.catalog.fence;
 
-import org.apache.iceberg.exceptions.CommitFailedException;
 import java.util.List;
-import org.apache.iceberg.MetadataUpdate;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.apache.iceberg.Snapshot;
 import java.util.stream.Stream;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
+import org.jspecify.annotations.Nullable;
 
 /** A request to change one table: what it asserts, and what it updates. */
 public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> updates) {
@@ -31,7 +31,8 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
   }
 
   public boolean creates() {
-    return requirements.stream().anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
+    return requirements.stream()
+        .anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
   }
 
   public <T extends MetadataUpdate> List<T> updatesOf(Class<T> type) {
@@ -40,7 +41,9 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
 
   /** The snapshots that it adds, oldest first. */
   public List<Snapshot> snapshots() {
-    return updatesOf(MetadataUpdate.AddSnapshot.class).stream().map(MetadataUpdate.AddSnapshot::snapshot).toList();
+    return updatesOf(MetadataUpdate.AddSnapshot.class).stream()
+        .map(MetadataUpdate.AddSnapshot::snapshot)
+        .toList();
   }
 
   /** The snapshot by which the ledger knows it. */
@@ -49,7 +52,8 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
   }
 
   public Commit asserting(UpdateRequirement requirement) {
-    return new Commit(Stream.concat(requirements.stream(), Stream.of(requirement)).toList(), updates);
+    return new Commit(
+        Stream.concat(requirements.stream(), Stream.of(requirement)).toList(), updates);
   }
 
   public Commit updating(MetadataUpdate... more) {
@@ -76,14 +80,20 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
    */
   public boolean overtakenIn(TableMetadata table) {
     Snapshot first = snapshots().get(0);
-    return first.parentId() == null ? table.currentSnapshot() != null : first.sequenceNumber() <= table.lastSequenceNumber();
+    return first.parentId() == null
+        ? table.currentSnapshot() != null
+        : first.sequenceNumber() <= table.lastSequenceNumber();
   }
 
   /** The table as it would be afterwards. The base is null for a create. */
   public TableMetadata applyTo(@Nullable TableMetadata base) {
-    TableMetadata.Builder builder = base != null
-        ? TableMetadata.buildFrom(base)
-        : updatesOf(MetadataUpdate.UpgradeFormatVersion.class).stream().findFirst().map(u -> TableMetadata.buildFromEmpty(u.formatVersion())).orElseGet(TableMetadata::buildFromEmpty);
+    TableMetadata.Builder builder =
+        base != null
+            ? TableMetadata.buildFrom(base)
+            : updatesOf(MetadataUpdate.UpgradeFormatVersion.class).stream()
+                .findFirst()
+                .map(u -> TableMetadata.buildFromEmpty(u.formatVersion()))
+                .orElseGet(TableMetadata::buildFromEmpty);
     updates.forEach(update -> update.applyTo(builder));
     return builder.build();
   }

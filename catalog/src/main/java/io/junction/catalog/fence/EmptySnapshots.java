@@ -1,18 +1,18 @@
 package io.junction.catalog.fence;
 
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
-import org.apache.iceberg.LocationProviders;
+import io.junction.catalog.upstream.Storage;
 import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import io.junction.catalog.upstream.Storage;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
 
 /** Makes snapshots that change no row, for commits that need a sequence number of their own. */
 public final class EmptySnapshots {
@@ -24,14 +24,24 @@ public final class EmptySnapshots {
 
   /** The commit with an empty snapshot on main added at its end. Writes the manifest list. */
   public Commit addTo(Commit commit, TableMetadata base) {
-    Snapshot snapshot = new BaseTable(new Unchanging(commit.applyTo(base), io), "table").newFastAppend().apply();
+    Snapshot snapshot =
+        new BaseTable(new Unchanging(commit.applyTo(base), io), "table").newFastAppend().apply();
     SnapshotRef main = base.ref(SnapshotRef.MAIN_BRANCH);
-    SnapshotRef kept = main != null ? main : SnapshotRef.branchBuilder(snapshot.snapshotId()).build();
+    SnapshotRef kept =
+        main != null ? main : SnapshotRef.branchBuilder(snapshot.snapshotId()).build();
     return commit
-        .asserting(new UpdateRequirement.AssertRefSnapshotID(SnapshotRef.MAIN_BRANCH, main == null ? null : main.snapshotId()))
+        .asserting(
+            new UpdateRequirement.AssertRefSnapshotID(
+                SnapshotRef.MAIN_BRANCH, main == null ? null : main.snapshotId()))
         .updating(
             new MetadataUpdate.AddSnapshot(snapshot),
-            new MetadataUpdate.SetSnapshotRef(SnapshotRef.MAIN_BRANCH, snapshot.snapshotId(), kept.type(), kept.minSnapshotsToKeep(), kept.maxSnapshotAgeMs(), kept.maxRefAgeMs()));
+            new MetadataUpdate.SetSnapshotRef(
+                SnapshotRef.MAIN_BRANCH,
+                snapshot.snapshotId(),
+                kept.type(),
+                kept.minSnapshotsToKeep(),
+                kept.maxSnapshotAgeMs(),
+                kept.maxRefAgeMs()));
   }
 
   /** Lets Iceberg prepare a snapshot for metadata that it cannot commit to. */
@@ -48,7 +58,10 @@ public final class EmptySnapshots {
 
     @Override
     public String metadataFileLocation(String fileName) {
-      return current.property(TableProperties.WRITE_METADATA_LOCATION, current.location() + "/metadata") + "/" + fileName;
+      return current.property(
+              TableProperties.WRITE_METADATA_LOCATION, current.location() + "/metadata")
+          + "/"
+          + fileName;
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.junction.catalog.fence;
 
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import java.util.UUID;
 import org.apache.iceberg.UpdateRequirement;
 
 /**
@@ -33,15 +33,26 @@ public enum Evidence {
     Snapshot ours = table.snapshot(last.snapshotId());
     if (ours != null) {
       // A resend with an ordinary token can bring one snapshot under two operations.
-      return Signature.operationOf(ours).map(operationId.toString()::equals).orElse(true) ? LANDED : LOST;
+      return Signature.operationOf(ours).map(operationId.toString()::equals).orElse(true)
+          ? LANDED
+          : LOST;
     } else if (!intent.overtakenIn(table)) {
       return UNDECIDED;
     }
-    boolean heldByAnother = table.snapshots().stream().anyMatch(s -> s.sequenceNumber() == first.sequenceNumber() && s.snapshotId() != first.snapshotId());
+    boolean heldByAnother =
+        table.snapshots().stream()
+            .anyMatch(
+                s ->
+                    s.sequenceNumber() == first.sequenceNumber()
+                        && s.snapshotId() != first.snapshotId());
     return heldByAnother ? LOST : UNVERIFIABLE;
   }
 
   private static boolean sameTable(Commit intent, TableMetadata table) {
-    return intent.requirements().stream().noneMatch(r -> r instanceof UpdateRequirement.AssertTableUUID uuid && !uuid.uuid().equalsIgnoreCase(table.uuid()));
+    return intent.requirements().stream()
+        .noneMatch(
+            r ->
+                r instanceof UpdateRequirement.AssertTableUUID uuid
+                    && !uuid.uuid().equalsIgnoreCase(table.uuid()));
   }
 }

@@ -1,24 +1,25 @@
 package io.junction.catalog.fence;
 
-import io.junction.workflows.write.Action;
-import io.junction.ledger.index.Dataset;
-import java.time.Duration;
-import io.junction.ledger.operation.Intents;
-import io.junction.contract.JunctionException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.junction.ledger.operation.Operation;
-import java.util.Optional;
-import io.junction.ledger.operation.OutsideEntries;
-import org.apache.iceberg.Snapshot;
-import io.junction.ledger.Store;
-import org.apache.iceberg.TableMetadata;
-import java.util.UUID;
-import org.apache.iceberg.UpdateRequirement;
+import static java.util.Objects.requireNonNull;
+
 import io.junction.catalog.upstream.Upstream;
 import io.junction.catalog.upstream.UpstreamGateway;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Waiting;
-import static java.util.Objects.requireNonNull;
+import io.junction.ledger.Store;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.OutsideEntries;
+import io.junction.workflows.write.Action;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirement;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets at most one commit of an operation reach the upstream catalog at a time, and finds out what
@@ -31,7 +32,8 @@ public final class Fence {
    * @param table the metadata in which this very look found the intent landed
    * @param waiting why the intent is still unresolved, if it is
    */
-  public record Resolution(Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {}
+  public record Resolution(
+      Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {}
 
   private static final int RESENDS = 2;
   private static final Duration VOID_LIFETIME = Duration.ofSeconds(15);
@@ -50,8 +52,14 @@ public final class Fence {
   /** Stores a signed commit as the operation's intent and, only if that worked, forwards it. */
   public Intents.Stored forward(Operation op, int attempt, Dataset table, Commit signed) {
     Optional<Snapshot> last = signed.lastSnapshot();
-    long sequenceNumber = signed.snapshots().stream().findFirst().map(Snapshot::sequenceNumber).orElse(0L);
-    Intents.Intent intent = new Intents.Intent(signed.toJson(), last.map(Snapshot::snapshotId).orElse(null), sequenceNumber, last.map(s -> RowCounts.of(op.verb(), s)).orElse(null));
+    long sequenceNumber =
+        signed.snapshots().stream().findFirst().map(Snapshot::sequenceNumber).orElse(0L);
+    Intents.Intent intent =
+        new Intents.Intent(
+            signed.toJson(),
+            last.map(Snapshot::snapshotId).orElse(null),
+            sequenceNumber,
+            last.map(s -> RowCounts.of(op.verb(), s)).orElse(null));
     Intents.Stored stored = store.intents().store(op.id(), attempt, table, intent);
     if (stored == Intents.Stored.YES) {
       upstream.commit(table, signed.request());
@@ -61,13 +69,22 @@ public final class Fence {
 
   /** What the catalog shows of an unresolved intent, changing nothing. */
   public Evidence look(Operation op) {
-    return store.intents().request(op).map(json -> Evidence.of(op.id(), Commit.fromJson(json), upstream.find(Upstream.nameOf(tableOf(op))))).orElse(Evidence.UNDECIDED);
+    return store
+        .intents()
+        .request(op)
+        .map(
+            json ->
+                Evidence.of(
+                    op.id(), Commit.fromJson(json), upstream.find(Upstream.nameOf(tableOf(op)))))
+        .orElse(Evidence.UNDECIDED);
   }
 
   /** Resolves the operation's intent if it has one, sending it again when that is the only way. */
   public Resolution resolve(UUID operationId) {
     Resolution last = new Resolution(store.ledger().get(operationId), null, null);
-    for (int round = 0; last.op().intent() == Operation.IntentState.UNRESOLVED && last.waiting() == null; round++) {
+    for (int round = 0;
+        last.op().intent() == Operation.IntentState.UNRESOLVED && last.waiting() == null;
+        round++) {
       last = resolveOnce(last.op(), round < RESENDS);
     }
     Operation op = last.op();
@@ -88,7 +105,12 @@ public final class Fence {
     try {
       found = upstream.find(Upstream.nameOf(table));
     } catch (JunctionException away) {
-      return reread(op, null, Waiting.of(Waiting.Reason.CATALOG, "A commit was forwarded, and the upstream catalog is not answering."));
+      return reread(
+          op,
+          null,
+          Waiting.of(
+              Waiting.Reason.CATALOG,
+              "A commit was forwarded, and the upstream catalog is not answering."));
     }
     switch (Evidence.of(op.id(), intent.get(), found)) {
       case LANDED -> {
@@ -97,11 +119,21 @@ public final class Fence {
       }
       case LOST -> store.intents().lose(op);
       case UNVERIFIABLE -> {
-        return reread(op, null, Waiting.of(Waiting.Reason.UNVERIFIABLE, "A commit was forwarded, and the history that would show it was removed from the upstream catalog. An admin must close this entry."));
+        return reread(
+            op,
+            null,
+            Waiting.of(
+                Waiting.Reason.UNVERIFIABLE,
+                "A commit was forwarded, and the history that would show it was removed from the upstream catalog. An admin must close this entry."));
       }
       case UNDECIDED -> {
         if (!mayResend) {
-          return reread(op, null, Waiting.of(Waiting.Reason.CATALOG, "A commit was forwarded, and the upstream catalog has not taken it yet."));
+          return reread(
+              op,
+              null,
+              Waiting.of(
+                  Waiting.Reason.CATALOG,
+                  "A commit was forwarded, and the upstream catalog has not taken it yet."));
         }
         forceDecision(op, table, intent.get(), found);
       }
@@ -109,27 +141,43 @@ public final class Fence {
     return reread(op, null, null);
   }
 
-  /** Gets the intent's sequence number used: by the intent if possible, else by an empty snapshot. */
-  private void forceDecision(Operation op, Dataset table, Commit intent, Optional<TableMetadata> found) {
+  /**
+   * Gets the intent's sequence number used: by the intent if possible, else by an empty snapshot.
+   */
+  private void forceDecision(
+      Operation op, Dataset table, Commit intent, Optional<TableMetadata> found) {
     boolean holds = found.map(intent::holdsFor).orElse(true);
-    boolean refused = holds && upstream.commit(table, intent.request()) == UpstreamGateway.Reply.REFUSED;
+    boolean refused =
+        holds && upstream.commit(table, intent.request()) == UpstreamGateway.Reply.REFUSED;
     if (found.isEmpty() || (holds && !refused)) {
       return;
     }
     // An upstream that refuses everything must not make empty snapshots pile up in the ledger.
-    if (!holds || store.intents().unresolvedOn(table).stream().noneMatch(other -> other.verb().equals(VOID))) {
-      OutsideEntries.Writer writer = new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
-      Operation filler = store.outside().open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
-      Commit empty = emptySnapshots.addTo(new Commit(List.of(new UpdateRequirement.AssertTableUUID(found.get().uuid())), List.of()), found.get());
+    if (!holds
+        || store.intents().unresolvedOn(table).stream()
+            .noneMatch(other -> other.verb().equals(VOID))) {
+      OutsideEntries.Writer writer =
+          new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
+      Operation filler =
+          store
+              .outside()
+              .open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
+      Commit empty =
+          emptySnapshots.addTo(
+              new Commit(
+                  List.of(new UpdateRequirement.AssertTableUUID(found.get().uuid())), List.of()),
+              found.get());
       forward(filler, OutsideEntries.ATTEMPT, table, Signature.of(filler).sign(empty));
       resolve(filler.id());
     }
   }
 
   /** Another resolver may have been faster, so answers come from the row and not from the look. */
-  private Resolution reread(Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {
+  private Resolution reread(
+      Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {
     Operation now = store.ledger().get(op.id());
-    return new Resolution(now, table, now.intent() == Operation.IntentState.UNRESOLVED ? waiting : null);
+    return new Resolution(
+        now, table, now.intent() == Operation.IntentState.UNRESOLVED ? waiting : null);
   }
 
   private Dataset tableOf(Operation op) {

@@ -1,8 +1,8 @@
 package io.junction.catalog.fence;
 
-import io.junction.workflows.write.Action;
-import io.junction.ledger.operation.Operation;
 import io.junction.contract.Proof;
+import io.junction.ledger.operation.Operation;
+import io.junction.workflows.write.Action;
 
 /** The wording of the proofs that the fence gives. */
 public final class Proofs {
@@ -11,11 +11,18 @@ public final class Proofs {
   /** For an operation whose intent has landed. */
   public static Proof landed(Operation op) {
     if (op.intentSnapshotId() != null) {
-      return new Proof(Proof.Kind.CATALOG, "The catalog showed snapshot " + op.intentSnapshotId() + ", signed with this operation's id.");
+      return new Proof(
+          Proof.Kind.CATALOG,
+          "The catalog showed snapshot "
+              + op.intentSnapshotId()
+              + ", signed with this operation's id.");
     } else if (op.action() == Action.CREATE_TABLE) {
-      return new Proof(Proof.Kind.CATALOG, "The catalog showed the table that this operation created.");
+      return new Proof(
+          Proof.Kind.CATALOG, "The catalog showed the table that this operation created.");
     }
-    return new Proof(Proof.Kind.INDEX, "The index changed in the transaction that marked this operation landed.");
+    return new Proof(
+        Proof.Kind.INDEX,
+        "The index changed in the transaction that marked this operation landed.");
   }
 
   /** For a revoked operation without an intent. */

@@ -2,11 +2,11 @@ package io.junction.catalog.fence;
 
 import io.junction.contract.AffectedRows;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.util.PropertyUtil;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
-import java.util.stream.Stream;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 
 /** The exact row counts that a snapshot's summary gives. */
 final class RowCounts {
@@ -18,10 +18,16 @@ final class RowCounts {
   static @Nullable AffectedRows of(String verb, Snapshot snapshot) {
     Map<String, String> summary = snapshot.summary();
     return switch (verb) {
-      case "INSERT", "CREATE TABLE AS SELECT" -> new AffectedRows(count(summary, SnapshotSummary.ADDED_RECORDS_PROP), 0, 0);
-      case "MERGE" -> Stream.of("inserted", "updated", "deleted").allMatch(kind -> summary.containsKey(MERGE + kind))
-          ? new AffectedRows(count(summary, MERGE + "inserted"), count(summary, MERGE + "updated"), count(summary, MERGE + "deleted"))
-          : null;
+      case "INSERT", "CREATE TABLE AS SELECT" ->
+          new AffectedRows(count(summary, SnapshotSummary.ADDED_RECORDS_PROP), 0, 0);
+      case "MERGE" ->
+          Stream.of("inserted", "updated", "deleted")
+                  .allMatch(kind -> summary.containsKey(MERGE + kind))
+              ? new AffectedRows(
+                  count(summary, MERGE + "inserted"),
+                  count(summary, MERGE + "updated"),
+                  count(summary, MERGE + "deleted"))
+              : null;
       default -> null;
     };
   }

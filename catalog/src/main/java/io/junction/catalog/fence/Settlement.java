@@ -1,18 +1,19 @@
 package io.junction.catalog.fence;
 
-import java.util.function.Function;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.junction.ledger.operation.Operation;
+import static java.util.Objects.requireNonNull;
+
+import io.junction.catalog.upstream.Storage;
 import io.junction.contract.Outcome;
 import io.junction.contract.StatementError;
-import io.junction.catalog.upstream.Storage;
 import io.junction.ledger.Store;
-import java.util.UUID;
+import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Verdict;
-import static java.util.Objects.requireNonNull;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Establishes an operation's outcome for good. The workflow and ratify both settle through it. */
 public final class Settlement {
@@ -39,11 +40,12 @@ public final class Settlement {
     store.attempts().revoke(id, attempt);
     Fence.Resolution resolution = fence.resolve(id);
     Operation op = resolution.op();
-    Verdict verdict = switch (op.intent()) {
-      case LANDED -> new Verdict.Committed(Proofs.landed(op));
-      case UNRESOLVED -> new Verdict.Unsettled(requireNonNull(resolution.waiting()));
-      case NONE -> ifNothingLanded.apply(op);
-    };
+    Verdict verdict =
+        switch (op.intent()) {
+          case LANDED -> new Verdict.Committed(Proofs.landed(op));
+          case UNRESOLVED -> new Verdict.Unsettled(requireNonNull(resolution.waiting()));
+          case NONE -> ifNothingLanded.apply(op);
+        };
     if (verdict instanceof Verdict.Unsettled unsettled && op.attempt() == attempt) {
       store.attempts().setWaiting(id, unsettled.waiting());
     }
@@ -57,14 +59,22 @@ public final class Settlement {
     } else if (verdict instanceof Verdict.NoOp noOp) {
       return counted(id, Outcome.NO_OP, store.closings().noOp(id, noOp.attempt(), noOp.proof()));
     } else if (verdict instanceof Verdict.Aborted aborted) {
-      return counted(id, Outcome.ABORTED, store.closings().aborted(id, aborted.attempt(), aborted.error(), aborted.proof()));
+      return counted(
+          id,
+          Outcome.ABORTED,
+          store.closings().aborted(id, aborted.attempt(), aborted.error(), aborted.proof()));
     }
     return false;
   }
 
   /** Settles an operation that is to have no further attempt, with this error if nothing landed. */
   public void giveUp(Operation op, StatementError error) {
-    close(op.id(), confirm(op.id(), op.attempt(), now -> new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(now))));
+    close(
+        op.id(),
+        confirm(
+            op.id(),
+            op.attempt(),
+            now -> new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(now))));
   }
 
   /** Deletes what an operation staged for tables that it did not create. Returns how many. */

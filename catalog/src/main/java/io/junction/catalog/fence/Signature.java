@@ -1,17 +1,17 @@
 package io.junction.catalog.fence;
 
-import java.util.HashMap;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.Json;
+import io.junction.ledger.operation.Operation;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.iceberg.MetadataUpdate;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.junction.ledger.operation.Operation;
 import java.util.Optional;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 
 /**
  * Who made a commit, written inside the commit itself.
@@ -39,7 +39,8 @@ public record Signature(UUID operationId, String principal, boolean ambiguous) {
 
   /** Signs every added snapshot, and a new table. Keys of ours that the client sent are dropped. */
   public Commit sign(Commit commit) {
-    Commit signed = new Commit(commit.requirements(), commit.updates().stream().map(this::sign).toList());
+    Commit signed =
+        new Commit(commit.requirements(), commit.updates().stream().map(this::sign).toList());
     return commit.creates() ? signed.updating(new MetadataUpdate.SetProperties(entries())) : signed;
   }
 
@@ -48,7 +49,8 @@ public record Signature(UUID operationId, String principal, boolean ambiguous) {
       // Iceberg's snapshot class is not public, and its JSON form is.
       ObjectNode json = Json.read(SnapshotParser.toJson(add.snapshot()), ObjectNode.class);
       ObjectNode summary = json.withObjectProperty("summary");
-      summary.remove(summary.propertyStream().map(Map.Entry::getKey).filter(Signature::isOurs).toList());
+      summary.remove(
+          summary.propertyStream().map(Map.Entry::getKey).filter(Signature::isOurs).toList());
       entries().forEach(summary::put);
       return new MetadataUpdate.AddSnapshot(SnapshotParser.fromJson(json.toString()));
     } else if (update instanceof MetadataUpdate.SetProperties set) {
@@ -60,7 +62,8 @@ public record Signature(UUID operationId, String principal, boolean ambiguous) {
   }
 
   private Map<String, String> entries() {
-    Map<String, String> entries = new TreeMap<>(Map.of(OPERATION_ID, operationId.toString(), PRINCIPAL, principal));
+    Map<String, String> entries =
+        new TreeMap<>(Map.of(OPERATION_ID, operationId.toString(), PRINCIPAL, principal));
     if (ambiguous) {
       entries.put(ATTRIBUTION, "ambiguous");
     }

@@ -1,32 +1,32 @@
 package io.junction.catalog.rules;
 
+import io.junction.catalog.fence.Commit;
+import io.junction.catalog.fence.Signature;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.access.Privilege;
 import io.junction.workflows.write.Action;
 import java.util.ArrayList;
-import io.junction.catalog.fence.Commit;
 import java.util.EnumSet;
-import io.junction.contract.ErrorCode;
 import java.util.HashMap;
-import io.junction.contract.JunctionException;
 import java.util.List;
-import org.apache.iceberg.util.LocationUtil;
 import java.util.Map;
-import org.apache.iceberg.MetadataUpdate;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.junction.ledger.access.Privilege;
-import org.apache.iceberg.util.PropertyUtil;
 import java.util.Set;
-import io.junction.catalog.fence.Signature;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.MetadataUpdate.AddSnapshot;
+import org.apache.iceberg.MetadataUpdate.SetSnapshotRef;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.util.LocationUtil;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
-import org.apache.iceberg.MetadataUpdate.AddSnapshot;
-import org.apache.iceberg.MetadataUpdate.SetSnapshotRef;
 /** What a commit may do. These rules keep true what the fence's proofs assume. */
 public final class CommitRules {
   private static final String MAIN = SnapshotRef.MAIN_BRANCH;
@@ -36,18 +36,28 @@ public final class CommitRules {
   /** The privileges that a commit to an existing table needs. */
   public static Set<Privilege> privileges(Commit commit) {
     Set<Privilege> needed = EnumSet.noneOf(Privilege.class);
-    commit.updates().forEach(u -> needed.add(writesData(u) ? Privilege.TABLE_WRITE_DATA : Privilege.TABLE_ALTER));
+    commit
+        .updates()
+        .forEach(
+            u -> needed.add(writesData(u) ? Privilege.TABLE_WRITE_DATA : Privilege.TABLE_ALTER));
     return needed.isEmpty() ? EnumSet.of(Privilege.TABLE_WRITE_DATA) : needed;
   }
 
   /** A statement's commit must be the kind of change that the gate admitted. */
   public static void checkMatches(Action action, Commit commit) {
-    boolean matches = switch (action) {
-      case WRITE_DATA -> commit.snapshots().size() == 1 && commit.updates().size() == 2
-          && commit.updatesOf(SetSnapshotRef.class).stream().anyMatch(ref -> ref.name().equals(MAIN) && ref.snapshotId() == commit.snapshots().get(0).snapshotId());
-      case ALTER_TABLE -> commit.updates().stream().noneMatch(CommitRules::touchesHistory);
-      default -> false;
-    };
+    boolean matches =
+        switch (action) {
+          case WRITE_DATA ->
+              commit.snapshots().size() == 1
+                  && commit.updates().size() == 2
+                  && commit.updatesOf(SetSnapshotRef.class).stream()
+                      .anyMatch(
+                          ref ->
+                              ref.name().equals(MAIN)
+                                  && ref.snapshotId() == commit.snapshots().get(0).snapshotId());
+          case ALTER_TABLE -> commit.updates().stream().noneMatch(CommitRules::touchesHistory);
+          default -> false;
+        };
     if (!matches) {
       throw refused("This commit is not the kind of change that the statement was admitted for.");
     }
@@ -61,8 +71,12 @@ public final class CommitRules {
    * @param location the table's own location
    */
   public static Commit check(Commit commit, @Nullable TableMetadata base, String location) {
-    commit.updatesOf(MetadataUpdate.SetProperties.class).forEach(set -> PropertyRules.checkSet(withoutSignature(set.updated())));
-    commit.updatesOf(MetadataUpdate.RemoveProperties.class).forEach(remove -> PropertyRules.checkRemoved(remove.removed()));
+    commit
+        .updatesOf(MetadataUpdate.SetProperties.class)
+        .forEach(set -> PropertyRules.checkSet(withoutSignature(set.updated())));
+    commit
+        .updatesOf(MetadataUpdate.RemoveProperties.class)
+        .forEach(remove -> PropertyRules.checkRemoved(remove.removed()));
     TableMetadata after = applied(commit, base);
     if (after.formatVersion() < 2) {
       throw refused("Tables must be of format version 2 or later.");
@@ -70,11 +84,17 @@ public final class CommitRules {
       throw refused("A table's location cannot be chosen or changed.");
     } else if (base != null && !Objects.equals(after.uuid(), base.uuid())) {
       throw refused("A table's UUID cannot be changed.");
-    } else if (commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream().anyMatch(ref -> ref.name().equals(MAIN)) && base != null) {
-      throw refused("The branch main cannot be removed, so a table cannot be replaced. Overwrite it, or drop it and create it again.");
+    } else if (commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream()
+            .anyMatch(ref -> ref.name().equals(MAIN))
+        && base != null) {
+      throw refused(
+          "The branch main cannot be removed, so a table cannot be replaced. Overwrite it, or drop it and create it again.");
     }
     checkFiles(commit, after);
-    return base == null ? commit : checkHistory(commit, base, after).asserting(new UpdateRequirement.AssertTableUUID(base.uuid()));
+    return base == null
+        ? commit
+        : checkHistory(commit, base, after)
+            .asserting(new UpdateRequirement.AssertTableUUID(base.uuid()));
   }
 
   private static TableMetadata applied(Commit commit, @Nullable TableMetadata base) {
@@ -82,10 +102,15 @@ public final class CommitRules {
       TableMetadata after = commit.applyTo(base);
       // An upstream would fail on these only once the commit is past the fence.
       PropertyUtil.validateCommitProperties(after.properties());
-      TableMetadataParser.Codec.fromName(after.property(TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
+      TableMetadataParser.Codec.fromName(
+          after.property(
+              TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
       return after;
     } catch (RuntimeException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The change is not valid for this table: " + e.getMessage(), e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "The change is not valid for this table: " + e.getMessage(),
+          e);
     }
   }
 
@@ -113,9 +138,13 @@ public final class CommitRules {
       long head = before.getValue().snapshotId();
       if (before.getValue().isBranch() && now != null && now.snapshotId() != head) {
         if (!SnapshotUtil.isAncestorOf(now.snapshotId(), head, after::snapshot)) {
-          throw refused("The branch " + before.getKey() + " cannot move backwards: that would hide committed writes.");
+          throw refused(
+              "The branch "
+                  + before.getKey()
+                  + " cannot move backwards: that would hide committed writes.");
         }
-        checked = checked.asserting(new UpdateRequirement.AssertRefSnapshotID(before.getKey(), head));
+        checked =
+            checked.asserting(new UpdateRequirement.AssertRefSnapshotID(before.getKey(), head));
       }
     }
     return checked;
@@ -126,11 +155,20 @@ public final class CommitRules {
       throw refused("A snapshot needs a summary with its operation.");
     }
     List<String> paths = new ArrayList<>();
-    commit.snapshots().forEach(snapshot -> paths.add(String.valueOf(snapshot.manifestListLocation())));
-    commit.updatesOf(MetadataUpdate.SetStatistics.class).forEach(u -> paths.add(u.statisticsFile().path()));
-    commit.updatesOf(MetadataUpdate.SetPartitionStatistics.class).forEach(u -> paths.add(u.partitionStatisticsFile().path()));
+    commit
+        .snapshots()
+        .forEach(snapshot -> paths.add(String.valueOf(snapshot.manifestListLocation())));
+    commit
+        .updatesOf(MetadataUpdate.SetStatistics.class)
+        .forEach(u -> paths.add(u.statisticsFile().path()));
+    commit
+        .updatesOf(MetadataUpdate.SetPartitionStatistics.class)
+        .forEach(u -> paths.add(u.partitionStatisticsFile().path()));
     // Only a table that was adopted with it can have this property.
-    String home = LocationUtil.stripTrailingSlash(table.property(TableProperties.WRITE_METADATA_LOCATION, table.location())) + "/";
+    String home =
+        LocationUtil.stripTrailingSlash(
+                table.property(TableProperties.WRITE_METADATA_LOCATION, table.location()))
+            + "/";
     if (paths.stream().anyMatch(path -> !path.startsWith(home) || path.contains("/../"))) {
       throw refused("A commit's files must be inside the table's own location.");
     }
@@ -148,7 +186,9 @@ public final class CommitRules {
   }
 
   private static boolean touchesHistory(MetadataUpdate update) {
-    return writesData(update) || update instanceof MetadataUpdate.RemoveSnapshots || update instanceof MetadataUpdate.RemoveSnapshotRef;
+    return writesData(update)
+        || update instanceof MetadataUpdate.RemoveSnapshots
+        || update instanceof MetadataUpdate.RemoveSnapshotRef;
   }
 
   private static JunctionException refused(String why) {

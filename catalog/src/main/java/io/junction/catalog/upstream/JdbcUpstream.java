@@ -1,21 +1,21 @@
 package io.junction.catalog.upstream;
 
-import org.apache.iceberg.rest.CatalogHandlers;
-import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.rest.requests.CreateTableRequest;
+import io.junction.ledger.db.PostgresAddress;
 import java.util.HashMap;
-import org.apache.iceberg.jdbc.JdbcCatalog;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import java.util.Optional;
-import io.junction.ledger.db.PostgresAddress;
-import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.rest.CatalogHandlers;
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
-import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 /** Iceberg's JdbcCatalog, in the ledger's database and on connections of its own. */
 public final class JdbcUpstream implements Upstream {
   private final JdbcCatalog catalog;
@@ -36,7 +36,8 @@ public final class JdbcUpstream implements Upstream {
   @Override
   public Optional<TableMetadata> load(TableIdentifier table) {
     try {
-      return Optional.of(CatalogHandlers.loadTable(catalog, table, SnapshotMode.ALL).tableMetadata());
+      return Optional.of(
+          CatalogHandlers.loadTable(catalog, table, SnapshotMode.ALL).tableMetadata());
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }

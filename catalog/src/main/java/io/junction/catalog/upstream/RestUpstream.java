@@ -1,38 +1,38 @@
 package io.junction.catalog.upstream;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import java.util.ArrayList;
-import org.apache.iceberg.rest.auth.AuthManager;
-import org.apache.iceberg.rest.auth.AuthManagers;
-import org.apache.iceberg.rest.auth.AuthSession;
-import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.rest.responses.ConfigResponse;
-import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
-import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
-import org.apache.iceberg.rest.requests.CreateTableRequest;
-import org.apache.iceberg.rest.ErrorHandlers;
-import java.util.function.Function;
-import org.apache.iceberg.rest.HTTPClient;
-import java.util.HashMap;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.iceberg.rest.responses.ListNamespacesResponse;
-import org.apache.iceberg.rest.responses.ListTablesResponse;
-import org.apache.iceberg.rest.responses.LoadTableResponse;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import org.apache.iceberg.rest.ErrorHandlers;
+import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTClient;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableMetadata;
-import java.io.UncheckedIOException;
+import org.apache.iceberg.rest.auth.AuthManager;
+import org.apache.iceberg.rest.auth.AuthManagers;
+import org.apache.iceberg.rest.auth.AuthSession;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
+import org.apache.iceberg.rest.responses.ListNamespacesResponse;
+import org.apache.iceberg.rest.responses.ListTablesResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An Iceberg REST catalog. It uses Iceberg's HTTP client without the catalog on top, so that a
@@ -57,7 +57,8 @@ public final class RestUpstream implements Upstream {
     configQuery = warehouse == null ? Map.of() : Map.of("warehouse", warehouse);
     auth = AuthManagers.loadAuthManager("upstream", local);
     Map<String, String> merged;
-    try (HTTPClient first = connect(local); AuthSession session = auth.initSession(first, local)) {
+    try (HTTPClient first = connect(local);
+        AuthSession session = auth.initSession(first, local)) {
       merged = config(first.withAuthSession(session)).merge(local);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -70,7 +71,15 @@ public final class RestUpstream implements Upstream {
   @Override
   public Optional<TableMetadata> load(TableIdentifier table) {
     try {
-      return Optional.of(client.get(paths.table(table), Map.of("snapshots", "all"), LoadTableResponse.class, Map.of(), ErrorHandlers.tableErrorHandler()).tableMetadata());
+      return Optional.of(
+          client
+              .get(
+                  paths.table(table),
+                  Map.of("snapshots", "all"),
+                  LoadTableResponse.class,
+                  Map.of(),
+                  ErrorHandlers.tableErrorHandler())
+              .tableMetadata());
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     }
@@ -82,7 +91,12 @@ public final class RestUpstream implements Upstream {
       return postTable(namespace, request);
     } catch (NoSuchNamespaceException missing) {
       try {
-        client.post(paths.namespaces(), CreateNamespaceRequest.builder().withNamespace(namespace).build(), CreateNamespaceResponse.class, Map.of(), ErrorHandlers.namespaceErrorHandler());
+        client.post(
+            paths.namespaces(),
+            CreateNamespaceRequest.builder().withNamespace(namespace).build(),
+            CreateNamespaceResponse.class,
+            Map.of(),
+            ErrorHandlers.namespaceErrorHandler());
       } catch (AlreadyExistsException expected) {
         // Another create of this workspace made it first.
       }
@@ -92,18 +106,34 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    client.post(paths.table(table), request, LoadTableResponse.class, Map.of(), ErrorHandlers.tableCommitHandler());
+    client.post(
+        paths.table(table),
+        request,
+        LoadTableResponse.class,
+        Map.of(),
+        ErrorHandlers.tableCommitHandler());
   }
 
   @Override
   public List<Namespace> namespaces(Namespace parent) {
-    Map<String, String> query = parent.isEmpty() ? Map.of() : Map.of("parent", RESTUtil.namespaceToQueryParam(parent));
-    return allPages(paths.namespaces(), query, ListNamespacesResponse.class, ListNamespacesResponse::namespaces, ListNamespacesResponse::nextPageToken);
+    Map<String, String> query =
+        parent.isEmpty() ? Map.of() : Map.of("parent", RESTUtil.namespaceToQueryParam(parent));
+    return allPages(
+        paths.namespaces(),
+        query,
+        ListNamespacesResponse.class,
+        ListNamespacesResponse::namespaces,
+        ListNamespacesResponse::nextPageToken);
   }
 
   @Override
   public List<TableIdentifier> tables(Namespace namespace) {
-    return allPages(paths.tables(namespace), Map.of(), ListTablesResponse.class, ListTablesResponse::identifiers, ListTablesResponse::nextPageToken);
+    return allPages(
+        paths.tables(namespace),
+        Map.of(),
+        ListTablesResponse.class,
+        ListTablesResponse::identifiers,
+        ListTablesResponse::nextPageToken);
   }
 
   @Override
@@ -122,10 +152,22 @@ public final class RestUpstream implements Upstream {
   }
 
   private TableMetadata postTable(Namespace namespace, CreateTableRequest request) {
-    return client.post(paths.tables(namespace), request, LoadTableResponse.class, Map.of(), ErrorHandlers.createTableErrorHandler()).tableMetadata();
+    return client
+        .post(
+            paths.tables(namespace),
+            request,
+            LoadTableResponse.class,
+            Map.of(),
+            ErrorHandlers.createTableErrorHandler())
+        .tableMetadata();
   }
 
-  private <R extends RESTResponse, T> List<T> allPages(String path, Map<String, String> query, Class<R> type, Function<R, List<T>> items, Function<R, @Nullable String> next) {
+  private <R extends RESTResponse, T> List<T> allPages(
+      String path,
+      Map<String, String> query,
+      Class<R> type,
+      Function<R, List<T>> items,
+      Function<R, @Nullable String> next) {
     List<T> all = new ArrayList<>();
     Map<String, String> parameters = new HashMap<>(query);
     for (String token = ""; token != null; ) {
@@ -139,10 +181,18 @@ public final class RestUpstream implements Upstream {
   }
 
   private ConfigResponse config(RESTClient with) {
-    return with.get(ResourcePaths.config(), configQuery, ConfigResponse.class, Map.of(), ErrorHandlers.defaultErrorHandler());
+    return with.get(
+        ResourcePaths.config(),
+        configQuery,
+        ConfigResponse.class,
+        Map.of(),
+        ErrorHandlers.defaultErrorHandler());
   }
 
   private static HTTPClient connect(Map<String, String> properties) {
-    return HTTPClient.builder(properties).uri(properties.get(CatalogProperties.URI)).withHeaders(RESTUtil.configHeaders(properties)).build();
+    return HTTPClient.builder(properties)
+        .uri(properties.get(CatalogProperties.URI))
+        .withHeaders(RESTUtil.configHeaders(properties))
+        .build();
   }
 }

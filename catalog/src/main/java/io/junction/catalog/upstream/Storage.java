@@ -1,10 +1,10 @@
 package io.junction.catalog.upstream;
 
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.LocationUtil;
 
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.hadoop.HadoopFileIO;
 /** The files of the tables. */
 public final class Storage {
   private final String warehouse;
@@ -12,7 +12,9 @@ public final class Storage {
 
   /** Takes a directory, or a URI of a file system that Hadoop's client knows. */
   public Storage(String warehouse) {
-    this.warehouse = LocationUtil.stripTrailingSlash(warehouse.startsWith("/") ? "file:" + warehouse : warehouse);
+    this.warehouse =
+        LocationUtil.stripTrailingSlash(
+            warehouse.startsWith("/") ? "file:" + warehouse : warehouse);
   }
 
   /** Where new tables go. */

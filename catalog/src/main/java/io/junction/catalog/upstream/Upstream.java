@@ -1,14 +1,15 @@
 package io.junction.catalog.upstream;
 
-import org.apache.iceberg.rest.requests.CreateTableRequest;
+import static java.util.Objects.requireNonNull;
+
 import io.junction.ledger.index.Dataset;
 import java.util.List;
-import org.apache.iceberg.catalog.Namespace;
 import java.util.Optional;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The Iceberg catalog that holds the physical tables. The fence trusts only what {@link #load}
@@ -38,6 +39,8 @@ public interface Upstream extends AutoCloseable {
 
   /** A table's physical name. */
   static TableIdentifier nameOf(Dataset table) {
-    return TableIdentifier.of(Namespace.of(requireNonNull(table.upstreamNamespace()).toArray(String[]::new)), requireNonNull(table.upstreamName()));
+    return TableIdentifier.of(
+        Namespace.of(requireNonNull(table.upstreamNamespace()).toArray(String[]::new)),
+        requireNonNull(table.upstreamName()));
   }
 }

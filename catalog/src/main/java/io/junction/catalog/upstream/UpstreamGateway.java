@@ -1,28 +1,28 @@
 package io.junction.catalog.upstream;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.BadRequestException;
-import io.junction.ledger.db.Breakers;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.rest.requests.CreateTableRequest;
-import io.junction.ledger.index.Dataset;
 import io.junction.contract.ErrorCode;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import java.util.function.Function;
 import io.junction.contract.JunctionException;
+import io.junction.ledger.db.Breakers;
+import io.junction.ledger.index.Dataset;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.apache.iceberg.catalog.Namespace;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Supplier;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import org.apache.iceberg.exceptions.ValidationException;
 
 /**
  * The way to the upstream catalog: connects on first use, keeps a circuit breaker, and turns every
@@ -52,9 +52,17 @@ public final class UpstreamGateway implements AutoCloseable {
     return ask(u -> u.load(table));
   }
 
-  /** A dataset's table. Its absence is a fault, never a 404, which would make Spark delete files. */
+  /**
+   * A dataset's table. Its absence is a fault, never a 404, which would make Spark delete files.
+   */
   public TableMetadata load(Dataset table) {
-    return find(Upstream.nameOf(table)).orElseThrow(() -> new JunctionException(ErrorCode.INTERNAL, table.fullName() + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
+    return find(Upstream.nameOf(table))
+        .orElseThrow(
+            () ->
+                new JunctionException(
+                    ErrorCode.INTERNAL,
+                    table.fullName()
+                        + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
   }
 
   public TableMetadata stage(Namespace namespace, CreateTableRequest request) {
@@ -68,7 +76,10 @@ public final class UpstreamGateway implements AutoCloseable {
     } catch (RuntimeException e) {
       Reply reply = replyOf(e);
       if (reply != Reply.CONFLICT) {
-        LOG.warn("The upstream catalog did not accept a commit to {}: {}", table.fullName(), e.toString());
+        LOG.warn(
+            "The upstream catalog did not accept a commit to {}: {}",
+            table.fullName(),
+            e.toString());
       }
       return reply;
     }
@@ -83,7 +94,11 @@ public final class UpstreamGateway implements AutoCloseable {
   }
 
   public void ping() {
-    ask(u -> { u.ping(); return true; });
+    ask(
+        u -> {
+          u.ping();
+          return true;
+        });
   }
 
   private <T> T ask(Function<Upstream, T> question) {
@@ -93,7 +108,8 @@ public final class UpstreamGateway implements AutoCloseable {
       if (!(e instanceof CallNotPermittedException)) {
         LOG.warn("The upstream catalog did not answer: {}", e.toString());
       }
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "The upstream catalog is not answering.", e);
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "The upstream catalog is not answering.", e);
     }
   }
 
@@ -114,7 +130,10 @@ public final class UpstreamGateway implements AutoCloseable {
   private static Reply replyOf(Throwable e) {
     if (e instanceof CommitFailedException || e instanceof AlreadyExistsException) {
       return Reply.CONFLICT;
-    } else if (e instanceof BadRequestException || e instanceof ValidationException || e instanceof IllegalArgumentException || e instanceof ForbiddenException) {
+    } else if (e instanceof BadRequestException
+        || e instanceof ValidationException
+        || e instanceof IllegalArgumentException
+        || e instanceof ForbiddenException) {
       return Reply.REFUSED;
     }
     return Reply.UNKNOWN;

@@ -1,16 +1,16 @@
 package io.junction.ledger.access;
 
 import io.junction.contract.Coded;
+import io.junction.contract.Tenancy;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.junction.contract.Tenancy;
-import java.util.UUID;
 import io.junction.ledger.index.Workspace;
-
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
 import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jspecify.annotations.Nullable;
+
 /** The record of access decisions. */
 public final class AccessEvents {
   /** Where a decision was made. */
@@ -28,31 +28,55 @@ public final class AccessEvents {
     this.db = db;
   }
 
-  public void record(Subject subject, List<Rights.Decision> decisions, Source source, @Nullable UUID statementId) {
+  public void record(
+      Subject subject, List<Rights.Decision> decisions, Source source, @Nullable UUID statementId) {
     if (decisions.isEmpty()) {
       return;
     }
-    db.run(h -> {
-      PreparedBatch batch = h.prepareBatch("""
+    db.run(
+        h -> {
+          PreparedBatch batch =
+              h.prepareBatch(
+                  """
           INSERT INTO access_events (workspace_id, principal, privilege, object, allowed, source, statement_id)
           VALUES (?, ?, ?, ?, ?, ?, ?::uuid) ON CONFLICT DO NOTHING
           """);
-      for (Rights.Decision d : decisions) {
-        batch.add(subject.workspace().id(), subject.principal(), d.privilege().name(), d.object(), d.allowed(), source.code(), Objects.toString(statementId, null));
-      }
-      batch.execute();
-    });
+          for (Rights.Decision d : decisions) {
+            batch.add(
+                subject.workspace().id(),
+                subject.principal(),
+                d.privilege().name(),
+                d.object(),
+                d.allowed(),
+                source.code(),
+                Objects.toString(statementId, null));
+          }
+          batch.execute();
+        });
   }
 
   /** A workspace's events before {@code beforeSeq}, newest first. */
-  public List<Numbered> list(Workspace workspace, @Nullable String principal, @Nullable Boolean allowed, long beforeSeq, int limit) {
+  public List<Numbered> list(
+      Workspace workspace,
+      @Nullable String principal,
+      @Nullable Boolean allowed,
+      long beforeSeq,
+      int limit) {
     var events = Columns.to(Tenancy.AccessEvent.class);
-    return db.query(h -> h.createQuery("""
+    return db.query(
+        h ->
+            h.createQuery(
+                    """
         SELECT * FROM access_events WHERE workspace_id = :workspace AND seq < :before
           AND principal = coalesce(:principal, principal) AND allowed = coalesce(:allowed, allowed)
         ORDER BY seq DESC LIMIT :limit
         """)
-        .bind("workspace", workspace.id()).bind("before", beforeSeq).bind("principal", principal).bind("allowed", allowed).bind("limit", limit)
-        .map((row, context) -> new Numbered(row.getLong("seq"), events.map(row, context))).list());
+                .bind("workspace", workspace.id())
+                .bind("before", beforeSeq)
+                .bind("principal", principal)
+                .bind("allowed", allowed)
+                .bind("limit", limit)
+                .map((row, context) -> new Numbered(row.getLong("seq"), events.map(row, context)))
+                .list());
   }
 }

@@ -1,16 +1,17 @@
 package io.junction.ledger.access;
 
+import io.junction.contract.Tenancy;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import java.util.List;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Securable;
-import io.junction.contract.Tenancy;
 import io.junction.ledger.index.Workspace;
+import java.util.List;
 
 /** The grants. Nothing caches them, so a change holds from the next request on. */
 public final class Grants {
-  private static final String WITH_OBJECTS = """
+  private static final String WITH_OBJECTS =
+      """
       FROM grants g
       LEFT JOIN datasets d ON d.id = g.object_id
       LEFT JOIN schemas s ON s.id = coalesce(d.schema_id, g.object_id)
@@ -25,23 +26,56 @@ public final class Grants {
   }
 
   public Rights rightsOf(Subject subject) {
-    return new Rights(subject, db.query(h -> h.select("SELECT g.object_id, s.id AS schema_id, c.id AS catalog_id, g.privilege, g.role " + WITH_OBJECTS + "AND g.principal = ?", subject.workspace().id(), subject.principal()).map(Columns.to(Rights.Held.class)).list()));
+    return new Rights(
+        subject,
+        db.query(
+            h ->
+                h.select(
+                        "SELECT g.object_id, s.id AS schema_id, c.id AS catalog_id, g.privilege, g.role "
+                            + WITH_OBJECTS
+                            + "AND g.principal = ?",
+                        subject.workspace().id(),
+                        subject.principal())
+                    .map(Columns.to(Rights.Held.class))
+                    .list()));
   }
 
   public List<Tenancy.Grant> list(Workspace workspace) {
-    return db.query(h -> h.select("SELECT g.principal, g.privilege, g.role, coalesce(nullif(concat_ws('.', c.name, s.name, d.name), ''), '*') AS \"on\" " + WITH_OBJECTS + "ORDER BY 1, 4, 2", workspace.id()).map(Columns.to(Tenancy.Grant.class)).list());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT g.principal, g.privilege, g.role, coalesce(nullif(concat_ws('.', c.name, s.name, d.name), ''), '*') AS \"on\" "
+                        + WITH_OBJECTS
+                        + "ORDER BY 1, 4, 2",
+                    workspace.id())
+                .map(Columns.to(Tenancy.Grant.class))
+                .list());
   }
 
   public void grant(String principal, Privilege privilege, Securable on) {
-    db.run(h -> h.execute("INSERT INTO grants (workspace_id, principal, object_id, privilege) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", on.path().get(0), Names.checkPrincipal(principal), on.id(), privilege.name()));
+    db.run(
+        h ->
+            h.execute(
+                "INSERT INTO grants (workspace_id, principal, object_id, privilege) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                on.path().get(0),
+                Names.checkPrincipal(principal),
+                on.id(),
+                privilege.name()));
   }
 
   /** A principal has one role on an object, so this replaces any other. */
   public void grant(String principal, Role role, Securable on) {
-    db.run(h -> h.execute("""
+    db.run(
+        h ->
+            h.execute(
+                """
         INSERT INTO grants (workspace_id, principal, object_id, role) VALUES (?, ?, ?, ?)
         ON CONFLICT (workspace_id, principal, object_id, coalesce(privilege, '')) DO UPDATE SET role = excluded.role
-        """, on.path().get(0), Names.checkPrincipal(principal), on.id(), role));
+        """,
+                on.path().get(0),
+                Names.checkPrincipal(principal),
+                on.id(),
+                role));
   }
 
   /** False if there was no such grant. */
@@ -55,6 +89,14 @@ public final class Grants {
   }
 
   private boolean delete(String principal, String what, Securable on) {
-    return db.query(h -> h.execute("DELETE FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ? AND coalesce(privilege, role) = ?", on.path().get(0), Names.checkPrincipal(principal), on.id(), what)) > 0;
+    return db.query(
+            h ->
+                h.execute(
+                    "DELETE FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ? AND coalesce(privilege, role) = ?",
+                    on.path().get(0),
+                    Names.checkPrincipal(principal),
+                    on.id(),
+                    what))
+        > 0;
   }
 }

@@ -1,10 +1,11 @@
 package io.junction.ledger.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.nio.charset.StandardCharsets;
 import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.charset.StandardCharsets;
 
 /** Reads a name from an HTTP header. */
 public final class Headers {
@@ -20,7 +21,10 @@ public final class Headers {
       }
       return name;
     } catch (IllegalArgumentException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "The header " + header + " must be percent-encoded UTF-8; write % as %25.", e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "The header " + header + " must be percent-encoded UTF-8; write % as %25.",
+          e);
     }
   }
 }

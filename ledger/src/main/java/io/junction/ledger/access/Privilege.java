@@ -1,7 +1,7 @@
 package io.junction.ledger.access;
 
-import java.util.Arrays;
 import io.junction.contract.JunctionException;
+import java.util.Arrays;
 
 /** What can be granted. A privilege holds for everything inside the object it is granted on. */
 public enum Privilege {
@@ -23,7 +23,12 @@ public enum Privilege {
   }
 
   public static Privilege parse(String name) {
-    return Arrays.stream(values()).filter(p -> p.name().equalsIgnoreCase(name)).findFirst()
-        .orElseThrow(() -> JunctionException.invalid("\"privilege\" is one of " + Arrays.toString(values()) + "."));
+    return Arrays.stream(values())
+        .filter(p -> p.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                JunctionException.invalid(
+                    "\"privilege\" is one of " + Arrays.toString(values()) + "."));
   }
 }

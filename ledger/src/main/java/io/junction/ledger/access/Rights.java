@@ -1,17 +1,17 @@
 package io.junction.ledger.access;
 
-import io.junction.ledger.index.Dataset;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Securable;
+import io.junction.ledger.index.Workspace;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import io.junction.ledger.index.Workspace;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The access decision, for the gate and the face alike. One instance serves one request: it holds
@@ -19,9 +19,15 @@ import io.junction.ledger.index.Workspace;
  */
 public final class Rights {
   /** One grant: a privilege or a role, on the object inside these containers. */
-  public record Held(UUID objectId, @Nullable UUID schemaId, @Nullable UUID catalogId, @Nullable Privilege privilege, @Nullable Role role) {
+  public record Held(
+      UUID objectId,
+      @Nullable UUID schemaId,
+      @Nullable UUID catalogId,
+      @Nullable Privilege privilege,
+      @Nullable Role role) {
     boolean gives(Privilege wanted) {
-      return (privilege != null && privilege.implies(wanted)) || (role != null && role.implies(wanted));
+      return (privilege != null && privilege.implies(wanted))
+          || (role != null && role.implies(wanted));
     }
   }
 
@@ -46,7 +52,8 @@ public final class Rights {
   }
 
   public boolean owns(Securable object) {
-    return held.stream().anyMatch(h -> h.role() == Role.OWNER && object.path().contains(h.objectId()));
+    return held.stream()
+        .anyMatch(h -> h.role() == Role.OWNER && object.path().contains(h.objectId()));
   }
 
   /** The ids of the objects on which the principal is an owner. */
@@ -57,7 +64,12 @@ public final class Rights {
   /** Whether the object exists for this principal: it, or something inside it, is granted. */
   public boolean sees(Securable object) {
     return has(Privilege.TABLE_LIST, object)
-        || held.stream().anyMatch(h -> h.gives(Privilege.TABLE_LIST) && (object.id().equals(h.schemaId()) || object.id().equals(h.catalogId())));
+        || isDefault(object)
+        || held.stream()
+            .anyMatch(
+                h ->
+                    h.gives(Privilege.TABLE_LIST)
+                        && (object.id().equals(h.schemaId()) || object.id().equals(h.catalogId())));
   }
 
   /** As {@link #sees}, for an object that was asked for by name; a miss is recorded. */
@@ -92,7 +104,9 @@ public final class Rights {
   public void requireOwner(Securable object) {
     if (!owns(object)) {
       String where = object instanceof Workspace ? "the workspace" : object.fullName();
-      throw new JunctionException(ErrorCode.NOT_AUTHORIZED, subject.principal() + " lacks the role owner on " + where + ". Ask an owner to do this.");
+      throw new JunctionException(
+          ErrorCode.NOT_AUTHORIZED,
+          subject.principal() + " lacks the role owner on " + where + ". Ask an owner to do this.");
     }
   }
 
@@ -100,19 +114,40 @@ public final class Rights {
     return List.copyOf(decisions);
   }
 
+  /** Every principal works in the default schema, so its existence is no secret. */
+  private boolean isDefault(Securable object) {
+    Workspace workspace = subject.workspace();
+    return object.fullName().equals(workspace.defaultCatalog())
+        || object.fullName().equals(workspace.defaultCatalog() + "." + workspace.defaultSchema());
+  }
+
   private Optional<JunctionException> refusal(Privilege privilege, Securable object) {
     if (!has(privilege, object)) {
-      ErrorCode code = privilege == Privilege.TABLE_READ_DATA ? ErrorCode.NOT_READABLE : ErrorCode.NOT_AUTHORIZED;
-      return Optional.of(new JunctionException(code, subject.principal() + " lacks " + privilege + " on " + object.fullName() + ". Ask an owner to grant it."));
+      ErrorCode code =
+          privilege == Privilege.TABLE_READ_DATA
+              ? ErrorCode.NOT_READABLE
+              : ErrorCode.NOT_AUTHORIZED;
+      return Optional.of(
+          new JunctionException(
+              code,
+              subject.principal()
+                  + " lacks "
+                  + privilege
+                  + " on "
+                  + object.fullName()
+                  + ". Ask an owner to grant it."));
     } else if (privilege.changesSomething() && subject.workspace().readOnly()) {
       return Optional.of(readOnly("The workspace " + subject.workspace().name()));
-    } else if (privilege.changesSomething() && object instanceof Dataset dataset && dataset.readOnly()) {
+    } else if (privilege.changesSomething()
+        && object instanceof Dataset dataset
+        && dataset.readOnly()) {
       return Optional.of(readOnly(dataset.fullName()));
     }
     return Optional.empty();
   }
 
   private static JunctionException readOnly(String what) {
-    return new JunctionException(ErrorCode.WRITE_NOT_ENABLED, what + " is read-only. Ask an owner to allow writes.");
+    return new JunctionException(
+        ErrorCode.WRITE_NOT_ENABLED, what + " is read-only. Ask an owner to allow writes.");
   }
 }

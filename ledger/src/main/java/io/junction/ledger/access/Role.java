@@ -14,13 +14,17 @@ public enum Role implements Coded {
   boolean implies(Privilege privilege) {
     return switch (this) {
       case OWNER -> true;
-      case EDITOR -> privilege != Privilege.TABLE_DROP && privilege != Privilege.CATALOG_MANAGE_CONTENT;
+      case EDITOR ->
+          privilege != Privilege.TABLE_DROP && privilege != Privilege.CATALOG_MANAGE_CONTENT;
       case READER -> Privilege.TABLE_READ_DATA.implies(privilege);
       case MEMBER -> false;
     };
   }
 
   public static Role parse(String name) {
-    return Coded.parse(Role.class, name.toLowerCase(Locale.ROOT)).orElseThrow(() -> JunctionException.invalid("\"role\" is one of owner, editor, reader and member."));
+    return Coded.parse(Role.class, name.toLowerCase(Locale.ROOT))
+        .orElseThrow(
+            () ->
+                JunctionException.invalid("\"role\" is one of owner, editor, reader and member."));
   }
 }

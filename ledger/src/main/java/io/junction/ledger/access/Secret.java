@@ -1,13 +1,14 @@
 package io.junction.ledger.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.contract.ErrorCode;
-import java.util.HexFormat;
 import io.junction.contract.JunctionException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import org.jspecify.annotations.Nullable;
 import java.security.SecureRandom;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A bearer secret. Only its hash is stored, and it never prints itself. */
 public record Secret(String text) {
@@ -36,14 +37,17 @@ public record Secret(String text) {
   public static Secret bearer(@Nullable String header) {
     String scheme = "Bearer ";
     if (header == null || !header.regionMatches(true, 0, scheme, 0, scheme.length())) {
-      throw new JunctionException(ErrorCode.UNAUTHENTICATED, "Send a token in the header \"Authorization: Bearer TOKEN\".");
+      throw new JunctionException(
+          ErrorCode.UNAUTHENTICATED, "Send a token in the header \"Authorization: Bearer TOKEN\".");
     }
     return new Secret(header.substring(scheme.length()).strip());
   }
 
   /** The refusal of a secret that stands for nothing. */
   public static JunctionException unknown() {
-    return new JunctionException(ErrorCode.UNAUTHENTICATED, "The token is not known, or was revoked. Ask an owner for a new one.");
+    return new JunctionException(
+        ErrorCode.UNAUTHENTICATED,
+        "The token is not known, or was revoked. Ask an owner for a new one.");
   }
 
   public boolean is(Kind kind) {

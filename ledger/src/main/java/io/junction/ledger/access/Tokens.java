@@ -1,22 +1,23 @@
 package io.junction.ledger.access;
 
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Tenancy;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import io.junction.contract.ErrorCode;
-import java.time.Instant;
-import io.junction.contract.JunctionException;
-import java.util.List;
 import io.junction.ledger.index.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.junction.contract.Tenancy;
-import java.util.UUID;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Workspace tokens, and who a request that carries one is. */
 public final class Tokens {
-  private static final String INFO = "id, principal, act_as_users, created_at, revoked_at, NULL AS token";
+  private static final String INFO =
+      "id, principal, act_as_users, created_at, revoked_at, NULL AS token";
 
   /** The row that a secret stands for. */
   public record Holder(UUID workspaceId, String principal, boolean actAsUsers) {}
@@ -32,16 +33,41 @@ public final class Tokens {
   public Tenancy.TokenInfo create(Workspace workspace, String principal, boolean actAsUsers) {
     Secret secret = Secret.mint(Secret.Kind.TOKEN);
     UUID id = UUID.randomUUID();
-    Instant at = db.query(h -> h.select("INSERT INTO tokens (id, hash, workspace_id, principal, act_as_users) VALUES (?, ?, ?, ?, ?) RETURNING created_at", id, secret.hash(), workspace.id(), Names.checkPrincipal(principal), actAsUsers).mapTo(Instant.class).one());
+    Instant at =
+        db.query(
+            h ->
+                h.select(
+                        "INSERT INTO tokens (id, hash, workspace_id, principal, act_as_users) VALUES (?, ?, ?, ?, ?) RETURNING created_at",
+                        id,
+                        secret.hash(),
+                        workspace.id(),
+                        Names.checkPrincipal(principal),
+                        actAsUsers)
+                    .mapTo(Instant.class)
+                    .one());
     return new Tenancy.TokenInfo(id, principal, actAsUsers, at, null, secret.text());
   }
 
   public List<Tenancy.TokenInfo> list(Workspace workspace) {
-    return db.query(h -> h.select("SELECT " + INFO + " FROM tokens WHERE workspace_id = ? ORDER BY created_at", workspace.id()).map(Columns.to(Tenancy.TokenInfo.class)).list());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT " + INFO + " FROM tokens WHERE workspace_id = ? ORDER BY created_at",
+                    workspace.id())
+                .map(Columns.to(Tenancy.TokenInfo.class))
+                .list());
   }
 
   public Optional<Tenancy.TokenInfo> revoke(Workspace workspace, UUID id) {
-    return db.query(h -> h.select("UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE workspace_id = ? AND id = ? RETURNING " + INFO, workspace.id(), id).map(Columns.to(Tenancy.TokenInfo.class)).findOne());
+    return db.query(
+        h ->
+            h.select(
+                    "UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE workspace_id = ? AND id = ? RETURNING "
+                        + INFO,
+                    workspace.id(),
+                    id)
+                .map(Columns.to(Tenancy.TokenInfo.class))
+                .findOne());
   }
 
   /**
@@ -50,11 +76,24 @@ public final class Tokens {
    * @param userHeader the {@code Junction-User} header, if the request has one
    */
   public Subject authenticate(Secret secret, @Nullable String userHeader) {
-    Holder holder = db.query(h -> h.select("SELECT workspace_id, principal, act_as_users FROM tokens WHERE hash = ? AND revoked_at IS NULL", (Object) secret.hash()).map(Columns.to(Holder.class)).findOne()).orElseThrow(Secret::unknown);
+    Holder holder =
+        db.query(
+                h ->
+                    h.select(
+                            "SELECT workspace_id, principal, act_as_users FROM tokens WHERE hash = ? AND revoked_at IS NULL",
+                            (Object) secret.hash())
+                        .map(Columns.to(Holder.class))
+                        .findOne())
+            .orElseThrow(Secret::unknown);
     if (userHeader != null && !holder.actAsUsers()) {
-      throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "This token lacks act_as_users. Leave out Junction-User, or use a token made with it.");
+      throw new JunctionException(
+          ErrorCode.NOT_AUTHORIZED,
+          "This token lacks act_as_users. Leave out Junction-User, or use a token made with it.");
     }
-    String principal = userHeader == null ? holder.principal() : Names.checkPrincipal(Headers.decode("Junction-User", userHeader));
+    String principal =
+        userHeader == null
+            ? holder.principal()
+            : Names.checkPrincipal(Headers.decode("Junction-User", userHeader));
     return new Subject(workspaces.get(holder.workspaceId()), principal);
   }
 }

@@ -1,16 +1,16 @@
 package io.junction.ledger.audit;
 
 import io.junction.contract.Audit;
+import io.junction.contract.Text;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.junction.contract.Text;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What the auditor stores: disagreements, and heartbeats that prove it is measuring. */
 public final class AuditLog {
@@ -20,9 +20,18 @@ public final class AuditLog {
    * @param cleanStreak the verdicts of heartbeats that began after the last disagreement
    * @param lastMeasured the last heartbeat that had a verdict
    */
-  public record Totals(@Nullable Instant firstHeartbeat, @Nullable Instant lastHeartbeat, @Nullable Instant lastMeasured, long verdicts, long unmeasured, long cleanStreak, long unexplained, Instant readAt) {}
+  public record Totals(
+      @Nullable Instant firstHeartbeat,
+      @Nullable Instant lastHeartbeat,
+      @Nullable Instant lastMeasured,
+      long verdicts,
+      long unmeasured,
+      long cleanStreak,
+      long unexplained,
+      Instant readAt) {}
 
-  private static final String DISAGREEMENTS = """
+  private static final String DISAGREEMENTS =
+      """
       SELECT d.id, d.at, w.name AS workspace, d.statement_id, d.table_name AS "table", d.denied, d.explanation
       FROM audit_disagreements d JOIN workspaces w ON w.id = d.workspace_id
       """;
@@ -34,33 +43,62 @@ public final class AuditLog {
   }
 
   public void disagree(UUID statementId, Dataset dataset, boolean denied) {
-    db.run(h -> h.execute("INSERT INTO audit_disagreements (workspace_id, statement_id, dataset_id, table_name, denied) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", dataset.workspaceId(), statementId, dataset.id(), dataset.fullName(), denied));
+    db.run(
+        h ->
+            h.execute(
+                "INSERT INTO audit_disagreements (workspace_id, statement_id, dataset_id, table_name, denied) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                dataset.workspaceId(),
+                statementId,
+                dataset.id(),
+                dataset.fullName(),
+                denied));
   }
 
   /** Stores one worker's counts over the last {@code period}. */
   public void heartbeat(Duration period, int verdicts, int unmeasured) {
-    db.run(h -> h.execute("INSERT INTO audit_heartbeats (since, verdicts, unmeasured) VALUES (now() - make_interval(secs => ?), ?, ?)", period.toMillis() / 1000.0, verdicts, unmeasured));
+    db.run(
+        h ->
+            h.execute(
+                "INSERT INTO audit_heartbeats (since, verdicts, unmeasured) VALUES (now() - make_interval(secs => ?), ?, ?)",
+                period.toMillis() / 1000.0,
+                verdicts,
+                unmeasured));
   }
 
   public Totals totals() {
-    return db.query(h -> h.select("""
+    return db.query(
+        h ->
+            h.select(
+                    """
         SELECT min(at) AS first_heartbeat, max(at) AS last_heartbeat, max(at) FILTER (WHERE verdicts > 0) AS last_measured,
           coalesce(sum(verdicts), 0) AS verdicts, coalesce(sum(unmeasured), 0) AS unmeasured,
           coalesce(sum(verdicts) FILTER (WHERE since > (SELECT coalesce(max(at), '-infinity') FROM audit_disagreements)), 0) AS clean_streak,
           (SELECT count(*) FROM audit_disagreements WHERE explanation IS NULL) AS unexplained, now() AS read_at
         FROM audit_heartbeats
-        """).map(Columns.to(Totals.class)).one());
+        """)
+                .map(Columns.to(Totals.class))
+                .one());
   }
 
   /** The latest 200, unexplained ones first. */
   public List<Audit.Disagreement> disagreements() {
-    return db.query(h -> h.select(DISAGREEMENTS + "ORDER BY d.explanation IS NULL DESC, d.id DESC LIMIT 200").map(Columns.to(Audit.Disagreement.class)).list());
+    return db.query(
+        h ->
+            h.select(DISAGREEMENTS + "ORDER BY d.explanation IS NULL DESC, d.id DESC LIMIT 200")
+                .map(Columns.to(Audit.Disagreement.class))
+                .list());
   }
 
   public Optional<Audit.Disagreement> explain(long id, String explanation) {
-    return db.query(h -> {
-      h.execute("UPDATE audit_disagreements SET explanation = ? WHERE id = ?", Text.storable(explanation), id);
-      return h.select(DISAGREEMENTS + "WHERE d.id = ?", id).map(Columns.to(Audit.Disagreement.class)).findOne();
-    });
+    return db.query(
+        h -> {
+          h.execute(
+              "UPDATE audit_disagreements SET explanation = ? WHERE id = ?",
+              Text.storable(explanation),
+              id);
+          return h.select(DISAGREEMENTS + "WHERE d.id = ?", id)
+              .map(Columns.to(Audit.Disagreement.class))
+              .findOne();
+        });
   }
 }

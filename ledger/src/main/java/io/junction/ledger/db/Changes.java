@@ -1,24 +1,24 @@
 package io.junction.ledger.db;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
-import java.time.Duration;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.function.Predicate;
-import java.sql.SQLException;
-import java.util.concurrent.Semaphore;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-
+import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Lets a thread wait for a statement to open or end, woken by PostgreSQL's notifications. */
 public final class Changes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
@@ -75,11 +75,13 @@ public final class Changes implements AutoCloseable {
 
   private void listenUntilClosed() {
     while (!closed) {
-      try (Connection connection = DriverManager.getConnection(address.jdbcUrl(), address.properties());
+      try (Connection connection =
+              DriverManager.getConnection(address.jdbcUrl(), address.properties());
           java.sql.Statement statement = connection.createStatement()) {
         statement.execute("LISTEN junction_statement");
         while (!closed) {
-          for (PGNotification notification : connection.unwrap(PGConnection.class).getNotifications(1_000)) {
+          for (PGNotification notification :
+              connection.unwrap(PGConnection.class).getNotifications(1_000)) {
             nudge(UUID.fromString(notification.getParameter()));
           }
         }

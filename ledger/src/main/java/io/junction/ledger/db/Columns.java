@@ -2,25 +2,26 @@ package io.junction.ledger.db;
 
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Coded;
-import org.jdbi.v3.core.Jdbi;
 import io.junction.contract.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
-import java.util.UUID;
 import io.junction.contract.Waiting;
-
+import java.sql.Types;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.argument.ArgumentFactory;
 import org.jdbi.v3.core.mapper.RowMapper;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.StatementExceptions;
-import java.sql.Types;
+import org.jspecify.annotations.Nullable;
+
 /** How Junction's types are stored: enums as their codes, small records as JSON. */
 public final class Columns {
-  private static final List<Class<?>> JSON = List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class);
+  private static final List<Class<?>> JSON =
+      List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class);
 
   private Columns() {}
 
@@ -31,9 +32,11 @@ public final class Columns {
 
   static Jdbi install(Jdbi jdbi) {
     // Failures are logged, and the arguments hold users' SQL.
-    jdbi.getConfig(StatementExceptions.class).setMessageRendering(StatementExceptions.MessageRendering.NONE);
+    jdbi.getConfig(StatementExceptions.class)
+        .setMessageRendering(StatementExceptions.MessageRendering.NONE);
     // PostgreSQL infers the type of a null from its column.
-    jdbi.getConfig(org.jdbi.v3.core.argument.Arguments.class).setUntypedNullArgument(new org.jdbi.v3.core.argument.NullArgument(Types.OTHER));
+    jdbi.getConfig(org.jdbi.v3.core.argument.Arguments.class)
+        .setUntypedNullArgument(new org.jdbi.v3.core.argument.NullArgument(Types.OTHER));
     jdbi.registerArrayType(UUID.class, "uuid").registerArrayType(String.class, "text");
     jdbi.registerArgument((ArgumentFactory) (type, value, config) -> argument(value));
     JSON.forEach(type -> readAsJson(jdbi, type));
@@ -42,17 +45,23 @@ public final class Columns {
 
   private static Optional<Argument> argument(@Nullable Object value) {
     if (value instanceof Coded coded) {
-      return Optional.of((position, statement, context) -> statement.setString(position, coded.code()));
+      return Optional.of(
+          (position, statement, context) -> statement.setString(position, coded.code()));
     } else if (value != null && JSON.contains(value.getClass())) {
-      return Optional.of((position, statement, context) -> statement.setObject(position, Json.write(value), Types.OTHER));
+      return Optional.of(
+          (position, statement, context) ->
+              statement.setObject(position, Json.write(value), Types.OTHER));
     }
     return Optional.empty();
   }
 
   private static <T> void readAsJson(Jdbi jdbi, Class<T> type) {
-    jdbi.registerColumnMapper(type, (org.jdbi.v3.core.mapper.ColumnMapper<@Nullable T>) (rows, column, context) -> {
-          String json = rows.getString(column);
-          return json == null ? null : Json.read(json, type);
-        });
+    jdbi.registerColumnMapper(
+        type,
+        (org.jdbi.v3.core.mapper.ColumnMapper<@Nullable T>)
+            (rows, column, context) -> {
+              String json = rows.getString(column);
+              return json == null ? null : Json.read(json, type);
+            });
   }
 }

@@ -1,23 +1,24 @@
 package io.junction.ledger.db;
 
-import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
-import io.github.resilience4j.circuitbreaker.CircuitBreaker;
-import java.util.function.Consumer;
-import io.junction.contract.ErrorCode;
-import java.util.function.Function;
-import org.jdbi.v3.core.Handle;
+import static java.util.Objects.requireNonNullElse;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+
 /**
  * The connection pool. Calls nest: one made inside a transaction joins it. An outage surfaces as
  * {@link ErrorCode#UNAVAILABLE}, and at once while the circuit breaker is open.
@@ -68,7 +69,11 @@ public final class Database implements AutoCloseable {
   }
 
   public void run(Consumer<Handle> work) {
-    query(handle -> { work.accept(handle); return true; });
+    query(
+        handle -> {
+          work.accept(handle);
+          return true;
+        });
   }
 
   public <T> T transaction(Function<Handle, T> work) {
@@ -76,7 +81,11 @@ public final class Database implements AutoCloseable {
   }
 
   public void inTransaction(Consumer<Handle> work) {
-    transaction(handle -> { work.accept(handle); return true; });
+    transaction(
+        handle -> {
+          work.accept(handle);
+          return true;
+        });
   }
 
   public void ping() {
@@ -94,7 +103,10 @@ public final class Database implements AutoCloseable {
       return jdbi.getHandleScope().get() == null ? breaker.executeSupplier(work) : work.get();
     } catch (CallNotPermittedException | JdbiException e) {
       if (e instanceof CallNotPermittedException || isOutage(e)) {
-        throw new JunctionException(ErrorCode.UNAVAILABLE, "PostgreSQL is not answering. Send the request again with the same key.", e);
+        throw new JunctionException(
+            ErrorCode.UNAVAILABLE,
+            "PostgreSQL is not answering. Send the request again with the same key.",
+            e);
       }
       throw e;
     }

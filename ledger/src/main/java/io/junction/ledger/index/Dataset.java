@@ -2,8 +2,8 @@ package io.junction.ledger.index;
 
 import io.junction.contract.Coded;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table or view of the index. A view lives in the index alone and has no upstream name.

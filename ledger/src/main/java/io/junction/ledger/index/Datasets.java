@@ -8,7 +8,8 @@ import java.util.UUID;
 
 /** The tables and views of the index. */
 public final class Datasets {
-  static final String SELECT = """
+  static final String SELECT =
+      """
       SELECT d.id, d.workspace_id, s.catalog_id, d.schema_id, c.name AS catalog, s.name AS schema,
         d.name, d.kind, d.state, d.revision, d.upstream_namespace, d.upstream_name, d.location,
         d.adopted, d.read_only, d.operation_id
@@ -25,7 +26,11 @@ public final class Datasets {
 
   /** The live dataset of this name. */
   public Optional<Dataset> find(CatalogEntry catalog, String schema, String name) {
-    return first("c.id = ? AND s.name_key = ? AND s.dropped_at IS NULL AND d.name_key = ? AND d.state = 'live'", catalog.id(), Names.key(schema), Names.key(name));
+    return first(
+        "c.id = ? AND s.name_key = ? AND s.dropped_at IS NULL AND d.name_key = ? AND d.state = 'live'",
+        catalog.id(),
+        Names.key(schema),
+        Names.key(name));
   }
 
   /** The dataset with this id, in any state. */
@@ -34,7 +39,8 @@ public final class Datasets {
   }
 
   public Optional<Dataset> findUpstream(List<String> namespace, String name) {
-    return first("d.upstream_namespace = ? AND d.upstream_name = ?", namespace.toArray(String[]::new), name);
+    return first(
+        "d.upstream_namespace = ? AND d.upstream_name = ?", namespace.toArray(String[]::new), name);
   }
 
   /** The live datasets of a schema, by name. */
@@ -48,62 +54,123 @@ public final class Datasets {
   }
 
   /** Adds a view. False if the name is taken. */
-  public boolean createView(SchemaEntry schema, UUID id, String name, String metadata, String principal) {
-    return db.transaction(h -> {
-      schemas.hold(schema);
-      return h.execute("""
+  public boolean createView(
+      SchemaEntry schema, UUID id, String name, String metadata, String principal) {
+    return db.transaction(
+        h -> {
+          schemas.hold(schema);
+          return h.execute(
+                  """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state, view_metadata, created_by)
           VALUES (?, ?, ?, ?, ?, ?, 'view', 'live', ?, ?) ON CONFLICT DO NOTHING
-          """, id, id, schema.workspaceId(), schema.id(), Names.checkTable(name), Names.key(name), metadata, principal) == 1;
-    });
+          """,
+                  id,
+                  id,
+                  schema.workspaceId(),
+                  schema.id(),
+                  Names.checkTable(name),
+                  Names.key(name),
+                  metadata,
+                  principal)
+              == 1;
+        });
   }
 
   /** The Iceberg metadata of this revision of a view. Empty if it was redefined since. */
   public Optional<String> viewMetadata(Dataset view) {
-    return db.query(h -> h.select("SELECT view_metadata FROM datasets WHERE id = ? AND revision = ?", view.id(), view.revision()).mapTo(String.class).findOne());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT view_metadata FROM datasets WHERE id = ? AND revision = ?",
+                    view.id(),
+                    view.revision())
+                .mapTo(String.class)
+                .findOne());
   }
 
   /** False if the view was redefined or dropped since it was read. */
   public boolean redefineView(Dataset view, String metadata) {
-    return db.query(h -> h.execute("UPDATE datasets SET view_metadata = ?, revision = ? WHERE id = ? AND revision = ? AND state = 'live'", metadata, UUID.randomUUID(), view.id(), view.revision())) == 1;
+    return db.query(
+            h ->
+                h.execute(
+                    "UPDATE datasets SET view_metadata = ?, revision = ? WHERE id = ? AND revision = ? AND state = 'live'",
+                    metadata,
+                    UUID.randomUUID(),
+                    view.id(),
+                    view.revision()))
+        == 1;
   }
 
   /** Gives an existing upstream table a name. False if either name is taken. */
-  public boolean adopt(SchemaEntry schema, String name, List<String> namespace, String upstreamName, String location) {
+  public boolean adopt(
+      SchemaEntry schema,
+      String name,
+      List<String> namespace,
+      String upstreamName,
+      String location) {
     UUID id = UUID.randomUUID();
-    return db.transaction(h -> {
-      schemas.hold(schema);
-      return h.execute("""
+    return db.transaction(
+        h -> {
+          schemas.hold(schema);
+          return h.execute(
+                  """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state,
             upstream_namespace, upstream_name, location, adopted, created_by)
           VALUES (?, ?, ?, ?, ?, ?, 'table', 'live', ?, ?, ?, true, 'admin') ON CONFLICT DO NOTHING
-          """, id, id, schema.workspaceId(), schema.id(), Names.checkTable(name), Names.key(name), namespace.toArray(String[]::new), upstreamName, location) == 1;
-    });
+          """,
+                  id,
+                  id,
+                  schema.workspaceId(),
+                  schema.id(),
+                  Names.checkTable(name),
+                  Names.key(name),
+                  namespace.toArray(String[]::new),
+                  upstreamName,
+                  location)
+              == 1;
+        });
   }
 
   /** Fails with a duplicate if the name is taken. False if the dataset is no longer live. */
   public boolean rename(Dataset dataset, SchemaEntry schema, String name) {
-    return db.transaction(h -> {
-      schemas.hold(schema);
-      return h.execute("UPDATE datasets SET schema_id = ?, name = ?, name_key = ? WHERE id = ? AND state = 'live'", schema.id(), Names.checkTable(name), Names.key(name), dataset.id()) == 1;
-    });
+    return db.transaction(
+        h -> {
+          schemas.hold(schema);
+          return h.execute(
+                  "UPDATE datasets SET schema_id = ?, name = ?, name_key = ? WHERE id = ? AND state = 'live'",
+                  schema.id(),
+                  Names.checkTable(name),
+                  Names.key(name),
+                  dataset.id())
+              == 1;
+        });
   }
 
   /** Hides a dataset and frees its name. Its upstream table and files stay. */
   public boolean drop(Dataset dataset) {
-    return db.query(h -> h.execute("UPDATE datasets SET state = 'dropped', dropped_at = now() WHERE id = ? AND state = 'live'", dataset.id())) == 1;
+    return db.query(
+            h ->
+                h.execute(
+                    "UPDATE datasets SET state = 'dropped', dropped_at = now() WHERE id = ? AND state = 'live'",
+                    dataset.id()))
+        == 1;
   }
 
   /** Removes a dataset and its grants from the index. */
   public void forget(Dataset dataset) {
-    db.inTransaction(h -> {
-      h.execute("DELETE FROM grants WHERE workspace_id = ? AND object_id = ?", dataset.workspaceId(), dataset.id());
-      h.execute("DELETE FROM datasets WHERE id = ?", dataset.id());
-    });
+    db.inTransaction(
+        h -> {
+          h.execute(
+              "DELETE FROM grants WHERE workspace_id = ? AND object_id = ?",
+              dataset.workspaceId(),
+              dataset.id());
+          h.execute("DELETE FROM datasets WHERE id = ?", dataset.id());
+        });
   }
 
   public void setReadOnly(Dataset dataset, boolean readOnly) {
-    db.run(h -> h.execute("UPDATE datasets SET read_only = ? WHERE id = ?", readOnly, dataset.id()));
+    db.run(
+        h -> h.execute("UPDATE datasets SET read_only = ? WHERE id = ?", readOnly, dataset.id()));
   }
 
   Optional<Dataset> first(String condition, Object... arguments) {
@@ -111,6 +178,10 @@ public final class Datasets {
   }
 
   private List<Dataset> where(String condition, Object... arguments) {
-    return db.query(h -> h.select(SELECT + "WHERE " + condition, arguments).map(Columns.to(Dataset.class)).list());
+    return db.query(
+        h ->
+            h.select(SELECT + "WHERE " + condition, arguments)
+                .map(Columns.to(Dataset.class))
+                .list());
   }
 }

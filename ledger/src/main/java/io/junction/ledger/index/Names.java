@@ -1,9 +1,9 @@
 package io.junction.ledger.index;
 
 import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
 import java.text.Normalizer;
 import java.util.Set;
-import io.junction.contract.Text;
 
 /** Which names Junction accepts, and when two are the same name. */
 public final class Names {
@@ -15,14 +15,19 @@ public final class Names {
   private static final String FORBIDDEN = "./\\+%`";
 
   /** Spark gives these a meaning of its own as the first part of a name. */
-  private static final Set<String> RESERVED = Set.of(INFORMATION_SCHEMA, "spark_catalog", "global_temp", "system", "session", "builtin");
+  private static final Set<String> RESERVED =
+      Set.of(INFORMATION_SCHEMA, "spark_catalog", "global_temp", "system", "session", "builtin");
 
   private Names() {}
 
   /** The form in which names are compared: composed, and lower case letter by letter. */
   public static String key(String name) {
     StringBuilder key = new StringBuilder();
-    Normalizer.normalize(Text.storable(name), Normalizer.Form.NFC).codePoints().map(Character::toLowerCase).map(c -> c == 'ς' ? 'σ' : c).forEach(key::appendCodePoint);
+    Normalizer.normalize(Text.storable(name), Normalizer.Form.NFC)
+        .codePoints()
+        .map(Character::toLowerCase)
+        .map(c -> c == 'ς' ? 'σ' : c)
+        .forEach(key::appendCodePoint);
     return key.toString();
   }
 
@@ -85,6 +90,13 @@ public final class Names {
   }
 
   private static JunctionException refused(String kind, String name, String why) {
-    return JunctionException.invalid("The " + kind + " name \"" + Text.shorten(Text.oneLine(name), 140) + "\" " + why + ". Choose another.");
+    return JunctionException.invalid(
+        "The "
+            + kind
+            + " name \""
+            + Text.shorten(Text.oneLine(name), 140)
+            + "\" "
+            + why
+            + ". Choose another.");
   }
 }

@@ -1,24 +1,25 @@
 package io.junction.ledger.index;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import io.junction.contract.ErrorCode;
-import org.jdbi.v3.core.Handle;
-import io.junction.contract.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.junction.contract.JunctionException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jdbi.v3.core.Handle;
 
 /**
  * The catalogs and schemas of the index. No schema shares its name with a catalog of its workspace,
  * so the first part of a dotted name is never ambiguous.
  */
 public final class Schemas {
-  private static final String SELECT = """
+  private static final String SELECT =
+      """
       SELECT s.id, c.workspace_id, s.catalog_id, c.name AS catalog, s.name
       FROM schemas s JOIN catalogs c ON c.id = s.catalog_id WHERE s.dropped_at IS NULL
       """;
@@ -30,7 +31,13 @@ public final class Schemas {
   }
 
   public List<CatalogEntry> catalogs(UUID workspaceId) {
-    return db.query(h -> h.select("SELECT id, workspace_id, name FROM catalogs WHERE workspace_id = ? ORDER BY name_key", workspaceId).map(Columns.to(CatalogEntry.class)).list());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT id, workspace_id, name FROM catalogs WHERE workspace_id = ? ORDER BY name_key",
+                    workspaceId)
+                .map(Columns.to(CatalogEntry.class))
+                .list());
   }
 
   public Optional<CatalogEntry> findCatalog(UUID workspaceId, String name) {
@@ -39,65 +46,115 @@ public final class Schemas {
 
   /** Creates a catalog with the schema {@code default}. False if it exists. */
   public boolean createCatalog(UUID workspaceId, String name) {
-    CatalogEntry catalog = new CatalogEntry(UUID.randomUUID(), workspaceId, Names.checkCatalog(name));
-    return db.transaction(h -> {
-      lockNames(h, workspaceId);
-      if (findCatalog(workspaceId, name).isPresent()) {
-        return false;
-      } else if (Names.same(name, "default") || catalogs(workspaceId).stream().anyMatch(c -> find(c, name).isPresent())) {
-        throw new JunctionException(ErrorCode.CONFLICT, "A schema is named " + name + ", and a catalog cannot share a schema's name. Choose another.");
-      }
-      h.execute("INSERT INTO catalogs (id, workspace_id, name, name_key) VALUES (?, ?, ?, ?)", catalog.id(), workspaceId, name, Names.key(name));
-      return create(catalog, "default", Map.of());
-    });
+    CatalogEntry catalog =
+        new CatalogEntry(UUID.randomUUID(), workspaceId, Names.checkCatalog(name));
+    return db.transaction(
+        h -> {
+          lockNames(h, workspaceId);
+          if (findCatalog(workspaceId, name).isPresent()) {
+            return false;
+          } else if (Names.same(name, "default")
+              || catalogs(workspaceId).stream().anyMatch(c -> find(c, name).isPresent())) {
+            throw new JunctionException(
+                ErrorCode.CONFLICT,
+                "A schema is named "
+                    + name
+                    + ", and a catalog cannot share a schema's name. Choose another.");
+          }
+          h.execute(
+              "INSERT INTO catalogs (id, workspace_id, name, name_key) VALUES (?, ?, ?, ?)",
+              catalog.id(),
+              workspaceId,
+              name,
+              Names.key(name));
+          return create(catalog, "default", Map.of());
+        });
   }
 
   public List<SchemaEntry> list(CatalogEntry catalog) {
-    return db.query(h -> h.select(SELECT + "AND c.id = ? ORDER BY s.name_key", catalog.id()).map(Columns.to(SchemaEntry.class)).list());
+    return db.query(
+        h ->
+            h.select(SELECT + "AND c.id = ? ORDER BY s.name_key", catalog.id())
+                .map(Columns.to(SchemaEntry.class))
+                .list());
   }
 
   public Optional<SchemaEntry> find(CatalogEntry catalog, String name) {
-    return db.query(h -> h.select(SELECT + "AND c.id = ? AND s.name_key = ?", catalog.id(), Names.key(name)).map(Columns.to(SchemaEntry.class)).findOne());
+    return db.query(
+        h ->
+            h.select(SELECT + "AND c.id = ? AND s.name_key = ?", catalog.id(), Names.key(name))
+                .map(Columns.to(SchemaEntry.class))
+                .findOne());
   }
 
   /** Refuses a name that no new schema of this workspace may have. */
   public void checkName(UUID workspaceId, String name) {
     if (findCatalog(workspaceId, Names.checkSchema(name)).isPresent()) {
-      throw JunctionException.invalid("A catalog is named " + name + ", and a schema cannot share a catalog's name. Choose another.");
+      throw JunctionException.invalid(
+          "A catalog is named "
+              + name
+              + ", and a schema cannot share a catalog's name. Choose another.");
     }
   }
 
   /** False if the schema exists. */
   public boolean create(CatalogEntry catalog, String name, Map<String, String> properties) {
-    return db.transaction(h -> {
-      lockNames(h, catalog.workspaceId());
-      checkName(catalog.workspaceId(), name);
-      return h.execute("""
+    return db.transaction(
+        h -> {
+          lockNames(h, catalog.workspaceId());
+          checkName(catalog.workspaceId(), name);
+          return h.execute(
+                  """
           INSERT INTO schemas (id, catalog_id, name, name_key, properties) VALUES (?, ?, ?, ?, ?)
           ON CONFLICT DO NOTHING
-          """, UUID.randomUUID(), catalog.id(), name, Names.key(name), Json.write(properties)) == 1;
-    });
+          """,
+                  UUID.randomUUID(),
+                  catalog.id(),
+                  name,
+                  Names.key(name),
+                  Json.write(properties))
+              == 1;
+        });
   }
 
   public Map<String, String> properties(SchemaEntry schema) {
-    String json = db.query(h -> h.select("SELECT properties FROM schemas WHERE id = ?", schema.id()).mapTo(String.class).one());
+    String json =
+        db.query(
+            h ->
+                h.select("SELECT properties FROM schemas WHERE id = ?", schema.id())
+                    .mapTo(String.class)
+                    .one());
     Map<String, String> properties = new TreeMap<>();
-    Json.read(json, JsonNode.class).forEachEntry((key, value) -> properties.put(key, value.asText()));
+    Json.read(json, JsonNode.class)
+        .forEachEntry((key, value) -> properties.put(key, value.asText()));
     return properties;
   }
 
   /** False if it still holds a table or view. */
   public boolean drop(SchemaEntry schema) {
-    return db.transaction(h -> {
-      h.execute("SELECT FROM schemas WHERE id = ? FOR UPDATE", schema.id());
-      if (h.select("SELECT count(*) FROM workspaces WHERE id = ? AND default_catalog = ? AND default_schema = ?", schema.workspaceId(), schema.catalog(), schema.name()).mapTo(Long.class).one() > 0) {
-        throw JunctionException.invalid(schema.fullName() + " is the workspace's default schema. Set another default before you drop it.");
-      }
-      return h.execute("""
+    return db.transaction(
+        h -> {
+          h.execute("SELECT FROM schemas WHERE id = ? FOR UPDATE", schema.id());
+          if (h.select(
+                      "SELECT count(*) FROM workspaces WHERE id = ? AND default_catalog = ? AND default_schema = ?",
+                      schema.workspaceId(),
+                      schema.catalog(),
+                      schema.name())
+                  .mapTo(Long.class)
+                  .one()
+              > 0) {
+            throw JunctionException.invalid(
+                schema.fullName()
+                    + " is the workspace's default schema. Set another default before you drop it.");
+          }
+          return h.execute(
+                  """
           UPDATE schemas s SET dropped_at = now() WHERE id = ?
           AND NOT EXISTS (SELECT FROM datasets WHERE schema_id = s.id AND state IN ('creating', 'live'))
-          """, schema.id()) == 1;
-    });
+          """,
+                  schema.id())
+              == 1;
+        });
   }
 
   /** Keeps a schema from being dropped until the surrounding transaction ends. */
@@ -106,8 +163,14 @@ public final class Schemas {
   }
 
   void hold(UUID id, String name) {
-    if (db.query(h -> h.select("SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR SHARE", id).mapTo(Integer.class).findOne()).isEmpty()) {
-      throw JunctionException.invalid("The schema " + name + " was dropped. Create it again first.");
+    if (db.query(
+            h ->
+                h.select("SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR SHARE", id)
+                    .mapTo(Integer.class)
+                    .findOne())
+        .isEmpty()) {
+      throw JunctionException.invalid(
+          "The schema " + name + " was dropped. Create it again first.");
     }
   }
 

@@ -1,10 +1,10 @@
 package io.junction.ledger.index;
 
+import io.junction.contract.Text;
 import io.junction.ledger.db.Database;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import io.junction.contract.Text;
 import java.util.UUID;
 
 /**
@@ -26,58 +26,103 @@ public final class Staging {
   }
 
   /** Adds a pending dataset with a physical name and a location of its own. */
-  public Dataset stage(UUID operationId, String principal, Workspace workspace, SchemaEntry schema, String name, String warehouse) {
+  public Dataset stage(
+      UUID operationId,
+      String principal,
+      Workspace workspace,
+      SchemaEntry schema,
+      String name,
+      String warehouse) {
     UUID id = UUID.randomUUID();
     String upstreamName = "ds_" + id.toString().replace("-", "");
     String location = warehouse + "/" + workspace.upstreamNamespace() + "/" + upstreamName;
-    return db.transaction(h -> {
-      abandon(operationId);
-      h.execute("""
+    return db.transaction(
+        h -> {
+          abandon(operationId);
+          h.execute(
+              """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state,
             upstream_namespace, upstream_name, location, created_by, operation_id)
           VALUES (?, ?, ?, ?, ?, ?, 'table', 'pending', ARRAY[?], ?, ?, ?, ?)
-          """, id, id, workspace.id(), schema.id(), Names.checkTable(name), Names.key(name), workspace.upstreamNamespace(), upstreamName, location, principal, operationId);
-      return datasets.find(id).orElseThrow();
-    });
+          """,
+              id,
+              id,
+              workspace.id(),
+              schema.id(),
+              Names.checkTable(name),
+              Names.key(name),
+              workspace.upstreamNamespace(),
+              upstreamName,
+              location,
+              principal,
+              operationId);
+          return datasets.find(id).orElseThrow();
+        });
   }
 
   /** The dataset that this principal staged at this location, unless it was abandoned. */
   public Optional<Dataset> stagedAt(UUID workspaceId, String principal, String location) {
-    return datasets.first("d.workspace_id = ? AND d.created_by = ? AND d.location = ? AND d.state IN ('pending', 'creating')", workspaceId, principal, Text.storable(location));
+    return datasets.first(
+        "d.workspace_id = ? AND d.created_by = ? AND d.location = ? AND d.state IN ('pending', 'creating')",
+        workspaceId,
+        principal,
+        Text.storable(location));
   }
 
   /** Takes the name. Fails with a duplicate if it is taken; false if the dataset is not pending. */
   public boolean reserve(Dataset dataset) {
-    return db.transaction(h -> {
-      schemas.hold(dataset.schemaId(), dataset.schema());
-      return h.execute("UPDATE datasets SET state = 'creating' WHERE id = ? AND state = 'pending'", dataset.id()) == 1;
-    });
+    return db.transaction(
+        h -> {
+          schemas.hold(dataset.schemaId(), dataset.schema());
+          return h.execute(
+                  "UPDATE datasets SET state = 'creating' WHERE id = ? AND state = 'pending'",
+                  dataset.id())
+              == 1;
+        });
   }
 
   /** Makes what an operation created visible. */
   public void publish(UUID operationId) {
-    db.run(h -> h.execute("UPDATE datasets SET state = 'live' WHERE operation_id = ? AND state = 'creating'", operationId));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE datasets SET state = 'live' WHERE operation_id = ? AND state = 'creating'",
+                operationId));
   }
 
   /** Deletes an operation's pending dataset and notes its location for sweeping. */
   public void abandon(UUID operationId) {
-    db.run(h -> h.execute("""
+    db.run(
+        h ->
+            h.execute(
+                """
         WITH gone AS (DELETE FROM datasets WHERE operation_id = ? AND state = 'pending' RETURNING location, operation_id)
         INSERT INTO sweeps (location, operation_id) SELECT location, operation_id FROM gone
-        """, operationId));
+        """,
+                operationId));
   }
 
   public List<String> abandonedBy(UUID operationId) {
-    return db.query(h -> h.select("SELECT location FROM sweeps WHERE operation_id = ?", operationId).mapTo(String.class).list());
+    return db.query(
+        h ->
+            h.select("SELECT location FROM sweeps WHERE operation_id = ?", operationId)
+                .mapTo(String.class)
+                .list());
   }
 
   /** The operations that have a location to sweep. */
   public List<UUID> toSweep() {
-    return db.query(h -> h.select("SELECT DISTINCT operation_id FROM sweeps").mapTo(UUID.class).list());
+    return db.query(
+        h -> h.select("SELECT DISTINCT operation_id FROM sweeps").mapTo(UUID.class).list());
   }
 
   /** Notes that a location was just swept, and forgets it if it is old enough. */
   public void swept(String location) {
-    db.run(h -> h.execute("DELETE FROM sweeps WHERE location = ? AND created_at < now() - make_interval(secs => ?)", location, SWEEP_PERIOD.toSeconds()));
+    db.run(
+        h ->
+            h.execute(
+                "DELETE FROM sweeps WHERE location = ? AND created_at < now() - make_interval(secs => ?)",
+                location,
+                SWEEP_PERIOD.toSeconds()));
   }
 }

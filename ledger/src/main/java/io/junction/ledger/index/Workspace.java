@@ -8,7 +8,14 @@ import java.util.UUID;
  *
  * @param upstreamNamespace the opaque namespace that holds its tables in the upstream catalog
  */
-public record Workspace(UUID id, String name, String defaultCatalog, String defaultSchema, String upstreamNamespace, boolean readOnly) implements Securable {
+public record Workspace(
+    UUID id,
+    String name,
+    String defaultCatalog,
+    String defaultSchema,
+    String upstreamNamespace,
+    boolean readOnly)
+    implements Securable {
   @Override
   public List<UUID> path() {
     return List.of(id);

@@ -1,16 +1,17 @@
 package io.junction.ledger.index;
 
-import io.junction.ledger.db.Columns;
-import io.junction.ledger.db.Database;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.util.Optional;
 import io.junction.contract.Text;
+import io.junction.ledger.db.Columns;
+import io.junction.ledger.db.Database;
+import java.util.Optional;
 import java.util.UUID;
 
 /** The workspaces of the index. */
 public final class Workspaces {
-  private static final String SELECT = "SELECT id, name, default_catalog, default_schema, upstream_namespace, read_only FROM workspaces ";
+  private static final String SELECT =
+      "SELECT id, name, default_catalog, default_schema, upstream_namespace, read_only FROM workspaces ";
 
   private final Database db;
   private final Schemas schemas;
@@ -24,36 +25,58 @@ public final class Workspaces {
   public boolean create(String name) {
     UUID id = UUID.randomUUID();
     Names.checkWorkspace(name);
-    return db.transaction(h -> {
-      int added = h.execute("""
+    return db.transaction(
+        h -> {
+          int added =
+              h.execute(
+                  """
           INSERT INTO workspaces (id, name, name_key, default_catalog, default_schema, upstream_namespace)
           VALUES (?, ?, ?, 'main', 'default', ?) ON CONFLICT (name_key) DO NOTHING
-          """, id, name, Names.key(name), "ws_" + id.toString().replace("-", ""));
-      if (added == 1) {
-        schemas.createCatalog(id, "main");
-      }
-      return added == 1;
-    });
+          """,
+                  id,
+                  name,
+                  Names.key(name),
+                  "ws_" + id.toString().replace("-", ""));
+          if (added == 1) {
+            schemas.createCatalog(id, "main");
+          }
+          return added == 1;
+        });
   }
 
   public Optional<Workspace> find(String name) {
-    return db.query(h -> h.select(SELECT + "WHERE name_key = ?", Names.key(name)).map(Columns.to(Workspace.class)).findOne());
+    return db.query(
+        h ->
+            h.select(SELECT + "WHERE name_key = ?", Names.key(name))
+                .map(Columns.to(Workspace.class))
+                .findOne());
   }
 
   /** The workspace of this name, or a refusal that says there is none. */
   public Workspace named(String name) {
-    return find(name).orElseThrow(() -> new JunctionException(ErrorCode.NOT_FOUND, "There is no workspace \"" + Text.shorten(name, 140) + "\". Create it first."));
+    return find(name)
+        .orElseThrow(
+            () ->
+                new JunctionException(
+                    ErrorCode.NOT_FOUND,
+                    "There is no workspace \"" + Text.shorten(name, 140) + "\". Create it first."));
   }
 
   public Workspace get(UUID id) {
-    return db.query(h -> h.select(SELECT + "WHERE id = ?", id).map(Columns.to(Workspace.class)).one());
+    return db.query(
+        h -> h.select(SELECT + "WHERE id = ?", id).map(Columns.to(Workspace.class)).one());
   }
 
   public void setDefault(SchemaEntry schema) {
-    db.inTransaction(h -> {
-      schemas.hold(schema);
-      h.execute("UPDATE workspaces SET default_catalog = ?, default_schema = ? WHERE id = ?", schema.catalog(), schema.name(), schema.workspaceId());
-    });
+    db.inTransaction(
+        h -> {
+          schemas.hold(schema);
+          h.execute(
+              "UPDATE workspaces SET default_catalog = ?, default_schema = ? WHERE id = ?",
+              schema.catalog(),
+              schema.name(),
+              schema.workspaceId());
+        });
   }
 
   public void setReadOnly(UUID id, boolean readOnly) {

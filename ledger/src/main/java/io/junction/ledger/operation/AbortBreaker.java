@@ -11,7 +11,11 @@ public final class AbortBreaker {
   }
 
   public boolean tripped() {
-    return db.query(h -> h.select("SELECT tripped_at IS NOT NULL FROM ratify_breaker").mapTo(Boolean.class).one());
+    return db.query(
+        h ->
+            h.select("SELECT tripped_at IS NOT NULL FROM ratify_breaker")
+                .mapTo(Boolean.class)
+                .one());
   }
 
   public void trip() {

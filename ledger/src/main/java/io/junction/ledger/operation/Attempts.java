@@ -1,15 +1,15 @@
 package io.junction.ledger.operation;
 
-import io.junction.workflows.write.Claim;
+import io.junction.contract.StatementError;
+import io.junction.contract.Waiting;
+import io.junction.ledger.access.Secret;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import io.junction.workflows.write.Claim;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.junction.ledger.access.Secret;
-import io.junction.contract.StatementError;
 import java.util.UUID;
-import io.junction.contract.Waiting;
+import org.jspecify.annotations.Nullable;
 
 /** An operation's attempts and their credentials. At most one attempt is live. */
 public final class Attempts {
@@ -32,26 +32,36 @@ public final class Attempts {
 
   /** Numbers the next attempt, unless the operation must wait or has only to be settled. */
   public Claim claim(UUID id) {
-    return db.transaction(h -> {
-      Operation op = ledger.lock(id);
-      if (!op.open() || op.intent() != Operation.IntentState.NONE || op.cancelRequested() || op.overdue()) {
-        return new Claim(id, op.attempt(), false, null, op.timeLeft());
-      }
-      Optional<UUID> blocker = turns.blockerOf(id);
-      if (blocker.isPresent()) {
-        Waiting waiting = new Waiting(Waiting.Reason.TURN, blocker.get(), "Operation " + blocker.get() + " has the turn on " + op.target() + ".");
-        setWaiting(id, waiting);
-        return new Claim(id, op.attempt(), false, waiting, op.timeLeft());
-      } else if (op.attemptState() == Operation.AttemptState.CLAIMED) {
-        return new Claim(id, op.attempt(), true, null, op.timeLeft());
-      }
-      h.execute("""
+    return db.transaction(
+        h -> {
+          Operation op = ledger.lock(id);
+          if (!op.open()
+              || op.intent() != Operation.IntentState.NONE
+              || op.cancelRequested()
+              || op.overdue()) {
+            return new Claim(id, op.attempt(), false, null, op.timeLeft());
+          }
+          Optional<UUID> blocker = turns.blockerOf(id);
+          if (blocker.isPresent()) {
+            Waiting waiting =
+                new Waiting(
+                    Waiting.Reason.TURN,
+                    blocker.get(),
+                    "Operation " + blocker.get() + " has the turn on " + op.target() + ".");
+            setWaiting(id, waiting);
+            return new Claim(id, op.attempt(), false, waiting, op.timeLeft());
+          } else if (op.attemptState() == Operation.AttemptState.CLAIMED) {
+            return new Claim(id, op.attempt(), true, null, op.timeLeft());
+          }
+          h.execute(
+              """
           UPDATE operations SET attempt = attempt + 1, attempt_state = 'claimed', step = 'claim', refusal = NULL,
             waiting = CASE WHEN attempt > 0 THEN waiting END
           WHERE id = ?
-          """, id);
-      return new Claim(id, op.attempt() + 1, true, null, op.timeLeft());
-    });
+          """,
+              id);
+          return new Claim(id, op.attempt() + 1, true, null, op.timeLeft());
+        });
   }
 
   /**
@@ -59,40 +69,83 @@ public final class Attempts {
    * an activity that stalled cannot start after the verdict.
    */
   public boolean bind(Claim claim, Secret credential, UUID sparkSession, List<UUID> admitted) {
-    return db.query(h -> h.execute("""
+    return db.query(
+            h ->
+                h.execute(
+                    """
         WITH bound AS (
           UPDATE operations SET attempt_state = 'bound', attempts_run = attempts_run + 1, step = 'execute', waiting = NULL
           WHERE id = ? AND attempt = ? AND attempt_state = 'claimed' AND outcome = 'open' RETURNING id, attempt)
         INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted)
         SELECT id, attempt, ?, ?, ? FROM bound
-        """, claim.operationId(), claim.attempt(), credential.hash(), sparkSession, admitted.toArray(UUID[]::new))) == 1;
+        """,
+                    claim.operationId(),
+                    claim.attempt(),
+                    credential.hash(),
+                    sparkSession,
+                    admitted.toArray(UUID[]::new)))
+        == 1;
   }
 
   public Optional<Attempt> find(Secret credential) {
-    return db.query(h -> h.select("SELECT operation_id, number, admitted FROM attempts WHERE credential_hash = ?", (Object) credential.hash()).map(Columns.to(Attempt.class)).findOne());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT operation_id, number, admitted FROM attempts WHERE credential_hash = ?",
+                    (Object) credential.hash())
+                .map(Columns.to(Attempt.class))
+                .findOne());
   }
 
   /** The Spark session in which an attempt ran, if it got that far. */
   public Optional<UUID> sparkSession(UUID id, int attempt) {
-    return db.query(h -> h.select("SELECT spark_session FROM attempts WHERE operation_id = ? AND number = ? AND spark_session IS NOT NULL", id, attempt).mapTo(UUID.class).findOne());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT spark_session FROM attempts WHERE operation_id = ? AND number = ? AND spark_session IS NOT NULL",
+                    id,
+                    attempt)
+                .mapTo(UUID.class)
+                .findOne());
   }
 
   /** Ends an attempt's right to commit. A newer attempt is left alone. */
   public void revoke(UUID id, int attempt) {
-    db.run(h -> h.execute("UPDATE operations SET attempt_state = 'revoked', step = 'confirm' WHERE id = ? AND attempt = ? AND outcome = 'open'", id, attempt));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET attempt_state = 'revoked', step = 'confirm' WHERE id = ? AND attempt = ? AND outcome = 'open'",
+                id,
+                attempt));
   }
 
   /** Revokes an attempt that the face refuses, and keeps the reason for the statement's error. */
   public void refuse(UUID id, int attempt, StatementError reason) {
-    db.run(h -> h.execute("UPDATE operations SET attempt_state = 'revoked', refusal = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'", reason, id, attempt));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET attempt_state = 'revoked', refusal = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
+                reason,
+                id,
+                attempt));
   }
 
   /** Revokes whichever attempt is live and lets no other start. */
   public void cancel(UUID id) {
-    db.run(h -> h.execute("UPDATE operations SET cancel_requested = true, attempt_state = 'revoked' WHERE id = ? AND outcome = 'open'", id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET cancel_requested = true, attempt_state = 'revoked' WHERE id = ? AND outcome = 'open'",
+                id));
   }
 
   public void setWaiting(UUID id, Waiting waiting) {
-    db.run(h -> h.execute("UPDATE operations SET waiting = ? WHERE id = ? AND outcome = 'open' AND waiting IS DISTINCT FROM ?", waiting, id, waiting));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET waiting = ? WHERE id = ? AND outcome = 'open' AND waiting IS DISTINCT FROM ?",
+                waiting,
+                id,
+                waiting));
   }
 }

@@ -1,20 +1,21 @@
 package io.junction.ledger.operation;
 
-import io.junction.workflows.write.Action;
 import io.junction.contract.AffectedRows;
-import java.util.function.Consumer;
-import io.junction.ledger.db.Database;
 import io.junction.contract.ErrorCode;
+import io.junction.contract.Proof;
+import io.junction.contract.StatementError;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Staging;
+import io.junction.workflows.write.Action;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
-import io.junction.contract.Proof;
-import io.junction.ledger.index.Staging;
-import io.junction.contract.StatementError;
-import java.util.UUID;
 
 /** The compare-and-sets that close an entry. Each is false when its condition no longer holds. */
 public final class Closings {
-  private static final String CLOSE = """
+  private static final String CLOSE =
+      """
       UPDATE operations o SET attempt_state = 'revoked', waiting = NULL, closed_at = clock_timestamp(), proof = ?,
         step = CASE WHEN EXISTS (SELECT FROM sweeps WHERE operation_id = o.id) THEN 'compensate' ELSE 'close' END,
       """;
@@ -31,20 +32,43 @@ public final class Closings {
 
   /** Needs a landed intent. */
   public boolean committed(UUID id, Proof proof) {
-    return db.query(h -> h.execute(CLOSE + """
+    return db.query(
+            h ->
+                h.execute(
+                    CLOSE
+                        + """
         outcome = 'committed', snapshot_id = intent_snapshot_id, affected_rows = intent_rows
         WHERE id = ? AND outcome = 'open' AND intent = 'landed'
-        """, proof, id)) == 1;
+        """,
+                    proof,
+                    id))
+        == 1;
   }
 
   /** For a write that did not pass the fence, on its writer's or an admin's word. */
   public boolean committedElsewhere(UUID id, @Nullable Long snapshotId, Proof proof) {
-    return db.query(h -> h.execute(CLOSE + "outcome = 'committed', snapshot_id = ? WHERE id = ? AND outcome = 'open' AND intent = 'none'", proof, snapshotId, id)) == 1;
+    return db.query(
+            h ->
+                h.execute(
+                    CLOSE
+                        + "outcome = 'committed', snapshot_id = ? WHERE id = ? AND outcome = 'open' AND intent = 'none'",
+                    proof,
+                    snapshotId,
+                    id))
+        == 1;
   }
 
   /** Needs no intent, and no attempt after the one that was judged. */
   public boolean noOp(UUID id, int attempt, Proof proof) {
-    return withoutLanding(id, attempt, h -> h.execute(CLOSE + "outcome = 'no_op', affected_rows = ? WHERE id = ?", proof, AffectedRows.NONE, id));
+    return withoutLanding(
+        id,
+        attempt,
+        h ->
+            h.execute(
+                CLOSE + "outcome = 'no_op', affected_rows = ? WHERE id = ?",
+                proof,
+                AffectedRows.NONE,
+                id));
   }
 
   /**
@@ -52,25 +76,38 @@ public final class Closings {
    * cancellation keeps it, so that a late resend cannot revive the write.
    */
   public boolean aborted(UUID id, int attempt, StatementError error, Proof proof) {
-    return withoutLanding(id, attempt, h -> h.execute(CLOSE + "outcome = 'aborted', error = ?, holds_key = holds_key AND ? WHERE id = ?", proof, error, error.code() == ErrorCode.CANCELLED, id));
+    return withoutLanding(
+        id,
+        attempt,
+        h ->
+            h.execute(
+                CLOSE + "outcome = 'aborted', error = ?, holds_key = holds_key AND ? WHERE id = ?",
+                proof,
+                error,
+                error.code() == ErrorCode.CANCELLED,
+                id));
   }
 
   /** Notes that a closed entry's staged files are gone. */
   public void compensated(UUID id) {
-    db.run(h -> h.execute("UPDATE operations SET step = 'close' WHERE id = ? AND step = 'compensate'", id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET step = 'close' WHERE id = ? AND step = 'compensate'", id));
   }
 
   private boolean withoutLanding(UUID id, int attempt, Consumer<Handle> close) {
-    return db.transaction(h -> {
-      Operation op = ledger.lock(id);
-      if (!op.open() || op.intent() != Operation.IntentState.NONE || op.attempt() != attempt) {
-        return false;
-      }
-      if (op.action() == Action.CREATE_TABLE) {
-        staging.abandon(id);
-      }
-      close.accept(h);
-      return true;
-    });
+    return db.transaction(
+        h -> {
+          Operation op = ledger.lock(id);
+          if (!op.open() || op.intent() != Operation.IntentState.NONE || op.attempt() != attempt) {
+            return false;
+          }
+          if (op.action() == Action.CREATE_TABLE) {
+            staging.abandon(id);
+          }
+          close.accept(h);
+          return true;
+        });
   }
 }

@@ -1,26 +1,35 @@
 package io.junction.ledger.operation;
 
-import java.util.function.BiConsumer;
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import io.junction.ledger.access.Rights;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import org.jdbi.v3.core.Handle;
+import io.junction.ledger.index.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.junction.ledger.index.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.junction.contract.Outcome;
-import io.junction.ledger.access.Rights;
-import io.junction.contract.Statement;
 import java.util.UUID;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.function.BiConsumer;
+import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.Query;
+import org.jspecify.annotations.Nullable;
+
 /** Ledger entries as callers see them. */
 public final class History {
   /** What to list. A null field matches everything. */
-  public record Filter(@Nullable UUID workspaceId, @Nullable String tableName, @Nullable UUID datasetId, @Nullable String principal, @Nullable Outcome outcome, @Nullable String key) {}
+  public record Filter(
+      @Nullable UUID workspaceId,
+      @Nullable String tableName,
+      @Nullable UUID datasetId,
+      @Nullable String principal,
+      @Nullable Outcome outcome,
+      @Nullable String key) {}
 
   /** A statement with its place in the ledger. */
   public record Numbered(long seq, Statement statement) {}
@@ -28,7 +37,8 @@ public final class History {
   private static final int LONGEST_LISTED_SQL = 10_000;
 
   /** A write is reported as ended only when its compensation is done. */
-  private static final String SELECT = """
+  private static final String SELECT =
+      """
       SELECT o.seq, o.id, o.step, o.verb, o.target AS "table", w.name AS workspace, o.principal, o.outcome,
         CASE WHEN o.outcome = 'open' OR o.step = 'compensate' THEN 'running'
           WHEN o.outcome <> 'aborted' THEN 'succeeded'
@@ -39,7 +49,8 @@ public final class History {
       """;
 
   /** A principal sees its own statements, and those on whatever it owns. */
-  private static final String VISIBLE = """
+  private static final String VISIBLE =
+      """
       o.workspace_id = :viewerWorkspace AND (o.principal = :viewer OR o.workspace_id = ANY(:owned) OR EXISTS (
         SELECT FROM datasets d JOIN schemas s ON s.id = d.schema_id
         WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned))
@@ -51,13 +62,27 @@ public final class History {
     this.db = db;
   }
 
+  public static JunctionException notFound(UUID id) {
+    return new JunctionException(
+        ErrorCode.NOT_FOUND,
+        "There is no statement "
+            + id
+            + " for this principal. Check the id; a query's result also expires.");
+  }
+
   /** The statement without its SQL text, which may be large. */
   public Statement brief(UUID id) {
     return findBrief(id).orElseThrow(() -> new IllegalStateException("No ledger entry " + id));
   }
 
   public Optional<Statement> findBrief(UUID id) {
-    return db.query(h -> h.createQuery(SELECT + "WHERE o.id = :id").define("sql", "NULL").bind("id", id).map(Columns.to(Statement.class)).findOne());
+    return db.query(
+        h ->
+            h.createQuery(SELECT + "WHERE o.id = :id")
+                .define("sql", "NULL")
+                .bind("id", id)
+                .map(Columns.to(Statement.class))
+                .findOne());
   }
 
   /**
@@ -66,19 +91,26 @@ public final class History {
    * @param viewer null for an admin
    */
   public Optional<Statement> find(@Nullable Rights viewer, UUID id) {
-    return db.query(h -> select(h, viewer, "o.id = :id").define("sql", "o.sql").bind("id", id).map(Columns.to(Statement.class)).findOne());
+    return db.query(
+        h ->
+            select(h, viewer, "o.id = :id")
+                .define("sql", "o.sql")
+                .bind("id", id)
+                .map(Columns.to(Statement.class))
+                .findOne());
   }
 
   /** The entries before {@code beforeSeq}, newest first, with long SQL shortened. */
   public List<Numbered> list(@Nullable Rights viewer, Filter filter, long beforeSeq, int limit) {
     StringBuilder where = new StringBuilder("o.seq < :before");
     Map<String, Object> values = new HashMap<>();
-    BiConsumer<String, @Nullable Object> equal = (column, value) -> {
-      if (value != null) {
-        where.append(" AND o.").append(column).append(" = :").append(column);
-        values.put(column, value);
-      }
-    };
+    BiConsumer<String, @Nullable Object> equal =
+        (column, value) -> {
+          if (value != null) {
+            where.append(" AND o.").append(column).append(" = :").append(column);
+            values.put(column, value);
+          }
+        };
     equal.accept("workspace_id", filter.workspaceId());
     equal.accept("principal", filter.principal());
     equal.accept("outcome", filter.outcome());
@@ -90,10 +122,23 @@ public final class History {
       values.put("dataset", requireNonNullElse(filter.datasetId(), new UUID(0, 0)));
     }
     var statements = Columns.to(Statement.class);
-    return db.query(h -> select(h, viewer, where + " ORDER BY o.seq DESC LIMIT :limit")
-        .define("sql", "CASE WHEN length(o.sql) > " + LONGEST_LISTED_SQL + " THEN left(o.sql, " + LONGEST_LISTED_SQL + ") || '…' ELSE o.sql END")
-        .bindMap(values).bind("before", beforeSeq).bind("limit", limit)
-        .map((row, context) -> new Numbered(row.getLong("seq"), statements.map(row, context))).list());
+    return db.query(
+        h ->
+            select(h, viewer, where + " ORDER BY o.seq DESC LIMIT :limit")
+                .define(
+                    "sql",
+                    "CASE WHEN length(o.sql) > "
+                        + LONGEST_LISTED_SQL
+                        + " THEN left(o.sql, "
+                        + LONGEST_LISTED_SQL
+                        + ") || '…' ELSE o.sql END")
+                .bindMap(values)
+                .bind("before", beforeSeq)
+                .bind("limit", limit)
+                .map(
+                    (row, context) ->
+                        new Numbered(row.getLong("seq"), statements.map(row, context)))
+                .list());
   }
 
   private static Query select(Handle h, @Nullable Rights viewer, String condition) {

@@ -1,14 +1,14 @@
 package io.junction.ledger.operation;
 
-import io.junction.workflows.write.Action;
 import io.junction.contract.AffectedRows;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.junction.ledger.index.Staging;
+import io.junction.workflows.write.Action;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fence's durable half. A commit is stored here before it is forwarded, and from then on its
@@ -22,7 +22,11 @@ public final class Intents {
    * @param snapshotId null only for a create without data
    * @param sequenceNumber that of its first snapshot
    */
-  public record Intent(String request, @Nullable Long snapshotId, long sequenceNumber, @Nullable AffectedRows rows) {}
+  public record Intent(
+      String request,
+      @Nullable Long snapshotId,
+      long sequenceNumber,
+      @Nullable AffectedRows rows) {}
 
   /** What became of an attempt to store an intent. */
   public enum Stored {
@@ -47,64 +51,101 @@ public final class Intents {
 
   /** The point of no return. Fails with a duplicate if a new table's name is taken. */
   public Stored store(UUID id, int attempt, Dataset dataset, Intent intent) {
-    return db.transaction(h -> {
-      Operation op = ledger.lock(id);
-      if (!op.live(attempt) || op.intent() != Operation.IntentState.NONE) {
-        return Stored.FENCED;
-      }
-      if (dataset.state() == Dataset.Stage.PENDING) {
-        if (!staging.reserve(dataset)) {
-          return Stored.DATASET_GONE;
-        }
-      } else {
-        // The share lock keeps a drop or an expiry from slipping between this look and the intent.
-        Optional<Long> expired = h.select("SELECT expired_sequence FROM datasets WHERE id = ? AND state = 'live' FOR SHARE", dataset.id()).mapTo(Long.class).findOne();
-        if (expired.isEmpty()) {
-          return Stored.DATASET_GONE;
-        } else if (expired.get() >= intent.sequenceNumber()) {
-          return Stored.NUMBER_USED;
-        }
-      }
-      h.execute("""
+    return db.transaction(
+        h -> {
+          Operation op = ledger.lock(id);
+          if (!op.live(attempt) || op.intent() != Operation.IntentState.NONE) {
+            return Stored.FENCED;
+          }
+          if (dataset.state() == Dataset.Stage.PENDING) {
+            if (!staging.reserve(dataset)) {
+              return Stored.DATASET_GONE;
+            }
+          } else {
+            // The share lock keeps a drop or an expiry from slipping between this look and the
+            // intent.
+            Optional<Long> expired =
+                h.select(
+                        "SELECT expired_sequence FROM datasets WHERE id = ? AND state = 'live' FOR SHARE",
+                        dataset.id())
+                    .mapTo(Long.class)
+                    .findOne();
+            if (expired.isEmpty()) {
+              return Stored.DATASET_GONE;
+            } else if (expired.get() >= intent.sequenceNumber()) {
+              return Stored.NUMBER_USED;
+            }
+          }
+          h.execute(
+              """
           UPDATE operations SET intent = 'unresolved', intent_serial = intent_serial + 1, dataset_id = ?,
             intent_request = ?, intent_snapshot_id = ?, intent_rows = ?
           WHERE id = ?
-          """, dataset.id(), intent.request(), intent.snapshotId(), intent.rows(), id);
-      return Stored.YES;
-    });
+          """,
+              dataset.id(),
+              intent.request(),
+              intent.snapshotId(),
+              intent.rows(),
+              id);
+          return Stored.YES;
+        });
   }
 
   /** The stored request of this entry's intent. Empty if that intent was resolved since. */
   public Optional<String> request(Operation op) {
-    return db.query(h -> h.select("SELECT intent_request FROM operations WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'", op.id(), op.intentSerial()).mapTo(String.class).findOne());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT intent_request FROM operations WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'",
+                    op.id(),
+                    op.intentSerial())
+                .mapTo(String.class)
+                .findOne());
   }
 
   /** Records that the intent with this entry's serial landed. A new table becomes visible. */
   public void land(Operation op) {
-    db.inTransaction(h -> {
-      int landed = h.execute("UPDATE operations SET intent = 'landed', intent_request = NULL WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'", op.id(), op.intentSerial());
-      if (landed == 1 && op.action() == Action.CREATE_TABLE) {
-        staging.publish(op.id());
-      }
-    });
+    db.inTransaction(
+        h -> {
+          int landed =
+              h.execute(
+                  "UPDATE operations SET intent = 'landed', intent_request = NULL WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'",
+                  op.id(),
+                  op.intentSerial());
+          if (landed == 1 && op.action() == Action.CREATE_TABLE) {
+            staging.publish(op.id());
+          }
+        });
   }
 
   /** Clears the intent with this entry's serial, which can never land. */
   public void lose(Operation op) {
-    db.run(h -> h.execute("""
+    db.run(
+        h ->
+            h.execute(
+                """
         UPDATE operations SET intent = 'none', intent_request = NULL, intent_snapshot_id = NULL, intent_rows = NULL
         WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'
-        """, op.id(), op.intentSerial()));
+        """,
+                op.id(),
+                op.intentSerial()));
   }
 
   /** Marks a locked entry landed, in the transaction that changes the index for it. */
   public void landInIndex(UUID id) {
-    db.run(h -> h.execute("UPDATE operations SET intent = 'landed', intent_serial = intent_serial + 1 WHERE id = ?", id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET intent = 'landed', intent_serial = intent_serial + 1 WHERE id = ?",
+                id));
   }
 
   /** The entries with an unresolved intent on this dataset. */
   public List<Operation> unresolvedOn(Dataset dataset) {
-    return ledger.where("workspace_id = ? AND dataset_id = ? AND outcome = 'open' AND intent = 'unresolved'", dataset.workspaceId(), dataset.id());
+    return ledger.where(
+        "workspace_id = ? AND dataset_id = ? AND outcome = 'open' AND intent = 'unresolved'",
+        dataset.workspaceId(),
+        dataset.id());
   }
 
   /**
@@ -118,6 +159,13 @@ public final class Intents {
 
   /** Notes the highest sequence number about to be expired. False if the dataset is not quiet. */
   public boolean allowExpiry(Dataset dataset, long sequenceNumber) {
-    return db.transaction(h -> holdQuiet(dataset) && h.execute("UPDATE datasets SET expired_sequence = greatest(expired_sequence, ?) WHERE id = ?", sequenceNumber, dataset.id()) == 1);
+    return db.transaction(
+        h ->
+            holdQuiet(dataset)
+                && h.execute(
+                        "UPDATE datasets SET expired_sequence = greatest(expired_sequence, ?) WHERE id = ?",
+                        sequenceNumber,
+                        dataset.id())
+                    == 1);
   }
 }

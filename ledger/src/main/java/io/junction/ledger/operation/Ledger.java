@@ -1,25 +1,25 @@
 package io.junction.ledger.operation;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.contract.StatementRequest;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import java.time.Duration;
-import io.junction.contract.ErrorCode;
-import java.time.Instant;
-import io.junction.contract.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.junction.contract.JunctionException;
-import java.util.List;
 import io.junction.ledger.index.Names;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import io.junction.workflows.write.Plan;
-import io.junction.ledger.access.Secret;
-import io.junction.contract.StatementRequest;
-import io.junction.ledger.access.Subject;
 import io.junction.temporal.TaskQueues;
-import java.util.UUID;
+import io.junction.workflows.write.Plan;
 import io.junction.workflows.write.WriteRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Opens and reads ledger entries, and decides who holds an idempotency key. */
 public final class Ledger {
@@ -54,21 +54,41 @@ public final class Ledger {
 
   /** The open entries with an id above this one, in the order of their ids. */
   public List<Operation> openAfter(UUID id, int limit) {
-    return where("outcome = 'open' AND id::text > ? ORDER BY id::text LIMIT ?", id.toString(), limit);
+    return where(
+        "outcome = 'open' AND id::text > ? ORDER BY id::text LIMIT ?", id.toString(), limit);
   }
 
   public long countOpen(UUID workspaceId) {
-    return db.query(h -> h.select("SELECT count(*) FROM operations WHERE workspace_id = ? AND outcome = 'open' AND workflow_id IS NOT NULL", workspaceId).mapTo(Long.class).one());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT count(*) FROM operations WHERE workspace_id = ? AND outcome = 'open' AND workflow_id IS NOT NULL",
+                    workspaceId)
+                .mapTo(Long.class)
+                .one());
   }
 
   /** The age of the oldest open entry, or zero. */
   public Duration oldestOpen() {
-    return Duration.ofMillis(db.query(h -> h.select("SELECT coalesce(extract(epoch FROM now() - min(created_at)) * 1000, 0)::bigint FROM operations WHERE outcome = 'open'").mapTo(Long.class).one()));
+    return Duration.ofMillis(
+        db.query(
+            h ->
+                h.select(
+                        "SELECT coalesce(extract(epoch FROM now() - min(created_at)) * 1000, 0)::bigint FROM operations WHERE outcome = 'open'")
+                    .mapTo(Long.class)
+                    .one()));
   }
 
   /** The request that opened a workflow's entry. */
   public StatementRequest request(UUID id) {
-    return db.query(h -> h.select("SELECT sql, request FROM operations WHERE id = ?", id).map((row, context) -> Json.read(row.getString("request"), StatementRequest.class).withSql(row.getString("sql"))).one());
+    return db.query(
+        h ->
+            h.select("SELECT sql, request FROM operations WHERE id = ?", id)
+                .map(
+                    (row, context) ->
+                        Json.read(row.getString("request"), StatementRequest.class)
+                            .withSql(row.getString("sql")))
+                .one());
   }
 
   /**
@@ -76,42 +96,70 @@ public final class Ledger {
    *
    * @throws JunctionException if it was opened for a different request
    */
-  public Optional<UUID> holderOfKey(Subject subject, @Nullable String key, StatementRequest request) {
+  public Optional<UUID> holderOfKey(
+      Subject subject, @Nullable String key, StatementRequest request) {
     if (key == null) {
       return Optional.empty();
     }
-    Optional<KeyHolder> holder = db.query(h -> h.select("""
+    Optional<KeyHolder> holder =
+        db.query(
+            h ->
+                h.select(
+                        """
         SELECT id, request_hash = ? AS same_request FROM operations
         WHERE workspace_id = ? AND principal = ? AND key = ? AND holds_key
           AND (closed_at IS NULL OR closed_at > now() - make_interval(secs => ?))
-        """, hash(request), subject.workspace().id(), subject.principal(), key, keyLifetime.toSeconds()).map(Columns.to(KeyHolder.class)).findOne());
+        """,
+                        hash(request),
+                        subject.workspace().id(),
+                        subject.principal(),
+                        key,
+                        keyLifetime.toSeconds())
+                    .map(Columns.to(KeyHolder.class))
+                    .findOne());
     if (holder.isPresent() && !holder.get().sameRequest()) {
-      throw new JunctionException(ErrorCode.IDEMPOTENCY_CONFLICT, "This key belongs to operation " + holder.get().id() + ", which was a different request. Use a new key for a new statement.");
+      throw new JunctionException(
+          ErrorCode.IDEMPOTENCY_CONFLICT,
+          "This key belongs to operation "
+              + holder.get().id()
+              + ", which was a different request. Use a new key for a new statement.");
     }
     return holder.map(KeyHolder::id);
   }
 
   /** Opens a workflow's entry. Returns its id, or that of the entry that won the key. */
-  public UUID open(Subject subject, WriteRequest request, Plan plan, String engine, Instant deadline) {
-    while (!insert(subject, request, plan, engine, deadline) && find(request.operationId()).isEmpty()) {
+  public UUID open(
+      Subject subject, WriteRequest request, Plan plan, String engine, Instant deadline) {
+    while (!insert(subject, request, plan, engine, deadline)
+        && find(request.operationId()).isEmpty()) {
       Optional<UUID> winner = holderOfKey(subject, request.key(), request.statement());
       if (winner.isPresent()) {
         return winner.get();
       }
       // The key's holder has failed since, or has outlived the key.
-      db.run(h -> h.execute("""
+      db.run(
+          h ->
+              h.execute(
+                  """
           UPDATE operations SET holds_key = false WHERE workspace_id = ? AND principal = ? AND key = ?
             AND holds_key AND closed_at <= now() - make_interval(secs => ?)
-          """, subject.workspace().id(), subject.principal(), request.key(), keyLifetime.toSeconds()));
+          """,
+                  subject.workspace().id(),
+                  subject.principal(),
+                  request.key(),
+                  keyLifetime.toSeconds()));
     }
     return request.operationId();
   }
 
-  private boolean insert(Subject subject, WriteRequest request, Plan plan, String engine, Instant deadline) {
-    return db.transaction(h -> {
-      // Entries of one turn become visible in the order of their sequence numbers.
-      h.execute("SELECT pg_advisory_xact_lock(?)", plan.turn().getLeastSignificantBits());
-      return h.createUpdate("""
+  private boolean insert(
+      Subject subject, WriteRequest request, Plan plan, String engine, Instant deadline) {
+    return db.transaction(
+        h -> {
+          // Entries of one turn become visible in the order of their sequence numbers.
+          h.execute("SELECT pg_advisory_xact_lock(?)", plan.turn().getLeastSignificantBits());
+          return h.createUpdate(
+                      """
           INSERT INTO operations (id, workspace_id, principal, writer, engine, verb, action, target,
             target_key, dataset_id, turn, shares_turn, key, holds_key, request_hash, sql, request,
             warnings, workflow_id, deadline)
@@ -120,28 +168,29 @@ public final class Ledger {
             :warnings, :workflow, :deadline)
           ON CONFLICT DO NOTHING
           """)
-          .bind("id", request.operationId())
-          .bind("workspace", subject.workspace().id())
-          .bind("principal", subject.principal())
-          .bind("writer", request.writer())
-          .bind("engine", engine)
-          .bind("verb", plan.verb())
-          .bind("action", plan.action())
-          .bind("target", plan.target())
-          .bind("targetKey", Names.key(plan.target()))
-          .bind("dataset", plan.datasetId())
-          .bind("turn", plan.turn())
-          .bind("shares", plan.sharesTurn())
-          .bind("key", request.key())
-          .bind("holdsKey", request.key() != null)
-          .bind("hash", hash(request.statement()))
-          .bind("sql", request.statement().sql())
-          .bind("request", Json.write(request.statement().withSql("")))
-          .bindArray("warnings", String.class, plan.warnings())
-          .bind("workflow", TaskQueues.writeWorkflowId(request.operationId()))
-          .bind("deadline", deadline)
-          .execute() == 1;
-    });
+                  .bind("id", request.operationId())
+                  .bind("workspace", subject.workspace().id())
+                  .bind("principal", subject.principal())
+                  .bind("writer", request.writer())
+                  .bind("engine", engine)
+                  .bind("verb", plan.verb())
+                  .bind("action", plan.action())
+                  .bind("target", plan.target())
+                  .bind("targetKey", Names.key(plan.target()))
+                  .bind("dataset", plan.datasetId())
+                  .bind("turn", plan.turn())
+                  .bind("shares", plan.sharesTurn())
+                  .bind("key", request.key())
+                  .bind("holdsKey", request.key() != null)
+                  .bind("hash", hash(request.statement()))
+                  .bind("sql", request.statement().sql())
+                  .bind("request", Json.write(request.statement().withSql("")))
+                  .bindArray("warnings", String.class, plan.warnings())
+                  .bind("workflow", TaskQueues.writeWorkflowId(request.operationId()))
+                  .bind("deadline", deadline)
+                  .execute()
+              == 1;
+        });
   }
 
   /** Fields without a value are left out, so a field added later keeps stored hashes valid. */
@@ -152,6 +201,12 @@ public final class Ledger {
   }
 
   List<Operation> where(String condition, Object... arguments) {
-    return db.query(h -> h.select("SELECT " + Operation.COLUMNS + " FROM operations WHERE " + condition, arguments).map(Columns.to(Operation.class)).list());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT " + Operation.COLUMNS + " FROM operations WHERE " + condition,
+                    arguments)
+                .map(Columns.to(Operation.class))
+                .list());
   }
 }

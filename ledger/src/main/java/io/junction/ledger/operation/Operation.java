@@ -1,14 +1,14 @@
 package io.junction.ledger.operation;
 
-import io.junction.workflows.write.Action;
 import io.junction.contract.Coded;
-import java.time.Duration;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import io.junction.contract.Outcome;
 import io.junction.contract.StatementError;
-import java.util.UUID;
 import io.junction.contract.Waiting;
+import io.junction.workflows.write.Action;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A ledger entry as the protocol reads it, at one moment.
@@ -17,6 +17,7 @@ import io.junction.contract.Waiting;
  * @param workflowId null for an entry of another engine
  * @param deadline a workflow's timeout, or the end of another engine's claim
  * @param claimSeconds set when another engine opened the entry before committing
+ * @param openedSequence the table's last sequence number when such a claim opened
  * @param refusal why the face refused the latest attempt
  * @param readAt PostgreSQL's time when this was read
  */
@@ -33,6 +34,7 @@ public record Operation(
     Instant createdAt,
     Instant deadline,
     @Nullable Integer claimSeconds,
+    @Nullable Long openedSequence,
     @Nullable Waiting waiting,
     boolean cancelRequested,
     int attempt,
@@ -44,10 +46,12 @@ public record Operation(
     Outcome outcome,
     Instant readAt) {
 
-  static final String COLUMNS = """
+  static final String COLUMNS =
+      """
       id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
-      created_at, deadline, claim_seconds, waiting, cancel_requested, attempt, attempt_state,
-      refusal, intent, intent_serial, intent_snapshot_id, outcome, clock_timestamp() AS read_at
+      created_at, deadline, claim_seconds, opened_sequence, waiting, cancel_requested, attempt,
+      attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome,
+      clock_timestamp() AS read_at
       """;
 
   /** Where the latest attempt stands. All earlier ones are revoked. */
@@ -79,6 +83,8 @@ public record Operation(
 
   /** Until the deadline, rounded up to a millisecond; zero after it. */
   public Duration timeLeft() {
-    return overdue() ? Duration.ZERO : Duration.ofMillis(Duration.between(readAt, deadline).toMillis() + 1);
+    return overdue()
+        ? Duration.ZERO
+        : Duration.ofMillis(Duration.between(readAt, deadline).toMillis() + 1);
   }
 }

@@ -1,20 +1,20 @@
 package io.junction.ledger.query;
 
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.QueryResult;
+import io.junction.contract.State;
+import io.junction.contract.StatementError;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import java.time.Duration;
-import io.junction.contract.ErrorCode;
 import java.time.Instant;
-import io.junction.contract.Json;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.junction.contract.QueryResult;
-import io.junction.ledger.access.Secret;
-import io.junction.contract.State;
-import io.junction.contract.StatementError;
-import io.junction.ledger.access.Subject;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Queries and their pages, spooled here so that any worker can serve the next page. */
 public final class Queries {
@@ -28,7 +28,21 @@ public final class Queries {
    * @param columns the result's columns as JSON, once it has succeeded
    * @param silent whether it is running and its worker has stopped reporting
    */
-  public record Query(UUID id, UUID workspaceId, String workspace, String principal, String verb, String sql, List<UUID> admitted, State state, @Nullable String columns, int pages, @Nullable StatementError error, Instant createdAt, @Nullable Instant closedAt, boolean silent) {}
+  public record Query(
+      UUID id,
+      UUID workspaceId,
+      String workspace,
+      String principal,
+      String verb,
+      String sql,
+      List<UUID> admitted,
+      State state,
+      @Nullable String columns,
+      int pages,
+      @Nullable StatementError error,
+      Instant createdAt,
+      @Nullable Instant closedAt,
+      boolean silent) {}
 
   private final Database db;
   private final Duration lifetime;
@@ -39,15 +53,30 @@ public final class Queries {
     this.lifetime = lifetime;
   }
 
-  public void start(UUID id, Subject subject, String verb, String sql, Secret credential, List<UUID> admitted) {
-    db.run(h -> h.execute("INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted) VALUES (?, ?, ?, ?, ?, ?, ?)", id, subject.workspace().id(), subject.principal(), verb, sql, credential.hash(), admitted.toArray(UUID[]::new)));
+  public void start(
+      UUID id, Subject subject, String verb, String sql, Secret credential, List<UUID> admitted) {
+    db.run(
+        h ->
+            h.execute(
+                "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                id,
+                subject.workspace().id(),
+                subject.principal(),
+                verb,
+                sql,
+                credential.hash(),
+                admitted.toArray(UUID[]::new)));
   }
 
   /** The query, unless it has expired. One whose worker has died is failed first. */
   public Optional<Query> find(UUID id) {
     Optional<Query> query = first("q.id = ?", id);
     if (query.isPresent() && query.get().silent()) {
-      stop(id, StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, "The worker that ran the query stopped. Send the query again."));
+      stop(
+          id,
+          StatementError.of(
+              ErrorCode.ENGINE_UNAVAILABLE,
+              "The worker that ran the query stopped. Send the query again."));
       return first("q.id = ?", id);
     }
     return query;
@@ -55,48 +84,90 @@ public final class Queries {
 
   /** The running query that a credential stands for. */
   public Optional<Query> running(Secret credential) {
-    return first("q.credential_hash = ? AND q.state = 'running'", credential.hash()).filter(query -> !query.silent());
+    return first("q.credential_hash = ? AND q.state = 'running'", credential.hash())
+        .filter(query -> !query.silent());
   }
 
   /** Says that the worker is alive. False if the query was stopped. */
   public boolean heartbeat(UUID id) {
-    return db.query(h -> h.execute("UPDATE queries SET heartbeat_at = now() WHERE id = ? AND state = 'running'", id)) == 1;
+    return db.query(
+            h ->
+                h.execute(
+                    "UPDATE queries SET heartbeat_at = now() WHERE id = ? AND state = 'running'",
+                    id))
+        == 1;
   }
 
   public void addPage(UUID id, int number, String rows) {
-    db.run(h -> h.execute("INSERT INTO query_pages (query_id, number, rows) VALUES (?, ?, ?)", id, number, rows));
+    db.run(
+        h ->
+            h.execute(
+                "INSERT INTO query_pages (query_id, number, rows) VALUES (?, ?, ?)",
+                id,
+                number,
+                rows));
   }
 
   /** The rows of one page, as a JSON list of lists. */
   public Optional<String> page(UUID id, int number) {
-    return db.query(h -> h.select("SELECT rows FROM query_pages WHERE query_id = ? AND number = ?", id, number).mapTo(String.class).findOne());
+    return db.query(
+        h ->
+            h.select("SELECT rows FROM query_pages WHERE query_id = ? AND number = ?", id, number)
+                .mapTo(String.class)
+                .findOne());
   }
 
   public void succeed(UUID id, List<QueryResult.Column> columns, int pages) {
-    db.run(h -> h.execute("UPDATE queries SET state = 'succeeded', columns = ?, pages = ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'", Json.write(columns), pages, id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE queries SET state = 'succeeded', columns = ?, pages = ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
+                Json.write(columns),
+                pages,
+                id));
   }
 
   /** Ends a running query as failed or cancelled. */
   public void stop(UUID id, StatementError error) {
     State state = error.code() == ErrorCode.CANCELLED ? State.CANCELLED : State.FAILED;
-    db.run(h -> h.execute("UPDATE queries SET state = ?, error = ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'", state, error, id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE queries SET state = ?, error = ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
+                state,
+                error,
+                id));
   }
 
   /** Deletes expired queries with their pages, a few at a time. */
   public void prune() {
     int deleted;
     do {
-      deleted = db.query(h -> h.execute("DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)", Math.max(lifetime.toSeconds(), SILENCE.toSeconds())));
+      deleted =
+          db.query(
+              h ->
+                  h.execute(
+                      "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
+                      Math.max(lifetime.toSeconds(), SILENCE.toSeconds())));
     } while (deleted > 0);
   }
 
   private Optional<Query> first(String condition, Object argument) {
-    return db.query(h -> h.select("""
+    return db.query(
+        h ->
+            h.select(
+                    """
         SELECT q.id, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.state,
           q.columns, q.pages, q.error, q.created_at, q.closed_at,
           q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => ?) AS silent
         FROM queries q JOIN workspaces w ON w.id = q.workspace_id
         WHERE (q.closed_at IS NULL OR q.closed_at > now() - make_interval(secs => ?)) AND
-        """ + condition, SILENCE.toSeconds(), lifetime.toSeconds(), argument).map(Columns.to(Query.class)).findOne());
+        """
+                        + condition,
+                    SILENCE.toSeconds(),
+                    lifetime.toSeconds(),
+                    argument)
+                .map(Columns.to(Query.class))
+                .findOne());
   }
 }

@@ -136,6 +136,8 @@ CREATE TABLE operations (
   deadline timestamptz NOT NULL,
   -- Set for a claim: an entry that another engine opened before its commit.
   claim_seconds integer,
+  -- The table's last sequence number when the claim opened.
+  opened_sequence bigint,
   step text NOT NULL DEFAULT 'open',
   waiting jsonb,
   cancel_requested boolean NOT NULL DEFAULT false,

@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunctionName;
@@ -36,7 +37,7 @@ final class Inspections {
     ofTable(commands, Verb.DESCRIBE, DescribeRelation.class, DescribeRelation::relation);
     ofTable(commands, Verb.DESCRIBE, DescribeColumn.class, DescribeColumn::relation);
 
-    commands.add(ShowCatalogsCommand.class, (show, reader) -> Verb.SHOW);
+    commands.add(ShowCatalogsCommand.class, (show, reader) -> showCatalogs(show));
     commands.add(ShowCurrentNamespaceCommand.class, (show, reader) -> Verb.SHOW);
     commands.add(DescribeQueryCommand.class, Inspections::describeQuery);
     commands.add(DescribeFunction.class, Inspections::describeFunction);
@@ -72,5 +73,14 @@ final class Inspections {
     Names.catalogOf(Scala.list(function.multipartIdentifier()))
         .ifPresent(reader.found.namespaces::add);
     return Verb.DESCRIBE;
+  }
+
+  /** The index answers it, not Spark, and takes no pattern. */
+  private static Verb showCatalogs(ShowCatalogsCommand show) {
+    if (show.pattern().isDefined()) {
+      throw new SqlRefusal(
+          SqlRefusal.Reason.VERB_NOT_ALLOWED, "SHOW CATALOGS takes no pattern here. Leave it out.");
+    }
+    return Verb.SHOW_CATALOGS;
   }
 }

@@ -38,6 +38,10 @@ public record Facts(
 
   /** Whether running the statement changes anything. */
   public boolean writes() {
-    return !explain && verb != Verb.SELECT && verb != Verb.SHOW && verb != Verb.DESCRIBE;
+    return !explain
+        && verb != Verb.SELECT
+        && verb != Verb.SHOW
+        && verb != Verb.SHOW_CATALOGS
+        && verb != Verb.DESCRIBE;
   }
 }

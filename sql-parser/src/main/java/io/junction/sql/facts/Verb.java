@@ -4,6 +4,7 @@ package io.junction.sql.facts;
 public enum Verb {
   SELECT,
   SHOW,
+  SHOW_CATALOGS,
   DESCRIBE,
   INSERT,
   INSERT_OVERWRITE,

@@ -14,7 +14,8 @@ public interface ForgetWorkflow {
   final class Protocol implements ForgetWorkflow {
     @Override
     public Upkeep.RepairReport forget(Upkeep.ForgetRequest request) {
-      return UpkeepCalls.call("Forget " + request.tables().size() + " phantoms", s -> s.forget(request));
+      return UpkeepCalls.call(
+          "Forget " + request.tables().size() + " phantoms", s -> s.forget(request));
     }
   }
 }

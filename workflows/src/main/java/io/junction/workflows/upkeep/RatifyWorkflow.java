@@ -1,10 +1,10 @@
 package io.junction.workflows.upkeep;
 
 import io.junction.contract.Coded;
-import java.util.List;
 import io.junction.contract.Upkeep;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
+import java.util.List;
 
 /** Settles the ledger entries that nobody is driving any more. */
 @WorkflowInterface
@@ -23,12 +23,16 @@ public interface RatifyWorkflow {
   final class Protocol implements RatifyWorkflow {
     @Override
     public Upkeep.RatifyReport ratify(Mode mode) {
-      List<Upkeep.Ruling> rulings = UpkeepCalls.call("Survey the entries that nobody drives", UpkeepSteps::survey);
+      List<Upkeep.Ruling> rulings =
+          UpkeepCalls.call("Survey the entries that nobody drives", UpkeepSteps::survey);
       if (mode == Mode.PREVIEW) {
-        boolean held = UpkeepCalls.call("Look at the abort breaker", s -> s.breakerWouldHold(rulings));
+        boolean held =
+            UpkeepCalls.call("Look at the abort breaker", s -> s.breakerWouldHold(rulings));
         return new Upkeep.RatifyReport(false, rulings, held, 0);
       }
-      return UpkeepCalls.call("Settle " + rulings.size() + " entries and sweep failed creates", s -> s.ratify(rulings, mode == Mode.BY_OPERATOR));
+      return UpkeepCalls.call(
+          "Settle " + rulings.size() + " entries and sweep failed creates",
+          s -> s.ratify(rulings, mode == Mode.BY_OPERATOR));
     }
   }
 }

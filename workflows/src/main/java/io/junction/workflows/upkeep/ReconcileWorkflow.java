@@ -1,9 +1,9 @@
 package io.junction.workflows.upkeep;
 
-import java.util.UUID;
 import io.junction.contract.Upkeep;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
+import java.util.UUID;
 
 /** Closes an unverifiable entry as aborted if its table gained no snapshot in its window. */
 @WorkflowInterface
@@ -15,7 +15,9 @@ public interface ReconcileWorkflow {
   final class Protocol implements ReconcileWorkflow {
     @Override
     public Upkeep.Ruling reconcile(UUID operationId, boolean apply) {
-      return UpkeepCalls.call("Examine the table's history over the entry's window", s -> s.reconcile(operationId, apply));
+      return UpkeepCalls.call(
+          "Examine the table's history over the entry's window",
+          s -> s.reconcile(operationId, apply));
     }
   }
 }

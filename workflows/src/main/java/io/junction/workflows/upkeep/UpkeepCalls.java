@@ -1,10 +1,10 @@
 package io.junction.workflows.upkeep;
 
-import io.temporal.failure.ActivityFailure;
-import io.junction.workflows.Failures;
-import java.util.function.Function;
 import io.junction.temporal.StepOptions;
+import io.junction.workflows.Failures;
+import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Workflow;
+import java.util.function.Function;
 
 /** Calls an upkeep step with its options, and shows it to operators. */
 final class UpkeepCalls {

@@ -1,9 +1,9 @@
 package io.junction.workflows.upkeep;
 
+import io.junction.contract.Upkeep;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
 import java.util.UUID;
-import io.junction.contract.Upkeep;
 
 /** The steps of ratify, reconcile and census. Each may run twice: a closed entry never changes. */
 @ActivityInterface

@@ -1,9 +1,9 @@
 package io.junction.workflows.write;
 
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 import io.junction.contract.Waiting;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The result of the claim step.
@@ -13,4 +13,5 @@ import io.junction.contract.Waiting;
  *     has only to be settled
  * @param timeLeft until the operation's deadline
  */
-public record Claim(UUID operationId, int attempt, boolean live, @Nullable Waiting waiting, Duration timeLeft) {}
+public record Claim(
+    UUID operationId, int attempt, boolean live, @Nullable Waiting waiting, Duration timeLeft) {}

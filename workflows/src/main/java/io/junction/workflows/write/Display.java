@@ -1,19 +1,20 @@
 package io.junction.workflows.write;
 
-import io.temporal.failure.CanceledFailure;
-import io.temporal.common.converter.EncodedValues;
-import io.junction.workflows.Failures;
+import static java.util.Objects.requireNonNull;
+
 import io.junction.contract.Outcome;
 import io.junction.contract.Proof;
-import io.temporal.common.SearchAttributeKey;
-import io.temporal.common.SearchAttributeUpdate;
-import io.junction.temporal.SearchKeys;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.Text;
+import io.junction.temporal.SearchKeys;
+import io.junction.workflows.Failures;
+import io.temporal.common.SearchAttributeKey;
+import io.temporal.common.SearchAttributeUpdate;
+import io.temporal.common.converter.EncodedValues;
+import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
-import static java.util.Objects.requireNonNull;
 
 /** What an operator sees of a write in the Temporal UI. */
 final class Display {
@@ -54,7 +55,8 @@ final class Display {
     throw Failures.ended(entry, error);
   }
 
-  private static SearchAttributeUpdate<String> keyword(SearchAttributeKey<String> key, String value) {
+  private static SearchAttributeUpdate<String> keyword(
+      SearchAttributeKey<String> key, String value) {
     return key.valueSet(Text.shorten(value, SearchKeys.LONGEST_VALUE));
   }
 }

@@ -1,10 +1,10 @@
 package io.junction.workflows.write;
 
+import io.junction.contract.Waiting;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import io.temporal.workflow.Promise;
-import io.junction.contract.Waiting;
-import io.temporal.workflow.Workflow;
 
 /** Waits between attempts on a timer, so that a waiting write holds no activity slot. */
 final class Pauses {

@@ -1,8 +1,8 @@
 package io.junction.workflows.write;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the gate admitted, as the ledger records it.
@@ -12,4 +12,11 @@ import java.util.UUID;
  * @param turn what the write queues on: the dataset, or the name when there is no dataset yet
  * @param sharesTurn whether it is a plain append, which may run beside other plain appends
  */
-public record Plan(String verb, Action action, String target, @Nullable UUID datasetId, UUID turn, boolean sharesTurn, List<String> warnings) {}
+public record Plan(
+    String verb,
+    Action action,
+    String target,
+    @Nullable UUID datasetId,
+    UUID turn,
+    boolean sharesTurn,
+    List<String> warnings) {}

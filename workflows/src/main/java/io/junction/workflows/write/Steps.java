@@ -1,18 +1,18 @@
 package io.junction.workflows.write;
 
+import io.junction.contract.Statement;
+import io.junction.contract.Waiting;
+import io.junction.temporal.StepOptions;
+import io.junction.workflows.Failures;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.CompletablePromise;
-import io.junction.workflows.Failures;
-import java.util.function.Function;
-import java.time.Instant;
 import io.temporal.workflow.Promise;
-import io.junction.contract.Statement;
-import io.junction.temporal.StepOptions;
-import java.util.UUID;
-import io.junction.contract.Waiting;
 import io.temporal.workflow.Workflow;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.function.Function;
 
 /** Calls the steps with their options, and shows the current one to operators. */
 final class Steps {
@@ -29,7 +29,12 @@ final class Steps {
   }
 
   void cancel(UUID id) {
-    call("Record the cancellation and revoke the attempt", s -> { s.cancel(id); return id; });
+    call(
+        "Record the cancellation and revoke the attempt",
+        s -> {
+          s.cancel(id);
+          return id;
+        });
   }
 
   Verdict confirm(Claim claim, EngineReport report) {
@@ -51,16 +56,21 @@ final class Steps {
     }
     String summary = "Execute attempt " + claim.attempt() + " on Spark";
     Display.step(summary);
-    WriteSteps stub = Workflow.newActivityStub(WriteSteps.class, StepOptions.execute(summary, claim.timeLeft()));
+    WriteSteps stub =
+        Workflow.newActivityStub(WriteSteps.class, StepOptions.execute(summary, claim.timeLeft()));
     CompletablePromise<EngineReport> report = Workflow.newPromise();
-    CancellationScope scope = Workflow.newCancellationScope(() -> report.completeFrom(Async.function(stub::execute, claim)));
+    CancellationScope scope =
+        Workflow.newCancellationScope(
+            () -> report.completeFrom(Async.function(stub::execute, claim)));
     scope.run();
     Workflow.await(() -> report.isCompleted() || cancellation.isCompleted());
     if (!report.isCompleted()) {
       scope.cancel();
       return interrupted("The write was cancelled.");
     }
-    return report.getFailure() == null ? report.get() : interrupted("The worker that ran the attempt stopped, failed or ran out of time.");
+    return report.getFailure() == null
+        ? report.get()
+        : interrupted("The worker that ran the attempt stopped, failed or ran out of time.");
   }
 
   private static EngineReport interrupted(String why) {
@@ -71,12 +81,14 @@ final class Steps {
   private static <T> T call(String summary, Function<WriteSteps, T> step) {
     Display.step(summary);
     try {
-      return step.apply(Workflow.newLocalActivityStub(WriteSteps.class, StepOptions.firstTry(summary)));
+      return step.apply(
+          Workflow.newLocalActivityStub(WriteSteps.class, StepOptions.firstTry(summary)));
     } catch (ActivityFailure first) {
       Failures.rethrowRefusal(first);
       Display.step(summary + " (retrying; the pending activity shows why)");
       try {
-        return step.apply(Workflow.newActivityStub(WriteSteps.class, StepOptions.laterTries(summary)));
+        return step.apply(
+            Workflow.newActivityStub(WriteSteps.class, StepOptions.laterTries(summary)));
       } catch (ActivityFailure later) {
         Failures.rethrowRefusal(later);
         throw later;

@@ -1,14 +1,14 @@
 package io.junction.workflows.write;
 
-import io.temporal.workflow.CancellationScope;
-import io.temporal.workflow.CompletablePromise;
-import java.time.Instant;
 import io.junction.contract.Outcome;
-import io.temporal.workflow.Promise;
 import io.junction.contract.Statement;
 import io.junction.contract.Step;
-import java.util.UUID;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.CompletablePromise;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
+import java.time.Instant;
+import java.util.UUID;
 
 /**
  * The write protocol. A write lands at most once because each attempt commits through the fence,

@@ -1,9 +1,9 @@
 package io.junction.workflows.write;
 
-import io.temporal.activity.ActivityInterface;
 import io.junction.contract.Actor;
-import java.time.Instant;
 import io.junction.contract.Statement;
+import io.temporal.activity.ActivityInterface;
+import java.time.Instant;
 import java.util.UUID;
 
 /** The steps of a write. Statements that they return carry no SQL text. */
@@ -13,7 +13,8 @@ public interface WriteSteps {
   Admission admit(WriteRequest request);
 
   /**
-   * Opens the ledger entry, or finds the one that won the key. A second run finds the first's entry.
+   * Opens the ledger entry, or finds the one that won the key. A second run finds the first's
+   * entry.
    */
   Statement open(WriteRequest request, Plan plan, Instant acceptedAt);
 
@@ -23,21 +24,23 @@ public interface WriteSteps {
    */
   Claim claim(UUID operationId);
 
-  /** Runs the statement on Spark. A second run of one attempt gets no credential and does nothing. */
+  /**
+   * Runs the statement on Spark. A second run of one attempt gets no credential and does nothing.
+   */
   EngineReport execute(Claim claim);
 
   /** Records that the caller cancelled, and revokes the attempt. A second run changes nothing. */
   void cancel(UUID operationId);
 
   /**
-   * Revokes the attempt, stops Spark and asks the catalog. A second run reaches the same verdict, or
-   * a later one; it never touches a newer attempt.
+   * Revokes the attempt, stops Spark and asks the catalog. A second run reaches the same verdict,
+   * or a later one; it never touches a newer attempt.
    */
   Verdict confirm(Claim claim, EngineReport report);
 
   /**
-   * Closes the entry if the verdict still holds, and wakes the next in turn. A closed entry is never
-   * changed.
+   * Closes the entry if the verdict still holds, and wakes the next in turn. A closed entry is
+   * never changed.
    */
   Statement close(UUID operationId, Verdict verdict);
 

@@ -1,0 +1,38 @@
+package io.junction.activities;
+
+import io.junction.activities.bridge.SessionSettings;
+import io.junction.activities.bridge.SparkBridge;
+import io.junction.activities.gate.Admissions;
+import io.junction.activities.gate.DeleteGuard;
+import io.junction.activities.gate.Gate;
+import io.junction.activities.gate.Limits;
+import io.junction.catalog.Lake;
+import io.junction.sql.SqlParser;
+
+/** What runs an admitted statement, and what decides whether it may. */
+public record Engine(
+    Admissions admissions,
+    Gate gate,
+    DeleteGuard deleteGuard,
+    Limits limits,
+    SparkBridge spark,
+    SessionSettings sessionSettings) {
+  public static Engine of(
+      Lake lake,
+      SqlParser parser,
+      SparkBridge spark,
+      String faceUrl,
+      DeleteGuard.Mode guardMode,
+      Limits.PerWorkspace perWorkspace) {
+    DeleteGuard guard = new DeleteGuard(guardMode, lake.upstream());
+    Gate gate = new Gate(lake.store(), parser, guard);
+    Limits limits = new Limits(perWorkspace, lake.store().ledger());
+    return new Engine(
+        new Admissions(lake.store().ledger(), gate, limits),
+        gate,
+        guard,
+        limits,
+        spark,
+        new SessionSettings(faceUrl));
+  }
+}

@@ -1,0 +1,172 @@
+package io.junction.activities.bridge;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.db.Breakers;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.connect.proto.*;
+import org.apache.spark.connect.proto.SparkConnectServiceGrpc.SparkConnectServiceBlockingStub;
+import org.apache.spark.sql.connect.client.SparkConnectClient;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.sparkproject.io.grpc.ManagedChannel;
+import org.sparkproject.io.grpc.StatusRuntimeException;
+
+/**
+ * The way to Spark Connect. It speaks the protocol over one channel of the JVM client, without that
+ * client's resends: a statement goes out once, and ends on the server when its caller is gone.
+ */
+public final class SparkBridge implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SparkBridge.class);
+  static final UserContext USER = UserContext.newBuilder().setUserId("junction").build();
+
+  private final ManagedChannel channel;
+  private final String parserVersion;
+  private final CircuitBreaker breaker =
+      Breakers.of("spark", StatusRuntimeException.class::isInstance);
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "spark-call");
+            thread.setDaemon(true);
+            return thread;
+          });
+  private volatile UUID probeSession = UUID.randomUUID();
+  private volatile @Nullable String version;
+
+  /** Takes a connection string such as {@code sc://host:15002/;token=…}. Connects on first use. */
+  public SparkBridge(String url, String parserVersion) {
+    this.channel =
+        SparkConnectClient.builder()
+            .connectionString(url)
+            .userAgent("junction")
+            .configuration()
+            .createChannel();
+    this.parserVersion = parserVersion;
+  }
+
+  /** Fails with {@link ErrorCode#ENGINE_UNAVAILABLE} unless Spark answers. Returns its version. */
+  public String ping() {
+    AnalyzePlanRequest request =
+        AnalyzePlanRequest.newBuilder()
+            .setSessionId(probeSession.toString())
+            .setUserContext(USER)
+            .setSparkVersion(AnalyzePlanRequest.SparkVersion.getDefaultInstance())
+            .build();
+    String answer = call(stub -> stub.analyzePlan(request)).getSparkVersion().getVersion();
+    version = answer;
+    return answer;
+  }
+
+  /** Why this server cannot be used, if it cannot. Asks it only after it has been away. */
+  public Optional<String> mismatch() {
+    String known = version;
+    String server = known != null ? known : ping();
+    return minor(server).equals(minor(parserVersion))
+        ? Optional.empty()
+        : Optional.of(
+            "The Spark server is version "
+                + server
+                + ", and the gate parses with "
+                + parserVersion
+                + ". Use a Spark "
+                + minor(parserVersion)
+                + " server.");
+  }
+
+  /** The engine, as the ledger records it. */
+  public String engine() {
+    String known = version;
+    return known == null ? "Spark" : "Spark " + known;
+  }
+
+  /** A new session with these settings. Nothing has run in it. */
+  public SparkSession open(Map<String, String> settings) {
+    mismatch()
+        .ifPresent(
+            why -> {
+              version = null;
+              throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, why);
+            });
+    UUID id = UUID.randomUUID();
+    ConfigRequest.Set.Builder set = ConfigRequest.Set.newBuilder();
+    settings.forEach(
+        (key, value) -> set.addPairs(KeyValue.newBuilder().setKey(key).setValue(value)));
+    ConfigRequest request =
+        ConfigRequest.newBuilder()
+            .setSessionId(id.toString())
+            .setUserContext(USER)
+            .setOperation(ConfigRequest.Operation.newBuilder().setSet(set))
+            .build();
+    return new SparkSession(this, id, call(stub -> stub.config(request)).getServerSideSessionId());
+  }
+
+  /** Ends a session and interrupts what runs in it, without waiting. Any worker can do this. */
+  public void release(UUID session) {
+    threads.execute(
+        () -> {
+          try {
+            var unused =
+                briefly()
+                    .releaseSession(
+                        ReleaseSessionRequest.newBuilder()
+                            .setSessionId(session.toString())
+                            .setUserContext(USER)
+                            .build());
+          } catch (StatusRuntimeException e) {
+            LOG.debug("Spark session {} was not released; it will expire", session, e);
+          }
+        });
+  }
+
+  SparkConnectServiceBlockingStub stub() {
+    return SparkConnectServiceGrpc.newBlockingStub(channel);
+  }
+
+  SparkConnectServiceBlockingStub briefly() {
+    return stub().withDeadlineAfter(8, TimeUnit.SECONDS);
+  }
+
+  ExecutorService threads() {
+    return threads;
+  }
+
+  private <T> T call(Function<SparkConnectServiceBlockingStub, T> call) {
+    try {
+      return breaker.executeSupplier(() -> call.apply(briefly()));
+    } catch (StatusRuntimeException e) {
+      version = null;
+      probeSession = UUID.randomUUID();
+      // The channel's own backoff grows to minutes.
+      channel.resetConnectBackoff();
+      LOG.debug("Spark did not answer", e);
+      throw new JunctionException(
+          ErrorCode.ENGINE_UNAVAILABLE,
+          "Spark is not answering (" + e.getStatus().getCode() + ").",
+          e);
+    } catch (CallNotPermittedException e) {
+      throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, "Spark is not answering.", e);
+    }
+  }
+
+  private static String minor(String version) {
+    return Stream.of(version.split("\\.", -1)).limit(2).collect(joining("."));
+  }
+
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+}

@@ -1,0 +1,167 @@
+package io.junction.activities.bridge;
+
+import io.junction.activities.gate.Scope;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.StatementError;
+import io.junction.contract.Text;
+import io.junction.contract.Waiting;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.index.Dataset;
+import io.junction.workflows.write.EngineReport;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.connect.proto.FetchErrorDetailsResponse;
+import org.sparkproject.com.google.protobuf.Any;
+import org.sparkproject.com.google.protobuf.InvalidProtocolBufferException;
+import org.sparkproject.com.google.rpc.ErrorInfo;
+import org.sparkproject.io.grpc.StatusRuntimeException;
+import org.sparkproject.io.grpc.protobuf.StatusProto;
+
+/** Tells a statement's own fault from a passing one, by the types and origins of Spark's errors. */
+public final class SparkFailures {
+  private static final String ICEBERG = "org.apache.iceberg.exceptions.";
+
+  /** The face or the upstream was away, or the attempt had been revoked. */
+  private static final Set<String> CATALOG_FAULTS =
+      Set.of(
+          "CommitStateUnknownException",
+          "ServiceFailureException",
+          "ServiceUnavailableException",
+          "RESTException",
+          "ForbiddenException",
+          "NotAuthorizedException");
+
+  /** Where Iceberg finds that another commit has changed what this one read. */
+  private static final Set<String> CONFLICT_CHECKS =
+      Set.of(
+          "org.apache.iceberg.MergingSnapshotProducer",
+          "org.apache.iceberg.ManifestFilterManager",
+          "org.apache.iceberg.BaseRowDelta");
+
+  private static final Pattern LOCATION =
+      Pattern.compile("[^\\s'\"(\\[]{0,300}/ws_[0-9a-f]{32}/ds_[0-9a-f]{32}");
+
+  private SparkFailures() {}
+
+  static EngineReport report(
+      StatusRuntimeException failure,
+      Function<String, FetchErrorDetailsResponse> details,
+      BooleanSupplier sparkSurvives) {
+    Map<String, String> info = errorInfo(failure);
+    String errorClass = info.getOrDefault("errorClass", "");
+    String errorId = info.get("errorId");
+    if (errorId == null
+        || errorClass.startsWith("INVALID_HANDLE")
+        || errorClass.equals("OPERATION_CANCELED")) {
+      return lost(failure);
+    }
+    List<FetchErrorDetailsResponse.Error> causes;
+    try {
+      causes = details.apply(errorId).getErrorsList();
+    } catch (StatusRuntimeException e) {
+      return lost(e);
+    }
+    if (causes.isEmpty()) {
+      return lost(failure);
+    } else if (causes.stream().anyMatch(SparkFailures::isConflict)) {
+      return interrupted(Waiting.Reason.RETRY, "Another commit to the table came first.");
+    }
+    for (FetchErrorDetailsResponse.Error cause : causes) {
+      if (typeOf(cause).startsWith(ICEBERG)
+          && CATALOG_FAULTS.contains(typeOf(cause).substring(ICEBERG.length()))) {
+        return interrupted(
+            Waiting.Reason.CATALOG, "Spark's call to the catalog failed: " + cause.getMessage());
+      }
+    }
+    // Causes come outermost first, and the innermost with a SQLSTATE is the most exact.
+    Optional<FetchErrorDetailsResponse.Error> stated =
+        causes.stream().filter(SparkFailures::hasState).reduce((outer, inner) -> inner);
+    if (stated.isEmpty() && !sparkSurvives.getAsBoolean()) {
+      return lost(failure);
+    }
+    FetchErrorDetailsResponse.Error cause = stated.orElse(causes.get(causes.size() - 1));
+    String state =
+        stated.map(e -> e.getSparkThrowable().getSqlState()).orElse(info.get("sqlState"));
+    return new EngineReport.Rejected(
+        new StatementError(ErrorCode.SQL_ERROR, plain(cause), state, false));
+  }
+
+  /** The error with logical names in place of physical ones, and without the credential. */
+  public static StatementError inUserTerms(StatementError error, Scope scope, Secret credential) {
+    String message = error.message().replace(credential.text(), "(credential)");
+    for (Dataset dataset : scope.datasets()) {
+      if (dataset.location() != null) {
+        message = message.replace(dataset.location(), dataset.fullName());
+      }
+    }
+    String created = scope.plan() == null ? "(table)" : scope.plan().target();
+    return new StatementError(
+        error.code(),
+        LOCATION.matcher(message).replaceAll(Matcher.quoteReplacement(created)),
+        error.sqlstate(),
+        error.retryable());
+  }
+
+  static EngineReport interrupted(Waiting.Reason reason, String why) {
+    return new EngineReport.Interrupted(Waiting.of(reason, why));
+  }
+
+  private static EngineReport lost(StatusRuntimeException failure) {
+    return interrupted(
+        Waiting.Reason.ENGINE,
+        "Spark was lost during the statement (" + failure.getStatus().getCode() + ").");
+  }
+
+  private static boolean isConflict(FetchErrorDetailsResponse.Error cause) {
+    return typeOf(cause).equals(ICEBERG + "CommitFailedException")
+        || (typeOf(cause).equals(ICEBERG + "ValidationException")
+            && cause.getStackTraceList().stream()
+                .anyMatch(
+                    frame ->
+                        CONFLICT_CHECKS.contains(frame.getDeclaringClass())
+                            && frame.getMethodName().startsWith("validate")));
+  }
+
+  private static boolean hasState(FetchErrorDetailsResponse.Error cause) {
+    String state = cause.getSparkThrowable().getSqlState();
+    return !state.isEmpty()
+        && !state.startsWith("XX")
+        && !state.startsWith("HY")
+        && !state.startsWith("58");
+  }
+
+  private static String typeOf(FetchErrorDetailsResponse.Error cause) {
+    return cause.getErrorTypeHierarchyCount() == 0 ? "" : cause.getErrorTypeHierarchy(0);
+  }
+
+  /** The message without the plan that an analysis error appends, and without stack frames. */
+  private static String plain(FetchErrorDetailsResponse.Error cause) {
+    String message =
+        Text.shorten(cause.getMessage().isBlank() ? typeOf(cause) : cause.getMessage(), 20_000);
+    boolean analysis =
+        cause.getErrorTypeHierarchyList().contains("org.apache.spark.sql.AnalysisException");
+    int end = message.indexOf(analysis ? ";\n" : "\n\tat ");
+    return (end < 0 ? message : message.substring(0, end)).strip();
+  }
+
+  private static Map<String, String> errorInfo(StatusRuntimeException failure) {
+    org.sparkproject.com.google.rpc.Status status = StatusProto.fromThrowable(failure);
+    try {
+      for (Any detail : status == null ? List.<Any>of() : status.getDetailsList()) {
+        if (detail.is(ErrorInfo.class)) {
+          return detail.unpack(ErrorInfo.class).getMetadataMap();
+        }
+      }
+      return Map.of();
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.junction.activities.bridge;
+
+import io.junction.contract.Parameters;
+import io.junction.contract.Waiting;
+import io.junction.workflows.write.EngineReport;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.apache.spark.connect.proto.*;
+import org.apache.spark.connect.proto.Plan;
+import org.sparkproject.io.grpc.Context;
+import org.sparkproject.io.grpc.StatusRuntimeException;
+
+/** A Spark session that runs one statement. */
+public final class SparkSession implements AutoCloseable {
+  private static final Duration TICK = Duration.ofMillis(500);
+
+  private final SparkBridge bridge;
+  private final UUID id;
+
+  /** Sent with each call, so that a restarted server refuses it and starts no blank session. */
+  private final String serverSideId;
+
+  SparkSession(SparkBridge bridge, UUID id, String serverSideId) {
+    this.bridge = bridge;
+    this.id = id;
+    this.serverSideId = serverSideId;
+  }
+
+  public UUID id() {
+    return id;
+  }
+
+  /**
+   * Runs a write.
+   *
+   * @param goOn asked twice a second on the calling thread; false stops the statement
+   */
+  public EngineReport write(String sql, Parameters parameters, BooleanSupplier goOn) {
+    Command.Builder command =
+        Command.newBuilder()
+            .setSqlCommand(SqlCommand.newBuilder().setInput(relation(sql, parameters)));
+    return run(Plan.newBuilder().setCommand(command).build(), response -> {}, goOn);
+  }
+
+  /**
+   * Runs a query and hands over its rows in order, on another thread.
+   *
+   * @param mostRows where Spark stops, since it gathers a result in its driver's memory
+   */
+  public EngineReport query(
+      String sql, Parameters parameters, int mostRows, RowSink sink, BooleanSupplier goOn) {
+    Relation.Builder limited =
+        Relation.newBuilder()
+            .setLimit(Limit.newBuilder().setInput(relation(sql, parameters)).setLimit(mostRows));
+    return run(
+        Plan.newBuilder().setRoot(limited).build(),
+        response -> ArrowRows.read(response, sink),
+        goOn);
+  }
+
+  private EngineReport run(
+      Plan plan, Consumer<ExecutePlanResponse> responses, BooleanSupplier goOn) {
+    ExecutePlanRequest request =
+        ExecutePlanRequest.newBuilder()
+            .setSessionId(id.toString())
+            .setClientObservedServerSideSessionId(serverSideId)
+            .setUserContext(SparkBridge.USER)
+            .setPlan(plan)
+            .build();
+    try (Context.CancellableContext call = Context.ROOT.withCancellation()) {
+      Future<EngineReport> report =
+          bridge.threads().submit(() -> execute(call, request, responses));
+      while (true) {
+        try {
+          return report.get(TICK.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException running) {
+          if (!goOn.getAsBoolean()) {
+            return SparkFailures.interrupted(Waiting.Reason.RETRY, "The attempt was stopped.");
+          }
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return SparkFailures.interrupted(Waiting.Reason.RETRY, "The worker is stopping.");
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException own ? own : new IllegalStateException(e);
+    }
+  }
+
+  private EngineReport execute(
+      Context call, ExecutePlanRequest request, Consumer<ExecutePlanResponse> responses)
+      throws Exception {
+    long start = System.nanoTime();
+    try {
+      return call.call(
+          () -> {
+            bridge.stub().executePlan(request).forEachRemaining(responses);
+            return new EngineReport.Succeeded(
+                Duration.ofNanos(System.nanoTime() - start).toMillis());
+          });
+    } catch (StatusRuntimeException e) {
+      return SparkFailures.report(e, this::details, this::survives);
+    }
+  }
+
+  private FetchErrorDetailsResponse details(String errorId) {
+    return bridge
+        .briefly()
+        .fetchErrorDetails(
+            FetchErrorDetailsRequest.newBuilder()
+                .setSessionId(id.toString())
+                .setUserContext(SparkBridge.USER)
+                .setErrorId(errorId)
+                .build());
+  }
+
+  /**
+   * Whether Spark can still run a job in this session, which it cannot once it is shutting down.
+   */
+  private boolean survives() {
+    Plan job =
+        Plan.newBuilder()
+            .setRoot(relation("SELECT id FROM range(0, 1, 1, 1)", Parameters.NONE))
+            .build();
+    try {
+      bridge
+          .briefly()
+          .executePlan(
+              ExecutePlanRequest.newBuilder()
+                  .setSessionId(id.toString())
+                  .setClientObservedServerSideSessionId(serverSideId)
+                  .setUserContext(SparkBridge.USER)
+                  .setPlan(job)
+                  .build())
+          .forEachRemaining(response -> {});
+      return true;
+    } catch (StatusRuntimeException e) {
+      // Spark is busy rather than gone.
+      return e.getStatus().getCode() == org.sparkproject.io.grpc.Status.Code.DEADLINE_EXCEEDED;
+    }
+  }
+
+  private static Relation.Builder relation(String sql, Parameters parameters) {
+    return Relation.newBuilder().setSql(Literals.bind(parameters).setQuery(sql));
+  }
+
+  @Override
+  public void close() {
+    bridge.release(id);
+  }
+}

@@ -1,0 +1,142 @@
+package io.junction.activities.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.junction.activities.Engine;
+import io.junction.activities.bridge.SparkFailures;
+import io.junction.activities.bridge.SparkSession;
+import io.junction.activities.gate.Scope;
+import io.junction.catalog.Lake;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Waiting;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.operation.Operation;
+import io.junction.workflows.write.Action;
+import io.junction.workflows.write.Claim;
+import io.junction.workflows.write.EngineReport;
+import io.junction.workflows.write.Plan;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The execute step: one attempt, in a Spark session and under a credential of its own. */
+final class Execution {
+  private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+
+  private final Lake lake;
+  private final Store store;
+  private final Engine engine;
+
+  Execution(Lake lake, Engine engine) {
+    this.lake = lake;
+    this.store = lake.store();
+    this.engine = engine;
+  }
+
+  EngineReport run(Claim claim, Runnable heartbeat) {
+    try {
+      Operation op = store.ledger().get(claim.operationId());
+      Bulkhead bulkhead = engine.limits().writes(op.workspaceId());
+      if (!bulkhead.tryAcquirePermission()) {
+        return deferred(
+            claim,
+            Waiting.Reason.CAPACITY,
+            "The workspace has "
+                + bulkhead.getBulkheadConfig().getMaxConcurrentCalls()
+                + " writes running on this worker.");
+      }
+      try {
+        return attempt(op, claim, heartbeat);
+      } finally {
+        bulkhead.onComplete();
+      }
+    } catch (JunctionException e) {
+      return switch (e.code()) {
+        case ENGINE_UNAVAILABLE -> deferred(claim, Waiting.Reason.ENGINE, e.detail());
+        case UNAVAILABLE -> deferred(claim, Waiting.Reason.CATALOG, e.detail());
+        default -> new EngineReport.Rejected(StatementError.of(e.code(), e.detail()));
+      };
+    }
+  }
+
+  /** A {@link JunctionException} from here means that the statement was not sent to Spark. */
+  private EngineReport attempt(Operation op, Claim claim, Runnable heartbeat) {
+    StatementRequest request = store.ledger().request(op.id());
+    // Grants, views and names may have changed while the write waited.
+    Scope scope =
+        engine
+            .gate()
+            .admit(
+                new Subject(store.workspaces().get(op.workspaceId()), op.principal()),
+                op.id(),
+                request);
+    Plan plan = requireNonNull(scope.plan());
+    boolean sameTarget =
+        Objects.equals(plan.datasetId(), op.datasetId()) && Names.same(plan.target(), op.target());
+    if (scope.moot()
+        || (!sameTarget
+            && scope.facts().conditional()
+            && (op.action() == Action.DROP_TABLE || op.action() == Action.DROP_VIEW))) {
+      return new EngineReport.Succeeded(0);
+    } else if (!sameTarget) {
+      throw new JunctionException(
+          ErrorCode.UNRESOLVED_TABLE,
+          op.target()
+              + " is no longer what this write was accepted for: it was replaced, or the default schema changed. Send the statement again.");
+    }
+    if (claim.attempt() > 1) {
+      // Wait for the catalog here, and not by failing one attempt after another.
+      lake.upstream().ping();
+    }
+    Secret credential = Secret.mint(Secret.Kind.ATTEMPT);
+    try (SparkSession session =
+        engine
+            .spark()
+            .open(
+                engine
+                    .sessionSettings()
+                    .of(scope, credential, engine.deleteGuard().needsRowByRow(scope)))) {
+      if (!store.attempts().bind(claim, credential, session.id(), scope.admitted())) {
+        return new EngineReport.Interrupted(
+            Waiting.of(Waiting.Reason.RETRY, "The attempt was revoked before it started."));
+      }
+      EngineReport report =
+          session.write(scope.sql(), request.parameters(), () -> stillWanted(claim, heartbeat));
+      lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
+      return report instanceof EngineReport.Rejected rejected
+          ? new EngineReport.Rejected(
+              SparkFailures.inUserTerms(rejected.error(), scope, credential))
+          : report;
+    }
+  }
+
+  /** A heartbeat throws if Temporal has given up on this activity, which ends the statement too. */
+  private boolean stillWanted(Claim claim, Runnable heartbeat) {
+    heartbeat.run();
+    try {
+      Operation op = store.ledger().get(claim.operationId());
+      // After the face's refusal Spark is deleting its files, and then fails by itself.
+      return op.live(claim.attempt())
+          || (op.refusal() != null && op.open() && !op.cancelRequested());
+    } catch (JunctionException away) {
+      return true;
+    }
+  }
+
+  private EngineReport deferred(Claim claim, Waiting.Reason reason, String why) {
+    Waiting waiting = Waiting.of(reason, why);
+    try {
+      store.attempts().setWaiting(claim.operationId(), waiting);
+    } catch (JunctionException away) {
+      LOG.debug("Why operation {} waits was not recorded", claim.operationId(), away);
+    }
+    return new EngineReport.Deferred(waiting);
+  }
+}

@@ -1,0 +1,61 @@
+package io.junction.activities.write;
+
+import io.junction.catalog.fence.Proofs;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Proof;
+import io.junction.contract.StatementError;
+import io.junction.contract.Waiting;
+import io.junction.ledger.operation.Operation;
+import io.junction.workflows.write.EngineReport;
+import io.junction.workflows.write.Verdict;
+
+/** What follows for a write of which nothing has landed. */
+public final class Verdicts {
+  private Verdicts() {}
+
+  /** The verdict on an attempt, once it is revoked and the operation is known to have no intent. */
+  static Verdict withoutLanding(Operation op, int attempt, EngineReport report) {
+    Proof proof = Proofs.nothingLanded(op);
+    if (op.attempt() != attempt) {
+      return new Verdict.Unsettled(
+          Waiting.of(Waiting.Reason.RETRY, "A later attempt has been claimed."));
+    } else if (!op.open()) {
+      // Closing again changes nothing, and returns the entry as it is.
+      return new Verdict.NoOp(attempt, proof);
+    } else if (op.cancelRequested()) {
+      return new Verdict.Aborted(attempt, cancelled(), proof);
+    } else if (op.refusal() != null) {
+      return new Verdict.Aborted(attempt, op.refusal(), proof);
+    } else if (report instanceof EngineReport.Succeeded) {
+      return new Verdict.NoOp(
+          attempt,
+          new Proof(
+              Proof.Kind.FENCE,
+              "The statement succeeded with no commit to land, and the operation is revoked."));
+    } else if (report instanceof EngineReport.Rejected rejected) {
+      return new Verdict.Aborted(attempt, rejected.error(), proof);
+    } else if (op.overdue()) {
+      return new Verdict.Aborted(attempt, outOfTime(op), proof);
+    }
+    return new Verdict.Unsettled(
+        report instanceof EngineReport.Interrupted interrupted
+            ? interrupted.waiting()
+            : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start."));
+  }
+
+  public static StatementError cancelled() {
+    return StatementError.of(ErrorCode.CANCELLED, "The write was cancelled, and nothing landed.");
+  }
+
+  private static StatementError outOfTime(Operation op) {
+    Waiting waiting = op.waiting();
+    ErrorCode code =
+        waiting != null && waiting.reason() == Waiting.Reason.ENGINE
+            ? ErrorCode.ENGINE_UNAVAILABLE
+            : ErrorCode.TIMEOUT;
+    return StatementError.of(
+        code,
+        "The write reached its timeout, and nothing landed."
+            + (waiting == null ? "" : " It was waiting: " + waiting.detail()));
+  }
+}

@@ -1,0 +1,181 @@
+package io.junction.activities.write;
+
+import static io.junction.activities.StepFailures.translated;
+
+import io.junction.activities.Engine;
+import io.junction.activities.gate.Admissions;
+import io.junction.catalog.Lake;
+import io.junction.contract.Actor;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.db.Changes;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.operation.History;
+import io.junction.workflows.write.Admission;
+import io.junction.workflows.write.Claim;
+import io.junction.workflows.write.EngineReport;
+import io.junction.workflows.write.Plan;
+import io.junction.workflows.write.Verdict;
+import io.junction.workflows.write.WriteRequest;
+import io.junction.workflows.write.WriteSteps;
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The steps of the write workflow. {@link WriteSteps} says what each does when it runs twice. */
+public final class WriteActivities implements WriteSteps {
+  /** The writer of a request that the HTTP API has admitted and counted already. */
+  public static final String API_WRITER = "api";
+
+  private final Lake lake;
+  private final Store store;
+  private final Engine engine;
+  private final Runs runs;
+  private final Changes changes;
+  private final Execution execution;
+
+  public WriteActivities(Lake lake, Engine engine, Runs runs, Changes changes) {
+    this.lake = lake;
+    this.store = lake.store();
+    this.engine = engine;
+    this.runs = runs;
+    this.changes = changes;
+    this.execution = new Execution(lake, engine);
+  }
+
+  @Override
+  public Admission admit(WriteRequest request) {
+    return translated(
+        () -> {
+          Optional<Statement> own = store.history().findBrief(request.operationId());
+          if (own.isPresent()) {
+            return new Admission.Known(own.get());
+          }
+          Admissions.Entrance entrance =
+              engine
+                  .admissions()
+                  .admit(
+                      subject(request.actor()),
+                      request.operationId(),
+                      request.key(),
+                      request.statement(),
+                      !request.writer().equals(API_WRITER));
+          if (entrance instanceof Admissions.Entrance.Known known) {
+            return new Admission.Known(store.history().brief(known.operationId()));
+          }
+          Plan plan = ((Admissions.Entrance.Fresh) entrance).scope().plan();
+          if (plan == null) {
+            throw new JunctionException(
+                ErrorCode.VERB_NOT_ALLOWED, "A query has no workflow. Send it to the HTTP API.");
+          }
+          return new Admission.Admitted(plan);
+        });
+  }
+
+  @Override
+  public Statement open(WriteRequest request, Plan plan, Instant acceptedAt) {
+    Instant deadline = acceptedAt.plusSeconds(request.statement().timeoutSeconds());
+    return translated(
+        () ->
+            store
+                .history()
+                .brief(
+                    store
+                        .ledger()
+                        .open(
+                            subject(request.actor()),
+                            request,
+                            plan,
+                            engine.spark().engine(),
+                            deadline)));
+  }
+
+  @Override
+  public Claim claim(UUID operationId) {
+    return translated(() -> store.attempts().claim(operationId));
+  }
+
+  @Override
+  public EngineReport execute(Claim claim) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    return execution.run(claim, () -> context.heartbeat("Spark is running the statement"));
+  }
+
+  @Override
+  public void cancel(UUID operationId) {
+    translated(
+        () -> {
+          store.attempts().cancel(operationId);
+          return operationId;
+        });
+  }
+
+  @Override
+  public Verdict confirm(Claim claim, EngineReport report) {
+    return translated(
+        () -> {
+          Verdict verdict =
+              lake.settlement()
+                  .confirm(
+                      claim.operationId(),
+                      claim.attempt(),
+                      op -> Verdicts.withoutLanding(op, claim.attempt(), report));
+          if (report instanceof EngineReport.Interrupted) {
+            // The worker that ran the attempt may be gone, and Spark still at work.
+            store
+                .attempts()
+                .sparkSession(claim.operationId(), claim.attempt())
+                .ifPresent(engine.spark()::release);
+          }
+          return verdict;
+        });
+  }
+
+  @Override
+  public Statement close(UUID operationId, Verdict verdict) {
+    return translated(
+        () -> {
+          lake.settlement().close(operationId, verdict);
+          runs.passTurn(operationId);
+          return store.history().brief(operationId);
+        });
+  }
+
+  @Override
+  public Statement compensate(UUID operationId) {
+    return translated(
+        () -> {
+          lake.settlement().compensate(operationId);
+          return store.history().brief(operationId);
+        });
+  }
+
+  @Override
+  public Statement status(Actor actor, UUID operationId, int waitSeconds) {
+    return translated(
+        () -> {
+          Rights rights = store.grants().rightsOf(subject(actor));
+          store
+              .history()
+              .find(rights, operationId)
+              .orElseThrow(() -> History.notFound(operationId));
+          return changes.await(
+              operationId,
+              Duration.ofSeconds(waitSeconds),
+              () -> store.history().brief(operationId),
+              Statement::ended);
+        });
+  }
+
+  private Subject subject(Actor actor) {
+    return new Subject(
+        store.workspaces().named(actor.workspace()), Names.checkPrincipal(actor.principal()));
+  }
+}

@@ -1,0 +1,50 @@
+package io.junction.worker;
+
+import io.junction.worker.settings.Settings;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** {@code junction worker}: one worker against existing services. */
+@CommandLine.Command(
+    name = "junction worker",
+    description = "Runs one worker against existing PostgreSQL, Temporal, Spark and catalog.")
+public final class WorkerMain implements Callable<Integer> {
+  @CommandLine.Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "A file of JUNCTION_…=value lines. The environment overrides it.")
+  private @Nullable Path config;
+
+  @CommandLine.Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help and the settings.")
+  boolean help;
+
+  public static void main(String[] arguments) {
+    CommandLine command = new CommandLine(new WorkerMain());
+    command
+        .getHelpSectionMap()
+        .put(
+            CommandLine.Model.UsageMessageSpec.SECTION_KEY_FOOTER,
+            help -> "\n" + Settings.reference());
+    System.exit(command.execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    try {
+      Server server = Server.start(Settings.load(System.getenv(), config));
+      Runtime.getRuntime().addShutdownHook(new Thread(server::drain, "drain"));
+      server.connect();
+    } catch (Settings.Invalid e) {
+      System.err.println(e.getMessage());
+      return CommandLine.ExitCode.USAGE;
+    }
+    new CountDownLatch(1).await();
+    return CommandLine.ExitCode.OK;
+  }
+}

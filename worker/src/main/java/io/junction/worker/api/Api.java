@@ -1,0 +1,92 @@
+package io.junction.worker.api;
+
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.junction.activities.Engine;
+import io.junction.activities.read.Reads;
+import io.junction.activities.write.Runs;
+import io.junction.catalog.HttpServers;
+import io.junction.catalog.Lake;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Problem;
+import io.junction.contract.Text;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.db.Changes;
+import io.junction.worker.Health;
+import io.temporal.client.WorkflowClient;
+import java.time.Duration;
+
+/** The HTTP API. Its handlers parse, delegate and translate. */
+public final class Api {
+  /** What the handlers delegate to. */
+  public record Services(
+      Lake lake,
+      Engine engine,
+      Reads reads,
+      Runs runs,
+      Changes changes,
+      WorkflowClient temporal,
+      Health health,
+      Secret adminToken) {}
+
+  private Api() {}
+
+  public static Javalin start(Services services, String host, int port) {
+    return HttpServers.start(
+        "api",
+        host,
+        port,
+        Duration.ofMinutes(5),
+        config -> {
+          Routes routes = new Routes(config, services);
+          new StatementRoutes(services).register(routes);
+          new TenancyRoutes(services.lake().store()).register(routes);
+          new GrantRoutes(services.lake().store()).register(routes);
+          new UpkeepRoutes(services).register(routes);
+          config.get(
+              "/health",
+              http -> http.contentType("application/json").result("{\"status\":\"up\"}"));
+          config.get(
+              "/ready",
+              http -> {
+                Health.Readiness readiness = services.health().readiness();
+                Routes.send(
+                    http.status(readiness.ready() ? 200 : 503), "application/json", readiness);
+              });
+          config.get(
+              "/metrics",
+              http ->
+                  http.contentType("text/plain; version=0.0.4; charset=utf-8")
+                      .result(services.health().scrape()));
+          config.exception(
+              Exception.class,
+              (e, http) ->
+                  refuse(
+                      http,
+                      e instanceof JunctionException own ? own : HttpServers.internal(http, e)));
+          config.exception(
+              HttpResponseException.class,
+              (e, http) ->
+                  refuse(
+                      http,
+                      new JunctionException(
+                          ErrorCode.NOT_FOUND,
+                          "There is no route "
+                              + http.method()
+                              + " "
+                              + Text.shorten(http.path(), 200)
+                              + ".")));
+        });
+  }
+
+  private static void refuse(Context http, JunctionException e) {
+    if (e.code().retryable()) {
+      http.header("Retry-After", "1");
+    } else if (e.code() == ErrorCode.UNAUTHENTICATED) {
+      http.header("WWW-Authenticate", "Bearer");
+    }
+    Routes.send(http.status(e.code().status()), "application/problem+json", Problem.of(e));
+  }
+}

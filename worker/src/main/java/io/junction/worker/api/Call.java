@@ -1,0 +1,143 @@
+package io.junction.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.javalin.http.Context;
+import io.junction.catalog.HttpServers;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Headers;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.Workspace;
+import java.net.URLEncoder;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One authenticated request.
+ *
+ * @param viewer the caller's rights; null for the admin, who has no workspace
+ */
+record Call(Context http, Store store, @Nullable Rights viewer) {
+  static Call authenticate(Context http, Store store, Secret adminToken) {
+    Secret secret = Secret.bearer(http.header("Authorization"));
+    if (secret.matches(adminToken)) {
+      return new Call(http, store, null);
+    }
+    Subject subject = store.tokens().authenticate(secret, http.header("Junction-User"));
+    String named = http.header("Junction-Workspace");
+    if (named != null) {
+      requireOwnWorkspace(subject, Headers.decode("Junction-Workspace", named));
+    }
+    return new Call(http, store, store.grants().rightsOf(subject));
+  }
+
+  /** The rights of a caller that must have a workspace. */
+  Rights rights() {
+    if (viewer == null) {
+      throw new JunctionException(
+          ErrorCode.NO_WORKSPACE,
+          "The admin token belongs to no workspace. Use it to make a workspace token, and send that.");
+    }
+    return viewer;
+  }
+
+  Subject subject() {
+    return rights().subject();
+  }
+
+  void requireAdmin() {
+    if (viewer != null) {
+      throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "This route needs the admin token.");
+    }
+  }
+
+  /** A workspace by name: any for the admin, and only its own for anyone else. */
+  Workspace workspace(String name) {
+    if (viewer == null) {
+      return store.workspaces().named(name);
+    }
+    requireOwnWorkspace(viewer.subject(), name);
+    return viewer.subject().workspace();
+  }
+
+  /** The workspace in the path, for the admin or one of its owners. */
+  Workspace managedWorkspace() {
+    Workspace workspace = workspace(http.pathParam("name"));
+    if (viewer != null) {
+      viewer.requireOwner(workspace);
+    }
+    return workspace;
+  }
+
+  <T extends Record> T body(Class<T> type) {
+    // JSON can take six bytes for a character of SQL.
+    return Bodies.read(HttpServers.body(http, 8 << 20, "SQL and parameters may take 1 MiB."), type);
+  }
+
+  /** An id in the path. One that is malformed names nothing. */
+  UUID id() {
+    try {
+      return UUID.fromString(http.pathParam("id"));
+    } catch (IllegalArgumentException e) {
+      throw new JunctionException(
+          ErrorCode.NOT_FOUND, "There is nothing with this id. An id is a UUID.", e);
+    }
+  }
+
+  @Nullable String query(String name) {
+    String value = http.queryParam(name);
+    return value == null || value.isEmpty() ? null : Text.storable(value);
+  }
+
+  long number(String name, long fallback, long least, long most) {
+    String text = http.pathParamMap().getOrDefault(name, query(name));
+    if (text != null
+        && (!text.matches("[0-9]{1,18}")
+            || Long.parseLong(text) < least
+            || Long.parseLong(text) > most)) {
+      throw JunctionException.invalid(
+          "\"" + name + "\" is a whole number from " + least + " to " + most + ".");
+    }
+    return text == null ? fallback : Long.parseLong(text);
+  }
+
+  /** A page of a list that runs newest first, by sequence number. */
+  record Paging(long before, int limit) {}
+
+  Paging paging() {
+    return new Paging(
+        number("before", Long.MAX_VALUE, 0, Long.MAX_VALUE), (int) number("limit", 50, 1, 500));
+  }
+
+  /** This request's path and filters, continuing below a sequence number. */
+  String continuedBefore(long seq) {
+    StringBuilder path = new StringBuilder(http.path()).append("?before=").append(seq);
+    http.queryParamMap()
+        .forEach(
+            (name, values) -> {
+              if (!name.equals("before") && !values.isEmpty()) {
+                path.append('&')
+                    .append(URLEncoder.encode(name, UTF_8))
+                    .append('=')
+                    .append(URLEncoder.encode(values.get(0), UTF_8));
+              }
+            });
+    return path.toString();
+  }
+
+  private static void requireOwnWorkspace(Subject subject, String name) {
+    if (!Names.same(subject.workspace().name(), name)) {
+      throw new JunctionException(
+          ErrorCode.CROSS_WORKSPACE,
+          "This token belongs to the workspace "
+              + subject.workspace().name()
+              + ". Use a token of the workspace that the request names.");
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package io.junction.worker.api;
+
+import io.junction.activities.gate.Resolver;
+import io.junction.activities.outside.OutsideOperations;
+import io.junction.activities.read.Results;
+import io.junction.contract.Coded;
+import io.junction.contract.JunctionException;
+import io.junction.contract.OperationRequests;
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementPage;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Workspace;
+import io.junction.ledger.operation.History;
+import io.junction.worker.Health;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+
+/** The routes for statements, and for other engines' operations. */
+final class StatementRoutes {
+  private final Store store;
+  private final Health health;
+  private final Results results;
+  private final Statements statements;
+  private final OutsideOperations operations;
+
+  StatementRoutes(Api.Services services) {
+    store = services.lake().store();
+    health = services.health();
+    results = new Results(store.queries());
+    statements = new Statements(services, results);
+    operations = new OutsideOperations(services.lake(), services.runs());
+  }
+
+  void register(Routes routes) {
+    routes.post("/v1/statements", this::submit);
+    routes.get("/v1/statements", this::list);
+    routes.get(
+        "/v1/statements/{id}", call -> statements.get(call.viewer(), call.id(), patience(call, 0)));
+    routes.get(
+        "/v1/statements/{id}/pages/{page}",
+        call ->
+            results.page(
+                call.rights(), call.id(), (int) call.number("page", 0, 0, Integer.MAX_VALUE)));
+    routes.post(
+        "/v1/statements/{id}/cancel",
+        call -> statements.cancel(call.viewer(), call.id(), patience(call, 5)));
+    routes.post(
+        "/v1/operations",
+        call ->
+            operations.open(
+                call.rights(), call.http().userAgent(), call.body(OperationRequests.Open.class)));
+    routes.post("/v1/operations/{id}/renew", call -> operations.renew(call.subject(), call.id()));
+    routes.post("/v1/operations/{id}/close", this::close);
+  }
+
+  private Statement submit(Call call) {
+    Rights rights = call.rights();
+    Submission body = call.body(Submission.class);
+    String key = call.http().header("Idempotency-Key");
+    return health.accept(() -> statements.submit(rights, key, body.request(), body.patience()));
+  }
+
+  private Statement close(Call call) {
+    OperationRequests.Close body = call.body(OperationRequests.Close.class);
+    return call.viewer() == null
+        ? operations.closeAsAdmin(call.id(), body)
+        : operations.close(call.subject(), call.id(), body);
+  }
+
+  private StatementPage list(Call call) {
+    Call.Paging paging = call.paging();
+    List<History.Numbered> found =
+        store.history().list(call.viewer(), filter(call), paging.before(), paging.limit() + 1);
+    return new StatementPage(
+        found.stream().limit(paging.limit()).map(History.Numbered::statement).toList(),
+        found.size() > paging.limit()
+            ? call.continuedBefore(found.get(paging.limit() - 1).seq())
+            : null);
+  }
+
+  private History.Filter filter(Call call) {
+    String named = call.query("workspace");
+    Workspace workspace =
+        named != null
+            ? call.workspace(named)
+            : call.viewer() == null ? null : call.subject().workspace();
+    String table = call.query("table");
+    UUID datasetId = null;
+    if (table != null && workspace != null) {
+      Resolver resolver = Resolver.of(store, workspace);
+      Resolver.Place place = resolver.table(Resolver.parse(table));
+      table = place.fullName();
+      datasetId = resolver.dataset(place).map(Dataset::id).orElse(null);
+    }
+    String outcome = call.query("outcome");
+    return new History.Filter(
+        workspace == null ? null : workspace.id(),
+        table,
+        datasetId,
+        call.query("principal"),
+        outcome == null
+            ? null
+            : Coded.parse(Outcome.class, outcome)
+                .orElseThrow(
+                    () ->
+                        JunctionException.invalid(
+                            "\"outcome\" is open, committed, no_op or aborted.")),
+        call.query("key"));
+  }
+
+  private static Duration patience(Call call, int fallback) {
+    return Duration.ofSeconds(
+        call.number("wait_seconds", fallback, 0, Submission.LONGEST_WAIT_SECONDS));
+  }
+}

@@ -1,0 +1,143 @@
+package io.junction.worker.api;
+
+import io.junction.catalog.Lake;
+import io.junction.contract.Audit;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Upkeep;
+import io.junction.starter.TemporalCalls;
+import io.junction.temporal.Schedules;
+import io.junction.workflows.Failures;
+import io.junction.workflows.upkeep.RatifyWorkflow;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowException;
+import io.temporal.client.WorkflowStub;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The admin's routes. Those that do work run it as a workflow and answer with its report. */
+final class UpkeepRoutes {
+  private static final int MOST_TABLES = 2_000;
+
+  private final Lake lake;
+  private final WorkflowClient temporal;
+
+  UpkeepRoutes(Api.Services services) {
+    lake = services.lake();
+    temporal = services.temporal();
+  }
+
+  void register(Routes routes) {
+    routes.post("/v1/ratify", admin(this::ratify));
+    routes.post("/v1/reconcile", admin(this::reconcile));
+    routes.get(
+        "/v1/census",
+        admin(
+            call ->
+                run(
+                    "Census",
+                    "Compare the index with the upstream catalog",
+                    Upkeep.CensusReport.class)));
+    routes.post("/v1/adopt", admin(this::adopt));
+    routes.post("/v1/forget", admin(this::forget));
+    routes.get("/v1/auditor", admin(call -> lake.auditor().report()));
+    routes.post("/v1/auditor/disagreements/{number}/explain", admin(this::explain));
+  }
+
+  private Upkeep.RatifyReport ratify(Call call) {
+    Boolean apply = call.body(Upkeep.RatifyRequest.class).apply();
+    return run(
+        "Ratify",
+        summary(apply, "ratify"),
+        Upkeep.RatifyReport.class,
+        Boolean.TRUE.equals(apply) ? RatifyWorkflow.Mode.BY_OPERATOR : RatifyWorkflow.Mode.PREVIEW);
+  }
+
+  private Upkeep.Ruling reconcile(Call call) {
+    Upkeep.ReconcileRequest request = call.body(Upkeep.ReconcileRequest.class);
+    return run(
+        "Reconcile",
+        summary(request.apply(), "reconcile of " + request.id()),
+        Upkeep.Ruling.class,
+        request.id(),
+        Boolean.TRUE.equals(request.apply()));
+  }
+
+  private Upkeep.RepairReport adopt(Call call) {
+    Upkeep.AdoptRequest request = call.body(Upkeep.AdoptRequest.class);
+    return run(
+        "Adopt",
+        summary(request.apply(), "adopt of " + counted(request.tables())),
+        Upkeep.RepairReport.class,
+        request);
+  }
+
+  private Upkeep.RepairReport forget(Call call) {
+    Upkeep.ForgetRequest request = call.body(Upkeep.ForgetRequest.class);
+    return run(
+        "Forget",
+        summary(request.apply(), "forget of " + counted(request.tables())),
+        Upkeep.RepairReport.class,
+        request);
+  }
+
+  private Audit.Disagreement explain(Call call) {
+    String explanation = call.body(Audit.Explanation.class).explanation();
+    if (explanation.isBlank()) {
+      throw JunctionException.invalid(
+          "\"explanation\" is empty. Say why the gate and Spark disagreed.");
+    }
+    return lake.store()
+        .auditLog()
+        .explain(call.number("number", 0, 0, Long.MAX_VALUE), explanation)
+        .orElseThrow(
+            () ->
+                new JunctionException(
+                    ErrorCode.NOT_FOUND,
+                    "There is no such disagreement. The auditor's report lists them."));
+  }
+
+  private <T> T run(String type, String summary, Class<T> report, Object... arguments) {
+    String id = type.toLowerCase(Locale.ROOT) + "-" + UUID.randomUUID();
+    WorkflowStub workflow =
+        temporal.newUntypedWorkflowStub(
+            type, Schedules.upkeep(id, Schedules.CENSUS_TIMEOUT, summary));
+    TemporalCalls.promptly(() -> workflow.start(arguments));
+    try {
+      return workflow.getResult(4, TimeUnit.MINUTES, report);
+    } catch (TimeoutException | WorkflowException e) {
+      throw Failures.refusal(e)
+          .orElseGet(
+              () ->
+                  new JunctionException(
+                      ErrorCode.UNAVAILABLE,
+                      "Workflow "
+                          + id
+                          + " has not finished well. The Temporal UI shows why; /ready names a service that is away.",
+                      e));
+    }
+  }
+
+  private static String summary(@Nullable Boolean apply, String what) {
+    return (Boolean.TRUE.equals(apply) ? "Apply " : "Preview ") + what + ", asked by an admin";
+  }
+
+  private static String counted(List<?> tables) {
+    if (tables.isEmpty() || tables.size() > MOST_TABLES) {
+      throw JunctionException.invalid("\"tables\" lists 1 to " + MOST_TABLES + " tables.");
+    }
+    return tables.size() + " tables";
+  }
+
+  private static Function<Call, Object> admin(Function<Call, Object> handler) {
+    return call -> {
+      call.requireAdmin();
+      return handler.apply(call);
+    };
+  }
+}
