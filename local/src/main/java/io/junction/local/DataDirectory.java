@@ -9,6 +9,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -125,6 +126,9 @@ public final class DataDirectory implements AutoCloseable {
   private static String why(IOException e) {
     if (e instanceof AccessDeniedException) {
       return "permission denied on " + e.getMessage();
+    }
+    if (e instanceof NoSuchFileException) {
+      return e.getMessage() + " cannot be created";
     }
     return e instanceof FileAlreadyExistsException
         ? e.getMessage() + " is not a directory"

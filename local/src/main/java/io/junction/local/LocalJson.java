@@ -3,7 +3,6 @@ package io.junction.local;
 import io.junction.contract.Json;
 import java.net.URI;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** The file by which client commands and scripts find a running stack. */
 record LocalJson(
@@ -18,9 +17,8 @@ record LocalJson(
     Map<String, Long> pids) {
   static final String FILE = "local.json";
 
-  static LocalJson of(LocalStack stack, LocalWorker worker, String ownerToken) {
-    Map<String, Long> pids = new TreeMap<>();
-    stack.children().forEach(child -> pids.put(child.name(), child.pid()));
+  static LocalJson of(
+      LocalStack stack, LocalWorker worker, String ownerToken, Map<String, Long> pids) {
     return new LocalJson(
         worker.api(),
         worker.face(),

@@ -3,6 +3,8 @@ package io.junction.local;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Starts a child again whenever it dies, with growing pauses while that fails. */
@@ -11,18 +13,23 @@ final class Supervisor {
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
   private final Consumer<String> notices;
+
+  /** Only of runs that became ready, so that a new id tells a reader that it may go ahead. */
+  private final Map<String, Long> pids = new TreeMap<>();
+
   private boolean stopped;
 
   Supervisor(Consumer<String> notices) {
     this.notices = notices;
   }
 
-  /** Watches running children. Calls {@code publish} now, and again after each restart. */
-  synchronized void watch(List<Child> children, Runnable publish) {
+  /** Watches running children. Publishes their process ids now, and after each restart. */
+  synchronized void watch(List<Child> children, Consumer<Map<String, Long>> publish) {
     if (stopped) {
       return;
     }
-    publish.run();
+    children.forEach(child -> pids.put(child.name(), child.pid()));
+    publish.accept(new TreeMap<>(pids));
     // Each child gets a thread, because one's restart may have to wait for another's.
     for (Child child : children) {
       Thread thread = new Thread(() -> keepAlive(child, publish), "watch-" + child.name());
@@ -36,7 +43,7 @@ final class Supervisor {
     stopped = true;
   }
 
-  private void keepAlive(Child child, Runnable publish) {
+  private void keepAlive(Child child, Consumer<Map<String, Long>> publish) {
     while (!stopped()) {
       if (child.awaitExit(LONGEST_PAUSE)) {
         report(
@@ -46,7 +53,7 @@ final class Supervisor {
     }
   }
 
-  private void restart(Child child, Runnable publish) {
+  private void restart(Child child, Consumer<Map<String, Long>> publish) {
     Duration pause = FIRST_PAUSE;
     while (!stopped()) {
       try {
@@ -61,9 +68,10 @@ final class Supervisor {
     }
   }
 
-  private synchronized void restarted(Child child, Runnable publish) {
+  private synchronized void restarted(Child child, Consumer<Map<String, Long>> publish) {
     if (!stopped) {
-      publish.run();
+      pids.put(child.name(), child.pid());
+      publish.accept(new TreeMap<>(pids));
       notices.accept(child.name() + " is ready again.");
     }
   }

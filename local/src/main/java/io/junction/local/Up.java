@@ -76,7 +76,7 @@ final class Up implements Callable<Integer> {
       stack.start();
       String token = LocalWorkspace.lastingOwnerToken(worker.api(), directory);
       supervisor.watch(
-          stack.children(), () -> LocalJson.of(stack, worker, token).saveIn(directory));
+          stack.children(), pids -> LocalJson.of(stack, worker, token, pids).saveIn(directory));
       announce(stack, worker);
     } catch (RuntimeException e) {
       // After a signal this is only the echo of the shutdown.
@@ -121,17 +121,15 @@ final class Up implements Callable<Integer> {
           Catalog      %s
           Temporal UI  %s
           Tokens       %s
-        %s
-          ./junction sql "SELECT 1"
+        In another terminal, try:
+          ./junction sql %s"SELECT 1"
         Ctrl-C stops the stack.
         """,
         worker.api(),
         worker.face(),
         stack.temporalUi(),
         file,
-        found
-            ? "In another terminal, try:"
-            : "In another terminal, set JUNCTION_URL and JUNCTION_TOKEN from that file and try:");
+        found ? "" : "--dir '" + stack.directory().toString().replace("'", "'\\''") + "' ");
   }
 
   private static void tell(String notice) {

@@ -85,7 +85,7 @@ class ChildTest {
     child.start();
     List<Long> published = new CopyOnWriteArrayList<>();
     Supervisor supervisor = new Supervisor(notice -> {});
-    supervisor.watch(List.of(child), () -> published.add(child.pid()));
+    supervisor.watch(List.of(child), pids -> published.add(pids.get("fake")));
     long first = child.pid();
 
     child.kill();
