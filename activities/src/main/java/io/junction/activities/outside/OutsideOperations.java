@@ -101,7 +101,9 @@ public final class OutsideOperations {
     if (request.reason() == null || request.reason().isBlank()) {
       throw JunctionException.invalid("An admin gives a \"reason\" for closing an entry.");
     }
-    store.ledger().find(id).orElseThrow(() -> History.notFound(id));
+    if (store.ledger().find(id).isEmpty()) {
+      throw History.notFound(id);
+    }
     Proof proof =
         new Proof(
             Proof.Kind.OPERATOR,

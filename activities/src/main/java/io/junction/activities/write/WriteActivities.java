@@ -162,10 +162,9 @@ public final class WriteActivities implements WriteSteps {
     return translated(
         () -> {
           Rights rights = store.grants().rightsOf(subject(actor));
-          store
-              .history()
-              .find(rights, operationId)
-              .orElseThrow(() -> History.notFound(operationId));
+          if (store.history().find(rights, operationId).isEmpty()) {
+            throw History.notFound(operationId);
+          }
           return changes.await(
               operationId,
               Duration.ofSeconds(waitSeconds),
