@@ -91,7 +91,7 @@ final class Narrator {
     Collections.reverse(entries);
     for (Statement entry : entries) {
       out.printf(
-          "        %s  %-9s  %-16s  %s%n",
+          "        %s  %-9s  %-22s  %s%n",
           entry.id(), requireNonNull(entry.outcome()).code(), entry.verb(), entry.table());
     }
     return entries;

@@ -34,7 +34,7 @@ class LauncherIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"1.8.0_402, 8", "11.0.22, 11", "20, 20"})
+  @CsvSource({"1.8.0_402, 8", "11.0.22, 11", "20, 20", "25.0.1, 25"})
   void namesAJavaThatIsNotSupported(String release, int major) throws Exception {
     Path java = Files.createFile(Files.createDirectory(directory.resolve("bin")).resolve("java"));
     assertThat(java.toFile().setExecutable(true)).isTrue();
@@ -43,7 +43,7 @@ class LauncherIT {
     Ended ended = helpWithJavaHome(directory);
 
     assertThat(ended.status()).isEqualTo(1);
-    assertThat(ended.output()).contains("is Java " + major + ".", "JDK 17 or 21");
+    assertThat(ended.output()).contains("is Java " + major, "JDK 17 or 21");
   }
 
   @Test
@@ -55,7 +55,7 @@ class LauncherIT {
 
   private Ended helpWithJavaHome(Path home) throws Exception {
     ProcessBuilder command =
-        new ProcessBuilder(Build.root().resolve("junction").toString(), "--help");
+        new ProcessBuilder(Build.root().resolve("junction").toString(), "up", "--help");
     command.environment().put("JAVA_HOME", home.toString());
     return run(command);
   }
