@@ -61,6 +61,8 @@ public final class Schedules {
         .setTaskQueue(TaskQueues.UPKEEP)
         .setWorkflowExecutionTimeout(timeout)
         .setStaticSummary(summary)
+        // The SDK cannot read a schedule back that has a summary and no details.
+        .setStaticDetails(summary)
         .build();
   }
 }
