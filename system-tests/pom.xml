@@ -137,7 +137,7 @@
           <!-- One JVM, so that all classes share one stack. -->
           <forkCount>1</forkCount>
           <reuseForks>true</reuseForks>
-          <argLine>-Xmx1g -Dfile.encoding=UTF-8 -Duser.timezone=UTC --add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</argLine>
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Djunction.short-lived=true -Dfile.encoding=UTF-8 -Duser.timezone=UTC --add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.testclass.order.default = io.junction.lab.BySetup

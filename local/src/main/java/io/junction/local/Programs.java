@@ -15,6 +15,12 @@ import java.util.regex.Pattern;
 
 /** Finds and runs other programs. */
 public final class Programs {
+  /**
+   * A system property for stacks that last minutes. Their JVMs then skip the optimizing compiler,
+   * which on two cores costs more than it saves in that time.
+   */
+  public static final String SHORT_LIVED = "junction.short-lived";
+
   private Programs() {}
 
   /** How a program ended, and what it wrote to both streams. */
@@ -32,6 +38,9 @@ public final class Programs {
     line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     line.add("-Dfile.encoding=UTF-8");
     line.addAll(flags);
+    if (Boolean.getBoolean(SHORT_LIVED)) {
+      line.add("-XX:TieredStopAtLevel=1");
+    }
     line.add(mainClass);
     ProcessBuilder command = new ProcessBuilder(line);
     command.environment().put("CLASSPATH", classPath);

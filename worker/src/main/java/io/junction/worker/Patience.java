@@ -42,8 +42,6 @@ final class Patience {
   }
 
   private static String rootCause(Throwable failure) {
-    return failure.getCause() == null
-        ? String.valueOf(failure.getMessage())
-        : rootCause(failure.getCause());
+    return failure.getCause() == null ? failure.toString() : rootCause(failure.getCause());
   }
 }

@@ -48,7 +48,7 @@ final class Namespaces {
             : store.schemas().properties(lookups.schema(caller, catalog, namespace));
     return GetNamespaceResponse.builder()
         .withNamespace(namespace)
-        .setProperties(properties)
+        .setProperties(new HashMap<>(properties))
         .build();
   }
 
