@@ -22,6 +22,7 @@ final class Demo implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    System.setProperty(Programs.SHORT_LIVED, "true");
     LocalStack stack = LocalStack.in(Files.createTempDirectory("junction-demo-"));
     // A hook, so that Ctrl-C cleans up too.
     Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(stack)));

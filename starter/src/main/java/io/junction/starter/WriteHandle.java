@@ -4,6 +4,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.temporal.TaskQueues;
+import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowNotFoundException;
 import java.time.Duration;
@@ -93,7 +94,8 @@ public final class WriteHandle {
   public void cancel() {
     String workflowId = TaskQueues.writeWorkflowId(holder());
     try {
-      TemporalCalls.runPromptly(() -> client.newUntypedWorkflowStub(workflowId).cancel());
+      TemporalCalls.runPromptly(
+          () -> client.newWorkflowStub(WriteWorkflow.class, workflowId).cancel());
     } catch (WorkflowNotFoundException e) {
       // It has ended, or an operator removed it and ratify settles its entry.
     }

@@ -9,7 +9,6 @@ import io.junction.workflows.Failures;
 import io.junction.workflows.write.StatusWorkflow;
 import io.junction.workflows.write.WriteRequest;
 import io.junction.workflows.write.WriteWorkflow;
-import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 import java.util.Map;
 import java.util.UUID;
@@ -23,6 +22,7 @@ final class FakeWorkflows {
 
   final class Write implements WriteWorkflow {
     private boolean woken;
+    private boolean cancelled;
 
     @Override
     public Statement write(WriteRequest request) {
@@ -39,9 +39,8 @@ final class FakeWorkflows {
         return ledger.get(holder).asReplay();
       }
       ledger.put(id, Samples.running(id));
-      try {
-        Workflow.await(() -> woken || !script.equals("stall"));
-      } catch (CanceledFailure e) {
+      Workflow.await(() -> woken || cancelled || !script.equals("stall"));
+      if (cancelled) {
         return end(Samples.cancelled(id));
       }
       return end(
@@ -51,6 +50,11 @@ final class FakeWorkflows {
     @Override
     public void wake() {
       woken = true;
+    }
+
+    @Override
+    public void cancel() {
+      cancelled = true;
     }
 
     private Statement end(Statement statement) {

@@ -5,9 +5,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
-import io.temporal.common.converter.Values;
 import io.temporal.failure.ApplicationFailure;
-import io.temporal.failure.CanceledFailure;
 import java.util.Optional;
 
 /** Carries Junction's errors through Temporal. A failure's type is the error's code. */
@@ -26,17 +24,11 @@ public final class Failures {
         ApplicationFailure.newNonRetryableFailure(error.message(), error.code().code(), statement));
   }
 
-  /** The statement that a workflow's failure or cancellation carries, if any. */
+  /** The statement that a workflow's failure carries, if any. */
   public static Optional<Statement> statement(Throwable failure) {
     for (Throwable t = failure; t != null; t = t.getCause()) {
-      Values details = null;
-      if (t instanceof ApplicationFailure application) {
-        details = application.getDetails();
-      } else if (t instanceof CanceledFailure cancelled) {
-        details = cancelled.getDetails();
-      }
-      if (details != null && details.getSize() == 1) {
-        return Optional.of(details.get(0, Statement.class));
+      if (t instanceof ApplicationFailure application && application.getDetails().getSize() == 1) {
+        return Optional.of(application.getDetails().get(0, Statement.class));
       }
     }
     return Optional.empty();

@@ -72,7 +72,7 @@ public final class Runs {
   }
 
   public void cancel(String workflowId) {
-    send(workflowId, WorkflowStub::cancel);
+    send(workflowId, workflow -> workflow.signal("cancel"));
   }
 
   private void send(String workflowId, Consumer<WorkflowStub> message) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.contract.Outcome;
 import io.junction.contract.Proof;
-import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.Text;
@@ -12,8 +11,6 @@ import io.junction.temporal.SearchKeys;
 import io.junction.workflows.Failures;
 import io.temporal.common.SearchAttributeKey;
 import io.temporal.common.SearchAttributeUpdate;
-import io.temporal.common.converter.EncodedValues;
-import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 
 /** What an operator sees of a write in the Temporal UI. */
@@ -40,8 +37,8 @@ final class Display {
     return winner.asReplay();
   }
 
-  /** Ends the workflow as completed, failed or cancelled, to match the statement. */
-  static Statement ended(Statement entry, boolean cancelRequested) {
+  /** Ends the workflow as completed if the write succeeded, else as failed with its error. */
+  static Statement ended(Statement entry) {
     String outcome = requireNonNull(entry.outcome()).code();
     Proof proof = requireNonNull(entry.proof());
     step(entry.verb() + " " + entry.table() + ": " + outcome + ". " + proof.detail());
@@ -49,8 +46,6 @@ final class Display {
     StatementError error = entry.error();
     if (error == null) {
       return entry;
-    } else if (entry.state() == State.CANCELLED && cancelRequested) {
-      throw new CanceledFailure(error.message(), new EncodedValues(entry), null);
     }
     throw Failures.ended(entry, error);
   }

@@ -8,14 +8,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Waits between attempts on a timer, so that a waiting write holds no activity slot. */
 final class Pauses {
-  private final Promise<String> cancellation;
+  private final Promise<String> temporalCancellation;
+  private boolean cancelSignalled;
   private boolean cancellationTaken;
   private boolean woken;
   private Waiting.@Nullable Reason lastReason;
   private int repeats;
 
-  Pauses(Promise<String> cancellation) {
-    this.cancellation = cancellation;
+  Pauses(Promise<String> temporalCancellation) {
+    this.temporalCancellation = temporalCancellation;
+  }
+
+  void cancel() {
+    cancelSignalled = true;
+  }
+
+  boolean cancelled() {
+    return cancelSignalled || temporalCancellation.isCompleted();
   }
 
   void wake() {
@@ -36,7 +45,9 @@ final class Pauses {
 
   /** Waits for a wake, a cancellation, the deadline or the next look, whichever is first. */
   void waitFor(Waiting waiting, Duration timeLeft, WriteRequest request) {
-    if (Workflow.getInfo().isContinueAsNewSuggested() && !freshCancellation()) {
+    if (Workflow.getInfo().isContinueAsNewSuggested()
+        && !freshCancellation()
+        && !temporalCancellation.isCompleted()) {
       // The ledger holds all state, so a new run picks up where this one stands.
       Workflow.continueAsNew(request);
     }
@@ -51,7 +62,7 @@ final class Pauses {
   }
 
   private boolean freshCancellation() {
-    return cancellation.isCompleted() && !cancellationTaken;
+    return cancelled() && !cancellationTaken;
   }
 
   private Duration backoff(Waiting.Reason reason) {

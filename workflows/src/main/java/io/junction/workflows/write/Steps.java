@@ -8,10 +8,10 @@ import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.CompletablePromise;
-import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.time.Instant;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Calls the steps with their options, and shows the current one to operators. */
@@ -50,7 +50,7 @@ final class Steps {
   }
 
   /** Runs the attempt if it is live. Whatever happens to the activity becomes a report. */
-  EngineReport execute(Claim claim, Promise<String> cancellation) {
+  EngineReport execute(Claim claim, BooleanSupplier cancelled) {
     if (!claim.live()) {
       return interrupted("No attempt was running.");
     }
@@ -63,7 +63,7 @@ final class Steps {
         Workflow.newCancellationScope(
             () -> report.completeFrom(Async.function(stub::execute, claim)));
     scope.run();
-    Workflow.await(() -> report.isCompleted() || cancellation.isCompleted());
+    Workflow.await(() -> report.isCompleted() || cancelled.getAsBoolean());
     if (!report.isCompleted()) {
       scope.cancel();
       return interrupted("The write was cancelled.");

@@ -5,7 +5,6 @@ import io.junction.contract.Statement;
 import io.junction.contract.Step;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.CompletablePromise;
-import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.time.Instant;
 import java.util.UUID;
@@ -16,9 +15,9 @@ import java.util.UUID;
  * {@code confirm} has revoked the last one and found that nothing landed.
  */
 public final class WriteProtocol implements WriteWorkflow {
-  private final Promise<String> cancellation = CancellationScope.current().getCancellationRequest();
+
   private final Steps steps = new Steps();
-  private final Pauses pauses = new Pauses(cancellation);
+  private final Pauses pauses = new Pauses(CancellationScope.current().getCancellationRequest());
 
   @Override
   public Statement write(WriteRequest request) {
@@ -31,6 +30,11 @@ public final class WriteProtocol implements WriteWorkflow {
   @Override
   public void wake() {
     pauses.wake();
+  }
+
+  @Override
+  public void cancel() {
+    pauses.cancel();
   }
 
   private Statement run(WriteRequest request) {
@@ -51,7 +55,7 @@ public final class WriteProtocol implements WriteWorkflow {
     if (entry.step() == Step.COMPENSATE) {
       entry = steps.compensate(entry.id());
     }
-    return Display.ended(entry, cancellation.isCompleted());
+    return Display.ended(entry);
   }
 
   private Statement admitAndOpen(WriteRequest request) {
@@ -72,7 +76,7 @@ public final class WriteProtocol implements WriteWorkflow {
     if (claim.waiting() != null) {
       return new Verdict.Unsettled(claim.waiting());
     }
-    EngineReport report = steps.execute(claim, cancellation);
+    EngineReport report = steps.execute(claim, pauses::cancelled);
     if (report instanceof EngineReport.Deferred deferred) {
       return new Verdict.Unsettled(deferred.waiting());
     }

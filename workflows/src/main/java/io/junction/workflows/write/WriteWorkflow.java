@@ -19,4 +19,11 @@ public interface WriteWorkflow {
   /** Says that the ledger changed in a way the write may be waiting for. */
   @SignalMethod(name = "wake")
   void wake();
+
+  /**
+   * Asks to cancel the write. Temporal's own cancellation does the same, but the SDK then ends the
+   * workflow as cancelled even if the commit got there first.
+   */
+  @SignalMethod(name = "cancel")
+  void cancel();
 }

@@ -1,0 +1,204 @@
+package io.junction.ledger.operation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Proof;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.index.Dataset;
+import io.junction.workflows.write.Action;
+import io.junction.workflows.write.Claim;
+import io.junction.workflows.write.Plan;
+import io.junction.workflows.write.WriteRequest;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The ledger's compare-and-sets on real PostgreSQL, in the orders that stalled workers produce. */
+class CompareAndSetTest {
+  private static final Proof PROOF = new Proof(Proof.Kind.FENCE, "A test.");
+  private static final StatementError FAILURE = StatementError.of(ErrorCode.SQL_ERROR, "A test.");
+  private static final StatementRequest REQUEST = StatementRequest.of("UPDATE t SET v = 1");
+  private static final Intents.Intent INTENT = new Intents.Intent("{}", 7L, 5, null);
+
+  private static EmbeddedPostgres postgres;
+  private static Store store;
+
+  private Subject ana;
+  private Dataset table;
+
+  @BeforeAll
+  static void startPostgres() throws IOException {
+    postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
+    Database db =
+        new Database(
+            PostgresAddress.parse(
+                "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres"));
+    db.migrate();
+    store = Store.on(db, Duration.ofDays(30), Duration.ofHours(1));
+  }
+
+  @AfterAll
+  static void stopPostgres() throws IOException {
+    store.db().close();
+    postgres.close();
+  }
+
+  @BeforeEach
+  void createTable() {
+    String name = UUID.randomUUID().toString();
+    store.workspaces().create(name);
+    ana = new Subject(store.workspaces().named(name), "ana");
+    CatalogEntry main = store.schemas().findCatalog(ana.workspace().id(), "main").orElseThrow();
+    store
+        .datasets()
+        .adopt(
+            store.schemas().find(main, "default").orElseThrow(),
+            "t",
+            List.of(name),
+            "t",
+            "file:/t");
+    table = store.datasets().find(main, "default", "t").orElseThrow();
+  }
+
+  @Test
+  void anAttemptIsBoundOnceAndNeverAfterItsRevocation() {
+    Claim first = store.attempts().claim(open(null));
+    assertThat(store.attempts().claim(first.operationId()).attempt()).isEqualTo(first.attempt());
+    assertThat(bind(first)).isTrue();
+    assertThat(bind(first)).isFalse();
+
+    Claim second = store.attempts().claim(first.operationId());
+    store.attempts().revoke(second.operationId(), second.attempt());
+
+    assertThat(bind(second)).isFalse();
+  }
+
+  @Test
+  void onlyTheLiveAttemptStoresAnIntentAndOnlyOne() {
+    Claim first = running();
+    Claim second = store.attempts().claim(first.operationId());
+    bind(second);
+    store.attempts().revoke(first.operationId(), first.attempt());
+
+    assertThat(storeIntent(first)).isEqualTo(Intents.Stored.FENCED);
+    assertThat(storeIntent(second)).isEqualTo(Intents.Stored.YES);
+    assertThat(storeIntent(second)).isEqualTo(Intents.Stored.FENCED);
+    assertThat(store.attempts().claim(first.operationId()).live()).isFalse();
+  }
+
+  @Test
+  void anEntryWithAnIntentCannotBeAbortedAndAnAbortedOneTakesNoIntent() {
+    Claim claim = running();
+    UUID id = claim.operationId();
+    storeIntent(claim);
+    assertThat(store.closings().aborted(id, claim.attempt(), FAILURE, PROOF)).isFalse();
+    assertThat(store.closings().noOp(id, claim.attempt(), PROOF)).isFalse();
+    assertThat(store.closings().committed(id, PROOF)).isFalse();
+
+    store.intents().lose(store.ledger().get(id));
+
+    assertThat(store.closings().aborted(id, claim.attempt() - 1, FAILURE, PROOF)).isFalse();
+    assertThat(store.closings().aborted(id, claim.attempt(), FAILURE, PROOF)).isTrue();
+    assertThat(storeIntent(claim)).isEqualTo(Intents.Stored.FENCED);
+  }
+
+  @Test
+  void aVerdictOnAnOlderIntentLeavesTheNewerOneAlone() {
+    Claim claim = running();
+    storeIntent(claim);
+    Operation older = store.ledger().get(claim.operationId());
+    store.intents().lose(older);
+    storeIntent(claim);
+
+    store.intents().lose(older);
+    store.intents().land(older);
+
+    assertThat(store.ledger().get(claim.operationId()).intent())
+        .isEqualTo(Operation.IntentState.UNRESOLVED);
+  }
+
+  @Test
+  void anExpiryAndAnIntentExcludeEachOther() {
+    Claim claim = running();
+    storeIntent(claim);
+    assertThat(store.intents().allowExpiry(table, INTENT.sequenceNumber())).isFalse();
+    store.intents().lose(store.ledger().get(claim.operationId()));
+
+    assertThat(store.intents().allowExpiry(table, INTENT.sequenceNumber())).isTrue();
+    assertThat(storeIntent(claim)).isEqualTo(Intents.Stored.NUMBER_USED);
+  }
+
+  @Test
+  void aKeyLastsThirtyDaysAfterItsWriteEnds() {
+    UUID first = open("k");
+    store.closings().noOp(first, 0, PROOF);
+    age(first, 29);
+    assertThat(open("k")).isEqualTo(first);
+
+    age(first, 31);
+
+    assertThat(open("k")).isNotEqualTo(first);
+  }
+
+  private UUID open(String key) {
+    Plan plan =
+        new Plan(
+            "UPDATE",
+            Action.WRITE_DATA,
+            table.fullName(),
+            table.id(),
+            table.id(),
+            false,
+            List.of());
+    return store
+        .ledger()
+        .open(
+            ana,
+            new WriteRequest(UUID.randomUUID(), ana.actor(), key, REQUEST, "api"),
+            plan,
+            "Spark",
+            Instant.now().plusSeconds(600));
+  }
+
+  private Claim running() {
+    Claim claim = store.attempts().claim(open(null));
+    bind(claim);
+    return claim;
+  }
+
+  private static boolean bind(Claim claim) {
+    return store
+        .attempts()
+        .bind(claim, Secret.mint(Secret.Kind.ATTEMPT), UUID.randomUUID(), List.of());
+  }
+
+  private Intents.Stored storeIntent(Claim claim) {
+    return store.intents().store(claim.operationId(), claim.attempt(), table, INTENT);
+  }
+
+  private static void age(UUID id, int days) {
+    store
+        .db()
+        .run(
+            h ->
+                h.execute(
+                    "UPDATE operations SET closed_at = now() - make_interval(days => ?) WHERE id = ?",
+                    days,
+                    id));
+  }
+}

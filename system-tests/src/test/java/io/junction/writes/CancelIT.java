@@ -1,0 +1,159 @@
+package io.junction.writes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Outcome;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Waiting;
+import io.junction.lab.Lake;
+import io.junction.lab.SystemTest;
+import io.junction.local.faults.Action;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.Match;
+import io.temporal.api.enums.v1.WorkflowExecutionStatus;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Cancel and timeout, at each step. The answer always matches the rows. */
+@SystemTest(workers = 2, restUpstream = true)
+class CancelIT {
+  private static final String INSERT = "INSERT INTO t VALUES (1)";
+
+  /** The two ways to stop a write, and how each ends when nothing lands. */
+  enum Stop {
+    CANCEL(State.CANCELLED, ErrorCode.CANCELLED),
+    TIMEOUT(State.FAILED, ErrorCode.TIMEOUT);
+
+    final State state;
+    final ErrorCode code;
+
+    Stop(State state, ErrorCode code) {
+      this.state = state;
+      this.code = code;
+    }
+  }
+
+  Lake lake;
+  Runs runs;
+
+  @BeforeEach
+  void createTable() {
+    runs = new Runs(lake);
+    lake.ok("CREATE TABLE t (id INT)");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Stop.class)
+  void sparkReallyStopsAndAWaiterStopsToo(Stop stop) {
+    Fault running = lake.faceFaults().once(Match.load("t"), Action.observe());
+    Statement endless = lake.start("INSERT INTO t " + Runs.ENDLESS);
+    running.awaitFired();
+    Statement waiter = start(stop, "UPDATE t SET id = 0");
+    runs.awaitWaiting(waiter, Waiting.Reason.TURN);
+    assertStopped(stop, waiter);
+    Statement second = start(stop, "INSERT INTO t " + Runs.ENDLESS);
+    assertStopped(Stop.CANCEL, endless);
+    assertStopped(stop, second);
+
+    // It would never get a core if either statement still ran.
+    lake.ok("INSERT INTO t SELECT id FROM range(7, 8)");
+    assertThat(lake.rows("t")).containsExactly("7");
+    lake.assertInvariants();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Stop.class)
+  void beforeTheFenceNothingLands(Stop stop) {
+    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Statement insert = start(stop, INSERT);
+    held.awaitFired();
+
+    assertStopped(stop, insert);
+    held.releaseAndAwait();
+
+    assertThat(lake.rows("t")).isEmpty();
+    lake.assertInvariants();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Stop.class)
+  void pastTheFenceTheWriteSucceeds(Stop stop) {
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Statement insert = start(stop, INSERT);
+    held.awaitFired();
+
+    assertThat(end(stop, insert).state()).isEqualTo(State.SUCCEEDED);
+    held.releaseAndAwait();
+
+    assertThat(lake.rows("t")).containsExactly("1");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aCancelledCreateAsSelectIsCompensated() {
+    Fault held = lake.faceFaults().once(Match.commit("u"), Action.holdRequest());
+    Statement create = lake.start("CREATE TABLE u AS SELECT 1 AS id");
+    held.awaitFired();
+    assertThat(lake.inspector().files()).anyMatch(file -> file.toString().endsWith(".parquet"));
+
+    runs.workflow(create).cancel();
+
+    assertThat(lake.await(create).state()).isEqualTo(State.CANCELLED);
+    assertThat(lake.inspector().files()).noneMatch(file -> file.toString().endsWith(".parquet"));
+    held.releaseAndAwait();
+    runs.awaitEnd(create);
+    assertThat(runs.workflow(create).describe().getStatus())
+        .isEqualTo(WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_CANCELED);
+    lake.assertInvariants();
+  }
+
+  @Test
+  void anExecuteThatStallsBeforeSparkAndResumesAfterTheCancelDoesNothing() {
+
+    lake.stack().spark().pause();
+    Statement insert = lake.start(INSERT);
+    Runs.until(
+        () ->
+            assertThat(
+                    runs.workflow(insert).describe().getRawDescription().getPendingActivitiesList())
+                .anyMatch(activity -> activity.hasLastStartedTime()));
+
+    assertStopped(Stop.CANCEL, insert);
+    lake.stack().spark().resume();
+
+    lake.ok("INSERT INTO t VALUES (2)");
+
+    assertThat(runs.now(insert).attempts()).isZero();
+    assertThat(lake.rows("t")).containsExactly("2");
+    lake.assertInvariants();
+  }
+
+  private Statement start(Stop stop, String sql) {
+    return lake.client()
+        .submit(
+            StatementRequest.of(sql)
+                .withTimeout(Duration.ofSeconds(stop == Stop.TIMEOUT ? 4 : 600)),
+            null,
+            Duration.ZERO);
+  }
+
+  private Statement end(Stop stop, Statement statement) {
+    if (stop == Stop.CANCEL) {
+      lake.client().cancel(statement.id());
+    }
+    return lake.await(statement);
+  }
+
+  private void assertStopped(Stop stop, Statement statement) {
+    Statement ended = end(stop, statement);
+    assertThat(ended.state()).isEqualTo(stop.state);
+    assertThat(ended.error().code()).isEqualTo(stop.code);
+    assertThat(ended.outcome()).isEqualTo(Outcome.ABORTED);
+  }
+}

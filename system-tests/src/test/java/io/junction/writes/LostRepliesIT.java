@@ -1,0 +1,77 @@
+package io.junction.writes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import io.junction.lab.Dataset;
+import io.junction.lab.Lake;
+import io.junction.lab.SystemTest;
+import io.junction.local.faults.Action;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.Match;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The commit lands, and Spark is told something else. */
+@SystemTest
+class LostRepliesIT {
+  Lake lake;
+
+  static Stream<Action> replies() {
+    return Stream.of(
+        Action.dropReply(), Action.falsify(500), Action.falsify(503), Action.falsify(429));
+  }
+
+  @ParameterizedTest
+  @MethodSource("replies")
+  void theWriteIsCommittedOnce(Action reply) {
+    Fault onCreate = lake.faceFaults().once(Match.commit("c"), reply);
+    Statement create = lake.sql("CREATE TABLE c AS SELECT 0 AS v");
+    Fault onUpdate = lake.faceFaults().once(Match.commit("c"), reply);
+    Statement update = lake.sql("UPDATE c SET v = v + 1");
+
+    assertThat(List.of(onCreate, onUpdate)).extracting(Fault::timesFired).containsOnly(1);
+    assertThat(lake.rows("c")).containsExactly("1");
+    assertThat(List.of(create, update))
+        .extracting(Statement::outcome)
+        .containsOnly(Outcome.COMMITTED);
+    assertThat(List.of(create, update)).extracting(Statement::attempts).containsOnly(1);
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aCommitThatNeverArrivesIsTriedAgainAndItsLateCopyIsFenced() {
+    lake.ok("CREATE TABLE t (id INT)");
+    Fault late = lake.faceFaults().once(Match.commit("t"), Action.holdRequestAndAnswer(500));
+    Fault second = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Statement insert = lake.start("INSERT INTO t VALUES (1)");
+    second.awaitFired();
+
+    late.releaseAndAwait();
+    assertThat(lake.inspector().snapshots("t")).isEmpty();
+    second.release();
+
+    assertThat(lake.await(insert).attempts()).isEqualTo(2);
+    assertThat(lake.rows("t")).containsExactly("1");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aLostReplyToAChangeOfTheIndexIsCommittedOnce() {
+    Fault onCreate = lake.faceFaults().once(Match.create(), Action.dropReply());
+    Statement create = lake.sql("CREATE TABLE t (id INT)");
+    Fault onDrop = lake.faceFaults().once(Match.drop(), Action.falsify(500));
+    Statement drop = lake.sql("DROP TABLE t");
+
+    assertThat(List.of(onCreate, onDrop)).extracting(Fault::timesFired).containsOnly(1);
+    assertThat(List.of(create, drop))
+        .extracting(Statement::outcome)
+        .containsOnly(Outcome.COMMITTED);
+    assertThat(lake.inspector().datasets()).extracting(Dataset::state).containsExactly("dropped");
+    lake.assertInvariants();
+  }
+}

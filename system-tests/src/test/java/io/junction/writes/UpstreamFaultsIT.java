@@ -1,0 +1,189 @@
+package io.junction.writes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.contract.Outcome;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.Waiting;
+import io.junction.lab.Entry;
+import io.junction.lab.Lake;
+import io.junction.lab.Outside;
+import io.junction.lab.SystemTest;
+import io.junction.local.faults.Action;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.Match;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The upstream catalog lies, stalls or goes away around a commit. */
+@SystemTest(workers = 2, restUpstream = true)
+class UpstreamFaultsIT {
+  private static final String INCREMENT = "UPDATE t SET v = v + 1";
+
+  Lake lake;
+  Runs runs;
+
+  @BeforeEach
+  void createTable() {
+    runs = new Runs(lake);
+    lake.ok("CREATE TABLE t AS SELECT 0 AS v");
+  }
+
+  static Stream<Action> lies() {
+    return Stream.of(
+        Action.falsify(409),
+        Action.falsify(400),
+        Action.dropReply(),
+        Action.pretendSuccess(),
+        Action.refuse(409));
+  }
+
+  @ParameterizedTest
+  @MethodSource("lies")
+  void whateverTheUpstreamSaysTheWriteLandsOnce(Action lie) {
+    Fault onUpdate = lake.upstreamFaults().once(Match.commit(), lie);
+    Statement update = lake.sql(INCREMENT);
+    Fault onCreate = lake.upstreamFaults().once(Match.commit(), lie);
+    Statement create = lake.sql("CREATE TABLE u AS SELECT * FROM t");
+
+    assertThat(List.of(onUpdate, onCreate)).extracting(Fault::timesFired).containsOnly(1);
+    assertThat(List.of(update, create))
+        .extracting(Statement::outcome)
+        .containsOnly(Outcome.COMMITTED);
+    assertThat(lake.rows("t")).containsExactly("1");
+    assertThat(lake.rows("u")).containsExactly("1");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aFalseConflictWithAnotherWriteOnTopKeepsBothWrites() {
+    Fault conflict = lake.upstreamFaults().once(Match.commit(), Action.falsify(409));
+    Fault beforeCommit = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Statement first = lake.start("INSERT INTO t VALUES (1)");
+    beforeCommit.awaitFired();
+    // The face loads the table once before it forwards, and again to see what became of it.
+    lake.upstreamFaults().once(Match.load(), Action.observe());
+    Fault look = lake.upstreamFaults().once(Match.load(), Action.holdRequest());
+    beforeCommit.release();
+    look.awaitFired();
+    assertThat(conflict.timesFired()).isEqualTo(1);
+
+    lake.ok("INSERT INTO t VALUES (2)");
+    look.release();
+
+    assertThat(lake.await(first).outcome()).isEqualTo(Outcome.COMMITTED);
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("0", "1", "2");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aCommitIsNeitherCommittedNorAbortedWhileTheUpstreamOnlyPretends() {
+    Fault pretence = lake.upstreamFaults().always(Match.commit(), Action.pretendSuccess());
+    Statement update = lake.start(INCREMENT);
+    runs.awaitWaiting(update, Waiting.Reason.CATALOG);
+
+    lake.outside().post("/v1/statements/" + update.id() + "/cancel?wait_seconds=1", "");
+    assertThat(runs.now(update).outcome()).isEqualTo(Outcome.OPEN);
+    assertThat(lake.rows("t")).containsExactly("0");
+    pretence.cancel();
+
+    assertThat(lake.await(update).outcome()).isEqualTo(Outcome.COMMITTED);
+    assertThat(lake.rows("t")).containsExactly("1");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aHeldForwardThatIsReleasedAfterRecoveryLandsOnce() {
+    lake.ok("CREATE TABLE empty (v INT)");
+    // A table's first snapshot escapes Iceberg's check of sequence numbers.
+    for (String table : List.of("t", "empty")) {
+      Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(500));
+      lake.ok("INSERT INTO " + table + " VALUES (5)");
+      held.releaseAndAwait();
+      assertThat(held.timesFired()).isEqualTo(1);
+    }
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("0", "5");
+    assertThat(lake.rows("empty")).containsExactly("5");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aForwardThatLosesItsNumberIsRetriedOnTheNewHead() {
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Statement first = lake.start("INSERT INTO t VALUES (1)");
+    held.awaitFired();
+
+    lake.ok("INSERT INTO t VALUES (2)");
+    held.release();
+
+    assertThat(lake.await(first).attempts()).isEqualTo(1);
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("0", "1", "2");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aHeldAlterCannotRevertALaterOne() {
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(500));
+    lake.ok(
+        "ALTER TABLE t SET TBLPROPERTIES ('colour' = 'red')",
+        "ALTER TABLE t SET TBLPROPERTIES ('colour' = 'blue')");
+
+    held.releaseAndAwait();
+
+    assertThat(held.timesFired()).isEqualTo(1);
+    assertThat(lake.inspector().table("t").properties()).containsEntry("colour", "blue");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void anIntentWhoseAssertionsFailIsShutOutByAnEmptySnapshot() {
+    Table table = lake.inspector().table("t");
+    long first = table.currentSnapshot().snapshotId();
+    long second = lake.ok("INSERT INTO t VALUES (1)").snapshotId();
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Statement insert = lake.start("INSERT INTO t VALUES (2)");
+    held.awaitFired();
+
+    table.refresh();
+    table.manageSnapshots().rollbackTo(first).commit();
+    lake.client().cancel(insert.id());
+    assertThat(lake.await(insert).state()).isEqualTo(State.CANCELLED);
+    // Now the held commit's assertion holds again, and only its used number stops it.
+    table.refresh();
+    table.manageSnapshots().setCurrentSnapshot(second).commit();
+    held.releaseAndAwait();
+
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("0", "1");
+    assertThat(lake.inspector().entries()).extracting(Entry::verb).contains("VOID");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aTableWithAnUnresolvedIntentCannotBeDroppedOrHaveSnapshotsExpired() {
+    long first = lake.inspector().table("t").currentSnapshot().snapshotId();
+    lake.ok(INCREMENT);
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Statement update = lake.start(INCREMENT);
+    held.awaitFired();
+    Outside face = new Outside(lake.worker().face(), lake.token());
+    String path = "/v1/main/namespaces/default/tables/t";
+    String expire =
+        "{\"requirements\": [], \"updates\": [{\"action\": \"remove-snapshots\", \"snapshot-ids\": ["
+            + first
+            + "]}]}";
+
+    assertThat(face.post(path, expire).status()).isEqualTo(409);
+    assertThat(face.send("DELETE", path, "").body()).contains("unresolved");
+    held.release();
+    lake.await(update);
+
+    assertThat(face.post(path, expire).status()).isEqualTo(200);
+    assertThat(lake.rows("t")).containsExactly("2");
+  }
+}

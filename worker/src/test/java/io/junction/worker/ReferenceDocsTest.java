@@ -1,0 +1,35 @@
+package io.junction.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.contract.ErrorCode;
+import io.junction.worker.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The reference pages say what the code does. */
+class ReferenceDocsTest {
+  @Test
+  void theSettingsPageListsEverySetting() throws IOException {
+    assertThat(Files.readString(Path.of("../docs/settings.md"))).contains(Settings.reference());
+  }
+
+  @Test
+  void theErrorsPageListsEveryCode() throws IOException {
+    assertThat(Files.readAllLines(Path.of("../docs/errors.md")))
+        .containsAll(
+            Stream.of(ErrorCode.values())
+                .map(
+                    code ->
+                        "| `%s` | %s | %s | %s |"
+                            .formatted(
+                                code.code(),
+                                code.status(),
+                                code.retryable() ? "yes" : "no",
+                                code.meaning()))
+                .toList());
+  }
+}

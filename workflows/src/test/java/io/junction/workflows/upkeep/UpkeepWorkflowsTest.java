@@ -1,0 +1,157 @@
+package io.junction.workflows.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Upkeep;
+import io.junction.temporal.Schedules;
+import io.junction.temporal.TaskQueues;
+import io.junction.workflows.Failures;
+import io.junction.workflows.Recordings;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.testing.TestWorkflowEnvironment;
+import io.temporal.worker.Worker;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.Timeout;
+
+/** Each path through the upkeep workflows, on fake steps. */
+@Timeout(60)
+class UpkeepWorkflowsTest {
+  private static final Upkeep.Ruling RULING =
+      new Upkeep.Ruling(
+          new UUID(0, 1),
+          "w",
+          "main.default.t",
+          Upkeep.Finding.ABORTED,
+          "Nothing landed.",
+          true,
+          false);
+
+  private final List<String> calls = new CopyOnWriteArrayList<>();
+  private final TestWorkflowEnvironment environment = Recordings.environment();
+
+  @BeforeEach
+  void startWorker() {
+    Worker worker = environment.newWorker(TaskQueues.UPKEEP);
+    worker.registerWorkflowImplementationTypes(
+        RatifyWorkflow.Protocol.class,
+        ReconcileWorkflow.Protocol.class,
+        CensusWorkflow.Protocol.class,
+        AdoptWorkflow.Protocol.class,
+        ForgetWorkflow.Protocol.class);
+    worker.registerActivitiesImplementations(new FakeSteps());
+    environment.start();
+  }
+
+  @AfterEach
+  void keepHistory(TestInfo test) throws IOException {
+    try (environment) {
+      Recordings.keep(environment.getWorkflowClient(), "test", test);
+    }
+  }
+
+  @Test
+  void aPreviewOfRatifySettlesNothing() {
+    assertThat(stub(RatifyWorkflow.class).ratify(RatifyWorkflow.Mode.PREVIEW))
+        .isEqualTo(new Upkeep.RatifyReport(false, List.of(RULING), true, 0));
+    assertThat(calls).isEmpty();
+  }
+
+  @Test
+  void aScheduledRatifyObeysTheBreaker() {
+    stub(RatifyWorkflow.class).ratify(RatifyWorkflow.Mode.SCHEDULED);
+    assertThat(calls).containsExactly("ratify 1 false");
+  }
+
+  @Test
+  void anOperatorsRatifyOverridesTheBreaker() {
+    stub(RatifyWorkflow.class).ratify(RatifyWorkflow.Mode.BY_OPERATOR);
+    assertThat(calls).containsExactly("ratify 1 true");
+  }
+
+  @Test
+  void reconcileReturnsItsRuling() {
+    assertThat(stub(ReconcileWorkflow.class).reconcile(RULING.id(), true)).isEqualTo(RULING);
+  }
+
+  @Test
+  void censusReturnsItsReport() {
+    assertThat(stub(CensusWorkflow.class).census().matched()).isEqualTo(3);
+  }
+
+  @Test
+  void adoptReturnsItsReport() {
+    assertThat(
+            stub(AdoptWorkflow.class)
+                .adopt(new Upkeep.AdoptRequest("w", List.of(new Upkeep.Adoption("a.b", "t")), true))
+                .applied())
+        .isTrue();
+  }
+
+  @Test
+  void aRefusedForgetFailsWithItsCode() {
+    WorkflowFailedException failure =
+        catchThrowableOfType(
+            WorkflowFailedException.class,
+            () ->
+                stub(ForgetWorkflow.class)
+                    .forget(new Upkeep.ForgetRequest("nowhere", List.of("t"), true)));
+
+    assertThat(Failures.refusal(failure).orElseThrow().code()).isEqualTo(ErrorCode.NOT_FOUND);
+  }
+
+  private <T> T stub(Class<T> workflow) {
+    return environment
+        .getWorkflowClient()
+        .newWorkflowStub(workflow, Schedules.upkeep("test", Duration.ofMinutes(1), "A test"));
+  }
+
+  private final class FakeSteps implements UpkeepSteps {
+    @Override
+    public List<Upkeep.Ruling> survey() {
+      return List.of(RULING);
+    }
+
+    @Override
+    public Upkeep.RatifyReport ratify(List<Upkeep.Ruling> surveyed, boolean byOperator) {
+      calls.add("ratify " + surveyed.size() + " " + byOperator);
+      return new Upkeep.RatifyReport(true, surveyed, false, 0);
+    }
+
+    @Override
+    public boolean breakerWouldHold(List<Upkeep.Ruling> surveyed) {
+      return true;
+    }
+
+    @Override
+    public Upkeep.Ruling reconcile(UUID operationId, boolean apply) {
+      return RULING;
+    }
+
+    @Override
+    public Upkeep.CensusReport census() {
+      return new Upkeep.CensusReport(3, 0, 0, List.of(), List.of());
+    }
+
+    @Override
+    public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request) {
+      return new Upkeep.RepairReport(request.apply(), List.of());
+    }
+
+    @Override
+    public Upkeep.RepairReport forget(Upkeep.ForgetRequest request) {
+      throw Failures.refused(
+          new JunctionException(ErrorCode.NOT_FOUND, "There is no such workspace."));
+    }
+  }
+}

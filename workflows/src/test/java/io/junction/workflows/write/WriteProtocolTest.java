@@ -1,0 +1,260 @@
+package io.junction.workflows.write;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import io.junction.contract.Actor;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Step;
+import io.junction.contract.Waiting;
+import io.junction.temporal.TaskQueues;
+import io.junction.workflows.Failures;
+import io.junction.workflows.Recordings;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.testing.TestWorkflowEnvironment;
+import io.temporal.worker.Worker;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.Timeout;
+
+/** Each path through the write workflow, on scripted steps. */
+@Timeout(60)
+class WriteProtocolTest {
+  private static final UUID ID = new UUID(0, 1);
+  private static final Actor ANA = new Actor("w", "ana");
+  private static final WorkflowOptions OPTIONS =
+      WorkflowOptions.newBuilder().setWorkflowId("test").setTaskQueue(TaskQueues.WRITES).build();
+
+  private final ScriptedSteps steps = new ScriptedSteps();
+  private final TestWorkflowEnvironment environment = Recordings.environment();
+
+  @BeforeEach
+  void startWorker() {
+    Worker worker = environment.newWorker(TaskQueues.WRITES);
+    worker.registerWorkflowImplementationTypes(WriteProtocol.class, StatusLookup.class);
+    worker.registerActivitiesImplementations(steps);
+    environment.start();
+  }
+
+  @AfterEach
+  void keepHistory(TestInfo test) throws IOException {
+    try (environment) {
+      Recordings.keep(environment.getWorkflowClient(), "test", test);
+    }
+  }
+
+  @Test
+  void aWriteTakesEachStepInOrder() {
+    Statement statement = start().getResult(Statement.class);
+
+    assertThat(statement.snapshotId()).isEqualTo(9007199254740993L);
+    assertCalls("admit open claim execute confirm close");
+  }
+
+  @Test
+  void aWriteWithoutACommitIsANoOp() {
+    steps.verdicts.add(new Verdict.NoOp(1, ScriptedSteps.PROOF));
+
+    assertThat(start().getResult(Statement.class).outcome()).isEqualTo(Outcome.NO_OP);
+  }
+
+  @Test
+  void sparksErrorIsNotTheVerdict() {
+    steps.reports.add(
+        () -> new EngineReport.Rejected(StatementError.of(ErrorCode.SQL_ERROR, "Spark is wrong.")));
+
+    assertThat(start().getResult(Statement.class).outcome()).isEqualTo(Outcome.COMMITTED);
+    assertCalls("admit open claim execute confirm close");
+  }
+
+  @Test
+  void aFailedExecuteIsConfirmedBeforeTheNextAttempt() {
+    steps.reports.add(
+        () -> {
+          throw new IllegalStateException("The worker broke.");
+        });
+    steps.verdicts.add(new Verdict.Unsettled(Waiting.of(Waiting.Reason.RETRY, "Nothing landed.")));
+
+    start().getResult(Statement.class);
+
+    assertCalls("admit open claim execute confirm claim execute confirm close");
+  }
+
+  @Test
+  void aDeferredAttemptIsTriedAgainWithoutAVerdict() {
+    steps.reports.add(
+        () -> new EngineReport.Deferred(Waiting.of(Waiting.Reason.CAPACITY, "Full.")));
+
+    start().getResult(Statement.class);
+
+    assertCalls("admit open claim execute claim execute confirm close");
+  }
+
+  @Test
+  void aVerdictThatNoLongerHoldsIsReachedAgain() {
+    steps.verdicts.add(ScriptedSteps.aborted(ErrorCode.SQL_ERROR));
+    steps.closesThatDoNotHold.set(1);
+
+    assertThat(start().getResult(Statement.class).outcome()).isEqualTo(Outcome.COMMITTED);
+  }
+
+  @Test
+  void aFailedCreateIsClosedThenCompensatedThenReported() {
+    steps.staged = true;
+    steps.verdicts.add(ScriptedSteps.aborted(ErrorCode.SQL_ERROR));
+
+    assertThat(Failures.statement(failureOf(start())).orElseThrow().state())
+        .isEqualTo(State.FAILED);
+    assertCalls("admit open claim execute confirm close compensate");
+  }
+
+  @Test
+  void aRefusalEndsTheWorkflowBeforeAnythingOpens() {
+    steps.admitFailures.add(Failures.refused(new JunctionException(ErrorCode.NOT_READABLE, "No.")));
+
+    assertThat(Failures.refusal(failureOf(start())).orElseThrow().code())
+        .isEqualTo(ErrorCode.NOT_READABLE);
+    assertCalls("admit");
+  }
+
+  @Test
+  void aStepIsRetriedThroughAnOutage() {
+    JunctionException outage = new JunctionException(ErrorCode.UNAVAILABLE, "Away.");
+    steps.admitFailures.addAll(List.of(Failures.unavailable(outage), Failures.unavailable(outage)));
+
+    start().getResult(Statement.class);
+
+    assertCalls("admit admit admit open claim execute confirm close");
+  }
+
+  @Test
+  void aKnownKeyRunsNothing() {
+    steps.known =
+        ScriptedSteps.statement(
+            new UUID(0, 9), new Verdict.Committed(ScriptedSteps.PROOF), Step.CLOSE);
+
+    assertThat(start().getResult(Statement.class)).isEqualTo(steps.known.asReplay());
+    assertCalls("admit");
+  }
+
+  @Test
+  void theLoserOfAKeyReturnsTheWinner() {
+    steps.keyWinner = new UUID(0, 9);
+
+    assertThat(start().getResult(Statement.class).id()).isEqualTo(steps.keyWinner);
+    assertCalls("admit open");
+  }
+
+  @Test
+  void aWaiterRunsWhenItIsWoken() {
+    steps.waiting = ScriptedSteps.TURN;
+    WorkflowStub workflow = start();
+    awaitCall("claim");
+
+    steps.waiting = null;
+    workflow.signal("wake");
+
+    workflow.getResult(Statement.class);
+    assertCalls("admit open claim claim execute confirm close");
+  }
+
+  @Test
+  void aWaiterIsCancelledThroughTheLedger() {
+    steps.waiting = ScriptedSteps.TURN;
+    steps.verdicts.add(ScriptedSteps.aborted(ErrorCode.CANCELLED));
+    WorkflowStub workflow = start();
+    awaitCall("claim");
+
+    workflow.signal("cancel");
+
+    assertThat(Failures.statement(failureOf(workflow)).orElseThrow().state())
+        .isEqualTo(State.CANCELLED);
+    assertCalls("admit open claim cancel claim confirm close");
+  }
+
+  @Test
+  void aCancelThatLosesToTheCommitEndsCommitted() {
+    AtomicBoolean over = new AtomicBoolean();
+    steps.reports.add(
+        () -> {
+          await().until(over::get);
+          return new EngineReport.Succeeded(1);
+        });
+    WorkflowStub workflow = start();
+    awaitCall("execute");
+
+    workflow.signal("cancel");
+
+    assertThat(workflow.getResult(Statement.class).state()).isEqualTo(State.SUCCEEDED);
+    over.set(true);
+    assertCalls("admit open claim execute cancel confirm close");
+  }
+
+  @Test
+  void temporalsOwnCancellationStillSettlesTheWrite() {
+    steps.waiting = ScriptedSteps.TURN;
+    steps.verdicts.add(ScriptedSteps.aborted(ErrorCode.CANCELLED));
+    WorkflowStub workflow = start();
+    awaitCall("claim");
+
+    workflow.cancel();
+
+    assertThat(failureOf(workflow)).hasCauseInstanceOf(CanceledFailure.class);
+    assertCalls("admit open claim cancel claim confirm close");
+  }
+
+  @Test
+  void statusReadsTheLedger() {
+    steps.known = ScriptedSteps.statement(ID, null, Step.EXECUTE);
+
+    assertThat(
+            environment
+                .getWorkflowClient()
+                .newWorkflowStub(StatusWorkflow.class, OPTIONS)
+                .status(ANA, ID, 0))
+        .isEqualTo(steps.known);
+  }
+
+  private WorkflowStub start() {
+    WorkflowStub workflow =
+        environment.getWorkflowClient().newUntypedWorkflowStub("Write", OPTIONS);
+    workflow.start(
+        new WriteRequest(
+            ID,
+            ANA,
+            "key",
+            StatementRequest.of("INSERT INTO t VALUES (:n)").withParameters(Map.of("n", 1)),
+            "starter"));
+    return workflow;
+  }
+
+  private static WorkflowFailedException failureOf(WorkflowStub workflow) {
+    return catchThrowableOfType(
+        WorkflowFailedException.class, () -> workflow.getResult(Statement.class));
+  }
+
+  private void awaitCall(String step) {
+    await().until(() -> steps.calls.contains(step));
+  }
+
+  private void assertCalls(String expected) {
+    assertThat(String.join(" ", steps.calls)).isEqualTo(expected);
+  }
+}
