@@ -25,6 +25,8 @@ import org.apache.spark.connect.proto.DataType;
 import org.apache.spark.connect.proto.Expression;
 import org.apache.spark.connect.proto.Expression.Literal;
 import org.apache.spark.connect.proto.SQL;
+import org.apache.spark.sql.connect.common.DataTypeProtoConverter;
+import org.apache.spark.sql.types.DataTypes;
 import org.sparkproject.com.google.protobuf.ByteString;
 
 /** Turns parameters into Spark's typed literals. A value never becomes SQL text here. */
@@ -55,11 +57,9 @@ public final class Literals {
   private static Expression expression(String label, Parameter parameter) {
     String value = parameter.value();
     try {
+      String type = parameter.type().toUpperCase(Locale.ROOT);
       Literal.Builder literal =
-          value == null
-              ? Literal.newBuilder()
-                  .setNull(DataType.newBuilder().setNull(DataType.NULL.getDefaultInstance()))
-              : literal(parameter.type().toUpperCase(Locale.ROOT), value);
+          value == null ? Literal.newBuilder().setNull(typeOfNull(type)) : literal(type, value);
       return Expression.newBuilder().setLiteral(literal).build();
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw new JunctionException(
@@ -93,6 +93,30 @@ public final class Literals {
       case "BINARY" -> literal.setBinary(ByteString.copyFrom(Base64.getDecoder().decode(value)));
       default -> literal.setDecimal(decimal(type, value));
     };
+  }
+
+  private static DataType typeOfNull(String type) {
+    return DataTypeProtoConverter.toConnectProtoType(
+        switch (type) {
+          case "NULL" -> DataTypes.NullType;
+          case "STRING" -> DataTypes.StringType;
+          case "BOOLEAN" -> DataTypes.BooleanType;
+          case "TINYINT" -> DataTypes.ByteType;
+          case "SMALLINT" -> DataTypes.ShortType;
+          case "INT", "INTEGER" -> DataTypes.IntegerType;
+          case "BIGINT", "LONG" -> DataTypes.LongType;
+          case "FLOAT" -> DataTypes.FloatType;
+          case "DOUBLE" -> DataTypes.DoubleType;
+          case "DATE" -> DataTypes.DateType;
+          case "TIMESTAMP" -> DataTypes.TimestampType;
+          case "TIMESTAMP_NTZ" -> DataTypes.TimestampNTZType;
+          case "BINARY" -> DataTypes.BinaryType;
+          default -> {
+            Literal.Decimal.Builder zero = decimal(type, "0");
+            yield DataTypes.createDecimalType(zero.getPrecision(), zero.getScale());
+          }
+        },
+        false);
   }
 
   private static Literal.Decimal.Builder decimal(String type, String value) {

@@ -30,6 +30,7 @@ final class Sources {
   private final Function<String, Facts> reader;
   private final Set<Dataset> read = new LinkedHashSet<>();
   private final Set<Dataset> described = new LinkedHashSet<>();
+  private final Set<Dataset> expanding = new LinkedHashSet<>();
 
   Sources(Store store, Rights rights, Function<String, Facts> reader) {
     this.store = store;
@@ -71,7 +72,10 @@ final class Sources {
 
   private void read(Resolver resolver, Dataset dataset, int depth) {
     rights.require(Privilege.TABLE_READ_DATA, dataset);
-    if (!read.add(dataset) || !dataset.isView()) {
+    if (expanding.contains(dataset)) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED, dataset.fullName() + " reads itself. Replace the view.");
+    } else if (!read.add(dataset) || !dataset.isView()) {
       return;
     } else if (depth >= DEEPEST_VIEW) {
       throw new JunctionException(
@@ -83,6 +87,7 @@ final class Sources {
               + ". Flatten them.");
     }
     ViewDefinitions.Definition view = ViewDefinitions.of(store, dataset);
+    expanding.add(dataset);
     try {
       // Another engine can define a view through the face, so its text is gated at every use.
       Facts facts = reader.apply(view.sql());
@@ -99,6 +104,8 @@ final class Sources {
           ? e
           : new JunctionException(
               e.code(), "In the view " + dataset.fullName() + ": " + e.detail(), e);
+    } finally {
+      expanding.remove(dataset);
     }
   }
 

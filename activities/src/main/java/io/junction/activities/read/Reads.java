@@ -126,7 +126,7 @@ public final class Reads {
               scope.sql(),
               request.parameters(),
               limit.rows() + 1,
-              spool,
+              LogicalNames.before(spool, scope),
               () -> inTime.getAsBoolean() && queries.heartbeat(id));
     }
     lake.auditor().conclude(id, report instanceof EngineReport.Succeeded);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the views of the index. */
 public final class ViewDefinitions {
   /** Iceberg wants a location for a view, and ours have none. */
-  static final String NOWHERE = "junction:/views";
+  public static final String NOWHERE = "junction:/views";
 
   /** A view's query, with the catalog and schema in which its short names resolve. */
   public record Definition(String sql, @Nullable String catalog, List<String> namespace) {}
