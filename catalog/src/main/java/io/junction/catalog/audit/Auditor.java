@@ -7,7 +7,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.index.Dataset;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
 import java.util.UUID;
@@ -24,7 +23,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Auditor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
-  private static final int VERDICTS_PER_HEARTBEAT = 50;
 
   /** What happens to a table that the gate did not see. */
   public enum Mode implements Coded {
@@ -51,10 +49,7 @@ public final class Auditor implements AutoCloseable {
           new ArrayBlockingQueue<>(10_000),
           new ThreadPoolExecutor.CallerRunsPolicy());
 
-  private long sinceNanos = System.nanoTime();
-  private boolean first = true;
-  private int verdicts;
-  private int unmeasured;
+  private final Tally tally = new Tally();
 
   public Auditor(Mode mode, AuditLog log) {
     this.mode = mode;
@@ -88,27 +83,14 @@ public final class Auditor implements AutoCloseable {
    * Counts a statement that Spark is done with. It is a verdict only if it ran to its end and this
    * worker's face saw it load a table.
    */
-  public synchronized void conclude(UUID statementId, boolean ranToEnd) {
+  public void conclude(UUID statementId, boolean ranToEnd) {
     if (mode == Mode.OFF) {
       return;
     }
-    if (observed.remove(statementId) && ranToEnd) {
-      verdicts++;
-    } else {
-      unmeasured++;
-    }
-    if ((first && verdicts > 0)
-        || verdicts == VERDICTS_PER_HEARTBEAT
-        || unmeasured == VERDICTS_PER_HEARTBEAT) {
-      Duration period = Duration.ofNanos(System.nanoTime() - sinceNanos);
-      int measured = verdicts;
-      int others = unmeasured;
-      store(() -> log.heartbeat(period, measured, others));
-      first &= verdicts == 0;
-      sinceNanos = System.nanoTime();
-      verdicts = 0;
-      unmeasured = 0;
-    }
+    tally
+        .count(observed.remove(statementId) && ranToEnd)
+        .ifPresent(
+            beat -> store(() -> log.heartbeat(beat.period(), beat.verdicts(), beat.unmeasured())));
   }
 
   public Audit.Report report() {
