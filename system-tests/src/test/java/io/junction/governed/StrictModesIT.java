@@ -1,0 +1,96 @@
+package io.junction.governed;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.lab.Lab;
+import io.junction.lab.Lake;
+import io.junction.lab.SystemTest;
+import io.junction.local.faults.Action;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.Match;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The guard that rejects, the auditor in shadow mode, and small limits. */
+@SystemTest(
+    settings = {
+      "JUNCTION_DELETE_GUARD=reject",
+      "JUNCTION_AUDITOR=shadow",
+      "JUNCTION_RESULT_ROWS=1500",
+      "JUNCTION_RESULT_MIB=1",
+      "JUNCTION_RESULT_LIFETIME=3",
+      "JUNCTION_WORKSPACE_QUERIES=1",
+      "JUNCTION_WORKSPACE_QUEUE=1"
+    })
+class StrictModesIT extends Governed {
+  @Test
+  void theGuardRejectsAndItsAdviceWorks() {
+    runs(DeleteGuardIT.threeFiles("t", ""));
+    refused(ErrorCode.UNSAFE_DELETE, "DELETE FROM t WHERE s <> 'a'").endsWith("AND s IS NOT NULL");
+    stored("t").hasSize(3);
+
+    runs("DELETE FROM t WHERE (s <> 'a') AND s IS NOT NULL");
+    soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "3");
+  }
+
+  @Test
+  void shadowModeRecordsAndLetsTheStatementRun() {
+    Statement query = Swap.underAQuery(lake);
+
+    assertThat(lake.client().rows(query).map(row -> row.get(0).asText())).containsExactly("unseen");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Swap.disagreements(lake))
+                    .singleElement()
+                    .matches(each -> !each.denied() && each.statementId().equals(query.id())));
+    await().until(() -> lake.admin().upkeep().auditor().measuring());
+    assertThat(lake.admin().upkeep().auditor().shadowMayEnd()).isFalse();
+  }
+
+  @Test
+  void aResultOverTheLimitFailsAndIsNeverCut() {
+    answer("SELECT id FROM range(1500)").hasSize(1500);
+    fails("SELECT id FROM range(1501)").contains("TOO_LARGE", "1500 rows");
+    fails("SELECT repeat('x', 2000) FROM range(1000)").contains("TOO_LARGE", "1 MiB");
+  }
+
+  @Test
+  void resultsExpire() {
+    Statement query = lake.ok("SELECT id FROM range(1001)");
+    String next = requireNonNull(requireNonNull(query.result()).next());
+    assertThat(lake.outside().get(next).status()).isEqualTo(200);
+
+    await().until(() -> lake.outside().get(next).status() == 404);
+
+    assertThat(lake.outside().get(next).body()).contains("expire");
+  }
+
+  @Test
+  void aFullWorkspaceIsBusyAndItsNeighbourIsNot(Lab lab) {
+    runs("CREATE TABLE t (id INT)");
+    Fault held = lake.faceFaults().always(Match.load("t"), Action.holdRequest());
+    List<String> statements = List.of("TABLE t", "INSERT INTO t VALUES (1)");
+    List<Statement> running = statements.stream().map(lake::start).toList();
+
+    for (String sql : statements) {
+      refused(
+          ErrorCode.BUSY,
+          sql,
+          () -> lake.client().submit(StatementRequest.of(sql), null, Duration.ZERO));
+    }
+    try (Lake other = lab.newLake("other")) {
+      runs(other.client(), "SHOW CATALOGS", "CREATE SCHEMA s");
+    }
+    held.release();
+    soft.assertThat(running.stream().map(lake::await)).allMatch(s -> s.state() == State.SUCCEEDED);
+    stored("t").containsExactly("1");
+  }
+}
