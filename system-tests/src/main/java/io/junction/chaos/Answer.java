@@ -1,0 +1,41 @@
+package io.junction.chaos;
+
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client was told that a write has ended.
+ *
+ * @param operation the ledger entry it was told about; null for a refusal, and for plain Spark
+ * @param retryable whether it was a failure that invites sending the write again
+ */
+record Answer(
+    int write,
+    State state,
+    @Nullable UUID operation,
+    @Nullable Long snapshotId,
+    @Nullable String error,
+    boolean retryable) {
+
+  static Answer of(Write write, Statement ended) {
+    StatementError error = ended.error();
+    return new Answer(
+        write.id(),
+        ended.state(),
+        ended.id(),
+        ended.snapshotId(),
+        error == null ? null : error.code().code() + ": " + error.message(),
+        error != null && error.retryable());
+  }
+
+  static Answer success(Write write) {
+    return new Answer(write.id(), State.SUCCEEDED, null, null, null, false);
+  }
+
+  static Answer failure(Write write, String error) {
+    return new Answer(write.id(), State.FAILED, null, null, error, false);
+  }
+}

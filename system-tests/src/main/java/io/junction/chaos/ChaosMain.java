@@ -1,0 +1,144 @@
+package io.junction.chaos;
+
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.lab.Lab;
+import io.junction.lab.Setup;
+import io.junction.local.DataDirectory;
+import io.junction.local.StackException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code junction chaos}. */
+@Command(
+    name = "junction chaos",
+    sortOptions = false,
+    description =
+        "Sends writes to a throwaway stack while breaking it, then checks that each landed as its client was told.")
+public final class ChaosMain implements Callable<Integer> {
+  private static final int CLIENTS = 8;
+  private static final int FEWEST_OPERATIONS = 40;
+  private static final int MOST_OPERATIONS = 1_000_000;
+
+  enum Upstream {
+    REST,
+    JDBC
+  }
+
+  enum Client {
+    JUNCTION,
+    PLAIN
+  }
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Decides writes and faults. Default: random.")
+  long seed = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+
+  @Option(names = "--operations", paramLabel = "N", description = "How many writes. Default: 200.")
+  int operations = 200;
+
+  @Option(
+      names = "--upstream",
+      paramLabel = "rest|jdbc",
+      description = "The workers' catalog. Only rest, the default, suffers upstream faults.")
+  Upstream upstream = Upstream.REST;
+
+  @Option(
+      names = "--client",
+      paramLabel = "junction|plain",
+      description = "With plain, Spark retries without Junction, which the checker should catch.")
+  Client client = Client.JUNCTION;
+
+  @Option(names = "--keep", description = "Keeps history and logs even if the run passes.")
+  boolean keep;
+
+  @Option(names = "--json", description = "Prints the report as JSON.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this help.")
+  boolean help;
+
+  @Spec CommandLine.Model.CommandSpec spec;
+
+  private volatile boolean passed;
+
+  public static void main(String[] arguments) {
+    System.exit(
+        new CommandLine(new ChaosMain())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler(ChaosMain::explain)
+            .execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException, ExecutionException {
+    checkOptions();
+    Path directory = Files.createTempDirectory("junction-chaos-");
+    Lab lab = new Lab(directory);
+    // A hook, so that Ctrl-C cleans up too.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(lab, directory)));
+    System.err.println("Seed " + seed + ". Starting a stack in " + directory);
+    boolean plain = client == Client.PLAIN;
+    lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, Map.of()));
+
+    ChaosRun.Settings settings =
+        new ChaosRun.Settings(seed, operations, CLIENTS, EnumSet.allOf(FaultKind.class));
+    try (History history = new History(directory.resolve("history.jsonl"));
+        Target target = plain ? new PlainTarget(lab) : new JunctionTarget(lab)) {
+      Report report = new ChaosRun(settings, target, history, System.err::println).run();
+      Files.writeString(directory.resolve("report.json"), Json.write(report));
+      System.out.println(json ? Json.write(report) : report.text());
+      passed = report.violations().isEmpty();
+    }
+    return passed ? 0 : 1;
+  }
+
+  private void checkOptions() {
+    if (operations < FEWEST_OPERATIONS || operations > MOST_OPERATIONS) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(),
+          "--operations takes %s to %s, not %s."
+              .formatted(FEWEST_OPERATIONS, MOST_OPERATIONS, operations));
+    }
+    if (client == Client.PLAIN && upstream == Upstream.JDBC) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(),
+          "--client plain needs the REST upstream, where its faults are injected.");
+    }
+  }
+
+  private void cleanUp(Lab lab, Path directory) {
+    lab.close();
+    if (passed && !keep) {
+      DataDirectory.deleteTree(directory);
+    } else {
+      System.err.println("The history, logs and data of seed " + seed + " are in " + directory);
+    }
+  }
+
+  private static int explain(Exception e, CommandLine command, CommandLine.ParseResult parsed)
+      throws Exception {
+    Throwable cause = e instanceof ExecutionException ? e.getCause() : e;
+    if (cause instanceof StackException || cause instanceof JunctionException) {
+      command.getErr().println("junction: " + cause.getMessage());
+      return 1;
+    }
+    throw e;
+  }
+}

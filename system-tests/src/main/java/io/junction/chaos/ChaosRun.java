@@ -1,0 +1,108 @@
+package io.junction.chaos;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One run: clients and nemesis side by side, and then the checkers. */
+final class ChaosRun {
+  /**
+   * What to run.
+   *
+   * @param faults of which those that can be aimed at the target are used
+   */
+  record Settings(long seed, int operations, int clients, Set<FaultKind> faults) {}
+
+  /** A write without an answer for this long is a violation, and ends the run. */
+  private static final Duration PATIENCE = Duration.ofMinutes(4);
+
+  private static final int PROGRESS_EVERY = 100;
+
+  private final Settings settings;
+  private final Target target;
+  private final History history;
+  private final Consumer<String> progress;
+  private final Workload workload;
+  private final Iterator<Write> unsent;
+  private volatile boolean stuck;
+
+  ChaosRun(Settings settings, Target target, History history, Consumer<String> progress) {
+    this.settings = settings;
+    this.target = target;
+    this.history = history;
+    this.progress = progress;
+    workload = Workload.of(settings.seed(), settings.operations());
+    unsent = workload.writes().iterator();
+  }
+
+  Report run() throws InterruptedException, ExecutionException {
+    workload.sharedTables().forEach(table -> target.prepare(Workload.creationOf(table)));
+    Instant start = Instant.now();
+    sendUnderFaults();
+    Duration length = Duration.between(start, Instant.now());
+
+    progress.accept("Faults have stopped. Checking.");
+    Target.Audit audit = target.audit(history);
+    List<Finding> findings =
+        new ArrayList<>(RowChecker.check(history.sent(), history.answers(), target::rows));
+    findings.addAll(audit.findings());
+    return Report.of(settings.seed(), length, history, audit.closing(), findings);
+  }
+
+  private void sendUnderFaults() throws InterruptedException, ExecutionException {
+    Map<FaultKind, Strike> strikes = target.strikes();
+    Set<FaultKind> kinds = settings.faults().stream().filter(strikes::containsKey).collect(toSet());
+    // The last faults still need writes to hit.
+    int underFaults = Math.max(1, settings.operations() - 2 * settings.clients());
+    ExecutorService clients = Executors.newFixedThreadPool(settings.clients());
+    try (Nemesis nemesis =
+        new Nemesis(strikes, Nemesis.schedule(settings.seed(), underFaults, kinds), history)) {
+      Callable<Integer> client = () -> work(nemesis);
+      for (Future<Integer> done :
+          clients.invokeAll(Collections.nCopies(settings.clients(), client))) {
+        done.get();
+      }
+      nemesis.finish();
+    } finally {
+      clients.shutdownNow();
+    }
+  }
+
+  /** One client. Returns how many writes it sent. */
+  private int work(Nemesis nemesis) throws InterruptedException {
+    int sent = 0;
+    for (Write write = next(nemesis); write != null; write = next(nemesis), sent++) {
+      if (!target.send(write, history, Instant.now().plus(PATIENCE))) {
+        stuck = true;
+      }
+    }
+    return sent;
+  }
+
+  private synchronized @Nullable Write next(Nemesis nemesis) throws InterruptedException {
+    if (stuck || !unsent.hasNext()) {
+      return null;
+    }
+    Write write = unsent.next();
+    nemesis.before(write);
+    history.sending(write);
+    if (write.id() % PROGRESS_EVERY == 0) {
+      progress.accept(write.id() + " of " + settings.operations() + " operations sent.");
+    }
+    return write;
+  }
+}

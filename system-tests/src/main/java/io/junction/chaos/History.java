@@ -1,0 +1,99 @@
+package io.junction.chaos;
+
+import io.junction.contract.Json;
+import io.junction.contract.Text;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** What clients sent and were told, and what the nemesis did. Each event is also a line of JSON. */
+final class History implements AutoCloseable {
+  private record Line(Instant at, String event, Object detail) {}
+
+  private record Doubt(int write, String why) {}
+
+  private record Strike(String fault, String detail) {}
+
+  private final BufferedWriter file;
+  private final List<Write> sent = new ArrayList<>();
+  private final List<Answer> answers = new ArrayList<>();
+  private final Map<FaultKind, Integer> fired = new EnumMap<>(FaultKind.class);
+  private Instant lastFaultLifted = Instant.now();
+  private int resends;
+
+  History(Path path) throws IOException {
+    file = Files.newBufferedWriter(path);
+  }
+
+  synchronized void sending(Write write) {
+    sent.add(write);
+    log("sending", write);
+  }
+
+  synchronized void resending(Write write, String why) {
+    resends++;
+    log("resending", new Doubt(write.id(), Text.shorten(why, 300)));
+  }
+
+  synchronized void told(Answer answer) {
+    answers.add(answer);
+    log("told", answer);
+  }
+
+  synchronized void striking(FaultKind kind) {
+    log("striking", kind.code());
+  }
+
+  /** A fault that took effect is over. */
+  synchronized void lifted(FaultKind kind, String detail) {
+    fired.merge(kind, 1, Integer::sum);
+    lastFaultLifted = Instant.now();
+    log("lifted", new Strike(kind.code(), detail));
+  }
+
+  synchronized void missed(FaultKind kind) {
+    log("missed", kind.code());
+  }
+
+  synchronized List<Write> sent() {
+    return List.copyOf(sent);
+  }
+
+  /** Oldest first. A write that was sent again can have several. */
+  synchronized List<Answer> answers() {
+    return List.copyOf(answers);
+  }
+
+  synchronized Map<FaultKind, Integer> fired() {
+    return new EnumMap<>(fired);
+  }
+
+  synchronized Instant lastFaultLifted() {
+    return lastFaultLifted;
+  }
+
+  synchronized int resends() {
+    return resends;
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    file.close();
+  }
+
+  private void log(String event, Object detail) {
+    try {
+      file.write(Json.write(new Line(Instant.now(), event, detail)) + "\n");
+      file.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write the history", e);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.junction.chaos;
+
+import io.junction.client.JunctionClient;
+import io.junction.contract.Audit;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.lab.Lab;
+import io.junction.lab.Lake;
+import io.junction.lab.Violation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A fresh workspace, used through the HTTP API of all the lab's workers. */
+final class JunctionTarget implements Target {
+  private static final Duration WAIT = Duration.ofSeconds(5);
+  private static final Duration PAUSE = Duration.ofMillis(300);
+
+  /** Longer than ratify's interval, since ratify sweeps what interrupted tasks wrote late. */
+  private static final Duration SWEEP_PATIENCE = Duration.ofSeconds(45);
+
+  private static final int REPEAT_EVERY = 10;
+
+  private final Lake lake;
+  private final List<JunctionClient> workers;
+
+  JunctionTarget(Lab lab) {
+    lake = lab.newLake("chaos");
+    workers = lab.workers().stream().map(lake::client).toList();
+  }
+
+  @Override
+  public void prepare(String sql) {
+    lake.ok(sql);
+  }
+
+  @Override
+  public boolean send(Write write, History history, Instant deadline) throws InterruptedException {
+    boolean answered = sendUntilAnswered(write, write.id(), history, deadline);
+    if (answered && write.id() % REPEAT_EVERY == 0) {
+      history.resending(write, "As if the answer had been lost.");
+      return sendUntilAnswered(write, write.id() + 1, history, deadline);
+    }
+    return answered;
+  }
+
+  private boolean sendUntilAnswered(Write write, int firstWorker, History history, Instant deadline)
+      throws InterruptedException {
+    for (int turn = firstWorker; Instant.now().isBefore(deadline); turn++) {
+      Optional<Answer> answer =
+          sendOnce(write, workers.get(turn % workers.size()), history, deadline);
+      answer.ifPresent(history::told);
+      if (answer.isPresent()) {
+        if (!answer.get().retryable()) {
+          return true;
+        }
+        history.resending(write, String.valueOf(answer.get().error()));
+      }
+      Thread.sleep(PAUSE.toMillis());
+    }
+    return false;
+  }
+
+  private Optional<Answer> sendOnce(
+      Write write, JunctionClient worker, History history, Instant deadline) {
+    Statement statement = null;
+    try {
+      statement = worker.submit(StatementRequest.of(write.sql()), write.key(), WAIT);
+      while (!statement.ended() && Instant.now().isBefore(deadline)) {
+        statement = worker.get(statement.id(), WAIT);
+      }
+      return statement.ended() ? Optional.of(Answer.of(write, statement)) : Optional.empty();
+    } catch (JunctionException e) {
+      String why = e.code().code() + ": " + e.detail();
+      if (statement == null && e.refusal() && !e.code().retryable()) {
+        return Optional.of(Answer.failure(write, why));
+      }
+      history.resending(write, why);
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Map<FaultKind, Strike> strikes() {
+    Map<FaultKind, Strike> strikes = new EnumMap<>(FaultKind.class);
+    strikes.putAll(ProcessStrikes.onWorkers(lake.lab()));
+    strikes.putAll(ProcessStrikes.onServers(lake.stack()));
+    strikes.putAll(new WorkflowStrikes(lake, workers).all());
+    strikes.putAll(CatalogStrikes.afterSpark(lake.faceFaults()));
+    if (lake.lab().setup().restUpstream()) {
+      strikes.putAll(CatalogStrikes.beforeUpstream(lake.upstreamFaults()));
+    }
+    return strikes;
+  }
+
+  @Override
+  public Audit audit(History history) throws InterruptedException {
+    Instant deadline = Instant.now().plus(SWEEP_PATIENCE);
+    List<Violation> violations = lake.inspector().violations();
+    while (!violations.isEmpty() && Instant.now().isBefore(deadline)) {
+      Thread.sleep(2000);
+      violations = lake.inspector().violations();
+    }
+    LedgerChecker ledger = new LedgerChecker(lake.inspector().entries());
+    LedgerChecker.Closing closing = ledger.closing(history.lastFaultLifted(), Instant.now());
+    List<Finding> findings = new ArrayList<>(ledger.check(history.sent(), history.answers()));
+    violations.stream().map(Finding::of).forEach(findings::add);
+    closing.finding().ifPresent(findings::add);
+    return new Audit(findings, closing);
+  }
+
+  @Override
+  public List<TableRow> rows(String table) {
+    boolean exists =
+        lake.inspector().datasets().stream()
+            .anyMatch(dataset -> dataset.name().equals(table) && dataset.state().equals("live"));
+    return exists
+        ? lake.rows(table, TableRow.COLUMNS).stream().map(TableRow::parse).toList()
+        : List.of();
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+  }
+}

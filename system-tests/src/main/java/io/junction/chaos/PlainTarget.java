@@ -1,0 +1,130 @@
+package io.junction.chaos;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.contract.Audit;
+import io.junction.contract.Text;
+import io.junction.lab.Lab;
+import io.junction.lab.PlainSpark;
+import io.junction.local.faults.Faults;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.spark.sql.connect.SparkSession;
+
+/** What one would write without Junction: Spark on the upstream, and another try after an error. */
+final class PlainTarget implements Target {
+  private static final Duration PAUSE = Duration.ofMillis(300);
+
+  private final Lab lab;
+  private final String namespace = "plain_" + UUID.randomUUID().toString().substring(0, 8);
+  private final Faults faults = new Faults();
+  private final URI proxy;
+  private final Queue<SparkSession> idle = new ConcurrentLinkedQueue<>();
+
+  PlainTarget(Lab lab) {
+    this.lab = lab;
+    proxy = faults.proxyTo(URI.create(requireNonNull(lab.upstream().properties().get("uri"))));
+    lab.upstream().createNamespace(Namespace.of(namespace));
+  }
+
+  @Override
+  public void prepare(String sql) {
+    run(sql)
+        .ifPresent(
+            error -> {
+              throw new IllegalStateException(sql + " failed: " + error);
+            });
+  }
+
+  @Override
+  public boolean send(Write write, History history, Instant deadline) throws InterruptedException {
+    while (Instant.now().isBefore(deadline)) {
+      Optional<String> error = run(write.sql());
+      if (error.isEmpty()) {
+        history.told(Answer.success(write));
+        return true;
+      } else if (hopeless(error.get())) {
+        history.told(Answer.failure(write, Text.shorten(error.get(), 300)));
+        return true;
+      }
+      history.resending(write, error.get());
+      Thread.sleep(PAUSE.toMillis());
+    }
+    return false;
+  }
+
+  /** Spark's client throws checked exceptions that it does not declare. */
+  private Optional<String> run(String sql) {
+    SparkSession session = idle.poll();
+    try {
+      if (session == null) {
+        session = lab.spark().newSession("plain", proxy, Map.of());
+        session.sql("USE plain." + namespace).collectAsList();
+      }
+      session.sql(sql).collectAsList();
+      idle.add(session);
+      return Optional.empty();
+    } catch (Exception e) {
+      if (session != null) {
+        drop(session);
+      }
+      return Optional.of(e.toString());
+    }
+  }
+
+  private static boolean hopeless(String error) {
+    return Stream.of(Creations.DOOM, "ALREADY_EXISTS", "NotFoundException")
+        .anyMatch(error::contains);
+  }
+
+  /** Without a farewell, which a dead server would keep waiting. */
+  private static void drop(SparkSession session) {
+    session.client().channel().shutdownNow();
+  }
+
+  @Override
+  public Map<FaultKind, Strike> strikes() {
+    Map<FaultKind, Strike> strikes = new EnumMap<>(FaultKind.class);
+    strikes.putAll(ProcessStrikes.onServers(lab.stack()));
+    strikes.remove(FaultKind.RESTART_TEMPORAL);
+    strikes.putAll(CatalogStrikes.afterSpark(faults));
+    return strikes;
+  }
+
+  /** Plain Spark promises no ledger and no signature, so only its rows are judged. */
+  @Override
+  public Audit audit(History history) {
+    return new Audit(List.of(), null);
+  }
+
+  @Override
+  public List<TableRow> rows(String table) {
+    TableIdentifier name = TableIdentifier.of(namespace, table);
+    if (!lab.upstream().tableExists(name)) {
+      return List.of();
+    }
+    return lab
+        .spark()
+        .rows("SELECT " + TableRow.COLUMNS + " FROM " + PlainSpark.name(name))
+        .stream()
+        .map(TableRow::parse)
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    idle.forEach(PlainTarget::drop);
+    faults.close();
+  }
+}

@@ -1,0 +1,74 @@
+package io.junction.chaos;
+
+import io.junction.lab.Lab;
+import io.junction.local.Child;
+import io.junction.local.LocalStack;
+import io.junction.local.LocalWorker;
+import io.junction.temporal.StepOptions;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/** Faults by signal. Each is lifted when its process is ready again. */
+final class ProcessStrikes {
+  private static final Duration HEARTBEAT = StepOptions.HEARTBEAT_TIMEOUT;
+
+  private ProcessStrikes() {}
+
+  static Map<FaultKind, Strike> onWorkers(Lab lab) {
+    Child[] workers = lab.workers().stream().map(LocalWorker::process).toArray(Child[]::new);
+    return Map.of(
+        FaultKind.KILL_WORKER,
+        restart(Child::kill, workers),
+        FaultKind.SIGTERM_WORKER,
+        restart(Child::terminate, workers),
+        FaultKind.PAUSE_WORKER,
+        pause(Duration.ofSeconds(1), HEARTBEAT.dividedBy(2), workers),
+        FaultKind.PAUSE_WORKER_PAST_HEARTBEAT,
+        pause(HEARTBEAT.plusSeconds(2), HEARTBEAT.plusSeconds(6), workers));
+  }
+
+  static Map<FaultKind, Strike> onServers(LocalStack stack) {
+    return Map.of(
+        FaultKind.RESTART_SPARK, restart(Child::kill, stack.spark()),
+        FaultKind.RESTART_TEMPORAL, restart(Child::kill, stack.temporal()),
+        FaultKind.RESTART_POSTGRES, restart(Child::kill, stack.postgres()));
+  }
+
+  private static Strike restart(Consumer<Child> stop, Child... among) {
+    return (random, wanted) -> {
+      Child victim = living(random, among);
+      long pid = victim.pid();
+      stop.accept(victim);
+      victim.start();
+      return victim.pid() == pid ? Optional.empty() : Optional.of(victim.name());
+    };
+  }
+
+  private static Strike pause(Duration least, Duration most, Child... among) {
+    return (random, wanted) -> {
+      Child victim = living(random, among);
+      Duration length = Strike.between(random, least, most);
+      victim.pause();
+      try {
+        Thread.sleep(length.toMillis());
+        return victim.paused()
+            ? Optional.of(victim.name() + " for " + length.toMillis() + " ms")
+            : Optional.empty();
+      } finally {
+        victim.resume();
+      }
+    };
+  }
+
+  /** Restarting a process that died by itself would hide that it did. */
+  private static Child living(Random random, Child... among) {
+    Child victim = Strike.oneOf(random, among);
+    if (!victim.alive()) {
+      throw new IllegalStateException(victim.name() + " died by itself. See " + victim.log());
+    }
+    return victim;
+  }
+}

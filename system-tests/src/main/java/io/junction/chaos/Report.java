@@ -1,0 +1,83 @@
+package io.junction.chaos;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.junction.contract.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures and the verdict of a run.
+ *
+ * @param seconds from the first write until the clients had finished and all faults were lifted
+ * @param outcomes the writes by their final answer
+ * @param faults those that took effect, by kind
+ */
+record Report(
+    long seed,
+    int operations,
+    long seconds,
+    Map<String, Long> outcomes,
+    int resends,
+    int faultsFired,
+    Map<String, Integer> faults,
+    LedgerChecker.@Nullable Closing closing,
+    List<Finding> violations) {
+  private static final int VIOLATIONS_SHOWN = 20;
+
+  static Report of(
+      long seed,
+      Duration length,
+      History history,
+      LedgerChecker.@Nullable Closing closing,
+      List<Finding> violations) {
+    Map<String, Integer> faults = new LinkedHashMap<>();
+    history.fired().forEach((kind, times) -> faults.put(kind.code(), times));
+    return new Report(
+        seed,
+        history.sent().size(),
+        length.toSeconds(),
+        RowChecker.verdicts(history.answers()).values().stream()
+            .collect(groupingBy(answer -> answer.state().code(), TreeMap::new, counting())),
+        history.resends(),
+        faults.values().stream().mapToInt(Integer::intValue).sum(),
+        faults,
+        closing,
+        violations);
+  }
+
+  String text() {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "Seed %s: %s operations in %s s, %s resends".formatted(seed, operations, seconds, resends));
+    outcomes.forEach((state, count) -> lines.add(row(count, state)));
+    lines.add("Faults fired: " + faultsFired);
+    faults.forEach((kind, count) -> lines.add(row(count, kind)));
+    if (closing != null) {
+      lines.add(
+          "Entries open after the last fault: %s, closed within %s s. Longest open in the run: %s s"
+              .formatted(closing.entries(), closing.seconds(), closing.longestOpenSeconds()));
+    }
+    lines.add("Violations: " + violations.size());
+    violations.stream()
+        .collect(groupingBy(Finding::kind, TreeMap::new, counting()))
+        .forEach((kind, count) -> lines.add(row(count, kind)));
+    violations.stream()
+        .limit(VIOLATIONS_SHOWN)
+        .forEach(each -> lines.add(each.kind() + ": " + Text.oneLine(each.detail())));
+    if (violations.size() > VIOLATIONS_SHOWN) {
+      lines.add("The rest are in report.json.");
+    }
+    return String.join("\n", lines);
+  }
+
+  private static String row(long count, String name) {
+    return "%7s  %s".formatted(count, name);
+  }
+}

@@ -1,0 +1,123 @@
+package io.junction.chaos;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import io.junction.contract.State;
+import io.junction.contract.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares what clients were told with the tables' rows. It never looks at SQL or at the ledger.
+ */
+final class RowChecker {
+  private final Map<Integer, Answer> verdicts;
+  private final List<Finding> found = new ArrayList<>();
+
+  private RowChecker(List<Answer> answers) {
+    verdicts = verdicts(answers);
+  }
+
+  static List<Finding> check(
+      List<Write> sent, List<Answer> answers, Function<String, List<TableRow>> tables) {
+    RowChecker checker = new RowChecker(answers);
+    sent.stream()
+        .collect(groupingBy(Write::table, TreeMap::new, toList()))
+        .forEach((table, writes) -> checker.checkTable(table, writes, tables));
+    return checker.found;
+  }
+
+  /** For each write, the first answer that a client would act on for good. */
+  static Map<Integer, Answer> verdicts(List<Answer> answers) {
+    return answers.stream()
+        .filter(answer -> !answer.retryable())
+        .collect(toMap(Answer::write, answer -> answer, (first, later) -> first));
+  }
+
+  private void checkTable(
+      String table, List<Write> writes, Function<String, List<TableRow>> tables) {
+    List<TableRow> rows;
+    try {
+      rows = tables.apply(table);
+    } catch (Exception e) { // Spark's client throws checked exceptions that it does not declare.
+      found.add(
+          Finding.Kind.UNREADABLE_TABLE.found(table + ": " + Text.shorten(e.toString(), 300)));
+      return;
+    }
+    Map<Integer, Write> byId = writes.stream().collect(toMap(Write::id, write -> write));
+    writes.forEach(write -> checkWrite(write, rows));
+    rows.forEach(row -> checkRow(table, row, byId));
+  }
+
+  private void checkWrite(Write write, List<TableRow> rows) {
+    IntSummaryStatistics landings =
+        write.effects().stream()
+            .mapToInt(
+                effect ->
+                    rows.stream()
+                        .filter(row -> row.slot() == effect.slot())
+                        .mapToInt(row -> Collections.frequency(row.marks(), write.id()))
+                        .sum())
+            .summaryStatistics();
+    int times = landings.getMax();
+    Answer verdict = verdicts.get(write.id());
+    String detail =
+        "%s on %s landed %s time(s), and its client was told: %s"
+            .formatted(write.key(), write.table(), times, told(verdict));
+    if (times > 1) {
+      found.add(Finding.Kind.DOUBLED_WRITE.found(detail));
+    } else if (landings.getMin() != times) {
+      found.add(Finding.Kind.TORN_WRITE.found(detail));
+    } else if (verdict == null) {
+      found.add(Finding.Kind.UNANSWERED.found(detail));
+    } else if (verdict.state() == State.SUCCEEDED) {
+      if (times == 0) {
+        found.add(Finding.Kind.LOST_WRITE.found(detail));
+      }
+    } else if (times == 1) {
+      found.add(Finding.Kind.DENIED_WRITE_LANDED.found(detail));
+    } else if (verdict.state() == State.FAILED && !write.doomed()) {
+      found.add(Finding.Kind.NEEDLESS_FAILURE.found(detail));
+    }
+  }
+
+  private void checkRow(String table, TableRow row, Map<Integer, Write> writes) {
+    long total = 0;
+    for (int mark : row.marks()) {
+      Optional<Write.Effect> effect =
+          Stream.ofNullable(writes.get(mark))
+              .flatMap(write -> write.effects().stream())
+              .filter(each -> each.slot() == row.slot())
+              .findFirst();
+      if (effect.isEmpty()) {
+        found.add(
+            Finding.Kind.WRONG_ROW.found(
+                "%s has %s, and no write %s was sent to that row".formatted(table, row, mark)));
+        return;
+      }
+      total += effect.get().amount();
+    }
+    if (total != row.total()) {
+      found.add(
+          Finding.Kind.WRONG_ROW.found(
+              "%s has %s, whose marks add up to %s".formatted(table, row, total)));
+    }
+  }
+
+  private static String told(@Nullable Answer verdict) {
+    if (verdict == null) {
+      return "nothing";
+    }
+    return verdict.state().code() + (verdict.error() == null ? "" : " (" + verdict.error() + ")");
+  }
+}

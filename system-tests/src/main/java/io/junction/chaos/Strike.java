@@ -1,0 +1,27 @@
+package io.junction.chaos;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.BooleanSupplier;
+
+/** Injects one fault, and returns once it has been lifted. */
+@FunctionalInterface
+interface Strike {
+  /**
+   * Strikes, or waits for the chance to.
+   *
+   * @param wanted turns false when no more chances will come
+   * @return what it hit, or empty if it took no effect
+   */
+  Optional<String> run(Random random, BooleanSupplier wanted) throws InterruptedException;
+
+  @SafeVarargs
+  static <T> T oneOf(Random random, T... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  static Duration between(Random random, Duration least, Duration most) {
+    return Duration.ofMillis(random.nextLong(least.toMillis(), most.toMillis()));
+  }
+}

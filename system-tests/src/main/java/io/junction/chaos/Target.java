@@ -1,0 +1,35 @@
+package io.junction.chaos;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a run sends its writes to: Junction, or plain Spark for comparison. */
+interface Target extends AutoCloseable {
+  /** Runs a statement that must succeed, before any fault. */
+  void prepare(String sql);
+
+  /**
+   * Sends a write, and sends it again while unsure, noting all that in the history. Threads call it
+   * at once.
+   *
+   * @return false if there was no final answer by the deadline
+   */
+  boolean send(Write write, History history, Instant deadline) throws InterruptedException;
+
+  /** The faults that can be aimed at it. */
+  Map<FaultKind, Strike> strikes();
+
+  /** Once clients have stopped, lets what is under way end and checks all but the rows. */
+  Audit audit(History history) throws InterruptedException;
+
+  /** A table's rows as plain Spark reads them from the upstream. None if it does not exist. */
+  List<TableRow> rows(String table);
+
+  @Override
+  void close();
+
+  /** The verdict on ledger, catalog and files. Without a ledger there is no closing. */
+  record Audit(List<Finding> findings, LedgerChecker.@Nullable Closing closing) {}
+}

@@ -1,0 +1,124 @@
+package io.junction.chaos;
+
+import static java.util.Objects.requireNonNull;
+
+import io.grpc.StatusRuntimeException;
+import io.junction.client.JunctionClient;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
+import io.junction.contract.State;
+import io.junction.lab.Entry;
+import io.junction.lab.Lake;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.workflowservice.v1.ResetWorkflowExecutionRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.UUID;
+import java.util.function.BiPredicate;
+
+/** What users and operators do to a running write, through the API and through Temporal. */
+final class WorkflowStrikes {
+  private static final Duration PAUSE = Duration.ofMillis(500);
+  private static final String REASON = "junction chaos";
+
+  private final Lake lake;
+  private final JunctionClient[] workers;
+  private final WorkflowClient temporal;
+
+  WorkflowStrikes(Lake lake, List<JunctionClient> workers) {
+    this.lake = lake;
+    this.workers =
+        workers.stream()
+            .map(worker -> worker.withPatience(Duration.ZERO))
+            .toArray(JunctionClient[]::new);
+    temporal = lake.temporal();
+  }
+
+  Map<FaultKind, Strike> all() {
+    return Map.of(
+        FaultKind.CANCEL_STATEMENT, onOpenEntry(this::cancel),
+        FaultKind.TERMINATE_WORKFLOW, onOpenEntry(this::terminate),
+        FaultKind.RESET_WORKFLOW, onOpenEntry(this::reset));
+  }
+
+  private Strike onOpenEntry(BiPredicate<Entry, Random> hit) {
+    return (random, wanted) -> {
+      while (wanted.getAsBoolean()) {
+        Optional<Entry> victim = openEntry(random);
+        if (victim.isPresent() && hit.test(victim.get(), random)) {
+          return Optional.of(victim.get().id().toString());
+        }
+        Thread.sleep(PAUSE.toMillis());
+      }
+      return Optional.empty();
+    };
+  }
+
+  private Optional<Entry> openEntry(Random random) {
+    try {
+      Entry[] open =
+          lake.inspector().entries().stream()
+              .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
+              .toArray(Entry[]::new);
+      return open.length == 0 ? Optional.empty() : Optional.of(Strike.oneOf(random, open));
+    } catch (IllegalStateException postgresIsAway) {
+      return Optional.empty();
+    }
+  }
+
+  /** A write that had ended otherwise may have done so before the request, so it does not count. */
+  private boolean cancel(Entry entry, Random random) {
+    try {
+      State state = Strike.oneOf(random, workers).cancel(entry.id()).state();
+      return state == State.RUNNING || state == State.CANCELLED;
+    } catch (JunctionException workerIsAway) {
+      return false;
+    }
+  }
+
+  private boolean terminate(Entry entry, Random unused) {
+    try {
+      temporal.newUntypedWorkflowStub(requireNonNull(entry.workflowId())).terminate(REASON);
+      return true;
+    } catch (WorkflowException endedOrAway) {
+      return false;
+    }
+  }
+
+  /** Goes back to any of the workflow's tasks, as the Reset button of the Temporal UI does. */
+  private boolean reset(Entry entry, Random random) {
+    String workflowId = requireNonNull(entry.workflowId());
+    try {
+      Long[] tasks =
+          temporal
+              .streamHistory(workflowId)
+              .filter(HistoryEvent::hasWorkflowTaskCompletedEventAttributes)
+              .map(HistoryEvent::getEventId)
+              .toArray(Long[]::new);
+      if (tasks.length == 0) {
+        return false;
+      }
+      return !temporal
+          .getWorkflowServiceStubs()
+          .blockingStub()
+          .resetWorkflowExecution(
+              ResetWorkflowExecutionRequest.newBuilder()
+                  .setNamespace(temporal.getOptions().getNamespace())
+                  .setWorkflowExecution(WorkflowExecution.newBuilder().setWorkflowId(workflowId))
+                  .setWorkflowTaskFinishEventId(Strike.oneOf(random, tasks))
+                  .setRequestId(UUID.randomUUID().toString())
+                  .setReason(REASON)
+                  .build())
+          .getRunId()
+          .isEmpty();
+    } catch (StatusRuntimeException temporalIsAway) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.junction.chaos;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+
+/** The writes of a run, and the tables that must exist before them. A seed decides both. */
+record Workload(List<String> sharedTables, List<Write> writes) {
+  /** A kind is listed as often as it should weigh. */
+  private static final List<WriteKind> KINDS =
+      List.of(
+          new Inserts(),
+          new Inserts(),
+          new Inserts(),
+          new Counters(),
+          new Counters(),
+          new Transfers(),
+          new Transfers(),
+          new Creations());
+
+  /** Writes move on to fresh tables this often, because each snapshot slows a table down. */
+  private static final int WRITES_PER_GENERATION = 350;
+
+  static Workload of(long seed, int operations) {
+    Random random = new Random(seed);
+    // Few enough for writers to meet, and enough that one stranded turn does not stop them all.
+    int tablesPerKind = Math.min(3, 1 + operations / 100);
+    Set<String> shared = new TreeSet<>();
+    List<Write> writes = new ArrayList<>();
+    for (int id = 0; id < operations; id++) {
+      int generation = id / WRITES_PER_GENERATION;
+      UnaryOperator<String> pick =
+          name -> {
+            String table = name + "_" + generation + "_" + random.nextInt(tablesPerKind);
+            shared.add(table);
+            return table;
+          };
+      writes.add(KINDS.get(random.nextInt(KINDS.size())).next(id, random, pick));
+    }
+    return new Workload(List.copyOf(shared), List.copyOf(writes));
+  }
+
+  /** The statement that makes a shared table, with empty slots. */
+  static String creationOf(String table) {
+    return "CREATE TABLE %s AS SELECT int(id) slot, 0L total, '' marks FROM range(0, %s, 1, 1)"
+        .formatted(table, WriteKind.SLOTS);
+  }
+}

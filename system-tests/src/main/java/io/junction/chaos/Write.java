@@ -1,0 +1,18 @@
+package io.junction.chaos;
+
+import java.util.List;
+
+/**
+ * One write of the workload. Every table has the columns of {@link TableRow}, and a write adds its
+ * id to the marks of each row that it touches, so the tables tell how often each write landed.
+ *
+ * @param doomed whether its SQL is meant to fail
+ */
+record Write(int id, String table, String sql, List<Effect> effects, boolean doomed) {
+  /** One landing adds the amount to that slot's total, and leaves one mark there. */
+  record Effect(int slot, long amount) {}
+
+  String key() {
+    return "write-" + id;
+  }
+}

@@ -1,0 +1,17 @@
+package io.junction.chaos;
+
+import java.util.Random;
+import java.util.function.UnaryOperator;
+
+/** A kind of write. A new one is listed in {@link Workload}, and the checker needs no change. */
+interface WriteKind {
+  /** The slots from 0 up to this exist in every shared table before the first write. */
+  int SLOTS = 4;
+
+  /**
+   * Makes a write.
+   *
+   * @param shared picks one of the tables, made beforehand, that writes of this name share
+   */
+  Write next(int id, Random random, UnaryOperator<String> shared);
+}

@@ -1,0 +1,53 @@
+package io.junction.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.lab.Lab;
+import io.junction.lab.SystemTest;
+import java.util.EnumSet;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** Short runs. Restarts of the servers take too long here, and are left to the command. */
+@SystemTest(workers = 2, restUpstream = true)
+class ChaosIT {
+  @Test
+  void junctionKeepsItsPromisesUnderFaults(Lab lab) throws Exception {
+    Set<FaultKind> faults = EnumSet.allOf(FaultKind.class);
+    faults.removeIf(kind -> kind.family() == FaultKind.Family.PROCESS);
+    faults.add(FaultKind.KILL_WORKER);
+
+    Report report =
+        run(lab, new JunctionTarget(lab), new ChaosRun.Settings(1, 40, 4, faults), "junction");
+
+    assertThat(report.violations()).as(report.text()).isEmpty();
+    assertThat(report.operations()).isEqualTo(40);
+    assertThat(report.outcomes()).containsKeys("succeeded", "failed");
+    assertThat(report.faults().keySet())
+        .containsExactlyInAnyOrderElementsOf(faults.stream().map(FaultKind::code).toList());
+  }
+
+  @Test
+  void theCheckerCatchesAPlainRetryingClient(Lab lab) throws Exception {
+    // With one client, the lost reply is that of a commit which has landed.
+    ChaosRun.Settings settings =
+        new ChaosRun.Settings(1, 5, 1, Set.of(FaultKind.SPARK_REPLY_DROPPED));
+
+    Report report = run(lab, new PlainTarget(lab), settings, "plain");
+
+    assertThat(report.faultsFired()).isEqualTo(1);
+    assertThat(report.violations())
+        .as(report.text())
+        .map(Finding::kind)
+        .containsExactly("doubled_write");
+  }
+
+  private static Report run(Lab lab, Target target, ChaosRun.Settings settings, String name)
+      throws Exception {
+    try (target;
+        History history =
+            new History(lab.stack().directory().resolve("chaos-" + name + ".jsonl"))) {
+      return new ChaosRun(settings, target, history, progress -> {}).run();
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.junction.chaos;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a seed decides. */
+class SeedTest {
+  private static final Set<FaultKind> ALL = EnumSet.allOf(FaultKind.class);
+
+  @Test
+  void decidesTheWritesAndTheFaults() {
+    assertThat(Workload.of(1, 100))
+        .isEqualTo(Workload.of(1, 100))
+        .isNotEqualTo(Workload.of(2, 100));
+    assertThat(Nemesis.schedule(1, 100, ALL))
+        .isEqualTo(Nemesis.schedule(1, 100, ALL))
+        .isNotEqualTo(Nemesis.schedule(2, 100, ALL));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "60, 1", "1000, 3"})
+  void everyKindOfFaultComesWithinTheRun(int writes, long atLeast) {
+    List<Nemesis.Planned> schedule = Nemesis.schedule(1, writes, ALL);
+    assertThat(schedule).allMatch(planned -> planned.write() >= 0 && planned.write() < writes);
+    assertThat(schedule.stream().collect(groupingBy(Nemesis.Planned::kind, counting())))
+        .containsOnlyKeys(ALL)
+        .allSatisfy((kind, count) -> assertThat(count).isGreaterThanOrEqualTo(atLeast));
+  }
+}
