@@ -5,10 +5,12 @@ import io.junction.contract.JunctionException;
 import io.junction.lab.Lab;
 import io.junction.lab.Setup;
 import io.junction.local.DataDirectory;
+import io.junction.local.Programs;
 import io.junction.local.StackException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -50,6 +52,12 @@ public final class ChaosMain implements Callable<Integer> {
   int operations = 200;
 
   @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "Starts no more writes after this long. Default: no limit.")
+  int seconds = Integer.MAX_VALUE;
+
+  @Option(
       names = "--upstream",
       paramLabel = "rest|jdbc",
       description = "The workers' catalog. Only rest, the default, suffers upstream faults.")
@@ -89,6 +97,8 @@ public final class ChaosMain implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
     checkOptions();
+    // Its servers are killed every few minutes.
+    System.setProperty(Programs.SHORT_LIVED, "true");
     Path directory = Files.createTempDirectory("junction-chaos-");
     Lab lab = new Lab(directory);
     // A hook, so that Ctrl-C cleans up too.
@@ -98,7 +108,8 @@ public final class ChaosMain implements Callable<Integer> {
     lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, Map.of()));
 
     ChaosRun.Settings settings =
-        new ChaosRun.Settings(seed, operations, CLIENTS, EnumSet.allOf(FaultKind.class));
+        new ChaosRun.Settings(
+            seed, operations, CLIENTS, EnumSet.allOf(FaultKind.class), Duration.ofSeconds(seconds));
     try (History history = new History(directory.resolve("history.jsonl"));
         Target target = plain ? new PlainTarget(lab) : new JunctionTarget(lab)) {
       Report report = new ChaosRun(settings, target, history, System.err::println).run();
@@ -115,6 +126,10 @@ public final class ChaosMain implements Callable<Integer> {
           spec.commandLine(),
           "--operations takes %s to %s, not %s."
               .formatted(FEWEST_OPERATIONS, MOST_OPERATIONS, operations));
+    }
+    if (seconds < 1) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "--seconds takes 1 or more, not " + seconds + ".");
     }
     if (client == Client.PLAIN && upstream == Upstream.JDBC) {
       throw new CommandLine.ParameterException(

@@ -24,8 +24,10 @@ final class ChaosRun {
    * What to run.
    *
    * @param faults of which those that can be aimed at the target are used
+   * @param timeLimit after which no further write is handed out
    */
-  record Settings(long seed, int operations, int clients, Set<FaultKind> faults) {}
+  record Settings(
+      long seed, int operations, int clients, Set<FaultKind> faults, Duration timeLimit) {}
 
   /** A write without an answer for this long is a violation, and ends the run. */
   private static final Duration PATIENCE = Duration.ofMinutes(4);
@@ -52,7 +54,7 @@ final class ChaosRun {
   Report run() throws InterruptedException, ExecutionException {
     workload.sharedTables().forEach(table -> target.prepare(Workload.creationOf(table)));
     Instant start = Instant.now();
-    sendUnderFaults();
+    sendUnderFaults(start.plus(settings.timeLimit()));
     Duration length = Duration.between(start, Instant.now());
 
     progress.accept("Faults have stopped. Checking.");
@@ -63,7 +65,7 @@ final class ChaosRun {
     return Report.of(settings.seed(), length, history, audit.closing(), findings);
   }
 
-  private void sendUnderFaults() throws InterruptedException, ExecutionException {
+  private void sendUnderFaults(Instant end) throws InterruptedException, ExecutionException {
     Map<FaultKind, Strike> strikes = target.strikes();
     Set<FaultKind> kinds = settings.faults().stream().filter(strikes::containsKey).collect(toSet());
     // The last faults still need writes to hit.
@@ -71,7 +73,7 @@ final class ChaosRun {
     ExecutorService clients = Executors.newFixedThreadPool(settings.clients());
     try (Nemesis nemesis =
         new Nemesis(strikes, Nemesis.schedule(settings.seed(), underFaults, kinds), history)) {
-      Callable<Integer> client = () -> work(nemesis);
+      Callable<Integer> client = () -> work(nemesis, end);
       for (Future<Integer> done :
           clients.invokeAll(Collections.nCopies(settings.clients(), client))) {
         done.get();
@@ -83,9 +85,9 @@ final class ChaosRun {
   }
 
   /** One client. Returns how many writes it sent. */
-  private int work(Nemesis nemesis) throws InterruptedException {
+  private int work(Nemesis nemesis, Instant end) throws InterruptedException {
     int sent = 0;
-    for (Write write = next(nemesis); write != null; write = next(nemesis), sent++) {
+    for (Write write = next(nemesis, end); write != null; write = next(nemesis, end), sent++) {
       if (!target.send(write, history, Instant.now().plus(PATIENCE))) {
         stuck = true;
       }
@@ -93,8 +95,9 @@ final class ChaosRun {
     return sent;
   }
 
-  private synchronized @Nullable Write next(Nemesis nemesis) throws InterruptedException {
-    if (stuck || !unsent.hasNext()) {
+  private synchronized @Nullable Write next(Nemesis nemesis, Instant end)
+      throws InterruptedException {
+    if (stuck || !unsent.hasNext() || Instant.now().isAfter(end)) {
       return null;
     }
     Write write = unsent.next();

@@ -34,7 +34,7 @@ enum FaultKind implements Coded {
 
   /** Kinds that cost a run about the same time, and so come at one rate. */
   enum Family {
-    PROCESS(47),
+    PROCESS(65),
     WORKFLOW(30),
     /** Between Spark and its catalog, which is the face unless the client is plain. */
     SPARK(16),

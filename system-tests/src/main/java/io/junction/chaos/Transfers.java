@@ -14,7 +14,8 @@ final class Transfers implements WriteKind {
     int amount = 1 + random.nextInt(100);
     String sql =
         """
-        MERGE INTO %s a USING (VALUES (%s, %s), (%s, %s)) AS t(slot, amount) ON a.slot = t.slot
+        MERGE INTO %s a USING (SELECT * FROM VALUES (%s, %s), (%s, %s) AS v(slot, amount)) t
+        ON a.slot = t.slot
         WHEN MATCHED THEN UPDATE SET total = a.total + t.amount, marks = concat(a.marks, ' %s')\
         """
             .formatted(table, from, -amount, to, amount, id);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.lab.Lab;
 import io.junction.lab.SystemTest;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,8 @@ import org.junit.jupiter.api.Test;
 /** Short runs. Restarts of the servers take too long here, and are left to the command. */
 @SystemTest(workers = 2, restUpstream = true)
 class ChaosIT {
+  private static final Duration LIMIT = Duration.ofMinutes(4);
+
   @Test
   void junctionKeepsItsPromisesUnderFaults(Lab lab) throws Exception {
     Set<FaultKind> faults = EnumSet.allOf(FaultKind.class);
@@ -18,7 +21,11 @@ class ChaosIT {
     faults.add(FaultKind.KILL_WORKER);
 
     Report report =
-        run(lab, new JunctionTarget(lab), new ChaosRun.Settings(1, 40, 4, faults), "junction");
+        run(
+            lab,
+            new JunctionTarget(lab),
+            new ChaosRun.Settings(1, 40, 4, faults, LIMIT),
+            "junction");
 
     assertThat(report.violations()).as(report.text()).isEmpty();
     assertThat(report.operations()).isEqualTo(40);
@@ -31,7 +38,7 @@ class ChaosIT {
   void theCheckerCatchesAPlainRetryingClient(Lab lab) throws Exception {
     // With one client, the lost reply is that of a commit which has landed.
     ChaosRun.Settings settings =
-        new ChaosRun.Settings(1, 5, 1, Set.of(FaultKind.SPARK_REPLY_DROPPED));
+        new ChaosRun.Settings(1, 5, 1, Set.of(FaultKind.SPARK_REPLY_DROPPED), LIMIT);
 
     Report report = run(lab, new PlainTarget(lab), settings, "plain");
 
