@@ -30,6 +30,9 @@ final class SparkServer implements Server {
       # It reports that the machine learning extension, whose jars are left out, did not load.
       logger.extensions.name = org.apache.spark.sql.classic.SparkSession
       logger.extensions.level = error
+      # Spark never closes a session's catalog, and Iceberg warns of each one that is collected.
+      logger.unclosed.name = org.apache.iceberg.io.ResolvingFileIO
+      logger.unclosed.level = error
       appender.console.type = Console
       appender.console.name = console
       appender.console.layout.type = PatternLayout

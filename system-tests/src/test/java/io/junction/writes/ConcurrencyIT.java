@@ -46,7 +46,16 @@ class ConcurrencyIT {
   }
 
   @Test
-  void appendsShareATurnAndAnUpdateWaitsForThemInOrder() {
+  void concurrentAppendsAllSucceed() {
+    lake.ok("CREATE TABLE t (id INT)");
+
+    Together.run(5, i -> lake.ok("INSERT INTO t VALUES (" + i + ")"));
+
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("0", "1", "2", "3", "4");
+    lake.assertInvariants();
+  }
+
+  @Test void appendsShareATurnAndAnUpdateWaitsForThemInOrder() {
     lake.ok("CREATE TABLE t (id INT)");
     Runs runs = new Runs(lake);
     Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());

@@ -1,5 +1,8 @@
 package io.junction.writes;
 
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import io.junction.client.HistoryFilter;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -116,7 +119,8 @@ class OtherEnginesIT {
     assertThat(claims).extracting(Statement::id).doesNotContain(commit.signer().id());
     assertThat(close(claims.get(0), Outcome.COMMITTED, commit.snapshotId()).proof().kind())
         .isEqualTo(Proof.Kind.WRITER);
-    assertThat(close(claims.get(1), Outcome.NO_OP, null).outcome()).isEqualTo(Outcome.NO_OP);
+    assertThatThrownBy(() -> close(claims.get(1), Outcome.COMMITTED, commit.snapshotId())).hasMessageContaining("another operation's");
+assertThat(close(claims.get(1), Outcome.NO_OP, null).outcome()).isEqualTo(Outcome.NO_OP);
     lake.assertInvariants();
   }
 
@@ -219,6 +223,35 @@ class OtherEnginesIT {
     assertThat(lake.rows("staged")).containsExactly("1");
     assertThat(lake.rows("plain")).containsExactly("2");
     lake.assertInvariants();
+  }
+
+  @Test
+  void anotherEnginesCreateThatLosesItsNameOrIsCancelledLeavesNothing() {
+    RESTCatalog catalog = lake.catalog(lake.token());
+    Schema schema = lake.inspector().table("t").schema();
+    Transaction loser = catalog.buildTable(TableIdentifier.of("default", "u"), schema).createTransaction();
+    loser.newAppend().commit();
+    catalog.buildTable(TableIdentifier.of("default", "left"), schema).createTransaction().newAppend().commit();
+    lake.ok("CREATE TABLE u (id INT)");
+
+    assertThatThrownBy(loser::commitTransaction).isInstanceOf(AlreadyExistsException.class);
+    List<Statement> open = lake.client().history(HistoryFilter.ALL.withOutcome(Outcome.OPEN)).toList();
+    assertThat(open).extracting(Statement::table).containsExactly("main.default.left");
+    assertThat(lake.client().cancel(open.get(0).id()).state()).isEqualTo(State.CANCELLED);
+
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aTokensCommitLeavesAloneAClaimWhoseWriterUsesItsCredential() {
+    Statement claim = lake.client().operations().open("t");
+    new Outside(lake.worker().face(), claim.credential()).get("/v1/config");
+
+    RawCommit.on(lake).send(lake.token());
+    RawCommit own = RawCommit.on(lake);
+
+    assertThat(own.send(claim.credential())).isEqualTo(200);
+    assertThat(own.signer().id()).isEqualTo(claim.id());
   }
 
   private Statement close(Statement entry, Outcome outcome, Long snapshotId) {

@@ -120,11 +120,11 @@ class OutagesIT {
 
   @Test
   void aWorkspaceAtItsLimitWaitsAndAnotherIsServed() {
-    lake.ok("CREATE TABLE crowd (id INT)");
-    Fault crowded = lake.faceFaults().always(Match.load("crowd"), Action.holdRequest());
+    
+    Fault crowded = lake.faceFaults().always(Match.create().bodyContaining("crowd"), Action.holdRequest());
     List<Statement> crowd =
         IntStream.range(0, 17)
-            .mapToObj(i -> lake.start("INSERT INTO crowd VALUES (" + i + ")"))
+            .mapToObj(i -> lake.start("CREATE TABLE crowd" + i + " (id INT)"))
             .toList();
 
     // Each of the two workers runs eight writes of one workspace.
@@ -145,7 +145,7 @@ class OutagesIT {
     held.release();
 
     assertThat(crowd).extracting(write -> lake.await(write).state()).containsOnly(State.SUCCEEDED);
-    assertThat(lake.rows("crowd")).hasSize(17).doesNotHaveDuplicates();
+    assertThat(lake.inspector().upstreamTables()).hasSize(18);
     assertLandsOnce();
   }
 

@@ -1,5 +1,7 @@
 package io.junction.writes;
 
+import java.util.concurrent.CompletableFuture;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.client.UpkeepApi;
@@ -159,6 +161,8 @@ class RatifyIT {
     table.newAppend().commit();
     long inWindow = table.currentSnapshot().snapshotId();
     Statement quiet = claim(false);
+    // Showing the credential proves nothing of a writer that commits past the face.
+    new Outside(lake.worker().face(), quiet.credential()).get("/v1/config");
     awaitExpiry(2);
     table.newAppend().commit();
     assertThat(ours(upkeep.ratify(true)))
@@ -178,6 +182,22 @@ class RatifyIT {
     assertThat(runs.now(quiet).proof().detail())
         .contains("Window from", "0 snapshots added, 0 expired");
     closeByHand(busy);
+  }
+
+  @Test
+  void reconcileWaitsForACommitThatIsUnderWay() {
+    Statement claim = claim(false);
+    RawCommit commit = RawCommit.on(lake);
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    CompletableFuture<Integer> status = CompletableFuture.supplyAsync(() -> commit.send(lake.token()));
+    held.awaitFired();
+    awaitExpiry(1);
+
+    assertThat(upkeep.reconcile(claim.id(), true).applied()).isFalse();
+
+    held.release();
+    assertThat(status.join()).isEqualTo(200);
+    closeByHand(claim);
   }
 
   private Statement claim(boolean attributable) {

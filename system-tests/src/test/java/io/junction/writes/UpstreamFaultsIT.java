@@ -1,5 +1,7 @@
 package io.junction.writes;
 
+import java.util.concurrent.CompletableFuture;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;
@@ -93,9 +95,72 @@ class UpstreamFaultsIT {
     assertThat(lake.rows("t")).containsExactly("0");
     pretence.cancel();
 
-    assertThat(lake.await(update).outcome()).isEqualTo(Outcome.COMMITTED);
-    assertThat(lake.rows("t")).containsExactly("1");
+    // Either the write or the empty snapshot that its cancel sent gets the sequence number.
+    State end = lake.await(update).state();
+    assertThat(lake.rows("t")).containsExactly(end == State.SUCCEEDED ? "1" : "0");
+    assertThat(lake.inspector().entries()).filteredOn(entry -> entry.verb().equals("VOID")).hasSize(1);
+    runs.ratifyUntil(lake::assertInvariants);
+  }
+
+  @Test
+  void aCommitThatTheUpstreamNeverTakesCanBeCancelled() {
+    lake.upstreamFaults().always(Match.commit().bodyContaining("added-records"), Action.refuse(409));
+    Statement update = lake.start(INCREMENT);
+    runs.awaitWaiting(update, Waiting.Reason.CATALOG);
+
+    lake.client().cancel(update.id());
+
+    assertThat(lake.await(update).state()).isEqualTo(State.CANCELLED);
+    assertThat(lake.rows("t")).containsExactly("0");
     lake.assertInvariants();
+  }
+
+  @Test
+  void aCreateThatTheUpstreamRefusesCanBeCancelledAndItsLateCopyIsSwept() {
+    Fault late = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(400));
+    Fault refusal = lake.upstreamFaults().always(Match.commit(), Action.refuse(400));
+    Statement create = lake.start("CREATE TABLE u AS SELECT 1 AS v");
+    runs.awaitWaiting(create, Waiting.Reason.CATALOG);
+
+    lake.client().cancel(create.id());
+    assertThat(lake.await(create).state()).isEqualTo(State.CANCELLED);
+    refusal.cancel();
+    late.releaseAndAwait();
+
+    lake.ok("CREATE TABLE u AS SELECT 2 AS v");
+    assertThat(lake.rows("u")).containsExactly("2");
+    runs.ratifyUntil(lake::assertInvariants);
+  }
+
+  @Test
+  void aStalledCopyOfATokensCommitCannotLandOnceAnotherCopyWasRefused() {
+    String token = lake.token("ana", "editor");
+    RawCommit commit = RawCommit.on(lake);
+    Fault stalled = lake.upstreamFaults().once(Match.load(), Action.holdRequest());
+    CompletableFuture<Integer> first = CompletableFuture.supplyAsync(() -> commit.send(token));
+    stalled.awaitFired();
+    lake.token("ana", "reader");
+
+    assertThat(commit.send(token)).isEqualTo(403);
+    stalled.release();
+
+    assertThat(first.join()).isEqualTo(403);
+    assertThat(lake.inspector().snapshots("t")).hasSize(1);
+    lake.assertInvariants();
+  }
+
+  @Test
+  void aMoveOfMainToItsHeadCannotUndoAWriteThatLandsMeanwhile() {
+    RawCommit move = new RawCommit(lake, lake.inspector().table("t").currentSnapshot().snapshotId(), "").movingBack();
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    CompletableFuture<Integer> status = CompletableFuture.supplyAsync(() -> move.send(lake.token()));
+    held.awaitFired();
+
+    lake.ok(INCREMENT);
+    held.release();
+
+    assertThat(status.join()).isEqualTo(409);
+    assertThat(lake.rows("t")).containsExactly("1");
   }
 
   @Test

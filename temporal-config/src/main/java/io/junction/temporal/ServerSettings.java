@@ -10,6 +10,10 @@ public final class ServerSettings {
   public static List<String> dynamicConfig() {
     return List.of(
         // At the default of 20 polls a second, each task waits tens of milliseconds for dispatch.
-        "history.transferProcessorMaxPollRPS=1000", "system.enableActivityEagerExecution=true");
+        "history.transferProcessorMaxPollRPS=1000",
+        "system.enableActivityEagerExecution=true",
+        // A restarted server redoes the tasks since these marks, and a deletion waits for them.
+        "history.transferProcessorUpdateAckInterval=\"2s\"",
+        "history.visibilityProcessorUpdateAckInterval=\"2s\"");
   }
 }

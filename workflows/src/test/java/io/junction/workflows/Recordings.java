@@ -49,7 +49,10 @@ public final class Recordings {
     Path file = DIRECTORY.resolve(test.getTestMethod().orElseThrow().getName() + ".json");
     if (System.getProperty("histories.record") != null && !Files.exists(file)) {
       Files.createDirectories(DIRECTORY);
-      JsonNode history = Json.read(client.fetchHistory(workflowId).toJson(false), JsonNode.class);
+      JsonNode history =
+          Json.read(
+              client.fetchHistory(workflowId, firstRun(client, workflowId)).toJson(false),
+              JsonNode.class);
       history
           .findParents("stackTrace")
           .forEach(failure -> ((ObjectNode) failure).remove("stackTrace"));
@@ -62,5 +65,14 @@ public final class Recordings {
               .collect(joining(",\n", "{\"events\": [\n", "\n]}\n")));
     }
     assertThat(file).as("record this path with -Dhistories.record").exists();
+  }
+
+  private static String firstRun(WorkflowClient client, String workflowId) {
+    return client
+        .fetchHistory(workflowId)
+        .getEvents()
+        .get(0)
+        .getWorkflowExecutionStartedEventAttributes()
+        .getFirstExecutionRunId();
   }
 }

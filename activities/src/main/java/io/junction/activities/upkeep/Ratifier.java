@@ -95,6 +95,7 @@ final class Ratifier {
       swept += lake.settlement().compensate(id);
     }
     store.queries().prune();
+    store.intents().pruneRefusals();
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }
 
@@ -143,7 +144,15 @@ final class Ratifier {
   }
 
   private Verdict withoutLanding(Operation op) {
-    if (op.claimSeconds() == null || store.outside().credentialUsed(op.id())) {
+    if (op.claimSeconds() != null) {
+      Optional<String> doubt = doubtAbout(op);
+      if (doubt.isPresent()) {
+        return open(Waiting.Reason.UNVERIFIABLE, doubt.get());
+      } else if (!store.outside().credentialUsed(op.id())) {
+        return orUnreachable(() -> expiredClaim(op));
+      }
+    }
+    
       StatementError error =
           op.cancelRequested()
               ? Verdicts.cancelled()
@@ -153,23 +162,17 @@ final class Ratifier {
                       + (op.workflowId() == null ? "writer went away" : "workflow was ended")
                       + ", and nothing landed. Send it again.");
       return new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(op));
-    } else if (!op.attributable()) {
-      return open(
-          Waiting.Reason.UNVERIFIABLE,
-          "Its writer bypasses the face, so no snapshot carries its id. Its writer closes it, or an operator reconciles it.");
+  }
+
+  /** Why a claim's write may have landed under no id or another, whatever the fence knows. */
+  private Optional<String> doubtAbout(Operation claim) {
+    if (!claim.attributable()) {
+      return Optional.of("Its writer bypasses the face, so no snapshot carries its id. Its writer closes it, or an operator reconciles it.");
     }
-    return orUnreachable(() -> expiredClaim(op));
+    return store.outside().strayCommitsSince(claim).stream().findFirst().map(stray -> "Operation " + stray.id() + " is an ambiguous or unclaimed commit by the same principal, and might be it.");
   }
 
   private Verdict expiredClaim(Operation claim) {
-    List<Operation> strays = store.outside().strayCommitsSince(claim);
-    if (!strays.isEmpty()) {
-      return open(
-          Waiting.Reason.UNVERIFIABLE,
-          "Operation "
-              + strays.get(0).id()
-              + " is an ambiguous or unclaimed commit by the same principal, and might be it.");
-    }
     Optional<ClaimWindow> window = ClaimWindow.of(lake, claim);
     if (window.isEmpty()
         || window.get().expired() > 0

@@ -1,5 +1,7 @@
 package io.junction.activities.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.catalog.Lake;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -32,6 +34,9 @@ final class Reconciler {
     } else if (!op.overdue()) {
       return unchanged(
           op, "Its claim lasts until " + op.deadline() + ", so its window is still open.");
+    }
+    if (lake.store().datasets().find(requireNonNull(op.datasetId())).filter(table -> !lake.store().intents().unresolvedOn(table).isEmpty()).isPresent()) {
+      return unchanged(op, "A commit to its table is unresolved, and might be it. Try again once that is settled.");
     }
     Optional<ClaimWindow> found;
     try {

@@ -11,6 +11,12 @@ import io.junction.workflows.write.Verdict;
 
 /** What follows for a write of which nothing has landed. */
 public final class Verdicts {
+  /**
+   * A write that keeps losing Spark or the catalog may be the cause. Waiting for a service that is
+   * away uses no attempt, and conflicts are retried until the timeout.
+   */
+  private static final int MOST_ATTEMPTS = 10;
+
   private Verdicts() {}
 
   /** The verdict on an attempt, once it is revoked and the operation is known to have no intent. */
@@ -37,10 +43,11 @@ public final class Verdicts {
     } else if (op.overdue()) {
       return new Verdict.Aborted(attempt, outOfTime(op), proof);
     }
-    return new Verdict.Unsettled(
-        report instanceof EngineReport.Interrupted interrupted
-            ? interrupted.waiting()
-            : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start."));
+    Waiting why = report instanceof EngineReport.Interrupted interrupted ? interrupted.waiting() : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start.");
+    if (why.reason() != Waiting.Reason.RETRY && attempt >= MOST_ATTEMPTS) {
+      return new Verdict.Aborted(attempt, StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, "Nothing landed in " + attempt + " attempts. " + why.detail()), proof);
+    }
+    return new Verdict.Unsettled(why);
   }
 
   public static StatementError cancelled() {

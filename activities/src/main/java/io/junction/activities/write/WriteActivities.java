@@ -81,7 +81,7 @@ public final class WriteActivities implements WriteSteps {
 
   @Override
   public Statement open(WriteRequest request, Plan plan, Instant acceptedAt) {
-    Instant deadline = acceptedAt.plusSeconds(request.statement().timeoutSeconds());
+    
     return translated(
         () ->
             store
@@ -93,8 +93,7 @@ public final class WriteActivities implements WriteSteps {
                             subject(request.actor()),
                             request,
                             plan,
-                            engine.spark().engine(),
-                            deadline)));
+                            engine.spark().engine(), acceptedAt)));
   }
 
   @Override

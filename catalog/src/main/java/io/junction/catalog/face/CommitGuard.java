@@ -1,5 +1,7 @@
 package io.junction.catalog.face;
 
+import io.junction.ledger.access.Secret;
+
 import io.javalin.http.Context;
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
@@ -36,9 +38,12 @@ final class CommitGuard {
           exchange ->
               passage.repeated(exchange.caller(), commit).orElseGet(() -> fresh(exchange, commit)));
     } catch (RuntimeException e) {
-      if (!FaceErrors.isRefusal(e)) {
-        throw e;
-      } else if (passage.passedBefore(commit)) {
+      if (!FaceErrors.isRefusal(e)) { throw e; }
+      String authorization = http.header("Authorization");
+      if (authorization != null && !(e instanceof CommitFailedException)) {
+        commit.lastSnapshot().ifPresent(snapshot -> lake.store().intents().shutOut(Secret.bearer(authorization), snapshot.snapshotId()));
+      }
+      if (passage.passedBefore(commit)) {
         throw Passage.unknown(
             "An earlier request brought this snapshot; load the table to see it.");
       }

@@ -1,5 +1,7 @@
 package io.junction.catalog.face;
 
+import io.junction.contract.StatementError;
+
 import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.Lake;
@@ -85,6 +87,13 @@ final class Passage {
       throw unknown(resolution.waiting().detail());
     }
     return resolution;
+  }
+
+  /** Ends an entry that the face opened for another engine, whose commit it now refuses. */
+  void giveUpIfRefused(Operation op, RuntimeException failure) {
+    if (FaceErrors.isRefusal(failure)) {
+      lake.settlement().giveUp(op, failure instanceof JunctionException own ? StatementError.of(own.code(), own.detail()) : StatementError.of(ErrorCode.CONFLICT, String.valueOf(failure.getMessage())));
+    }
   }
 
   static JunctionException unknown(String why) {

@@ -1,5 +1,7 @@
 package io.junction.catalog.face;
 
+import io.junction.catalog.fence.RowCounts;
+
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Signature;
@@ -64,7 +66,10 @@ final class TableCommits {
 
     TableMetadata base = lake.upstream().load(table);
     checkCurrent(attempt, commit, base);
-    Commit checked = CommitRules.check(commit, base, base.location());
+    Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
+    if (attempt != null && attempt.op().verb().equals("UPDATE") && RowCounts.addsRows(commit.snapshots().get(0))) {
+      throw new JunctionException(ErrorCode.INTERNAL, "Spark's UPDATE would have added rows to " + table.fullName() + ", so nothing was written. Send it again.");
+    }
     noteExpiry(table, checked, base);
     if (attempt != null) {
       return passage.pass(
@@ -164,10 +169,8 @@ final class TableCommits {
           OutsideEntries.ATTEMPT,
           table,
           new Signature(op.id(), principal, !claims.isEmpty()).sign(commit));
-    } catch (CommitFailedException e) {
-      lake.settlement()
-          .giveUp(
-              op, StatementError.of(ErrorCode.CONFLICT, "Another commit to the table came first."));
+    } catch (RuntimeException e) {
+      passage.giveUpIfRefused(op, e);
       throw e;
     }
   }

@@ -1,5 +1,8 @@
 package io.junction.catalog.face;
 
+import java.util.Optional;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,7 +43,7 @@ import org.jdbi.v3.core.JdbiException;
  */
 final class TableCreates {
   /** How long another engine has between staging a create and committing it. */
-  private static final Duration STAGED_LIFETIME = Duration.ofHours(6);
+  private static final Duration STAGED_LIFETIME = Duration.ofHours(1);
 
   private record Staged(Operation op, int attempt, Dataset dataset) {}
 
@@ -70,43 +73,44 @@ final class TableCreates {
     SchemaEntry schema = authorize(caller, at);
     checkDefinition(request);
     Staged staged = stage(caller, schema, at, request.stageCreate());
-    TableMetadata metadata =
-        lake.upstream()
-            .stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
-    return request.stageCreate() ? metadata : pass(staged, at, creationOf(metadata));
+    return endingIfRefused(staged, () -> {
+      TableMetadata metadata = lake.upstream().stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
+      return request.stageCreate() ? metadata : pass(staged, at, creationOf(metadata));
+    });
   }
 
   /** The second half of a staged create, which is known by the location that it was given. */
   TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
-    authorize(caller, at);
-    Dataset dataset =
-        commit.updatesOf(MetadataUpdate.SetLocation.class).stream()
-            .findFirst()
-            .flatMap(
-                set ->
-                    store
-                        .staging()
-                        .stagedAt(
-                            caller.subject().workspace().id(),
-                            caller.subject().principal(),
-                            set.location()))
-            .filter(staged -> Names.same(staged.fullName(), at.fullName()))
-            .orElseThrow(
-                () ->
-                    JunctionException.invalid(
-                        "No create of "
-                            + at.fullName()
-                            + " is staged at this commit's location. Stage it first, and keep the location."));
-    Operation op = store.ledger().get(requireNonNull(dataset.operationId()));
+    caller.requireWriter();
+    Optional<Dataset> dataset = commit.updatesOf(MetadataUpdate.SetLocation.class).stream().findFirst()
+        .flatMap(set -> store.staging().stagedAt(caller.subject().workspace().id(), caller.subject().principal(), set.location()))
+        .filter(staged -> Names.same(staged.fullName(), at.fullName()));
+    if (dataset.isEmpty()) {
+      authorize(caller, at);
+      throw JunctionException.invalid("No create of " + at.fullName() + " is staged at this commit's location. Stage it first, keep the location, and commit within an hour.");
+    }
+    Operation op = store.ledger().get(requireNonNull(dataset.get().operationId()));
     Caller.Attempting attempt = caller.attempt();
     if (attempt == null ? op.workflowId() != null : !op.id().equals(attempt.op().id())) {
-      throw new JunctionException(
-          ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
+      throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
     }
-    return pass(
-        new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset),
-        at,
-        commit);
+    Staged staged = new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset.get());
+    return endingIfRefused(staged, () -> {
+      authorize(caller, at);
+      return pass(staged, at, commit);
+    });
+  }
+
+  /** Another engine never says that it has given up a create, and has no workflow to clean up. */
+  private TableMetadata endingIfRefused(Staged staged, Supplier<TableMetadata> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException e) {
+      if (staged.op().workflowId() == null) {
+        passage.giveUpIfRefused(staged.op(), e);
+      }
+      throw e;
+    }
   }
 
   private SchemaEntry authorize(Caller caller, Lookups.Address at) {
@@ -190,15 +194,7 @@ final class TableCreates {
       return passage.pass(
           staged.op(), staged.attempt(), staged.dataset(), Signature.of(staged.op()).sign(checked));
     } catch (JdbiException e) {
-      if (!Database.isDuplicate(e)) {
-        throw e;
-      } else if (staged.op().workflowId() == null) {
-        lake.settlement()
-            .giveUp(
-                staged.op(),
-                StatementError.of(ErrorCode.CONFLICT, "Another create took the name first."));
-      }
-      throw Lookups.taken(at);
+      throw Database.isDuplicate(e) ? Lookups.taken(at) : e;
     }
   }
 

@@ -1,5 +1,7 @@
 package io.junction.catalog.fence;
 
+import org.apache.iceberg.SnapshotRef;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -54,6 +56,16 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
   public Commit asserting(UpdateRequirement requirement) {
     return new Commit(
         Stream.concat(requirements.stream(), Stream.of(requirement)).toList(), updates);
+  }
+
+  /** Without this, setting a ref to where it is now could undo a write that lands meanwhile. */
+  public Commit assertingMovedRefs(TableMetadata base) {
+    Commit asserted = this;
+    for (MetadataUpdate.SetSnapshotRef move : updatesOf(MetadataUpdate.SetSnapshotRef.class)) {
+      SnapshotRef ref = base.ref(move.name());
+      asserted = asserted.asserting(new UpdateRequirement.AssertRefSnapshotID(move.name(), ref == null ? null : ref.snapshotId()));
+    }
+    return asserted;
   }
 
   public Commit updating(MetadataUpdate... more) {

@@ -85,7 +85,7 @@ public final class Fence {
     for (int round = 0;
         last.op().intent() == Operation.IntentState.UNRESOLVED && last.waiting() == null;
         round++) {
-      last = resolveOnce(last.op(), round < RESENDS);
+      last = resolveOnce(last.op(), round);
     }
     Operation op = last.op();
     if (op.intent() == Operation.IntentState.LANDED && op.open() && op.workflowId() == null) {
@@ -95,7 +95,7 @@ public final class Fence {
     return last;
   }
 
-  private Resolution resolveOnce(Operation op, boolean mayResend) {
+  private Resolution resolveOnce(Operation op, int round) {
     Optional<Commit> intent = store.intents().request(op).map(Commit::fromJson);
     if (intent.isEmpty()) {
       return reread(op, null, null);
@@ -127,46 +127,38 @@ public final class Fence {
                 "A commit was forwarded, and the history that would show it was removed from the upstream catalog. An admin must close this entry."));
       }
       case UNDECIDED -> {
-        if (!mayResend) {
-          return reread(
-              op,
-              null,
-              Waiting.of(
-                  Waiting.Reason.CATALOG,
-                  "A commit was forwarded, and the upstream catalog has not taken it yet."));
+        if (round > RESENDS || (round == RESENDS && !op.unwanted())) {
+          return reread(op, null, Waiting.of(Waiting.Reason.CATALOG, "A commit was forwarded, and the upstream catalog has not taken it yet."));
+        } else if (found.isEmpty()) {
+          resendCreate(op, table, intent.get(), round == RESENDS);
+        } else if (round == RESENDS || !intent.get().holdsFor(found.get()) || upstream.commit(table, intent.get().request()) == UpstreamGateway.Reply.REFUSED) {
+          useUpNumber(op, table, intent.get(), found.get());
         }
-        forceDecision(op, table, intent.get(), found);
       }
     }
     return reread(op, null, null);
   }
 
   /**
-   * Gets the intent's sequence number used: by the intent if possible, else by an empty snapshot.
+   * A create has no sequence number to use up. But its table is reachable only through its dataset,
+   * so one that the upstream keeps refusing can be given up by never making that dataset visible.
    */
-  private void forceDecision(
-      Operation op, Dataset table, Commit intent, Optional<TableMetadata> found) {
-    boolean holds = found.map(intent::holdsFor).orElse(true);
-    boolean refused =
-        holds && upstream.commit(table, intent.request()) == UpstreamGateway.Reply.REFUSED;
-    if (found.isEmpty() || (holds && !refused)) {
-      return;
+  private void resendCreate(Operation op, Dataset table, Commit intent, boolean lastChance) {
+    if (upstream.commit(table, intent.request()) == UpstreamGateway.Reply.REFUSED && lastChance) {
+      store.intents().lose(op);
     }
-    // An upstream that refuses everything must not make empty snapshots pile up in the ledger.
-    if (!holds
-        || store.intents().unresolvedOn(table).stream()
-            .noneMatch(other -> other.verb().equals(VOID))) {
-      OutsideEntries.Writer writer =
-          new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
-      Operation filler =
-          store
-              .outside()
-              .open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
-      Commit empty =
-          emptySnapshots.addTo(
-              new Commit(
-                  List.of(new UpdateRequirement.AssertTableUUID(found.get().uuid())), List.of()),
-              found.get());
+  }
+
+  /** Lands an empty snapshot on the intent's sequence number, unless the intent gets there first. */
+  private void useUpNumber(Operation op, Dataset table, Commit intent, TableMetadata base) {
+    // While the upstream takes nothing, one empty snapshot is sent again and no more are made.
+    Optional<Operation> underWay = store.intents().unresolvedOn(table).stream().filter(other -> other.verb().equals(VOID) && other.createdAt().isAfter(op.createdAt())).findFirst();
+    if (underWay.isPresent()) {
+      resolve(underWay.get().id());
+    } else if (!op.verb().equals(VOID) || !intent.holdsFor(base)) {
+      OutsideEntries.Writer writer = new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
+      Operation filler = store.outside().open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
+      Commit empty = emptySnapshots.addTo(new Commit(List.of(new UpdateRequirement.AssertTableUUID(base.uuid())), List.of()), base);
       forward(filler, OutsideEntries.ATTEMPT, table, Signature.of(filler).sign(empty));
       resolve(filler.id());
     }

@@ -9,7 +9,7 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The exact row counts that a snapshot's summary gives. */
-final class RowCounts {
+public final class RowCounts {
   private static final String MERGE = "spark.merge-into.num-target-rows-";
 
   private RowCounts() {}
@@ -30,6 +30,12 @@ final class RowCounts {
               : null;
       default -> null;
     };
+  }
+
+  /** Whether a rewrite of files holds more rows than the files it replaces (apache/iceberg#18004). */
+  public static boolean addsRows(Snapshot snapshot) {
+    Map<String, String> summary = snapshot.summary();
+    return count(summary, SnapshotSummary.ADDED_RECORDS_PROP) > count(summary, SnapshotSummary.DELETED_RECORDS_PROP) + count(summary, SnapshotSummary.ADDED_POS_DELETES_PROP);
   }
 
   private static long count(Map<String, String> summary, String key) {

@@ -1,5 +1,8 @@
 package io.junction.catalog.fence;
 
+import org.apache.iceberg.catalog.TableIdentifier;
+import io.junction.catalog.upstream.UpstreamGateway;
+
 import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.upstream.Storage;
@@ -21,13 +24,13 @@ public final class Settlement {
 
   private final Store store;
   private final Fence fence;
-  private final Storage storage;
+  private final UpstreamGateway upstream; private final Storage storage;
   private final MeterRegistry metrics;
 
-  public Settlement(Store store, Fence fence, Storage storage, MeterRegistry metrics) {
+  public Settlement(Store store, Fence fence, UpstreamGateway upstream, Storage storage, MeterRegistry metrics) {
     this.store = store;
     this.fence = fence;
-    this.storage = storage;
+    this.upstream = upstream; this.storage = storage;
     this.metrics = metrics;
   }
 
@@ -75,17 +78,30 @@ public final class Settlement {
             op.id(),
             op.attempt(),
             now -> new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(now))));
+    compensate(op.id());
   }
 
   /** Deletes what an operation staged for tables that it did not create. Returns how many. */
   public int compensate(UUID id) {
     List<String> locations = store.staging().abandonedBy(id);
-    for (String location : locations) {
-      storage.deleteAll(location);
-      store.staging().swept(location);
-    }
+    locations.forEach(location -> sweep(id, location));
     store.closings().compensated(id);
     return locations.size();
+  }
+
+  /** A location that cannot be emptied stays on the list, and ratify tries it again. */
+  private void sweep(UUID id, String location) {
+    try {
+      if (store.ledger().get(id).intentSerial() > 0) {
+        // A create was forwarded and given up. A late copy makes a table that no name leads to.
+        List<String> path = List.of(location.split("/", -1));
+        upstream.dropIfPresent(TableIdentifier.of(path.get(path.size() - 2), path.get(path.size() - 1)));
+      }
+      storage.deleteAll(location);
+      store.staging().swept(location);
+    } catch (RuntimeException e) {
+      LOG.warn("What operation {} staged at {} is not removed yet: {}", id, location, e.toString());
+    }
   }
 
   private boolean counted(UUID id, Outcome outcome, boolean closed) {

@@ -1,5 +1,8 @@
 package io.junction.catalog.upstream;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.FileIO;
@@ -29,5 +32,9 @@ public final class Storage {
   /** Deletes everything at a location. */
   public void deleteAll(String location) {
     io.deletePrefix(location + "/");
+    // Hadoop reports a failed delete by a return value, which Iceberg drops.
+    if (io.newInputFile(location).exists()) {
+      throw new UncheckedIOException(new IOException("The worker may not delete " + location));
+    }
   }
 }

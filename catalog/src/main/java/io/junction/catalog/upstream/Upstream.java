@@ -25,6 +25,9 @@ public interface Upstream extends AutoCloseable {
   /** Sends a commit. An exception does not mean that it failed, nor a return that it landed. */
   void commit(TableIdentifier table, UpdateTableRequest request);
 
+  /** Removes a table from the catalog and leaves its files. */
+  void drop(TableIdentifier table);
+
   /** The namespaces directly inside one, from every page of the listing. */
   List<Namespace> namespaces(Namespace parent);
 

@@ -1,5 +1,8 @@
 package io.junction.catalog.upstream;
 
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
+
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.junction.contract.ErrorCode;
@@ -35,7 +38,7 @@ public final class UpstreamGateway implements AutoCloseable {
   public enum Reply {
     ACCEPTED,
     CONFLICT,
-    /** It will not take this request, now or later. */
+    /** It answered, and will not take this request. */
     REFUSED,
     UNKNOWN
   }
@@ -66,7 +69,15 @@ public final class UpstreamGateway implements AutoCloseable {
   }
 
   public TableMetadata stage(Namespace namespace, CreateTableRequest request) {
-    return ask(u -> u.stage(namespace, request));
+    try {
+      return ask(u -> u.stage(namespace, request));
+    } catch (JunctionException e) {
+      Throwable cause = e.getCause();
+      if (cause instanceof BadRequestException || cause instanceof ForbiddenException || cause instanceof IllegalArgumentException) {
+        throw new JunctionException(ErrorCode.INVALID_REQUEST, "The upstream catalog refuses to create the table: " + cause.getMessage(), cause);
+      }
+      throw e;
+    }
   }
 
   public Reply commit(Dataset table, UpdateTableRequest request) {
@@ -82,6 +93,12 @@ public final class UpstreamGateway implements AutoCloseable {
             e.toString());
       }
       return reply;
+    }
+  }
+
+  public void dropIfPresent(TableIdentifier table) {
+    if (find(table).isPresent()) {
+      ask(u -> { u.drop(table); return true; });
     }
   }
 
@@ -104,6 +121,9 @@ public final class UpstreamGateway implements AutoCloseable {
   private <T> T ask(Function<Upstream, T> question) {
     try {
       return breaker.executeSupplier(() -> question.apply(connected()));
+    } catch (NotFoundException e) {
+      LOG.error("A table's metadata file is missing", e);
+      throw new JunctionException(ErrorCode.INTERNAL, "The table's metadata file is missing from storage. Tell an operator.", e);
     } catch (RuntimeException e) {
       if (!(e instanceof CallNotPermittedException)) {
         LOG.warn("The upstream catalog did not answer: {}", e.toString());
@@ -133,7 +153,10 @@ public final class UpstreamGateway implements AutoCloseable {
     } else if (e instanceof BadRequestException
         || e instanceof ValidationException
         || e instanceof IllegalArgumentException
-        || e instanceof ForbiddenException) {
+        || e instanceof ForbiddenException || e instanceof NotFoundException) {
+      return Reply.REFUSED;
+    } else if (e.getClass() == RESTException.class && e.getCause() == null) {
+      // A status that Iceberg's client has no type for, such as 413. An I/O error has a cause.
       return Reply.REFUSED;
     }
     return Reply.UNKNOWN;

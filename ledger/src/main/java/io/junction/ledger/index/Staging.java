@@ -90,13 +90,13 @@ public final class Staging {
                 operationId));
   }
 
-  /** Deletes an operation's pending dataset and notes its location for sweeping. */
+  /** Deletes the staged dataset of an operation without an intent, and notes its location. */
   public void abandon(UUID operationId) {
     db.run(
         h ->
             h.execute(
                 """
-        WITH gone AS (DELETE FROM datasets WHERE operation_id = ? AND state = 'pending' RETURNING location, operation_id)
+        WITH gone AS (DELETE FROM datasets WHERE operation_id = ? AND state IN ('pending', 'creating') RETURNING location, operation_id)
         INSERT INTO sweeps (location, operation_id) SELECT location, operation_id FROM gone
         """,
                 operationId));

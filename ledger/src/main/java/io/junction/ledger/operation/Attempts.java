@@ -35,10 +35,7 @@ public final class Attempts {
     return db.transaction(
         h -> {
           Operation op = ledger.lock(id);
-          if (!op.open()
-              || op.intent() != Operation.IntentState.NONE
-              || op.cancelRequested()
-              || op.overdue()) {
+          if (!op.open() || op.intent() != Operation.IntentState.NONE || op.unwanted()) {
             return new Claim(id, op.attempt(), false, null, op.timeLeft());
           }
           Optional<UUID> blocker = turns.blockerOf(id);

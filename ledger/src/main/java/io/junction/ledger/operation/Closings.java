@@ -2,6 +2,7 @@ package io.junction.ledger.operation;
 
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.ledger.db.Database;
@@ -10,7 +11,7 @@ import io.junction.workflows.write.Action;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
-import org.jspecify.annotations.Nullable;
+import org.jdbi.v3.core.JdbiException;
 
 /** The compare-and-sets that close an entry. Each is false when its condition no longer holds. */
 public final class Closings {
@@ -46,16 +47,23 @@ public final class Closings {
   }
 
   /** For a write that did not pass the fence, on its writer's or an admin's word. */
-  public boolean committedElsewhere(UUID id, @Nullable Long snapshotId, Proof proof) {
-    return db.query(
-            h ->
-                h.execute(
-                    CLOSE
-                        + "outcome = 'committed', snapshot_id = ? WHERE id = ? AND outcome = 'open' AND intent = 'none'",
-                    proof,
-                    snapshotId,
-                    id))
-        == 1;
+  public boolean committedElsewhere(UUID id, long snapshotId, Proof proof) {
+    try {
+      return db.query(
+              h ->
+                  h.execute(
+                      CLOSE
+                          + "outcome = 'committed', snapshot_id = ? WHERE id = ? AND outcome = 'open' AND intent = 'none'",
+                      proof,
+                      snapshotId,
+                      id))
+          == 1;
+    } catch (JdbiException e) {
+      throw Database.isDuplicate(e)
+          ? new JunctionException(
+              ErrorCode.CONFLICT, "Snapshot " + snapshotId + " is another operation's.", e)
+          : e;
+    }
   }
 
   /** Needs no intent, and no attempt after the one that was judged. */

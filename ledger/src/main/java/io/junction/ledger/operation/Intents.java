@@ -1,6 +1,7 @@
 package io.junction.ledger.operation;
 
 import io.junction.contract.AffectedRows;
+import io.junction.ledger.access.Secret;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Staging;
@@ -31,7 +32,7 @@ public final class Intents {
   /** What became of an attempt to store an intent. */
   public enum Stored {
     YES,
-    /** The attempt is revoked, or the operation has an intent already. */
+    /** The attempt is revoked, the operation has an intent already, or a copy was refused. */
     FENCED,
     /** The dataset was dropped or abandoned. */
     DATASET_GONE,
@@ -54,7 +55,9 @@ public final class Intents {
     return db.transaction(
         h -> {
           Operation op = ledger.lock(id);
-          if (!op.live(attempt) || op.intent() != Operation.IntentState.NONE) {
+          if (!op.live(attempt)
+              || op.intent() != Operation.IntentState.NONE
+              || wasRefused(op, intent)) {
             return Stored.FENCED;
           }
           if (dataset.state() == Dataset.Stage.PENDING) {
@@ -167,5 +170,45 @@ public final class Intents {
                         sequenceNumber,
                         dataset.id())
                     == 1);
+  }
+
+  /**
+   * Keeps every copy of a token's commit out from now on, before the token is told of a refusal. An
+   * attempt is revoked instead. A token that never existed can have no copy under way.
+   */
+  public void shutOut(Secret token, long snapshotId) {
+    db.inTransaction(
+        h -> {
+          lockSnapshot(snapshotId);
+          h.execute(
+              "INSERT INTO refused_snapshots SELECT workspace_id, ? FROM tokens WHERE hash = ? ON CONFLICT DO NOTHING",
+              snapshotId,
+              token.hash());
+        });
+  }
+
+  /** Forgets refusals that no stalled request can have outlived. */
+  public void pruneRefusals() {
+    db.run(h -> h.execute("DELETE FROM refused_snapshots WHERE at < now() - interval '7 days'"));
+  }
+
+  private boolean wasRefused(Operation op, Intent intent) {
+    if (op.workflowId() != null || intent.snapshotId() == null) {
+      return false;
+    }
+    lockSnapshot(intent.snapshotId());
+    return db.query(
+            h ->
+                h.select(
+                        "SELECT count(*) FROM refused_snapshots WHERE workspace_id = ? AND snapshot_id = ?",
+                        op.workspaceId(),
+                        intent.snapshotId())
+                    .mapTo(Long.class)
+                    .one())
+        > 0;
+  }
+
+  private void lockSnapshot(long snapshotId) {
+    db.run(h -> h.execute("SELECT pg_advisory_xact_lock(?)", snapshotId));
   }
 }

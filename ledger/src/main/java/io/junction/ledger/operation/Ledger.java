@@ -129,9 +129,18 @@ public final class Ledger {
 
   /** Opens a workflow's entry. Returns its id, or that of the entry that won the key. */
   public UUID open(
-      Subject subject, WriteRequest request, Plan plan, String engine, Instant deadline) {
-    while (!insert(subject, request, plan, engine, deadline)
-        && find(request.operationId()).isEmpty()) {
+      Subject subject, WriteRequest request, Plan plan, String engine, Instant acceptedAt) {
+    Instant deadline = acceptedAt.plusSeconds(request.statement().timeoutSeconds());
+    while (true) {
+      Optional<UUID> entry =
+          db.transaction(
+              h ->
+                  insert(subject, request, plan, engine, deadline)
+                      ? Optional.of(unlessTwinFailed(request.operationId(), acceptedAt))
+                      : find(request.operationId()).map(Operation::id));
+      if (entry.isPresent()) {
+        return entry.get();
+      }
       Optional<UUID> winner = holderOfKey(subject, request.key(), request.statement());
       if (winner.isPresent()) {
         return winner.get();
@@ -149,7 +158,30 @@ public final class Ledger {
                   request.key(),
                   keyLifetime.toSeconds()));
     }
-    return request.operationId();
+  }
+
+  /**
+   * A request that was accepted before its twin failed belongs to that twin, whose answer its
+   * caller may have been given. Running it on the freed key would land a write that nobody knows
+   * of.
+   */
+  private UUID unlessTwinFailed(UUID insertedId, Instant acceptedAt) {
+    Optional<UUID> twin =
+        db.query(
+            h ->
+                h.select(
+                        """
+        SELECT twin.id FROM operations o JOIN operations twin USING (workspace_id, principal, key, request_hash)
+        WHERE o.id = ? AND twin.closed_at >= ? ORDER BY twin.seq LIMIT 1
+        """,
+                        insertedId,
+                        acceptedAt)
+                    .mapTo(UUID.class)
+                    .findOne());
+    if (twin.isPresent()) {
+      db.run(h -> h.execute("DELETE FROM operations WHERE id = ?", insertedId));
+    }
+    return twin.orElse(insertedId);
   }
 
   private boolean insert(

@@ -77,6 +77,11 @@ public record Operation(
     return attempt == number && attemptState == AttemptState.BOUND && !overdue();
   }
 
+  /** Whether nobody is waiting for the write to land any more. */
+  public boolean unwanted() {
+    return cancelRequested || overdue();
+  }
+
   public boolean overdue() {
     return !readAt.isBefore(deadline);
   }

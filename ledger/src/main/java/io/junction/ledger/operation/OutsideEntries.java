@@ -128,6 +128,7 @@ public final class OutsideEntries {
         """
         workspace_id = ? AND dataset_id = ? AND outcome = 'open' AND principal = ? AND claim_seconds IS NOT NULL
           AND attributable AND attempt_state = 'bound' AND intent <> 'landed' AND deadline > clock_timestamp()
+          AND NOT EXISTS (SELECT FROM attempts WHERE operation_id = operations.id AND used)
         """,
         table.workspaceId(),
         table.id(),

@@ -172,6 +172,16 @@ CREATE INDEX operations_by_name ON operations (workspace_id, target_key, seq);
 CREATE INDEX operations_by_dataset ON operations (dataset_id, seq);
 CREATE INDEX operations_by_key ON operations (workspace_id, key) WHERE key IS NOT NULL;
 
+CREATE UNIQUE INDEX operations_claimed_snapshot ON operations (dataset_id, snapshot_id) WHERE claim_seconds IS NOT NULL;
+
+-- Snapshots whose commit by a token was refused. Their files may be deleted, so no copy may land.
+CREATE TABLE refused_snapshots (
+  workspace_id uuid NOT NULL,
+  snapshot_id bigint NOT NULL,
+  at timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (workspace_id, snapshot_id)
+);
+
 CREATE TABLE attempts (
   operation_id uuid NOT NULL REFERENCES operations,
   number integer NOT NULL,

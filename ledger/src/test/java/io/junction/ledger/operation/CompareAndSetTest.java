@@ -155,7 +155,22 @@ class CompareAndSetTest {
     assertThat(open("k")).isNotEqualTo(first);
   }
 
+  @Test
+  void aRequestThatStalledWhileItsTwinFailedDoesNotRun() {
+    Instant acceptedAt = Instant.now();
+    UUID twin = open("k");
+    store.closings().aborted(twin, 0, FAILURE, PROOF);
+
+    assertThat(open("k", acceptedAt)).isEqualTo(twin);
+    assertThat(store.ledger().countOpen(ana.workspace().id())).isZero();
+    assertThat(open("k")).isNotEqualTo(twin);
+  }
+
   private UUID open(String key) {
+    return open(key, Instant.now());
+  }
+
+  private UUID open(String key, Instant acceptedAt) {
     Plan plan =
         new Plan(
             "UPDATE",
@@ -172,7 +187,7 @@ class CompareAndSetTest {
             new WriteRequest(UUID.randomUUID(), ana.actor(), key, REQUEST, "api"),
             plan,
             "Spark",
-            Instant.now().plusSeconds(600));
+            acceptedAt);
   }
 
   private Claim running() {

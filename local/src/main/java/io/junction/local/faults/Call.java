@@ -1,5 +1,7 @@
 package io.junction.local.faults;
 
+import static java.util.Objects.requireNonNullElse;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -46,8 +48,7 @@ final class Call {
     request =
         new Request(
             exchange.getRequestMethod(),
-            exchange.getRequestURI().getPath(),
-            new String(body, UTF_8));
+            exchange.getRequestURI().getPath(), requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), ""), new String(body, UTF_8));
   }
 
   Request request() {

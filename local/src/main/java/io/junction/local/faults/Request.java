@@ -5,4 +5,4 @@ package io.junction.local.faults;
  *
  * @param path decoded, without the query
  */
-public record Request(String method, String path, String body) {}
+public record Request(String method, String path, String authorization, String body) {}

@@ -129,7 +129,7 @@ class FaultsTest {
     assertThat(post(ORDERS, "ws_2").join().statusCode()).isEqualTo(200);
     assertThat(post(ORDERS + "2", "ws_1").join().statusCode()).isEqualTo(200);
     assertThat(post(ORDERS, "ws_1").join().statusCode()).isEqualTo(500);
-    assertThat(fault.requests()).containsExactly(new Request("POST", ORDERS, "ws_1"));
+    assertThat(fault.requests()).containsExactly(new Request("POST", ORDERS, "Bearer t", "ws_1"));
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.junction.worker.api;
 
+import io.junction.activities.write.Verdicts;
+
 import io.junction.activities.gate.Admissions;
 import io.junction.activities.read.Results;
 import io.junction.activities.write.WriteActivities;
@@ -99,8 +101,13 @@ final class Statements {
     } else if (statement.outcome() == null) {
       store.queries().stop(id, StatementError.of(ErrorCode.CANCELLED, "The query was cancelled."));
     } else if (workflowId == null) {
-      throw new JunctionException(
-          ErrorCode.CONFLICT,
+      Operation op = store.ledger().get(id);
+      if (op.claimSeconds() == null) {
+        store.attempts().cancel(id);
+        services.lake().settlement().giveUp(op, Verdicts.cancelled());
+        return get(viewer, id, Duration.ZERO);
+      }
+      throw new JunctionException( ErrorCode.CONFLICT,
           "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/"
               + id
               + "/close.");

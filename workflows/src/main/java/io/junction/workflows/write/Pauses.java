@@ -1,13 +1,18 @@
 package io.junction.workflows.write;
 
 import io.junction.contract.Waiting;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.CompletablePromise;
 import io.temporal.workflow.Promise;
+import io.temporal.workflow.TimerOptions;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Waits between attempts on a timer, so that a waiting write holds no activity slot. */
 final class Pauses {
+  private static final int LONGEST_HISTORY = 500;
+
   private final Promise<String> temporalCancellation;
   private boolean cancelSignalled;
   private boolean cancellationTaken;
@@ -45,7 +50,7 @@ final class Pauses {
 
   /** Waits for a wake, a cancellation, the deadline or the next look, whichever is first. */
   void waitFor(Waiting waiting, Duration timeLeft, WriteRequest request) {
-    if (Workflow.getInfo().isContinueAsNewSuggested()
+    if (Workflow.getInfo().getHistoryLength() > LONGEST_HISTORY
         && !freshCancellation()
         && !temporalCancellation.isCompleted()) {
       // The ledger holds all state, so a new run picks up where this one stands.
@@ -58,7 +63,22 @@ final class Pauses {
       pause = timeLeft;
     }
     Display.step("Waiting: " + waiting.detail());
-    Workflow.await(pause, () -> woken || freshCancellation());
+    sleep(pause, "Waiting: " + waiting.reason().code());
+  }
+
+  private void sleep(Duration pause, String summary) {
+    CompletablePromise<Void> elapsed = Workflow.newPromise();
+    CancellationScope timer =
+        Workflow.newCancellationScope(
+            () ->
+                elapsed.completeFrom(
+                    Workflow.newTimer(
+                        pause, TimerOptions.newBuilder().setSummary(summary).build())));
+    timer.run();
+    Workflow.await(() -> elapsed.isCompleted() || woken || freshCancellation());
+    timer.cancel();
+    // Reading the failure keeps the SDK from logging a cancelled timer as an error.
+    var unused = elapsed.getFailure();
   }
 
   private boolean freshCancellation() {

@@ -54,7 +54,7 @@ final class Steps {
     if (!claim.live()) {
       return interrupted("No attempt was running.");
     }
-    String summary = "Execute attempt " + claim.attempt() + " on Spark";
+    String summary = "Execute: attempt " + claim.attempt() + " on Spark";
     Display.step(summary);
     WriteSteps stub =
         Workflow.newActivityStub(WriteSteps.class, StepOptions.execute(summary, claim.timeLeft()));

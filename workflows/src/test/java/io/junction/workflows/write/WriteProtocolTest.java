@@ -24,6 +24,8 @@ import io.temporal.failure.CanceledFailure;
 import io.temporal.testing.TestWorkflowEnvironment;
 import io.temporal.worker.Worker;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -173,6 +175,35 @@ class WriteProtocolTest {
 
     workflow.getResult(Statement.class);
     assertCalls("admit open claim claim execute confirm close");
+  }
+
+  @Test
+  void aLongWaitContinuesAsANewRun() {
+    steps.waiting = ScriptedSteps.TURN;
+    WorkflowStub workflow = start();
+    // Each wake comes when the run is idle: a signal during its last task would fail that task.
+    for (int wakes = 0; Collections.frequency(steps.calls, "admit") < 2; wakes++) {
+      int claims = wakes + 1;
+      await()
+          .pollInterval(Duration.ofMillis(2))
+          .until(
+              () ->
+                  Collections.frequency(steps.calls, "claim") >= claims
+                      && environment
+                          .getWorkflowClient()
+                          .fetchHistory("test")
+                          .getLastEvent()
+                          .hasTimerStartedEventAttributes());
+      if (Collections.frequency(steps.calls, "admit") < 2) {
+        workflow.signal("wake");
+      }
+    }
+
+    steps.waiting = null;
+    workflow.signal("wake");
+
+    assertThat(workflow.getResult(Statement.class).outcome()).isEqualTo(Outcome.COMMITTED);
+    assertThat(steps.calls).containsOnlyOnce("execute");
   }
 
   @Test
