@@ -48,6 +48,23 @@ class DeleteGuardIT extends Governed {
   }
 
   @Test
+  void theNullPartitionMatchesNoAlternative() {
+    runs(
+        threeFiles("t", "PARTITIONED BY (s)"),
+        "ALTER TABLE t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read')");
+    // Spark adds IS NOT NULL to a lone comparison, and not to an OR.
+    String condition = " WHERE s <> 'a' OR s = 'z'";
+
+    answer("SELECT id FROM t" + condition).containsExactly("2");
+    runs("UPDATE t SET id = id * 10" + condition);
+    soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "20", "3");
+    runs("DELETE FROM t" + condition);
+    soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "3");
+    soft.assertThat(lake.inspector().table("t").specs()).hasSize(1);
+    lake.assertInvariants();
+  }
+
+  @Test
   void replaceWhereRunsOnceItsAdviceIsTaken() {
     runs(threeFiles("t", "PARTITIONED BY (s)"));
     refused(ErrorCode.UNSAFE_DELETE, "INSERT INTO t REPLACE WHERE s <> 'a' VALUES (4, 'c', true)")

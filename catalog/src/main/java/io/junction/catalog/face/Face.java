@@ -78,7 +78,9 @@ public final class Face {
     act(Endpoint.V1_DELETE_NAMESPACE, x -> namespaces.drop(x.caller(), x.catalog(), x.namespace()));
 
     read(Endpoint.V1_LIST_TABLES, x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE));
-    answer(Endpoint.V1_LOAD_TABLE, x -> table(reads.load(x.caller(), x.address(TABLE))));
+    answer(
+        Endpoint.V1_LOAD_TABLE,
+        x -> table(RowByRowFilters.forced(x.caller(), reads.load(x.caller(), x.address(TABLE)))));
     act(Endpoint.V1_TABLE_EXISTS, x -> lookups.dataset(live(x), x.address(TABLE), TABLE));
     answer(
         Endpoint.V1_CREATE_TABLE,
