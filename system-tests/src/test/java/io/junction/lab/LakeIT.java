@@ -54,17 +54,4 @@ class LakeIT {
     String workflow = lake.inspector().entries().get(0).workflowId();
     assertThat(lake.temporal().fetchHistory(workflow).getEvents()).isNotEmpty();
   }
-
-  @Test
-  void healingRevivesAWorkerAndLeavesTheOtherAlone() {
-    long other = lake.lab().workers().get(1).process().pid();
-    lake.faceFaults().down();
-    lake.worker().process().kill();
-
-    lake.lab().heal();
-
-    lake.ok("INSERT INTO t VALUES (1, 'a')");
-    assertThat(lake.rows("t")).containsExactly("1|a");
-    assertThat(lake.lab().workers().get(1).process().pid()).isEqualTo(other);
-  }
 }

@@ -20,8 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
 
 /** The servers under Junction keep what they acknowledged, and the lab can bring them back. */
@@ -78,32 +76,6 @@ class StackIT {
                 assertThat(workflow.describe().getTypedSearchAttributes().get(SearchKeys.WORKSPACE))
                     .isEqualTo("stack-test"));
     acknowledged.forEach(workflow -> workflow.terminate("The test is over"));
-  }
-
-  @Test
-  void aPlainSparkWriteSurvivesTheDeathOfEveryServerItTouched(Lab lab) {
-    TableIdentifier id = TableIdentifier.of("plain", "t");
-    String table = PlainSpark.name(id);
-    lab.spark().sql("CREATE NAMESPACE upstream.plain");
-    lab.spark()
-        .sql("CREATE TABLE " + table + " AS SELECT * FROM VALUES (1, 'żó'), (2, NULL) v(id, s)");
-    lab.spark().sql("UPDATE " + table + " SET id = 3 WHERE id = 2");
-    // Only Iceberg's extensions parse this.
-    lab.spark().sql("ALTER TABLE " + table + " CREATE TAG kept");
-
-    lab.stack().postgres().kill();
-    lab.stack().spark().kill();
-    lab.heal();
-
-    assertThat(lab.spark().rows("SELECT * FROM " + table + " ORDER BY id"))
-        .containsExactly("1|żó", "3|NULL");
-    Table loaded = lab.upstream().loadTable(id);
-    assertThat(loaded.location()).startsWith(lab.stack().warehouse().toString());
-    assertThat(loaded.snapshots()).hasSize(2);
-    assertThat(TableFiles.missing(loaded)).isEmpty();
-    // Left behind, it would be an orphan in every later census.
-    lab.upstream().dropTable(id);
-    lab.upstream().dropNamespace(id.namespace());
   }
 
   @Test

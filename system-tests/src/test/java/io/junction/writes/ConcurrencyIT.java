@@ -55,7 +55,8 @@ class ConcurrencyIT {
     lake.assertInvariants();
   }
 
-  @Test void appendsShareATurnAndAnUpdateWaitsForThemInOrder() {
+  @Test
+  void appendsShareATurnAndAnUpdateWaitsForThemInOrder() {
     lake.ok("CREATE TABLE t (id INT)");
     Runs runs = new Runs(lake);
     Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());

@@ -1,11 +1,9 @@
 package io.junction.writes;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import io.junction.client.HistoryFilter;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.client.HistoryFilter;
 import io.junction.client.JunctionClient;
 import io.junction.contract.Json;
 import io.junction.contract.OperationRequests;
@@ -24,6 +22,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,8 +118,9 @@ class OtherEnginesIT {
     assertThat(claims).extracting(Statement::id).doesNotContain(commit.signer().id());
     assertThat(close(claims.get(0), Outcome.COMMITTED, commit.snapshotId()).proof().kind())
         .isEqualTo(Proof.Kind.WRITER);
-    assertThatThrownBy(() -> close(claims.get(1), Outcome.COMMITTED, commit.snapshotId())).hasMessageContaining("another operation's");
-assertThat(close(claims.get(1), Outcome.NO_OP, null).outcome()).isEqualTo(Outcome.NO_OP);
+    assertThatThrownBy(() -> close(claims.get(1), Outcome.COMMITTED, commit.snapshotId()))
+        .hasMessageContaining("another operation's");
+    assertThat(close(claims.get(1), Outcome.NO_OP, null).outcome()).isEqualTo(Outcome.NO_OP);
     lake.assertInvariants();
   }
 
@@ -229,13 +229,19 @@ assertThat(close(claims.get(1), Outcome.NO_OP, null).outcome()).isEqualTo(Outcom
   void anotherEnginesCreateThatLosesItsNameOrIsCancelledLeavesNothing() {
     RESTCatalog catalog = lake.catalog(lake.token());
     Schema schema = lake.inspector().table("t").schema();
-    Transaction loser = catalog.buildTable(TableIdentifier.of("default", "u"), schema).createTransaction();
+    Transaction loser =
+        catalog.buildTable(TableIdentifier.of("default", "u"), schema).createTransaction();
     loser.newAppend().commit();
-    catalog.buildTable(TableIdentifier.of("default", "left"), schema).createTransaction().newAppend().commit();
+    catalog
+        .buildTable(TableIdentifier.of("default", "left"), schema)
+        .createTransaction()
+        .newAppend()
+        .commit();
     lake.ok("CREATE TABLE u (id INT)");
 
     assertThatThrownBy(loser::commitTransaction).isInstanceOf(AlreadyExistsException.class);
-    List<Statement> open = lake.client().history(HistoryFilter.ALL.withOutcome(Outcome.OPEN)).toList();
+    List<Statement> open =
+        lake.client().history(HistoryFilter.ALL.withOutcome(Outcome.OPEN)).toList();
     assertThat(open).extracting(Statement::table).containsExactly("main.default.left");
     assertThat(lake.client().cancel(open.get(0).id()).state()).isEqualTo(State.CANCELLED);
 

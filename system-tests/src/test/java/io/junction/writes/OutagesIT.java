@@ -120,8 +120,9 @@ class OutagesIT {
 
   @Test
   void aWorkspaceAtItsLimitWaitsAndAnotherIsServed() {
-    
-    Fault crowded = lake.faceFaults().always(Match.create().bodyContaining("crowd"), Action.holdRequest());
+
+    Fault crowded =
+        lake.faceFaults().always(Match.create().bodyContaining("crowd"), Action.holdRequest());
     List<Statement> crowd =
         IntStream.range(0, 17)
             .mapToObj(i -> lake.start("CREATE TABLE crowd" + i + " (id INT)"))

@@ -1,7 +1,5 @@
 package io.junction.writes;
 
-import java.util.concurrent.CompletableFuture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.client.UpkeepApi;
@@ -25,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -189,7 +188,8 @@ class RatifyIT {
     Statement claim = claim(false);
     RawCommit commit = RawCommit.on(lake);
     Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
-    CompletableFuture<Integer> status = CompletableFuture.supplyAsync(() -> commit.send(lake.token()));
+    CompletableFuture<Integer> status =
+        CompletableFuture.supplyAsync(() -> commit.send(lake.token()));
     held.awaitFired();
     awaitExpiry(1);
 

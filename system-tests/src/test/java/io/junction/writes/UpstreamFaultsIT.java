@@ -1,7 +1,5 @@
 package io.junction.writes;
 
-import java.util.concurrent.CompletableFuture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;
@@ -16,6 +14,7 @@ import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.Match;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.BeforeEach;
@@ -98,13 +97,16 @@ class UpstreamFaultsIT {
     // Either the write or the empty snapshot that its cancel sent gets the sequence number.
     State end = lake.await(update).state();
     assertThat(lake.rows("t")).containsExactly(end == State.SUCCEEDED ? "1" : "0");
-    assertThat(lake.inspector().entries()).filteredOn(entry -> entry.verb().equals("VOID")).hasSize(1);
+    assertThat(lake.inspector().entries())
+        .filteredOn(entry -> entry.verb().equals("VOID"))
+        .hasSize(1);
     runs.ratifyUntil(lake::assertInvariants);
   }
 
   @Test
   void aCommitThatTheUpstreamNeverTakesCanBeCancelled() {
-    lake.upstreamFaults().always(Match.commit().bodyContaining("added-records"), Action.refuse(409));
+    lake.upstreamFaults()
+        .always(Match.commit().bodyContaining("added-records"), Action.refuse(409));
     Statement update = lake.start(INCREMENT);
     runs.awaitWaiting(update, Waiting.Reason.CATALOG);
 
@@ -151,9 +153,12 @@ class UpstreamFaultsIT {
 
   @Test
   void aMoveOfMainToItsHeadCannotUndoAWriteThatLandsMeanwhile() {
-    RawCommit move = new RawCommit(lake, lake.inspector().table("t").currentSnapshot().snapshotId(), "").movingBack();
+    RawCommit move =
+        new RawCommit(lake, lake.inspector().table("t").currentSnapshot().snapshotId(), "")
+            .movingBack();
     Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
-    CompletableFuture<Integer> status = CompletableFuture.supplyAsync(() -> move.send(lake.token()));
+    CompletableFuture<Integer> status =
+        CompletableFuture.supplyAsync(() -> move.send(lake.token()));
     held.awaitFired();
 
     lake.ok(INCREMENT);

@@ -1,8 +1,5 @@
 package io.junction.writes;
 
-import io.junction.lab.Outside;
-import io.junction.local.faults.Request;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.ErrorCode;
@@ -12,10 +9,12 @@ import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.lab.Lake;
+import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
 import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.Match;
+import io.junction.local.faults.Request;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -100,21 +99,28 @@ class VerbsIT {
   @Test
   void anUpdateWithASubqueryKeepsTheRowCountAndOneThatWouldNotIsStopped() {
     lake.ok("CREATE TABLE t AS SELECT id, 0 AS v FROM range(0, 24, 1, 12)");
-    String update = "UPDATE t SET v = v + 1 WHERE EXISTS (SELECT 1 FROM range(6) r WHERE r.id * 4 = t.id)";
+    String update =
+        "UPDATE t SET v = v + 1 WHERE EXISTS (SELECT 1 FROM range(6) r WHERE r.id * 4 = t.id)";
     lake.ok(update);
 
     // The fault is rare in Spark, so the commit is held and sent on with the counts that it gives.
     Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
     Statement doubling = lake.start(update);
     Request commit = held.awaitFired();
-    new Outside(lake.worker().face(), null).post(commit.path(), commit.body().replaceFirst("\"added-records\":\"", "$01"), "Authorization", commit.authorization());
+    new Outside(lake.worker().face(), null)
+        .post(
+            commit.path(),
+            commit.body().replaceFirst("\"added-records\":\"", "$01"),
+            "Authorization",
+            commit.authorization());
     held.release();
 
     assertThat(lake.await(doubling).error().message()).contains("would have added rows");
     assertThat(lake.rows("t", "count(*), sum(v)")).containsExactly("24|6");
   }
 
-  @Test void aWriteThatSendsNoCommitIsANoOp() {
+  @Test
+  void aWriteThatSendsNoCommitIsANoOp() {
     lake.ok("CREATE TABLE t AS SELECT 1 AS id");
 
     for (String sql :

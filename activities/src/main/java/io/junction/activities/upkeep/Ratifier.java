@@ -152,24 +152,31 @@ final class Ratifier {
         return orUnreachable(() -> expiredClaim(op));
       }
     }
-    
-      StatementError error =
-          op.cancelRequested()
-              ? Verdicts.cancelled()
-              : StatementError.of(
-                  ErrorCode.ABANDONED,
-                  "The write's "
-                      + (op.workflowId() == null ? "writer went away" : "workflow was ended")
-                      + ", and nothing landed. Send it again.");
-      return new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(op));
+
+    StatementError error =
+        op.cancelRequested()
+            ? Verdicts.cancelled()
+            : StatementError.of(
+                ErrorCode.ABANDONED,
+                "The write's "
+                    + (op.workflowId() == null ? "writer went away" : "workflow was ended")
+                    + ", and nothing landed. Send it again.");
+    return new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(op));
   }
 
   /** Why a claim's write may have landed under no id or another, whatever the fence knows. */
   private Optional<String> doubtAbout(Operation claim) {
     if (!claim.attributable()) {
-      return Optional.of("Its writer bypasses the face, so no snapshot carries its id. Its writer closes it, or an operator reconciles it.");
+      return Optional.of(
+          "Its writer bypasses the face, so no snapshot carries its id. Its writer closes it, or an operator reconciles it.");
     }
-    return store.outside().strayCommitsSince(claim).stream().findFirst().map(stray -> "Operation " + stray.id() + " is an ambiguous or unclaimed commit by the same principal, and might be it.");
+    return store.outside().strayCommitsSince(claim).stream()
+        .findFirst()
+        .map(
+            stray ->
+                "Operation "
+                    + stray.id()
+                    + " is an ambiguous or unclaimed commit by the same principal, and might be it.");
   }
 
   private Verdict expiredClaim(Operation claim) {

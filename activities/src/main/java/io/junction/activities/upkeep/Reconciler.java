@@ -35,8 +35,14 @@ final class Reconciler {
       return unchanged(
           op, "Its claim lasts until " + op.deadline() + ", so its window is still open.");
     }
-    if (lake.store().datasets().find(requireNonNull(op.datasetId())).filter(table -> !lake.store().intents().unresolvedOn(table).isEmpty()).isPresent()) {
-      return unchanged(op, "A commit to its table is unresolved, and might be it. Try again once that is settled.");
+    if (lake.store()
+        .datasets()
+        .find(requireNonNull(op.datasetId()))
+        .filter(table -> !lake.store().intents().unresolvedOn(table).isEmpty())
+        .isPresent()) {
+      return unchanged(
+          op,
+          "A commit to its table is unresolved, and might be it. Try again once that is settled.");
     }
     Optional<ClaimWindow> found;
     try {

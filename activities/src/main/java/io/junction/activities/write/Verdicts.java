@@ -43,9 +43,17 @@ public final class Verdicts {
     } else if (op.overdue()) {
       return new Verdict.Aborted(attempt, outOfTime(op), proof);
     }
-    Waiting why = report instanceof EngineReport.Interrupted interrupted ? interrupted.waiting() : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start.");
+    Waiting why =
+        report instanceof EngineReport.Interrupted interrupted
+            ? interrupted.waiting()
+            : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start.");
     if (why.reason() != Waiting.Reason.RETRY && attempt >= MOST_ATTEMPTS) {
-      return new Verdict.Aborted(attempt, StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, "Nothing landed in " + attempt + " attempts. " + why.detail()), proof);
+      return new Verdict.Aborted(
+          attempt,
+          StatementError.of(
+              ErrorCode.ENGINE_UNAVAILABLE,
+              "Nothing landed in " + attempt + " attempts. " + why.detail()),
+          proof);
     }
     return new Verdict.Unsettled(why);
   }

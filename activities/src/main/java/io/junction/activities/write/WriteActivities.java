@@ -81,7 +81,7 @@ public final class WriteActivities implements WriteSteps {
 
   @Override
   public Statement open(WriteRequest request, Plan plan, Instant acceptedAt) {
-    
+
     return translated(
         () ->
             store
@@ -93,7 +93,8 @@ public final class WriteActivities implements WriteSteps {
                             subject(request.actor()),
                             request,
                             plan,
-                            engine.spark().engine(), acceptedAt)));
+                            engine.spark().engine(),
+                            acceptedAt)));
   }
 
   @Override

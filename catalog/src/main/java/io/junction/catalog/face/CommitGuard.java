@@ -1,10 +1,9 @@
 package io.junction.catalog.face;
 
-import io.junction.ledger.access.Secret;
-
 import io.javalin.http.Context;
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
+import io.junction.ledger.access.Secret;
 import io.junction.ledger.index.Dataset;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -38,10 +37,18 @@ final class CommitGuard {
           exchange ->
               passage.repeated(exchange.caller(), commit).orElseGet(() -> fresh(exchange, commit)));
     } catch (RuntimeException e) {
-      if (!FaceErrors.isRefusal(e)) { throw e; }
+      if (!FaceErrors.isRefusal(e)) {
+        throw e;
+      }
       String authorization = http.header("Authorization");
       if (authorization != null && !(e instanceof CommitFailedException)) {
-        commit.lastSnapshot().ifPresent(snapshot -> lake.store().intents().shutOut(Secret.bearer(authorization), snapshot.snapshotId()));
+        commit
+            .lastSnapshot()
+            .ifPresent(
+                snapshot ->
+                    lake.store()
+                        .intents()
+                        .shutOut(Secret.bearer(authorization), snapshot.snapshotId()));
       }
       if (passage.passedBefore(commit)) {
         throw Passage.unknown(

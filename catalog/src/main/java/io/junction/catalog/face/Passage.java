@@ -1,7 +1,5 @@
 package io.junction.catalog.face;
 
-import io.junction.contract.StatementError;
-
 import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.Lake;
@@ -9,6 +7,7 @@ import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Fence;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.StatementError;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Subject;
@@ -92,7 +91,12 @@ final class Passage {
   /** Ends an entry that the face opened for another engine, whose commit it now refuses. */
   void giveUpIfRefused(Operation op, RuntimeException failure) {
     if (FaceErrors.isRefusal(failure)) {
-      lake.settlement().giveUp(op, failure instanceof JunctionException own ? StatementError.of(own.code(), own.detail()) : StatementError.of(ErrorCode.CONFLICT, String.valueOf(failure.getMessage())));
+      lake.settlement()
+          .giveUp(
+              op,
+              failure instanceof JunctionException own
+                  ? StatementError.of(own.code(), own.detail())
+                  : StatementError.of(ErrorCode.CONFLICT, String.valueOf(failure.getMessage())));
     }
   }
 

@@ -1,8 +1,5 @@
 package io.junction.catalog.face;
 
-import java.util.Optional;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,7 +11,6 @@ import io.junction.catalog.rules.PropertyRules;
 import io.junction.catalog.upstream.Upstream;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.contract.StatementError;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.db.Database;
@@ -28,6 +24,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -73,32 +71,52 @@ final class TableCreates {
     SchemaEntry schema = authorize(caller, at);
     checkDefinition(request);
     Staged staged = stage(caller, schema, at, request.stageCreate());
-    return endingIfRefused(staged, () -> {
-      TableMetadata metadata = lake.upstream().stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
-      return request.stageCreate() ? metadata : pass(staged, at, creationOf(metadata));
-    });
+    return endingIfRefused(
+        staged,
+        () -> {
+          TableMetadata metadata =
+              lake.upstream()
+                  .stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
+          return request.stageCreate() ? metadata : pass(staged, at, creationOf(metadata));
+        });
   }
 
   /** The second half of a staged create, which is known by the location that it was given. */
   TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
     caller.requireWriter();
-    Optional<Dataset> dataset = commit.updatesOf(MetadataUpdate.SetLocation.class).stream().findFirst()
-        .flatMap(set -> store.staging().stagedAt(caller.subject().workspace().id(), caller.subject().principal(), set.location()))
-        .filter(staged -> Names.same(staged.fullName(), at.fullName()));
+    Optional<Dataset> dataset =
+        commit.updatesOf(MetadataUpdate.SetLocation.class).stream()
+            .findFirst()
+            .flatMap(
+                set ->
+                    store
+                        .staging()
+                        .stagedAt(
+                            caller.subject().workspace().id(),
+                            caller.subject().principal(),
+                            set.location()))
+            .filter(staged -> Names.same(staged.fullName(), at.fullName()));
     if (dataset.isEmpty()) {
       authorize(caller, at);
-      throw JunctionException.invalid("No create of " + at.fullName() + " is staged at this commit's location. Stage it first, keep the location, and commit within an hour.");
+      throw JunctionException.invalid(
+          "No create of "
+              + at.fullName()
+              + " is staged at this commit's location. Stage it first, keep the location, and commit within an hour.");
     }
     Operation op = store.ledger().get(requireNonNull(dataset.get().operationId()));
     Caller.Attempting attempt = caller.attempt();
     if (attempt == null ? op.workflowId() != null : !op.id().equals(attempt.op().id())) {
-      throw new JunctionException(ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
+      throw new JunctionException(
+          ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
     }
-    Staged staged = new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset.get());
-    return endingIfRefused(staged, () -> {
-      authorize(caller, at);
-      return pass(staged, at, commit);
-    });
+    Staged staged =
+        new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset.get());
+    return endingIfRefused(
+        staged,
+        () -> {
+          authorize(caller, at);
+          return pass(staged, at, commit);
+        });
   }
 
   /** Another engine never says that it has given up a create, and has no workflow to clean up. */

@@ -1,12 +1,11 @@
 package io.junction.catalog.fence;
 
-import org.apache.iceberg.SnapshotRef;
-
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -63,7 +62,10 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
     Commit asserted = this;
     for (MetadataUpdate.SetSnapshotRef move : updatesOf(MetadataUpdate.SetSnapshotRef.class)) {
       SnapshotRef ref = base.ref(move.name());
-      asserted = asserted.asserting(new UpdateRequirement.AssertRefSnapshotID(move.name(), ref == null ? null : ref.snapshotId()));
+      asserted =
+          asserted.asserting(
+              new UpdateRequirement.AssertRefSnapshotID(
+                  move.name(), ref == null ? null : ref.snapshotId()));
     }
     return asserted;
   }

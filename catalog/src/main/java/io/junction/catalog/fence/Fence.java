@@ -128,10 +128,17 @@ public final class Fence {
       }
       case UNDECIDED -> {
         if (round > RESENDS || (round == RESENDS && !op.unwanted())) {
-          return reread(op, null, Waiting.of(Waiting.Reason.CATALOG, "A commit was forwarded, and the upstream catalog has not taken it yet."));
+          return reread(
+              op,
+              null,
+              Waiting.of(
+                  Waiting.Reason.CATALOG,
+                  "A commit was forwarded, and the upstream catalog has not taken it yet."));
         } else if (found.isEmpty()) {
           resendCreate(op, table, intent.get(), round == RESENDS);
-        } else if (round == RESENDS || !intent.get().holdsFor(found.get()) || upstream.commit(table, intent.get().request()) == UpstreamGateway.Reply.REFUSED) {
+        } else if (round == RESENDS
+            || !intent.get().holdsFor(found.get())
+            || upstream.commit(table, intent.get().request()) == UpstreamGateway.Reply.REFUSED) {
           useUpNumber(op, table, intent.get(), found.get());
         }
       }
@@ -149,16 +156,28 @@ public final class Fence {
     }
   }
 
-  /** Lands an empty snapshot on the intent's sequence number, unless the intent gets there first. */
+  /**
+   * Lands an empty snapshot on the intent's sequence number, unless the intent gets there first.
+   */
   private void useUpNumber(Operation op, Dataset table, Commit intent, TableMetadata base) {
     // While the upstream takes nothing, one empty snapshot is sent again and no more are made.
-    Optional<Operation> underWay = store.intents().unresolvedOn(table).stream().filter(other -> other.verb().equals(VOID) && other.createdAt().isAfter(op.createdAt())).findFirst();
+    Optional<Operation> underWay =
+        store.intents().unresolvedOn(table).stream()
+            .filter(other -> other.verb().equals(VOID) && other.createdAt().isAfter(op.createdAt()))
+            .findFirst();
     if (underWay.isPresent()) {
       resolve(underWay.get().id());
     } else if (!op.verb().equals(VOID) || !intent.holdsFor(base)) {
-      OutsideEntries.Writer writer = new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
-      Operation filler = store.outside().open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
-      Commit empty = emptySnapshots.addTo(new Commit(List.of(new UpdateRequirement.AssertTableUUID(base.uuid())), List.of()), base);
+      OutsideEntries.Writer writer =
+          new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
+      Operation filler =
+          store
+              .outside()
+              .open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
+      Commit empty =
+          emptySnapshots.addTo(
+              new Commit(List.of(new UpdateRequirement.AssertTableUUID(base.uuid())), List.of()),
+              base);
       forward(filler, OutsideEntries.ATTEMPT, table, Signature.of(filler).sign(empty));
       resolve(filler.id());
     }

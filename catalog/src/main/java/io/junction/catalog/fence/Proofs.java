@@ -29,6 +29,10 @@ public final class Proofs {
   public static Proof nothingLanded(Operation op) {
     return new Proof(
         Proof.Kind.FENCE,
-        op.intentSerial() == 0 ? "The operation is revoked, and none of its commits passed the fence." : op.action() == Action.CREATE_TABLE ? "The upstream catalog refused the create, and its dataset is gone from the index." : "The operation is revoked, and other snapshots hold the sequence numbers of all its commits that passed the fence.");
+        op.intentSerial() == 0
+            ? "The operation is revoked, and none of its commits passed the fence."
+            : op.action() == Action.CREATE_TABLE
+                ? "The upstream catalog refused the create, and its dataset is gone from the index."
+                : "The operation is revoked, and other snapshots hold the sequence numbers of all its commits that passed the fence.");
   }
 }

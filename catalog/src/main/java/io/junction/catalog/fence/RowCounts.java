@@ -32,10 +32,14 @@ public final class RowCounts {
     };
   }
 
-  /** Whether a rewrite of files holds more rows than the files it replaces (apache/iceberg#18004). */
+  /**
+   * Whether a rewrite of files holds more rows than the files it replaces (apache/iceberg#18004).
+   */
   public static boolean addsRows(Snapshot snapshot) {
     Map<String, String> summary = snapshot.summary();
-    return count(summary, SnapshotSummary.ADDED_RECORDS_PROP) > count(summary, SnapshotSummary.DELETED_RECORDS_PROP) + count(summary, SnapshotSummary.ADDED_POS_DELETES_PROP);
+    return count(summary, SnapshotSummary.ADDED_RECORDS_PROP)
+        > count(summary, SnapshotSummary.DELETED_RECORDS_PROP)
+            + count(summary, SnapshotSummary.ADDED_POS_DELETES_PROP);
   }
 
   private static long count(Map<String, String> summary, String key) {

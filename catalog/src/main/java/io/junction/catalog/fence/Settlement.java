@@ -1,11 +1,9 @@
 package io.junction.catalog.fence;
 
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.junction.catalog.upstream.UpstreamGateway;
-
 import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.upstream.Storage;
+import io.junction.catalog.upstream.UpstreamGateway;
 import io.junction.contract.Outcome;
 import io.junction.contract.StatementError;
 import io.junction.ledger.Store;
@@ -15,6 +13,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,13 +23,16 @@ public final class Settlement {
 
   private final Store store;
   private final Fence fence;
-  private final UpstreamGateway upstream; private final Storage storage;
+  private final UpstreamGateway upstream;
+  private final Storage storage;
   private final MeterRegistry metrics;
 
-  public Settlement(Store store, Fence fence, UpstreamGateway upstream, Storage storage, MeterRegistry metrics) {
+  public Settlement(
+      Store store, Fence fence, UpstreamGateway upstream, Storage storage, MeterRegistry metrics) {
     this.store = store;
     this.fence = fence;
-    this.upstream = upstream; this.storage = storage;
+    this.upstream = upstream;
+    this.storage = storage;
     this.metrics = metrics;
   }
 
@@ -95,7 +97,8 @@ public final class Settlement {
       if (store.ledger().get(id).intentSerial() > 0) {
         // A create was forwarded and given up. A late copy makes a table that no name leads to.
         List<String> path = List.of(location.split("/", -1));
-        upstream.dropIfPresent(TableIdentifier.of(path.get(path.size() - 2), path.get(path.size() - 1)));
+        upstream.dropIfPresent(
+            TableIdentifier.of(path.get(path.size() - 2), path.get(path.size() - 1)));
       }
       storage.deleteAll(location);
       store.staging().swept(location);

@@ -53,9 +53,13 @@ public final class JdbcUpstream implements Upstream {
     CatalogHandlers.updateTable(catalog, table, request);
   }
 
-  @Override public void drop(TableIdentifier table) { catalog.dropTable(table, false); }
+  @Override
+  public void drop(TableIdentifier table) {
+    catalog.dropTable(table, false);
+  }
 
-@Override public List<Namespace> namespaces(Namespace parent) {
+  @Override
+  public List<Namespace> namespaces(Namespace parent) {
     return catalog.listNamespaces(parent);
   }
 

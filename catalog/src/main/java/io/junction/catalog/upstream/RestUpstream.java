@@ -114,9 +114,13 @@ public final class RestUpstream implements Upstream {
         ErrorHandlers.tableCommitHandler());
   }
 
-  @Override public void drop(TableIdentifier table) { client.delete(paths.table(table), null, Map.of(), ErrorHandlers.tableErrorHandler()); }
+  @Override
+  public void drop(TableIdentifier table) {
+    client.delete(paths.table(table), null, Map.of(), ErrorHandlers.tableErrorHandler());
+  }
 
-@Override public List<Namespace> namespaces(Namespace parent) {
+  @Override
+  public List<Namespace> namespaces(Namespace parent) {
     Map<String, String> query =
         parent.isEmpty() ? Map.of() : Map.of("parent", RESTUtil.namespaceToQueryParam(parent));
     return allPages(

@@ -2,7 +2,6 @@ package io.junction.catalog.upstream;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.FileIO;

@@ -1,8 +1,5 @@
 package io.junction.catalog.upstream;
 
-import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.exceptions.RESTException;
-
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.junction.contract.ErrorCode;
@@ -20,6 +17,8 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -73,8 +72,13 @@ public final class UpstreamGateway implements AutoCloseable {
       return ask(u -> u.stage(namespace, request));
     } catch (JunctionException e) {
       Throwable cause = e.getCause();
-      if (cause instanceof BadRequestException || cause instanceof ForbiddenException || cause instanceof IllegalArgumentException) {
-        throw new JunctionException(ErrorCode.INVALID_REQUEST, "The upstream catalog refuses to create the table: " + cause.getMessage(), cause);
+      if (cause instanceof BadRequestException
+          || cause instanceof ForbiddenException
+          || cause instanceof IllegalArgumentException) {
+        throw new JunctionException(
+            ErrorCode.INVALID_REQUEST,
+            "The upstream catalog refuses to create the table: " + cause.getMessage(),
+            cause);
       }
       throw e;
     }
@@ -98,7 +102,11 @@ public final class UpstreamGateway implements AutoCloseable {
 
   public void dropIfPresent(TableIdentifier table) {
     if (find(table).isPresent()) {
-      ask(u -> { u.drop(table); return true; });
+      ask(
+          u -> {
+            u.drop(table);
+            return true;
+          });
     }
   }
 
@@ -123,7 +131,10 @@ public final class UpstreamGateway implements AutoCloseable {
       return breaker.executeSupplier(() -> question.apply(connected()));
     } catch (NotFoundException e) {
       LOG.error("A table's metadata file is missing", e);
-      throw new JunctionException(ErrorCode.INTERNAL, "The table's metadata file is missing from storage. Tell an operator.", e);
+      throw new JunctionException(
+          ErrorCode.INTERNAL,
+          "The table's metadata file is missing from storage. Tell an operator.",
+          e);
     } catch (RuntimeException e) {
       if (!(e instanceof CallNotPermittedException)) {
         LOG.warn("The upstream catalog did not answer: {}", e.toString());
@@ -153,7 +164,8 @@ public final class UpstreamGateway implements AutoCloseable {
     } else if (e instanceof BadRequestException
         || e instanceof ValidationException
         || e instanceof IllegalArgumentException
-        || e instanceof ForbiddenException || e instanceof NotFoundException) {
+        || e instanceof ForbiddenException
+        || e instanceof NotFoundException) {
       return Reply.REFUSED;
     } else if (e.getClass() == RESTException.class && e.getCause() == null) {
       // A status that Iceberg's client has no type for, such as 413. An I/O error has a cause.

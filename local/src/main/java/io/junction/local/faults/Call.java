@@ -1,9 +1,8 @@
 package io.junction.local.faults;
 
-import static java.util.Objects.requireNonNullElse;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
@@ -48,7 +47,9 @@ final class Call {
     request =
         new Request(
             exchange.getRequestMethod(),
-            exchange.getRequestURI().getPath(), requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), ""), new String(body, UTF_8));
+            exchange.getRequestURI().getPath(),
+            requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), ""),
+            new String(body, UTF_8));
   }
 
   Request request() {

@@ -1,9 +1,8 @@
 package io.junction.worker.api;
 
-import io.junction.activities.write.Verdicts;
-
 import io.junction.activities.gate.Admissions;
 import io.junction.activities.read.Results;
+import io.junction.activities.write.Verdicts;
 import io.junction.activities.write.WriteActivities;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -107,7 +106,8 @@ final class Statements {
         services.lake().settlement().giveUp(op, Verdicts.cancelled());
         return get(viewer, id, Duration.ZERO);
       }
-      throw new JunctionException( ErrorCode.CONFLICT,
+      throw new JunctionException(
+          ErrorCode.CONFLICT,
           "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/"
               + id
               + "/close.");
