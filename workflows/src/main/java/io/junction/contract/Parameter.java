@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.UUID;
@@ -30,7 +32,12 @@ public record Parameter(String type, @Nullable String value) {
     } else if (value instanceof byte[] bytes) {
       return new Parameter("BINARY", Base64.getEncoder().encodeToString(bytes));
     }
-    return new Parameter(typeOf(value), value.toString());
+    // Java's clock has nanoseconds, and Spark keeps microseconds.
+    Object kept =
+        value instanceof Temporal time && time.isSupported(ChronoField.MICRO_OF_SECOND)
+            ? time.with(ChronoField.MICRO_OF_SECOND, time.get(ChronoField.MICRO_OF_SECOND))
+            : value;
+    return new Parameter(typeOf(value), kept.toString());
   }
 
   private static String typeOf(Object value) {

@@ -11,6 +11,7 @@ import io.junction.contract.QueryResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -103,7 +104,10 @@ final class ArrowRows {
           Period.ofMonths(((IntervalYearVector) vector).get(i)).normalized().toString();
       case INTERVALMONTHDAYNANO ->
           ((IntervalMonthDayNanoVector) vector).getObject(i).toISO8601IntervalString();
-      // BIGINT, and a day-time interval, which prints itself in ISO 8601.
+      // Arrow's own conversion goes through nanoseconds, which hold only 292 years.
+      case DURATION ->
+          Duration.of(DurationVector.get(vector.getDataBuffer(), i), ChronoUnit.MICROS).toString();
+      // BIGINT.
       default -> vector.getObject(i).toString();
     };
   }

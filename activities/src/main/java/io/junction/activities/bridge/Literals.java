@@ -83,8 +83,8 @@ public final class Literals {
       case "SMALLINT" -> literal.setShort(Short.parseShort(value));
       case "INT", "INTEGER" -> literal.setInteger(Integer.parseInt(value));
       case "BIGINT", "LONG" -> literal.setLong(Long.parseLong(value));
-      case "FLOAT" -> literal.setFloat(Float.parseFloat(value));
-      case "DOUBLE" -> literal.setDouble(Double.parseDouble(value));
+      case "FLOAT" -> literal.setFloat((float) inRange(Float.parseFloat(value), value));
+      case "DOUBLE" -> literal.setDouble(inRange(Double.parseDouble(value), value));
       case "DATE" -> literal.setDate(Math.toIntExact(LocalDate.parse(value).toEpochDay()));
       case "TIMESTAMP" -> literal.setTimestamp(micros(instant(value.replace(' ', 'T'))));
       case "TIMESTAMP_NTZ" ->
@@ -169,7 +169,17 @@ public final class Literals {
         : ((LocalDateTime) time).toInstant(ZoneOffset.UTC);
   }
 
+  private static double inRange(double parsed, String value) {
+    if (Double.isInfinite(parsed) && !value.endsWith("Infinity")) {
+      throw new ArithmeticException("it is out of range.");
+    }
+    return parsed;
+  }
+
   private static long micros(Instant instant) {
+    if (instant.getNano() % 1_000 != 0) {
+      throw new ArithmeticException("Spark keeps microseconds, so give at most six decimals.");
+    }
     return Math.addExact(
         Math.multiplyExact(instant.getEpochSecond(), 1_000_000L),
         instant.get(ChronoField.MICRO_OF_SECOND));

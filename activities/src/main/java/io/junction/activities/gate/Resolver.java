@@ -110,6 +110,10 @@ public final class Resolver {
         .orElse(new Place(catalog, parts));
   }
 
+  boolean startsWithCatalog(Name name) {
+    return name.parts().size() > 2 && catalogNamed(name.parts().get(0)).isPresent();
+  }
+
   public Optional<Dataset> dataset(Place place) {
     return place.rest().size() == 2
         ? store.datasets().find(place.catalog(), place.rest().get(0), place.rest().get(1))
@@ -144,13 +148,24 @@ public final class Resolver {
         : Optional.empty();
   }
 
-  /** The catalog, schema or dataset of this name, tried in that order. */
+  /** The catalog, schema or dataset of this name. */
   public Optional<Securable> securable(Name name) {
     Place place = namespace(name);
     if (place.rest().isEmpty()) {
       return Optional.of(place.catalog());
     }
-    return schema(place).<Securable>map(s -> s).or(() -> dataset(table(name)));
+    Optional<SchemaEntry> schema = schema(place);
+    Optional<Dataset> dataset = dataset(table(name));
+    if (schema.isPresent() && dataset.isPresent()) {
+      throw JunctionException.invalid(
+          name
+              + " could be the schema "
+              + schema.get().fullName()
+              + " or "
+              + dataset.get().fullName()
+              + ". Write it in full.");
+    }
+    return schema.<Securable>map(s -> s).or(() -> dataset);
   }
 
   static JunctionException unresolved(Place place) {

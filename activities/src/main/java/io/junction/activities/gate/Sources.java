@@ -39,7 +39,8 @@ final class Sources {
   }
 
   void admit(Facts facts, Resolver resolver) {
-    admit(facts, resolver, 0);
+    boolean definesView = facts.verb() == Verb.CREATE_VIEW || facts.verb() == Verb.REPLACE_VIEW;
+    admit(facts, resolver, definesView ? 1 : 0);
   }
 
   boolean reads(Dataset dataset) {
@@ -51,6 +52,19 @@ final class Sources {
   }
 
   private void admit(Facts facts, Resolver resolver, int depth) {
+    if (depth > 0) {
+      facts.unanchored().stream()
+          .filter(name -> !resolver.startsWithCatalog(name))
+          .findFirst()
+          .ifPresent(
+              name -> {
+                throw new JunctionException(
+                    ErrorCode.VERB_NOT_ALLOWED,
+                    "A view must name a table in full under time travel or in a WINDOW clause. Write "
+                        + resolver.table(name).fullName()
+                        + ".");
+              });
+    }
     facts.namespaces().forEach(name -> checkNamespace(resolver, name));
     for (Name name : facts.described()) {
       find(resolver, name)
@@ -100,7 +114,7 @@ final class Sources {
           resolver.within(requireNonNullElse(view.catalog(), dataset.catalog()), view.namespace()),
           depth + 1);
     } catch (JunctionException e) {
-      throw depth > 0
+      throw expanding.size() > 1
           ? e
           : new JunctionException(
               e.code(), "In the view " + dataset.fullName() + ": " + e.detail(), e);
@@ -130,6 +144,9 @@ final class Sources {
 
   private void checkNamespace(Resolver resolver, Name name) {
     Resolver.Place place = resolver.namespace(name);
+    if (!rights.finds(place.catalog())) {
+      throw Resolver.missing("schema", resolver.defaultCatalog().name() + "." + name);
+    }
     boolean builtIn =
         place.rest().isEmpty()
             || (place.rest().size() == 1

@@ -13,7 +13,9 @@ import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Verb;
 import io.junction.workflows.write.Action;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -43,10 +45,11 @@ final class Targets {
     PropertyRules.checkSet(facts.properties());
     PropertyRules.checkRemoved(facts.removedProperties());
     return switch (facts.verb()) {
-      case INSERT, INSERT_OVERWRITE, TRUNCATE ->
-          table(Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA);
-      case UPDATE, DELETE, MERGE ->
-          table(Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA, Privilege.TABLE_READ_DATA);
+      case INSERT, INSERT_OVERWRITE, TRUNCATE, UPDATE, DELETE, MERGE ->
+          testsRows(facts)
+              ? table(
+                  Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA, Privilege.TABLE_READ_DATA)
+              : table(Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA);
       case ALTER_TABLE -> table(Action.ALTER_TABLE, name, Privilege.TABLE_ALTER);
       case CREATE_TABLE, CREATE_TABLE_AS_SELECT -> create(Action.CREATE_TABLE, name);
       case CREATE_VIEW -> create(Action.DEFINE_VIEW, name);
@@ -59,6 +62,12 @@ final class Targets {
       case SELECT, SHOW, SHOW_CATALOGS, DESCRIBE ->
           throw new IllegalArgumentException(facts.verb() + " has no target");
     };
+  }
+
+  /** A condition on the target's rows tells of them, by what it changes or by its errors. */
+  private static boolean testsRows(Facts facts) {
+    return facts.deletePredicate() != null
+        || EnumSet.of(Verb.UPDATE, Verb.DELETE, Verb.MERGE).contains(facts.verb());
   }
 
   private Target table(Action action, Name name, Privilege... needed) {
@@ -86,7 +95,7 @@ final class Targets {
   }
 
   private Target rename(Name name, Name newName) {
-    Dataset dataset = resolver.visible(rights, name);
+    Dataset dataset = ofKind(Dataset.Kind.TABLE, resolver.visible(rights, name));
     Resolver.Place to =
         resolver.within(dataset.catalog(), List.of(dataset.schema())).table(newName);
     if (!to.catalog().id().equals(dataset.catalogId())) {
@@ -134,6 +143,11 @@ final class Targets {
 
   private SchemaEntry schemaFor(Resolver.Place table) {
     List<String> rest = table.rest();
+    if (rest.size() == 1) {
+      throw JunctionException.invalid(
+          table.catalog().name()
+              + " is a catalog. Name a table as table, schema.table or catalog.schema.table.");
+    }
     return resolver
         .schemaOf(table)
         .filter(rights::finds)

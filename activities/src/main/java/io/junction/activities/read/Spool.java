@@ -16,6 +16,7 @@ import java.util.UUID;
 /** Cuts a result into pages and stores them as they come, so a worker holds one page at a time. */
 final class Spool implements RowSink {
   private static final int PAGE_ROWS = 1_000;
+  private static final int ROW_CHARACTERS = 16_000_000;
   private static final int PAGE_CHARACTERS = 1 << 20;
 
   private final Queries queries;
@@ -45,6 +46,11 @@ final class Spool implements RowSink {
       flush();
     }
     String json = Json.write(values);
+    if (json.length() > ROW_CHARACTERS) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE,
+          "A row of the result is over the limit of 16 million characters. Select less of its largest column.");
+    }
     bytes += json.getBytes(UTF_8).length;
     if (++rows > limit.rows() || bytes > limit.bytes()) {
       throw new JunctionException(

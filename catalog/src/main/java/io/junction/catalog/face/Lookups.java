@@ -45,6 +45,7 @@ final class Lookups {
     return store
         .schemas()
         .findCatalog(caller.subject().workspace().id(), name)
+        .filter(caller.rights()::finds)
         .orElseThrow(() -> new NoSuchWarehouseException("Catalog does not exist: %s", name));
   }
 
@@ -80,7 +81,8 @@ final class Lookups {
       // A writer has to load the table that it commits to.
       Rights rights = caller.rights();
       boolean onlyWrites =
-          !rights.has(Privilege.TABLE_READ_DATA, dataset)
+          !dataset.isView()
+              && !rights.has(Privilege.TABLE_READ_DATA, dataset)
               && (rights.has(Privilege.TABLE_WRITE_DATA, dataset)
                   || rights.has(Privilege.TABLE_ALTER, dataset));
       rights.require(onlyWrites ? Privilege.TABLE_LIST : Privilege.TABLE_READ_DATA, dataset);

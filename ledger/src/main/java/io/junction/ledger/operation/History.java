@@ -53,7 +53,10 @@ public final class History {
       """
       o.workspace_id = :viewerWorkspace AND (o.principal = :viewer OR o.workspace_id = ANY(:owned) OR EXISTS (
         SELECT FROM datasets d JOIN schemas s ON s.id = d.schema_id
-        WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned))
+        WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned) OR (o.dataset_id IS NULL AND EXISTS (
+        SELECT FROM catalogs c JOIN schemas s ON s.catalog_id = c.id
+        WHERE (c.id = ANY(:owned) AND starts_with(o.target_key, c.name_key || '.'))
+          OR (s.id = ANY(:owned) AND starts_with(o.target_key || '.', c.name_key || '.' || s.name_key || '.')))))
       """;
 
   private final Database db;

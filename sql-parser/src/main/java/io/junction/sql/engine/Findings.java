@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The facts of one statement while they are being collected. */
 final class Findings {
   final Set<Name> sources = new LinkedHashSet<>();
+  final Set<Name> unanchored = new LinkedHashSet<>();
   final Set<Name> described = new LinkedHashSet<>();
   final Set<Name> namespaces = new LinkedHashSet<>();
   final Map<String, String> properties = new TreeMap<>();
@@ -39,6 +40,7 @@ final class Findings {
         renameTo,
         conditional,
         List.copyOf(sources),
+        List.copyOf(unanchored),
         List.copyOf(described),
         List.copyOf(namespaces),
         Collections.unmodifiableMap(properties),

@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Name;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,6 +54,7 @@ final class PlanWalk {
 
   private final Findings found;
   private final Budget budget;
+  private int hiddenDepth;
 
   PlanWalk(Findings found, Budget budget) {
     this.found = found;
@@ -106,7 +108,11 @@ final class PlanWalk {
     } else if (plan instanceof UnresolvedRelation relation) {
       checkPlain(relation);
       if (!scope.hides(relation.multipartIdentifier())) {
-        found.sources.add(Names.table(relation.multipartIdentifier()));
+        Name name = Names.table(relation.multipartIdentifier());
+        found.sources.add(name);
+        if (hiddenDepth > 0) {
+          found.unanchored.add(name);
+        }
       }
     } else {
       List<Object> inScope = new ArrayList<>(Scala.list(plan.children()));
@@ -196,7 +202,9 @@ final class PlanWalk {
   private void hidden(@Nullable Object value, Set<Object> visited) {
     if (value instanceof LogicalPlan || value instanceof Expression) {
       if (!visited.contains(value)) {
+        hiddenDepth++;
         visit(value, CteScope.NONE);
+        hiddenDepth--;
       }
     } else if (!(value instanceof DataType)) {
       contents(value, item -> hidden(item, visited));

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param renameTo the new name in a rename
  * @param conditional whether it says {@code IF EXISTS} or {@code IF NOT EXISTS}
  * @param sources the tables and views whose rows it reads, other than as the target; no CTE names
+ * @param unanchored those sources, under time travel or in a WINDOW clause, that Spark resolves in
+ *     the reader's namespace even when they stand in a view
  * @param described the tables and views whose definition it shows
  * @param namespaces the catalogs and schemas that it lists, describes or takes functions from
  * @param properties the table, view or schema properties and options that it sets
@@ -28,6 +30,7 @@ public record Facts(
     @Nullable Name renameTo,
     boolean conditional,
     List<Name> sources,
+    List<Name> unanchored,
     List<Name> described,
     List<Name> namespaces,
     Map<String, String> properties,
