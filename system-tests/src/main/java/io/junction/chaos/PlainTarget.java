@@ -20,6 +20,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.sql.connect.SparkSession;
 
 /** What one would write without Junction: Spark on the upstream, and another try after an error. */
@@ -34,6 +36,8 @@ final class PlainTarget implements Target {
 
   PlainTarget(Lab lab) {
     this.lab = lab;
+    // Each dropped session would warn for minutes that it cannot release its last statement.
+    Configurator.setLevel("org.apache.spark.sql.connect.client.GrpcRetryHandler", Level.ERROR);
     proxy = faults.proxyTo(URI.create(requireNonNull(lab.upstream().properties().get("uri"))));
     lab.upstream().createNamespace(Namespace.of(namespace));
   }
