@@ -112,6 +112,8 @@ class UpIT {
     ProcessBuilder command =
         new Outside(URI.create("http://127.0.0.1:1"), "unused").command(arguments);
     command.environment().keySet().removeAll(List.of("JUNCTION_URL", "JUNCTION_TOKEN"));
+    // These stacks end before the optimizing compiler would pay off.
+    command.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
     Process process =
         command
             .redirectErrorStream(true)
