@@ -84,10 +84,10 @@ final class Tour {
     show.chapter("Fail a CREATE TABLE AS SELECT halfway through");
     Set<Path> before = warehouse.files();
     Fault staged = betweenSparkAndFace.once(Match.create(), Action.observe());
-    // The first partition is written out as a file, and the second divides by zero.
+    // One task writes three rows and then divides by zero, so none is still writing afterwards.
     Statement failed =
         show.send(
-            "CREATE TABLE shares AS SELECT id, 6 DIV (3 - id) AS share FROM range(0, 4, 1, 2)",
+            "CREATE TABLE shares AS SELECT id, 6 DIV (3 - id) AS share FROM range(0, 4, 1, 1)",
             null);
     show.check(
         staged.timesFired() == 1 && failed.outcome() == Outcome.ABORTED,

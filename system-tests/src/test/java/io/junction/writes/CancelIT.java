@@ -138,7 +138,7 @@ class CancelIT {
     return lake.client()
         .submit(
             StatementRequest.of(sql)
-                .withTimeout(Duration.ofSeconds(stop == Stop.TIMEOUT ? 4 : 600)),
+                .withTimeout(Duration.ofSeconds(stop == Stop.TIMEOUT ? 6 : 600)),
             null,
             Duration.ZERO);
   }

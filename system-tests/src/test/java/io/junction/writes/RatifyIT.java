@@ -155,7 +155,7 @@ class RatifyIT {
   @Test
   void reconcileAbortsOnlyAnEntryWhoseWindowIsEmptyAndWhole() {
     Table table = lake.inspector().table("t");
-    Statement busy = lake.client().operations().open(new OperationRequests.Open("t", false, 3));
+    Statement busy = lake.client().operations().open(new OperationRequests.Open("t", false, 5));
     assertThat(upkeep.reconcile(busy.id(), true).detail()).contains("still open");
     table.newAppend().commit();
     long inWindow = table.currentSnapshot().snapshotId();

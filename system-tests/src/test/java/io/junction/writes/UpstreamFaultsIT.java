@@ -89,7 +89,9 @@ class UpstreamFaultsIT {
     Statement update = lake.start(INCREMENT);
     runs.awaitWaiting(update, Waiting.Reason.CATALOG);
 
-    lake.outside().post("/v1/statements/" + update.id() + "/cancel?wait_seconds=1", "");
+    lake.outside().post("/v1/statements/" + update.id() + "/cancel?wait_seconds=0", "");
+    Runs.until(
+        () -> assertThat(lake.inspector().entries()).extracting(Entry::verb).contains("VOID"));
     assertThat(runs.now(update).outcome()).isEqualTo(Outcome.OPEN);
     assertThat(lake.rows("t")).containsExactly("0");
     pretence.cancel();

@@ -176,9 +176,9 @@ class VerbsIT {
   void aFailedCreateAsSelectLeavesNoDatasetTableOrFile() {
     Fault staged = lake.faceFaults().once(Match.create(), Action.observe());
 
-    // The first partitions finish their files before the last one fails.
+    // One task, so that none is still writing afterwards. RatifyIT covers a task that is.
     Statement failed =
-        lake.sql("CREATE TABLE t AS SELECT 1 DIV (7 - id) AS n FROM range(0, 8, 1, 8)");
+        lake.sql("CREATE TABLE t AS SELECT 1 DIV (7 - id) AS n FROM range(0, 8, 1, 1)");
 
     assertThat(staged.timesFired()).isEqualTo(1);
     assertThat(failed.outcome()).isEqualTo(Outcome.ABORTED);
