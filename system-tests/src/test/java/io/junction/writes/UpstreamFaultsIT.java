@@ -63,6 +63,16 @@ class UpstreamFaultsIT {
   }
 
   @Test
+  void aFalse404MakesNoPhantomOfATable() {
+    Fault missing = lake.upstreamFaults().times(2, Match.load(), Action.refuse(404));
+
+    lake.ok(INCREMENT);
+
+    assertThat(missing.timesFired()).isEqualTo(2);
+    assertThat(lake.rows("t")).containsExactly("1");
+  }
+
+  @Test
   void aFalseConflictWithAnotherWriteOnTopKeepsBothWrites() {
     Fault conflict = lake.upstreamFaults().once(Match.commit(), Action.falsify(409));
     Fault beforeCommit = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());

@@ -17,6 +17,7 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -50,8 +51,27 @@ public final class UpstreamGateway implements AutoCloseable {
     this.connect = connect;
   }
 
+  /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
   public Optional<TableMetadata> find(TableIdentifier table) {
-    return ask(u -> u.load(table));
+    Optional<TableMetadata> found = ask(u -> u.load(table));
+    if (found.isPresent() || !ask(u -> listed(u, table))) {
+      return found;
+    }
+    return Optional.of(
+        ask(u -> u.load(table))
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.UNAVAILABLE,
+                        "The upstream catalog lists a table that it does not load.")));
+  }
+
+  private static boolean listed(Upstream upstream, TableIdentifier table) {
+    try {
+      return upstream.tables(table.namespace()).contains(table);
+    } catch (NoSuchNamespaceException e) {
+      return false;
+    }
   }
 
   /**
