@@ -11,11 +11,6 @@ import io.junction.activities.write.Runs;
 import io.junction.activities.write.WriteActivities;
 import io.junction.catalog.Lake;
 import io.junction.catalog.face.Face;
-import io.junction.catalog.upstream.JdbcUpstream;
-import io.junction.catalog.upstream.RestUpstream;
-import io.junction.catalog.upstream.Storage;
-import io.junction.catalog.upstream.Upstream;
-import io.junction.catalog.upstream.UpstreamGateway;
 import io.junction.ledger.Store;
 import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
@@ -26,7 +21,6 @@ import io.junction.worker.settings.Settings;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import org.slf4j.Logger;
@@ -56,10 +50,7 @@ final class Server {
     this.temporal = temporal;
     Store store =
         Store.on(db, settings.get(Settings.KEY_LIFETIME), settings.get(Settings.RESULT_LIFETIME));
-    Storage storage = new Storage(settings.get(Settings.WAREHOUSE));
-    lake =
-        Lake.of(
-            store, upstream(settings, storage), storage, settings.get(Settings.AUDITOR), metrics);
+    lake = LakeWiring.open(settings, store, metrics);
     engine = engine(settings, lake, parser);
     changes = Changes.listen(db.address());
     reads =
@@ -169,15 +160,6 @@ final class Server {
               + settings.get(Settings.HOST)
               + ". Free it, or choose another.");
     }
-  }
-
-  private static UpstreamGateway upstream(Settings settings, Storage storage) {
-    return new UpstreamGateway(
-        () ->
-            settings
-                .find(Settings.UPSTREAM_URL)
-                .<Upstream>map(url -> new RestUpstream(Map.of("uri", url)))
-                .orElseGet(() -> new JdbcUpstream(settings.get(Settings.POSTGRES_URL), storage)));
   }
 
   private static Engine engine(Settings settings, Lake lake, SqlParser parser) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Fence;
+import io.junction.catalog.fence.RowCounts;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
@@ -38,6 +39,13 @@ final class Passage {
 
   /** Forwards a checked commit under an operation. Returns the table once it has landed. */
   TableMetadata pass(Operation op, int attempt, Dataset table, Commit signed) {
+    if (op.verb().equals("UPDATE") && RowCounts.addsRows(signed.snapshots().get(0))) {
+      throw new JunctionException(
+          ErrorCode.INTERNAL,
+          "Spark's UPDATE would have added rows to "
+              + table.fullName()
+              + ", so nothing was written. Send it again.");
+    }
     switch (lake.fence().forward(op, attempt, table, signed)) {
       case YES -> {}
       case FENCED -> throw unlessUnknown(op, Caller.fenced());

@@ -2,7 +2,6 @@ package io.junction.catalog.face;
 
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
-import io.junction.catalog.fence.RowCounts;
 import io.junction.catalog.fence.Signature;
 import io.junction.catalog.rules.CommitRules;
 import io.junction.contract.ErrorCode;
@@ -65,15 +64,7 @@ final class TableCommits {
     TableMetadata base = lake.upstream().load(table);
     checkCurrent(attempt, commit, base);
     Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
-    if (attempt != null
-        && attempt.op().verb().equals("UPDATE")
-        && RowCounts.addsRows(commit.snapshots().get(0))) {
-      throw new JunctionException(
-          ErrorCode.INTERNAL,
-          "Spark's UPDATE would have added rows to "
-              + table.fullName()
-              + ", so nothing was written. Send it again.");
-    }
+
     noteExpiry(table, checked, base);
     if (attempt != null) {
       return passage.pass(

@@ -43,6 +43,7 @@ public final class Api {
           Routes routes = new Routes(config, services);
           new StatementRoutes(services).register(routes);
           new TenancyRoutes(services.lake().store()).register(routes);
+          new TableRoutes(services).register(routes);
           new GrantRoutes(services.lake().store()).register(routes);
           new UpkeepRoutes(services).register(routes);
           config.get(

@@ -9,13 +9,12 @@ import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Role;
 import io.junction.ledger.index.CatalogEntry;
-import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
 import java.util.List;
 
-/** The routes for workspaces, their tokens and catalogs, and read-only switches. */
+/** The routes for workspaces, their tokens and catalogs. */
 final class TenancyRoutes {
   private final Store store;
 
@@ -44,7 +43,6 @@ final class TenancyRoutes {
                         new JunctionException(
                             ErrorCode.NOT_FOUND, "The workspace has no token with this id.")));
     routes.post("/v1/catalogs", this::createCatalog);
-    routes.patch("/v1/tables/{name}", this::changeTable);
   }
 
   private Tenancy.WorkspaceInfo createWorkspace(Call call) {
@@ -112,16 +110,6 @@ final class TenancyRoutes {
     call.http().status(store.schemas().createCatalog(workspace.id(), name) ? 201 : 200);
     return new Tenancy.Named(
         store.schemas().findCatalog(workspace.id(), name).orElseThrow().name());
-  }
-
-  private Tenancy.TableChange changeTable(Call call) {
-    Dataset table =
-        Resolver.of(store, call.subject().workspace())
-            .visible(call.rights(), Resolver.parse(call.http().pathParam("name")));
-    call.rights().requireOwner(table);
-    Tenancy.TableChange change = call.body(Tenancy.TableChange.class);
-    store.datasets().setReadOnly(table, change.readOnly());
-    return change;
   }
 
   private Tenancy.WorkspaceInfo info(Call call, Workspace workspace) {

@@ -53,18 +53,7 @@ public final class Settings {
           null,
           Settings::contents,
           "A file that holds the class path of Spark's parser; `./junction worker` sets it");
-  public static final Setting<String> WAREHOUSE =
-      declare(
-          "WAREHOUSE",
-          null,
-          Settings::location,
-          "Where new tables go: an absolute directory that Spark and the workers share");
-  public static final Setting<String> UPSTREAM_URL =
-      declare(
-          "UPSTREAM_URL",
-          "",
-          s -> startingWith(s, "http"),
-          "An Iceberg REST catalog; without it, Iceberg's JdbcCatalog in the ledger's database");
+
   public static final Setting<Secret> ADMIN_TOKEN =
       declare("ADMIN_TOKEN", null, Secret::new, "The admin's token");
   public static final Setting<String> HOST =
@@ -140,6 +129,10 @@ public final class Settings {
           "20",
           Settings::seconds,
           "Seconds that running statements get to finish after SIGTERM");
+
+  static {
+    LakeSettings.declareAll();
+  }
 
   /** Settings that are wrong, each named with its fault. */
   public static final class Invalid extends RuntimeException {
@@ -221,14 +214,14 @@ public final class Settings {
         .collect(joining("", "| Setting | Default | Meaning |\n| --- | --- | --- |\n", ""));
   }
 
-  private static <T> Setting<T> declare(
+  static <T> Setting<T> declare(
       String name, @Nullable String fallback, Function<String, T> parser, String description) {
     Setting<T> setting = new Setting<>("JUNCTION_" + name, fallback, parser, description);
     ALL.add(setting);
     return setting;
   }
 
-  private static Function<String, Integer> between(int least, int most) {
+  static Function<String, Integer> between(int least, int most) {
     return text -> {
       if (!text.matches("[0-9]{1,10}")
           || Long.parseLong(text) < least
@@ -240,7 +233,7 @@ public final class Settings {
     };
   }
 
-  private static Duration seconds(String text) {
+  static Duration seconds(String text) {
     return Duration.ofSeconds(between(1, Integer.MAX_VALUE).apply(text));
   }
 
@@ -254,15 +247,11 @@ public final class Settings {
                             + Stream.of(type.getEnumConstants()).map(e -> e.code()).toList()));
   }
 
-  private static String startingWith(String text, String prefix) {
+  static String startingWith(String text, String prefix) {
     if (!text.startsWith(prefix)) {
       throw new IllegalArgumentException("it must start with " + prefix);
     }
     return text;
-  }
-
-  private static String location(String text) {
-    return text.contains(":/") ? text : startingWith(text, "/");
   }
 
   private static String contents(String file) {
