@@ -6,6 +6,7 @@ import io.junction.activities.gate.Admissions;
 import io.junction.activities.gate.DeleteGuard;
 import io.junction.activities.gate.Gate;
 import io.junction.activities.gate.Limits;
+import io.junction.activities.gate.Reversals;
 import io.junction.catalog.Lake;
 import io.junction.sql.SqlParser;
 
@@ -13,6 +14,8 @@ import io.junction.sql.SqlParser;
 public record Engine(
     Admissions admissions,
     Gate gate,
+    Reversals reversals,
+    SqlParser parser,
     DeleteGuard deleteGuard,
     Limits limits,
     SparkBridge spark,
@@ -27,9 +30,12 @@ public record Engine(
     DeleteGuard guard = new DeleteGuard(guardMode, lake.upstream());
     Gate gate = new Gate(lake.store(), parser, guard);
     Limits limits = new Limits(perWorkspace, lake.store().ledger());
+    Reversals reversals = new Reversals(lake);
     return new Engine(
-        new Admissions(lake.store().ledger(), gate, limits),
+        new Admissions(lake.store().ledger(), gate, reversals, limits),
         gate,
+        reversals,
+        parser,
         guard,
         limits,
         spark,

@@ -35,6 +35,8 @@ public final class Cli {
           StatusCommand.class,
           HistoryCommand.class,
           CancelCommand.class,
+          ReversalCommands.Undo.class,
+          ReversalCommands.Undrop.class,
           WorkspaceCommands.class,
           CatalogCommands.class,
           TableCommands.class,

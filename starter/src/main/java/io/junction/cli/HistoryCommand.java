@@ -1,8 +1,12 @@
 package io.junction.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.client.HistoryFilter;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
+import io.junction.contract.Text;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,6 +37,12 @@ final class HistoryCommand extends ClientCommand {
   @Nullable String key;
 
   @Option(
+      names = "--snapshot",
+      paramLabel = "ID",
+      description = "Only the write that made this snapshot.")
+  @Nullable Long snapshotId;
+
+  @Option(
       names = "--workspace",
       paramLabel = "NAME",
       description = "Another workspace's writes. Admin.")
@@ -43,18 +53,38 @@ final class HistoryCommand extends ClientCommand {
   @Override
   int run() {
     HistoryFilter filter =
-        new HistoryFilter(table, principal, outcome, key, workspace, usable(limit::most));
+        new HistoryFilter(
+            table, principal, outcome, key, workspace, usable(limit::most), snapshotId);
     Stream<Statement> entries = (workspace == null ? client() : admin()).history(filter);
     if (json()) {
       out().jsonPage("statements", entries);
     } else {
       TextTable list =
-          new TextTable(out(), "id", "created", "principal", "verb", "table", "outcome");
+          new TextTable(
+              out(), "id", "created", "principal", "verb", "table", "outcome", "rows", "sql");
       entries.forEachOrdered(
-          s -> list.row(s.id(), s.createdAt(), s.principal(), s.verb(), s.table(), s.outcome()));
+          s ->
+              list.row(
+                  s.id(),
+                  s.createdAt(),
+                  s.principal(),
+                  s.verb(),
+                  s.table(),
+                  s.dryRun() ? "dry run" : s.outcome(),
+                  rows(s),
+                  Text.shorten(
+                      requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60)));
       list.finishOr("No writes found.");
       limit.mention(out(), list.rows());
     }
     return Exit.SUCCESS;
+  }
+
+  /** Inserted, updated and deleted rows. */
+  private static String rows(Statement entry) {
+    AffectedRows rows = entry.affectedRows();
+    return rows == null || entry.outcome() == Outcome.ABORTED
+        ? ""
+        : "+" + rows.inserted() + " ~" + rows.updated() + " -" + rows.deleted();
   }
 }

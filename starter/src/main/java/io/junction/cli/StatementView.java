@@ -24,6 +24,7 @@ final class StatementView {
     out.field("table", statement.table());
     out.field("snapshot", statement.snapshotId());
     out.field("statement", statement.id());
+    out.field("undoes", statement.undoes());
     if (statement.replayed()) {
       out.field("replayed", "an earlier request had this key, so nothing ran again");
     }
@@ -59,6 +60,11 @@ final class StatementView {
   }
 
   private static String success(Statement statement) {
+    if (statement.dryRun()) {
+      AffectedRows would = statement.affectedRows();
+      return " was a dry run, and nothing was written. Run for real: "
+          + (would == null ? "its rows cannot be counted" : changes(would));
+    }
     if (statement.outcome() != Outcome.COMMITTED) {
       return statement.outcome() == Outcome.NO_OP ? " succeeded and changed nothing" : " succeeded";
     }

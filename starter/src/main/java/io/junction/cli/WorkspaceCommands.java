@@ -1,6 +1,7 @@
 package io.junction.cli;
 
 import io.junction.client.WorkspacesApi;
+import io.junction.contract.RowCap;
 import io.junction.contract.Tenancy.WorkspaceChange;
 import io.junction.contract.Tenancy.WorkspaceInfo;
 import org.jspecify.annotations.Nullable;
@@ -67,15 +68,26 @@ final class WorkspaceCommands {
         description = "Refuse writes, or allow them again.")
     @Nullable Boolean readOnly;
 
+    @Option(
+        names = "--max-affected-rows",
+        paramLabel = "N|none",
+        description = "The cap of a write that names none.")
+    @Nullable String cap;
+
     @Override
     int run() {
-      if (namespace == null && readOnly == null) {
-        throw usage("Give --default-namespace, --read-only or --no-read-only.");
+      if (namespace == null && readOnly == null && cap == null) {
+        throw usage(
+            "Give --default-namespace, --max-affected-rows, --read-only or --no-read-only.");
+      } else if (cap != null && !cap.matches("none|[0-9]{1,18}")) {
+        throw usage("--max-affected-rows takes a whole number or none, not '" + cap + "'.");
       }
+      RowCap rowCap =
+          cap == null ? null : cap.equals("none") ? RowCap.NONE : new RowCap(Long.valueOf(cap));
       WorkspacesApi api = (name == null ? client() : admin()).workspaces();
       String workspace = name == null ? api.current().name() : name;
       return show(
-          api.change(workspace, new WorkspaceChange(namespace, readOnly)),
+          api.change(workspace, new WorkspaceChange(namespace, readOnly, rowCap)),
           info -> print(out(), "Changed workspace ", info));
     }
   }
@@ -85,5 +97,6 @@ final class WorkspaceCommands {
     out.field("namespace", info.defaultNamespace());
     out.field("catalogs", String.join(", ", info.catalogs()));
     out.field("read-only", info.readOnly());
+    out.field("row cap", info.maxAffectedRows());
   }
 }

@@ -16,8 +16,10 @@ public record HistoryFilter(
     @Nullable Outcome outcome,
     @Nullable String key,
     @Nullable String workspace,
-    @Nullable Integer limit) {
-  public static final HistoryFilter ALL = new HistoryFilter(null, null, null, null, null, null);
+    @Nullable Integer limit,
+    @Nullable Long snapshotId) {
+  public static final HistoryFilter ALL =
+      new HistoryFilter(null, null, null, null, null, null, null);
 
   public HistoryFilter {
     if (limit != null && limit < 1) {
@@ -26,26 +28,30 @@ public record HistoryFilter(
   }
 
   public HistoryFilter withTable(String name) {
-    return new HistoryFilter(name, principal, outcome, key, workspace, limit);
+    return new HistoryFilter(name, principal, outcome, key, workspace, limit, snapshotId);
   }
 
   public HistoryFilter withPrincipal(String name) {
-    return new HistoryFilter(table, name, outcome, key, workspace, limit);
+    return new HistoryFilter(table, name, outcome, key, workspace, limit, snapshotId);
   }
 
   public HistoryFilter withOutcome(Outcome value) {
-    return new HistoryFilter(table, principal, value, key, workspace, limit);
+    return new HistoryFilter(table, principal, value, key, workspace, limit, snapshotId);
   }
 
   public HistoryFilter withKey(String value) {
-    return new HistoryFilter(table, principal, outcome, value, workspace, limit);
+    return new HistoryFilter(table, principal, outcome, value, workspace, limit, snapshotId);
   }
 
   public HistoryFilter withWorkspace(String name) {
-    return new HistoryFilter(table, principal, outcome, key, name, limit);
+    return new HistoryFilter(table, principal, outcome, key, name, limit, snapshotId);
   }
 
   public HistoryFilter withLimit(int most) {
-    return new HistoryFilter(table, principal, outcome, key, workspace, most);
+    return new HistoryFilter(table, principal, outcome, key, workspace, most, snapshotId);
+  }
+
+  public HistoryFilter withSnapshot(long id) {
+    return new HistoryFilter(table, principal, outcome, key, workspace, limit, id);
   }
 }

@@ -10,9 +10,11 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementPage;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -107,6 +109,24 @@ public final class JunctionClient {
     return statement;
   }
 
+  /**
+   * Reverses the rows that a write changed. For a key or options, run {@link
+   * StatementRequest#undo}.
+   */
+  public Statement undo(UUID id) {
+    return run(StatementRequest.undo(id), null);
+  }
+
+  /** Restores the table that was last dropped under this name. */
+  public Statement undrop(String table) {
+    return run(StatementRequest.undrop(table), null);
+  }
+
+  /** The write that made a snapshot, if this principal may see it. */
+  public Optional<Statement> statementOf(long snapshotId) {
+    return history(HistoryFilter.ALL.withSnapshot(snapshotId)).findFirst();
+  }
+
   /** Asks once for a statement, and returns it when it has ended or the wait is over. */
   public Statement get(UUID id, Duration wait) {
     return transport.once(lookup(id, wait), Statement.class);
@@ -142,6 +162,7 @@ public final class JunctionClient {
             .with("principal", filter.principal())
             .with("outcome", filter.outcome() == null ? null : filter.outcome().code())
             .with("key", filter.key())
+            .with("snapshot_id", filter.snapshotId())
             .with("workspace", filter.workspace())
             .with("limit", limit == null ? null : Math.min(limit, HISTORY_PAGE));
     return transport
@@ -193,9 +214,20 @@ public final class JunctionClient {
     ObjectNode body = Json.mapper().valueToTree(request);
     body.put("wait_seconds", seconds(wait));
     body.properties().removeIf(field -> field.getValue().isNull());
-    return Call.post(STATEMENTS, body)
+    String path = STATEMENTS;
+    if (request.task() != null) {
+      path = pathOf(request.task());
+      body.remove(List.of("sql", "parameters", "namespace", "task"));
+    }
+    return Call.post(path, body)
         .withKey(key == null ? null : IdempotencyKeys.check(key))
         .heldFor(wait);
+  }
+
+  private static String pathOf(Task task) {
+    return task instanceof Task.Undo undo
+        ? STATEMENTS + "/" + undo.statement() + "/undo"
+        : "/v1/tables/" + Call.name("table", ((Task.Undrop) task).table()) + "/undrop";
   }
 
   private static Call lookup(UUID id, Duration wait) {

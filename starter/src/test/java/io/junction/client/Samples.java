@@ -75,6 +75,8 @@ public final class Samples {
         outcome,
         landed ? SNAPSHOT : null,
         landed ? new AffectedRows(2, 0, 0) : null,
+        false,
+        null,
         null,
         null,
         "api",

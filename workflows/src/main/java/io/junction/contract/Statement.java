@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A statement as callers see it: a write with its ledger entry, or a query with its rows.
  *
  * @param outcome null for a query
- * @param affectedRows exact, or null
+ * @param affectedRows exact, or null; for a dry run and for {@code too-many-rows}, those that would
+ *     have changed
+ * @param undoes the write that an undo reverses
  * @param writer {@code api}, {@code starter}, {@code engine} or {@code fence}
  * @param replayed whether this answer is that of an earlier request with the same key
  * @param credential the attempt credential, only in the answer that opens another engine's
@@ -28,6 +30,8 @@ public record Statement(
     @Nullable Outcome outcome,
     @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
     @Nullable AffectedRows affectedRows,
+    boolean dryRun,
+    @Nullable UUID undoes,
     @Nullable String sql,
     @Nullable String key,
     String writer,
@@ -73,6 +77,8 @@ public record Statement(
         outcome,
         snapshotId,
         affectedRows,
+        dryRun,
+        undoes,
         text,
         key,
         writer,

@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -14,10 +15,21 @@ public final class Tenancy {
 
   /** The answer of the workspace routes. */
   public record WorkspaceInfo(
-      String name, String defaultNamespace, boolean readOnly, List<String> catalogs) {}
+      String name,
+      String defaultNamespace,
+      boolean readOnly,
+      List<String> catalogs,
+      @Nullable Long maxAffectedRows) {}
 
   /** {@code PATCH /v1/workspaces/{name}}. A field that is left out stays as it is. */
-  public record WorkspaceChange(@Nullable String defaultNamespace, @Nullable Boolean readOnly) {}
+  public record WorkspaceChange(
+      @Nullable String defaultNamespace,
+      @Nullable Boolean readOnly,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RowCap maxAffectedRows) {
+    public WorkspaceChange(@Nullable String defaultNamespace, @Nullable Boolean readOnly) {
+      this(defaultNamespace, readOnly, null);
+    }
+  }
 
   /** {@code PATCH /v1/tables/{name}}, and its answer. */
   public record TableChange(Boolean readOnly) {}

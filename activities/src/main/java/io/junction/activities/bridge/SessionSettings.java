@@ -41,18 +41,21 @@ public final class SessionSettings {
 
   /** Spark never closes a catalog. With OAuth2 or metrics on, each would leak a thread. */
   private Map<String, String> catalog(Scope scope, String name, Secret credential) {
-    return Map.of(
-        "type", "rest",
-        "uri", faceUrl,
-        "warehouse", name,
-        "default-namespace",
-            Names.same(name, scope.defaultCatalog()) ? scope.defaultSchema() : "default",
-        "rest.auth.type", "none",
-        "header.Authorization", "Bearer " + credential.text(),
-        "rest-metrics-reporting-enabled", "false",
-        "cache-enabled", "false",
+    return Map.ofEntries(
+        Map.entry("type", "rest"),
+        Map.entry("uri", faceUrl),
+        Map.entry("warehouse", name),
+        Map.entry(
+            "default-namespace",
+            Names.same(name, scope.defaultCatalog()) ? scope.defaultSchema() : "default"),
+        Map.entry("rest.auth.type", "none"),
+        Map.entry("header.Authorization", "Bearer " + credential.text()),
+        Map.entry("rest-metrics-reporting-enabled", "false"),
+        // The session serves one statement, which thus loads each table once and at one snapshot.
+        Map.entry("cache-enabled", "true"),
+        Map.entry("cache.expiration-interval-ms", "-1"),
         // The workflow owns retries. The client cannot be told to make none.
-        "rest.client.max-retries", "1",
-        "rest.client.socket-timeout-ms", "30000");
+        Map.entry("rest.client.max-retries", "1"),
+        Map.entry("rest.client.socket-timeout-ms", "30000"));
   }
 }

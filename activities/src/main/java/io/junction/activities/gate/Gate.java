@@ -54,10 +54,15 @@ public final class Gate {
   /** Whether the request is a query that the parser admits. */
   boolean isQuery(StatementRequest request) {
     try {
-      return !parser.read(RequestRules.textOf(request)).writes();
+      return request.task() == null && !parser.read(RequestRules.textOf(request)).writes();
     } catch (SqlRefusal e) {
       return false;
     }
+  }
+
+  /** What writes queue on while the name has no dataset. */
+  static UUID turnOfName(Subject subject, String fullName) {
+    return UUID.nameUUIDFromBytes((subject.workspace().id() + Names.key(fullName)).getBytes(UTF_8));
   }
 
   private Scope authorize(Rights rights, String sql, Facts facts, Resolver resolver) {
@@ -71,12 +76,7 @@ public final class Gate {
     if (target != null && facts.writes()) {
       boolean plainAppend =
           facts.verb() == Verb.INSERT && dataset != null && !sources.reads(dataset);
-      UUID turn =
-          dataset != null
-              ? dataset.id()
-              : UUID.nameUUIDFromBytes(
-                  (rights.subject().workspace().id() + Names.key(target.fullName()))
-                      .getBytes(UTF_8));
+      UUID turn = dataset != null ? dataset.id() : turnOfName(rights.subject(), target.fullName());
       plan =
           new Plan(
               facts.verb().label(),

@@ -3,9 +3,13 @@ package io.junction.activities.gate;
 import io.junction.activities.bridge.Literals;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
+import io.junction.contract.RowCap;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Text;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Verb;
+import io.junction.workflows.write.Action;
+import io.junction.workflows.write.Plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +36,19 @@ final class RequestRules {
     } else if (request.timeoutSeconds() < 1 || request.timeoutSeconds() > LONGEST_TIMEOUT_SECONDS) {
       throw JunctionException.invalid(
           "\"timeout_seconds\" is between 1 and " + LONGEST_TIMEOUT_SECONDS + ".");
-    } else if (request.dryRun() || request.maxAffectedRows() != null) {
+    }
+    RowCap.check(request.maxAffectedRows());
+  }
+
+  /** A dry run stops a commit of rows, and other changes have none to stop. */
+  static void checkDryRun(StatementRequest request, Plan plan) {
+    if (request.dryRun()
+        && plan.action() != Action.WRITE_DATA
+        && !plan.verb().equals(Verb.CREATE_TABLE_AS_SELECT.label())) {
       throw JunctionException.invalid(
-          "This version does not support \"dry_run\" or \"max_affected_rows\". Nothing was run.");
+          "\"dry_run\" is for statements that write rows, and "
+              + plan.verb()
+              + " writes none. Nothing was run.");
     }
   }
 

@@ -84,10 +84,6 @@ public final class Resolver {
     return String.join(".", namespace);
   }
 
-  List<CatalogEntry> catalogs() {
-    return catalogs;
-  }
-
   Set<String> spellings() {
     return Set.copyOf(spellings);
   }

@@ -61,6 +61,8 @@ public final class Results {
         null,
         null,
         null,
+        false,
+        null,
         q.sql(),
         null,
         WriteActivities.API_WRITER,

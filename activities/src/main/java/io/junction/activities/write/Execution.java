@@ -12,6 +12,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
@@ -22,7 +23,10 @@ import io.junction.workflows.write.Action;
 import io.junction.workflows.write.Claim;
 import io.junction.workflows.write.EngineReport;
 import io.junction.workflows.write.Plan;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,7 +57,7 @@ final class Execution {
                 + " writes running on this worker.");
       }
       try {
-        return attempt(op, claim, heartbeat);
+        return attempt(op, claim, () -> stillWanted(claim, heartbeat));
       } finally {
         bulkhead.onComplete();
       }
@@ -66,17 +70,23 @@ final class Execution {
     }
   }
 
-  /** A {@link JunctionException} from here means that the statement was not sent to Spark. */
-  private EngineReport attempt(Operation op, Claim claim, Runnable heartbeat) {
+  /** Grants, views and names may have changed while the write waited, so the gate decides again. */
+  private EngineReport attempt(Operation op, Claim claim, BooleanSupplier goOn) {
     StatementRequest request = store.ledger().request(op.id());
-    // Grants, views and names may have changed while the write waited.
-    Scope scope =
-        engine
-            .gate()
-            .admit(
-                new Subject(store.workspaces().get(op.workspaceId()), op.principal()),
-                op.id(),
-                request);
+    Subject subject = new Subject(store.workspaces().get(op.workspaceId()), op.principal());
+    if (request.task() instanceof Task.Undo undo) {
+      return new Undoing(lake, op, claim)
+          .run(() -> engine.reversals().undo(subject, op.id(), undo), goOn);
+    } else if (request.task() instanceof Task.Undrop undrop) {
+      return new Undropping(store)
+          .run(op, claim, engine.reversals().undrop(subject, op.id(), undrop));
+    }
+    return onSpark(op, claim, request, engine.gate().admit(subject, op.id(), request), goOn);
+  }
+
+  /** A {@link JunctionException} from here means that the statement was not sent to Spark. */
+  private EngineReport onSpark(
+      Operation op, Claim claim, StatementRequest request, Scope scope, BooleanSupplier goOn) {
     Plan plan = requireNonNull(scope.plan());
     boolean sameTarget =
         Objects.equals(plan.datasetId(), op.datasetId()) && Names.same(plan.target(), op.target());
@@ -96,19 +106,21 @@ final class Execution {
       lake.upstream().ping();
     }
     Secret credential = Secret.mint(Secret.Kind.ATTEMPT);
-    try (SparkSession session =
-        engine
-            .spark()
-            .open(
-                engine
-                    .sessionSettings()
-                    .of(scope, credential, engine.deleteGuard().needsRowByRow(scope)))) {
+    Counting counting = new Counting(lake, engine.parser(), scope);
+    Map<String, String> settings =
+        new HashMap<>(
+            engine
+                .sessionSettings()
+                .of(scope, credential, engine.deleteGuard().needsRowByRow(scope)));
+    settings.putAll(counting.sessionSettings());
+    try (SparkSession session = engine.spark().open(settings)) {
       if (!store.attempts().bind(claim, credential, session.id(), scope.admitted())) {
-        return new EngineReport.Interrupted(
-            Waiting.of(Waiting.Reason.RETRY, "The attempt was revoked before it started."));
+        return Verdicts.revoked();
       }
       EngineReport report =
-          session.write(scope.sql(), request.parameters(), () -> stillWanted(claim, heartbeat));
+          counting
+              .count(session, claim, request.parameters(), goOn)
+              .orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
       lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected
           ? new EngineReport.Rejected(
@@ -124,7 +136,7 @@ final class Execution {
       Operation op = store.ledger().get(claim.operationId());
       // After the face's refusal Spark is deleting its files, and then fails by itself.
       return op.live(claim.attempt())
-          || (op.refusal() != null && op.open() && !op.cancelRequested());
+          || ((op.refusal() != null || op.previewed()) && op.open() && !op.cancelRequested());
     } catch (JunctionException away) {
       return true;
     }

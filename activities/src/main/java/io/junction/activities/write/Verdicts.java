@@ -30,6 +30,12 @@ public final class Verdicts {
       return new Verdict.NoOp(attempt, proof);
     } else if (op.cancelRequested()) {
       return new Verdict.Aborted(attempt, cancelled(), proof);
+    } else if (op.previewed()) {
+      return new Verdict.NoOp(
+          attempt,
+          new Proof(
+              Proof.Kind.FENCE,
+              "A dry run: its rows were counted, and its commit was stopped before the fence."));
     } else if (op.refusal() != null) {
       return new Verdict.Aborted(attempt, op.refusal(), proof);
     } else if (report instanceof EngineReport.Succeeded) {
@@ -56,6 +62,11 @@ public final class Verdicts {
           proof);
     }
     return new Verdict.Unsettled(why);
+  }
+
+  static EngineReport revoked() {
+    return new EngineReport.Interrupted(
+        Waiting.of(Waiting.Reason.RETRY, "The attempt was revoked."));
   }
 
   public static StatementError cancelled() {

@@ -31,7 +31,7 @@ import java.util.UUID;
 
 /** The steps of the write workflow. {@link WriteSteps} says what each does when it runs twice. */
 public final class WriteActivities implements WriteSteps {
-  /** The writer of a request that the HTTP API has admitted and counted already. */
+  /** The writer of a request that came through the HTTP API. */
   public static final String API_WRITER = "api";
 
   private final Lake lake;
@@ -52,6 +52,10 @@ public final class WriteActivities implements WriteSteps {
 
   @Override
   public Admission admit(WriteRequest request) {
+    if (request.plan() != null) {
+      // Opening finds an earlier entry or the key's holder, and each attempt asks the gate again.
+      return new Admission.Admitted(request.plan());
+    }
     return translated(
         () -> {
           Optional<Statement> own = store.history().findBrief(request.operationId());
@@ -65,17 +69,15 @@ public final class WriteActivities implements WriteSteps {
                       subject(request.actor()),
                       request.operationId(),
                       request.key(),
-                      request.statement(),
-                      !request.writer().equals(API_WRITER));
+                      request.statement());
           if (entrance instanceof Admissions.Entrance.Known known) {
             return new Admission.Known(store.history().brief(known.operationId()));
           }
-          Plan plan = ((Admissions.Entrance.Fresh) entrance).scope().plan();
-          if (plan == null) {
-            throw new JunctionException(
-                ErrorCode.VERB_NOT_ALLOWED, "A query has no workflow. Send it to the HTTP API.");
+          if (entrance instanceof Admissions.Entrance.Write write) {
+            return new Admission.Admitted(write.plan());
           }
-          return new Admission.Admitted(plan);
+          throw new JunctionException(
+              ErrorCode.VERB_NOT_ALLOWED, "A query has no workflow. Send it to the HTTP API.");
         });
   }
 

@@ -6,6 +6,8 @@ import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Fence;
 import io.junction.catalog.fence.RowCounts;
+import io.junction.catalog.fence.RowGuard;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
@@ -23,6 +25,8 @@ import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a commit through the fence and words the answer. A 4xx makes the client delete the commit's
@@ -39,14 +43,7 @@ final class Passage {
 
   /** Forwards a checked commit under an operation. Returns the table once it has landed. */
   TableMetadata pass(Operation op, int attempt, Dataset table, Commit signed) {
-    if (op.verb().equals("UPDATE") && RowCounts.addsRows(signed.snapshots().get(0))) {
-      throw new JunctionException(
-          ErrorCode.INTERNAL,
-          "Spark's UPDATE would have added rows to "
-              + table.fullName()
-              + ", so nothing was written. Send it again.");
-    }
-    switch (lake.fence().forward(op, attempt, table, signed)) {
+    switch (lake.fence().forward(op, attempt, table, signed, admittedRows(op, attempt, signed))) {
       case YES -> {}
       case FENCED -> throw unlessUnknown(op, Caller.fenced());
       case DATASET_GONE ->
@@ -115,6 +112,32 @@ final class Passage {
 
   static CommitFailedException conflict() {
     return new CommitFailedException("Another commit to the table came first.");
+  }
+
+  /** The rows that a commit changes, unless they are a reason to refuse it. */
+  private @Nullable AffectedRows admittedRows(Operation op, int attempt, Commit commit) {
+    if (op.action() == Action.ALTER_TABLE || commit.snapshots().size() > 1) {
+      return null;
+    }
+    Optional<RowCounts> counts = commit.lastSnapshot().map(snapshot -> new RowCounts(op, snapshot));
+    if (counts.filter(RowCounts::outdated).isPresent()) {
+      // No retry of this commit can pass, and the next attempt counts again.
+      throw conflict();
+    } else if (counts.filter(RowCounts::updateChangesTotal).isPresent()) {
+      throw new JunctionException(
+          ErrorCode.INTERNAL,
+          "Spark's UPDATE would have changed the number of rows in "
+              + op.target()
+              + ", so nothing was written. Send it again.");
+    } else if (counts.isEmpty() && !op.dryRun()) {
+      return null;
+    }
+    AffectedRows rows = counts.isEmpty() ? AffectedRows.NONE : counts.get().exact();
+    if (new RowGuard(store.attempts()).stops(op, attempt, rows)) {
+      throw unlessUnknown(
+          op, new ForbiddenException("This is a dry run, or it is over its row cap."));
+    }
+    return rows;
   }
 
   private RuntimeException unlessUnknown(Operation op, RuntimeException refusal) {

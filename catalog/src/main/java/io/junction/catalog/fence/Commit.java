@@ -19,6 +19,11 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
     return new Commit(request.requirements(), request.updates());
   }
 
+  /** A commit to this very table that changes nothing yet. */
+  public static Commit to(TableMetadata table) {
+    return new Commit(List.of(new UpdateRequirement.AssertTableUUID(table.uuid())), List.of());
+  }
+
   static Commit fromJson(String json) {
     return of(UpdateTableRequestParser.fromJson(json));
   }
@@ -72,6 +77,25 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
 
   public Commit updating(MetadataUpdate... more) {
     return new Commit(requirements, Stream.concat(updates.stream(), Stream.of(more)).toList());
+  }
+
+  /** Adds a snapshot as the head of main, provided that main is still where it is in the base. */
+  public Commit addingToMain(TableMetadata base, Snapshot snapshot) {
+    SnapshotRef main = base.ref(SnapshotRef.MAIN_BRANCH);
+    SnapshotRef kept =
+        main != null ? main : SnapshotRef.branchBuilder(snapshot.snapshotId()).build();
+    return asserting(
+            new UpdateRequirement.AssertRefSnapshotID(
+                SnapshotRef.MAIN_BRANCH, main == null ? null : main.snapshotId()))
+        .updating(
+            new MetadataUpdate.AddSnapshot(snapshot),
+            new MetadataUpdate.SetSnapshotRef(
+                SnapshotRef.MAIN_BRANCH,
+                snapshot.snapshotId(),
+                kept.type(),
+                kept.minSnapshotsToKeep(),
+                kept.maxSnapshotAgeMs(),
+                kept.maxRefAgeMs()));
   }
 
   /** Fails with Iceberg's conflict unless every assertion holds for this table. */

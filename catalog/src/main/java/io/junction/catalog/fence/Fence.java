@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.upstream.Upstream;
 import io.junction.catalog.upstream.UpstreamGateway;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
@@ -13,12 +14,10 @@ import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.OutsideEntries;
 import io.junction.workflows.write.Action;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.UpdateRequirement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,16 +49,14 @@ public final class Fence {
   }
 
   /** Stores a signed commit as the operation's intent and, only if that worked, forwards it. */
-  public Intents.Stored forward(Operation op, int attempt, Dataset table, Commit signed) {
+  public Intents.Stored forward(
+      Operation op, int attempt, Dataset table, Commit signed, @Nullable AffectedRows rows) {
     Optional<Snapshot> last = signed.lastSnapshot();
     long sequenceNumber =
         signed.snapshots().stream().findFirst().map(Snapshot::sequenceNumber).orElse(0L);
     Intents.Intent intent =
         new Intents.Intent(
-            signed.toJson(),
-            last.map(Snapshot::snapshotId).orElse(null),
-            sequenceNumber,
-            last.map(s -> RowCounts.of(op.verb(), s)).orElse(null));
+            signed.toJson(), last.map(Snapshot::snapshotId).orElse(null), sequenceNumber, rows);
     Intents.Stored stored = store.intents().store(op.id(), attempt, table, intent);
     if (stored == Intents.Stored.YES) {
       upstream.commit(table, signed.request());
@@ -174,11 +171,13 @@ public final class Fence {
           store
               .outside()
               .open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
-      Commit empty =
-          emptySnapshots.addTo(
-              new Commit(List.of(new UpdateRequirement.AssertTableUUID(base.uuid())), List.of()),
-              base);
-      forward(filler, OutsideEntries.ATTEMPT, table, Signature.of(filler).sign(empty));
+      Commit empty = emptySnapshots.addTo(Commit.to(base), base);
+      forward(
+          filler,
+          OutsideEntries.ATTEMPT,
+          table,
+          Signature.of(filler).sign(empty),
+          AffectedRows.NONE);
       resolve(filler.id());
     }
   }

@@ -1,48 +1,139 @@
 package io.junction.catalog.fence;
 
+import static org.apache.iceberg.SnapshotSummary.ADDED_DELETE_FILES_PROP;
+import static org.apache.iceberg.SnapshotSummary.ADDED_POS_DELETES_PROP;
+import static org.apache.iceberg.SnapshotSummary.ADDED_RECORDS_PROP;
+import static org.apache.iceberg.SnapshotSummary.DELETED_RECORDS_PROP;
+import static org.apache.iceberg.SnapshotSummary.REMOVED_DELETE_FILES_PROP;
+import static org.apache.iceberg.SnapshotSummary.TOTAL_DELETE_FILES_PROP;
+
 import io.junction.contract.AffectedRows;
-import java.util.Map;
-import java.util.stream.Stream;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.RowCount;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
-/** The exact row counts that a snapshot's summary gives. */
+/**
+ * The exact rows that a commit changes. A snapshot's summary counts the rows of whole files. That
+ * is enough unless rows are rewritten unchanged beside updated ones, or a removed file had rows
+ * deleted already; then the attempt's count query decides.
+ */
 public final class RowCounts {
   private static final String MERGE = "spark.merge-into.num-target-rows-";
+  private static final Set<String> REMOVING = Set.of("DELETE", "TRUNCATE", "INSERT OVERWRITE");
 
-  private RowCounts() {}
+  private final Operation op;
+  private final Snapshot snapshot;
+  private final long added;
+  private final long removed;
+  private final long masked;
 
-  /** Null where the summary counts rewritten files and not changed rows. */
-  static @Nullable AffectedRows of(String verb, Snapshot snapshot) {
-    Map<String, String> summary = snapshot.summary();
-    return switch (verb) {
-      case "INSERT", "CREATE TABLE AS SELECT" ->
-          new AffectedRows(count(summary, SnapshotSummary.ADDED_RECORDS_PROP), 0, 0);
-      case "MERGE" ->
-          Stream.of("inserted", "updated", "deleted")
-                  .allMatch(kind -> summary.containsKey(MERGE + kind))
-              ? new AffectedRows(
-                  count(summary, MERGE + "inserted"),
-                  count(summary, MERGE + "updated"),
-                  count(summary, MERGE + "deleted"))
-              : null;
-      default -> null;
+  public RowCounts(Operation op, Snapshot snapshot) {
+    this.op = op;
+    this.snapshot = snapshot;
+    added = summed(ADDED_RECORDS_PROP);
+    removed = summed(DELETED_RECORDS_PROP);
+    masked = summed(ADDED_POS_DELETES_PROP);
+  }
+
+  /** Whether a statement on this table needs a count query before it runs. */
+  public static boolean needsQuery(String verb, TableMetadata table) {
+    Snapshot head = table.currentSnapshot();
+    if (head == null) {
+      return false;
+    }
+    return verb.equals("UPDATE")
+        ? !table.property(TableProperties.UPDATE_MODE, "").equalsIgnoreCase("merge-on-read")
+        : REMOVING.contains(verb) && !"0".equals(head.summary().get(TOTAL_DELETE_FILES_PROP));
+  }
+
+  /** Null where no exact number exists. */
+  public @Nullable AffectedRows exact() {
+    return switch (op.verb()) {
+      case "UPDATE" -> rows(0, removed == 0 ? Long.valueOf(added) : counted(), 0L);
+      case "DELETE" ->
+          rows(0, 0L, summaryTellsRemovals() ? Long.valueOf(removed - added + masked) : counted());
+      case "TRUNCATE", "INSERT OVERWRITE" ->
+          rows(added, 0L, summaryTellsRemovals() ? Long.valueOf(removed) : counted());
+      case "MERGE" -> merged();
+      default -> appended();
     };
   }
 
   /**
-   * Whether a rewrite of files holds more rows than the files it replaces (apache/iceberg#18004).
+   * Whether another engine's commit has come between the count and this one. Rows that Spark read
+   * are those that were counted, but a delete by filter acts on the newest head.
    */
-  public static boolean addsRows(Snapshot snapshot) {
-    Map<String, String> summary = snapshot.summary();
-    return count(summary, SnapshotSummary.ADDED_RECORDS_PROP)
-        > count(summary, SnapshotSummary.DELETED_RECORDS_PROP)
-            + count(summary, SnapshotSummary.ADDED_POS_DELETES_PROP);
+  public boolean outdated() {
+    boolean removing = REMOVING.contains(op.verb());
+    if (!(removing ? !summaryTellsRemovals() : op.verb().equals("UPDATE") && removed > 0)) {
+      return false;
+    }
+    RowCount count = op.rowCount();
+    boolean byFilter = removing && (!op.verb().equals("DELETE") || added + masked == 0);
+    return count == null
+        || (count.until() != null && snapshot.timestampMillis() >= count.until().toEpochMilli())
+        || (byFilter
+            && count.rows() != null
+            && !Objects.equals(count.snapshotId(), snapshot.parentId()));
   }
 
-  private static long count(Map<String, String> summary, String key) {
-    return PropertyUtil.propertyAsLong(summary, key, 0);
+  /**
+   * Whether an UPDATE's new files hold more or fewer rows than those they replace
+   * (apache/iceberg#18004). Among rows that were deleted earlier, only more can be told.
+   */
+  public boolean updateChangesTotal() {
+    return op.verb().equals("UPDATE")
+        && (parentHasDeletes() ? added > removed + masked : added != removed + masked);
+  }
+
+  /** Spark's counters run again with a repeated stage, so they must agree with the files. */
+  private @Nullable AffectedRows merged() {
+    if (!snapshot.summary().containsKey(MERGE + "inserted")) {
+      return added + removed + masked == 0 ? AffectedRows.NONE : appended();
+    }
+    AffectedRows rows =
+        new AffectedRows(
+            summed(MERGE + "inserted"), summed(MERGE + "updated"), summed(MERGE + "deleted"));
+    boolean agrees =
+        rows.inserted() + rows.updated() + summed(MERGE + "copied") == added
+            && (parentHasDeletes() || rows.inserted() - rows.deleted() == added - removed - masked);
+    return agrees ? rows : appended();
+  }
+
+  private @Nullable AffectedRows appended() {
+    return DataOperations.APPEND.equals(snapshot.operation())
+        ? new AffectedRows(added, 0, 0)
+        : null;
+  }
+
+  private boolean summaryTellsRemovals() {
+    return removed + masked == 0 || !parentHasDeletes();
+  }
+
+  private boolean parentHasDeletes() {
+    return !snapshot.summary().containsKey(TOTAL_DELETE_FILES_PROP)
+        || summed(TOTAL_DELETE_FILES_PROP) + summed(REMOVED_DELETE_FILES_PROP)
+            > summed(ADDED_DELETE_FILES_PROP);
+  }
+
+  private @Nullable Long counted() {
+    return op.rowCount() == null ? null : op.rowCount().rows();
+  }
+
+  private static @Nullable AffectedRows rows(
+      long inserted, @Nullable Long updated, @Nullable Long deleted) {
+    return updated == null || deleted == null ? null : new AffectedRows(inserted, updated, deleted);
+  }
+
+  /** Another engine may write anything into a summary. */
+  private long summed(String key) {
+    String value = snapshot.summary().getOrDefault(key, "");
+    return value.matches("[0-9]{1,18}") ? Long.parseLong(value) : 0;
   }
 }

@@ -3,9 +3,11 @@ package io.junction.ledger.access;
 import io.junction.contract.Tenancy;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The grants. Nothing caches them, so a change holds from the next request on. */
@@ -26,18 +28,23 @@ public final class Grants {
   }
 
   public Rights rightsOf(Subject subject) {
-    return new Rights(
-        subject,
+    return new Rights(subject, held(subject));
+  }
+
+  /** The rights that the principal would have if this dropped table were back. */
+  public Rights rightsWith(Subject subject, Dataset dropped) {
+    List<Rights.Held> held = new ArrayList<>(held(subject));
+    held.addAll(
         db.query(
             h ->
                 h.select(
-                        "SELECT g.object_id, s.id AS schema_id, c.id AS catalog_id, g.privilege, g.role "
-                            + WITH_OBJECTS
-                            + "AND g.principal = ?",
+                        "SELECT object_id, NULL::uuid AS schema_id, NULL::uuid AS catalog_id, privilege, role FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ?",
                         subject.workspace().id(),
-                        subject.principal())
+                        subject.principal(),
+                        dropped.id())
                     .map(Columns.to(Rights.Held.class))
                     .list()));
+    return new Rights(subject, held);
   }
 
   public List<Tenancy.Grant> list(Workspace workspace) {
@@ -98,5 +105,18 @@ public final class Grants {
                     on.id(),
                     what))
         > 0;
+  }
+
+  private List<Rights.Held> held(Subject subject) {
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT g.object_id, s.id AS schema_id, c.id AS catalog_id, g.privilege, g.role "
+                        + WITH_OBJECTS
+                        + "AND g.principal = ?",
+                    subject.workspace().id(),
+                    subject.principal())
+                .map(Columns.to(Rights.Held.class))
+                .list());
   }
 }

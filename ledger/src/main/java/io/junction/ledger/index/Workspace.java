@@ -2,11 +2,13 @@ package io.junction.ledger.index;
 
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tenant.
  *
  * @param upstreamNamespace the opaque namespace that holds its tables in the upstream catalog
+ * @param maxAffectedRows the cap of a write that names none
  */
 public record Workspace(
     UUID id,
@@ -14,7 +16,8 @@ public record Workspace(
     String defaultCatalog,
     String defaultSchema,
     String upstreamNamespace,
-    boolean readOnly)
+    boolean readOnly,
+    @Nullable Long maxAffectedRows)
     implements Securable {
   @Override
   public List<UUID> path() {

@@ -2,6 +2,7 @@ package io.junction.ledger.index;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.RowCap;
 import io.junction.contract.Text;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
@@ -11,7 +12,7 @@ import java.util.UUID;
 /** The workspaces of the index. */
 public final class Workspaces {
   private static final String SELECT =
-      "SELECT id, name, default_catalog, default_schema, upstream_namespace, read_only FROM workspaces ";
+      "SELECT id, name, default_catalog, default_schema, upstream_namespace, read_only, max_affected_rows FROM workspaces ";
 
   private final Database db;
   private final Schemas schemas;
@@ -81,5 +82,10 @@ public final class Workspaces {
 
   public void setReadOnly(UUID id, boolean readOnly) {
     db.run(h -> h.execute("UPDATE workspaces SET read_only = ? WHERE id = ?", readOnly, id));
+  }
+
+  public void setRowCap(UUID id, RowCap cap) {
+    db.run(
+        h -> h.execute("UPDATE workspaces SET max_affected_rows = ? WHERE id = ?", cap.rows(), id));
   }
 }

@@ -1,5 +1,6 @@
 package io.junction.ledger.operation;
 
+import io.junction.contract.AffectedRows;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import io.junction.ledger.access.Secret;
@@ -52,8 +53,8 @@ public final class Attempts {
           }
           h.execute(
               """
-          UPDATE operations SET attempt = attempt + 1, attempt_state = 'claimed', step = 'claim', refusal = NULL,
-            waiting = CASE WHEN attempt > 0 THEN waiting END
+          UPDATE operations SET attempt = attempt + 1, attempt_state = 'claimed', step = 'claim', refusal = NULL, row_count = NULL, previewed = false, stopped_rows = NULL,
+                waiting = CASE WHEN attempt > 0 THEN waiting END
           WHERE id = ?
           """,
               id);
@@ -65,7 +66,8 @@ public final class Attempts {
    * Gives a claimed attempt its credential. False if the attempt was revoked or already has one, so
    * an activity that stalled cannot start after the verdict.
    */
-  public boolean bind(Claim claim, Secret credential, UUID sparkSession, List<UUID> admitted) {
+  public boolean bind(
+      Claim claim, Secret credential, @Nullable UUID sparkSession, List<UUID> admitted) {
     return db.query(
             h ->
                 h.execute(
@@ -74,7 +76,7 @@ public final class Attempts {
           UPDATE operations SET attempt_state = 'bound', attempts_run = attempts_run + 1, step = 'execute', waiting = NULL
           WHERE id = ? AND attempt = ? AND attempt_state = 'claimed' AND outcome = 'open' RETURNING id, attempt)
         INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted)
-        SELECT id, attempt, ?, ?, ? FROM bound
+        SELECT id, attempt, ?, CAST(? AS uuid), ? FROM bound
         """,
                     claim.operationId(),
                     claim.attempt(),
@@ -123,6 +125,35 @@ public final class Attempts {
             h.execute(
                 "UPDATE operations SET attempt_state = 'revoked', refusal = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
                 reason,
+                id,
+                attempt));
+  }
+
+  /** Keeps what a live attempt's count query found. */
+  public void counted(Claim claim, RowCount count) {
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET row_count = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
+                count,
+                claim.operationId(),
+                claim.attempt()));
+  }
+
+  /**
+   * Revokes an attempt whose commit is not to land, and keeps the rows that it would have changed.
+   *
+   * @param refusal null for a dry run that worked
+   */
+  public void stop(
+      UUID id, int attempt, @Nullable AffectedRows rows, @Nullable StatementError refusal) {
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET attempt_state = 'revoked', stopped_rows = ?, refusal = ?, previewed = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
+                rows,
+                refusal,
+                refusal == null,
                 id,
                 attempt));
   }

@@ -73,7 +73,8 @@ public final class Closings {
         attempt,
         h ->
             h.execute(
-                CLOSE + "outcome = 'no_op', affected_rows = ? WHERE id = ?",
+                CLOSE
+                    + "outcome = 'no_op', affected_rows = CASE WHEN previewed THEN stopped_rows ELSE ? END WHERE id = ?",
                 proof,
                 AffectedRows.NONE,
                 id));
@@ -89,10 +90,12 @@ public final class Closings {
         attempt,
         h ->
             h.execute(
-                CLOSE + "outcome = 'aborted', error = ?, holds_key = holds_key AND ? WHERE id = ?",
+                CLOSE
+                    + "outcome = 'aborted', error = ?, holds_key = holds_key AND ?, affected_rows = CASE WHEN ? THEN stopped_rows END WHERE id = ?",
                 proof,
                 error,
                 error.code() == ErrorCode.CANCELLED,
+                error.code() == ErrorCode.TOO_MANY_ROWS,
                 id));
   }
 

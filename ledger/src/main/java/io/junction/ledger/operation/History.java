@@ -29,7 +29,8 @@ public final class History {
       @Nullable UUID datasetId,
       @Nullable String principal,
       @Nullable Outcome outcome,
-      @Nullable String key) {}
+      @Nullable String key,
+      @Nullable Long snapshotId) {}
 
   /** A statement with its place in the ledger. */
   public record Numbered(long seq, Statement statement) {}
@@ -43,7 +44,7 @@ public final class History {
         CASE WHEN o.outcome = 'open' OR o.step = 'compensate' THEN 'running'
           WHEN o.outcome <> 'aborted' THEN 'succeeded'
           WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END AS state,
-        o.snapshot_id, o.affected_rows, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
+        o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
         o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, <sql> AS sql
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
       """;
@@ -118,6 +119,7 @@ public final class History {
     equal.accept("principal", filter.principal());
     equal.accept("outcome", filter.outcome());
     equal.accept("key", filter.key());
+    equal.accept("snapshot_id", filter.snapshotId());
     if (filter.tableName() != null) {
       // A table's history follows it through renames, and includes earlier tables of its name.
       where.append(" AND (o.target_key = :table OR o.dataset_id = :dataset)");

@@ -55,9 +55,7 @@ public final class Intents {
     return db.transaction(
         h -> {
           Operation op = ledger.lock(id);
-          if (!op.live(attempt)
-              || op.intent() != Operation.IntentState.NONE
-              || wasRefused(op, intent)) {
+          if (!op.mayCommit(attempt) || wasRefused(op, intent)) {
             return Stored.FENCED;
           }
           if (dataset.state() == Dataset.Stage.PENDING) {

@@ -6,19 +6,23 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
+import io.junction.ledger.index.Workspace;
 import io.junction.temporal.TaskQueues;
 import io.junction.workflows.write.Plan;
 import io.junction.workflows.write.WriteRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and reads ledger entries, and decides who holds an idempotency key. */
@@ -56,6 +60,20 @@ public final class Ledger {
   public List<Operation> openAfter(UUID id, int limit) {
     return where(
         "outcome = 'open' AND id::text > ? ORDER BY id::text LIMIT ?", id.toString(), limit);
+  }
+
+  /** The undos that have landed on a table, each with the operation that it reverses. */
+  public Map<UUID, UUID> undos(UUID datasetId) {
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT id, undoes FROM operations WHERE dataset_id = ? AND undoes IS NOT NULL AND intent = 'landed'",
+                    datasetId)
+                .map(
+                    (row, context) ->
+                        Map.entry(
+                            row.getObject("id", UUID.class), row.getObject("undoes", UUID.class)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
   }
 
   public long countOpen(UUID workspaceId) {
@@ -98,7 +116,7 @@ public final class Ledger {
    */
   public Optional<UUID> holderOfKey(
       Subject subject, @Nullable String key, StatementRequest request) {
-    if (key == null) {
+    if (key == null || request.dryRun()) {
       return Optional.empty();
     }
     Optional<KeyHolder> holder =
@@ -194,10 +212,11 @@ public final class Ledger {
                       """
           INSERT INTO operations (id, workspace_id, principal, writer, engine, verb, action, target,
             target_key, dataset_id, turn, shares_turn, key, holds_key, request_hash, sql, request,
-            warnings, workflow_id, deadline)
+            warnings, workflow_id, deadline, dry_run, row_cap, undoes)
           VALUES (:id, :workspace, :principal, :writer, :engine, :verb, :action, :target,
             :targetKey, CAST(:dataset AS uuid), :turn, :shares, :key, :holdsKey, :hash, :sql, :request,
-            :warnings, :workflow, :deadline)
+            :warnings, :workflow, :deadline, :dryRun, :rowCap,
+                        CAST(:undoes AS uuid))
           ON CONFLICT DO NOTHING
           """)
                   .bind("id", request.operationId())
@@ -220,9 +239,23 @@ public final class Ledger {
                   .bindArray("warnings", String.class, plan.warnings())
                   .bind("workflow", TaskQueues.writeWorkflowId(request.operationId()))
                   .bind("deadline", deadline)
+                  .bind("dryRun", request.statement().dryRun())
+                  .bind("rowCap", rowCap(subject.workspace(), request.statement()))
+                  .bind(
+                      "undoes",
+                      request.statement().task() instanceof Task.Undo undo
+                          ? undo.statement()
+                          : null)
                   .execute()
               == 1;
         });
+  }
+
+  /** A dry run is how one finds out that a write is over the workspace's cap. */
+  private static @Nullable Long rowCap(Workspace workspace, StatementRequest request) {
+    return request.maxAffectedRows() != null || request.dryRun()
+        ? request.maxAffectedRows()
+        : workspace.maxAffectedRows();
   }
 
   /** Fields without a value are left out, so a field added later keeps stored hashes valid. */

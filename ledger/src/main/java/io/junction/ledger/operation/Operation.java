@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param claimSeconds set when another engine opened the entry before committing
  * @param openedSequence the table's last sequence number when such a claim opened
  * @param refusal why the face refused the latest attempt
+ * @param previewed whether the latest attempt was a dry run that got as far as its commit
  * @param readAt PostgreSQL's time when this was read
  */
 public record Operation(
@@ -44,14 +45,18 @@ public record Operation(
     int intentSerial,
     @Nullable Long intentSnapshotId,
     Outcome outcome,
+    boolean dryRun,
+    @Nullable Long rowCap,
+    @Nullable RowCount rowCount,
+    boolean previewed,
     Instant readAt) {
 
   static final String COLUMNS =
       """
       id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
       created_at, deadline, claim_seconds, opened_sequence, waiting, cancel_requested, attempt,
-      attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome,
-      clock_timestamp() AS read_at
+      attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome, dry_run, row_cap,
+      row_count, previewed, clock_timestamp() AS read_at
       """;
 
   /** Where the latest attempt stands. All earlier ones are revoked. */
@@ -75,6 +80,11 @@ public record Operation(
   /** Whether this attempt's credential may still act. */
   public boolean live(int number) {
     return attempt == number && attemptState == AttemptState.BOUND && !overdue();
+  }
+
+  /** Whether this attempt is live, and its operation has no commit past the fence. */
+  public boolean mayCommit(int number) {
+    return live(number) && intent == IntentState.NONE;
   }
 
   /** Whether nobody is waiting for the write to land any more. */

@@ -3,6 +3,7 @@ package io.junction.sql.engine;
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
+import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import java.time.Duration;
 import java.util.List;
@@ -98,6 +99,11 @@ public final class EngineReader implements FactReader {
           var parsed = parser.statement(sql, budget);
           return parsed.markers().namedAndSpaced(parsed.text());
         });
+  }
+
+  @Override
+  public RowQuery rowQuery(String sql) {
+    return run(sql, budget -> parser.rowQuery(sql, budget));
   }
 
   @Override

@@ -13,6 +13,8 @@ public interface FactReader extends AutoCloseable {
 
   String engineText(String sql);
 
+  RowQuery rowQuery(String sql);
+
   String sparkVersion();
 
   @Override

@@ -4,11 +4,13 @@ import io.junction.activities.gate.Resolver;
 import io.junction.activities.outside.OutsideOperations;
 import io.junction.activities.read.Results;
 import io.junction.contract.Coded;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.OperationRequests;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementPage;
+import io.junction.contract.StatementRequest;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Dataset;
@@ -18,6 +20,7 @@ import io.junction.worker.Health;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The routes for statements, and for other engines' operations. */
 final class StatementRoutes {
@@ -48,6 +51,10 @@ final class StatementRoutes {
     routes.post(
         "/v1/statements/{id}/cancel",
         call -> statements.cancel(call.viewer(), call.id(), patience(call, 5)));
+    routes.post("/v1/statements/{id}/undo", call -> submit(call, StatementRequest.undo(call.id())));
+    routes.post(
+        "/v1/tables/{name}/undrop",
+        call -> submit(call, StatementRequest.undrop(call.http().pathParam("name"))));
     routes.post(
         "/v1/operations",
         call ->
@@ -60,8 +67,18 @@ final class StatementRoutes {
   private Statement submit(Call call) {
     Rights rights = call.rights();
     Submission body = call.body(Submission.class);
+    return submit(call, rights, body.request(), body.patience());
+  }
+
+  private Statement submit(Call call, StatementRequest task) {
+    Rights rights = call.rights();
+    TaskOptions body = call.body(TaskOptions.class);
+    return submit(call, rights, body.applyTo(task), body.patience());
+  }
+
+  private Statement submit(Call call, Rights rights, StatementRequest request, Duration wait) {
     String key = call.http().header("Idempotency-Key");
-    return health.accept(() -> statements.submit(rights, key, body.request(), body.patience()));
+    return health.accept(() -> statements.submit(rights, key, request, wait));
   }
 
   private Statement close(Call call) {
@@ -109,7 +126,18 @@ final class StatementRoutes {
                     () ->
                         JunctionException.invalid(
                             "\"outcome\" is open, committed, no_op or aborted.")),
-        call.query("key"));
+        call.query("key"),
+        snapshotId(call));
+  }
+
+  private static @Nullable Long snapshotId(Call call) {
+    String text = call.query("snapshot_id");
+    try {
+      return text == null ? null : Long.valueOf(text);
+    } catch (NumberFormatException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "\"snapshot_id\" is a whole number of 64 bits.", e);
+    }
   }
 
   private static Duration patience(Call call, int fallback) {

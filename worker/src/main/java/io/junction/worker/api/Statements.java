@@ -53,18 +53,22 @@ final class Statements {
     long start = System.nanoTime();
     UUID id = UUID.randomUUID();
     Admissions.Entrance entrance =
-        services.engine().admissions().admit(rights.subject(), id, key, request, true);
+        services.engine().admissions().admit(rights.subject(), id, key, request);
     UUID entry;
-    if (entrance instanceof Admissions.Entrance.Fresh fresh) {
-      if (fresh.scope().plan() == null) {
-        services.reads().start(id, rights.subject(), fresh.scope(), request);
-        return get(rights, id, wait);
-      }
+    if (entrance instanceof Admissions.Entrance.Query query) {
+      services.reads().start(id, rights.subject(), query.scope(), request);
+      return get(rights, id, wait);
+    } else if (entrance instanceof Admissions.Entrance.Write write) {
       entry =
           startWrite(
               rights.subject(),
               new WriteRequest(
-                  id, rights.subject().actor(), key, request, WriteActivities.API_WRITER));
+                  id,
+                  rights.subject().actor(),
+                  key,
+                  request,
+                  WriteActivities.API_WRITER,
+                  write.plan()));
     } else {
       entry = ((Admissions.Entrance.Known) entrance).operationId();
     }

@@ -26,10 +26,15 @@ record Submission(
         namespace,
         requireNonNullElse(timeoutSeconds, StatementRequest.DEFAULT_TIMEOUT_SECONDS),
         Boolean.TRUE.equals(dryRun),
-        maxAffectedRows);
+        maxAffectedRows,
+        null);
   }
 
   Duration patience() {
+    return patience(waitSeconds);
+  }
+
+  static Duration patience(@Nullable Integer waitSeconds) {
     int seconds = requireNonNullElse(waitSeconds, 30);
     if (seconds < 0 || seconds > LONGEST_WAIT_SECONDS) {
       throw JunctionException.invalid(

@@ -71,6 +71,9 @@ final class TenancyRoutes {
                 }
                 store.workspaces().setDefault(schema);
               }
+              if (change.maxAffectedRows() != null) {
+                store.workspaces().setRowCap(workspace.id(), change.maxAffectedRows());
+              }
               if (change.readOnly() != null) {
                 store.workspaces().setReadOnly(workspace.id(), change.readOnly());
               }
@@ -123,6 +126,7 @@ final class TenancyRoutes {
         workspace.name(),
         workspace.defaultCatalog() + "." + workspace.defaultSchema(),
         workspace.readOnly(),
-        catalogs);
+        catalogs,
+        workspace.maxAffectedRows());
   }
 }

@@ -9,6 +9,7 @@ public enum Action implements Coded {
   ALTER_TABLE,
   RENAME,
   DROP_TABLE,
+  UNDROP,
   CREATE_SCHEMA,
   DROP_SCHEMA,
   DEFINE_VIEW,

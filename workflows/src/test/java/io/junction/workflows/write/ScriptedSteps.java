@@ -140,6 +140,8 @@ final class ScriptedSteps implements WriteSteps {
         outcome,
         9007199254740993L,
         null,
+        false,
+        null,
         null,
         null,
         "starter",

@@ -1,0 +1,59 @@
+package io.junction.ledger.index;
+
+import io.junction.ledger.db.Database;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Datasets between their drop and their purge. Their rows and grants are kept meanwhile. */
+public final class Dropped {
+  private final Database db;
+  private final Datasets datasets;
+  private final Schemas schemas;
+
+  public Dropped(Database db) {
+    this.db = db;
+    this.datasets = new Datasets(db);
+    this.schemas = new Schemas(db);
+  }
+
+  /** The table that was last dropped under this name, even if its schema has gone since. */
+  public Optional<Dataset> latest(CatalogEntry catalog, String schema, String name) {
+    return datasets.first(
+        """
+        c.id = ? AND s.name_key = ? AND d.name_key = ? AND d.state = 'dropped'
+          AND d.kind = 'table' AND NOT d.purging ORDER BY d.dropped_at DESC LIMIT 1
+        """,
+        catalog.id(),
+        Names.key(schema),
+        Names.key(name));
+  }
+
+  /** Fails with a duplicate if the name is taken. False if its purge has begun. */
+  public boolean restore(Dataset dataset, SchemaEntry schema) {
+    return db.transaction(
+        h -> {
+          schemas.hold(schema);
+          return h.execute(
+                  "UPDATE datasets SET state = 'live', dropped_at = NULL, schema_id = ? WHERE id = ? AND state = 'dropped' AND NOT purging",
+                  schema.id(),
+                  dataset.id())
+              == 1;
+        });
+  }
+
+  /** Ends the retention of what was dropped long enough ago. Returns all that awaits its purge. */
+  public List<UUID> condemn(Duration retention) {
+    return db.query(
+        h -> {
+          h.execute(
+              "UPDATE datasets SET purging = true WHERE state = 'dropped' AND NOT purging AND dropped_at < now() - make_interval(secs => ?)",
+              retention.toSeconds());
+          return h.select(
+                  "SELECT id FROM datasets WHERE state = 'dropped' AND purging ORDER BY dropped_at")
+              .mapTo(UUID.class)
+              .list();
+        });
+  }
+}

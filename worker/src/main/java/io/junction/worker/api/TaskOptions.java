@@ -1,0 +1,28 @@
+package io.junction.worker.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.contract.StatementRequest;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The optional body of an undo or an undrop. */
+record TaskOptions(
+    @Nullable Integer waitSeconds,
+    @Nullable Integer timeoutSeconds,
+    @Nullable Boolean dryRun,
+    @Nullable Long maxAffectedRows) {
+
+  StatementRequest applyTo(StatementRequest request) {
+    return request
+        .withTimeout(
+            Duration.ofSeconds(
+                requireNonNullElse(timeoutSeconds, StatementRequest.DEFAULT_TIMEOUT_SECONDS)))
+        .withDryRun(Boolean.TRUE.equals(dryRun))
+        .withMaxAffectedRows(maxAffectedRows);
+  }
+
+  Duration patience() {
+    return Submission.patience(waitSeconds);
+  }
+}
