@@ -4,6 +4,7 @@ import io.junction.activities.bridge.SparkBridge;
 import io.junction.activities.write.Runs;
 import io.junction.catalog.Lake;
 import io.junction.contract.Upkeep;
+import io.junction.ledger.operation.UpkeepReports;
 import io.junction.workflows.upkeep.UpkeepSteps;
 import java.util.List;
 import java.util.UUID;
@@ -14,6 +15,7 @@ public final class UpkeepActivities implements UpkeepSteps {
   private final Reconciler reconciler;
   private final Census census;
   private final Repairs repairs;
+  private final UpkeepReports reports;
 
   /** The breaker trips at {@code abortLimit} aborts in a cycle that rest on absence. */
   public UpkeepActivities(Lake lake, SparkBridge spark, Runs runs, int abortLimit) {
@@ -21,6 +23,7 @@ public final class UpkeepActivities implements UpkeepSteps {
     reconciler = new Reconciler(lake);
     census = new Census(lake);
     repairs = new Repairs(lake);
+    reports = new UpkeepReports(lake.store().db());
   }
 
   @Override
@@ -30,7 +33,7 @@ public final class UpkeepActivities implements UpkeepSteps {
 
   @Override
   public Upkeep.RatifyReport ratify(List<Upkeep.Ruling> surveyed, boolean byOperator) {
-    return Pulse.step(heartbeat -> ratifier.apply(surveyed, byOperator, heartbeat));
+    return Pulse.step(heartbeat -> reports.keep(ratifier.apply(surveyed, byOperator, heartbeat)));
   }
 
   @Override
@@ -45,7 +48,7 @@ public final class UpkeepActivities implements UpkeepSteps {
 
   @Override
   public Upkeep.CensusReport census() {
-    return Pulse.step(census::take);
+    return Pulse.step(heartbeat -> reports.keep(census.take(heartbeat)));
   }
 
   @Override

@@ -146,13 +146,43 @@ public final class History {
                 .list());
   }
 
-  private static Query select(Handle h, @Nullable Rights viewer, String condition) {
+  long countOpen(@Nullable Rights viewer) {
+    return db.query(
+        h ->
+            visibleTo(
+                    viewer,
+                    h.createQuery(
+                        "SELECT count(*) FROM operations o WHERE <visible> AND o.outcome = 'open'"))
+                .mapTo(Long.class)
+                .one());
+  }
+
+  /** Ordered by time and not by number, so that the plan starts from an index of open entries. */
+  List<Statement> oldestOpen(@Nullable Rights viewer, int limit) {
+    return db.query(
+        h ->
+            select(h, viewer, "o.outcome = 'open' ORDER BY o.created_at LIMIT :limit")
+                .define("sql", "NULL")
+                .bind("limit", limit)
+                .map(Columns.to(Statement.class))
+                .list());
+  }
+
+  /**
+   * Makes {@code <visible>} in a query the condition that the viewer may see the entry {@code o}.
+   */
+  static Query visibleTo(@Nullable Rights viewer, Query query) {
     if (viewer == null) {
-      return h.createQuery(SELECT + "WHERE " + condition);
+      return query.define("visible", "true");
     }
-    return h.createQuery(SELECT + "WHERE " + VISIBLE + "AND " + condition)
+    return query
+        .define("visible", VISIBLE)
         .bind("viewerWorkspace", viewer.subject().workspace().id())
         .bind("viewer", viewer.subject().principal())
         .bindArray("owned", UUID.class, viewer.owned());
+  }
+
+  private static Query select(Handle h, @Nullable Rights viewer, String condition) {
+    return visibleTo(viewer, h.createQuery(SELECT + "WHERE <visible> AND " + condition));
   }
 }

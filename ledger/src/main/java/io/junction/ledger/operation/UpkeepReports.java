@@ -1,0 +1,105 @@
+package io.junction.ledger.operation;
+
+import io.junction.contract.Json;
+import io.junction.contract.Overview;
+import io.junction.contract.Upkeep;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.db.Database;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The last reports of ratify and census, kept so that showing them runs neither. */
+public final class UpkeepReports {
+  private record Stored(Instant at, String report) {}
+
+  private static final String RATIFY = "ratify";
+  private static final String CENSUS = "census";
+
+  private final Database db;
+
+  public UpkeepReports(Database db) {
+    this.db = db;
+  }
+
+  public Upkeep.RatifyReport keep(Upkeep.RatifyReport report) {
+    store(RATIFY, report);
+    return report;
+  }
+
+  public Upkeep.CensusReport keep(Upkeep.CensusReport report) {
+    store(CENSUS, report);
+    return report;
+  }
+
+  /** An admin, the null viewer, sees every figure, an owner its workspace's, and others none. */
+  public Optional<Overview.LastRatify> ratify(@Nullable Rights viewer) {
+    return find(RATIFY).map(stored -> ratify(stored, viewer));
+  }
+
+  /** The same for the census, where only phantoms belong to a workspace. */
+  public Optional<Overview.LastCensus> census(@Nullable Rights viewer) {
+    return find(CENSUS).map(stored -> census(stored, viewer));
+  }
+
+  private static Overview.LastRatify ratify(Stored stored, @Nullable Rights viewer) {
+    if (viewer != null && !isOwner(viewer)) {
+      return new Overview.LastRatify(stored.at(), null, null, null);
+    }
+    Upkeep.RatifyReport report = Json.read(stored.report(), Upkeep.RatifyReport.class);
+    List<Upkeep.Ruling> seen =
+        report.verdicts().stream()
+            .filter(ruling -> viewer == null || isOwn(viewer, ruling.workspace()))
+            .toList();
+    long settled = seen.stream().filter(Upkeep.Ruling::applied).count();
+    return new Overview.LastRatify(
+        stored.at(),
+        settled,
+        seen.size() - settled,
+        viewer == null ? report.breakerTripped() : null);
+  }
+
+  private static Overview.LastCensus census(Stored stored, @Nullable Rights viewer) {
+    Upkeep.CensusReport report = Json.read(stored.report(), Upkeep.CensusReport.class);
+    if (viewer == null) {
+      return new Overview.LastCensus(
+          stored.at(), report.matched(), report.orphanCount(), report.phantomCount());
+    }
+    // A list that was cut short cannot be counted by workspace.
+    if (!isOwner(viewer) || report.phantoms().size() < report.phantomCount()) {
+      return new Overview.LastCensus(stored.at(), null, null, null);
+    }
+    long own = report.phantoms().stream().filter(p -> isOwn(viewer, p.workspace())).count();
+    return new Overview.LastCensus(stored.at(), null, null, own);
+  }
+
+  private static boolean isOwner(Rights viewer) {
+    return viewer.owns(viewer.subject().workspace());
+  }
+
+  private static boolean isOwn(Rights viewer, String workspace) {
+    return viewer.subject().workspace().name().equals(workspace);
+  }
+
+  private void store(String kind, Object report) {
+    db.run(
+        h ->
+            h.execute(
+                """
+                INSERT INTO upkeep_reports (kind, report) VALUES (?, ?)
+                ON CONFLICT (kind) DO UPDATE SET at = excluded.at, report = excluded.report
+                """,
+                kind,
+                Json.write(report)));
+  }
+
+  private Optional<Stored> find(String kind) {
+    return db.query(
+        h ->
+            h.select("SELECT at, report FROM upkeep_reports WHERE kind = ?", kind)
+                .map(
+                    (row, context) -> new Stored(row.getTimestamp(1).toInstant(), row.getString(2)))
+                .findOne());
+  }
+}

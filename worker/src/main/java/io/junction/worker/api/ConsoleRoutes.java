@@ -1,0 +1,85 @@
+package io.junction.worker.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Overview;
+import io.junction.contract.Viewer;
+import io.junction.ledger.operation.Overviews;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The console's files, which hold no data and need no token, and the routes that sum up for it. */
+final class ConsoleRoutes {
+  /** Nothing inline, nothing from elsewhere, and no way for a script to turn text into markup. */
+  private static final String POLICY =
+      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+          + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+          + " require-trusted-types-for 'script'; trusted-types 'none'";
+
+  private static final Pattern FILE = Pattern.compile("[a-z-]+\\.(html|js|css|svg)");
+  private static final Map<String, String> TYPES =
+      Map.of(
+          "html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");
+
+  private final Overviews overviews;
+  private final @Nullable String workflowsUrl;
+
+  /** Without the address of the Temporal UI, the console links to no run. */
+  ConsoleRoutes(Api.Services services, @Nullable String temporalUi) {
+    overviews = new Overviews(services.lake().store().db());
+    String namespace = services.temporal().getOptions().getNamespace();
+    workflowsUrl =
+        temporalUi == null
+            ? null
+            : temporalUi.replaceFirst("/+$", "")
+                + "/namespaces/"
+                + URLEncoder.encode(namespace, UTF_8).replace("+", "%20")
+                + "/workflows/";
+  }
+
+  void register(Routes routes, RoutesConfig config) {
+    routes.get("/v1/viewer", this::viewer);
+    routes.get("/v1/overview", this::overview);
+    config.get("/", http -> serve(http, "index.html"));
+    config.get("/console/{file}", http -> serve(http, http.pathParam("file")));
+  }
+
+  private Viewer viewer(Call call) {
+    return call.viewer() == null
+        ? new Viewer(null, null, workflowsUrl)
+        : new Viewer(call.subject().workspace().name(), call.subject().principal(), workflowsUrl);
+  }
+
+  private Overview overview(Call call) {
+    long seconds = call.number("window_seconds", 3_600, 60, Duration.ofDays(7).toSeconds());
+    return overviews.of(call.viewer(), Duration.ofSeconds(seconds));
+  }
+
+  private static void serve(Context http, String name) throws IOException {
+    Matcher file = FILE.matcher(name);
+    try (InputStream in =
+        file.matches()
+            ? ConsoleRoutes.class.getResourceAsStream("/io/junction/console/" + name)
+            : null) {
+      if (in == null) {
+        throw new JunctionException(ErrorCode.NOT_FOUND, "The console has no such file.");
+      }
+      http.contentType(TYPES.get(file.group(1)) + "; charset=utf-8")
+          .header("Content-Security-Policy", POLICY)
+          .header("X-Content-Type-Options", "nosniff")
+          .header("Referrer-Policy", "no-referrer")
+          .header("Cache-Control", "no-cache")
+          .result(in.readAllBytes());
+    }
+  }
+}
