@@ -48,8 +48,7 @@ final class Follower implements AutoCloseable {
     return reached;
   }
 
-  Statement start(StatementRequest request, String key, Duration wait) {
-    return client.start(request, key, wait);
+  Statement start(WriteCommand.Sending request, String key, Duration wait) { return request.start(client, key, wait);
   }
 
   /** The statement once it has ended, or as last seen if it cannot be followed any further. */

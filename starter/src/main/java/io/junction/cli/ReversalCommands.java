@@ -22,8 +22,8 @@ final class ReversalCommands {
     @Mixin RowOptions rows;
 
     @Override
-    StatementRequest request() {
-      return usable(() -> rows.applyTo(StatementRequest.undo(id)));
+    Sending sending() {
+      return sending(usable(() -> rows.applyTo(StatementRequest.undo(id))));
     }
   }
 
@@ -33,8 +33,8 @@ final class ReversalCommands {
     String table;
 
     @Override
-    StatementRequest request() {
-      return StatementRequest.undrop(table);
+    Sending sending() {
+      return sending(StatementRequest.undrop(table));
     }
   }
 }

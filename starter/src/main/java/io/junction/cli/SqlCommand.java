@@ -50,11 +50,11 @@ final class SqlCommand extends WriteCommand {
   @Mixin RowOptions rows;
 
   @Override
-  StatementRequest request() {
+  Sending sending() {
     Parameters values = usable(() -> ParameterOptions.parse(parameters));
     StatementRequest request =
         StatementRequest.of(sql()).withParameters(values).inNamespace(namespace);
-    return usable(() -> rows.applyTo(request));
+    return sending(usable(() -> rows.applyTo(request)));
   }
 
   private String sql() {

@@ -1,35 +1,119 @@
 package io.junction.cli;
 
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import java.util.ArrayList;
 import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import io.junction.contract.Origin;
+import io.junction.contract.RowPage;
+import io.junction.contract.RowsRequest;
+import io.junction.contract.TableDescriptor;
+import io.junction.client.TablesApi;
+import io.junction.contract.Tenancy;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 
 @Command(
     name = "table",
-    description = "Make a table read-only, or writable again.",
-    subcommands = TableCommands.Change.class)
+    description = "Describe a table, read its rows, or change its labels.",
+    subcommands = {TableCommands.Show.class, TableCommands.Rows.class, TableCommands.Change.class})
 final class TableCommands {
-  @Command(name = "set", description = "Change a table's settings.")
+  @Command(name = "show", description = "Show a table's schema, key, labels and provenance.")
+  static final class Show extends ClientCommand {
+    @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
+    String name;
+
+    @Option(names = "--all", description = "List all its writes, not only the newest.")
+    boolean all;
+
+    @Override
+    int run() {
+      TablesApi tables = client().tables();
+      TableDescriptor table = tables.describe(name);
+      return show(all ? table.withAllWrites(tables.writes(table).toList()) : table, shown -> TableView.describe(out(), shown));
+    }
+  }
+
+  @Command(name = "rows", description = "Print a page of a table's rows, or stream them all.")
+  static final class Rows extends ClientCommand {
+    @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
+    String name;
+
+    @Option(names = "--order", split = ",", paramLabel = "COLUMN", description = "Sort by these first; -COLUMN descends. Default: the key.")
+    List<String> order = new ArrayList<>();
+
+    @Option(names = "--snapshot", paramLabel = "ID", description = "Default: the current one.")
+    @Nullable Long snapshot;
+
+    @Option(names = "--offset", paramLabel = "N", description = "Skip N rows.")
+    long offset;
+
+    @Option(names = "--limit", paramLabel = "N", description = "At most N rows. Default: 1,000, or all of a stream.")
+    @Nullable Long limit;
+
+    @Option(names = "--stream", description = "Print JSON Lines, which load takes.")
+    boolean stream;
+
+    @Override
+    int run() {
+      RowsRequest request = new RowsRequest(order, snapshot, offset, limit);
+      return stream ? stream(request) : show(client().tables().rows(name, request), this::page);
+    }
+
+    private void page(RowPage page) {
+      ResultView.table(out(), page.columns(), page.rows().stream());
+      if (page.next() != null) {
+        out().line("There are more: add --snapshot " + page.snapshotId() + " --offset " + (page.offset() + page.rows().size()));
+      }
+    }
+
+    private int stream(RowsRequest request) {
+      try (BufferedReader lines = new BufferedReader(new InputStreamReader(client().tables().stream(name, request), UTF_8))) {
+        long count = 0;
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+          out().line(line);
+          out().checkOpen(++count);
+        }
+        // Flushes, and fails if the last rows were not written.
+        out().checkOpen(0);
+        return Exit.SUCCESS;
+      } catch (IOException e) {
+        throw new UncheckedIOException(new IOException("The rows were cut short. Read them again.", e));
+      }
+    }
+  }
+
+  @Command(name = "set", description = "Change a table's settings and labels. An empty value clears one.")
   static final class Change extends ClientCommand {
     @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
     String name;
 
-    @Option(
-        names = "--read-only",
-        negatable = true,
-        description = "Refuse writes, or allow them again.")
+    @Option(names = "--read-only", negatable = true, description = "Refuse writes, or allow them again.")
     @Nullable Boolean readOnly;
+
+    @Option(names = "--tags", split = ",", paramLabel = "TAG", description = "Replace its tags.")
+    @Nullable List<String> tags;
+
+    @Option(names = "--classification", paramLabel = "TEXT", description = "Such as confidential.")
+    @Nullable String classification;
+
+    @Mixin OriginOptions origin;
 
     @Override
     int run() {
-      if (readOnly == null) {
-        throw usage("Give --read-only or --no-read-only.");
+      Origin ids = origin.ids().equals(Origin.NONE) ? null : origin.ids();
+      if (readOnly == null && tags == null && classification == null && ids == null) {
+        throw usage("Give --read-only or --no-read-only, or a label to change.");
       }
-      return show(
-          client().workspaces().setTableReadOnly(name, readOnly),
-          now ->
-              out().line("Table " + name + " is " + (now.readOnly() ? "read-only" : "writable")));
+      List<String> named = tags == null ? null : tags.stream().map(String::strip).filter(tag -> !tag.isEmpty()).toList();
+      return show(client().tables().change(name, new Tenancy.TableChange(readOnly, named, classification, ids)), now -> TableView.labels(out(), name, now));
     }
   }
 }

@@ -33,12 +33,19 @@ abstract class WriteCommand extends ClientCommand {
 
   private boolean maybeSent;
 
-  abstract StatementRequest request();
+  /** Sends the statement until it is accepted. */
+interface Sending { Statement start(JunctionClient client, String usedKey, Duration wait); }
+
+abstract Sending sending();
+
+final Sending sending(StatementRequest request) {
+return (client, usedKey, wait) -> client.start(request.withTimeout(timeout), usedKey, wait);
+}
 
   @Override
   final int run() {
     String usedKey = usable(() -> IdempotencyKeys.orRandom(key));
-    StatementRequest request = request().withTimeout(timeout);
+    Sending request = sending();
     JunctionClient client = client();
     Statement statement = execute(client, request, usedKey);
     Output view = statement.error() == null ? out() : err();
@@ -55,7 +62,7 @@ abstract class WriteCommand extends ClientCommand {
     return maybeSent || key != null ? Exit.UNKNOWN : Exit.FAILED;
   }
 
-  private Statement execute(JunctionClient client, StatementRequest request, String usedKey) {
+  private Statement execute(JunctionClient client, Sending request, String usedKey) {
     Follower follower = new Follower(shell(), client);
     maybeSent = true;
     try (follower) {

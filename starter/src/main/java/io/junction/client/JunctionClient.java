@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JunctionClient {
 
-  private static final Duration USUAL_WAIT = Duration.ofSeconds(30);
+  static final Duration USUAL_WAIT = Duration.ofSeconds(30);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
   private static final int HISTORY_PAGE = 100;
   private static final String STATEMENTS = "/v1/statements";
@@ -71,8 +71,11 @@ public final class JunctionClient {
 
   /** Like {@link #submit}, but sends it again with the same key for as long as it is unsure. */
   public Statement start(StatementRequest request, String key, Duration wait) {
-    try {
-      return transport.persistently(submission(request, key, wait), Statement.class);
+    return start(submission(request, key, wait), key);
+}
+
+Statement start(Call submission, String key) {
+try { return transport.persistently(submission, Statement.class);
     } catch (JunctionException e) {
       throw e.refusal() ? e : unknown(e, "Send it again with the key " + key + " to find out.");
     }
@@ -91,7 +94,11 @@ public final class JunctionClient {
    */
   public Statement run(StatementRequest request, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
-    Statement statement = start(request, usedKey, USUAL_WAIT);
+    return finish(start(request, usedKey, USUAL_WAIT), usedKey);
+}
+
+Statement finish(Statement started, String usedKey) {
+Statement statement = started;
     while (!statement.ended()) {
       try {
         statement = refresh(statement, USUAL_WAIT);
@@ -189,7 +196,9 @@ public final class JunctionClient {
     return pages(query).flatMap(page -> page.rows().stream());
   }
 
-  public OperationsApi operations() {
+  public TablesApi tables() { return new TablesApi(transport, this); }
+
+public OperationsApi operations() {
     return new OperationsApi(transport);
   }
 
@@ -225,6 +234,7 @@ public final class JunctionClient {
   }
 
   private static String pathOf(Task task) {
+if (task instanceof Task.Load) { throw JunctionException.invalid("A load needs its file. Send it with tables().load."); }
     return task instanceof Task.Undo undo
         ? STATEMENTS + "/" + undo.statement() + "/undo"
         : "/v1/tables/" + Call.name("table", ((Task.Undrop) task).table()) + "/undrop";
@@ -234,7 +244,7 @@ public final class JunctionClient {
     return Call.get(STATEMENTS + "/" + id).with("wait_seconds", seconds(wait)).heldFor(wait);
   }
 
-  private static long seconds(Duration wait) {
+  static long seconds(Duration wait) {
     if (wait.isNegative() || wait.compareTo(LONGEST_WAIT) > 0) {
       throw JunctionException.invalid("One call waits for 0 to 60 seconds, not " + wait + ".");
     }

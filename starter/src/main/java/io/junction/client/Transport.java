@@ -1,5 +1,9 @@
 package io.junction.client;
 
+import java.util.concurrent.atomic.AtomicReference;
+import java.io.InputStream;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -128,17 +132,42 @@ final class Transport {
 
   /** This page and those after it, each fetched when the stream reaches it. */
   <P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next) {
+return pages(first, type, next, Duration.ZERO);
+}
+
+/** The same, for pages that the server may take this long to make. */
+<P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next, Duration held) {
     return Stream.iterate(
             Optional.of(first),
             Optional::isPresent,
-            page -> page.map(next).map(path -> persistently(Call.get(path), type)))
+            page -> page.map(next).map(path -> persistently(Call.get(path).heldFor(held), type)))
         .map(Optional::orElseThrow);
   }
 
-  private <T> T exchange(Call call, Class<T> type) throws TryAgain {
+  /** The body of a successful answer, as it arrives. The timeout ends at the answer's headers. */
+InputStream open(Call call) {
+  AtomicReference<InputStream> body = new AtomicReference<>();
+  try {
+    exchange(call, byte[].class, answer -> answer.statusCode() / 100 != 2
+        ? HttpResponse.BodySubscribers.ofByteArray()
+        : HttpResponse.BodySubscribers.mapping(HttpResponse.BodySubscribers.ofInputStream(), in -> {
+            body.set(in);
+            return new byte[0];
+          }));
+  } catch (TryAgain e) {
+    throw e.problem();
+  }
+  return requireNonNull(body.get());
+}
+
+private <T> T exchange(Call call, Class<T> type) throws TryAgain {
+  return exchange(call, type, HttpResponse.BodyHandlers.ofByteArray());
+}
+
+private <T> T exchange(Call call, Class<T> type, HttpResponse.BodyHandler<byte[]> body) throws TryAgain {
     // The request's own timeout ends at the response's headers, so it would miss a stalled body.
     CompletableFuture<HttpResponse<byte[]>> response =
-        http.sendAsync(request(call), HttpResponse.BodyHandlers.ofByteArray());
+        http.sendAsync(request(call), body);
     try {
       return Answers.read(response.get(call.timeout().toMillis(), TimeUnit.MILLISECONDS), type);
     } catch (ExecutionException e) {
@@ -172,7 +201,9 @@ final class Transport {
     }
     if (call.body() == null) {
       return request.method(call.method(), HttpRequest.BodyPublishers.noBody()).build();
-    }
+} else if (call.body() instanceof HttpRequest.BodyPublisher file) {
+return request.header("Content-Type", "application/octet-stream").method(call.method(), file).build();
+}
     return request
         .header("Content-Type", "application/json")
         .method(call.method(), HttpRequest.BodyPublishers.ofByteArray(json(call.body())))

@@ -1,5 +1,7 @@
 package io.junction.contract;
 
+import java.util.List;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.UUID;
@@ -8,7 +10,8 @@ import java.util.UUID;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "task")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = Task.Undo.class, name = "undo"),
-  @JsonSubTypes.Type(value = Task.Undrop.class, name = "undrop")
+  @JsonSubTypes.Type(value = Task.Undrop.class, name = "undrop"),
+@JsonSubTypes.Type(value = Task.Load.class, name = "load")
 })
 public sealed interface Task {
   /** Reverses the rows that an earlier write changed. */
@@ -16,4 +19,12 @@ public sealed interface Task {
 
   /** Restores the table that was last dropped under this name. */
   record Undrop(String table) implements Task {}
+
+/**
+ * Writes the rows of a file, which are staged under the operation's id. Its digest stands for the
+ * file when two requests are compared.
+ *
+ * @param key the columns that an upsert matches by; empty for the table's key
+ */
+record Load(String table, LoadMode mode, List<String> key, FileOptions file, String sha256, Origin origin) implements Task {}
 }

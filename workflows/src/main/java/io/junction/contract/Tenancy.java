@@ -31,8 +31,18 @@ public final class Tenancy {
     }
   }
 
-  /** {@code PATCH /v1/tables/{name}}, and its answer. */
-  public record TableChange(Boolean readOnly) {}
+  /**
+   * {@code PATCH /v1/tables/{name}}, and its answer. A field that is left out stays as it is, and
+   * an empty text clears one.
+   *
+   * @param tags replaces all tags
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+public record TableChange(@Nullable Boolean readOnly, @Nullable List<String> tags, @Nullable String classification, @Nullable Origin origin) {
+    public TableChange(Boolean readOnly) {
+      this(readOnly, null, null, null);
+    }
+  }
 
   /**
    * {@code POST /v1/workspaces/{name}/tokens}.

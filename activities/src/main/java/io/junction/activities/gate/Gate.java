@@ -1,5 +1,9 @@
 package io.junction.activities.gate;
 
+import io.junction.activities.load.LoadSql;
+import io.junction.contract.Task;
+import io.junction.ledger.dataset.Uploads;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.contract.ErrorCode;
@@ -37,13 +41,13 @@ public final class Gate {
 
   /** Decides on the grants and the index as they are now, and records the decisions. */
   public Scope admit(Subject subject, UUID statementId, StatementRequest request) {
-    String sql = RequestRules.textOf(request);
-    Facts facts = read(sql);
+    String sql = request.task() instanceof Task.Load load ? LoadSql.of(load, new Uploads(store.db()).find(statementId)) : RequestRules.textOf(request);
+Facts facts = read(sql);
     RequestRules.checkParameters(facts, request.parameters());
     Rights rights = store.grants().rightsOf(subject);
     try {
       return authorize(
-          rights, parser.engineText(sql), facts, resolver(rights, request.namespace()));
+          rights, parser.engineText(sql), facts, resolver(rights, request.namespace()), request.task() instanceof Task.Load);
     } finally {
       store
           .accessEvents()
@@ -65,12 +69,13 @@ public final class Gate {
     return UUID.nameUUIDFromBytes((subject.workspace().id() + Names.key(fullName)).getBytes(UTF_8));
   }
 
-  private Scope authorize(Rights rights, String sql, Facts facts, Resolver resolver) {
+  private Scope authorize(Rights rights, String sql, Facts facts, Resolver resolver, boolean load) {
     Name name = facts.target();
     Targets.Target target =
         name == null ? null : new Targets(store, rights, resolver).admit(facts, name);
     Sources sources = new Sources(store, rights, this::read);
-    sources.admit(facts, resolver);
+    // A load's only source is its own file, in a view that is no table of the workspace.
+if (!load) { sources.admit(facts, resolver); }
     Dataset dataset = target == null ? null : target.dataset();
     Plan plan = null;
     if (target != null && facts.writes()) {
@@ -104,9 +109,7 @@ public final class Gate {
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
         resolver.spellings(),
-        datasets,
-        dataset,
-        plan,
+        datasets, sources.read(), dataset, plan,
         target != null && target.moot());
   }
 

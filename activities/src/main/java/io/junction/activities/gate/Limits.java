@@ -52,7 +52,7 @@ public final class Limits {
     return queries.bulkhead(workspaceId.toString());
   }
 
-  void checkRate(Workspace workspace) {
+  public void checkRate(Workspace workspace) {
     if (!rates.rateLimiter(workspace.id().toString()).acquirePermission()) {
       throw busy("sends more than " + limits.rate() + " statements a second");
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param sql the text to run: the caller's, with its markers named and spaced
  * @param catalogs the catalogs that it names, in each spelling that it uses
  * @param datasets its target and sources, with views expanded
+ * @param sources the tables and views whose rows it reads, other than as its target
  * @param plan null unless it writes
  * @param moot whether it drops, if it exists, something that does not
  */
@@ -24,7 +25,7 @@ public record Scope(
     String defaultCatalog,
     String defaultSchema,
     Set<String> catalogs,
-    List<Dataset> datasets,
+    List<Dataset> datasets, List<Dataset> sources,
     @Nullable Dataset target,
     @Nullable Plan plan,
     boolean moot) {

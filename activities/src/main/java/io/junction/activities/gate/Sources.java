@@ -47,7 +47,9 @@ final class Sources {
     return read.stream().anyMatch(d -> d.id().equals(dataset.id()));
   }
 
-  Stream<Dataset> all() {
+  List<Dataset> read() { return List.copyOf(read); }
+
+Stream<Dataset> all() {
     return Stream.concat(read.stream(), described.stream());
   }
 

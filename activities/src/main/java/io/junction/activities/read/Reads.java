@@ -1,5 +1,9 @@
 package io.junction.activities.read;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.function.Consumer;
+import io.junction.activities.bridge.RowSink;
+
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.junction.activities.Engine;
 import io.junction.activities.bridge.SparkFailures;
@@ -52,20 +56,9 @@ public final class Reads {
 
   /** Starts an admitted query. Its state and pages appear under this id. */
   public void start(UUID id, Subject subject, Scope scope, StatementRequest request) {
-    Bulkhead bulkhead = engine.limits().queries(subject.workspace().id());
-    if (!bulkhead.tryAcquirePermission()) {
-      throw Limits.busy(
-          "has " + bulkhead.getBulkheadConfig().getMaxConcurrentCalls() + " queries running");
-    }
-    try {
-      Secret credential = Secret.mint(Secret.Kind.QUERY);
-      queries.start(
-          id,
-          subject,
-          scope.facts().explain() ? "EXPLAIN" : scope.facts().verb().label(),
-          request.sql(),
-          credential,
-          scope.admitted());
+    Bulkhead bulkhead = takePlace(subject);
+try {
+Secret credential = open(id, subject, scope, request);
       threads.execute(
           () -> {
             Runnable end;
@@ -83,7 +76,47 @@ public final class Reads {
     }
   }
 
-  /** Lets running queries finish. Those that do not will be seen to have lost their worker. */
+  /** Does the work in one of the workspace's places for queries. */
+public void inOnePlace(Subject subject, Runnable work) {
+  Bulkhead bulkhead = takePlace(subject);
+  try {
+    work.run();
+  } finally {
+    bulkhead.onComplete();
+  }
+}
+
+public int mostRows() {
+  return limit.rows();
+}
+
+/** Runs an admitted query, {@link #inOnePlace}, whose rows go to the caller and are not stored. */
+public void readInto(UUID id, Subject subject, Scope scope, StatementRequest request, int mostRows, Consumer<ArrayNode> rows) {
+  Secret credential = open(id, subject, scope, request);
+  RowSink sink = new RowSink() {
+    @Override
+    public void columns(List<QueryResult.Column> columns) {}
+
+    @Override
+    public void row(ArrayNode values) {
+      rows.accept(values);
+    }
+  };
+  Optional<StatementError> error;
+  try {
+    error = onSpark(id, scope, request, credential, mostRows, sink);
+  } catch (JunctionException e) {
+    error = Optional.of(StatementError.of(e.code(), e.detail()));
+  }
+  if (error.isPresent()) {
+    StatementError failure = error.get();
+    record(id, () -> queries.stop(id, failure));
+    throw new JunctionException(failure.code().retryable() ? ErrorCode.UNAVAILABLE : ErrorCode.INTERNAL, "The rows could not be read. " + failure.message());
+  }
+  record(id, new Spool(queries, id, limit)::finish);
+}
+
+/** Lets running queries finish. Those that do not will be seen to have lost their worker. */
   public void drain(Duration patience) throws InterruptedException {
     threads.shutdown();
     if (!threads.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -91,7 +124,22 @@ public final class Reads {
     }
   }
 
-  /** Runs the query, and returns what records its end. */
+  private Bulkhead takePlace(Subject subject) {
+Bulkhead bulkhead = engine.limits().queries(subject.workspace().id());
+if (!bulkhead.tryAcquirePermission()) {
+throw Limits.busy("has " + bulkhead.getBulkheadConfig().getMaxConcurrentCalls() + " queries running");
+}
+return bulkhead;
+}
+
+/** Records the query as running, and returns its credential. */
+private Secret open(UUID id, Subject subject, Scope scope, StatementRequest request) {
+Secret credential = Secret.mint(Secret.Kind.QUERY);
+queries.start(id, subject, scope.facts().explain() ? "EXPLAIN" : scope.facts().verb().label(), request.sql(), credential, scope.admitted());
+return credential;
+}
+
+/** Runs the query, and returns what records its end. */
   private Runnable run(
       UUID id, Subject subject, Scope scope, StatementRequest request, Secret credential) {
     Spool spool = new Spool(queries, id, limit);
@@ -99,7 +147,7 @@ public final class Reads {
       Optional<StatementError> error =
           scope.facts().verb() == Verb.SHOW_CATALOGS && !scope.facts().explain()
               ? listCatalogs(subject, spool)
-              : onSpark(id, scope, request, credential, spool);
+              : onSpark(id, scope, request, credential, limit.rows() + 1, spool);
       return error.<Runnable>map(e -> () -> queries.stop(id, e)).orElse(spool::finish);
     } catch (JunctionException e) {
       return () -> queries.stop(id, StatementError.of(e.code(), e.detail()));
@@ -115,7 +163,7 @@ public final class Reads {
   }
 
   private Optional<StatementError> onSpark(
-      UUID id, Scope scope, StatementRequest request, Secret credential, Spool spool) {
+      UUID id, Scope scope, StatementRequest request, Secret credential, int mostRows, RowSink sink) {
     long deadline = System.nanoTime() + Duration.ofSeconds(request.timeoutSeconds()).toNanos();
     BooleanSupplier inTime = () -> deadline - System.nanoTime() > 0;
     EngineReport report;
@@ -125,8 +173,7 @@ public final class Reads {
           session.query(
               scope.sql(),
               request.parameters(),
-              limit.rows() + 1,
-              LogicalNames.before(spool, scope),
+              mostRows, LogicalNames.before(sink, scope),
               () -> inTime.getAsBoolean() && queries.heartbeat(id));
     }
     lake.auditor().conclude(id, report instanceof EngineReport.Succeeded);

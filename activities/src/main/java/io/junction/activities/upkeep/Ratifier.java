@@ -1,5 +1,7 @@
 package io.junction.activities.upkeep;
 
+import io.junction.ledger.dataset.Uploads;
+
 import io.junction.activities.bridge.SparkBridge;
 import io.junction.activities.write.Runs;
 import io.junction.activities.write.Verdicts;
@@ -95,6 +97,7 @@ final class Ratifier {
       swept += lake.settlement().compensate(id);
     }
     store.queries().prune();
+new Uploads(store.db()).sweep();
     store.intents().pruneRefusals();
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }

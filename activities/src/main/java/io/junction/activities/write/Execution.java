@@ -1,5 +1,10 @@
 package io.junction.activities.write;
 
+import io.junction.ledger.dataset.Lineage;
+import io.junction.activities.load.Loads;
+import java.util.Optional;
+import io.junction.ledger.dataset.Uploads;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.resilience4j.bulkhead.Bulkhead;
@@ -113,13 +118,15 @@ final class Execution {
                 .sessionSettings()
                 .of(scope, credential, engine.deleteGuard().needsRowByRow(scope)));
     settings.putAll(counting.sessionSettings());
+boolean load = request.task() instanceof Task.Load;
+if (load) { settings.putAll(Loads.SESSION_SETTINGS); }
     try (SparkSession session = engine.spark().open(settings)) {
       if (!store.attempts().bind(claim, credential, session.id(), scope.admitted())) {
         return Verdicts.revoked();
       }
-      EngineReport report =
-          counting
-              .count(session, claim, request.parameters(), goOn)
+      new Lineage(store.db()).record(claim, scope.sources());
+Optional<EngineReport> unsent = load ? Loads.send(new Uploads(store.db()), op.id(), session, goOn) : Optional.empty();
+EngineReport report = unsent.or(() -> counting.count(session, claim, request.parameters(), goOn))
               .orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
       lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected

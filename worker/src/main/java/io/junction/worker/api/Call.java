@@ -1,5 +1,10 @@
 package io.junction.worker.api;
 
+import io.junction.contract.Coded;
+import java.util.List;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNullElse;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.javalin.http.Context;
@@ -95,7 +100,39 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
     return value == null || value.isEmpty() ? null : Text.storable(value);
   }
 
-  long number(String name, long fallback, long least, long most) {
+  /** Refuses what would otherwise be passed over, such as a misspelt or empty dry_run. */
+void allowOnly(String... names) {
+  http.queryParamMap().forEach((name, values) -> {
+    String shown = "\"" + Text.shorten(Text.oneLine(name), 100) + "\"";
+    if (!List.of(names).contains(name)) {
+      throw JunctionException.invalid("Unknown parameter " + shown + ". The parameters are " + List.of(names) + ".");
+    } else if (values.size() != 1 || values.get(0).isEmpty()) {
+      throw JunctionException.invalid(shown + " takes one value, which is not empty.");
+    }
+  });
+}
+
+/** A parameter's parts between commas. */
+List<String> list(String name) {
+  String text = query(name);
+  return text == null ? List.of() : Stream.of(text.split(",", -1)).map(String::strip).toList();
+}
+
+boolean flag(String name) {
+  String text = requireNonNullElse(query(name), "false");
+  if (!text.equals("true") && !text.equals("false")) {
+    throw JunctionException.invalid("\"" + name + "\" is true or false.");
+  }
+  return text.equals("true");
+}
+
+<E extends Enum<E> & Coded> @Nullable E choice(String name, Class<E> type) {
+  String text = query(name);
+  return text == null ? null : Coded.parse(type, text).orElseThrow(() -> JunctionException.invalid(
+      "\"" + name + "\" is one of " + Stream.of(type.getEnumConstants()).map(e -> e.code()).toList() + "."));
+}
+
+long number(String name, long fallback, long least, long most) {
     String text = http.pathParamMap().getOrDefault(name, query(name));
     if (text != null
         && (!text.matches("[0-9]{1,18}")

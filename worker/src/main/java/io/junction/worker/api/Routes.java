@@ -11,7 +11,10 @@ import java.util.function.Function;
 
 /** Registers authenticated JSON routes. */
 final class Routes {
-  private final RoutesConfig config;
+  /** What a handler returns when it has written the response itself. */
+enum Answered { ALREADY }
+
+private final RoutesConfig config;
   private final Api.Services services;
 
   Routes(RoutesConfig config, Api.Services services) {
@@ -52,7 +55,7 @@ final class Routes {
           if (answer instanceof Statement statement && !statement.ended()) {
             http.status(202);
           }
-          send(http, "application/json", answer);
+          if (answer != Answered.ALREADY) { send(http, "application/json", answer); }
         });
   }
 }

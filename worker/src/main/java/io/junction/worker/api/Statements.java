@@ -1,5 +1,9 @@
 package io.junction.worker.api;
 
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import io.junction.workflows.write.Plan;
+
 import io.junction.activities.gate.Admissions;
 import io.junction.activities.read.Results;
 import io.junction.activities.write.Verdicts;
@@ -35,7 +39,17 @@ final class Statements {
   /** How long a request waits for its workflow to open the entry, whatever its own wait is. */
   private static final Duration OPENING = Duration.ofSeconds(15);
 
-  private final Api.Services services;
+  /**
+ * What a write needs beside its request, kept under its id.
+ *
+ * @param store called once the gate has admitted the write, before its workflow starts
+ * @param discard called if no entry with that id will open
+ */
+record Attachment(BiConsumer<UUID, Plan> store, Consumer<UUID> discard) {
+  static final Attachment NONE = new Attachment((id, plan) -> {}, id -> {});
+}
+
+private final Api.Services services;
   private final Store store;
   private final Changes changes;
   private final Results results;
@@ -50,6 +64,10 @@ final class Statements {
   }
 
   Statement submit(Rights rights, @Nullable String key, StatementRequest request, Duration wait) {
+return submit(rights, key, request, wait, Attachment.NONE);
+}
+
+Statement submit(Rights rights, @Nullable String key, StatementRequest request, Duration wait, Attachment attachment) {
     long start = System.nanoTime();
     UUID id = UUID.randomUUID();
     Admissions.Entrance entrance =
@@ -59,8 +77,8 @@ final class Statements {
       services.reads().start(id, rights.subject(), query.scope(), request);
       return get(rights, id, wait);
     } else if (entrance instanceof Admissions.Entrance.Write write) {
-      entry =
-          startWrite(
+      attachment.store().accept(id, write.plan());
+entry = startWith(attachment,
               rights.subject(),
               new WriteRequest(
                   id,
@@ -122,8 +140,21 @@ final class Statements {
     return get(viewer, id, wait);
   }
 
-  /**
-   * Returns the id of the request's entry once that is open: its own, or that of the key's winner.
+  /** When it is unknown whether the workflow started, the attachment stays for it. */
+private UUID startWith(Attachment attachment, Subject subject, WriteRequest request) {
+  UUID id = request.operationId();
+  try {
+    UUID entry = startWrite(subject, request);
+    if (!entry.equals(id)) { attachment.discard().accept(id); }
+    return entry;
+  } catch (JunctionException e) {
+    if (e.refusal()) { attachment.discard().accept(id); }
+    throw e;
+  }
+}
+
+/**
+ * Returns the id of the request's entry once that is open: its own, or that of the key's winner.
    */
   private UUID startWrite(Subject subject, WriteRequest request) {
     UUID id = request.operationId();

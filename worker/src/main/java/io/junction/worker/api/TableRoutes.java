@@ -1,29 +1,134 @@
 package io.junction.worker.api;
 
-import io.junction.activities.gate.Resolver;
-import io.junction.contract.Tenancy;
-import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
+import io.junction.activities.dataset.Descriptors;
+import io.junction.contract.ErrorCode;
+import java.io.IOException;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.dataset.Labels;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.contract.RowsRequest;
+import java.util.stream.Stream;
+import io.junction.contract.TableDescriptor;
+import io.junction.activities.dataset.TableRows;
+import io.junction.activities.dataset.Tables;
+import io.junction.contract.Tenancy;
+import java.net.URLEncoder;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import jakarta.servlet.http.HttpServletResponse;
 
 /** The routes that treat a table as a dataset, without SQL. */
 final class TableRoutes {
-  private final Store store;
+  private static final Logger LOG = LoggerFactory.getLogger(TableRoutes.class);
+
+  private final Tables tables;
+  private final Labels labels;
+  private final Descriptors descriptors;
+  private final TableRows rows;
+private final LoadRoute loads;
 
   TableRoutes(Api.Services services) {
-    store = services.lake().store();
+    tables = new Tables(services.lake().store());
+    labels = new Labels(services.lake().store().db());
+    descriptors = new Descriptors(services.lake());
+    rows = new TableRows(services.lake(), services.engine(), services.reads());
+    loads = new LoadRoute(services);
   }
 
+  
+
   void register(Routes routes) {
+    routes.get("/v1/tables/{name}", this::describe);
     routes.patch("/v1/tables/{name}", this::changeTable);
+    routes.get("/v1/tables/{name}/rows", this::read);
+    routes.post("/v1/tables/{name}/rows", loads::load);
+  }
+
+  private TableDescriptor describe(Call call) {
+    Call.Paging paging = call.paging();
+    return descriptors.describe(call.rights(), call.http().pathParam("name"), paging.before(), paging.limit(), call::continuedBefore);
   }
 
   private Tenancy.TableChange changeTable(Call call) {
-    Dataset table =
-        Resolver.of(store, call.subject().workspace())
-            .visible(call.rights(), Resolver.parse(call.http().pathParam("name")));
-    call.rights().requireOwner(table);
+    Rights rights = call.rights();
     Tenancy.TableChange change = call.body(Tenancy.TableChange.class);
-    store.datasets().setReadOnly(table, change.readOnly());
-    return change;
+    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin()).allMatch(Objects::isNull)) {
+      throw JunctionException.invalid("Give \"read_only\", \"tags\", \"classification\" or \"origin\".");
+    }
+    Dataset table = tables.checked(rights, call.http().pathParam("name"), dataset -> {
+      if (change.readOnly() != null) {
+        rights.requireOwner(dataset);
+      } else if (!rights.owns(dataset)) {
+        // An owner may label a table that is read-only.
+        rights.require(Privilege.TABLE_ALTER, dataset);
+      }
+    });
+    labels.change(table, change);
+    Labels.Current now = labels.of(table);
+    return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
+  }
+
+  private Object read(Call call) {
+    call.allowOnly("order", "snapshot", "offset", "limit", "format");
+    String format = requireNonNullElse(call.query("format"), "json");
+    if (!format.equals("json") && !format.equals("jsonl")) {
+      throw JunctionException.invalid("\"format\" is json for a page, or jsonl for a stream.");
+    }
+    boolean streamed = format.equals("jsonl");
+    long mostRows = Integer.MAX_VALUE;
+    RowsRequest request = new RowsRequest(
+        call.list("order"),
+        snapshot(call),
+        call.number("offset", 0, 0, mostRows),
+        call.query("limit") == null ? null : call.number("limit", 0, 1, streamed ? mostRows : TableRows.LARGEST_PAGE));
+    TableRows.Pinned pinned = rows.pin(call.rights(), call.http().pathParam("name"), request);
+    return streamed ? stream(call, pinned) : pinned.page(next -> link(call, next));
+  }
+
+  private static Object stream(Call call, TableRows.Pinned pinned) {
+    HttpServletResponse response = call.http().res();
+    response.setContentType("application/x-ndjson");
+    response.setHeader("Cache-Control", "no-store");
+    if (pinned.snapshotId() != null) {
+      response.setHeader("Junction-Snapshot", String.valueOf(pinned.snapshotId()));
+    }
+    try {
+      try {
+        pinned.stream(response.getOutputStream());
+      } catch (RuntimeException e) {
+        if (!response.isCommitted()) {
+          response.resetBuffer();
+          throw e;
+        }
+        LOG.info("A stream of rows was broken off: {}", e.toString());
+        // Jetty's way to cut the connection, so that nobody takes a part for the whole.
+        response.sendError(-1);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Routes.Answered.ALREADY;
+  }
+
+  private static @Nullable Long snapshot(Call call) {
+    String text = call.query("snapshot");
+    try {
+      return text == null ? null : Long.valueOf(text);
+    } catch (NumberFormatException e) {
+      throw new JunctionException(ErrorCode.INVALID_REQUEST, "\"snapshot\" is a snapshot's id.", e);
+    }
+  }
+
+  private static String link(Call call, RowsRequest next) {
+    return call.http().path() + "?snapshot=" + next.snapshotId() + "&offset=" + next.offset() + "&limit=" + next.limit()
+        + (next.order().isEmpty() ? "" : "&order=" + URLEncoder.encode(String.join(",", next.order()), UTF_8));
   }
 }

@@ -1,0 +1,65 @@
+package io.junction.activities.load;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.FileOptions;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import io.junction.contract.JunctionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.commons.io.IOUtils;
+import java.util.HexFormat;
+
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.file.PathUtils;
+
+/** An upload on this worker's disk, for as long as its request lasts. */
+public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ReceivedFile.class);
+
+  public static ReceivedFile from(InputStream body) {
+    try {
+      Path path = Files.createTempDirectory("junction-upload-").resolve("file");
+      try (OutputStream out = Files.newOutputStream(path)) {
+        return new ReceivedFile(path, copy(body, out));
+      } catch (IOException | RuntimeException e) {
+        remove(path);
+        throw e;
+      }
+    } catch (IOException e) {
+      LOG.warn("An upload was not received: {}", e.toString());
+      throw new JunctionException(ErrorCode.UNAVAILABLE, "The file did not arrive whole, or the worker could not store it. Send it again.", e);
+    }
+  }
+
+  private static String copy(InputStream body, OutputStream out) throws IOException {
+    MessageDigest digest = DigestUtils.getSha256Digest();
+    long most = FileOptions.LARGEST_BYTES;
+    if (IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, most + 1) > most) {
+      // A client that is still sending would see a reset in place of the answer.
+      IOUtils.skip(body, 4 * most);
+      throw FileOptions.tooLarge();
+    }
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  @Override
+  public void close() {
+    remove(path);
+  }
+
+  private static void remove(Path file) {
+    try {
+      PathUtils.deleteDirectory(requireNonNull(file.getParent()));
+    } catch (IOException e) {
+      LOG.warn("The upload {} was not removed", file, e);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.junction.ledger.dataset;
+
+import io.junction.ledger.db.Database;
+import java.time.Duration;
+import io.junction.contract.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The rows of loads, kept under their operation's id until its entry closes. */
+public final class Uploads {
+  /** How long an upload may wait for its entry to open. */
+  private static final Duration UNCLAIMED = Duration.ofHours(1);
+
+  /**
+   * What an upload holds.
+   *
+   * @param columns those that the file has, in the order of a row's cells
+   * @param key the columns that an upsert matches by
+   */
+  public record Manifest(List<Column> columns, List<String> key, int chunks) {}
+
+  /** A column of the table, and the SQL that makes its value from a staged row. */
+  public record Column(String name, String expression) {}
+
+  private final Database db;
+
+  public Uploads(Database db) {
+    this.db = db;
+  }
+
+  public void begin(UUID id) {
+    db.run(h -> h.execute("INSERT INTO uploads (operation_id) VALUES (?)", id));
+  }
+
+  public void addChunk(UUID id, int number, byte[] rows) {
+    db.run(h -> h.execute("INSERT INTO upload_chunks VALUES (?, ?, ?)", id, number, rows));
+  }
+
+  public void finish(UUID id, Manifest manifest) {
+    db.run(h -> h.execute("UPDATE uploads SET manifest = ? WHERE operation_id = ?", Json.write(manifest), id));
+  }
+
+  /** Empty unless the upload is whole. */
+  public Optional<Manifest> find(UUID id) {
+    return db.query(h -> h.select("SELECT manifest FROM uploads WHERE operation_id = ? AND manifest IS NOT NULL", id).mapTo(String.class).findOne())
+        .map(json -> Json.read(json, Manifest.class));
+  }
+
+  public Optional<byte[]> chunk(UUID id, int number) {
+    return db.query(h -> h.select("SELECT rows FROM upload_chunks WHERE operation_id = ? AND number = ?", id, number).mapTo(byte[].class).findOne());
+  }
+
+  public void remove(UUID id) {
+    db.run(h -> h.execute("DELETE FROM uploads WHERE operation_id = ?", id));
+  }
+
+  /** Removes the uploads whose entry never opened, as when their worker died. */
+  public void sweep() {
+    db.run(h -> h.execute(
+        """
+        DELETE FROM uploads u WHERE created_at < now() - make_interval(secs => ?)
+          AND NOT EXISTS (SELECT FROM operations o WHERE o.id = u.operation_id AND o.outcome = 'open')
+        """, UNCLAIMED.toSeconds()));
+  }
+}

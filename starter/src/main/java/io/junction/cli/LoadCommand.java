@@ -1,0 +1,94 @@
+package io.junction.cli;
+
+import java.util.ArrayList;
+import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import io.junction.contract.FileOptions;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import io.junction.contract.LoadMode;
+import io.junction.contract.LoadRequest;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.nio.file.Path;
+import java.io.UncheckedIOException;
+
+import java.nio.channels.FileChannel;
+import java.nio.channels.Channels;
+import java.nio.file.StandardOpenOption;
+
+@Command(
+    name = "load",
+    description = {"Load a CSV or JSON Lines file into a table.", "All of it lands, once, or none of it."},
+    footer = {
+      "",
+      "Examples:",
+      "  junction load orders orders.csv --key orders-2026-01-31",
+      "  junction load people people.jsonl --mode upsert --by id --dry-run"
+    })
+final class LoadCommand extends WriteCommand {
+  @CommandLine.Parameters(index = "0", paramLabel = "TABLE", description = "Its name.")
+  String table;
+
+  @CommandLine.Parameters(index = "1", paramLabel = "FILE", description = "At most 100 MiB; - is standard input.")
+  Path file;
+
+  @Option(names = "--mode", paramLabel = "MODE", description = "append (default), replace or upsert.")
+  LoadMode mode = LoadMode.APPEND;
+
+  @Option(names = "--by", split = ",", paramLabel = "COLUMN", description = "The columns that an upsert matches by. Default: the table's key.")
+  List<String> by = new ArrayList<>();
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "csv or jsonl. Default: by the content.")
+  FileOptions.@Nullable Format format;
+
+  @Option(names = "--encoding", paramLabel = "CHARSET", description = "Default: UTF-8.")
+  @Nullable String encoding;
+
+  @Option(names = "--decimal", paramLabel = "MARK", description = "point or comma, for numbers such as 1,234.")
+  FileOptions.@Nullable DecimalMark decimal;
+
+  @Option(names = "--dates", paramLabel = "ORDER", description = "dmy or mdy, for dates such as 01/02/2024.")
+  FileOptions.@Nullable DateOrder dates;
+
+  @Option(names = "--null", paramLabel = "TEXT", description = "A CSV cell that means NULL, such as NA.")
+  @Nullable String nullText;
+
+  @Mixin OriginOptions origin;
+  @Mixin RowOptions rows;
+
+  @Override
+  Sending sending() {
+    if (!by.isEmpty() && mode != LoadMode.UPSERT) {
+      throw usage("--by names the columns of an upsert. Add --mode upsert, or leave it out.");
+    }
+    LoadRequest request = new LoadRequest(table, mode, by, new FileOptions(format, encoding, decimal, dates, nullText),
+        origin.ids(), Math.toIntExact(timeout.toSeconds()), rows.dryRun, rows.cap);
+    Path content = content();
+    return (client, usedKey, wait) -> client.tables().startLoad(request, content, usedKey, wait);
+  }
+
+  /** A pipe is copied to a file, since a load may have to be sent again. */
+  private Path content() {
+    boolean standardInput = file.toString().equals("-");
+    Path path = shell().directory().resolve(file);
+    if (!standardInput && (!Files.isReadable(path) || Files.isDirectory(path))) {
+      throw usage(file + " is not a file that can be read.");
+    } else if (!standardInput && Files.isRegularFile(path)) {
+      return path;
+    }
+    try (InputStream in = standardInput ? shell().in() : Files.newInputStream(path)) {
+      Path copy = Files.createTempFile("junction-load-", null);
+      copy.toFile().deleteOnExit();
+      try (FileChannel out = FileChannel.open(copy, StandardOpenOption.WRITE)) {
+        out.transferFrom(Channels.newChannel(in), 0, FileOptions.LARGEST_BYTES + 1);
+      }
+      return copy;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

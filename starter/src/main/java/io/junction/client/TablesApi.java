@@ -1,0 +1,157 @@
+package io.junction.client;
+
+import io.junction.contract.Coded;
+import java.time.Duration;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.FileOptions;
+import java.nio.file.Files;
+import java.io.InputStream;
+import io.junction.contract.JunctionException;
+import java.util.List;
+import io.junction.contract.LoadRequest;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.junction.contract.RowPage;
+import io.junction.contract.RowsRequest;
+import io.junction.contract.Statement;
+import java.util.stream.Stream;
+import io.junction.contract.TableDescriptor;
+import io.junction.contract.Tenancy;
+
+import java.io.FileNotFoundException;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
+
+/** Tables as datasets: what they are, their rows, and files loaded into them. */
+public final class TablesApi {
+  /** The slowest that a file is expected to be sent and checked. */
+  private static final long BYTES_A_SECOND = 200_000;
+
+  private static final Duration READING = Duration.ofMinutes(10);
+
+  private final Transport transport;
+  private final JunctionClient client;
+
+  TablesApi(Transport transport, JunctionClient client) {
+    this.transport = transport;
+    this.client = client;
+  }
+
+  /** The descriptor, with the table's newest writes. */
+  public TableDescriptor describe(String table) {
+    return transport.once(Call.get(path(table)), TableDescriptor.class);
+  }
+
+  /** All writes of a described table, newest first, fetched as the stream is read. */
+  public Stream<TableDescriptor.Write> writes(TableDescriptor table) {
+    return transport.pages(table, TableDescriptor.class, page -> page.provenance().next())
+        .flatMap(page -> page.provenance().writes().stream());
+  }
+
+  /** Changes what is not null, and returns the table's settings and labels. */
+  public Tenancy.TableChange change(String table, Tenancy.TableChange change) {
+    return transport.once(Call.of("PATCH", path(table), change), Tenancy.TableChange.class);
+  }
+
+  /** One page of rows. */
+  public RowPage rows(String table, RowsRequest request) {
+    return transport.once(reading(table, request), RowPage.class);
+  }
+
+  /** This page and those after it, at its snapshot, fetched as the stream is read. */
+  public Stream<RowPage> pages(RowPage first) {
+    return transport.pages(first, RowPage.class, RowPage::next, READING);
+  }
+
+  /** The rows as JSON Lines, which the caller closes. Reading fails if they are cut short. */
+  public InputStream stream(String table, RowsRequest request) {
+    return transport.open(reading(table, request).with("format", "jsonl"));
+  }
+
+  /**
+   * Loads a CSV or JSON Lines file and waits for the end. It lands at most once, however often it
+   * had to be sent.
+   *
+   * @param key null for a random one
+   */
+  public Statement load(LoadRequest request, Path file, @Nullable String key) {
+    return run(request, contentOf(file), key);
+  }
+
+  /** Like {@link #load(LoadRequest, Path, String)}, for a file in memory. */
+  public Statement load(LoadRequest request, byte[] file, @Nullable String key) {
+    return run(request, BodyPublishers.ofByteArray(file), key);
+  }
+
+  /** Sends a load until it is accepted, and returns it when it has ended or the wait is over. */
+  public Statement startLoad(LoadRequest request, Path file, String key, Duration wait) {
+    return client.start(loading(request, contentOf(file), key, wait), key);
+  }
+
+  /** Like {@link #startLoad(LoadRequest, Path, String, Duration)}, for a file in memory. */
+  public Statement startLoad(LoadRequest request, byte[] file, String key, Duration wait) {
+    return client.start(loading(request, BodyPublishers.ofByteArray(file), key, wait), key);
+  }
+
+  private Statement run(LoadRequest request, BodyPublisher file, @Nullable String key) {
+    String usedKey = IdempotencyKeys.orRandom(key);
+    return client.finish(client.start(loading(request, file, usedKey, JunctionClient.USUAL_WAIT), usedKey), usedKey);
+  }
+
+  private static Call reading(String table, RowsRequest request) {
+    return Call.get(path(table) + "/rows")
+        .with("order", joined(request.order()))
+        .with("snapshot", request.snapshotId())
+        .with("offset", request.offset())
+        .with("limit", request.limit())
+        .heldFor(READING);
+  }
+
+  private static Call loading(LoadRequest request, BodyPublisher file, String key, Duration wait) {
+    if (file.contentLength() > FileOptions.LARGEST_BYTES) {
+      throw FileOptions.tooLarge();
+    }
+    return Call.post(path(request.table()) + "/rows", file)
+        .with("mode", request.mode().code())
+        .with("key", joined(request.key()))
+        .with("format", code(request.file().format()))
+        .with("encoding", request.file().encoding())
+        .with("decimal", code(request.file().decimal()))
+        .with("dates", code(request.file().dates()))
+        .with("null", request.file().nullText())
+        .with("origin_id", request.origin().originId())
+        .with("counterparty_id", request.origin().counterpartyId())
+        .with("transfer_id", request.origin().transferId())
+        .with("agreement_id", request.origin().agreementId())
+        .with("dry_run", request.dryRun() ? true : null)
+        .with("max_affected_rows", request.maxAffectedRows())
+        .with("timeout_seconds", request.timeoutSeconds())
+        .with("wait_seconds", JunctionClient.seconds(wait))
+        .withKey(IdempotencyKeys.check(key))
+        .heldFor(wait.plusSeconds(30 + file.contentLength() / BYTES_A_SECOND));
+  }
+
+  private static BodyPublisher contentOf(Path file) {
+    try {
+      // A pipe could not be read again for a second send.
+      if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+        throw new FileNotFoundException(file.toString());
+      }
+      return BodyPublishers.ofFile(file);
+    } catch (FileNotFoundException e) {
+      throw new JunctionException(ErrorCode.INVALID_REQUEST, file + " is not a file that can be read.", e);
+    }
+  }
+
+  private static @Nullable String code(@Nullable Coded value) {
+    return value == null ? null : value.code();
+  }
+
+  private static @Nullable String joined(List<String> columns) {
+    return columns.isEmpty() ? null : String.join(",", columns);
+  }
+
+  private static String path(String table) {
+    return "/v1/tables/" + Call.name("table", table);
+  }
+}

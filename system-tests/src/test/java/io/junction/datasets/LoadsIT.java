@@ -1,0 +1,160 @@
+package io.junction.datasets;
+
+import io.junction.contract.AffectedRows;
+import io.junction.contract.ErrorCode;
+import io.junction.local.faults.Fault;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import io.junction.contract.Json;
+import io.junction.lab.Lake;
+import java.util.List;
+import io.junction.contract.LoadMode;
+import io.junction.contract.LoadRequest;
+import java.util.Map;
+import io.junction.local.faults.Match;
+import org.jspecify.annotations.Nullable;
+import io.junction.contract.Outcome;
+import io.junction.lab.Outside;
+import java.nio.file.Path;
+import io.junction.contract.RowsRequest;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.lab.SystemTest;
+import io.junction.contract.Tenancy;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.junction.local.faults.Action;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.junit.jupiter.api.io.TempDir;
+
+@SystemTest
+class LoadsIT {
+  private static final LoadRequest APPEND = LoadRequest.of("t", LoadMode.APPEND);
+
+  Lake lake;
+
+  @Test
+  void eachModeLandsOnceWithItsCounts(@TempDir Path directory) throws IOException, SQLException {
+    lake.ok("CREATE TABLE t (id INT NOT NULL, `full name` STRING, amount DECIMAL(8,2))", "ALTER TABLE t SET IDENTIFIER FIELDS id");
+    String saved = "\uFEFFFull Name;ID;Amount\r\n\r\n\"Zoë'); --\";1;1.234,5\r\nbo;2;\r\n";
+    Path file = Files.writeString(directory.resolve("people.csv"), saved);
+
+    Fault lost = lake.faceFaults().once(Match.commit("t"), Action.dropRequest());
+    Outside.Exit first = lake.outside().cli("load", "t", file.toString(), "--key", "k", "--json");
+    assertThat(first.status()).as(first.err()).isZero();
+    Statement append = Json.read(first.out(), Statement.class);
+    assertThat(lost.timesFired()).isEqualTo(1);
+    assertThat(append.attempts()).isEqualTo(2);
+    assertThat(append.affectedRows()).isEqualTo(new AffectedRows(2, 0, 0));
+
+    LoadRequest upsert = LoadRequest.of("t", LoadMode.UPSERT);
+    String changes = "{\"id\":2,\"amount\":7}\n{\"id\":3,\"amount\":0.5}\n";
+    Statement dry = load(upsert.asDryRun(), changes, null);
+    Statement capped = load(APPEND.withMaxAffectedRows(1), changes, null);
+    assertThat(dry.outcome()).isEqualTo(Outcome.NO_OP);
+    assertThat(dry.affectedRows()).isEqualTo(new AffectedRows(1, 1, 0));
+    assertThat(capped.error().code()).isEqualTo(ErrorCode.TOO_MANY_ROWS);
+    assertThat(load(upsert, changes, null).affectedRows()).isEqualTo(dry.affectedRows());
+    List<String> merged = List.of("1|Zoë'); --|1234.50", "2|bo|7.00", "3|NULL|0.50");
+    assertThat(lake.rows("t")).hasSameElementsAs(merged).hasSize(3);
+
+    Statement replace = load(LoadRequest.of("t", LoadMode.REPLACE), "id\n9\n", null);
+    assertThat(replace.affectedRows()).isEqualTo(new AffectedRows(1, 0, 3));
+    assertThat(lake.rows("t")).containsExactly("9|NULL|NULL");
+    lake.client().run(StatementRequest.undo(replace.id()), null);
+    assertThat(lake.rows("t")).hasSameElementsAs(merged).hasSize(3);
+    load(LoadRequest.of("t", LoadMode.REPLACE), "id\n", null);
+    assertThat(lake.rows("t")).isEmpty();
+    lake.assertInvariants();
+
+    lake.ok("DROP TABLE t");
+    Statement again = load(APPEND, saved, "k");
+    assertThat(again.id()).isEqualTo(append.id());
+    assertThat(again.replayed()).isTrue();
+    assertThatThrownBy(() -> load(APPEND, saved + "cy;3;\r\n", "k")).hasMessageContaining("idempotency-conflict");
+    assertThat(count("uploads")).isZero();
+  }
+
+  @Test
+  void aRefusedLoadLeavesNothing() throws SQLException {
+    lake.ok("CREATE TABLE t (id INT, day DATE, note STRING)");
+    // Long enough for chunks to be staged before the bad line is read.
+    String late = "id,day,note\n" + ("1,2024-01-31," + "x".repeat(1_000) + "\n").repeat(5_000) + "2,01/02/2024,\n";
+    Map.of(
+            "", List.of(late, "Line 5002"),
+            "?mode=upsert&key=id", List.of("id\n1\n2\n1\n", "line 4 has that of line 2"),
+            "?mode=upsert", List.of("id\n1\n", "has no key"),
+            "?mode=replace", List.of("\n", "empty"),
+            "?mode=merge", List.of("id\n1\n", "append, replace, upsert"),
+            "?key=id", List.of("id\n1\n", "mode=upsert"),
+            "?dryrun=true", List.of("id\n1\n", "Unknown parameter"),
+            "?dry_run", List.of("id\n1\n", "dry_run"))
+        .forEach((query, bodyAndMessage) -> {
+          Outside.Answer answer = lake.outside().post("/v1/tables/t/rows" + query, bodyAndMessage.get(0));
+          assertThat(answer.status()).as("%s: %s", query, answer.body()).isEqualTo(400);
+          assertThat(answer.json().path("detail").asText()).contains(bodyAndMessage.get(1));
+        });
+    assertThat(lake.outside().post("/v1/tables/t/rows", "x".repeat((100 << 20) + 1)).status()).isEqualTo(413);
+
+    // The gate comes before the file, whose errors would tell of the table's columns.
+    byte[] wrong = "other\n1\n".getBytes(UTF_8);
+    lake.client().access().grant(new Tenancy.Grant("writer", "TABLE_WRITE_DATA", null, "main.default.t"));
+    assertThatThrownBy(() -> lake.client().asUser("stranger").tables().load(APPEND, wrong, null)).hasMessageContaining("unresolved-table");
+    assertThatThrownBy(() -> lake.user("rea", "reader").tables().load(APPEND, wrong, null)).hasMessageContaining("not-authorized");
+    assertThatThrownBy(() -> lake.client().asUser("writer").tables().load(LoadRequest.of("t", LoadMode.UPSERT, "id"), wrong, null)).hasMessageContaining("not-readable");
+    assertThatThrownBy(() -> lake.sql("INSERT INTO t SELECT * FROM junction_upload")).hasMessageContaining("unresolved-table");
+
+    assertThat(lake.inspector().entries()).hasSize(1);
+    assertThat(lake.inspector().snapshots("t")).isEmpty();
+    assertThat(count("uploads")).isZero();
+  }
+
+  @Test
+  void ratifySweepsAnUploadWhoseEntryNeverOpened() throws SQLException {
+    try (Connection db = lake.jdbc(); var sql = db.createStatement()) {
+      sql.execute("INSERT INTO junction.uploads VALUES (gen_random_uuid(), NULL, now() - interval '2 hours'), (gen_random_uuid(), NULL, now())");
+      lake.admin().upkeep().ratify(true);
+      assertThat(sql.executeUpdate("DELETE FROM junction.uploads WHERE created_at > now() - interval '1 hour'")).isEqualTo(1);
+    }
+    assertThat(count("uploads")).isZero();
+  }
+
+  @Test
+  void everyTypeComesBackFromItsOwnStream() throws IOException {
+    lake.ok(
+        """
+        CREATE TABLE t TBLPROPERTIES ('format-version' = '3') AS SELECT -9223372036854775808 AS l, true AS b, CAST(0.1 AS FLOAT) AS f,
+          CAST('-Infinity' AS DOUBLE) AS d, 12345678901234567890.123456789 AS `n.``:x`, ' "a"\\n😀\\0' AS s, DATE '0001-01-01' AS day,
+          TIMESTAMP '1500-03-01 01:02:03.000004' AS ts, TIMESTAMP_NTZ '9999-12-31 23:59:59.999999' AS ntz, X'00FF' AS bin,
+          array(1.5, NULL) AS list, map(7, DATE '2024-02-29') AS m, named_struct('it\\'s', X'01', 'in', map('k', array(1L))) AS st,
+          parse_json('{"a":[1,"x"]}') AS v
+        """);
+    byte[] streamed;
+    try (InputStream rows = lake.client().tables().stream("t", RowsRequest.ALL)) {
+      streamed = rows.readAllBytes();
+    }
+
+    Statement load = lake.client().tables().load(APPEND, streamed, null);
+
+    assertThat(load.error()).isNull();
+    List<String> rows = lake.rows("t", "to_json(struct(*), map('timestampFormat', 'y-M-d H:m:s.SSSSSS', 'timestampNTZFormat', 'y-M-d H:m:s.SSSSSS'))");
+    assertThat(rows).hasSize(2).containsOnly(rows.get(0));
+  }
+
+  private Statement load(LoadRequest request, String file, @Nullable String key) {
+    return lake.client().tables().load(request, file.getBytes(UTF_8), key);
+  }
+
+  private long count(String table) throws SQLException {
+    try (Connection db = lake.jdbc(); var sql = db.createStatement(); ResultSet rows = sql.executeQuery("SELECT count(*) FROM junction." + table)) {
+      rows.next();
+      return rows.getLong(1);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.junction.contract;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which rows of a table to read.
+ *
+ * @param order column names, each with a leading minus to descend; empty for the table's key
+ * @param snapshotId null for the current snapshot
+ * @param limit null for a page of 1,000 rows, or a stream of all
+ */
+public record RowsRequest(List<String> order, @Nullable Long snapshotId, long offset, @Nullable Long limit) {
+
+  public static final RowsRequest ALL = new RowsRequest(List.of(), null, 0, null);
+
+  public RowsRequest orderedBy(String... columns) {
+    return new RowsRequest(List.of(columns), snapshotId, offset, limit);
+  }
+
+  public RowsRequest atSnapshot(@Nullable Long id) {
+    return new RowsRequest(order, id, offset, limit);
+  }
+
+  public RowsRequest range(long skipped, long most) {
+    return new RowsRequest(order, snapshotId, skipped, most);
+  }
+}

@@ -1,0 +1,62 @@
+package io.junction.contract;
+
+import java.time.Instant;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+
+/**
+ * The answer of {@code GET /v1/tables/{name}}.
+ *
+ * @param key Iceberg's identifier fields
+ * @param snapshotId null until the table has a snapshot
+ * @param changedAt when its rows or definition last changed, by any engine
+ */
+public record TableDescriptor(
+    String name,
+    List<Column> schema,
+    List<String> key,
+    @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
+    Instant changedAt,
+    boolean readOnly,
+    List<String> tags,
+    @Nullable String classification,
+    Provenance provenance) {
+
+  /** The descriptor with these in place of a page of writes. */
+public TableDescriptor withAllWrites(List<Write> writes) {
+return new TableDescriptor(name, schema, key, snapshotId, changedAt, readOnly, tags, classification, new Provenance(provenance.origin(), writes, null));
+}
+
+/** A column, with its type in Spark's DDL spelling. */
+  public record Column(String name, String type, boolean nullable, @Nullable String comment) {}
+
+  /**
+   * Where the table's data came from.
+   *
+   * @param writes its committed writes, newest first
+   * @param next the path of the descriptor with the writes before these, or null
+   */
+  public record Provenance(Origin origin, List<Write> writes, @Nullable String next) {}
+
+  /**
+   * One committed write.
+   *
+   * @param principal null for a viewer who may not read the table
+   * @param sources the tables and views that it read and the viewer may see; null for a write of
+   *     another engine, whose reads are not known
+   * @param hiddenSources how many more it read
+   * @param fileSha256 the digest of a load's file; null for a viewer who may not read the table
+   */
+  public record Write(
+      UUID id,
+      String verb,
+      @Nullable String principal,
+      Instant at,
+      @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
+      @Nullable List<String> sources,
+      int hiddenSources,
+      @Nullable String fileSha256,
+      Origin origin) {}
+}
