@@ -32,7 +32,8 @@ public final class Cli {
   private static final List<Class<?>> COMMANDS =
       List.of(
           SqlCommand.class,
-          LoadCommand.class, StatusCommand.class,
+          LoadCommand.class,
+          StatusCommand.class,
           HistoryCommand.class,
           CancelCommand.class,
           ReversalCommands.Undo.class,
@@ -127,7 +128,10 @@ public final class Cli {
     needed(args).forEach(cli::addSubcommand);
     Converters.register(cli);
     // An argument that starts with @ is a name or a value, never a file to expand.
-    cli.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).setOut(shell.out()).setErr(shell.err());
+    cli.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(shell.out())
+        .setErr(shell.err());
     cli.setParameterExceptionHandler((e, all) -> usageError(shell, e));
     cli.setExecutionExceptionHandler((e, command, parsed) -> crash(shell, e));
     cli.getHelpSectionMap()

@@ -4,7 +4,6 @@ import io.junction.client.JunctionClient;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
-import io.junction.contract.StatementRequest;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -48,7 +47,8 @@ final class Follower implements AutoCloseable {
     return reached;
   }
 
-  Statement start(WriteCommand.Sending request, String key, Duration wait) { return request.start(client, key, wait);
+  Statement start(WriteCommand.Sending request, String key, Duration wait) {
+    return request.start(client, key, wait);
   }
 
   /** The statement once it has ended, or as last seen if it cannot be followed any further. */

@@ -1,28 +1,30 @@
 package io.junction.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
 import io.junction.contract.FileOptions;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-
-import java.nio.channels.FileChannel;
 import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "load",
-    description = {"Load a CSV or JSON Lines file into a table.", "All of it lands, once, or none of it."},
+    description = {
+      "Load a CSV or JSON Lines file into a table.",
+      "All of it lands, once, or none of it."
+    },
     footer = {
       "",
       "Examples:",
@@ -33,28 +35,50 @@ final class LoadCommand extends WriteCommand {
   @CommandLine.Parameters(index = "0", paramLabel = "TABLE", description = "Its name.")
   String table;
 
-  @CommandLine.Parameters(index = "1", paramLabel = "FILE", description = "At most 100 MiB; - is standard input.")
+  @CommandLine.Parameters(
+      index = "1",
+      paramLabel = "FILE",
+      description = "At most 100 MiB; - is standard input.")
   Path file;
 
-  @Option(names = "--mode", paramLabel = "MODE", description = "append (default), replace or upsert.")
+  @Option(
+      names = "--mode",
+      paramLabel = "MODE",
+      description = "append (default), replace or upsert.")
   LoadMode mode = LoadMode.APPEND;
 
-  @Option(names = "--by", split = ",", paramLabel = "COLUMN", description = "The columns that an upsert matches by. Default: the table's key.")
+  @Option(
+      names = "--by",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "The columns that an upsert matches by. Default: the table's key.")
   List<String> by = new ArrayList<>();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "csv or jsonl. Default: by the content.")
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "csv or jsonl. Default: by the content.")
   FileOptions.@Nullable Format format;
 
   @Option(names = "--encoding", paramLabel = "CHARSET", description = "Default: UTF-8.")
   @Nullable String encoding;
 
-  @Option(names = "--decimal", paramLabel = "MARK", description = "point or comma, for numbers such as 1,234.")
+  @Option(
+      names = "--decimal",
+      paramLabel = "MARK",
+      description = "point or comma, for numbers such as 1,234.")
   FileOptions.@Nullable DecimalMark decimal;
 
-  @Option(names = "--dates", paramLabel = "ORDER", description = "dmy or mdy, for dates such as 01/02/2024.")
+  @Option(
+      names = "--dates",
+      paramLabel = "ORDER",
+      description = "dmy or mdy, for dates such as 01/02/2024.")
   FileOptions.@Nullable DateOrder dates;
 
-  @Option(names = "--null", paramLabel = "TEXT", description = "A CSV cell that means NULL, such as NA.")
+  @Option(
+      names = "--null",
+      paramLabel = "TEXT",
+      description = "A CSV cell that means NULL, such as NA.")
   @Nullable String nullText;
 
   @Mixin OriginOptions origin;
@@ -65,8 +89,16 @@ final class LoadCommand extends WriteCommand {
     if (!by.isEmpty() && mode != LoadMode.UPSERT) {
       throw usage("--by names the columns of an upsert. Add --mode upsert, or leave it out.");
     }
-    LoadRequest request = new LoadRequest(table, mode, by, new FileOptions(format, encoding, decimal, dates, nullText),
-        origin.ids(), Math.toIntExact(timeout.toSeconds()), rows.dryRun, rows.cap);
+    LoadRequest request =
+        new LoadRequest(
+            table,
+            mode,
+            by,
+            new FileOptions(format, encoding, decimal, dates, nullText),
+            origin.ids(),
+            Math.toIntExact(timeout.toSeconds()),
+            rows.dryRun,
+            rows.cap);
     Path content = content();
     return (client, usedKey, wait) -> client.tables().startLoad(request, content, usedKey, wait);
   }

@@ -1,24 +1,24 @@
 package io.junction.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import java.io.IOException;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.junction.client.TablesApi;
 import io.junction.contract.Origin;
 import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.TableDescriptor;
-import io.junction.client.TablesApi;
 import io.junction.contract.Tenancy;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "table",
@@ -37,7 +37,9 @@ final class TableCommands {
     int run() {
       TablesApi tables = client().tables();
       TableDescriptor table = tables.describe(name);
-      return show(all ? table.withAllWrites(tables.writes(table).toList()) : table, shown -> TableView.describe(out(), shown));
+      return show(
+          all ? table.withAllWrites(tables.writes(table).toList()) : table,
+          shown -> TableView.describe(out(), shown));
     }
   }
 
@@ -46,7 +48,11 @@ final class TableCommands {
     @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
     String name;
 
-    @Option(names = "--order", split = ",", paramLabel = "COLUMN", description = "Sort by these first; -COLUMN descends. Default: the key.")
+    @Option(
+        names = "--order",
+        split = ",",
+        paramLabel = "COLUMN",
+        description = "Sort by these first; -COLUMN descends. Default: the key.")
     List<String> order = new ArrayList<>();
 
     @Option(names = "--snapshot", paramLabel = "ID", description = "Default: the current one.")
@@ -55,7 +61,10 @@ final class TableCommands {
     @Option(names = "--offset", paramLabel = "N", description = "Skip N rows.")
     long offset;
 
-    @Option(names = "--limit", paramLabel = "N", description = "At most N rows. Default: 1,000, or all of a stream.")
+    @Option(
+        names = "--limit",
+        paramLabel = "N",
+        description = "At most N rows. Default: 1,000, or all of a stream.")
     @Nullable Long limit;
 
     @Option(names = "--stream", description = "Print JSON Lines, which load takes.")
@@ -70,12 +79,19 @@ final class TableCommands {
     private void page(RowPage page) {
       ResultView.table(out(), page.columns(), page.rows().stream());
       if (page.next() != null) {
-        out().line("There are more: add --snapshot " + page.snapshotId() + " --offset " + (page.offset() + page.rows().size()));
+        out()
+            .line(
+                "There are more: add --snapshot "
+                    + page.snapshotId()
+                    + " --offset "
+                    + (page.offset() + page.rows().size()));
       }
     }
 
     private int stream(RowsRequest request) {
-      try (BufferedReader lines = new BufferedReader(new InputStreamReader(client().tables().stream(name, request), UTF_8))) {
+      try (BufferedReader lines =
+          new BufferedReader(
+              new InputStreamReader(client().tables().stream(name, request), UTF_8))) {
         long count = 0;
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
           out().line(line);
@@ -85,17 +101,23 @@ final class TableCommands {
         out().checkOpen(0);
         return Exit.SUCCESS;
       } catch (IOException e) {
-        throw new UncheckedIOException(new IOException("The rows were cut short. Read them again.", e));
+        throw new UncheckedIOException(
+            new IOException("The rows were cut short. Read them again.", e));
       }
     }
   }
 
-  @Command(name = "set", description = "Change a table's settings and labels. An empty value clears one.")
+  @Command(
+      name = "set",
+      description = "Change a table's settings and labels. An empty value clears one.")
   static final class Change extends ClientCommand {
     @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
     String name;
 
-    @Option(names = "--read-only", negatable = true, description = "Refuse writes, or allow them again.")
+    @Option(
+        names = "--read-only",
+        negatable = true,
+        description = "Refuse writes, or allow them again.")
     @Nullable Boolean readOnly;
 
     @Option(names = "--tags", split = ",", paramLabel = "TAG", description = "Replace its tags.")
@@ -112,8 +134,15 @@ final class TableCommands {
       if (readOnly == null && tags == null && classification == null && ids == null) {
         throw usage("Give --read-only or --no-read-only, or a label to change.");
       }
-      List<String> named = tags == null ? null : tags.stream().map(String::strip).filter(tag -> !tag.isEmpty()).toList();
-      return show(client().tables().change(name, new Tenancy.TableChange(readOnly, named, classification, ids)), now -> TableView.labels(out(), name, now));
+      List<String> named =
+          tags == null
+              ? null
+              : tags.stream().map(String::strip).filter(tag -> !tag.isEmpty()).toList();
+      return show(
+          client()
+              .tables()
+              .change(name, new Tenancy.TableChange(readOnly, named, classification, ids)),
+          now -> TableView.labels(out(), name, now));
     }
   }
 }

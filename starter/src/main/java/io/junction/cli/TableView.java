@@ -1,32 +1,57 @@
 package io.junction.cli;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.contract.Origin;
-import java.util.stream.Stream;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Tenancy;
 import io.junction.contract.Text;
-import static java.util.Objects.requireNonNullElse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A table's descriptor and labels in words. */
 final class TableView {
   private TableView() {}
 
   static void describe(Output out, TableDescriptor table) {
-    labels(out, table.name(), new Tenancy.TableChange(table.readOnly(), table.tags(), table.classification(), table.provenance().origin()));
+    labels(
+        out,
+        table.name(),
+        new Tenancy.TableChange(
+            table.readOnly(), table.tags(), table.classification(), table.provenance().origin()));
     out.field("key", listed(table.key()));
     out.field("snapshot", table.snapshotId());
     out.field("changed", table.changedAt());
     out.line("");
     TextTable columns = new TextTable(out, List.of("column", "type", "comment"), column -> false);
-    table.schema().forEach(c -> columns.add(List.of(c.name(), c.type() + (c.nullable() ? "" : " NOT NULL"), Output.words(c.comment()))));
+    table
+        .schema()
+        .forEach(
+            c ->
+                columns.add(
+                    List.of(
+                        c.name(),
+                        c.type() + (c.nullable() ? "" : " NOT NULL"),
+                        Output.words(c.comment()))));
     columns.finish();
     out.line("");
-    TextTable writes = new TextTable(out, List.of("written", "verb", "by", "id", "from"), column -> false);
-    table.provenance().writes().forEach(w -> writes.add(List.of(Output.words(w.at()), w.verb(), Output.words(w.principal()), w.id().toString(), sources(w))));
+    TextTable writes =
+        new TextTable(out, List.of("written", "verb", "by", "id", "from"), column -> false);
+    table
+        .provenance()
+        .writes()
+        .forEach(
+            w ->
+                writes.add(
+                    List.of(
+                        Output.words(w.at()),
+                        w.verb(),
+                        Output.words(w.principal()),
+                        w.id().toString(),
+                        sources(w))));
     writes.finish();
     if (table.provenance().next() != null) {
       out.line("These are the newest writes. Use --all for the rest.");
@@ -34,14 +59,19 @@ final class TableView {
   }
 
   static void labels(Output out, String name, Tenancy.TableChange table) {
-    out.line("Table " + name + " is " + (Boolean.TRUE.equals(table.readOnly()) ? "read-only" : "writable"));
+    out.line(
+        "Table "
+            + name
+            + " is "
+            + (Boolean.TRUE.equals(table.readOnly()) ? "read-only" : "writable"));
     out.field("tags", listed(requireNonNullElse(table.tags(), List.of())));
     out.field("class", table.classification());
     out.field("from", listed(ids(requireNonNullElse(table.origin(), Origin.NONE))));
   }
 
   private static String sources(TableDescriptor.Write write) {
-    List<String> parts = new ArrayList<>(requireNonNullElse(write.sources(), List.of("(another engine)")));
+    List<String> parts =
+        new ArrayList<>(requireNonNullElse(write.sources(), List.of("(another engine)")));
     if (write.hiddenSources() > 0) {
       parts.add("(" + write.hiddenSources() + " hidden)");
     }
@@ -53,8 +83,13 @@ final class TableView {
   }
 
   private static List<String> ids(Origin origin) {
-    return Stream.of(id("origin", origin.originId()), id("counterparty", origin.counterpartyId()),
-        id("transfer", origin.transferId()), id("agreement", origin.agreementId())).flatMap(Optional::stream).toList();
+    return Stream.of(
+            id("origin", origin.originId()),
+            id("counterparty", origin.counterpartyId()),
+            id("transfer", origin.transferId()),
+            id("agreement", origin.agreementId()))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private static Optional<String> id(String kind, @Nullable String id) {

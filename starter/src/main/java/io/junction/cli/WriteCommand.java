@@ -34,13 +34,15 @@ abstract class WriteCommand extends ClientCommand {
   private boolean maybeSent;
 
   /** Sends the statement until it is accepted. */
-interface Sending { Statement start(JunctionClient client, String usedKey, Duration wait); }
+  interface Sending {
+    Statement start(JunctionClient client, String usedKey, Duration wait);
+  }
 
-abstract Sending sending();
+  abstract Sending sending();
 
-final Sending sending(StatementRequest request) {
-return (client, usedKey, wait) -> client.start(request.withTimeout(timeout), usedKey, wait);
-}
+  final Sending sending(StatementRequest request) {
+    return (client, usedKey, wait) -> client.start(request.withTimeout(timeout), usedKey, wait);
+  }
 
   @Override
   final int run() {

@@ -1,40 +1,22 @@
 package io.junction.client;
 
-import io.junction.contract.JunctionException;
-import java.util.Locale;
+import io.junction.contract.KeyRule;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The rule for idempotency keys, which is the same for every way in. */
+/** Idempotency keys, checked before they are sent. */
 public final class IdempotencyKeys {
-  public static final int LONGEST = 255;
+  public static final int LONGEST = KeyRule.LONGEST;
 
   private IdempotencyKeys() {}
 
   /** Refuses a key that an HTTP header would not carry unchanged. */
   public static String check(String key) {
-    if (key.isEmpty() || key.length() > LONGEST) {
-      throw refusal("this one has " + key.length());
-    }
-    for (int i = 0; i < key.length(); i++) {
-      int c = key.codePointAt(i);
-      if (c < ' ' || c > '~') {
-        throw refusal(String.format(Locale.ROOT, "this one has U+%04X at position %d", c, i + 1));
-      }
-    }
-    if (!key.equals(key.strip())) {
-      throw refusal("this one starts or ends with a space, which HTTP would drop");
-    }
-    return key;
+    return KeyRule.check(key);
   }
 
   /** The caller's key, checked, or a new random one. */
   public static String orRandom(@Nullable String key) {
     return key == null ? UUID.randomUUID().toString() : check(key);
-  }
-
-  private static JunctionException refusal(String fault) {
-    return JunctionException.invalid(
-        "An idempotency key is 1 to 255 printable ASCII characters, and " + fault + ".");
   }
 }

@@ -72,10 +72,11 @@ public final class JunctionClient {
   /** Like {@link #submit}, but sends it again with the same key for as long as it is unsure. */
   public Statement start(StatementRequest request, String key, Duration wait) {
     return start(submission(request, key, wait), key);
-}
+  }
 
-Statement start(Call submission, String key) {
-try { return transport.persistently(submission, Statement.class);
+  Statement start(Call submission, String key) {
+    try {
+      return transport.persistently(submission, Statement.class);
     } catch (JunctionException e) {
       throw e.refusal() ? e : unknown(e, "Send it again with the key " + key + " to find out.");
     }
@@ -95,10 +96,10 @@ try { return transport.persistently(submission, Statement.class);
   public Statement run(StatementRequest request, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
     return finish(start(request, usedKey, USUAL_WAIT), usedKey);
-}
+  }
 
-Statement finish(Statement started, String usedKey) {
-Statement statement = started;
+  Statement finish(Statement started, String usedKey) {
+    Statement statement = started;
     while (!statement.ended()) {
       try {
         statement = refresh(statement, USUAL_WAIT);
@@ -196,9 +197,11 @@ Statement statement = started;
     return pages(query).flatMap(page -> page.rows().stream());
   }
 
-  public TablesApi tables() { return new TablesApi(transport, this); }
+  public TablesApi tables() {
+    return new TablesApi(transport, this);
+  }
 
-public OperationsApi operations() {
+  public OperationsApi operations() {
     return new OperationsApi(transport);
   }
 
@@ -234,7 +237,9 @@ public OperationsApi operations() {
   }
 
   private static String pathOf(Task task) {
-if (task instanceof Task.Load) { throw JunctionException.invalid("A load needs its file. Send it with tables().load."); }
+    if (task instanceof Task.Load) {
+      throw JunctionException.invalid("A load needs its file. Send it with tables().load.");
+    }
     return task instanceof Task.Undo undo
         ? STATEMENTS + "/" + undo.statement() + "/undo"
         : "/v1/tables/" + Call.name("table", ((Task.Undrop) task).table()) + "/undrop";

@@ -1,26 +1,25 @@
 package io.junction.client;
 
 import io.junction.contract.Coded;
-import java.time.Duration;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
-import java.nio.file.Files;
-import java.io.InputStream;
 import io.junction.contract.JunctionException;
-import java.util.List;
 import io.junction.contract.LoadRequest;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.Statement;
-import java.util.stream.Stream;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Tenancy;
-
 import java.io.FileNotFoundException;
+import java.io.InputStream;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tables as datasets: what they are, their rows, and files loaded into them. */
 public final class TablesApi {
@@ -44,7 +43,8 @@ public final class TablesApi {
 
   /** All writes of a described table, newest first, fetched as the stream is read. */
   public Stream<TableDescriptor.Write> writes(TableDescriptor table) {
-    return transport.pages(table, TableDescriptor.class, page -> page.provenance().next())
+    return transport
+        .pages(table, TableDescriptor.class, page -> page.provenance().next())
         .flatMap(page -> page.provenance().writes().stream());
   }
 
@@ -95,7 +95,8 @@ public final class TablesApi {
 
   private Statement run(LoadRequest request, BodyPublisher file, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
-    return client.finish(client.start(loading(request, file, usedKey, JunctionClient.USUAL_WAIT), usedKey), usedKey);
+    return client.finish(
+        client.start(loading(request, file, usedKey, JunctionClient.USUAL_WAIT), usedKey), usedKey);
   }
 
   private static Call reading(String table, RowsRequest request) {
@@ -139,7 +140,8 @@ public final class TablesApi {
       }
       return BodyPublishers.ofFile(file);
     } catch (FileNotFoundException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, file + " is not a file that can be read.", e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, file + " is not a file that can be read.", e);
     }
   }
 

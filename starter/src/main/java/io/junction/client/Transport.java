@@ -1,15 +1,13 @@
 package io.junction.client;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.io.InputStream;
 import static java.util.Objects.requireNonNull;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -27,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -132,11 +131,11 @@ final class Transport {
 
   /** This page and those after it, each fetched when the stream reaches it. */
   <P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next) {
-return pages(first, type, next, Duration.ZERO);
-}
+    return pages(first, type, next, Duration.ZERO);
+  }
 
-/** The same, for pages that the server may take this long to make. */
-<P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next, Duration held) {
+  /** The same, for pages that the server may take this long to make. */
+  <P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next, Duration held) {
     return Stream.iterate(
             Optional.of(first),
             Optional::isPresent,
@@ -145,29 +144,35 @@ return pages(first, type, next, Duration.ZERO);
   }
 
   /** The body of a successful answer, as it arrives. The timeout ends at the answer's headers. */
-InputStream open(Call call) {
-  AtomicReference<InputStream> body = new AtomicReference<>();
-  try {
-    exchange(call, byte[].class, answer -> answer.statusCode() / 100 != 2
-        ? HttpResponse.BodySubscribers.ofByteArray()
-        : HttpResponse.BodySubscribers.mapping(HttpResponse.BodySubscribers.ofInputStream(), in -> {
-            body.set(in);
-            return new byte[0];
-          }));
-  } catch (TryAgain e) {
-    throw e.problem();
+  InputStream open(Call call) {
+    AtomicReference<InputStream> body = new AtomicReference<>();
+    try {
+      exchange(
+          call,
+          byte[].class,
+          answer ->
+              answer.statusCode() / 100 != 2
+                  ? HttpResponse.BodySubscribers.ofByteArray()
+                  : HttpResponse.BodySubscribers.mapping(
+                      HttpResponse.BodySubscribers.ofInputStream(),
+                      in -> {
+                        body.set(in);
+                        return new byte[0];
+                      }));
+    } catch (TryAgain e) {
+      throw e.problem();
+    }
+    return requireNonNull(body.get());
   }
-  return requireNonNull(body.get());
-}
 
-private <T> T exchange(Call call, Class<T> type) throws TryAgain {
-  return exchange(call, type, HttpResponse.BodyHandlers.ofByteArray());
-}
+  private <T> T exchange(Call call, Class<T> type) throws TryAgain {
+    return exchange(call, type, HttpResponse.BodyHandlers.ofByteArray());
+  }
 
-private <T> T exchange(Call call, Class<T> type, HttpResponse.BodyHandler<byte[]> body) throws TryAgain {
+  private <T> T exchange(Call call, Class<T> type, HttpResponse.BodyHandler<byte[]> body)
+      throws TryAgain {
     // The request's own timeout ends at the response's headers, so it would miss a stalled body.
-    CompletableFuture<HttpResponse<byte[]>> response =
-        http.sendAsync(request(call), body);
+    CompletableFuture<HttpResponse<byte[]>> response = http.sendAsync(request(call), body);
     try {
       return Answers.read(response.get(call.timeout().toMillis(), TimeUnit.MILLISECONDS), type);
     } catch (ExecutionException e) {
@@ -201,9 +206,12 @@ private <T> T exchange(Call call, Class<T> type, HttpResponse.BodyHandler<byte[]
     }
     if (call.body() == null) {
       return request.method(call.method(), HttpRequest.BodyPublishers.noBody()).build();
-} else if (call.body() instanceof HttpRequest.BodyPublisher file) {
-return request.header("Content-Type", "application/octet-stream").method(call.method(), file).build();
-}
+    } else if (call.body() instanceof HttpRequest.BodyPublisher file) {
+      return request
+          .header("Content-Type", "application/octet-stream")
+          .method(call.method(), file)
+          .build();
+    }
     return request
         .header("Content-Type", "application/json")
         .method(call.method(), HttpRequest.BodyPublishers.ofByteArray(json(call.body())))

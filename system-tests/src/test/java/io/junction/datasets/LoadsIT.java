@@ -1,36 +1,36 @@
 package io.junction.datasets;
 
-import io.junction.contract.AffectedRows;
-import io.junction.contract.ErrorCode;
-import io.junction.local.faults.Fault;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import io.junction.contract.Json;
-import io.junction.lab.Lake;
-import java.util.List;
-import io.junction.contract.LoadMode;
-import io.junction.contract.LoadRequest;
-import java.util.Map;
-import io.junction.local.faults.Match;
-import org.jspecify.annotations.Nullable;
-import io.junction.contract.Outcome;
-import io.junction.lab.Outside;
-import java.nio.file.Path;
-import io.junction.contract.RowsRequest;
-import io.junction.contract.Statement;
-import io.junction.contract.StatementRequest;
-import io.junction.lab.SystemTest;
-import io.junction.contract.Tenancy;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.contract.AffectedRows;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.LoadMode;
+import io.junction.contract.LoadRequest;
+import io.junction.contract.Outcome;
+import io.junction.contract.RowsRequest;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Tenancy;
+import io.junction.lab.Lake;
+import io.junction.lab.Outside;
+import io.junction.lab.SystemTest;
 import io.junction.local.faults.Action;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.Match;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @SystemTest
@@ -41,7 +41,9 @@ class LoadsIT {
 
   @Test
   void eachModeLandsOnceWithItsCounts(@TempDir Path directory) throws IOException, SQLException {
-    lake.ok("CREATE TABLE t (id INT NOT NULL, `full name` STRING, amount DECIMAL(8,2))", "ALTER TABLE t SET IDENTIFIER FIELDS id");
+    lake.ok(
+        "CREATE TABLE t (id INT NOT NULL, `full name` STRING, amount DECIMAL(8,2))",
+        "ALTER TABLE t SET IDENTIFIER FIELDS id");
     String saved = "\uFEFFFull Name;ID;Amount\r\n\r\n\"Zoë'); --\";1;1.234,5\r\nbo;2;\r\n";
     Path file = Files.writeString(directory.resolve("people.csv"), saved);
 
@@ -77,7 +79,8 @@ class LoadsIT {
     Statement again = load(APPEND, saved, "k");
     assertThat(again.id()).isEqualTo(append.id());
     assertThat(again.replayed()).isTrue();
-    assertThatThrownBy(() -> load(APPEND, saved + "cy;3;\r\n", "k")).hasMessageContaining("idempotency-conflict");
+    assertThatThrownBy(() -> load(APPEND, saved + "cy;3;\r\n", "k"))
+        .hasMessageContaining("idempotency-conflict");
     assertThat(count("uploads")).isZero();
   }
 
@@ -85,7 +88,10 @@ class LoadsIT {
   void aRefusedLoadLeavesNothing() throws SQLException {
     lake.ok("CREATE TABLE t (id INT, day DATE, note STRING)");
     // Long enough for chunks to be staged before the bad line is read.
-    String late = "id,day,note\n" + ("1,2024-01-31," + "x".repeat(1_000) + "\n").repeat(5_000) + "2,01/02/2024,\n";
+    String late =
+        "id,day,note\n"
+            + ("1,2024-01-31," + "x".repeat(1_000) + "\n").repeat(5_000)
+            + "2,01/02/2024,\n";
     Map.of(
             "", List.of(late, "Line 5002"),
             "?mode=upsert&key=id", List.of("id\n1\n2\n1\n", "line 4 has that of line 2"),
@@ -95,20 +101,34 @@ class LoadsIT {
             "?key=id", List.of("id\n1\n", "mode=upsert"),
             "?dryrun=true", List.of("id\n1\n", "Unknown parameter"),
             "?dry_run", List.of("id\n1\n", "dry_run"))
-        .forEach((query, bodyAndMessage) -> {
-          Outside.Answer answer = lake.outside().post("/v1/tables/t/rows" + query, bodyAndMessage.get(0));
-          assertThat(answer.status()).as("%s: %s", query, answer.body()).isEqualTo(400);
-          assertThat(answer.json().path("detail").asText()).contains(bodyAndMessage.get(1));
-        });
-    assertThat(lake.outside().post("/v1/tables/t/rows", "x".repeat((100 << 20) + 1)).status()).isEqualTo(413);
+        .forEach(
+            (query, bodyAndMessage) -> {
+              Outside.Answer answer =
+                  lake.outside().post("/v1/tables/t/rows" + query, bodyAndMessage.get(0));
+              assertThat(answer.status()).as("%s: %s", query, answer.body()).isEqualTo(400);
+              assertThat(answer.json().path("detail").asText()).contains(bodyAndMessage.get(1));
+            });
+    assertThat(lake.outside().post("/v1/tables/t/rows", "x".repeat((100 << 20) + 1)).status())
+        .isEqualTo(413);
 
     // The gate comes before the file, whose errors would tell of the table's columns.
     byte[] wrong = "other\n1\n".getBytes(UTF_8);
-    lake.client().access().grant(new Tenancy.Grant("writer", "TABLE_WRITE_DATA", null, "main.default.t"));
-    assertThatThrownBy(() -> lake.client().asUser("stranger").tables().load(APPEND, wrong, null)).hasMessageContaining("unresolved-table");
-    assertThatThrownBy(() -> lake.user("rea", "reader").tables().load(APPEND, wrong, null)).hasMessageContaining("not-authorized");
-    assertThatThrownBy(() -> lake.client().asUser("writer").tables().load(LoadRequest.of("t", LoadMode.UPSERT, "id"), wrong, null)).hasMessageContaining("not-readable");
-    assertThatThrownBy(() -> lake.sql("INSERT INTO t SELECT * FROM junction_upload")).hasMessageContaining("unresolved-table");
+    lake.client()
+        .access()
+        .grant(new Tenancy.Grant("writer", "TABLE_WRITE_DATA", null, "main.default.t"));
+    assertThatThrownBy(() -> lake.client().asUser("stranger").tables().load(APPEND, wrong, null))
+        .hasMessageContaining("unresolved-table");
+    assertThatThrownBy(() -> lake.user("rea", "reader").tables().load(APPEND, wrong, null))
+        .hasMessageContaining("not-authorized");
+    assertThatThrownBy(
+            () ->
+                lake.client()
+                    .asUser("writer")
+                    .tables()
+                    .load(LoadRequest.of("t", LoadMode.UPSERT, "id"), wrong, null))
+        .hasMessageContaining("not-readable");
+    assertThatThrownBy(() -> lake.sql("INSERT INTO t SELECT * FROM junction_upload"))
+        .hasMessageContaining("unresolved-table");
 
     assertThat(lake.inspector().entries()).hasSize(1);
     assertThat(lake.inspector().snapshots("t")).isEmpty();
@@ -117,10 +137,15 @@ class LoadsIT {
 
   @Test
   void ratifySweepsAnUploadWhoseEntryNeverOpened() throws SQLException {
-    try (Connection db = lake.jdbc(); var sql = db.createStatement()) {
-      sql.execute("INSERT INTO junction.uploads VALUES (gen_random_uuid(), NULL, now() - interval '2 hours'), (gen_random_uuid(), NULL, now())");
+    try (Connection db = lake.jdbc();
+        var sql = db.createStatement()) {
+      sql.execute(
+          "INSERT INTO junction.uploads VALUES (gen_random_uuid(), NULL, now() - interval '2 hours'), (gen_random_uuid(), NULL, now())");
       lake.admin().upkeep().ratify(true);
-      assertThat(sql.executeUpdate("DELETE FROM junction.uploads WHERE created_at > now() - interval '1 hour'")).isEqualTo(1);
+      assertThat(
+              sql.executeUpdate(
+                  "DELETE FROM junction.uploads WHERE created_at > now() - interval '1 hour'"))
+          .isEqualTo(1);
     }
     assertThat(count("uploads")).isZero();
   }
@@ -143,7 +168,10 @@ class LoadsIT {
     Statement load = lake.client().tables().load(APPEND, streamed, null);
 
     assertThat(load.error()).isNull();
-    List<String> rows = lake.rows("t", "to_json(struct(*), map('timestampFormat', 'y-M-d H:m:s.SSSSSS', 'timestampNTZFormat', 'y-M-d H:m:s.SSSSSS'))");
+    List<String> rows =
+        lake.rows(
+            "t",
+            "to_json(struct(*), map('timestampFormat', 'y-M-d H:m:s.SSSSSS', 'timestampNTZFormat', 'y-M-d H:m:s.SSSSSS'))");
     assertThat(rows).hasSize(2).containsOnly(rows.get(0));
   }
 
@@ -152,7 +180,9 @@ class LoadsIT {
   }
 
   private long count(String table) throws SQLException {
-    try (Connection db = lake.jdbc(); var sql = db.createStatement(); ResultSet rows = sql.executeQuery("SELECT count(*) FROM junction." + table)) {
+    try (Connection db = lake.jdbc();
+        var sql = db.createStatement();
+        ResultSet rows = sql.executeQuery("SELECT count(*) FROM junction." + table)) {
       rows.next();
       return rows.getLong(1);
     }

@@ -21,15 +21,25 @@ public record FileOptions(
   public static final long LARGEST_BYTES = 100L << 20;
 
   /** The kinds of file. */
-  public enum Format implements Coded { CSV, JSONL }
+  public enum Format implements Coded {
+    CSV,
+    JSONL
+  }
 
   /** What stands before a number's fraction. */
-  public enum DecimalMark implements Coded { POINT, COMMA }
+  public enum DecimalMark implements Coded {
+    POINT,
+    COMMA
+  }
 
   /** Whether the day or the month comes first in a date that ends with its year. */
-  public enum DateOrder implements Coded { DMY, MDY }
+  public enum DateOrder implements Coded {
+    DMY,
+    MDY
+  }
 
   public static JunctionException tooLarge() {
-    return new JunctionException(ErrorCode.TOO_LARGE, "The file is over 100 MiB. Split it, and load the parts one by one.");
+    return new JunctionException(
+        ErrorCode.TOO_LARGE, "The file is over 100 MiB. Split it, and load the parts one by one.");
   }
 }

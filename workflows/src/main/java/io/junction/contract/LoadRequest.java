@@ -20,11 +20,20 @@ public record LoadRequest(
     @Nullable Long maxAffectedRows) {
 
   public static LoadRequest of(String table, LoadMode mode, String... key) {
-    return new LoadRequest(table, mode, List.of(key), FileOptions.NONE, Origin.NONE, StatementRequest.DEFAULT_TIMEOUT_SECONDS, false, null);
+    return new LoadRequest(
+        table,
+        mode,
+        List.of(key),
+        FileOptions.NONE,
+        Origin.NONE,
+        StatementRequest.DEFAULT_TIMEOUT_SECONDS,
+        false,
+        null);
   }
 
   public LoadRequest withFile(FileOptions options) {
-    return new LoadRequest(table, mode, key, options, origin, timeoutSeconds, dryRun, maxAffectedRows);
+    return new LoadRequest(
+        table, mode, key, options, origin, timeoutSeconds, dryRun, maxAffectedRows);
   }
 
   public LoadRequest withOrigin(Origin ids) {
@@ -32,7 +41,15 @@ public record LoadRequest(
   }
 
   public LoadRequest withTimeout(Duration timeout) {
-    return new LoadRequest(table, mode, key, file, origin, Math.toIntExact(timeout.toSeconds()), dryRun, maxAffectedRows);
+    return new LoadRequest(
+        table,
+        mode,
+        key,
+        file,
+        origin,
+        Math.toIntExact(timeout.toSeconds()),
+        dryRun,
+        maxAffectedRows);
   }
 
   public LoadRequest asDryRun() {

@@ -1,8 +1,7 @@
 package io.junction.contract;
 
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
 
 /** Where data came from, in the caller's own ids. Junction stores them and does not read them. */
 @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotId null for the current snapshot
  * @param limit null for a page of 1,000 rows, or a stream of all
  */
-public record RowsRequest(List<String> order, @Nullable Long snapshotId, long offset, @Nullable Long limit) {
+public record RowsRequest(
+    List<String> order, @Nullable Long snapshotId, long offset, @Nullable Long limit) {
 
   public static final RowsRequest ALL = new RowsRequest(List.of(), null, 0, null);
 

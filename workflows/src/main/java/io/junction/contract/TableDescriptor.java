@@ -1,10 +1,10 @@
 package io.junction.contract;
 
-import java.time.Instant;
 import com.fasterxml.jackson.annotation.JsonFormat;
+import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The answer of {@code GET /v1/tables/{name}}.
@@ -25,11 +25,20 @@ public record TableDescriptor(
     Provenance provenance) {
 
   /** The descriptor with these in place of a page of writes. */
-public TableDescriptor withAllWrites(List<Write> writes) {
-return new TableDescriptor(name, schema, key, snapshotId, changedAt, readOnly, tags, classification, new Provenance(provenance.origin(), writes, null));
-}
+  public TableDescriptor withAllWrites(List<Write> writes) {
+    return new TableDescriptor(
+        name,
+        schema,
+        key,
+        snapshotId,
+        changedAt,
+        readOnly,
+        tags,
+        classification,
+        new Provenance(provenance.origin(), writes, null));
+  }
 
-/** A column, with its type in Spark's DDL spelling. */
+  /** A column, with its type in Spark's DDL spelling. */
   public record Column(String name, String type, boolean nullable, @Nullable String comment) {}
 
   /**

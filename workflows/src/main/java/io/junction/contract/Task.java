@@ -1,9 +1,8 @@
 package io.junction.contract;
 
-import java.util.List;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
 import java.util.UUID;
 
 /** A write that is not SQL text. Its request's {@code sql} only describes it. */
@@ -11,7 +10,7 @@ import java.util.UUID;
 @JsonSubTypes({
   @JsonSubTypes.Type(value = Task.Undo.class, name = "undo"),
   @JsonSubTypes.Type(value = Task.Undrop.class, name = "undrop"),
-@JsonSubTypes.Type(value = Task.Load.class, name = "load")
+  @JsonSubTypes.Type(value = Task.Load.class, name = "load")
 })
 public sealed interface Task {
   /** Reverses the rows that an earlier write changed. */
@@ -20,11 +19,13 @@ public sealed interface Task {
   /** Restores the table that was last dropped under this name. */
   record Undrop(String table) implements Task {}
 
-/**
- * Writes the rows of a file, which are staged under the operation's id. Its digest stands for the
- * file when two requests are compared.
- *
- * @param key the columns that an upsert matches by; empty for the table's key
- */
-record Load(String table, LoadMode mode, List<String> key, FileOptions file, String sha256, Origin origin) implements Task {}
+  /**
+   * Writes the rows of a file, which are staged under the operation's id. Its digest stands for the
+   * file when two requests are compared.
+   *
+   * @param key the columns that an upsert matches by; empty for the table's key
+   */
+  record Load(
+      String table, LoadMode mode, List<String> key, FileOptions file, String sha256, Origin origin)
+      implements Task {}
 }

@@ -38,7 +38,11 @@ public final class Tenancy {
    * @param tags replaces all tags
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-public record TableChange(@Nullable Boolean readOnly, @Nullable List<String> tags, @Nullable String classification, @Nullable Origin origin) {
+  public record TableChange(
+      @Nullable Boolean readOnly,
+      @Nullable List<String> tags,
+      @Nullable String classification,
+      @Nullable Origin origin) {
     public TableChange(Boolean readOnly) {
       this(readOnly, null, null, null);
     }

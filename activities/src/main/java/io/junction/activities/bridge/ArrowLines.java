@@ -1,14 +1,13 @@
 package io.junction.activities.bridge;
 
-import org.sparkproject.org.apache.arrow.memory.BufferAllocator;
 import java.io.IOException;
-import org.sparkproject.org.apache.arrow.memory.RootAllocator;
 import java.io.UncheckedIOException;
-
-import org.sparkproject.org.apache.arrow.vector.VarCharVector;
-import org.sparkproject.org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.spark.connect.proto.LocalRelation;
 import org.sparkproject.com.google.protobuf.ByteString;
+import org.sparkproject.org.apache.arrow.memory.BufferAllocator;
+import org.sparkproject.org.apache.arrow.memory.RootAllocator;
+import org.sparkproject.org.apache.arrow.vector.VarCharVector;
+import org.sparkproject.org.apache.arrow.vector.VectorSchemaRoot;
 import org.sparkproject.org.apache.arrow.vector.ipc.ArrowStreamWriter;
 
 /** Turns lines of UTF-8 into a relation with the one column {@code line}. */

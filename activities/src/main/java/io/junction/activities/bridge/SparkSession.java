@@ -65,21 +65,24 @@ public final class SparkSession implements AutoCloseable {
   }
 
   /** Makes a temporary view with the column {@code line}, of lines that each end in a line feed. */
-public EngineReport defineLines(String name, byte[] text, BooleanSupplier goOn) {
-  return define(name, Relation.newBuilder().setLocalRelation(ArrowLines.relation(text)), goOn);
-}
+  public EngineReport defineLines(String name, byte[] text, BooleanSupplier goOn) {
+    return define(name, Relation.newBuilder().setLocalRelation(ArrowLines.relation(text)), goOn);
+  }
 
-/** Makes a temporary view of a query. */
-public EngineReport defineView(String name, String sql, BooleanSupplier goOn) {
-  return define(name, relation(sql, Parameters.NONE), goOn);
-}
+  /** Makes a temporary view of a query. */
+  public EngineReport defineView(String name, String sql, BooleanSupplier goOn) {
+    return define(name, relation(sql, Parameters.NONE), goOn);
+  }
 
-private EngineReport define(String name, Relation.Builder input, BooleanSupplier goOn) {
-  Command.Builder command = Command.newBuilder().setCreateDataframeView(CreateDataFrameViewCommand.newBuilder().setName(name).setInput(input));
-  return run(Plan.newBuilder().setCommand(command).build(), response -> {}, goOn);
-}
+  private EngineReport define(String name, Relation.Builder input, BooleanSupplier goOn) {
+    Command.Builder command =
+        Command.newBuilder()
+            .setCreateDataframeView(
+                CreateDataFrameViewCommand.newBuilder().setName(name).setInput(input));
+    return run(Plan.newBuilder().setCommand(command).build(), response -> {}, goOn);
+  }
 
-private EngineReport run(
+  private EngineReport run(
       Plan plan, Consumer<ExecutePlanResponse> responses, BooleanSupplier goOn) {
     ExecutePlanRequest request =
         ExecutePlanRequest.newBuilder()

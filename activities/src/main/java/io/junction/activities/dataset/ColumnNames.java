@@ -1,17 +1,17 @@
 package io.junction.activities.dataset;
 
-import java.util.HashMap;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
 import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
+import java.text.Normalizer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import io.junction.contract.Text;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
-import java.text.Normalizer;
 import org.apache.iceberg.types.Types;
 
 /** Finds columns by the names that people write for them. */
@@ -31,21 +31,31 @@ public final class ColumnNames {
   /** The column of this name, else the only one that differs in case, spaces, - or _. */
   public Optional<Types.NestedField> find(String name) {
     return Optional.ofNullable(exact.get(name))
-        .or(() -> Optional.ofNullable(loose.get(loosely(name))).filter(alike -> alike.size() == 1).map(alike -> alike.get(0)));
+        .or(
+            () ->
+                Optional.ofNullable(loose.get(loosely(name)))
+                    .filter(alike -> alike.size() == 1)
+                    .map(alike -> alike.get(0)));
   }
 
   /** A column that a parameter of the request names. */
   public Types.NestedField named(String parameter, String name) {
-    return find(name).orElseThrow(() -> JunctionException.invalid("In \"" + parameter + "\", " + unknown(name)));
+    return find(name)
+        .orElseThrow(() -> JunctionException.invalid("In \"" + parameter + "\", " + unknown(name)));
   }
 
   /** The end of a sentence that refuses a name. */
   public String unknown(String name) {
-    return "\"" + Text.shorten(Text.oneLine(name), 80) + "\" is none of the columns "
-        + Text.shorten(Text.oneLine(fields.stream().map(Types.NestedField::name).collect(joining(", "))), 400) + ".";
+    return "\""
+        + Text.shorten(Text.oneLine(name), 80)
+        + "\" is none of the columns "
+        + Text.shorten(
+            Text.oneLine(fields.stream().map(Types.NestedField::name).collect(joining(", "))), 400)
+        + ".";
   }
 
   private static String loosely(String name) {
-    return GAPS.matcher(Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT)).replaceAll("");
+    return GAPS.matcher(Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT))
+        .replaceAll("");
   }
 }

@@ -1,28 +1,27 @@
 package io.junction.activities.dataset;
 
-import java.util.ArrayList;
-import io.junction.ledger.index.Dataset;
-import java.util.HashMap;
-import java.time.Instant;
-import io.junction.contract.Json;
-import io.junction.ledger.dataset.Labels;
 import io.junction.catalog.Lake;
+import io.junction.contract.Json;
+import io.junction.contract.Origin;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.TableDescriptor;
+import io.junction.contract.Task;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.dataset.Labels;
 import io.junction.ledger.dataset.Lineage;
+import io.junction.ledger.index.Dataset;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.junction.contract.Origin;
-import io.junction.ledger.access.Privilege;
-import io.junction.ledger.access.Rights;
-import io.junction.contract.StatementRequest;
-import io.junction.ledger.Store;
-import io.junction.contract.TableDescriptor;
-import org.apache.iceberg.TableMetadata;
-import io.junction.contract.Task;
 import java.util.UUID;
-
 import java.util.function.LongFunction;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 
 /** Describes a table from the catalog, the index and the ledger, as far as its viewer may know. */
 public final class Descriptors {
@@ -39,7 +38,8 @@ public final class Descriptors {
    *
    * @param link gives the path of the page before a sequence number
    */
-  public TableDescriptor describe(Rights viewer, String name, long before, int limit, LongFunction<String> link) {
+  public TableDescriptor describe(
+      Rights viewer, String name, long before, int limit, LongFunction<String> link) {
     Dataset table = new Tables(store).table(viewer, name, Privilege.TABLE_LIST);
     List<Lineage.Entry> writes = new Lineage(store.db()).writes(table, before, limit + 1);
     TableMetadata metadata = lake.upstream().load(table);
@@ -48,7 +48,10 @@ public final class Descriptors {
     return new TableDescriptor(
         table.fullName(),
         metadata.schema().columns().stream()
-            .map(c -> new TableDescriptor.Column(c.name(), SparkTypes.ddl(c.type()), c.isOptional(), c.doc()))
+            .map(
+                c ->
+                    new TableDescriptor.Column(
+                        c.name(), SparkTypes.ddl(c.type()), c.isOptional(), c.doc()))
             .toList(),
         key(metadata.schema()),
         metadata.currentSnapshot() == null ? null : metadata.currentSnapshot().snapshotId(),
@@ -58,7 +61,10 @@ public final class Descriptors {
         labels.classification(),
         new TableDescriptor.Provenance(
             labels.origin(),
-            writes.stream().limit(limit).map(entry -> write(viewer, table, entry, sources)).toList(),
+            writes.stream()
+                .limit(limit)
+                .map(entry -> write(viewer, table, entry, sources))
+                .toList(),
             writes.size() > limit ? link.apply(writes.get(limit - 1).seq()) : null));
   }
 
@@ -67,17 +73,25 @@ public final class Descriptors {
     return schema.identifierFieldIds().stream().sorted().map(schema::findColumnName).toList();
   }
 
-  private TableDescriptor.Write write(Rights viewer, Dataset table, Lineage.Entry entry, Map<UUID, Optional<Dataset>> known) {
+  private TableDescriptor.Write write(
+      Rights viewer, Dataset table, Lineage.Entry entry, Map<UUID, Optional<Dataset>> known) {
     List<String> seen = new ArrayList<>();
     for (int i = 0; i < entry.sourceIds().size(); i++) {
-      Optional<Dataset> source = known.computeIfAbsent(entry.sourceIds().get(i), store.datasets()::find);
+      Optional<Dataset> source =
+          known.computeIfAbsent(entry.sourceIds().get(i), store.datasets()::find);
       // A source that has left the index has no grants of its own any more.
-      if (source.map(viewer::sees).orElseGet(() -> viewer.has(Privilege.TABLE_LIST, viewer.subject().workspace()))) {
+      if (source
+          .map(viewer::sees)
+          .orElseGet(() -> viewer.has(Privilege.TABLE_LIST, viewer.subject().workspace()))) {
         seen.add(source.map(Dataset::fullName).orElse(entry.sourceNames().get(i)));
       }
     }
     String request = entry.request();
-    Task.Load load = request != null && Json.read(request, StatementRequest.class).task() instanceof Task.Load task ? task : null;
+    Task.Load load =
+        request != null
+                && Json.read(request, StatementRequest.class).task() instanceof Task.Load task
+            ? task
+            : null;
     boolean reader = viewer.has(Privilege.TABLE_READ_DATA, table);
     return new TableDescriptor.Write(
         entry.id(),

@@ -1,11 +1,11 @@
 package io.junction.activities.dataset;
 
-import io.junction.ledger.index.Dataset;
-import java.util.function.Function;
-import java.util.Locale;
-import java.util.UUID;
 import static java.util.stream.Collectors.joining;
 
+import io.junction.ledger.index.Dataset;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.function.Function;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
@@ -29,10 +29,16 @@ public final class SparkTypes {
   public static String ddl(Type type, Function<Type, String> leaves) {
     return switch (type.typeId()) {
       case LIST -> "ARRAY<" + ddl(type.asListType().elementType(), leaves) + ">";
-      case MAP -> "MAP<" + ddl(type.asMapType().keyType(), leaves) + ", " + ddl(type.asMapType().valueType(), leaves) + ">";
-      case STRUCT -> type.asStructType().fields().stream()
-          .map(field -> quoteIfNeeded(field.name()) + ": " + ddl(field.type(), leaves))
-          .collect(joining(", ", "STRUCT<", ">"));
+      case MAP ->
+          "MAP<"
+              + ddl(type.asMapType().keyType(), leaves)
+              + ", "
+              + ddl(type.asMapType().valueType(), leaves)
+              + ">";
+      case STRUCT ->
+          type.asStructType().fields().stream()
+              .map(field -> quoteIfNeeded(field.name()) + ": " + ddl(field.type(), leaves))
+              .collect(joining(", ", "STRUCT<", ">"));
       default -> leaves.apply(type);
     };
   }
@@ -40,7 +46,8 @@ public final class SparkTypes {
   /** Whether Spark can sort by it. */
   static boolean sortable(Type type) {
     return type.isNestedType()
-        ? !type.isMapType() && type.asNestedType().fields().stream().allMatch(field -> sortable(field.type()))
+        ? !type.isMapType()
+            && type.asNestedType().fields().stream().allMatch(field -> sortable(field.type()))
         : !type.isVariantType();
   }
 
@@ -53,7 +60,8 @@ public final class SparkTypes {
       case LONG -> "BIGINT";
       case UUID -> "STRING";
       case FIXED -> "BINARY";
-      case TIMESTAMP -> ((Types.TimestampType) type).shouldAdjustToUTC() ? "TIMESTAMP" : "TIMESTAMP_NTZ";
+      case TIMESTAMP ->
+          ((Types.TimestampType) type).shouldAdjustToUTC() ? "TIMESTAMP" : "TIMESTAMP_NTZ";
       default -> type.toString().replace(" ", "").toUpperCase(Locale.ROOT);
     };
   }

@@ -1,37 +1,37 @@
 package io.junction.activities.dataset;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.function.Consumer;
-import io.junction.ledger.index.Dataset;
-import io.junction.activities.Engine;
-import io.junction.contract.ErrorCode;
-import java.util.function.Function;
-import java.io.IOException;
-import io.junction.contract.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.junction.contract.JunctionException;
-import io.junction.catalog.Lake;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.OutputStream;
-import io.junction.ledger.access.Privilege;
-import io.junction.contract.QueryResult;
-import io.junction.activities.read.Reads;
-import io.junction.ledger.access.Rights;
-import io.junction.contract.RowPage;
-import io.junction.contract.RowsRequest;
-import org.apache.iceberg.Snapshot;
-import io.junction.contract.StatementRequest;
-import io.junction.ledger.access.Subject;
-import org.apache.iceberg.TableMetadata;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.activities.Engine;
+import io.junction.activities.read.Reads;
+import io.junction.catalog.Lake;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.contract.QueryResult;
+import io.junction.contract.RowPage;
+import io.junction.contract.RowsRequest;
+import io.junction.contract.StatementRequest;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Dataset;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table's rows at one snapshot, by queries that pass the gate like any other. */
 public final class TableRows {
@@ -57,19 +57,29 @@ public final class TableRows {
   /** Authorizes a read and fixes its snapshot. */
   public Pinned pin(Rights rights, String name, RowsRequest request) {
     engine.limits().checkRate(rights.subject().workspace());
-Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_READ_DATA);
+    Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_READ_DATA);
     TableMetadata metadata = lake.upstream().load(table);
     Long asked = request.snapshotId();
     Snapshot snapshot = asked == null ? metadata.currentSnapshot() : metadata.snapshot(asked);
     if (asked != null && snapshot == null) {
-      throw new JunctionException(ErrorCode.NOT_FOUND,
-          table.fullName() + " has no snapshot " + asked + ". It may have expired; start again without \"snapshot\".");
+      throw new JunctionException(
+          ErrorCode.NOT_FOUND,
+          table.fullName()
+              + " has no snapshot "
+              + asked
+              + ". It may have expired; start again without \"snapshot\".");
     }
     // The snapshot's own schema and key, so that a later ALTER cannot change the order.
-    Schema schema = snapshot == null || snapshot.schemaId() == null
-        ? metadata.schema() : requireNonNull(metadata.schemasById().get(snapshot.schemaId()));
-    return new Pinned(rights.subject(), table, snapshot == null ? null : snapshot.snapshotId(),
-        new RowOrder(schema, request.order(), schema.identifierFieldIds()), request);
+    Schema schema =
+        snapshot == null || snapshot.schemaId() == null
+            ? metadata.schema()
+            : requireNonNull(metadata.schemasById().get(snapshot.schemaId()));
+    return new Pinned(
+        rights.subject(),
+        table,
+        snapshot == null ? null : snapshot.snapshotId(),
+        new RowOrder(schema, request.order(), schema.identifierFieldIds()),
+        request);
   }
 
   /** A read whose snapshot and order are fixed. */
@@ -82,7 +92,12 @@ Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_REA
     private long rows;
     private long size;
 
-    private Pinned(Subject subject, Dataset table, @Nullable Long snapshotId, RowOrder order, RowsRequest request) {
+    private Pinned(
+        Subject subject,
+        Dataset table,
+        @Nullable Long snapshotId,
+        RowOrder order,
+        RowsRequest request) {
       this.subject = subject;
       this.table = table;
       this.snapshotId = snapshotId;
@@ -98,29 +113,44 @@ Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_REA
     public RowPage page(Function<RowsRequest, String> link) {
       long limit = requireNonNullElse(request.limit(), (long) USUAL_PAGE);
       List<List<JsonNode>> page = new ArrayList<>();
-      reads.inOnePlace(subject, () -> window(limit + 1, row -> {
-        if (page.size() < limit && size < PAGE_CHARACTERS) {
-          page.add(row.valueStream().toList());
-          size += Json.write(row).length();
-        }
-      }));
-      return new RowPage(snapshotId, order.declared(), request.offset(), order.result(), page,
-          rows > page.size() ? link.apply(request.atSnapshot(snapshotId).range(request.offset() + page.size(), limit)) : null);
+      reads.inOnePlace(
+          subject,
+          () ->
+              window(
+                  limit + 1,
+                  row -> {
+                    if (page.size() < limit && size < PAGE_CHARACTERS) {
+                      page.add(row.valueStream().toList());
+                      size += Json.write(row).length();
+                    }
+                  }));
+      return new RowPage(
+          snapshotId,
+          order.declared(),
+          request.offset(),
+          order.result(),
+          page,
+          rows > page.size()
+              ? link.apply(
+                  request.atSnapshot(snapshotId).range(request.offset() + page.size(), limit))
+              : null);
     }
 
     /** Writes the rows as JSON Lines, in the form that a load takes. */
     public void stream(OutputStream out) {
       long limit = requireNonNullElse(request.limit(), Long.MAX_VALUE);
       List<QueryResult.Column> columns = order.result();
-      reads.inOnePlace(subject, () -> {
-        long wanted = 0;
-        while (rows == wanted && rows < limit) {
-          long fitting = rows == 0 ? LARGEST_PAGE : Math.max(1, WINDOW_BYTES * rows / size);
-          long count = Math.min(limit - rows, Math.min(fitting, reads.mostRows()));
-          wanted += count;
-          window(count, row -> size += writeLine(out, columns, row));
-        }
-      });
+      reads.inOnePlace(
+          subject,
+          () -> {
+            long wanted = 0;
+            while (rows == wanted && rows < limit) {
+              long fitting = rows == 0 ? LARGEST_PAGE : Math.max(1, WINDOW_BYTES * rows / size);
+              long count = Math.min(limit - rows, Math.min(fitting, reads.mostRows()));
+              wanted += count;
+              window(count, row -> size += writeLine(out, columns, row));
+            }
+          });
     }
 
     private void window(long count, Consumer<ArrayNode> each) {
@@ -128,11 +158,18 @@ Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_REA
         return;
       }
       UUID id = UUID.randomUUID();
-      StatementRequest query = StatementRequest.of(order.query(table, snapshotId, request.offset() + rows, count));
-      reads.readInto(id, subject, engine.gate().admit(subject, id, query), query, (int) count, row -> {
-        rows++;
-        each.accept(row);
-      });
+      StatementRequest query =
+          StatementRequest.of(order.query(table, snapshotId, request.offset() + rows, count));
+      reads.readInto(
+          id,
+          subject,
+          engine.gate().admit(subject, id, query),
+          query,
+          (int) count,
+          row -> {
+            rows++;
+            each.accept(row);
+          });
     }
   }
 
@@ -141,7 +178,8 @@ Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_REA
     for (int i = 0; i < columns.size(); i++) {
       JsonNode value = row.get(i);
       boolean variant = value.isTextual() && columns.get(i).type().equals("VARIANT");
-      object.set(columns.get(i).name(), variant ? Json.read(value.textValue(), JsonNode.class) : value);
+      object.set(
+          columns.get(i).name(), variant ? Json.read(value.textValue(), JsonNode.class) : value);
     }
     byte[] line = (Json.write(object) + "\n").getBytes(UTF_8);
     try {

@@ -1,14 +1,14 @@
 package io.junction.activities.dataset;
 
-import io.junction.ledger.access.AccessEvents;
-import java.util.function.Consumer;
-import io.junction.ledger.index.Dataset;
+import io.junction.activities.gate.Resolver;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.access.Privilege;
-import io.junction.activities.gate.Resolver;
-import io.junction.ledger.access.Rights;
 import io.junction.ledger.Store;
+import io.junction.ledger.access.AccessEvents;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.Dataset;
+import java.util.function.Consumer;
 
 /** Finds the table that a route names. */
 public final class Tables {
@@ -21,18 +21,23 @@ public final class Tables {
   /** The table or view, if the caller passes the check. The decisions are recorded. */
   public Dataset checked(Rights rights, String name, Consumer<Dataset> check) {
     try {
-      Dataset dataset = Resolver.of(store, rights.subject().workspace()).visible(rights, Resolver.parse(name));
+      Dataset dataset =
+          Resolver.of(store, rights.subject().workspace()).visible(rights, Resolver.parse(name));
       check.accept(dataset);
       return dataset;
     } finally {
-      store.accessEvents().record(rights.subject(), rights.decisions(), AccessEvents.Source.GATE, null);
+      store
+          .accessEvents()
+          .record(rights.subject(), rights.decisions(), AccessEvents.Source.GATE, null);
     }
   }
 
   Dataset table(Rights rights, String name, Privilege needed) {
     Dataset table = checked(rights, name, dataset -> rights.require(needed, dataset));
     if (table.isView()) {
-      throw new JunctionException(ErrorCode.VERB_NOT_ALLOWED, table.fullName() + " is a view, and this route needs a table. Use SQL.");
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          table.fullName() + " is a view, and this route needs a table. Use SQL.");
     }
     return table;
   }

@@ -1,18 +1,17 @@
 package io.junction.activities.gate;
 
-import io.junction.activities.load.LoadSql;
-import io.junction.contract.Task;
-import io.junction.ledger.dataset.Uploads;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.junction.activities.load.LoadSql;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
@@ -41,13 +40,20 @@ public final class Gate {
 
   /** Decides on the grants and the index as they are now, and records the decisions. */
   public Scope admit(Subject subject, UUID statementId, StatementRequest request) {
-    String sql = request.task() instanceof Task.Load load ? LoadSql.of(load, new Uploads(store.db()).find(statementId)) : RequestRules.textOf(request);
-Facts facts = read(sql);
+    String sql =
+        request.task() instanceof Task.Load load
+            ? LoadSql.of(load, new Uploads(store.db()).find(statementId))
+            : RequestRules.textOf(request);
+    Facts facts = read(sql);
     RequestRules.checkParameters(facts, request.parameters());
     Rights rights = store.grants().rightsOf(subject);
     try {
       return authorize(
-          rights, parser.engineText(sql), facts, resolver(rights, request.namespace()), request.task() instanceof Task.Load);
+          rights,
+          parser.engineText(sql),
+          facts,
+          resolver(rights, request.namespace()),
+          request.task() instanceof Task.Load);
     } finally {
       store
           .accessEvents()
@@ -75,7 +81,9 @@ Facts facts = read(sql);
         name == null ? null : new Targets(store, rights, resolver).admit(facts, name);
     Sources sources = new Sources(store, rights, this::read);
     // A load's only source is its own file, in a view that is no table of the workspace.
-if (!load) { sources.admit(facts, resolver); }
+    if (!load) {
+      sources.admit(facts, resolver);
+    }
     Dataset dataset = target == null ? null : target.dataset();
     Plan plan = null;
     if (target != null && facts.writes()) {
@@ -109,7 +117,10 @@ if (!load) { sources.admit(facts, resolver); }
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
         resolver.spellings(),
-        datasets, sources.read(), dataset, plan,
+        datasets,
+        sources.read(),
+        dataset,
+        plan,
         target != null && target.moot());
   }
 

@@ -2,6 +2,7 @@ package io.junction.activities.gate;
 
 import io.junction.activities.bridge.Literals;
 import io.junction.contract.JunctionException;
+import io.junction.contract.KeyRule;
 import io.junction.contract.Parameters;
 import io.junction.contract.RowCap;
 import io.junction.contract.StatementRequest;
@@ -15,20 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What a request must be like, whatever its SQL says. */
 final class RequestRules {
-  private static final int LONGEST_KEY = 255;
+
   private static final int LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
   private RequestRules() {}
 
   static void check(@Nullable String key, StatementRequest request) {
     request.checkSize();
-    if (key != null
-        && (key.isBlank() || key.length() > LONGEST_KEY || !Text.oneLine(key).equals(key))) {
-      throw JunctionException.invalid(
-          "An idempotency key is 1 to "
-              + LONGEST_KEY
-              + " characters, none of them a control character.");
-    } else if (textOf(request).isBlank()) {
+    if (key != null) {
+      KeyRule.check(key);
+    }
+    if (textOf(request).isBlank()) {
       throw JunctionException.invalid("\"sql\" is empty. Send one statement.");
     } else if (!Text.storable(request.sql()).equals(request.sql())) {
       throw JunctionException.invalid(

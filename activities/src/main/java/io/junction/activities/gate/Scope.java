@@ -25,7 +25,8 @@ public record Scope(
     String defaultCatalog,
     String defaultSchema,
     Set<String> catalogs,
-    List<Dataset> datasets, List<Dataset> sources,
+    List<Dataset> datasets,
+    List<Dataset> sources,
     @Nullable Dataset target,
     @Nullable Plan plan,
     boolean moot) {

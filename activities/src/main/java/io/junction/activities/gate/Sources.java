@@ -47,9 +47,11 @@ final class Sources {
     return read.stream().anyMatch(d -> d.id().equals(dataset.id()));
   }
 
-  List<Dataset> read() { return List.copyOf(read); }
+  List<Dataset> read() {
+    return List.copyOf(read);
+  }
 
-Stream<Dataset> all() {
+  Stream<Dataset> all() {
     return Stream.concat(read.stream(), described.stream());
   }
 

@@ -1,14 +1,14 @@
 package io.junction.activities.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayOutputStream;
+import java.util.List;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Packs rows for Spark. A chunk is lines of UTF-8, each a JSON array of rows, each an array of
@@ -68,7 +68,11 @@ final class Chunks {
   private void flush() {
     bytes += chunk.size();
     if (bytes > MOST_BYTES) {
-      throw new JunctionException(ErrorCode.TOO_LARGE, "The file has so many cells that they take over " + (MOST_BYTES >> 20) + " MiB. Split it, and load the parts one by one.");
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE,
+          "The file has so many cells that they take over "
+              + (MOST_BYTES >> 20)
+              + " MiB. Split it, and load the parts one by one.");
     }
     store.accept(chunk.toByteArray(), count++);
     chunk.reset();

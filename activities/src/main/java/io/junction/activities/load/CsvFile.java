@@ -1,24 +1,24 @@
 package io.junction.activities.load;
 
-import java.util.ArrayList;
-import io.junction.activities.dataset.ColumnNames;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.junction.activities.dataset.ColumnNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Reads CSV with a header, as spreadsheets and people save it. */
 final class CsvFile {
@@ -38,9 +38,9 @@ final class CsvFile {
   private final List<Optional<Types.NestedField>> header = new ArrayList<>();
 
   /** Whether "" is NULL too: a program that quotes the header mostly quotes every cell. */
-private final boolean quotesNull;
+  private final boolean quotesNull;
 
-private record Guess(char delimiter, long record, long matches, boolean quoted) {}
+  private record Guess(char delimiter, long record, long matches, boolean quoted) {}
 
   /** Takes the delimiter and the row under which most cells name columns. */
   CsvFile(String head, ColumnNames names, @Nullable String nullText) throws IOException {
@@ -48,11 +48,23 @@ private record Guess(char delimiter, long record, long matches, boolean quoted) 
     this.nullText = nullText;
     Guess best = new Guess(',', 0, 0, false);
     for (char candidate : DELIMITERS.toCharArray()) {
-      try (CSVParser parser = CSVParser.parse(head, format(candidate).setLenientEof(true).setTrailingData(true).setMaxRows(HEAD_ROWS).get())) {
+      try (CSVParser parser =
+          CSVParser.parse(
+              head,
+              format(candidate)
+                  .setLenientEof(true)
+                  .setTrailingData(true)
+                  .setMaxRows(HEAD_ROWS)
+                  .get())) {
         for (CSVRecord record : parser) {
           long matches = filled(record).filter(cell -> names.find(cell).isPresent()).count();
           if (matches > best.matches()) {
-            best = new Guess(candidate, record.getRecordNumber(), matches, head.startsWith("\"", (int) record.getCharacterPosition()));
+            best =
+                new Guess(
+                    candidate,
+                    record.getRecordNumber(),
+                    matches,
+                    head.startsWith("\"", (int) record.getCharacterPosition()));
           }
           if (matches > 1 && matches == filled(record).count()) {
             break;
@@ -62,7 +74,7 @@ private record Guess(char delimiter, long record, long matches, boolean quoted) 
     }
     delimiter = best.delimiter();
     headerRecord = best.record();
-quotesNull = best.quoted() && nullText == null;
+    quotesNull = best.quoted() && nullText == null;
   }
 
   boolean semicolons() {
@@ -77,11 +89,16 @@ quotesNull = best.quoted() && nullText == null;
         long filled = filled(record).count();
         if (record.getRecordNumber() == headerRecord) {
           if (widestTitle >= filled) {
-            throw BadValue.at(line, "this looks like the header, and there are rows above it. Move it to the top.");
+            throw BadValue.at(
+                line,
+                "this looks like the header, and there are rows above it. Move it to the top.");
           }
           readHeader(record, line, rows);
         } else if (filled > 0 && headerRecord == 0) {
-          throw BadValue.at(line, "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and " + names.unknown(filled(record).findFirst().orElseThrow()));
+          throw BadValue.at(
+              line,
+              "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and "
+                  + names.unknown(filled(record).findFirst().orElseThrow()));
         } else if (record.getRecordNumber() < headerRecord) {
           boolean excelHint = line == 1 && filled(record).anyMatch(cell -> cell.startsWith("sep="));
           widestTitle = Math.max(widestTitle, excelHint ? 0 : filled);
@@ -93,7 +110,9 @@ quotesNull = best.quoted() && nullText == null;
       }
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof CSVException) {
-        throw BadValue.at(line, "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it.");
+        throw BadValue.at(
+            line,
+            "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it.");
       }
       throw requireNonNull(e.getCause());
     }
@@ -101,11 +120,14 @@ quotesNull = best.quoted() && nullText == null;
 
   private void readHeader(CSVRecord record, long line, FileRows rows) {
     for (String cell : record) {
-      Optional<Types.NestedField> column = isBlank(cell)
-          ? Optional.empty()
-          : Optional.of(names.find(cell).orElseThrow(() -> BadValue.at(line, names.unknown(cell))));
+      Optional<Types.NestedField> column =
+          isBlank(cell)
+              ? Optional.empty()
+              : Optional.of(
+                  names.find(cell).orElseThrow(() -> BadValue.at(line, names.unknown(cell))));
       if (column.isPresent() && header.contains(column)) {
-        throw BadValue.at(line, "the header names " + BadValue.shown(column.get().name()) + " twice.");
+        throw BadValue.at(
+            line, "the header names " + BadValue.shown(column.get().name()) + " twice.");
       }
       header.add(column);
       column.ifPresent(rows::column);
@@ -120,10 +142,20 @@ quotesNull = best.quoted() && nullText == null;
       String cell = i < record.size() ? record.get(i) : null;
       if (column.isEmpty()) {
         if (!isBlank(cell)) {
-          throw BadValue.at(line, "cell " + (i + 1) + ", " + BadValue.shown(requireNonNull(cell)) + ", has no name in the header. Quote a value that holds the delimiter.");
+          throw BadValue.at(
+              line,
+              "cell "
+                  + (i + 1)
+                  + ", "
+                  + BadValue.shown(requireNonNull(cell))
+                  + ", has no name in the header. Quote a value that holds the delimiter.");
         }
       } else if (i >= record.size()) {
-        throw BadValue.at(line, "the row ends before the column " + BadValue.shown(column.get().name()) + ". Give it a cell for each column, even an empty one.");
+        throw BadValue.at(
+            line,
+            "the row ends before the column "
+                + BadValue.shown(column.get().name())
+                + ". Give it a cell for each column, even an empty one.");
       } else {
         likeHeader = likeHeader && cell != null && names.find(cell).equals(column);
         cells.add(value(cell, column.get(), line));
@@ -154,6 +186,10 @@ quotesNull = best.quoted() && nullText == null;
 
   /** An empty cell is null unless it is quoted. Blank lines stay, to be counted. */
   private static CSVFormat.Builder format(char delimiter) {
-    return CSVFormat.RFC4180.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).setQuoteMode(QuoteMode.ALL_NON_NULL);
+    return CSVFormat.RFC4180
+        .builder()
+        .setDelimiter(delimiter)
+        .setIgnoreSurroundingSpaces(true)
+        .setQuoteMode(QuoteMode.ALL_NON_NULL);
   }
 }

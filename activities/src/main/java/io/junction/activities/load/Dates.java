@@ -1,11 +1,5 @@
 package io.junction.activities.load;
 
-import java.util.List;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.FileOptions.DateOrder;
@@ -15,16 +9,24 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one file's dates and times, in ISO 8601 or as spreadsheets write them. */
 final class Dates {
   private static final int LONGEST = 80;
-  private static final String NOT_A_DATE = "is not a date or time such as 2026-01-31 or 2026-01-31 14:30:00, with a year of four digits.";
+  private static final String NOT_A_DATE =
+      "is not a date or time such as 2026-01-31 or 2026-01-31 14:30:00, with a year of four digits.";
   private static final String TIME =
       "(?:(?:T|,?\\h+)(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
           + "\\h*(?<half>[AP]M)?\\h*(?<zone>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?";
 
-  private static final Pattern YEAR_LAST = form("(?<day>\\d{1,2})(?<mark>[-/.])(?<month>\\d{1,2})\\k<mark>(?<year>\\d{4})");
+  private static final Pattern YEAR_LAST =
+      form("(?<day>\\d{1,2})(?<mark>[-/.])(?<month>\\d{1,2})\\k<mark>(?<year>\\d{4})");
   private static final List<Pattern> FORMS =
       List.of(
           form("(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})"),
@@ -48,7 +50,9 @@ final class Dates {
         Matcher parts = form.matcher(text);
         if (parts.matches()) {
           try {
-            return new Moment(date(parts, form.equals(YEAR_LAST)).atTime(time(parts)), offset(parts.group("zone")));
+            return new Moment(
+                date(parts, form.equals(YEAR_LAST)).atTime(time(parts)),
+                offset(parts.group("zone")));
           } catch (DateTimeException e) {
             throw new BadValue("is not a real date or time: " + e.getMessage() + ".", e);
           }
@@ -62,14 +66,17 @@ final class Dates {
     int year = number(parts, "year");
     int month = month(parts.group("month"));
     int day = number(parts, "day");
-    return yearLast && monthFirst(day, month, parts.group("mark")) ? LocalDate.of(year, day, month) : LocalDate.of(year, month, day);
+    return yearLast && monthFirst(day, month, parts.group("mark"))
+        ? LocalDate.of(year, day, month)
+        : LocalDate.of(year, month, day);
   }
 
   private boolean monthFirst(int first, int second, String mark) {
     if (declared != null) {
       return declared == DateOrder.MDY;
     } else if (first <= 12 && second <= 12 && first != second && !mark.equals(".")) {
-      throw new BadValue("could have the day or the month first. Say which with the option dates=dmy or dates=mdy.");
+      throw new BadValue(
+          "could have the day or the month first. Say which with the option dates=dmy or dates=mdy.");
     }
     // Those who write dates with points put the day first.
     return second > 12 && !mark.equals(".");
@@ -95,7 +102,9 @@ final class Dates {
       }
       hour = hour % 12 + (half.equalsIgnoreCase("PM") ? 12 : 0);
     }
-    int nanos = Integer.parseInt((requireNonNullElse(parts.group("fraction"), "") + "000000000").substring(0, 9));
+    int nanos =
+        Integer.parseInt(
+            (requireNonNullElse(parts.group("fraction"), "") + "000000000").substring(0, 9));
     if (nanos % 1000 != 0) {
       throw new BadValue("is finer than the microseconds that the column holds.");
     }

@@ -1,28 +1,28 @@
 package io.junction.activities.load;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
 import io.junction.contract.Json;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import io.junction.ledger.access.Secret;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-
-import org.apache.commons.io.IOUtils;
-
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.commons.io.IOUtils;
 
-/** Finds the lines that share a key. Digests go to disk in buckets, and one is in memory at a time. */
+/**
+ * Finds the lines that share a key. Digests go to disk in buckets, and one is in memory at a time.
+ */
 final class DuplicateKeys implements Closeable {
   private static final long FILE_BYTES_PER_BUCKET = 1 << 20;
   private static final int RECORD_BYTES = 3 * Long.BYTES;
@@ -38,7 +38,8 @@ final class DuplicateKeys implements Closeable {
   DuplicateKeys(Path directory, long fileBytes) throws IOException {
     for (int i = 0; i <= fileBytes / FILE_BYTES_PER_BUCKET; i++) {
       files.add(directory.resolve("keys-" + i));
-      buckets.add(new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(files.get(i)))));
+      buckets.add(
+          new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(files.get(i)))));
     }
   }
 
@@ -61,8 +62,11 @@ final class DuplicateKeys implements Closeable {
     for (Path file : files) {
       Map<UUID, Long> firsts = new HashMap<>();
       int enough = pairs.size() + MOST_NAMED;
-      try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
-        for (long left = Files.size(file) / RECORD_BYTES; left > 0 && pairs.size() < enough; left--) {
+      try (DataInputStream in =
+          new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+        for (long left = Files.size(file) / RECORD_BYTES;
+            left > 0 && pairs.size() < enough;
+            left--) {
           UUID digest = new UUID(in.readLong(), in.readLong());
           long line = in.readLong();
           Long first = firsts.putIfAbsent(digest, line);

@@ -2,7 +2,6 @@ package io.junction.activities.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-
 import org.apache.iceberg.types.Types;
 
 /** Takes a file's rows as its reader finds them. */

@@ -1,22 +1,20 @@
 package io.junction.activities.load;
 
-import io.junction.contract.ErrorCode;
-import java.io.IOException;
-import io.junction.contract.JunctionException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.LineNumberReader;
-import org.apache.commons.io.IOUtils;
-
-import java.io.BufferedReader;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.LineNumberReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
+import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A file's characters, with a bound on those of one row so that no file fills the heap. */
 final class FileText extends Reader {
@@ -37,7 +35,10 @@ final class FileText extends Reader {
     try {
       return name == null ? UTF_8 : Charset.forName(name);
     } catch (IllegalArgumentException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "\"encoding\" is the name of a charset, such as windows-1252.", e);
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "\"encoding\" is the name of a charset, such as windows-1252.",
+          e);
     }
   }
 
@@ -51,13 +52,17 @@ final class FileText extends Reader {
 
   /** The refusal of a file that did not decode. The decoder runs ahead, so this finds the line. */
   static JunctionException undecodable(Path file, Charset charset) throws IOException {
-    try (LineNumberReader text = new LineNumberReader(open(file, charset, CodingErrorAction.REPLACE))) {
+    try (LineNumberReader text =
+        new LineNumberReader(open(file, charset, CodingErrorAction.REPLACE))) {
       int c;
       do {
         c = text.read();
       } while (c >= 0 && c != 0xFFFD);
-      return BadValue.at(text.getLineNumber() + 1L,
-          "the file is not text in " + charset + ". Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252.");
+      return BadValue.at(
+          text.getLineNumber() + 1L,
+          "the file is not text in "
+              + charset
+              + ". Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252.");
     }
   }
 
@@ -69,7 +74,8 @@ final class FileText extends Reader {
   @Override
   public int read(char[] buffer, int offset, int length) throws IOException {
     if (inRow > LONGEST_ROW + SLACK) {
-      throw BadValue.at(line, "the row is over 2 million characters long. Is a closing quote missing?");
+      throw BadValue.at(
+          line, "the row is over 2 million characters long. Is a closing quote missing?");
     }
     int count = in.read(buffer, offset, length);
     inRow += Math.max(count, 0);
@@ -81,10 +87,20 @@ final class FileText extends Reader {
     in.close();
   }
 
-  private static Reader open(Path file, Charset charset, CodingErrorAction onError) throws IOException {
-    BOMInputStream bytes = BOMInputStream.builder().setPath(file)
-        .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE, ByteOrderMark.UTF_32LE, ByteOrderMark.UTF_32BE).get();
+  private static Reader open(Path file, Charset charset, CodingErrorAction onError)
+      throws IOException {
+    BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setPath(file)
+            .setByteOrderMarks(
+                ByteOrderMark.UTF_8,
+                ByteOrderMark.UTF_16LE,
+                ByteOrderMark.UTF_16BE,
+                ByteOrderMark.UTF_32LE,
+                ByteOrderMark.UTF_32BE)
+            .get();
     Charset actual = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : charset;
-    return new InputStreamReader(bytes, actual.newDecoder().onMalformedInput(onError).onUnmappableCharacter(onError));
+    return new InputStreamReader(
+        bytes, actual.newDecoder().onMalformedInput(onError).onUnmappableCharacter(onError));
   }
 }

@@ -1,24 +1,24 @@
 package io.junction.activities.load;
 
-import java.util.ArrayList;
-import io.junction.activities.dataset.ColumnNames;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.io.IOException;
-import io.junction.contract.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import io.junction.contract.Text;
-
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.junction.activities.dataset.ColumnNames;
+import io.junction.contract.Json;
+import io.junction.contract.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.iceberg.types.Types;
 
 /** Reads JSON objects: one to a line, spread over lines, or in one array. */
 final class JsonLinesFile {
-  private static final ObjectReader READER = Json.mapper().reader().with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+  private static final ObjectReader READER =
+      Json.mapper().reader().with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
   private JsonLinesFile() {}
 
@@ -41,7 +41,9 @@ final class JsonLinesFile {
       }
     } catch (JsonProcessingException e) {
       // A row that is not closed shows only on a later line.
-      throw BadValue.at(line > 0 || e.getLocation() == null ? line : e.getLocation().getLineNr(), "the row is not valid JSON: " + cause(e));
+      throw BadValue.at(
+          line > 0 || e.getLocation() == null ? line : e.getLocation().getLineNr(),
+          "the row is not valid JSON: " + cause(e));
     } catch (NumberFormatException e) {
       throw BadValue.at(line, "a number's exponent is out of range.");
     }
@@ -52,26 +54,37 @@ final class JsonLinesFile {
     try {
       return READER.with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(text);
     } catch (JsonProcessingException | NumberFormatException e) {
-      throw BadValue.at(line, "in the column " + BadValue.shown(column.name()) + ", " + BadValue.shown(text) + " is not valid JSON.");
+      throw BadValue.at(
+          line,
+          "in the column "
+              + BadValue.shown(column.name())
+              + ", "
+              + BadValue.shown(text)
+              + " is not valid JSON.");
     }
   }
 
-  private static List<JsonNode> cells(JsonNode object, ColumnNames names, FileRows rows, long line) {
+  private static List<JsonNode> cells(
+      JsonNode object, ColumnNames names, FileRows rows, long line) {
     List<JsonNode> cells = new ArrayList<>();
-    object.forEachEntry((name, value) -> {
-      Types.NestedField column = names.find(name).orElseThrow(() -> BadValue.at(line, names.unknown(name)));
-      int place = rows.column(column);
-      while (cells.size() <= place) {
-        cells.add(MissingNode.getInstance());
-      }
-      if (!cells.set(place, value).isMissingNode()) {
-        throw BadValue.at(line, "the row names " + BadValue.shown(column.name()) + " twice.");
-      }
-    });
+    object.forEachEntry(
+        (name, value) -> {
+          Types.NestedField column =
+              names.find(name).orElseThrow(() -> BadValue.at(line, names.unknown(name)));
+          int place = rows.column(column);
+          while (cells.size() <= place) {
+            cells.add(MissingNode.getInstance());
+          }
+          if (!cells.set(place, value).isMissingNode()) {
+            throw BadValue.at(line, "the row names " + BadValue.shown(column.name()) + " twice.");
+          }
+        });
     return cells;
   }
 
   private static String cause(JsonProcessingException e) {
-    return Text.oneLine(Text.shorten(e.getOriginalMessage().split(" \\(start marker|: enable ", -1)[0], 160)) + ".";
+    return Text.oneLine(
+            Text.shorten(e.getOriginalMessage().split(" \\(start marker|: enable ", -1)[0], 160))
+        + ".";
   }
 }

@@ -1,15 +1,16 @@
 package io.junction.activities.load;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import io.junction.activities.gate.Resolver;
+import static java.util.stream.Collectors.joining;
+
 import io.junction.activities.dataset.SparkTypes;
+import io.junction.activities.gate.Resolver;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
-import java.util.function.UnaryOperator;
 import io.junction.ledger.dataset.Uploads;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** The statement that a load runs. It reads the staged rows from a view of its Spark session. */
 public final class LoadSql {
@@ -20,8 +21,14 @@ public final class LoadSql {
 
   /** What the ledger shows as a load's SQL. It depends on the request alone. */
   public static String label(Task.Load load) {
-    return Text.oneLine("-- " + load.mode().code() + " a file into " + load.table()
-        + (load.key().isEmpty() ? "" : " by " + String.join(", ", load.key())) + ", SHA-256 " + load.sha256());
+    return Text.oneLine(
+        "-- "
+            + load.mode().code()
+            + " a file into "
+            + load.table()
+            + (load.key().isEmpty() ? "" : " by " + String.join(", ", load.key()))
+            + ", SHA-256 "
+            + load.sha256());
   }
 
   /**
@@ -29,17 +36,31 @@ public final class LoadSql {
    * the same privileges.
    */
   public static String of(Task.Load load, Optional<Uploads.Manifest> staged) {
-    String table = Resolver.parse(load.table()).parts().stream().map(SparkTypes::quote).collect(joining("."));
-    List<String> columns = staged.map(m -> m.columns().stream().map(Uploads.Column::name).toList()).orElse(List.of("column"));
+    String table =
+        Resolver.parse(load.table()).parts().stream().map(SparkTypes::quote).collect(joining("."));
+    List<String> columns =
+        staged
+            .map(m -> m.columns().stream().map(Uploads.Column::name).toList())
+            .orElse(List.of("column"));
     List<String> key = staged.map(Uploads.Manifest::key).orElse(columns);
     String list = " (" + each(columns, name -> name, ", ") + ")";
     return switch (load.mode()) {
       case APPEND -> "INSERT INTO " + table + list + " SELECT * FROM " + VIEW;
       case REPLACE -> "INSERT OVERWRITE TABLE " + table + list + " SELECT * FROM " + VIEW;
-      case UPSERT -> "MERGE INTO " + table + " AS _target USING " + VIEW + " AS _upload ON "
-          + each(key, name -> "_target." + name + " = _upload." + name, " AND ")
-          + " WHEN MATCHED THEN UPDATE SET " + each(columns, name -> "_target." + name + " = _upload." + name, ", ")
-          + " WHEN NOT MATCHED THEN INSERT" + list + " VALUES (" + each(columns, name -> "_upload." + name, ", ") + ")";
+      case UPSERT ->
+          "MERGE INTO "
+              + table
+              + " AS _target USING "
+              + VIEW
+              + " AS _upload ON "
+              + each(key, name -> "_target." + name + " = _upload." + name, " AND ")
+              + " WHEN MATCHED THEN UPDATE SET "
+              + each(columns, name -> "_target." + name + " = _upload." + name, ", ")
+              + " WHEN NOT MATCHED THEN INSERT"
+              + list
+              + " VALUES ("
+              + each(columns, name -> "_upload." + name, ", ")
+              + ")";
     };
   }
 
@@ -50,9 +71,15 @@ public final class LoadSql {
 
   /** The query behind {@link #VIEW}, over views that each hold a chunk's lines. */
   static String view(Uploads.Manifest manifest) {
-    return "SELECT " + manifest.columns().stream().map(c -> c.expression() + " AS " + SparkTypes.quote(c.name())).collect(joining(", "))
+    return "SELECT "
+        + manifest.columns().stream()
+            .map(c -> c.expression() + " AS " + SparkTypes.quote(c.name()))
+            .collect(joining(", "))
         + " FROM (SELECT explode(from_json(line, 'ARRAY<ARRAY<STRING>>', map('mode', 'FAILFAST'))) AS cells FROM ("
-        + IntStream.range(0, manifest.chunks()).mapToObj(i -> "SELECT line FROM " + chunkView(i)).collect(joining(" UNION ALL ")) + "))";
+        + IntStream.range(0, manifest.chunks())
+            .mapToObj(i -> "SELECT line FROM " + chunkView(i))
+            .collect(joining(" UNION ALL "))
+        + "))";
   }
 
   static String chunkView(int number) {

@@ -1,35 +1,35 @@
 package io.junction.activities.load;
 
-import java.util.function.BooleanSupplier;
-import io.junction.activities.dataset.ColumnNames;
-import io.junction.ledger.index.Dataset;
-import io.junction.activities.dataset.Descriptors;
-import java.time.Duration;
-import io.junction.workflows.write.EngineReport;
-import io.junction.contract.ErrorCode;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.junction.contract.JunctionException;
-import io.junction.catalog.Lake;
-import java.util.List;
-import io.junction.contract.LoadMode;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import io.junction.workflows.write.Plan;
-import java.util.concurrent.Semaphore;
-import io.junction.activities.bridge.SparkSession;
-import io.junction.contract.Task;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-import io.junction.ledger.dataset.Uploads;
-import io.junction.contract.Waiting;
 import static java.util.Objects.requireNonNull;
 
+import io.junction.activities.bridge.SparkSession;
+import io.junction.activities.dataset.ColumnNames;
+import io.junction.activities.dataset.Descriptors;
+import io.junction.catalog.Lake;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.LoadMode;
+import io.junction.contract.Task;
+import io.junction.contract.Waiting;
+import io.junction.ledger.dataset.Uploads;
+import io.junction.ledger.index.Dataset;
+import io.junction.workflows.write.EngineReport;
+import io.junction.workflows.write.Plan;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries a file from the API to Spark through PostgreSQL, so that any worker can run any attempt
@@ -37,16 +37,17 @@ import org.apache.iceberg.types.Types;
  */
 public final class Loads {
   /**
- * A chunk is one task. Spark takes its few long lines for a tiny table, so it may broadcast only
- * what it has measured.
- */
-public static final Map<String, String> SESSION_SETTINGS = Map.of(
-  "spark.sql.leafNodeDefaultParallelism", "1",
-  "spark.sql.autoBroadcastJoinThreshold", "-1",
-  "spark.sql.adaptive.autoBroadcastJoinThreshold", "10MB");
+   * A chunk is one task. Spark takes its few long lines for a tiny table, so it may broadcast only
+   * what it has measured.
+   */
+  public static final Map<String, String> SESSION_SETTINGS =
+      Map.of(
+          "spark.sql.leafNodeDefaultParallelism", "1",
+          "spark.sql.autoBroadcastJoinThreshold", "-1",
+          "spark.sql.adaptive.autoBroadcastJoinThreshold", "10MB");
 
-private static final Logger LOG = LoggerFactory.getLogger(Loads.class);
-private static final int READ_AT_ONCE = 4;
+  private static final Logger LOG = LoggerFactory.getLogger(Loads.class);
+  private static final int READ_AT_ONCE = 4;
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
 
   private final Lake lake;
@@ -62,20 +63,34 @@ private static final int READ_AT_ONCE = 4;
 
   /** Checks the file against the table and stores its rows under the id, or stores nothing. */
   public void stage(UUID id, Plan plan, Task.Load load, ReceivedFile file) {
-Dataset table = lake.store().datasets().find(requireNonNull(plan.datasetId())).orElseThrow(() -> new JunctionException(ErrorCode.UNRESOLVED_TABLE, plan.target() + " has just been removed."));
+    Dataset table =
+        lake.store()
+            .datasets()
+            .find(requireNonNull(plan.datasetId()))
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.UNRESOLVED_TABLE, plan.target() + " has just been removed."));
     Schema schema = lake.upstream().load(table).schema();
     List<Types.NestedField> key = key(load, table, schema);
     awaitPlace();
     try {
       uploads.begin(id);
       Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
-      List<Types.NestedField> columns = TypedFile.read(file.path(), load.file(), schema, key, chunks::add);
-      uploads.finish(id, new Uploads.Manifest(
-          IntStream.range(0, columns.size())
-              .mapToObj(i -> new Uploads.Column(columns.get(i).name(), Values.expression(LoadSql.cell(i), columns.get(i).type())))
-              .toList(),
-          key.stream().map(Types.NestedField::name).toList(),
-          chunks.finish()));
+      List<Types.NestedField> columns =
+          TypedFile.read(file.path(), load.file(), schema, key, chunks::add);
+      uploads.finish(
+          id,
+          new Uploads.Manifest(
+              IntStream.range(0, columns.size())
+                  .mapToObj(
+                      i ->
+                          new Uploads.Column(
+                              columns.get(i).name(),
+                              Values.expression(LoadSql.cell(i), columns.get(i).type())))
+                  .toList(),
+              key.stream().map(Types.NestedField::name).toList(),
+              chunks.finish()));
     } catch (IOException e) {
       discard(id);
       throw new UncheckedIOException(e);
@@ -97,34 +112,45 @@ Dataset table = lake.store().datasets().find(requireNonNull(plan.datasetId())).o
   }
 
   /**
- * Makes {@link LoadSql#VIEW} in an attempt's session, holding one chunk at a time.
- *
- * @return the attempt's report, if it ends here
- */
-public static Optional<EngineReport> send(Uploads uploads, UUID id, SparkSession session, BooleanSupplier goOn) {
-  Uploads.Manifest manifest = uploads.find(id).orElseThrow(Loads::gone);
-  for (int i = 0; i < manifest.chunks(); i++) {
-    EngineReport report = session.defineLines(LoadSql.chunkView(i), uploads.chunk(id, i).orElseThrow(Loads::gone), goOn);
-    if (!(report instanceof EngineReport.Succeeded)) {
-      return Optional.of(report);
-    } else if (!goOn.getAsBoolean()) {
-      // Each call may be too short to ask by itself.
-      return Optional.of(new EngineReport.Interrupted(Waiting.of(Waiting.Reason.RETRY, "The attempt was stopped.")));
+   * Makes {@link LoadSql#VIEW} in an attempt's session, holding one chunk at a time.
+   *
+   * @return the attempt's report, if it ends here
+   */
+  public static Optional<EngineReport> send(
+      Uploads uploads, UUID id, SparkSession session, BooleanSupplier goOn) {
+    Uploads.Manifest manifest = uploads.find(id).orElseThrow(Loads::gone);
+    for (int i = 0; i < manifest.chunks(); i++) {
+      EngineReport report =
+          session.defineLines(
+              LoadSql.chunkView(i), uploads.chunk(id, i).orElseThrow(Loads::gone), goOn);
+      if (!(report instanceof EngineReport.Succeeded)) {
+        return Optional.of(report);
+      } else if (!goOn.getAsBoolean()) {
+        // Each call may be too short to ask by itself.
+        return Optional.of(
+            new EngineReport.Interrupted(
+                Waiting.of(Waiting.Reason.RETRY, "The attempt was stopped.")));
+      }
     }
+    return Optional.of(session.defineView(LoadSql.VIEW, LoadSql.view(manifest), goOn))
+        .filter(report -> !(report instanceof EngineReport.Succeeded));
   }
-  return Optional.of(session.defineView(LoadSql.VIEW, LoadSql.view(manifest), goOn)).filter(report -> !(report instanceof EngineReport.Succeeded));
-}
 
   private static List<Types.NestedField> key(Task.Load load, Dataset table, Schema schema) {
     if (load.mode() != LoadMode.UPSERT) {
       return List.of();
     }
     ColumnNames names = new ColumnNames(schema.asStruct());
-    List<Types.NestedField> key = (load.key().isEmpty() ? Descriptors.key(schema) : load.key()).stream().map(name -> names.named("key", name)).distinct().toList();
+    List<Types.NestedField> key =
+        (load.key().isEmpty() ? Descriptors.key(schema) : load.key())
+            .stream().map(name -> names.named("key", name)).distinct().toList();
     if (key.isEmpty()) {
-      throw JunctionException.invalid(table.fullName() + " has no key to upsert by. Name its columns, or set them with ALTER TABLE … SET IDENTIFIER FIELDS.");
+      throw JunctionException.invalid(
+          table.fullName()
+              + " has no key to upsert by. Name its columns, or set them with ALTER TABLE … SET IDENTIFIER FIELDS.");
     } else if (!key.stream().allMatch(column -> column.type().isPrimitiveType())) {
-      throw JunctionException.invalid("\"key\" cannot hold an array, map, struct or variant column.");
+      throw JunctionException.invalid(
+          "\"key\" cannot hold an array, map, struct or variant column.");
     }
     return key;
   }
@@ -132,17 +158,22 @@ public static Optional<EngineReport> send(Uploads uploads, UUID id, SparkSession
   private void awaitPlace() {
     try {
       if (!readers.tryAcquire(LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS)) {
-        throw new JunctionException(ErrorCode.BUSY, "The worker is reading " + READ_AT_ONCE + " other files. Wait a moment, then send the request again.");
+        throw new JunctionException(
+            ErrorCode.BUSY,
+            "The worker is reading "
+                + READ_AT_ONCE
+                + " other files. Wait a moment, then send the request again.");
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "The worker is stopping. Send the request again.", e);
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "The worker is stopping. Send the request again.", e);
     }
   }
 
   private static JunctionException gone() {
-    return new JunctionException(ErrorCode.ABANDONED, "The load's file is no longer staged, and nothing landed. Send it again.");
+    return new JunctionException(
+        ErrorCode.ABANDONED,
+        "The load's file is no longer staged, and nothing landed. Send it again.");
   }
-
-  
 }

@@ -1,15 +1,15 @@
 package io.junction.activities.load;
 
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.FileOptions.DecimalMark;
 import java.math.BigDecimal;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one file's numbers, with either decimal mark and with thousands grouped. */
 final class Numbers {
@@ -40,9 +40,11 @@ final class Numbers {
     BigDecimal point = declared == DecimalMark.COMMA ? null : parse(WITH_POINT, text);
     BigDecimal comma = declared == DecimalMark.POINT ? null : parse(WITH_COMMA, text);
     if (point == null && comma == null) {
-      throw new BadValue("is not a number" + (declared == null ? "" : " with a decimal " + declared.code()) + ".");
+      throw new BadValue(
+          "is not a number" + (declared == null ? "" : " with a decimal " + declared.code()) + ".");
     } else if (point == null || comma == null) {
-      shown.putIfAbsent(point == null ? DecimalMark.COMMA : DecimalMark.POINT, new Seen(line, given));
+      shown.putIfAbsent(
+          point == null ? DecimalMark.COMMA : DecimalMark.POINT, new Seen(line, given));
       return point == null ? requireNonNull(comma) : point;
     } else if (point.compareTo(comma) != 0) {
       if (wholeColumn || text.contains(",")) {
@@ -61,26 +63,39 @@ final class Numbers {
   void finish(boolean semicolons) {
     Seen doubtful = takenAsPoint;
     Seen comma = shown.get(DecimalMark.COMMA);
-    if (doubtful != null && (comma != null || (semicolons && !shown.containsKey(DecimalMark.POINT)))) {
-      throw BadValue.at(doubtful.line(),
-          "the point in " + BadValue.shown(doubtful.text()) + " could start a fraction or group thousands, since "
-              + (comma == null ? "the file is separated by semicolons" : "line " + comma.line() + " has " + BadValue.shown(comma.text()))
-              + ". " + ADVICE);
+    if (doubtful != null
+        && (comma != null || (semicolons && !shown.containsKey(DecimalMark.POINT)))) {
+      throw BadValue.at(
+          doubtful.line(),
+          "the point in "
+              + BadValue.shown(doubtful.text())
+              + " could start a fraction or group thousands, since "
+              + (comma == null
+                  ? "the file is separated by semicolons"
+                  : "line " + comma.line() + " has " + BadValue.shown(comma.text()))
+              + ". "
+              + ADVICE);
     }
   }
 
   /** Accountants write -7 as (7) or as 7-. */
-private static String signFirst(String text) {
-  if (text.startsWith("(") && text.endsWith(")")) {
-    return "-" + text.substring(1, text.length() - 1);
+  private static String signFirst(String text) {
+    if (text.startsWith("(") && text.endsWith(")")) {
+      return "-" + text.substring(1, text.length() - 1);
+    }
+    return text.endsWith("-") ? "-" + text.substring(0, text.length() - 1) : text;
   }
-  return text.endsWith("-") ? "-" + text.substring(0, text.length() - 1) : text;
-}
 
-private static Pattern pattern(String mark, String group) {
+  private static Pattern pattern(String mark, String group) {
     return Pattern.compile(
-        "(?<sign>[+-]?)(?=" + mark + "?\\d)(?<whole>\\d*|[1-9]\\d{0,2}(?<group>[" + group + "\\h'\u2019])\\d{3}(?:\\k<group>\\d{3})*)"
-            + "(?:" + mark + "(?<fraction>\\d*))?(?<exponent>[eE][+-]?\\d{1,4})?");
+        "(?<sign>[+-]?)(?="
+            + mark
+            + "?\\d)(?<whole>\\d*|[1-9]\\d{0,2}(?<group>["
+            + group
+            + "\\h'\u2019])\\d{3}(?:\\k<group>\\d{3})*)"
+            + "(?:"
+            + mark
+            + "(?<fraction>\\d*))?(?<exponent>[eE][+-]?\\d{1,4})?");
   }
 
   private static @Nullable BigDecimal parse(Pattern pattern, String text) {
@@ -88,8 +103,16 @@ private static Pattern pattern(String mark, String group) {
     if (!parts.matches() || (parts.group("group") != null && parts.group("exponent") != null)) {
       return null;
     }
-    String whole = parts.group("group") == null ? parts.group("whole") : parts.group("whole").replace(parts.group("group"), "");
-    return new BigDecimal(parts.group("sign") + whole + "." + requireNonNullElse(parts.group("fraction"), "") + requireNonNullElse(parts.group("exponent"), ""));
+    String whole =
+        parts.group("group") == null
+            ? parts.group("whole")
+            : parts.group("whole").replace(parts.group("group"), "");
+    return new BigDecimal(
+        parts.group("sign")
+            + whole
+            + "."
+            + requireNonNullElse(parts.group("fraction"), "")
+            + requireNonNullElse(parts.group("exponent"), ""));
   }
 
   private static String plain(BigDecimal number) {

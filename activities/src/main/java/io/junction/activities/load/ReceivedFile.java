@@ -1,24 +1,23 @@
 package io.junction.activities.load;
 
-import io.junction.contract.ErrorCode;
-import io.junction.contract.FileOptions;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import io.junction.contract.JunctionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.commons.io.IOUtils;
-import java.util.HexFormat;
-
+import io.junction.contract.ErrorCode;
+import io.junction.contract.FileOptions;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
+import java.util.HexFormat;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.file.PathUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** An upload on this worker's disk, for as long as its request lasts. */
 public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
@@ -35,7 +34,10 @@ public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
       }
     } catch (IOException e) {
       LOG.warn("An upload was not received: {}", e.toString());
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "The file did not arrive whole, or the worker could not store it. Send it again.", e);
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          "The file did not arrive whole, or the worker could not store it. Send it again.",
+          e);
     }
   }
 

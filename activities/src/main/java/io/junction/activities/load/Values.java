@@ -1,29 +1,29 @@
 package io.junction.activities.load;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.Base64;
-import java.util.function.BiConsumer;
-import io.junction.activities.dataset.ColumnNames;
-import java.util.HashMap;
-import io.junction.contract.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
-import io.junction.activities.dataset.SparkTypes;
-import java.util.UUID;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.activities.dataset.ColumnNames;
+import io.junction.activities.dataset.SparkTypes;
+import io.junction.contract.Json;
 import java.math.BigDecimal;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a file's values against their columns' types, and gives each the one text from which Spark
@@ -32,7 +32,8 @@ import org.apache.iceberg.types.Types;
 final class Values {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
-  private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern UUID_TEXT =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final Pattern ENDS = Pattern.compile("^[\\h\\s]+|(?<![\\h\\s])[\\h\\s]+$");
 
   private final Numbers numbers;
@@ -54,8 +55,16 @@ final class Values {
     } else if (!type.isNestedType()) {
       return "CAST(" + cell + " AS " + SparkTypes.ddl(type) + ")";
     }
-    String texts = SparkTypes.ddl(type, leaf -> isBinary(leaf) || leaf.isVariantType() ? SparkTypes.ddl(leaf) : "STRING");
-    return "CAST(from_json(" + cell + ", '" + texts.replace("\\", "\\\\").replace("'", "\\'") + "', map('mode', 'FAILFAST')) AS " + SparkTypes.ddl(type) + ")";
+    String texts =
+        SparkTypes.ddl(
+            type, leaf -> isBinary(leaf) || leaf.isVariantType() ? SparkTypes.ddl(leaf) : "STRING");
+    return "CAST(from_json("
+        + cell
+        + ", '"
+        + texts.replace("\\", "\\\\").replace("'", "\\'")
+        + "', map('mode', 'FAILFAST')) AS "
+        + SparkTypes.ddl(type)
+        + ")";
   }
 
   /** The text to stage, or null for NULL. */
@@ -70,7 +79,8 @@ final class Values {
 
   /** Without the spaces around it, of any kind. */
   static String trimmed(String text) {
-    boolean bare = text.isEmpty() || (isPlain(text.charAt(0)) && isPlain(text.charAt(text.length() - 1)));
+    boolean bare =
+        text.isEmpty() || (isPlain(text.charAt(0)) && isPlain(text.charAt(text.length() - 1)));
     return bare ? text : ENDS.matcher(text).replaceAll("");
   }
 
@@ -80,11 +90,17 @@ final class Values {
 
   private JsonNode field(JsonNode given, Types.NestedField field) {
     Type type = field.type();
-    boolean blank = given.isTextual() && type.typeId() != Type.TypeID.STRING && !isBinary(type) && !type.isVariantType() && trimmed(given.textValue()).isEmpty();
+    boolean blank =
+        given.isTextual()
+            && type.typeId() != Type.TypeID.STRING
+            && !isBinary(type)
+            && !type.isVariantType()
+            && trimmed(given.textValue()).isEmpty();
     if (!given.isNull() && !blank) {
       return value(given, type);
     } else if (field.isRequired()) {
-      throw new BadValue("leaves " + BadValue.shown(field.name()) + " without a value, and that is NOT NULL.");
+      throw new BadValue(
+          "leaves " + BadValue.shown(field.name()) + " without a value, and that is NOT NULL.");
     }
     return NullNode.getInstance();
   }
@@ -114,14 +130,18 @@ final class Values {
       throw new BadValue("has keys of a type that only SQL can write.");
     }
     ObjectNode map = JSON.objectNode();
-    BiConsumer<JsonNode, JsonNode> put = (key, value) -> {
-      if (map.replace(field(key, type.fields().get(0)).textValue(), field(value, type.fields().get(1))) != null) {
-        throw new BadValue("has the key " + BadValue.shown(key.asText()) + " twice.");
-      }
-    };
+    BiConsumer<JsonNode, JsonNode> put =
+        (key, value) -> {
+          if (map.replace(
+                  field(key, type.fields().get(0)).textValue(), field(value, type.fields().get(1)))
+              != null) {
+            throw new BadValue("has the key " + BadValue.shown(key.asText()) + " twice.");
+          }
+        };
     if (given.isObject()) {
       given.forEachEntry((key, value) -> put.accept(JSON.textNode(key), value));
-    } else if (given.isArray() && given.valueStream().allMatch(e -> e.size() == 2 && e.has("key") && e.has("value"))) {
+    } else if (given.isArray()
+        && given.valueStream().allMatch(e -> e.size() == 2 && e.has("key") && e.has("value"))) {
       given.forEach(entry -> put.accept(entry.path("key"), entry.path("value")));
     } else {
       throw new BadValue("is not JSON of the type " + SparkTypes.ddl(type) + ".");
@@ -135,13 +155,19 @@ final class Values {
     }
     ColumnNames names = structs.computeIfAbsent(type, ColumnNames::new);
     ObjectNode struct = JSON.objectNode();
-    given.forEachEntry((name, value) -> {
-      Types.NestedField field = names.find(name).orElseThrow(() -> new BadValue("does not fit: " + names.unknown(name)));
-      if (struct.replace(field.name(), field(value, field)) != null) {
-        throw new BadValue("has the field " + BadValue.shown(field.name()) + " twice.");
-      }
-    });
-    type.fields().stream().filter(f -> !struct.has(f.name())).forEach(f -> field(NullNode.getInstance(), f));
+    given.forEachEntry(
+        (name, value) -> {
+          Types.NestedField field =
+              names
+                  .find(name)
+                  .orElseThrow(() -> new BadValue("does not fit: " + names.unknown(name)));
+          if (struct.replace(field.name(), field(value, field)) != null) {
+            throw new BadValue("has the field " + BadValue.shown(field.name()) + " twice.");
+          }
+        });
+    type.fields().stream()
+        .filter(f -> !struct.has(f.name()))
+        .forEach(f -> field(NullNode.getInstance(), f));
     return struct;
   }
 
@@ -180,16 +206,20 @@ final class Values {
   }
 
   private BigDecimal number(JsonNode given, boolean whole) {
-    return given.isNumber() ? given.decimalValue() : numbers.read(trimmed(given.asText()), whole, line);
+    return given.isNumber()
+        ? given.decimalValue()
+        : numbers.read(trimmed(given.asText()), whole, line);
   }
 
   private String whole(JsonNode given, Type type) {
     BigDecimal number = number(given, true);
     if (given.isTextual() && number.scale() < 0) {
-      throw new BadValue("may have lost digits, as a spreadsheet shortens long numbers. Write it in full.");
+      throw new BadValue(
+          "may have lost digits, as a spreadsheet shortens long numbers. Write it in full.");
     }
     try {
-      return Long.toString(type.typeId() == Type.TypeID.LONG ? number.longValueExact() : number.intValueExact());
+      return Long.toString(
+          type.typeId() == Type.TypeID.LONG ? number.longValueExact() : number.intValueExact());
     } catch (ArithmeticException e) {
       throw new BadValue("is not a whole number in the range of " + SparkTypes.ddl(type) + ".", e);
     }
@@ -212,8 +242,10 @@ final class Values {
   private static String decimal(BigDecimal given, Types.DecimalType type) {
     BigDecimal number = given.stripTrailingZeros();
     if (number.scale() > type.scale()) {
-      throw new BadValue("has more decimal places than " + SparkTypes.ddl(type) + " holds. Round it first.");
-    } else if (number.signum() != 0 && (long) number.precision() - number.scale() > type.precision() - type.scale()) {
+      throw new BadValue(
+          "has more decimal places than " + SparkTypes.ddl(type) + " holds. Round it first.");
+    } else if (number.signum() != 0
+        && (long) number.precision() - number.scale() > type.precision() - type.scale()) {
       throw new BadValue("is outside the range of " + SparkTypes.ddl(type) + ".");
     }
     return number.toPlainString();
@@ -228,7 +260,10 @@ final class Values {
 
   private static String timestamp(Dates.Moment moment, Types.TimestampType type) {
     if (type.shouldAdjustToUTC()) {
-      return moment.local().toInstant(requireNonNullElse(moment.offset(), ZoneOffset.UTC)).toString();
+      return moment
+          .local()
+          .toInstant(requireNonNullElse(moment.offset(), ZoneOffset.UTC))
+          .toString();
     } else if (moment.offset() != null) {
       throw new BadValue("has a time zone, which a TIMESTAMP_NTZ cannot hold.");
     }

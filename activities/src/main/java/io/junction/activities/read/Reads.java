@@ -1,11 +1,9 @@
 package io.junction.activities.read;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.function.Consumer;
-import io.junction.activities.bridge.RowSink;
-
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.junction.activities.Engine;
+import io.junction.activities.bridge.RowSink;
 import io.junction.activities.bridge.SparkFailures;
 import io.junction.activities.bridge.SparkSession;
 import io.junction.activities.gate.Limits;
@@ -31,6 +29,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,8 +56,8 @@ public final class Reads {
   /** Starts an admitted query. Its state and pages appear under this id. */
   public void start(UUID id, Subject subject, Scope scope, StatementRequest request) {
     Bulkhead bulkhead = takePlace(subject);
-try {
-Secret credential = open(id, subject, scope, request);
+    try {
+      Secret credential = open(id, subject, scope, request);
       threads.execute(
           () -> {
             Runnable end;
@@ -77,46 +76,57 @@ Secret credential = open(id, subject, scope, request);
   }
 
   /** Does the work in one of the workspace's places for queries. */
-public void inOnePlace(Subject subject, Runnable work) {
-  Bulkhead bulkhead = takePlace(subject);
-  try {
-    work.run();
-  } finally {
-    bulkhead.onComplete();
-  }
-}
-
-public int mostRows() {
-  return limit.rows();
-}
-
-/** Runs an admitted query, {@link #inOnePlace}, whose rows go to the caller and are not stored. */
-public void readInto(UUID id, Subject subject, Scope scope, StatementRequest request, int mostRows, Consumer<ArrayNode> rows) {
-  Secret credential = open(id, subject, scope, request);
-  RowSink sink = new RowSink() {
-    @Override
-    public void columns(List<QueryResult.Column> columns) {}
-
-    @Override
-    public void row(ArrayNode values) {
-      rows.accept(values);
+  public void inOnePlace(Subject subject, Runnable work) {
+    Bulkhead bulkhead = takePlace(subject);
+    try {
+      work.run();
+    } finally {
+      bulkhead.onComplete();
     }
-  };
-  Optional<StatementError> error;
-  try {
-    error = onSpark(id, scope, request, credential, mostRows, sink);
-  } catch (JunctionException e) {
-    error = Optional.of(StatementError.of(e.code(), e.detail()));
   }
-  if (error.isPresent()) {
-    StatementError failure = error.get();
-    record(id, () -> queries.stop(id, failure));
-    throw new JunctionException(failure.code().retryable() ? ErrorCode.UNAVAILABLE : ErrorCode.INTERNAL, "The rows could not be read. " + failure.message());
-  }
-  record(id, new Spool(queries, id, limit)::finish);
-}
 
-/** Lets running queries finish. Those that do not will be seen to have lost their worker. */
+  public int mostRows() {
+    return limit.rows();
+  }
+
+  /**
+   * Runs an admitted query, {@link #inOnePlace}, whose rows go to the caller and are not stored.
+   */
+  public void readInto(
+      UUID id,
+      Subject subject,
+      Scope scope,
+      StatementRequest request,
+      int mostRows,
+      Consumer<ArrayNode> rows) {
+    Secret credential = open(id, subject, scope, request);
+    RowSink sink =
+        new RowSink() {
+          @Override
+          public void columns(List<QueryResult.Column> columns) {}
+
+          @Override
+          public void row(ArrayNode values) {
+            rows.accept(values);
+          }
+        };
+    Optional<StatementError> error;
+    try {
+      error = onSpark(id, scope, request, credential, mostRows, sink);
+    } catch (JunctionException e) {
+      error = Optional.of(StatementError.of(e.code(), e.detail()));
+    }
+    if (error.isPresent()) {
+      StatementError failure = error.get();
+      record(id, () -> queries.stop(id, failure));
+      throw new JunctionException(
+          failure.code().retryable() ? ErrorCode.UNAVAILABLE : ErrorCode.INTERNAL,
+          "The rows could not be read. " + failure.message());
+    }
+    record(id, new Spool(queries, id, limit)::finish);
+  }
+
+  /** Lets running queries finish. Those that do not will be seen to have lost their worker. */
   public void drain(Duration patience) throws InterruptedException {
     threads.shutdown();
     if (!threads.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -125,21 +135,28 @@ public void readInto(UUID id, Subject subject, Scope scope, StatementRequest req
   }
 
   private Bulkhead takePlace(Subject subject) {
-Bulkhead bulkhead = engine.limits().queries(subject.workspace().id());
-if (!bulkhead.tryAcquirePermission()) {
-throw Limits.busy("has " + bulkhead.getBulkheadConfig().getMaxConcurrentCalls() + " queries running");
-}
-return bulkhead;
-}
+    Bulkhead bulkhead = engine.limits().queries(subject.workspace().id());
+    if (!bulkhead.tryAcquirePermission()) {
+      throw Limits.busy(
+          "has " + bulkhead.getBulkheadConfig().getMaxConcurrentCalls() + " queries running");
+    }
+    return bulkhead;
+  }
 
-/** Records the query as running, and returns its credential. */
-private Secret open(UUID id, Subject subject, Scope scope, StatementRequest request) {
-Secret credential = Secret.mint(Secret.Kind.QUERY);
-queries.start(id, subject, scope.facts().explain() ? "EXPLAIN" : scope.facts().verb().label(), request.sql(), credential, scope.admitted());
-return credential;
-}
+  /** Records the query as running, and returns its credential. */
+  private Secret open(UUID id, Subject subject, Scope scope, StatementRequest request) {
+    Secret credential = Secret.mint(Secret.Kind.QUERY);
+    queries.start(
+        id,
+        subject,
+        scope.facts().explain() ? "EXPLAIN" : scope.facts().verb().label(),
+        request.sql(),
+        credential,
+        scope.admitted());
+    return credential;
+  }
 
-/** Runs the query, and returns what records its end. */
+  /** Runs the query, and returns what records its end. */
   private Runnable run(
       UUID id, Subject subject, Scope scope, StatementRequest request, Secret credential) {
     Spool spool = new Spool(queries, id, limit);
@@ -163,7 +180,12 @@ return credential;
   }
 
   private Optional<StatementError> onSpark(
-      UUID id, Scope scope, StatementRequest request, Secret credential, int mostRows, RowSink sink) {
+      UUID id,
+      Scope scope,
+      StatementRequest request,
+      Secret credential,
+      int mostRows,
+      RowSink sink) {
     long deadline = System.nanoTime() + Duration.ofSeconds(request.timeoutSeconds()).toNanos();
     BooleanSupplier inTime = () -> deadline - System.nanoTime() > 0;
     EngineReport report;
@@ -173,7 +195,8 @@ return credential;
           session.query(
               scope.sql(),
               request.parameters(),
-              mostRows, LogicalNames.before(sink, scope),
+              mostRows,
+              LogicalNames.before(sink, scope),
               () -> inTime.getAsBoolean() && queries.heartbeat(id));
     }
     lake.auditor().conclude(id, report instanceof EngineReport.Succeeded);

@@ -1,7 +1,5 @@
 package io.junction.activities.upkeep;
 
-import io.junction.ledger.dataset.Uploads;
-
 import io.junction.activities.bridge.SparkBridge;
 import io.junction.activities.write.Runs;
 import io.junction.activities.write.Verdicts;
@@ -15,6 +13,7 @@ import io.junction.contract.StatementError;
 import io.junction.contract.Upkeep;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
+import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Verdict;
 import java.util.ArrayList;
@@ -97,7 +96,7 @@ final class Ratifier {
       swept += lake.settlement().compensate(id);
     }
     store.queries().prune();
-new Uploads(store.db()).sweep();
+    new Uploads(store.db()).sweep();
     store.intents().pruneRefusals();
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }

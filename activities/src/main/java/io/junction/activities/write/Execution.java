@@ -1,10 +1,5 @@
 package io.junction.activities.write;
 
-import io.junction.ledger.dataset.Lineage;
-import io.junction.activities.load.Loads;
-import java.util.Optional;
-import io.junction.ledger.dataset.Uploads;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.resilience4j.bulkhead.Bulkhead;
@@ -12,6 +7,7 @@ import io.junction.activities.Engine;
 import io.junction.activities.bridge.SparkFailures;
 import io.junction.activities.bridge.SparkSession;
 import io.junction.activities.gate.Scope;
+import io.junction.activities.load.Loads;
 import io.junction.catalog.Lake;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -22,6 +18,8 @@ import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.dataset.Lineage;
+import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Action;
@@ -31,6 +29,7 @@ import io.junction.workflows.write.Plan;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,15 +117,20 @@ final class Execution {
                 .sessionSettings()
                 .of(scope, credential, engine.deleteGuard().needsRowByRow(scope)));
     settings.putAll(counting.sessionSettings());
-boolean load = request.task() instanceof Task.Load;
-if (load) { settings.putAll(Loads.SESSION_SETTINGS); }
+    boolean load = request.task() instanceof Task.Load;
+    if (load) {
+      settings.putAll(Loads.SESSION_SETTINGS);
+    }
     try (SparkSession session = engine.spark().open(settings)) {
       if (!store.attempts().bind(claim, credential, session.id(), scope.admitted())) {
         return Verdicts.revoked();
       }
       new Lineage(store.db()).record(claim, scope.sources());
-Optional<EngineReport> unsent = load ? Loads.send(new Uploads(store.db()), op.id(), session, goOn) : Optional.empty();
-EngineReport report = unsent.or(() -> counting.count(session, claim, request.parameters(), goOn))
+      Optional<EngineReport> unsent =
+          load ? Loads.send(new Uploads(store.db()), op.id(), session, goOn) : Optional.empty();
+      EngineReport report =
+          unsent
+              .or(() -> counting.count(session, claim, request.parameters(), goOn))
               .orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
       lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected

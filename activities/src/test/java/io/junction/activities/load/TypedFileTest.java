@@ -1,64 +1,65 @@
 package io.junction.activities.load;
 
-import java.util.ArrayList;
-import io.junction.contract.FileOptions;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.junction.contract.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.junction.contract.JunctionException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.contract.FileOptions;
 import io.junction.contract.FileOptions.DateOrder;
 import io.junction.contract.FileOptions.DecimalMark;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.assertj.core.api.AbstractStringAssert;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TypedFileTest {
-  private static final Schema PEOPLE = new Schema(
-      required(1, "id", Types.IntegerType.get()),
-      optional(2, "full_name", Types.StringType.get()),
-      optional(3, "amount", Types.DecimalType.of(10, 3)));
+  private static final Schema PEOPLE =
+      new Schema(
+          required(1, "id", Types.IntegerType.get()),
+          optional(2, "full_name", Types.StringType.get()),
+          optional(3, "amount", Types.DecimalType.of(10, 3)));
   private static final List<String> CLEAN = List.of("1|Zoë, A.|12.5", "2|null|null");
 
   @TempDir Path directory;
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "id,full_name,amount\n1,\"Zoë, A.\",12.5\n2,,\n",
-    "\uFEFFid,full_name,amount\r\n1,\"Zoë, A.\",12.50\r\n2,,",
-    "id,full_name,amount\r1,\"Zoë, A.\",12.5\r2,,\r",
-    "id;full_name;amount\n1;Zoë, A.;12,5\n2;;\n",
-    "sep=;\nid;full_name;amount;\n1;Zoë, A.;12.5;\n;;;\n2;;;\n",
-    "id\tfull_name\tamount\n1\tZoë, A.\t12.5\n2\t\t\n",
-    "\"id\",\"full_name\",\"amount\"\n\"1\",\"Zoë, A.\",\"12.5\"\n\"2\",\"\",\"\"\n",
-"id|full_name|amount\n1|Zoë, A.|12.5\n2||\n",
-    "\n\n ID , Full Name , AMOUNT \n\n 1 , \"Zoë, A.\" , 12.5 \n  \n2, ,\n\n",
-    "amount,id,full_name\n12.5,1,\"Zoë, A.\"\n,2,\n",
-    "People,,\n\nid,full_name,amount\n1,\"Zoë, A.\",12.5\n2.0,,\"\"\n",
-    "{\"id\":1,\"full_name\":\"Zoë, A.\",\"amount\":12.5}\n{\"id\":2}\n",
-    "\uFEFF\r\n{\"Amount\":\"12.5\",\"ID\":\"1\",\"fullName\":\"Zo\\u00eb, A.\"}\r\n\r\n{\"id\":2,\"amount\":null}",
-    "[\n {\"id\":1,\n  \"full_name\":\"Zoë, A.\",\"amount\":1.25e1},\n {\"id\":2}\n]"
-  })
+  @ValueSource(
+      strings = {
+        "id,full_name,amount\n1,\"Zoë, A.\",12.5\n2,,\n",
+        "\uFEFFid,full_name,amount\r\n1,\"Zoë, A.\",12.50\r\n2,,",
+        "id,full_name,amount\r1,\"Zoë, A.\",12.5\r2,,\r",
+        "id;full_name;amount\n1;Zoë, A.;12,5\n2;;\n",
+        "sep=;\nid;full_name;amount;\n1;Zoë, A.;12.5;\n;;;\n2;;;\n",
+        "id\tfull_name\tamount\n1\tZoë, A.\t12.5\n2\t\t\n",
+        "\"id\",\"full_name\",\"amount\"\n\"1\",\"Zoë, A.\",\"12.5\"\n\"2\",\"\",\"\"\n",
+        "id|full_name|amount\n1|Zoë, A.|12.5\n2||\n",
+        "\n\n ID , Full Name , AMOUNT \n\n 1 , \"Zoë, A.\" , 12.5 \n  \n2, ,\n\n",
+        "amount,id,full_name\n12.5,1,\"Zoë, A.\"\n,2,\n",
+        "People,,\n\nid,full_name,amount\n1,\"Zoë, A.\",12.5\n2.0,,\"\"\n",
+        "{\"id\":1,\"full_name\":\"Zoë, A.\",\"amount\":12.5}\n{\"id\":2}\n",
+        "\uFEFF\r\n{\"Amount\":\"12.5\",\"ID\":\"1\",\"fullName\":\"Zo\\u00eb, A.\"}\r\n\r\n{\"id\":2,\"amount\":null}",
+        "[\n {\"id\":1,\n  \"full_name\":\"Zoë, A.\",\"amount\":1.25e1},\n {\"id\":2}\n]"
+      })
   void aFileAsItIsReallySavedReadsLikeACleanOne(String file) throws IOException {
     assertThat(read(file)).isEqualTo(CLEAN);
   }
@@ -67,19 +68,26 @@ class TypedFileTest {
   void otherCharsetsNeedAMarkOrAName() throws IOException {
     String file = "id;full_name;amount\n1;Zoë, A.;12.5\n2;;\n";
     FileOptions latin = new FileOptions(null, "windows-1252", null, null, null);
-    assertThat(read(("\uFEFF" + file).getBytes(UTF_16LE), FileOptions.NONE, PEOPLE)).isEqualTo(CLEAN);
+    assertThat(read(("\uFEFF" + file).getBytes(UTF_16LE), FileOptions.NONE, PEOPLE))
+        .isEqualTo(CLEAN);
     assertThat(read(file.getBytes(ISO_8859_1), latin, PEOPLE)).isEqualTo(CLEAN);
-    assertThatThrownBy(() -> read(file.getBytes(ISO_8859_1), FileOptions.NONE, PEOPLE)).hasMessageContainingAll("Line 2", "encoding=");
+    assertThatThrownBy(() -> read(file.getBytes(ISO_8859_1), FileOptions.NONE, PEOPLE))
+        .hasMessageContainingAll("Line 2", "encoding=");
   }
 
   @Test
   void textStaysAsItIsQuoted() throws IOException {
     assertThat(read("id,full_name\n1,\"\"\n2,\" a\r\n\"\"b\"\" \"\n3,NULL\n4,007\n5,c\\n\n"))
-        .containsExactly("1||null", "2| a\r\n\"b\" |null", "3|NULL|null", "4|007|null", "5|c\\n|null");
+        .containsExactly(
+            "1||null", "2| a\r\n\"b\" |null", "3|NULL|null", "4|007|null", "5|c\\n|null");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '`',
+      textBlock =
+          """
       ``                                         => The file is empty
       1,a,2                                      => Line 1: the file needs a header
       id,nmae~1,a                                => Line 1: "nmae" is none of the columns id, full_name, amount
@@ -111,22 +119,31 @@ class TypedFileTest {
 
   @Test
   void aRowWithoutEndIsRefusedBeforeItFillsTheHeap() {
-    refusal("id,full_name\n1,a\n2,\"" + "x".repeat(3_000_000)).contains("Line 3: the row is over 2 million");
+    refusal("id,full_name\n1,a\n2,\"" + "x".repeat(3_000_000))
+        .contains("Line 3: the row is over 2 million");
   }
 
   @Test
   void anUpsertNamesTheLinesOfRepeatedAndMissingKeys() {
-    refusal("id,amount\n1,5\n2,6\n\n3,5.0\n4,6\n", "amount").contains("line 5 has that of line 2, line 6 has that of line 3");
-    refusal("id,amount\n1,5\n2,\n", "amount").contains("Line 3: the key column \"amount\" has no value");
+    refusal("id,amount\n1,5\n2,6\n\n3,5.0\n4,6\n", "amount")
+        .contains("line 5 has that of line 2, line 6 has that of line 3");
+    refusal("id,amount\n1,5\n2,\n", "amount")
+        .contains("Line 3: the key column \"amount\" has no value");
     refusal("id\n1\n", "amount").contains("no column \"amount\", which is part of the key");
-    refusal("{\"id\":1,\"amount\":1}\n{\"id\":2}", "id").contains("Line 2: the row leaves out \"amount\"");
-    refusal("{\"id\":1}\n{\"id\":2,\"amount\":1}", "id").contains("Line 1: the row leaves out \"amount\"");
+    refusal("{\"id\":1,\"amount\":1}\n{\"id\":2}", "id")
+        .contains("Line 2: the row leaves out \"amount\"");
+    refusal("{\"id\":1}\n{\"id\":2,\"amount\":1}", "id")
+        .contains("Line 1: the row leaves out \"amount\"");
     String many = IntStream.range(0, 200_000).mapToObj(i -> i + "\n").collect(joining());
     refusal("id\n" + many + "7\n", "id").contains("repeated: line 200002 has that of line 9.");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '`',
+      textBlock =
+          """
       long          => 9223372036854775807           => 9223372036854775807
       long          => 9223372036854775808           => ! in the range of BIGINT
       long          => 1,234,567                     => 1234567
@@ -171,7 +188,8 @@ class TypedFileTest {
     Schema schema = new Schema(optional(1, "v", Types.fromPrimitiveString(type)));
     byte[] file = ("v\n\"" + text + "\"").getBytes(UTF_8);
     if (expected.startsWith("! ")) {
-      assertThatThrownBy(() -> read(file, FileOptions.NONE, schema)).hasMessageContainingAll("Line 2", expected.substring(2));
+      assertThatThrownBy(() -> read(file, FileOptions.NONE, schema))
+          .hasMessageContainingAll("Line 2", expected.substring(2));
     } else {
       assertThat(read(file, FileOptions.NONE, schema)).containsExactly(expected);
     }
@@ -179,10 +197,16 @@ class TypedFileTest {
 
   @Test
   void optionsSettleWhatTheFileDoesNot() throws IOException {
-    Schema schema = new Schema(optional(1, "n", Types.DoubleType.get()), optional(2, "d", Types.DateType.get()));
+    Schema schema =
+        new Schema(
+            optional(1, "n", Types.DoubleType.get()), optional(2, "d", Types.DateType.get()));
     byte[] file = "n;d\n1,234;01/02/2024\n1.234;NA\n".getBytes(UTF_8);
-    assertThat(read(file, new FileOptions(null, null, DecimalMark.COMMA, DateOrder.DMY, "NA"), schema)).containsExactly("1.234|2024-02-01", "1234.0|null");
-    assertThat(read(file, new FileOptions(null, null, DecimalMark.POINT, DateOrder.MDY, "NA"), schema)).containsExactly("1234.0|2024-01-02", "1.234|null");
+    assertThat(
+            read(file, new FileOptions(null, null, DecimalMark.COMMA, DateOrder.DMY, "NA"), schema))
+        .containsExactly("1.234|2024-02-01", "1234.0|null");
+    assertThat(
+            read(file, new FileOptions(null, null, DecimalMark.POINT, DateOrder.MDY, "NA"), schema))
+        .containsExactly("1234.0|2024-01-02", "1.234|null");
   }
 
   @Test
@@ -193,14 +217,21 @@ class TypedFileTest {
     IntStream.range(0, 3_000).forEach(i -> chunks.add(List.of(String.valueOf(i), filler)));
 
     assertThat(chunks.finish()).isEqualTo(stored.size()).isGreaterThan(1);
-    assertThat(stored.stream().flatMap(chunk -> new String(chunk, UTF_8).lines())
-            .flatMap(line -> Json.read(line, JsonNode.class).valueStream()).map(row -> row.get(0).asInt()).toList())
+    assertThat(
+            stored.stream()
+                .flatMap(chunk -> new String(chunk, UTF_8).lines())
+                .flatMap(line -> Json.read(line, JsonNode.class).valueStream())
+                .map(row -> row.get(0).asInt())
+                .toList())
         .isEqualTo(IntStream.range(0, 3_000).boxed().toList());
   }
 
   private AbstractStringAssert<?> refusal(String file, String... key) {
     try {
-      throw new AssertionError("Not refused: " + read(file.getBytes(UTF_8), FileOptions.NONE, PEOPLE, key).size() + " rows");
+      throw new AssertionError(
+          "Not refused: "
+              + read(file.getBytes(UTF_8), FileOptions.NONE, PEOPLE, key).size()
+              + " rows");
     } catch (JunctionException e) {
       return assertThat(e.detail());
     } catch (IOException e) {
@@ -213,12 +244,23 @@ class TypedFileTest {
   }
 
   /** The rows in the table's order of columns, as in {@code 1|ana|null}. */
-  private List<String> read(byte[] file, FileOptions options, Schema schema, String... key) throws IOException {
+  private List<String> read(byte[] file, FileOptions options, Schema schema, String... key)
+      throws IOException {
     List<List<String>> rows = new ArrayList<>();
-    List<Types.NestedField> columns = TypedFile.read(
-        Files.write(directory.resolve("file"), file), options, schema, Stream.of(key).map(schema::findField).toList(), rows::add);
+    List<Types.NestedField> columns =
+        TypedFile.read(
+            Files.write(directory.resolve("file"), file),
+            options,
+            schema,
+            Stream.of(key).map(schema::findField).toList(),
+            rows::add);
     return rows.stream()
-        .map(row -> schema.columns().stream().map(columns::indexOf).map(i -> i < 0 || i >= row.size() ? null : row.get(i)).collect(joining("|")))
+        .map(
+            row ->
+                schema.columns().stream()
+                    .map(columns::indexOf)
+                    .map(i -> i < 0 || i >= row.size() ? null : row.get(i))
+                    .collect(joining("|")))
         .toList();
   }
 }

@@ -1,18 +1,18 @@
 package io.junction.ledger.dataset;
 
-import io.junction.ledger.db.Columns;
-import io.junction.ledger.db.Database;
-import io.junction.ledger.index.Dataset;
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.junction.contract.Origin;
 import io.junction.contract.Tenancy;
 import io.junction.contract.Text;
-import static java.util.Objects.requireNonNullElse;
-
+import io.junction.ledger.db.Columns;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
+import java.util.List;
 import org.jdbi.v3.core.mapper.Nested;
+import org.jspecify.annotations.Nullable;
 
 /** What people say about a table: its tags, classification and origin. */
 public final class Labels {
@@ -20,7 +20,11 @@ public final class Labels {
   private static final int MOST_TAGS = 100;
 
   /** The labels of one table. */
-  public record Current(boolean readOnly, List<String> tags, @Nullable String classification, @Nested Origin origin) {}
+  public record Current(
+      boolean readOnly,
+      List<String> tags,
+      @Nullable String classification,
+      @Nested Origin origin) {}
 
   private final Database db;
 
@@ -29,10 +33,17 @@ public final class Labels {
   }
 
   public Current of(Dataset table) {
-    return db.query(h -> h.select(
-        "SELECT read_only, tags, classification, origin_id, counterparty_id, transfer_id, agreement_id FROM datasets WHERE id = ?", table.id())
-        .map(Columns.to(Current.class)).findOne())
-        .orElseThrow(() -> new JunctionException(ErrorCode.UNRESOLVED_TABLE, table.fullName() + " has just been removed."));
+    return db.query(
+            h ->
+                h.select(
+                        "SELECT read_only, tags, classification, origin_id, counterparty_id, transfer_id, agreement_id FROM datasets WHERE id = ?",
+                        table.id())
+                    .map(Columns.to(Current.class))
+                    .findOne())
+        .orElseThrow(
+            () ->
+                new JunctionException(
+                    ErrorCode.UNRESOLVED_TABLE, table.fullName() + " has just been removed."));
   }
 
   /** Applies the whole change or none of it. A null field stays, and an empty text is cleared. */
@@ -42,10 +53,13 @@ public final class Labels {
     List<String> tags = requireNonNullElse(change.tags(), List.of());
     tags.forEach(tag -> check("tags", tag));
     if (tags.size() > MOST_TAGS || tags.stream().anyMatch(String::isBlank)) {
-      throw JunctionException.invalid("\"tags\" lists at most " + MOST_TAGS + " tags, none of them blank.");
+      throw JunctionException.invalid(
+          "\"tags\" lists at most " + MOST_TAGS + " tags, none of them blank.");
     }
-    db.run(h -> h.createUpdate(
-        """
+    db.run(
+        h ->
+            h.createUpdate(
+                    """
         UPDATE datasets SET read_only = coalesce(:readOnly, read_only),
           tags = CASE WHEN :retag THEN :tags ELSE tags END,
           classification = nullif(coalesce(:classification, classification), ''),
@@ -55,13 +69,13 @@ public final class Labels {
           agreement_id = nullif(coalesce(:agreementId, agreement_id), '')
         WHERE id = :id
         """)
-        .bind("readOnly", change.readOnly())
-        .bind("retag", change.tags() != null)
-        .bindArray("tags", String.class, tags.stream().distinct().toList())
-        .bind("classification", change.classification())
-        .bindMethods(origin)
-        .bind("id", table.id())
-        .execute());
+                .bind("readOnly", change.readOnly())
+                .bind("retag", change.tags() != null)
+                .bindArray("tags", String.class, tags.stream().distinct().toList())
+                .bind("classification", change.classification())
+                .bindMethods(origin)
+                .bind("id", table.id())
+                .execute());
   }
 
   public static Origin check(Origin origin) {
@@ -74,7 +88,12 @@ public final class Labels {
 
   private static void check(String field, @Nullable String text) {
     if (text != null && (text.length() > LONGEST || !Text.oneLine(text).equals(text))) {
-      throw JunctionException.invalid("A value of \"" + field + "\" is at most " + LONGEST + " characters, none of them a control character.");
+      throw JunctionException.invalid(
+          "A value of \""
+              + field
+              + "\" is at most "
+              + LONGEST
+              + " characters, none of them a control character.");
     }
   }
 }

@@ -1,13 +1,13 @@
 package io.junction.ledger.dataset;
 
-import io.junction.workflows.write.Claim;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import io.junction.workflows.write.Claim;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What each write read. */
 public final class Lineage {
@@ -17,8 +17,15 @@ public final class Lineage {
    * @param request as JSON; null for another engine's write
    */
   public record Entry(
-      long seq, UUID id, String verb, String principal, Instant closedAt, @Nullable Long snapshotId,
-      List<UUID> sourceIds, List<String> sourceNames, @Nullable String request) {}
+      long seq,
+      UUID id,
+      String verb,
+      String principal,
+      Instant closedAt,
+      @Nullable Long snapshotId,
+      List<UUID> sourceIds,
+      List<String> sourceNames,
+      @Nullable String request) {}
 
   private final Database db;
 
@@ -31,23 +38,33 @@ public final class Lineage {
     if (sources.isEmpty() && claim.attempt() == 1) {
       return;
     }
-    db.run(h -> h.createUpdate("UPDATE operations SET source_ids = :ids, source_names = :names WHERE id = :id AND attempt = :attempt")
-        .bindArray("ids", UUID.class, sources.stream().map(Dataset::id).toList())
-        .bindArray("names", String.class, sources.stream().map(Dataset::fullName).toList())
-        .bind("id", claim.operationId())
-        .bind("attempt", claim.attempt())
-        .execute());
+    db.run(
+        h ->
+            h.createUpdate(
+                    "UPDATE operations SET source_ids = :ids, source_names = :names WHERE id = :id AND attempt = :attempt")
+                .bindArray("ids", UUID.class, sources.stream().map(Dataset::id).toList())
+                .bindArray("names", String.class, sources.stream().map(Dataset::fullName).toList())
+                .bind("id", claim.operationId())
+                .bind("attempt", claim.attempt())
+                .execute());
   }
 
   /** The table's committed writes before {@code beforeSeq}, newest first. */
   public List<Entry> writes(Dataset table, long beforeSeq, int limit) {
-    return db.query(h -> h.select(
-        """
+    return db.query(
+        h ->
+            h.select(
+                    """
         SELECT seq, id, verb, principal, closed_at, snapshot_id, source_ids, source_names,
           CASE WHEN workflow_id IS NOT NULL THEN request END AS request
         FROM operations WHERE (dataset_id = ? OR id = ?) AND outcome = 'committed' AND seq < ?
         ORDER BY seq DESC LIMIT ?
-        """, table.id(), table.operationId(), beforeSeq, limit)
-        .map(Columns.to(Entry.class)).list());
+        """,
+                    table.id(),
+                    table.operationId(),
+                    beforeSeq,
+                    limit)
+                .map(Columns.to(Entry.class))
+                .list());
   }
 }

@@ -1,8 +1,8 @@
 package io.junction.ledger.dataset;
 
+import io.junction.contract.Json;
 import io.junction.ledger.db.Database;
 import java.time.Duration;
-import io.junction.contract.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -38,17 +38,35 @@ public final class Uploads {
   }
 
   public void finish(UUID id, Manifest manifest) {
-    db.run(h -> h.execute("UPDATE uploads SET manifest = ? WHERE operation_id = ?", Json.write(manifest), id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE uploads SET manifest = ? WHERE operation_id = ?",
+                Json.write(manifest),
+                id));
   }
 
   /** Empty unless the upload is whole. */
   public Optional<Manifest> find(UUID id) {
-    return db.query(h -> h.select("SELECT manifest FROM uploads WHERE operation_id = ? AND manifest IS NOT NULL", id).mapTo(String.class).findOne())
+    return db.query(
+            h ->
+                h.select(
+                        "SELECT manifest FROM uploads WHERE operation_id = ? AND manifest IS NOT NULL",
+                        id)
+                    .mapTo(String.class)
+                    .findOne())
         .map(json -> Json.read(json, Manifest.class));
   }
 
   public Optional<byte[]> chunk(UUID id, int number) {
-    return db.query(h -> h.select("SELECT rows FROM upload_chunks WHERE operation_id = ? AND number = ?", id, number).mapTo(byte[].class).findOne());
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT rows FROM upload_chunks WHERE operation_id = ? AND number = ?",
+                    id,
+                    number)
+                .mapTo(byte[].class)
+                .findOne());
   }
 
   public void remove(UUID id) {
@@ -57,10 +75,13 @@ public final class Uploads {
 
   /** Removes the uploads whose entry never opened, as when their worker died. */
   public void sweep() {
-    db.run(h -> h.execute(
-        """
+    db.run(
+        h ->
+            h.execute(
+                """
         DELETE FROM uploads u WHERE created_at < now() - make_interval(secs => ?)
           AND NOT EXISTS (SELECT FROM operations o WHERE o.id = u.operation_id AND o.outcome = 'open')
-        """, UNCLAIMED.toSeconds()));
+        """,
+                UNCLAIMED.toSeconds()));
   }
 }

@@ -1,14 +1,11 @@
 package io.junction.worker.api;
 
-import io.junction.contract.Coded;
-import java.util.List;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
 import io.junction.catalog.HttpServers;
+import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
@@ -20,7 +17,9 @@ import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Workspace;
 import java.net.URLEncoder;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,38 +100,50 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
   }
 
   /** Refuses what would otherwise be passed over, such as a misspelt or empty dry_run. */
-void allowOnly(String... names) {
-  http.queryParamMap().forEach((name, values) -> {
-    String shown = "\"" + Text.shorten(Text.oneLine(name), 100) + "\"";
-    if (!List.of(names).contains(name)) {
-      throw JunctionException.invalid("Unknown parameter " + shown + ". The parameters are " + List.of(names) + ".");
-    } else if (values.size() != 1 || values.get(0).isEmpty()) {
-      throw JunctionException.invalid(shown + " takes one value, which is not empty.");
-    }
-  });
-}
-
-/** A parameter's parts between commas. */
-List<String> list(String name) {
-  String text = query(name);
-  return text == null ? List.of() : Stream.of(text.split(",", -1)).map(String::strip).toList();
-}
-
-boolean flag(String name) {
-  String text = requireNonNullElse(query(name), "false");
-  if (!text.equals("true") && !text.equals("false")) {
-    throw JunctionException.invalid("\"" + name + "\" is true or false.");
+  void allowOnly(String... names) {
+    http.queryParamMap()
+        .forEach(
+            (name, values) -> {
+              String shown = "\"" + Text.shorten(Text.oneLine(name), 100) + "\"";
+              if (!List.of(names).contains(name)) {
+                throw JunctionException.invalid(
+                    "Unknown parameter " + shown + ". The parameters are " + List.of(names) + ".");
+              } else if (values.size() != 1 || values.get(0).isEmpty()) {
+                throw JunctionException.invalid(shown + " takes one value, which is not empty.");
+              }
+            });
   }
-  return text.equals("true");
-}
 
-<E extends Enum<E> & Coded> @Nullable E choice(String name, Class<E> type) {
-  String text = query(name);
-  return text == null ? null : Coded.parse(type, text).orElseThrow(() -> JunctionException.invalid(
-      "\"" + name + "\" is one of " + Stream.of(type.getEnumConstants()).map(e -> e.code()).toList() + "."));
-}
+  /** A parameter's parts between commas. */
+  List<String> list(String name) {
+    String text = query(name);
+    return text == null ? List.of() : Stream.of(text.split(",", -1)).map(String::strip).toList();
+  }
 
-long number(String name, long fallback, long least, long most) {
+  boolean flag(String name) {
+    String text = requireNonNullElse(query(name), "false");
+    if (!text.equals("true") && !text.equals("false")) {
+      throw JunctionException.invalid("\"" + name + "\" is true or false.");
+    }
+    return text.equals("true");
+  }
+
+  <E extends Enum<E> & Coded> @Nullable E choice(String name, Class<E> type) {
+    String text = query(name);
+    return text == null
+        ? null
+        : Coded.parse(type, text)
+            .orElseThrow(
+                () ->
+                    JunctionException.invalid(
+                        "\""
+                            + name
+                            + "\" is one of "
+                            + Stream.of(type.getEnumConstants()).map(e -> e.code()).toList()
+                            + "."));
+  }
+
+  long number(String name, long fallback, long least, long most) {
     String text = http.pathParamMap().getOrDefault(name, query(name));
     if (text != null
         && (!text.matches("[0-9]{1,18}")

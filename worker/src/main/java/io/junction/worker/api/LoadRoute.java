@@ -1,24 +1,25 @@
 package io.junction.worker.api;
 
-import java.time.Duration;
-import io.junction.contract.FileOptions;
-import io.junction.worker.Health;
-import io.junction.contract.JunctionException;
-import io.junction.ledger.dataset.Labels;
-import java.util.List;
-import io.junction.contract.LoadMode;
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.activities.load.LoadSql;
 import io.junction.activities.load.Loads;
-import io.junction.contract.Origin;
-import io.junction.contract.Parameters;
 import io.junction.activities.load.ReceivedFile;
 import io.junction.activities.read.Results;
-import io.junction.ledger.access.Rights;
+import io.junction.contract.FileOptions;
+import io.junction.contract.JunctionException;
+import io.junction.contract.LoadMode;
+import io.junction.contract.Origin;
+import io.junction.contract.Parameters;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
-import static java.util.Objects.requireNonNullElse;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.dataset.Labels;
+import io.junction.worker.Health;
+import java.time.Duration;
+import java.util.List;
 
 /** {@code POST /v1/tables/{name}/rows}: a write whose rows are the request's body. */
 final class LoadRoute {
@@ -36,21 +37,48 @@ final class LoadRoute {
     Rights rights = call.rights();
     // The digest decides whether this is a replay, so the file comes before any look at the table.
     try (ReceivedFile file = ReceivedFile.from(call.http().bodyInputStream())) {
-      call.allowOnly("mode", "key", "format", "encoding", "decimal", "dates", "null", "origin_id", "counterparty_id",
-          "transfer_id", "agreement_id", "dry_run", "max_affected_rows", "wait_seconds", "timeout_seconds");
+      call.allowOnly(
+          "mode",
+          "key",
+          "format",
+          "encoding",
+          "decimal",
+          "dates",
+          "null",
+          "origin_id",
+          "counterparty_id",
+          "transfer_id",
+          "agreement_id",
+          "dry_run",
+          "max_affected_rows",
+          "wait_seconds",
+          "timeout_seconds");
       Task.Load load = task(call, file);
-      StatementRequest request = new StatementRequest(
-          LoadSql.label(load),
-          Parameters.NONE,
-          null,
-          (int) call.number("timeout_seconds", StatementRequest.DEFAULT_TIMEOUT_SECONDS, 1, Integer.MAX_VALUE),
-          call.flag("dry_run"),
-          call.query("max_affected_rows") == null ? null : call.number("max_affected_rows", 0, 0, Long.MAX_VALUE),
-          load);
-      Duration wait = Duration.ofSeconds(call.number("wait_seconds", 30, 0, Submission.LONGEST_WAIT_SECONDS));
-      Statements.Attachment upload = new Statements.Attachment(
-          (id, plan) -> loads.stage(id, plan, load, file), loads::discard);
-      return health.accept(() -> statements.submit(rights, call.http().header("Idempotency-Key"), request, wait, upload));
+      StatementRequest request =
+          new StatementRequest(
+              LoadSql.label(load),
+              Parameters.NONE,
+              null,
+              (int)
+                  call.number(
+                      "timeout_seconds",
+                      StatementRequest.DEFAULT_TIMEOUT_SECONDS,
+                      1,
+                      Integer.MAX_VALUE),
+              call.flag("dry_run"),
+              call.query("max_affected_rows") == null
+                  ? null
+                  : call.number("max_affected_rows", 0, 0, Long.MAX_VALUE),
+              load);
+      Duration wait =
+          Duration.ofSeconds(call.number("wait_seconds", 30, 0, Submission.LONGEST_WAIT_SECONDS));
+      Statements.Attachment upload =
+          new Statements.Attachment(
+              (id, plan) -> loads.stage(id, plan, load, file), loads::discard);
+      return health.accept(
+          () ->
+              statements.submit(
+                  rights, call.http().header("Idempotency-Key"), request, wait, upload));
     }
   }
 
@@ -58,7 +86,8 @@ final class LoadRoute {
     LoadMode mode = requireNonNullElse(call.choice("mode", LoadMode.class), LoadMode.APPEND);
     List<String> key = call.list("key");
     if (!key.isEmpty() && mode != LoadMode.UPSERT) {
-      throw JunctionException.invalid("\"key\" names the columns of an upsert. Add mode=upsert, or leave it out.");
+      throw JunctionException.invalid(
+          "\"key\" names the columns of an upsert. Add mode=upsert, or leave it out.");
     }
     return new Task.Load(
         Text.storable(call.http().pathParam("name")),
@@ -71,6 +100,11 @@ final class LoadRoute {
             call.choice("dates", FileOptions.DateOrder.class),
             call.query("null")),
         file.sha256(),
-        Labels.check(new Origin(call.query("origin_id"), call.query("counterparty_id"), call.query("transfer_id"), call.query("agreement_id"))));
+        Labels.check(
+            new Origin(
+                call.query("origin_id"),
+                call.query("counterparty_id"),
+                call.query("transfer_id"),
+                call.query("agreement_id"))));
   }
 }

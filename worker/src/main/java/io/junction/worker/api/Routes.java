@@ -12,9 +12,11 @@ import java.util.function.Function;
 /** Registers authenticated JSON routes. */
 final class Routes {
   /** What a handler returns when it has written the response itself. */
-enum Answered { ALREADY }
+  enum Answered {
+    ALREADY
+  }
 
-private final RoutesConfig config;
+  private final RoutesConfig config;
   private final Api.Services services;
 
   Routes(RoutesConfig config, Api.Services services) {
@@ -55,7 +57,9 @@ private final RoutesConfig config;
           if (answer instanceof Statement statement && !statement.ended()) {
             http.status(202);
           }
-          if (answer != Answered.ALREADY) { send(http, "application/json", answer); }
+          if (answer != Answered.ALREADY) {
+            send(http, "application/json", answer);
+          }
         });
   }
 }

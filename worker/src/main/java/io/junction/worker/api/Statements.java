@@ -1,9 +1,5 @@
 package io.junction.worker.api;
 
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import io.junction.workflows.write.Plan;
-
 import io.junction.activities.gate.Admissions;
 import io.junction.activities.read.Results;
 import io.junction.activities.write.Verdicts;
@@ -23,6 +19,7 @@ import io.junction.ledger.operation.Operation;
 import io.junction.ledger.query.Queries;
 import io.junction.starter.WriteStarter;
 import io.junction.workflows.Failures;
+import io.junction.workflows.write.Plan;
 import io.junction.workflows.write.WriteRequest;
 import io.temporal.client.WorkflowStub;
 import java.time.Duration;
@@ -31,6 +28,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,16 +39,16 @@ final class Statements {
   private static final Duration OPENING = Duration.ofSeconds(15);
 
   /**
- * What a write needs beside its request, kept under its id.
- *
- * @param store called once the gate has admitted the write, before its workflow starts
- * @param discard called if no entry with that id will open
- */
-record Attachment(BiConsumer<UUID, Plan> store, Consumer<UUID> discard) {
-  static final Attachment NONE = new Attachment((id, plan) -> {}, id -> {});
-}
+   * What a write needs beside its request, kept under its id.
+   *
+   * @param store called once the gate has admitted the write, before its workflow starts
+   * @param discard called if no entry with that id will open
+   */
+  record Attachment(BiConsumer<UUID, Plan> store, Consumer<UUID> discard) {
+    static final Attachment NONE = new Attachment((id, plan) -> {}, id -> {});
+  }
 
-private final Api.Services services;
+  private final Api.Services services;
   private final Store store;
   private final Changes changes;
   private final Results results;
@@ -64,10 +63,15 @@ private final Api.Services services;
   }
 
   Statement submit(Rights rights, @Nullable String key, StatementRequest request, Duration wait) {
-return submit(rights, key, request, wait, Attachment.NONE);
-}
+    return submit(rights, key, request, wait, Attachment.NONE);
+  }
 
-Statement submit(Rights rights, @Nullable String key, StatementRequest request, Duration wait, Attachment attachment) {
+  Statement submit(
+      Rights rights,
+      @Nullable String key,
+      StatementRequest request,
+      Duration wait,
+      Attachment attachment) {
     long start = System.nanoTime();
     UUID id = UUID.randomUUID();
     Admissions.Entrance entrance =
@@ -78,7 +82,9 @@ Statement submit(Rights rights, @Nullable String key, StatementRequest request, 
       return get(rights, id, wait);
     } else if (entrance instanceof Admissions.Entrance.Write write) {
       attachment.store().accept(id, write.plan());
-entry = startWith(attachment,
+      entry =
+          startWith(
+              attachment,
               rights.subject(),
               new WriteRequest(
                   id,
@@ -141,20 +147,24 @@ entry = startWith(attachment,
   }
 
   /** When it is unknown whether the workflow started, the attachment stays for it. */
-private UUID startWith(Attachment attachment, Subject subject, WriteRequest request) {
-  UUID id = request.operationId();
-  try {
-    UUID entry = startWrite(subject, request);
-    if (!entry.equals(id)) { attachment.discard().accept(id); }
-    return entry;
-  } catch (JunctionException e) {
-    if (e.refusal()) { attachment.discard().accept(id); }
-    throw e;
+  private UUID startWith(Attachment attachment, Subject subject, WriteRequest request) {
+    UUID id = request.operationId();
+    try {
+      UUID entry = startWrite(subject, request);
+      if (!entry.equals(id)) {
+        attachment.discard().accept(id);
+      }
+      return entry;
+    } catch (JunctionException e) {
+      if (e.refusal()) {
+        attachment.discard().accept(id);
+      }
+      throw e;
+    }
   }
-}
 
-/**
- * Returns the id of the request's entry once that is open: its own, or that of the key's winner.
+  /**
+   * Returns the id of the request's entry once that is open: its own, or that of the key's winner.
    */
   private UUID startWrite(Subject subject, WriteRequest request) {
     UUID id = request.operationId();

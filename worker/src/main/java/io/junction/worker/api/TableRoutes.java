@@ -1,29 +1,29 @@
 package io.junction.worker.api;
 
-import io.junction.ledger.index.Dataset;
-import io.junction.activities.dataset.Descriptors;
-import io.junction.contract.ErrorCode;
-import java.io.IOException;
-import io.junction.contract.JunctionException;
-import io.junction.ledger.dataset.Labels;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.junction.ledger.access.Privilege;
-import io.junction.ledger.access.Rights;
-import io.junction.contract.RowsRequest;
-import java.util.stream.Stream;
-import io.junction.contract.TableDescriptor;
-import io.junction.activities.dataset.TableRows;
-import io.junction.activities.dataset.Tables;
-import io.junction.contract.Tenancy;
-import java.net.URLEncoder;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.junction.activities.dataset.Descriptors;
+import io.junction.activities.dataset.TableRows;
+import io.junction.activities.dataset.Tables;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.RowsRequest;
+import io.junction.contract.TableDescriptor;
+import io.junction.contract.Tenancy;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.dataset.Labels;
+import io.junction.ledger.index.Dataset;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The routes that treat a table as a dataset, without SQL. */
 final class TableRoutes {
@@ -33,7 +33,7 @@ final class TableRoutes {
   private final Labels labels;
   private final Descriptors descriptors;
   private final TableRows rows;
-private final LoadRoute loads;
+  private final LoadRoute loads;
 
   TableRoutes(Api.Services services) {
     tables = new Tables(services.lake().store());
@@ -42,8 +42,6 @@ private final LoadRoute loads;
     rows = new TableRows(services.lake(), services.engine(), services.reads());
     loads = new LoadRoute(services);
   }
-
-  
 
   void register(Routes routes) {
     routes.get("/v1/tables/{name}", this::describe);
@@ -54,23 +52,34 @@ private final LoadRoute loads;
 
   private TableDescriptor describe(Call call) {
     Call.Paging paging = call.paging();
-    return descriptors.describe(call.rights(), call.http().pathParam("name"), paging.before(), paging.limit(), call::continuedBefore);
+    return descriptors.describe(
+        call.rights(),
+        call.http().pathParam("name"),
+        paging.before(),
+        paging.limit(),
+        call::continuedBefore);
   }
 
   private Tenancy.TableChange changeTable(Call call) {
     Rights rights = call.rights();
     Tenancy.TableChange change = call.body(Tenancy.TableChange.class);
-    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin()).allMatch(Objects::isNull)) {
-      throw JunctionException.invalid("Give \"read_only\", \"tags\", \"classification\" or \"origin\".");
+    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin())
+        .allMatch(Objects::isNull)) {
+      throw JunctionException.invalid(
+          "Give \"read_only\", \"tags\", \"classification\" or \"origin\".");
     }
-    Dataset table = tables.checked(rights, call.http().pathParam("name"), dataset -> {
-      if (change.readOnly() != null) {
-        rights.requireOwner(dataset);
-      } else if (!rights.owns(dataset)) {
-        // An owner may label a table that is read-only.
-        rights.require(Privilege.TABLE_ALTER, dataset);
-      }
-    });
+    Dataset table =
+        tables.checked(
+            rights,
+            call.http().pathParam("name"),
+            dataset -> {
+              if (change.readOnly() != null) {
+                rights.requireOwner(dataset);
+              } else if (!rights.owns(dataset)) {
+                // An owner may label a table that is read-only.
+                rights.require(Privilege.TABLE_ALTER, dataset);
+              }
+            });
     labels.change(table, change);
     Labels.Current now = labels.of(table);
     return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
@@ -84,11 +93,14 @@ private final LoadRoute loads;
     }
     boolean streamed = format.equals("jsonl");
     long mostRows = Integer.MAX_VALUE;
-    RowsRequest request = new RowsRequest(
-        call.list("order"),
-        snapshot(call),
-        call.number("offset", 0, 0, mostRows),
-        call.query("limit") == null ? null : call.number("limit", 0, 1, streamed ? mostRows : TableRows.LARGEST_PAGE));
+    RowsRequest request =
+        new RowsRequest(
+            call.list("order"),
+            snapshot(call),
+            call.number("offset", 0, 0, mostRows),
+            call.query("limit") == null
+                ? null
+                : call.number("limit", 0, 1, streamed ? mostRows : TableRows.LARGEST_PAGE));
     TableRows.Pinned pinned = rows.pin(call.rights(), call.http().pathParam("name"), request);
     return streamed ? stream(call, pinned) : pinned.page(next -> link(call, next));
   }
@@ -128,7 +140,15 @@ private final LoadRoute loads;
   }
 
   private static String link(Call call, RowsRequest next) {
-    return call.http().path() + "?snapshot=" + next.snapshotId() + "&offset=" + next.offset() + "&limit=" + next.limit()
-        + (next.order().isEmpty() ? "" : "&order=" + URLEncoder.encode(String.join(",", next.order()), UTF_8));
+    return call.http().path()
+        + "?snapshot="
+        + next.snapshotId()
+        + "&offset="
+        + next.offset()
+        + "&limit="
+        + next.limit()
+        + (next.order().isEmpty()
+            ? ""
+            : "&order=" + URLEncoder.encode(String.join(",", next.order()), UTF_8));
   }
 }
