@@ -2,6 +2,7 @@ package io.junction.ledger;
 
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Issuer;
 import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.db.Database;
@@ -19,6 +20,7 @@ import io.junction.ledger.operation.OutsideEntries;
 import io.junction.ledger.operation.Turns;
 import io.junction.ledger.query.Queries;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that Junction keeps in PostgreSQL. */
 public record Store(
@@ -42,6 +44,12 @@ public record Store(
     AuditLog auditLog) {
 
   public static Store on(Database db, Duration keyLifetime, Duration resultLifetime) {
+    return on(db, keyLifetime, resultLifetime, null);
+  }
+
+  /** With an issuer, its JWTs are accepted beside the stored tokens. */
+  public static Store on(
+      Database db, Duration keyLifetime, Duration resultLifetime, @Nullable Issuer issuer) {
     Ledger ledger = new Ledger(db, keyLifetime);
     return new Store(
         db,
@@ -49,7 +57,7 @@ public record Store(
         new Schemas(db),
         new Datasets(db),
         new Staging(db),
-        new Tokens(db),
+        new Tokens(db, issuer),
         new Grants(db),
         new AccessEvents(db),
         ledger,

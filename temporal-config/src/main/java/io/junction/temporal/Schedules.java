@@ -14,12 +14,16 @@ import java.util.List;
 public final class Schedules {
   public static final String RATIFY = "junction-ratify";
   public static final String CENSUS = "junction-census";
+  public static final String PRUNE = "junction-prune";
 
   /** A run that overlaps the last one is skipped, so a stuck run must end by itself. */
   public static final Duration RATIFY_TIMEOUT = Duration.ofMinutes(2);
 
   public static final Duration CENSUS_TIMEOUT = Duration.ofMinutes(30);
   public static final Duration CENSUS_INTERVAL = Duration.ofDays(1);
+
+  public static final Duration PRUNE_TIMEOUT = Duration.ofMinutes(30);
+  public static final Duration PRUNE_INTERVAL = Duration.ofMinutes(5);
 
   private Schedules() {}
 

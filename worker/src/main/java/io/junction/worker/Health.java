@@ -1,20 +1,21 @@
 package io.junction.worker;
 
-import static java.util.Objects.requireNonNull;
-
-import io.junction.activities.bridge.SparkBridge;
-import io.junction.catalog.Lake;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Whether this worker can serve, and its metrics. Neither holds tenant data. */
 public final class Health {
@@ -25,32 +26,38 @@ public final class Health {
    */
   public record Readiness(boolean ready, List<String> failing) {}
 
+  private static final Logger LOG = LoggerFactory.getLogger(Health.class);
+
   private final Map<String, Runnable> checks = new LinkedHashMap<>();
+  private final Set<String> away = ConcurrentHashMap.newKeySet();
+  private final ExecutorService probes = Executors.newCachedThreadPool();
   private final PrometheusMeterRegistry metrics;
   private final AtomicInteger requests = new AtomicInteger();
   private volatile boolean draining;
 
-  Health(Lake lake, SparkBridge spark, TemporalHost temporal, PrometheusMeterRegistry metrics) {
+  Health(PrometheusMeterRegistry metrics) {
     this.metrics = metrics;
-    Store store = lake.store();
-    checks.put("postgres", store.db()::ping);
-    checks.put("temporal", temporal::ping);
-    checks.put("spark", spark::ping);
-    checks.put("catalog", lake.upstream()::ping);
-    Gauge.builder("junction.ratify.breaker.tripped", () -> store.abortBreaker().tripped() ? 1 : 0)
-        .register(metrics);
-    Gauge.builder(
-            "junction.oldest.open.entry.seconds", () -> store.ledger().oldestOpen().toSeconds())
-        .register(metrics);
   }
 
+  /** Adds a dependency, before any request is served. */
+  void watch(String name, Runnable check) {
+    checks.put(name, check);
+  }
+
+  /** Asks all dependencies at once, so that their timeouts do not add up. */
   public Readiness readiness() {
+    if (draining) {
+      return new Readiness(false, List.of("draining"));
+    }
+    Map<String, CompletableFuture<Boolean>> answers = new LinkedHashMap<>();
+    checks.forEach(
+        (name, check) ->
+            answers.put(name, CompletableFuture.supplyAsync(() -> passes(name, check), probes)));
     List<String> failing =
-        draining
-            ? List.of("draining")
-            : checks.keySet().stream()
-                .filter(name -> !passes(requireNonNull(checks.get(name))))
-                .toList();
+        answers.entrySet().stream()
+            .filter(answer -> !answer.getValue().join())
+            .map(Map.Entry::getKey)
+            .toList();
     return new Readiness(failing.isEmpty(), failing);
   }
 
@@ -84,11 +91,18 @@ public final class Health {
     } while (requests.get() > 0 && end - System.nanoTime() > 0);
   }
 
-  private static boolean passes(Runnable check) {
+  /** The cause goes only to the log, once for each outage: anyone may ask for readiness. */
+  private boolean passes(String name, Runnable check) {
     try {
       check.run();
+      if (away.remove(name)) {
+        LOG.info("The dependency {} answers", name);
+      }
       return true;
     } catch (RuntimeException e) {
+      if (away.add(name)) {
+        LOG.warn("The dependency {} is not ready: {}", name, Patience.rootCause(e));
+      }
       return false;
     }
   }

@@ -41,7 +41,7 @@ final class Patience {
     throw giveUp.apply(why);
   }
 
-  private static String rootCause(Throwable failure) {
+  static String rootCause(Throwable failure) {
     return failure.getCause() == null ? failure.toString() : rootCause(failure.getCause());
   }
 }

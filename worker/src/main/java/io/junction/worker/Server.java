@@ -1,186 +1,219 @@
 package io.junction.worker;
 
 import io.javalin.Javalin;
-import io.javalin.util.JavalinBindException;
-import io.junction.activities.Engine;
-import io.junction.activities.bridge.SparkBridge;
-import io.junction.activities.gate.Limits;
 import io.junction.activities.read.Reads;
+import io.junction.activities.upkeep.PruneActivity;
 import io.junction.activities.upkeep.UpkeepActivities;
-import io.junction.activities.write.Runs;
 import io.junction.activities.write.WriteActivities;
 import io.junction.catalog.Lake;
 import io.junction.catalog.face.Face;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Pruner;
 import io.junction.ledger.Store;
-import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
 import io.junction.sql.SqlParser;
 import io.junction.worker.api.Api;
+import io.junction.worker.settings.JwtSettings;
 import io.junction.worker.settings.Setting;
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerRole;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One worker, wired together. It keeps no state of its own, so any number can run. */
+/**
+ * One worker, wired together for its roles. It keeps no state of its own, so any number can run.
+ */
 final class Server {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
   private final Settings settings;
   private final Lake lake;
-  private final Engine engine;
-  private final Changes changes;
-  private final Reads reads;
-  private final TemporalHost temporal;
   private final Health health;
-  private final Javalin face;
+  private final @Nullable Runner runner;
+  private final @Nullable Reads reads;
+  private final @Nullable Javalin face;
   private final Javalin api;
 
-  private Server(
-      Settings settings,
-      Database db,
-      PrometheusMeterRegistry metrics,
-      SqlParser parser,
-      TemporalHost temporal) {
+  private Server(Settings settings, Lake lake, Health health, @Nullable Runner runner) {
     this.settings = settings;
-    this.temporal = temporal;
-    Store store =
-        Store.on(db, settings.get(Settings.KEY_LIFETIME), settings.get(Settings.RESULT_LIFETIME));
-    lake = LakeWiring.open(settings, store, metrics);
-    engine = engine(settings, lake, parser);
-    changes = Changes.listen(db.address());
-    reads =
-        new Reads(
-            lake,
-            engine,
-            new Reads.ResultLimit(
-                settings.get(Settings.RESULT_ROWS),
-                (long) settings.get(Settings.RESULT_MIB) << 20));
-    Runs runs = new Runs(temporal.client(), store.turns());
-    temporal.register(
-        new WriteActivities(lake, engine, runs, changes),
-        new UpkeepActivities(
-            lake, engine.spark(), runs, settings.get(Settings.RATIFY_ABORT_LIMIT)));
-    health = new Health(lake, engine.spark(), temporal, metrics);
+    this.lake = lake;
+    this.health = health;
+    this.runner = runner;
+    health.watch("postgres", lake.store().db()::ping);
+    if (runner != null) {
+      health.watch("temporal", runner.temporal()::ping);
+      health.watch("spark", runner.engine().spark()::ping);
+      if (settings.plays(WorkerRole.WORKFLOWS)) {
+        registerSteps(settings, lake, runner);
+      }
+    }
+    health.watch("catalog", lake.upstream()::ping);
+
     String host = settings.get(Settings.HOST);
-    face = listening(Settings.FACE_PORT, port -> Face.start(lake, host, port));
-    api =
-        listening(
-            Settings.API_PORT,
-            port ->
-                Api.start(
-                    new Api.Services(
-                        lake,
-                        engine,
-                        reads,
-                        runs,
-                        changes,
-                        temporal.client(),
-                        health,
-                        settings.get(Settings.ADMIN_TOKEN)),
-                    host,
-                    port));
+    face =
+        settings.plays(WorkerRole.FACE)
+            ? listening(settings, Settings.FACE_PORT, port -> Face.start(lake, host, port))
+            : null;
+    if (runner != null && settings.plays(WorkerRole.API)) {
+      Api.Services services = services(settings, lake, runner, health);
+      reads = services.reads();
+      api = listening(settings, Settings.API_PORT, port -> Api.start(services, host, port));
+    } else {
+      reads = null;
+      api = listening(settings, Settings.API_PORT, port -> Api.startProbes(health, host, port));
+    }
   }
 
   /** Serves HTTP as soon as PostgreSQL is there. The other services may come later. */
   static Server start(Settings settings) {
+    PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    if (!settings.runsStatements()) {
+      return new Server(settings, lake(settings, metrics), new Health(metrics), null);
+    }
     CompletableFuture<SqlParser> parser =
         CompletableFuture.supplyAsync(
             () -> SqlParser.open(settings.get(Settings.ENGINE_CLASSPATH_FILE)));
-    TemporalHost temporal = new TemporalHost(settings);
-    Database db = new Database(settings.get(Settings.POSTGRES_URL));
-    Patience.await(
-        "PostgreSQL",
-        Duration.ofMinutes(1),
-        db::ping,
-        why ->
-            new Settings.Invalid(
-                Settings.POSTGRES_URL.key() + " names a database that cannot be reached: " + why));
-    db.migrate();
+    TemporalHost temporal = new TemporalHost(settings, metrics);
+    Lake lake = lake(settings, metrics);
     return new Server(
-        settings,
-        db,
-        new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
-        parser.join(),
-        temporal);
+        settings, lake, new Health(metrics), Runner.of(settings, lake, loaded(parser), temporal));
   }
 
-  /** Waits for Temporal and Spark. Refuses a Spark server whose parser differs from the gate's. */
+  /** Waits for the services that this worker's roles need. */
   void connect() {
-    Patience.forever("Temporal", temporal::start);
-    Patience.forever("Spark", engine.spark()::ping);
-    engine
-        .spark()
-        .mismatch()
-        .ifPresent(
-            why -> {
-              throw new Settings.Invalid(Settings.SPARK_URL.key() + " is not valid: " + why);
-            });
+    if (runner != null) {
+      runner.connect();
+    }
     LOG.info(
-        "The worker is up: API on port {}, face on port {}",
+        "The worker is up: roles {}, {} on port {}{}",
+        settings.get(Settings.ROLES).stream().map(WorkerRole::code).toList(),
+        settings.plays(WorkerRole.API) ? "API" : "probes",
         settings.get(Settings.API_PORT),
-        settings.get(Settings.FACE_PORT));
+        face == null ? "" : ", face on port " + settings.get(Settings.FACE_PORT));
   }
 
   /** Takes no new work and lets running statements finish. The face goes last: they need it. */
   void drain() {
     LOG.info("Draining");
     health.drain();
-    Duration patience = settings.get(Settings.DRAIN_TIME);
-    long end = System.nanoTime() + patience.toNanos();
     try {
-      temporal.drain(patience);
-      reads.drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
-      changes.close();
+      if (runner != null) {
+        Duration patience = settings.get(Settings.DRAIN_TIME);
+        long end = System.nanoTime() + patience.toNanos();
+        runner.temporal().drain(patience);
+        if (reads != null) {
+          reads.drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
+        }
+        runner.changes().close();
+      }
       health.awaitIdle(Duration.ofSeconds(2));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
     api.stop();
-    face.stop();
+    if (face != null) {
+      face.stop();
+    }
     lake.auditor().close();
-    engine.spark().close();
+    if (runner != null) {
+      runner.engine().spark().close();
+      runner.temporal().close();
+    }
     lake.store().db().close();
     LOG.info("Drained");
   }
 
-  private Javalin listening(Setting<Integer> port, IntFunction<Javalin> start) {
+  Javalin api() {
+    return api;
+  }
+
+  private static Lake lake(Settings settings, MeterRegistry metrics) {
+    Database db = new Database(settings.get(Settings.POSTGRES_URL));
+    String key = Settings.POSTGRES_URL.key();
+    Patience.await(
+        "PostgreSQL",
+        Duration.ofMinutes(1),
+        db::ping,
+        why -> new Settings.Invalid(key + " names a database that cannot be reached: " + why));
     try {
-      return start.apply(settings.get(port));
-    } catch (JavalinBindException e) {
+      db.migrate();
+    } catch (JunctionException e) {
+      throw new Settings.Invalid(key + " names a database that cannot be migrated: " + e.detail());
+    }
+    Store store =
+        Store.on(
+            db,
+            settings.get(Settings.KEY_LIFETIME),
+            settings.get(Settings.RESULT_LIFETIME),
+            JwtSettings.issuer(settings).orElse(null));
+    Meters.register(store, metrics);
+    return LakeWiring.open(settings, store, metrics);
+  }
+
+  private static SqlParser loaded(CompletableFuture<SqlParser> parser) {
+    try {
+      return parser.join();
+    } catch (CompletionException e) {
       throw new Settings.Invalid(
-          port.key()
-              + " is "
-              + settings.get(port)
-              + ", and that port cannot be used on "
-              + settings.get(Settings.HOST)
-              + ". Free it, or choose another.");
+          Settings.ENGINE_CLASSPATH_FILE.key()
+              + " does not lead to Spark's parser: "
+              + e.getCause());
     }
   }
 
-  private static Engine engine(Settings settings, Lake lake, SqlParser parser) {
-    SparkBridge spark;
+  private static void registerSteps(Settings settings, Lake lake, Runner runner) {
+    Pruner pruner =
+        new Pruner(
+            lake.store(),
+            settings.get(Settings.KEY_LIFETIME),
+            settings.get(Settings.EVENT_LIFETIME));
+    runner
+        .temporal()
+        .register(
+            new WriteActivities(lake, runner.engine(), runner.runs(), runner.changes()),
+            new UpkeepActivities(
+                lake,
+                runner.engine().spark(),
+                runner.runs(),
+                settings.get(Settings.RATIFY_ABORT_LIMIT)),
+            new PruneActivity(pruner));
+  }
+
+  private static Api.Services services(Settings settings, Lake lake, Runner runner, Health health) {
+    Reads.ResultLimit limit =
+        new Reads.ResultLimit(
+            settings.get(Settings.RESULT_ROWS), (long) settings.get(Settings.RESULT_MIB) << 20);
+    return new Api.Services(
+        lake,
+        runner.engine(),
+        new Reads(lake, runner.engine(), limit),
+        runner.runs(),
+        runner.changes(),
+        runner.temporal().client(),
+        health,
+        settings.get(Settings.ADMIN_TOKEN));
+  }
+
+  private static Javalin listening(
+      Settings settings, Setting<Integer> port, IntFunction<Javalin> start) {
     try {
-      spark = new SparkBridge(settings.get(Settings.SPARK_URL), parser.sparkVersion());
-    } catch (IllegalArgumentException e) {
+      return start.apply(settings.get(port));
+    } catch (io.javalin.util.JavalinException e) {
       throw new Settings.Invalid(
-          Settings.SPARK_URL.key() + " is not valid: it must look like sc://host:port/;token=….");
+          "%s is %d, and that port cannot be used on %s (%s). Free it, or choose another."
+              .formatted(
+                  port.key(),
+                  settings.get(port),
+                  settings.get(Settings.HOST),
+                  Settings.HOST.key()));
     }
-    String faceUrl =
-        settings
-            .find(Settings.FACE_URL)
-            .orElse(
-                "http://" + settings.get(Settings.HOST) + ":" + settings.get(Settings.FACE_PORT));
-    Limits.PerWorkspace limits =
-        new Limits.PerWorkspace(
-            settings.get(Settings.WORKSPACE_RATE),
-            settings.get(Settings.WORKSPACE_QUEUE),
-            settings.get(Settings.WORKSPACE_WRITES),
-            settings.get(Settings.WORKSPACE_QUERIES));
-    return Engine.of(lake, parser, spark, faceUrl, settings.get(Settings.DELETE_GUARD), limits);
   }
 }

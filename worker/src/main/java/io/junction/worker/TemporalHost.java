@@ -1,40 +1,34 @@
 package io.junction.worker;
 
 import io.junction.temporal.Schedules;
-import io.junction.temporal.SearchKeys;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
-import io.junction.workflows.Payloads;
+import io.junction.worker.settings.WorkerRole;
 import io.junction.workflows.upkeep.AdoptWorkflow;
 import io.junction.workflows.upkeep.CensusWorkflow;
 import io.junction.workflows.upkeep.ForgetWorkflow;
+import io.junction.workflows.upkeep.PruneWorkflow;
 import io.junction.workflows.upkeep.RatifyWorkflow;
 import io.junction.workflows.upkeep.ReconcileWorkflow;
 import io.junction.workflows.upkeep.UpkeepSteps;
 import io.junction.workflows.write.StatusLookup;
 import io.junction.workflows.write.WriteProtocol;
 import io.junction.workflows.write.WriteSteps;
-import io.temporal.api.operatorservice.v1.AddSearchAttributesRequest;
-import io.temporal.api.operatorservice.v1.ListSearchAttributesRequest;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.temporal.api.workflowservice.v1.GetSystemInfoRequest;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowClientOptions;
 import io.temporal.client.schedules.Schedule;
 import io.temporal.client.schedules.ScheduleAlreadyRunningException;
 import io.temporal.client.schedules.ScheduleClient;
 import io.temporal.client.schedules.ScheduleClientOptions;
 import io.temporal.client.schedules.ScheduleOptions;
 import io.temporal.client.schedules.ScheduleUpdate;
-import io.temporal.serviceclient.OperatorServiceStubs;
-import io.temporal.serviceclient.OperatorServiceStubsOptions;
 import io.temporal.serviceclient.WorkflowServiceStubs;
-import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** The connection to Temporal, with the workers that poll it and the schedules that it runs. */
@@ -45,33 +39,28 @@ final class TemporalHost {
   private final WorkflowClient client;
   private final WorkerFactory factory;
 
-  TemporalHost(Settings settings) {
+  private volatile boolean started;
+
+  TemporalHost(Settings settings, MeterRegistry metrics) {
     this.settings = settings;
     namespace = settings.get(Settings.TEMPORAL_NAMESPACE);
-    service =
-        WorkflowServiceStubs.newServiceStubs(
-            WorkflowServiceStubsOptions.newBuilder()
-                .setTarget(settings.get(Settings.TEMPORAL_ADDRESS))
-                .setConnectionBackoffResetFrequency(Duration.ofSeconds(1))
-                .build());
-    client =
-        WorkflowClient.newInstance(
-            service,
-            WorkflowClientOptions.newBuilder()
-                .setNamespace(namespace)
-                .setDataConverter(Payloads.converter())
-                .build());
-    // A cached workflow holds its request, which can be a MiB.
+    client = TemporalConnection.open(settings);
+    service = client.getWorkflowServiceStubs();
     factory =
         WorkerFactory.newInstance(
-            client, WorkerFactoryOptions.newBuilder().setWorkflowCacheSize(200).build());
+            client,
+            WorkerFactoryOptions.newBuilder()
+                // A cached workflow holds its request, which can be a MiB.
+                .setWorkflowCacheSize(200)
+                .setWorkerInterceptors(new StepObserver(metrics))
+                .build());
   }
 
   WorkflowClient client() {
     return client;
   }
 
-  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps) {
+  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps, PruneWorkflow.Step pruneStep) {
     WorkerOptions options =
         WorkerOptions.newBuilder()
             .setAllowActivityHeartbeatDuringShutdown(true)
@@ -90,14 +79,23 @@ final class TemporalHost {
         ReconcileWorkflow.Protocol.class,
         CensusWorkflow.Protocol.class,
         AdoptWorkflow.Protocol.class,
-        ForgetWorkflow.Protocol.class);
-    upkeep.registerActivitiesImplementations(upkeepSteps);
+        ForgetWorkflow.Protocol.class,
+        PruneWorkflow.Protocol.class);
+    upkeep.registerActivitiesImplementations(upkeepSteps, pruneStep);
   }
 
   /** Prepares the namespace and starts polling. Safe to repeat, and beside other workers. */
   void start() {
     reach();
-    addSearchAttributes();
+    new SearchAttributeSetup(client).ensure();
+    if (settings.plays(WorkerRole.WORKFLOWS)) {
+      scheduleUpkeep();
+      factory.start();
+    }
+    started = true;
+  }
+
+  private void scheduleUpkeep() {
     schedule(
         Schedules.RATIFY,
         Schedules.every(
@@ -115,13 +113,20 @@ final class TemporalHost {
             CensusWorkflow.class,
             Schedules.CENSUS_TIMEOUT,
             "Compare the index with the upstream catalog"));
-    factory.start();
+    schedule(
+        Schedules.PRUNE,
+        Schedules.every(
+            Schedules.PRUNE_INTERVAL,
+            Schedules.PRUNE,
+            PruneWorkflow.class,
+            Schedules.PRUNE_TIMEOUT,
+            "Delete old keys, results and events"));
   }
 
   void ping() {
     reach();
-    if (!factory.isStarted()) {
-      throw new IllegalStateException("The worker is not polling yet");
+    if (!started) {
+      throw new IllegalStateException("The worker has not prepared its namespace yet");
     }
   }
 
@@ -133,35 +138,16 @@ final class TemporalHost {
     factory.awaitTermination(2, TimeUnit.SECONDS);
   }
 
+  void close() {
+    service.shutdownNow();
+  }
+
   private void reach() {
     var unused =
         service
             .blockingStub()
             .withDeadlineAfter(2, TimeUnit.SECONDS)
             .getSystemInfo(GetSystemInfoRequest.getDefaultInstance());
-  }
-
-  private void addSearchAttributes() {
-    OperatorServiceStubs operator =
-        OperatorServiceStubs.newServiceStubs(
-            OperatorServiceStubsOptions.newBuilder()
-                .setChannel(service.getRawChannel())
-                .validateAndBuildWithDefaults());
-    Set<String> known =
-        operator
-            .blockingStub()
-            .listSearchAttributes(
-                ListSearchAttributesRequest.newBuilder().setNamespace(namespace).build())
-            .getCustomAttributesMap()
-            .keySet();
-    AddSearchAttributesRequest.Builder missing =
-        AddSearchAttributesRequest.newBuilder().setNamespace(namespace);
-    SearchKeys.all().stream()
-        .filter(key -> !known.contains(key.getName()))
-        .forEach(key -> missing.putSearchAttributes(key.getName(), key.getValueType()));
-    if (missing.getSearchAttributesCount() > 0) {
-      var unused = operator.blockingStub().addSearchAttributes(missing.build());
-    }
   }
 
   /** An existing schedule takes the new definition, and stays paused if an operator paused it. */
@@ -171,7 +157,7 @@ final class TemporalHost {
             service,
             ScheduleClientOptions.newBuilder()
                 .setNamespace(namespace)
-                .setDataConverter(Payloads.converter())
+                .setDataConverter(client.getOptions().getDataConverter())
                 .build());
     try {
       schedules.createSchedule(id, schedule, ScheduleOptions.newBuilder().build());

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 
 /** {@code junction worker}: one worker against existing services. */
@@ -37,7 +38,15 @@ public final class WorkerMain implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     try {
-      Server server = Server.start(Settings.load(System.getenv(), config));
+      Settings settings = Settings.load(System.getenv(), config);
+      LogLines.install(settings);
+      settings
+          .strangers()
+          .forEach(
+              key ->
+                  LoggerFactory.getLogger(WorkerMain.class)
+                      .warn("{} is not a setting, and is ignored", key));
+      Server server = Server.start(settings);
       Runtime.getRuntime().addShutdownHook(new Thread(server::drain, "drain"));
       server.connect();
     } catch (Settings.Invalid e) {

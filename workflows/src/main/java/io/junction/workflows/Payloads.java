@@ -1,9 +1,13 @@
 package io.junction.workflows;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import io.junction.contract.Json;
+import io.temporal.common.converter.CodecDataConverter;
 import io.temporal.common.converter.DataConverter;
 import io.temporal.common.converter.DefaultDataConverter;
 import io.temporal.common.converter.JacksonJsonPayloadConverter;
+import java.util.List;
 
 /** How workflow inputs and results are written into Temporal histories. */
 public final class Payloads {
@@ -11,7 +15,14 @@ public final class Payloads {
 
   /** The converter that every Temporal client of Junction must use. */
   public static DataConverter converter() {
+    // The SDK wraps an encrypted failure's message in an Optional.
+    ObjectMapper mapper = Json.mapper().copy().registerModule(new Jdk8Module());
     return DefaultDataConverter.newDefaultInstance()
-        .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(Json.mapper()));
+        .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper));
+  }
+
+  /** The same for a deployment with payload keys. It encrypts failures' messages too. */
+  public static DataConverter converter(PayloadKeys keys) {
+    return new CodecDataConverter(converter(), List.of(keys), true);
   }
 }

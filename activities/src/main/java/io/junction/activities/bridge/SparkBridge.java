@@ -17,7 +17,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.connect.proto.*;
 import org.apache.spark.connect.proto.SparkConnectServiceGrpc.SparkConnectServiceBlockingStub;
-import org.apache.spark.sql.connect.client.SparkConnectClient;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,12 +47,11 @@ public final class SparkBridge implements AutoCloseable {
 
   /** Takes a connection string such as {@code sc://host:15002/;token=…}. Connects on first use. */
   public SparkBridge(String url, String parserVersion) {
-    this.channel =
-        SparkConnectClient.builder()
-            .connectionString(url)
-            .userAgent("junction")
-            .configuration()
-            .createChannel();
+    this(new SparkAddress(url, null, null), parserVersion);
+  }
+
+  public SparkBridge(SparkAddress address, String parserVersion) {
+    this.channel = address.channel();
     this.parserVersion = parserVersion;
   }
 

@@ -5,6 +5,7 @@ import io.junction.contract.Tenancy;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Workspace;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -78,5 +79,15 @@ public final class AccessEvents {
                 .bind("limit", limit)
                 .map((row, context) -> new Numbered(row.getLong("seq"), events.map(row, context)))
                 .list());
+  }
+
+  /** Deletes up to {@code limit} events that are older than the lifetime. Returns how many. */
+  public int pruneSome(Duration lifetime, int limit) {
+    return db.query(
+        h ->
+            h.execute(
+                "DELETE FROM access_events WHERE seq IN (SELECT seq FROM access_events WHERE at < now() - make_interval(secs => ?) LIMIT ?)",
+                lifetime.toSeconds(),
+                limit));
   }
 }

@@ -1,8 +1,10 @@
 package io.junction.ledger.access;
 
+import io.junction.contract.Actor;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Tenancy;
+import io.junction.contract.Text;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
@@ -25,7 +27,14 @@ public final class Tokens {
   private final Database db;
   private final Workspaces workspaces;
 
+  private final @Nullable Issuer issuer;
+
   public Tokens(Database db) {
+    this(db, null);
+  }
+
+  public Tokens(Database db, @Nullable Issuer issuer) {
+    this.issuer = issuer;
     this.db = db;
     this.workspaces = new Workspaces(db);
   }
@@ -71,11 +80,14 @@ public final class Tokens {
   }
 
   /**
-   * Who holds this token.
+   * Who holds this token, be it one of ours or a JWT.
    *
    * @param userHeader the {@code Junction-User} header, if the request has one
    */
   public Subject authenticate(Secret secret, @Nullable String userHeader) {
+    if (issuer != null && Issuer.mayHaveIssued(secret)) {
+      return named(issuer.verify(secret), userHeader);
+    }
     Holder holder =
         db.query(
                 h ->
@@ -95,5 +107,38 @@ public final class Tokens {
             ? holder.principal()
             : Names.checkPrincipal(Headers.decode("Junction-User", userHeader));
     return new Subject(workspaces.get(holder.workspaceId()), principal);
+  }
+
+  /**
+   * The workspace in which a request with this token is, was or may yet be accepted. A revoked
+   * token and an expired JWT have one.
+   */
+  public Optional<UUID> workspaceOf(Secret secret) {
+    if (issuer != null && Issuer.mayHaveIssued(secret)) {
+      return issuer.workspaceOf(secret).flatMap(workspaces::find).map(Workspace::id);
+    }
+    return db.query(
+        h ->
+            h.select("SELECT workspace_id FROM tokens WHERE hash = ?", (Object) secret.hash())
+                .mapTo(UUID.class)
+                .findOne());
+  }
+
+  private Subject named(Actor actor, @Nullable String userHeader) {
+    if (userHeader != null) {
+      throw new JunctionException(
+          ErrorCode.NOT_AUTHORIZED, "A JWT names its own principal. Leave out Junction-User.");
+    }
+    Workspace workspace =
+        workspaces
+            .find(actor.workspace())
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.NO_WORKSPACE,
+                        "The JWT names the workspace \""
+                            + Text.shorten(Text.oneLine(actor.workspace()), 140)
+                            + "\", which does not exist."));
+    return new Subject(workspace, Names.checkPrincipal(actor.principal()));
   }
 }

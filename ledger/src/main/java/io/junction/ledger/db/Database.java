@@ -14,7 +14,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
@@ -49,14 +48,9 @@ public final class Database implements AutoCloseable {
     jdbi = Columns.install(Jdbi.create(pool));
   }
 
-  /** Brings the schema up to date. Workers that start together take Flyway's lock in turn. */
+  /** Brings the schema up to date. Workers that start together take turns. */
   public void migrate() {
-    Flyway.configure()
-        .dataSource(address.jdbcUrl(), address.user(), address.password())
-        .schemas(SCHEMA)
-        .locations("classpath:io/junction/ledger/migrations")
-        .load()
-        .migrate();
+    Migrations.apply(address, SCHEMA);
   }
 
   public PostgresAddress address() {

@@ -139,17 +139,21 @@ public final class Queries {
                 id));
   }
 
-  /** Deletes expired queries with their pages, a few at a time. */
+  /** Deletes all expired queries with their pages. */
   public void prune() {
     int deleted;
     do {
-      deleted =
-          db.query(
-              h ->
-                  h.execute(
-                      "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
-                      Math.max(lifetime.toSeconds(), SILENCE.toSeconds())));
+      deleted = pruneSome();
     } while (deleted > 0);
+  }
+
+  /** Deletes a few expired queries with their pages. Returns how many. */
+  public int pruneSome() {
+    return db.query(
+        h ->
+            h.execute(
+                "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
+                Math.max(lifetime.toSeconds(), SILENCE.toSeconds())));
   }
 
   private Optional<Query> first(String condition, Object argument) {

@@ -1,6 +1,7 @@
 package io.junction.worker.api;
 
 import io.javalin.Javalin;
+import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.junction.activities.Engine;
@@ -46,40 +47,45 @@ public final class Api {
           new TableRoutes(services).register(routes);
           new GrantRoutes(services.lake().store()).register(routes);
           new UpkeepRoutes(services).register(routes);
-          config.get(
-              "/health",
-              http -> http.contentType("application/json").result("{\"status\":\"up\"}"));
-          config.get(
-              "/ready",
-              http -> {
-                Health.Readiness readiness = services.health().readiness();
-                Routes.send(
-                    http.status(readiness.ready() ? 200 : 503), "application/json", readiness);
-              });
-          config.get(
-              "/metrics",
-              http ->
-                  http.contentType("text/plain; version=0.0.4; charset=utf-8")
-                      .result(services.health().scrape()));
-          config.exception(
-              Exception.class,
-              (e, http) ->
-                  refuse(
-                      http,
-                      e instanceof JunctionException own ? own : HttpServers.internal(http, e)));
-          config.exception(
-              HttpResponseException.class,
-              (e, http) ->
-                  refuse(
-                      http,
-                      new JunctionException(
-                          ErrorCode.NOT_FOUND,
-                          "There is no route "
-                              + http.method()
-                              + " "
-                              + Text.shorten(http.path(), 200)
-                              + ".")));
+          probes(config, services.health());
         });
+  }
+
+  /** For a worker without the role api: only its health, readiness and metrics. */
+  public static Javalin startProbes(Health health, String host, int port) {
+    return HttpServers.start(
+        "probes", host, port, Duration.ofMinutes(5), config -> probes(config, health));
+  }
+
+  private static void probes(RoutesConfig config, Health health) {
+    config.get(
+        "/health", http -> http.contentType("application/json").result("{\"status\":\"up\"}"));
+    config.get(
+        "/ready",
+        http -> {
+          Health.Readiness readiness = health.readiness();
+          Routes.send(http.status(readiness.ready() ? 200 : 503), "application/json", readiness);
+        });
+    config.get(
+        "/metrics",
+        http ->
+            http.contentType("text/plain; version=0.0.4; charset=utf-8").result(health.scrape()));
+    config.exception(
+        Exception.class,
+        (e, http) ->
+            refuse(http, e instanceof JunctionException own ? own : HttpServers.internal(http, e)));
+    config.exception(
+        HttpResponseException.class,
+        (e, http) ->
+            refuse(
+                http,
+                new JunctionException(
+                    ErrorCode.NOT_FOUND,
+                    "There is no route "
+                        + http.method()
+                        + " "
+                        + Text.shorten(http.path(), 200)
+                        + ".")));
   }
 
   private static void refuse(Context http, JunctionException e) {

@@ -13,13 +13,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,15 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   private static final List<Setting<?>> ALL = new ArrayList<>();
 
+  /** The variables that the command line reads. They may share an environment with a worker. */
+  private static final Set<String> FOR_CLIENTS = Set.of("JUNCTION_URL", "JUNCTION_TOKEN");
+
+  public static final Setting<Set<WorkerRole>> ROLES =
+      declare(
+          "ROLES",
+          "api,face,workflows",
+          Settings::roles,
+          "What this worker does: any of `api`, `face` and `workflows`");
   public static final Setting<PostgresAddress> POSTGRES_URL =
       declare(
           "POSTGRES_URL",
@@ -34,7 +46,7 @@ public final class Settings {
           PostgresAddress::parse,
           "The ledger's database, as `postgresql://user:password@host:port/database`");
   public static final Setting<String> TEMPORAL_ADDRESS =
-      declare("TEMPORAL_ADDRESS", "127.0.0.1:7233", s -> s, "Temporal's `host:port`");
+      declare("TEMPORAL_ADDRESS", "127.0.0.1:7233", Formats::target, "Temporal's `host:port`");
   public static final Setting<String> TEMPORAL_NAMESPACE =
       declare(
           "TEMPORAL_NAMESPACE",
@@ -42,31 +54,47 @@ public final class Settings {
           s -> s,
           "The Temporal namespace; one deployment to a namespace");
   public static final Setting<String> SPARK_URL =
-      declare(
+      declareFor(
+          WorkerRole.onSpark(),
           "SPARK_URL",
-          null,
-          s -> startingWith(s, "sc://"),
-          "Spark Connect, as `sc://host:port/;token=…`");
-  public static final Setting<String> ENGINE_CLASSPATH_FILE =
+          s -> Formats.url(s, "sc://host:port", "sc").toString(),
+          "Spark Connect, as `sc://host:port`, or `sc://host:port/;use_ssl=true` for TLS");
+  public static final Setting<Secret> SPARK_TOKEN =
       declare(
+          "SPARK_TOKEN",
+          "",
+          Formats::token,
+          "Spark Connect's token, unless the URL has `;token=…`. It implies TLS for every host but `localhost`");
+  public static final Setting<Path> SPARK_CA_FILE =
+      declare(
+          "SPARK_CA_FILE",
+          "",
+          Formats::certificates,
+          "The certificates, in PEM, that vouch for Spark Connect; without it, those that the JVM trusts");
+  public static final Setting<String> ENGINE_CLASSPATH_FILE =
+      declareFor(
+          WorkerRole.onSpark(),
           "ENGINE_CLASSPATH_FILE",
-          null,
-          Settings::contents,
+          Formats::classPath,
           "A file that holds the class path of Spark's parser; `./junction worker` sets it");
 
   public static final Setting<Secret> ADMIN_TOKEN =
-      declare("ADMIN_TOKEN", null, Secret::new, "The admin's token");
+      declareFor(EnumSet.of(WorkerRole.API), "ADMIN_TOKEN", Formats::token, "The admin's token");
   public static final Setting<String> HOST =
       declare("HOST", "127.0.0.1", s -> s, "The address that the API and the face listen on");
   public static final Setting<Integer> API_PORT =
-      declare("API_PORT", "8080", between(1, 65535), "The HTTP API's port");
+      declare(
+          "API_PORT",
+          "8080",
+          between(1, 65535),
+          "The HTTP API's port. Without the role `api` it serves only `/health`, `/ready` and `/metrics`");
   public static final Setting<Integer> FACE_PORT =
       declare("FACE_PORT", "8181", between(1, 65535), "The face's port");
   public static final Setting<String> FACE_URL =
       declare(
           "FACE_URL",
           "",
-          s -> startingWith(s, "http"),
+          s -> Formats.url(s, "http://host:port", "http", "https").toString(),
           "Where Spark reaches the face; without it, this worker's host and port");
   public static final Setting<DeleteGuard.Mode> DELETE_GUARD =
       declare(
@@ -98,6 +126,12 @@ public final class Settings {
   public static final Setting<Duration> RESULT_LIFETIME =
       declare(
           "RESULT_LIFETIME", "3600", Settings::seconds, "Seconds that a query's result is kept");
+  public static final Setting<Duration> EVENT_LIFETIME =
+      declare(
+          "EVENT_LIFETIME",
+          "31536000",
+          Settings::seconds,
+          "Seconds that an access event is kept (365 days)");
   public static final Setting<Integer> RESULT_ROWS =
       declare(
           "RESULT_ROWS", "2000000", between(1, 1_000_000_000), "The most rows in a query's result");
@@ -130,8 +164,23 @@ public final class Settings {
           Settings::seconds,
           "Seconds that running statements get to finish after SIGTERM");
 
+  public static final Setting<LogFormat> LOG_FORMAT =
+      declare(
+          "LOG_FORMAT",
+          "text",
+          oneOf(LogFormat.class),
+          "The log on standard error: `text` or `json`");
+
   static {
     LakeSettings.declareAll();
+    TemporalSettings.declareAll();
+    JwtSettings.declareAll();
+  }
+
+  /** How the log is written. */
+  public enum LogFormat implements Coded {
+    TEXT,
+    JSON
   }
 
   /** Settings that are wrong, each named with its fault. */
@@ -145,18 +194,26 @@ public final class Settings {
 
   private final Map<String, String> given;
 
-  /** Checks every setting, so that a worker never starts on a wrong one. */
+  /**
+   * Checks every setting and then how they go together, so that a worker never starts on a wrong
+   * one.
+   */
   public Settings(Map<String, String> given) {
     this.given = Map.copyOf(given);
     List<String> faults = new ArrayList<>();
     for (Setting<?> setting : ALL) {
       try {
-        if (find(setting).isEmpty() && setting.fallback() == null) {
+        if (!has(setting) && required(setting)) {
           faults.add(setting.key() + " is not set. " + setting.description() + ".");
         }
       } catch (IllegalArgumentException e) {
         faults.add(setting.key() + " is not valid: " + e.getMessage() + ".");
       }
+    }
+    if (faults.isEmpty()) {
+      faults.addAll(Reachability.faults(this));
+      faults.addAll(TemporalSettings.faults(this));
+      faults.addAll(JwtSettings.faults(this));
     }
     if (!faults.isEmpty()) {
       throw new Invalid(String.join("\n", faults));
@@ -174,7 +231,7 @@ public final class Settings {
             "The settings file " + file + " cannot be read as UTF-8 lines of KEY=value: " + e);
       }
       for (String key : properties.stringPropertyNames()) {
-        if (ALL.stream().noneMatch(setting -> setting.key().equals(key))) {
+        if (!known(key)) {
           throw new Invalid(
               key + " in " + file + " is not a setting. `junction worker --help` lists them.");
         }
@@ -197,28 +254,113 @@ public final class Settings {
         .map(setting.parser());
   }
 
+  public boolean has(Setting<?> setting) {
+    return find(setting).isPresent();
+  }
+
+  public boolean plays(WorkerRole role) {
+    return get(ROLES).contains(role);
+  }
+
+  public boolean runsStatements() {
+    return WorkerRole.onSpark().stream().anyMatch(this::plays);
+  }
+
+  /**
+   * The variables that look like settings and are none. Platforms add such, so they are no fault.
+   */
+  public List<String> strangers() {
+    return given.keySet().stream()
+        .filter(key -> key.startsWith("JUNCTION_") && !known(key) && !FOR_CLIENTS.contains(key))
+        .sorted()
+        .toList();
+  }
+
+  /** The texts that must never reach the log. */
+  public List<String> secrets() {
+    List<String> secrets = new ArrayList<>(List.of(get(POSTGRES_URL).password()));
+    for (Setting<?> setting : ALL) {
+      if (find(setting).orElse(null) instanceof Secret secret) {
+        secrets.add(secret.text());
+      }
+    }
+    find(SPARK_URL).stream()
+        .flatMap(url -> Pattern.compile(";token=([^;]+)").matcher(url).results())
+        .forEach(token -> secrets.add(token.group(1)));
+    return secrets;
+  }
+
+  /** The faults of settings that must be given all or not at all. */
+  List<String> together(Setting<?>... group) {
+    return Stream.of(group)
+        .filter(this::has)
+        .limit(1)
+        .flatMap(
+            present ->
+                Stream.of(group)
+                    .filter(other -> !has(other))
+                    .map(
+                        missing ->
+                            missing.key() + " is not set, and " + present.key() + " needs it."))
+        .toList();
+  }
+
+  /** With roles that cannot be read, only what every role needs is known to be required. */
+  private boolean required(Setting<?> setting) {
+    if (setting.fallback() != null) {
+      return false;
+    }
+    try {
+      return setting.neededBy().stream().anyMatch(this::plays);
+    } catch (IllegalArgumentException e) {
+      return setting.neededBy().size() == WorkerRole.values().length;
+    }
+  }
+
+  private static boolean known(String key) {
+    return ALL.stream().anyMatch(setting -> setting.key().equals(key));
+  }
+
   /** Every setting, as a Markdown table. */
   public static String reference() {
     return ALL.stream()
-        .map(
-            s ->
-                "| `"
-                    + s.key()
-                    + "` | "
-                    + (s.fallback() == null
-                        ? "required"
-                        : s.fallback().isEmpty() ? "none" : "`" + s.fallback() + "`")
-                    + " | "
-                    + s.description()
-                    + " |\n")
+        .map(s -> "| `%s` | %s | %s |\n".formatted(s.key(), fallback(s), s.description()))
         .collect(joining("", "| Setting | Default | Meaning |\n| --- | --- | --- |\n", ""));
+  }
+
+  private static String fallback(Setting<?> setting) {
+    String fallback = setting.fallback();
+    if (fallback != null) {
+      return fallback.isEmpty() ? "none" : "`" + fallback + "`";
+    }
+    return setting.neededBy().size() == WorkerRole.values().length
+        ? "required"
+        : setting.neededBy().stream()
+            .map(role -> "`" + role.code() + "`")
+            .collect(joining(" and ", "required for ", ""));
   }
 
   static <T> Setting<T> declare(
       String name, @Nullable String fallback, Function<String, T> parser, String description) {
-    Setting<T> setting = new Setting<>("JUNCTION_" + name, fallback, parser, description);
+    return add(
+        new Setting<>(
+            "JUNCTION_" + name, fallback, parser, description, EnumSet.allOf(WorkerRole.class)));
+  }
+
+  /** A setting that these roles require, and the others do without. */
+  private static <T> Setting<T> declareFor(
+      Set<WorkerRole> roles, String name, Function<String, T> parser, String description) {
+    return add(new Setting<>("JUNCTION_" + name, null, parser, description, roles));
+  }
+
+  private static <T> Setting<T> add(Setting<T> setting) {
     ALL.add(setting);
     return setting;
+  }
+
+  private static Set<WorkerRole> roles(String list) {
+    return EnumSet.copyOf(
+        Stream.of(list.split(",", -1)).map(String::strip).map(oneOf(WorkerRole.class)).toList());
   }
 
   static Function<String, Integer> between(int least, int most) {
@@ -252,13 +394,5 @@ public final class Settings {
       throw new IllegalArgumentException("it must start with " + prefix);
     }
     return text;
-  }
-
-  private static String contents(String file) {
-    try {
-      return Files.readString(Path.of(file)).strip();
-    } catch (IOException e) {
-      throw new IllegalArgumentException("the file cannot be read (" + e + ")", e);
-    }
   }
 }

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsTest {
   @TempDir Path directory;
@@ -38,7 +41,7 @@ class SettingsTest {
     Path file = directory.resolve("junction.properties");
     Files.writeString(
         file,
-        "\uFEFFJUNCTION_POSTGRES_URL=postgresql://u:p%40ss@h/d\r\nJUNCTION_SPARK_URL = sc://h \r\n\r\nJUNCTION_WAREHOUSE=/a b\r\nJUNCTION_ADMIN_TOKEN=t\r\nJUNCTION_API_PORT=1\r\n");
+        "\uFEFFJUNCTION_POSTGRES_URL=postgresql://u:p%40ss@h/d\r\nJUNCTION_SPARK_URL = sc://localhost \r\n\r\nJUNCTION_WAREHOUSE=/a b\r\nJUNCTION_ADMIN_TOKEN=t\r\nJUNCTION_API_PORT=1\r\n");
 
     Settings settings =
         Settings.load(
@@ -46,7 +49,7 @@ class SettingsTest {
             file);
 
     assertThat(settings.get(Settings.POSTGRES_URL).password()).isEqualTo("p@ss");
-    assertThat(settings.get(Settings.SPARK_URL)).isEqualTo("sc://h");
+    assertThat(settings.get(Settings.SPARK_URL)).isEqualTo("sc://localhost");
     assertThat(settings.get(Settings.API_PORT)).isEqualTo(2);
     assertThat(settings.get(Settings.RATIFY_INTERVAL)).hasSeconds(30);
   }
@@ -58,5 +61,65 @@ class SettingsTest {
 
     assertThatThrownBy(() -> Settings.load(Map.of(), file))
         .hasMessageContaining("JUNCTION_AUDITER");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+"""
+ROLES=api,worker | ROLES is not valid: it must be one of [api, face, workflows]
+ROLES=workflows | FACE_URL is not set, and this worker has no face
+SPARK_URL=sc://spark.test:1 | FACE_URL is not set, and Spark on another host
+SPARK_URL=sc://h/;token=hunter2^ | SPARK_URL is not valid
+SPARK_URL=sc://localhost/;token=hunter2 SPARK_TOKEN=hunter2 | SPARK_TOKEN is set, and JUNCTION_SPARK_URL has a token too
+FACE_PORT=8080 | FACE_PORT must differ from JUNCTION_API_PORT
+FACE_URL=httpface | FACE_URL is not valid
+TEMPORAL_ADDRESS=https://temporal.test:1 | TEMPORAL_ADDRESS is not valid
+TEMPORAL_TLS=yes | TEMPORAL_TLS is not valid
+TEMPORAL_API_KEY=hunter2 | TEMPORAL_API_KEY needs JUNCTION_TEMPORAL_TLS=true
+TEMPORAL_KEY_FILE=hunter2 | TEMPORAL_KEY_FILE is not valid
+PAYLOAD_KEYS=a:hunter2 | PAYLOAD_KEYS is not valid
+JWT_ISSUER=i JWT_KEYS_URL=https://issuer.test | JWT_AUDIENCE is not set, and JUNCTION_JWT_ISSUER needs it
+JWT_KEYS_URL=http://issuer.test | JWT_KEYS_URL is not valid: it must use https
+JWT_ALGORITHMS=none | JWT_ALGORITHMS is not valid
+""")
+  void aSettingThatIsWrongAloneOrWithOthersIsNamed(String changes, String fault)
+      throws IOException {
+    Map<String, String> given = enough();
+    for (String change : changes.split(" ", -1)) {
+      String[] parts = change.split("=", 2);
+      given.put("JUNCTION_" + parts[0], parts[1]);
+    }
+
+    assertThatThrownBy(() -> new Settings(given))
+        .hasMessageStartingWith("JUNCTION_" + fault)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void secretsAndMisspeltVariablesAreListed() throws IOException {
+    Map<String, String> given = enough();
+    given.putAll(Map.of("JUNCTION_PAYLOAD_KEY", "k", "JUNCTION_TOKEN", "t", "HOME", "/"));
+
+    Settings settings = new Settings(given);
+
+    assertThat(settings.strangers()).containsExactly("JUNCTION_PAYLOAD_KEY");
+    assertThat(settings.secrets()).containsOnly("password", "spark", "admin");
+  }
+
+  private Map<String, String> enough() throws IOException {
+    return new HashMap<>(
+        Map.of(
+            "JUNCTION_POSTGRES_URL",
+            "postgresql://u:password@h/d",
+            "JUNCTION_SPARK_URL",
+            "sc://localhost/;token=spark;user_id=u",
+            "JUNCTION_WAREHOUSE",
+            "/w",
+            "JUNCTION_ADMIN_TOKEN",
+            "admin",
+            "JUNCTION_ENGINE_CLASSPATH_FILE",
+            Files.writeString(directory.resolve("list"), "a.jar").toString()));
   }
 }

@@ -1,0 +1,36 @@
+package io.junction.ledger.operation;
+
+import io.junction.ledger.db.Columns;
+import io.junction.ledger.db.Database;
+import java.util.List;
+
+/** The open entries of all workspaces, by what they wait for. */
+public record Backlog(List<Group> groups) {
+  /** The reason of entries that are making progress. */
+  public static final String NOT_WAITING = "nothing";
+
+  /** The entries that wait for one reason, and how long ago the oldest of them opened. */
+  public record Group(String reason, long entries, long oldestSeconds) {}
+
+  public static Backlog read(Database db) {
+    return new Backlog(
+        db.query(
+            h ->
+                h.select(
+                        """
+        SELECT coalesce(waiting ->> 'reason', ?) AS reason, count(*) AS entries,
+          extract(epoch FROM now() - min(created_at))::bigint AS oldest_seconds
+        FROM operations WHERE outcome = 'open' GROUP BY 1
+        """,
+                        NOT_WAITING)
+                    .map(Columns.to(Group.class))
+                    .list()));
+  }
+
+  public Group waitingFor(String reason) {
+    return groups.stream()
+        .filter(group -> group.reason().equals(reason))
+        .findFirst()
+        .orElse(new Group(reason, 0, 0));
+  }
+}

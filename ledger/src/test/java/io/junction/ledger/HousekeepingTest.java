@@ -1,0 +1,143 @@
+package io.junction.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.ledger.db.Database;
+import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Workspaces;
+import io.junction.workflows.upkeep.PruneWorkflow;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Migrating and pruning, on real PostgreSQL. */
+class HousekeepingTest {
+  private static EmbeddedPostgres postgres;
+
+  @BeforeAll
+  static void startPostgres() throws IOException {
+    postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
+  }
+
+  @AfterAll
+  static void stopPostgres() throws IOException {
+    postgres.close();
+  }
+
+  @Test
+  void workersThatStartTogetherOnAnEmptyDatabaseAllMigrateIt() throws Exception {
+    int workers = 6;
+    ExecutorService threads = Executors.newFixedThreadPool(workers);
+    try (Database admin = database("postgres")) {
+      admin.run(h -> h.execute("CREATE DATABASE empty"));
+      CyclicBarrier start = new CyclicBarrier(workers);
+      Callable<Boolean> worker =
+          () -> {
+            try (Database db = database("empty")) {
+              start.await();
+              db.migrate();
+              return new Workspaces(db).create("first");
+            }
+          };
+      List<Boolean> created = new ArrayList<>();
+      for (Future<Boolean> ended : threads.invokeAll(Collections.nCopies(workers, worker))) {
+        created.add(ended.get());
+      }
+      assertThat(created).containsOnlyOnce(true);
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  @Test
+  void pruningTakesWhatHasOutlivedItsLifetimeAndNothingElse() {
+    try (Database db = database("postgres")) {
+      db.migrate();
+      Store store = Store.on(db, Duration.ofDays(30), Duration.ofHours(1));
+      store.workspaces().create("w");
+      entry(db, "old", "committed", "31 days");
+      entry(db, "recent", "committed", "29 days");
+      entry(db, "open", "open", null);
+      queries(db, 45, "2 hours");
+      queries(db, 1, "59 minutes");
+      events(db, 2_500, "91 days");
+      events(db, 1, "89 days");
+      Pruner pruner = new Pruner(store, Duration.ofDays(30), Duration.ofDays(90));
+
+      assertThat(pruner.prune(() -> {})).isEqualTo(new PruneWorkflow.Report(1, 45, 2_500));
+
+      assertThat(pruner.prune(() -> {})).isEqualTo(new PruneWorkflow.Report(0, 0, 0));
+      assertThat(column(db, "SELECT key FROM operations WHERE holds_key"))
+          .containsOnly("recent", "open");
+      assertThat(column(db, "SELECT key FROM operations")).hasSize(3);
+      assertThat(column(db, "SELECT rows FROM query_pages")).containsExactly("59 minutes");
+      assertThat(column(db, "SELECT object FROM access_events")).containsExactly("89 days");
+    }
+  }
+
+  private static void entry(Database db, String key, String outcome, String closedAgo) {
+    db.run(
+        h ->
+            h.execute(
+                """
+        INSERT INTO operations (id, workspace_id, principal, writer, verb, action, target, target_key, deadline,
+          created_at, holds_key, key, outcome, closed_at)
+        SELECT gen_random_uuid(), id, 'ana', 'api', 'INSERT', 'append', 't', 't', now(),
+          now() - interval '40 days', true, ?, ?, now() - CAST(? AS interval) FROM workspaces
+        """,
+                key,
+                outcome,
+                closedAgo));
+  }
+
+  private static void queries(Database db, int count, String ago) {
+    db.run(
+        h ->
+            h.execute(
+                """
+        WITH made AS (
+          INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted, state, heartbeat_at)
+          SELECT gen_random_uuid(), id, 'ana', 'SELECT', ?, uuid_send(gen_random_uuid()), '{}', 'succeeded',
+            now() - CAST(? AS interval) FROM workspaces, generate_series(1, ?) RETURNING id, sql)
+        INSERT INTO query_pages SELECT id, 0, sql FROM made
+        """,
+                ago,
+                ago,
+                count));
+  }
+
+  private static void events(Database db, int count, String ago) {
+    db.run(
+        h ->
+            h.execute(
+                """
+        INSERT INTO access_events (workspace_id, principal, privilege, allowed, source, object, at)
+        SELECT id, 'ana', 'TABLE_LIST', true, 'gate', ?, now() - CAST(? AS interval)
+        FROM workspaces, generate_series(1, ?)
+        """,
+                ago,
+                ago,
+                count));
+  }
+
+  private static List<String> column(Database db, String sql) {
+    return db.query(h -> h.select(sql).mapTo(String.class).list());
+  }
+
+  private static Database database(String name) {
+    return new Database(
+        PostgresAddress.parse(
+            "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/" + name));
+  }
+}

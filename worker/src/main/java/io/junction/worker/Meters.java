@@ -1,0 +1,61 @@
+package io.junction.worker;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.contract.Outcome;
+import io.junction.contract.Waiting;
+import io.junction.ledger.Store;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.operation.Backlog;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The metrics that every worker has, whatever its roles. */
+final class Meters {
+  private Meters() {}
+
+  static void register(Store store, MeterRegistry metrics) {
+    new JvmMemoryMetrics().bindTo(metrics);
+    new JvmThreadMetrics().bindTo(metrics);
+    // A series that appears only with its first event has no rate at that event.
+    Stream.of(Outcome.COMMITTED, Outcome.NO_OP, Outcome.ABORTED)
+        .forEach(
+            outcome -> metrics.counter("junction.operations.closed", "outcome", outcome.code()));
+    Stream.of("conflict", "refused")
+        .forEach(kind -> metrics.counter("junction.fence.refusals", "kind", kind));
+    registerLedgerGauges(store, metrics);
+  }
+
+  /** These are read from PostgreSQL at each scrape, so all workers report the same. */
+  private static void registerLedgerGauges(Store store, MeterRegistry metrics) {
+    Gauge.builder("junction.ratify.breaker.tripped", () -> store.abortBreaker().tripped() ? 1 : 0)
+        .register(metrics);
+    Gauge.builder(
+            "junction.oldest.open.entry.seconds", () -> store.ledger().oldestOpen().toSeconds())
+        .register(metrics);
+    Gauge.builder("junction.auditor.unexplained", () -> store.auditLog().totals().unexplained())
+        .register(metrics);
+
+    // One query serves all the gauges of a scrape.
+    var latest =
+        Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofMillis(200))
+            .<Database, Backlog>build(Backlog::read);
+    Function<String, Backlog.Group> group = reason -> latest.get(store.db()).waitingFor(reason);
+    Stream.concat(
+            Stream.of(Backlog.NOT_WAITING), Stream.of(Waiting.Reason.values()).map(r -> r.code()))
+        .forEach(
+            reason ->
+                Gauge.builder("junction.open.entries", () -> group.apply(reason).entries())
+                    .tag("waiting_for", reason)
+                    .register(metrics));
+    Gauge.builder(
+            "junction.longest.turn.wait.seconds",
+            () -> group.apply(Waiting.Reason.TURN.code()).oldestSeconds())
+        .register(metrics);
+  }
+}

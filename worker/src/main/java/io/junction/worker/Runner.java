@@ -1,0 +1,74 @@
+package io.junction.worker;
+
+import io.junction.activities.Engine;
+import io.junction.activities.bridge.SparkAddress;
+import io.junction.activities.bridge.SparkBridge;
+import io.junction.activities.gate.Limits;
+import io.junction.activities.write.Runs;
+import io.junction.catalog.Lake;
+import io.junction.ledger.db.Changes;
+import io.junction.sql.SqlParser;
+import io.junction.worker.settings.Settings;
+
+/** The parts of a worker that run statements. The roles api and workflows need them. */
+record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) {
+  static Runner of(Settings settings, Lake lake, SqlParser parser, TemporalHost temporal) {
+    Limits.PerWorkspace limits =
+        new Limits.PerWorkspace(
+            settings.get(Settings.WORKSPACE_RATE),
+            settings.get(Settings.WORKSPACE_QUEUE),
+            settings.get(Settings.WORKSPACE_WRITES),
+            settings.get(Settings.WORKSPACE_QUERIES));
+    return new Runner(
+        Engine.of(
+            lake,
+            parser,
+            spark(settings, parser.sparkVersion()),
+            faceUrl(settings),
+            settings.get(Settings.DELETE_GUARD),
+            limits),
+        temporal,
+        new Runs(temporal.client(), lake.store().turns()),
+        Changes.listen(lake.store().db().address()));
+  }
+
+  /** Waits for Temporal and Spark. Refuses a Spark server whose parser differs from the gate's. */
+  void connect() {
+    Patience.forever("Temporal", temporal::start);
+    Patience.forever("Spark", engine.spark()::ping);
+    engine
+        .spark()
+        .mismatch()
+        .ifPresent(
+            why -> {
+              throw new Settings.Invalid(Settings.SPARK_URL.key() + " is not valid: " + why);
+            });
+  }
+
+  static SparkBridge spark(Settings settings, String parserVersion) {
+    try {
+      return new SparkBridge(
+          new SparkAddress(
+              settings.get(Settings.SPARK_URL),
+              settings.find(Settings.SPARK_TOKEN).orElse(null),
+              settings.find(Settings.SPARK_CA_FILE).orElse(null)),
+          parserVersion);
+    } catch (IllegalArgumentException e) {
+      // The client's message would quote the token.
+      throw new Settings.Invalid(
+          Settings.SPARK_URL.key()
+              + " is not valid: it must look like sc://host:port/;use_ssl=true;token=…, and a token cannot go with use_ssl=false.");
+    }
+  }
+
+  private static String faceUrl(Settings settings) {
+    String host = settings.get(Settings.HOST);
+    return settings
+        .find(Settings.FACE_URL)
+        .orElse(
+            "http://"
+                + (host.contains(":") ? "[" + host + "]" : host)
+                + ":"
+                + settings.get(Settings.FACE_PORT));
+  }
+}
