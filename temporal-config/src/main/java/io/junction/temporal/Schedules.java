@@ -15,6 +15,7 @@ public final class Schedules {
   public static final String RATIFY = "junction-ratify";
   public static final String CENSUS = "junction-census";
   public static final String PRUNE = "junction-prune";
+  public static final String PURGE = "junction-purge";
 
   /** A run that overlaps the last one is skipped, so a stuck run must end by itself. */
   public static final Duration RATIFY_TIMEOUT = Duration.ofMinutes(2);
@@ -24,6 +25,9 @@ public final class Schedules {
 
   public static final Duration PRUNE_TIMEOUT = Duration.ofMinutes(30);
   public static final Duration PRUNE_INTERVAL = Duration.ofMinutes(5);
+
+  public static final Duration PURGE_TIMEOUT = Duration.ofMinutes(30);
+  public static final Duration PURGE_INTERVAL = Duration.ofHours(1);
 
   private Schedules() {}
 

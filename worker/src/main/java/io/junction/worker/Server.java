@@ -3,6 +3,7 @@ package io.junction.worker;
 import io.javalin.Javalin;
 import io.junction.activities.read.Reads;
 import io.junction.activities.upkeep.PruneActivity;
+import io.junction.activities.upkeep.Purge;
 import io.junction.activities.upkeep.UpkeepActivities;
 import io.junction.activities.write.WriteActivities;
 import io.junction.catalog.Lake;
@@ -184,7 +185,8 @@ final class Server {
                 runner.engine().spark(),
                 runner.runs(),
                 settings.get(Settings.RATIFY_ABORT_LIMIT)),
-            new PruneActivity(pruner));
+            new PruneActivity(pruner),
+            new Purge(lake, settings.get(Settings.DROP_RETENTION)));
   }
 
   private static Api.Services services(Settings settings, Lake lake, Runner runner, Health health) {

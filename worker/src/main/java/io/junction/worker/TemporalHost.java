@@ -8,6 +8,7 @@ import io.junction.workflows.upkeep.AdoptWorkflow;
 import io.junction.workflows.upkeep.CensusWorkflow;
 import io.junction.workflows.upkeep.ForgetWorkflow;
 import io.junction.workflows.upkeep.PruneWorkflow;
+import io.junction.workflows.upkeep.PurgeWorkflow;
 import io.junction.workflows.upkeep.RatifyWorkflow;
 import io.junction.workflows.upkeep.ReconcileWorkflow;
 import io.junction.workflows.upkeep.UpkeepSteps;
@@ -60,7 +61,11 @@ final class TemporalHost {
     return client;
   }
 
-  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps, PruneWorkflow.Step pruneStep) {
+  void register(
+      WriteSteps writeSteps,
+      UpkeepSteps upkeepSteps,
+      PruneWorkflow.Step pruneStep,
+      PurgeWorkflow.Step purgeStep) {
     WorkerOptions options =
         WorkerOptions.newBuilder()
             .setAllowActivityHeartbeatDuringShutdown(true)
@@ -80,8 +85,9 @@ final class TemporalHost {
         CensusWorkflow.Protocol.class,
         AdoptWorkflow.Protocol.class,
         ForgetWorkflow.Protocol.class,
-        PruneWorkflow.Protocol.class);
-    upkeep.registerActivitiesImplementations(upkeepSteps, pruneStep);
+        PruneWorkflow.Protocol.class,
+        PurgeWorkflow.Protocol.class);
+    upkeep.registerActivitiesImplementations(upkeepSteps, pruneStep, purgeStep);
   }
 
   /** Prepares the namespace and starts polling. Safe to repeat, and beside other workers. */
@@ -121,6 +127,14 @@ final class TemporalHost {
             PruneWorkflow.class,
             Schedules.PRUNE_TIMEOUT,
             "Delete old keys, results and events"));
+    schedule(
+        Schedules.PURGE,
+        Schedules.every(
+            Schedules.PURGE_INTERVAL,
+            Schedules.PURGE,
+            PurgeWorkflow.class,
+            Schedules.PURGE_TIMEOUT,
+            "Delete the dropped tables whose retention has passed"));
   }
 
   void ping() {

@@ -132,6 +132,12 @@ public final class Settings {
           "31536000",
           Settings::seconds,
           "Seconds that an access event is kept (365 days)");
+  public static final Setting<Duration> DROP_RETENTION =
+      declare(
+          "DROP_RETENTION",
+          "604800",
+          Settings::seconds,
+          "Seconds that a dropped table can be restored before it is purged (7 days)");
   public static final Setting<Integer> RESULT_ROWS =
       declare(
           "RESULT_ROWS", "2000000", between(1, 1_000_000_000), "The most rows in a query's result");
