@@ -33,6 +33,7 @@ services:
     environment:
       <<: *statement-settings
       JUNCTION_ROLES: api
+      JUNCTION_TEMPORAL_UI_URL: http://127.0.0.1:8233
       JUNCTION_ADMIN_TOKEN: ${JUNCTION_ADMIN_TOKEN:?Set it to a long random text}
     ports:
       - 127.0.0.1:8080:8080

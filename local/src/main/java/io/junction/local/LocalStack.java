@@ -57,11 +57,18 @@ public final class LocalStack implements AutoCloseable {
             first ? ports.api() : Loopback.freePort(),
             first ? ports.face() : Loopback.freePort(),
             Map.of(
-                "JUNCTION_POSTGRES_URL", postgresUrl(),
-                "JUNCTION_TEMPORAL_ADDRESS", temporalAddress(),
-                "JUNCTION_SPARK_URL", sparkUrl(),
-                "JUNCTION_WAREHOUSE", warehouse().toString(),
-                "JUNCTION_ADMIN_TOKEN", adminToken()),
+                "JUNCTION_POSTGRES_URL",
+                postgresUrl(),
+                "JUNCTION_TEMPORAL_ADDRESS",
+                temporalAddress(),
+                "JUNCTION_TEMPORAL_UI_URL",
+                temporalUi().toString(),
+                "JUNCTION_SPARK_URL",
+                sparkUrl(),
+                "JUNCTION_WAREHOUSE",
+                warehouse().toString(),
+                "JUNCTION_ADMIN_TOKEN",
+                adminToken()),
             server -> add(name, server));
     workers.add(worker);
     return worker;

@@ -77,7 +77,7 @@ final class Up implements Callable<Integer> {
       String token = LocalWorkspace.lastingOwnerToken(worker.api(), directory);
       supervisor.watch(
           stack.children(), pids -> LocalJson.of(stack, worker, token, pids).saveIn(directory));
-      announce(stack, worker);
+      announce(stack, worker, token);
     } catch (RuntimeException e) {
       // After a signal this is only the echo of the shutdown.
       if (stopping.compareAndSet(false, true)) {
@@ -111,12 +111,13 @@ final class Up implements Callable<Integer> {
     DataDirectory.deleteTree(directory.root().resolve(LocalJson.FILE));
   }
 
-  private static void announce(LocalStack stack, LocalWorker worker) {
+  private static void announce(LocalStack stack, LocalWorker worker, String token) {
     Path file = stack.directory().resolve(LocalJson.FILE);
     boolean found = stack.directory().equals(Path.of(".junction").toAbsolutePath());
     System.out.printf(
         """
         Junction is ready.
+          Console      %s/#token=%s
           API          %s
           Catalog      %s
           Temporal UI  %s
@@ -125,6 +126,8 @@ final class Up implements Callable<Integer> {
           ./junction sql %s"SELECT 1"
         Ctrl-C stops the stack.
         """,
+        worker.api(),
+        token,
         worker.api(),
         worker.face(),
         stack.temporalUi(),

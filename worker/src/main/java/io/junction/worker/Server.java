@@ -201,7 +201,8 @@ final class Server {
         runner.changes(),
         runner.temporal().client(),
         health,
-        settings.get(Settings.ADMIN_TOKEN));
+        settings.get(Settings.ADMIN_TOKEN),
+        settings.find(Settings.TEMPORAL_UI_URL).orElse(null));
   }
 
   private static Javalin listening(

@@ -18,6 +18,7 @@ import io.junction.ledger.db.Changes;
 import io.junction.worker.Health;
 import io.temporal.client.WorkflowClient;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP API. Its handlers parse, delegate and translate. */
 public final class Api {
@@ -30,7 +31,8 @@ public final class Api {
       Changes changes,
       WorkflowClient temporal,
       Health health,
-      Secret adminToken) {}
+      Secret adminToken,
+      @Nullable String temporalUi) {}
 
   private Api() {}
 
@@ -47,6 +49,7 @@ public final class Api {
           new TableRoutes(services).register(routes);
           new GrantRoutes(services.lake().store()).register(routes);
           new UpkeepRoutes(services).register(routes);
+          new ConsoleRoutes(services, services.temporalUi()).register(routes, config);
           probes(config, services.health());
         });
   }

@@ -53,6 +53,12 @@ public final class Settings {
           "default",
           s -> s,
           "The Temporal namespace; one deployment to a namespace");
+  public static final Setting<String> TEMPORAL_UI_URL =
+      declare(
+          "TEMPORAL_UI_URL",
+          "",
+          s -> Formats.url(s, "https://host:port", "http", "https").toString(),
+          "The Temporal UI as a browser reaches it; the console links each write to its run there");
   public static final Setting<String> SPARK_URL =
       declareFor(
           WorkerRole.onSpark(),
