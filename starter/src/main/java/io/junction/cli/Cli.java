@@ -63,6 +63,7 @@ public final class Cli {
         demo           Tour real writes on a throwaway stack.
         worker         Run one worker against existing services.
         chaos          Break a stack on purpose and check every write.
+        bench          Time Junction against bare Spark.
 
       Using it:
       """;

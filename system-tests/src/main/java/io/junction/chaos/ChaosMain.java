@@ -1,12 +1,10 @@
 package io.junction.chaos;
 
 import io.junction.contract.Json;
-import io.junction.contract.JunctionException;
 import io.junction.lab.Lab;
+import io.junction.lab.LabCommands;
 import io.junction.lab.Setup;
-import io.junction.local.DataDirectory;
 import io.junction.local.Programs;
-import io.junction.local.StackException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,12 +84,7 @@ public final class ChaosMain implements Callable<Integer> {
   private volatile boolean passed;
 
   public static void main(String[] arguments) {
-    System.exit(
-        new CommandLine(new ChaosMain())
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExecutionExceptionHandler(ChaosMain::explain)
-            .execute(arguments));
+    System.exit(LabCommands.execute(new ChaosMain(), arguments));
   }
 
   @Override
@@ -99,11 +92,9 @@ public final class ChaosMain implements Callable<Integer> {
     checkOptions();
     // Its servers are killed every few minutes.
     System.setProperty(Programs.SHORT_LIVED, "true");
-    Path directory = Files.createTempDirectory("junction-chaos-");
-    Lab lab = new Lab(directory);
-    // A hook, so that Ctrl-C cleans up too.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(lab, directory)));
-    System.err.println("Seed " + seed + ". Starting a stack in " + directory);
+    System.err.println("Seed " + seed + ".");
+    Lab lab = LabCommands.throwawayLab("chaos", () -> keep || !passed);
+    Path directory = lab.stack().directory();
     boolean plain = client == Client.PLAIN;
     lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, Map.of()));
 
@@ -136,24 +127,5 @@ public final class ChaosMain implements Callable<Integer> {
           spec.commandLine(),
           "--client plain needs the REST upstream, where its faults are injected.");
     }
-  }
-
-  private void cleanUp(Lab lab, Path directory) {
-    lab.close();
-    if (passed && !keep) {
-      DataDirectory.deleteTree(directory);
-    } else {
-      System.err.println("The history, logs and data of seed " + seed + " are in " + directory);
-    }
-  }
-
-  private static int explain(Exception e, CommandLine command, CommandLine.ParseResult parsed)
-      throws Exception {
-    Throwable cause = e instanceof ExecutionException ? e.getCause() : e;
-    if (cause instanceof StackException || cause instanceof JunctionException) {
-      command.getErr().println("junction: " + cause.getMessage());
-      return 1;
-    }
-    throw e;
   }
 }

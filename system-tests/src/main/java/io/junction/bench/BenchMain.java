@@ -1,0 +1,109 @@
+package io.junction.bench;
+
+import io.junction.contract.Json;
+import io.junction.lab.Lab;
+import io.junction.lab.LabCommands;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code junction bench}. */
+@Command(
+    name = "junction bench",
+    sortOptions = false,
+    description =
+        "Times Junction against bare Spark on a throwaway stack, and holds the figures against their targets.")
+public final class BenchMain implements Callable<Integer> {
+  /** In the order in which they run. Growth leaves a large ledger, so it is last. */
+  enum Part {
+    SMALL,
+    LARGE,
+    CONTENTION,
+    HISTORY,
+    CLI,
+    SOAK,
+    GROWTH
+  }
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "PART",
+      description =
+          "Some of small, large, contention, history, cli, soak and growth. Default: all.")
+  List<Part> parts = List.of(Part.values());
+
+  @Option(names = "--samples", paramLabel = "N", description = "Of each statement. Default: 40.")
+  int samples = 40;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "N",
+      description =
+          "Rounds of all small statements on both sides before anything is timed. Default: 50.")
+  int warmUp = 50;
+
+  @Option(names = "--soak", paramLabel = "N", description = "Writes in a row. Default: 3000.")
+  int soak = 3000;
+
+  @Option(names = "--json", description = "Prints the report as JSON.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this help.")
+  boolean help;
+
+  @Spec CommandLine.Model.CommandSpec spec;
+
+  private volatile boolean finished;
+
+  public static void main(String[] arguments) {
+    System.exit(LabCommands.execute(new BenchMain(), arguments));
+  }
+
+  /** The exit status is 1 if a target is missed. */
+  @Override
+  public Integer call() throws IOException, SQLException, InterruptedException, ExecutionException {
+    if (samples < 1 || warmUp < 0 || soak < 2) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(),
+          "--samples takes 1 or more, --warm-up 0 or more, and --soak 2 or more.");
+    }
+    Lab lab = LabCommands.throwawayLab("bench", () -> !finished);
+    try (Rig rig = new Rig(lab)) {
+      Report.Whole whole = run(rig, new Report(json ? System.err : System.out));
+      if (json) {
+        System.out.println(Json.write(whole));
+      }
+      finished = true;
+      return whole.figures().stream().allMatch(Figure::met) ? 0 : 1;
+    }
+  }
+
+  Report.Whole run(Rig rig, Report report)
+      throws IOException, SQLException, InterruptedException, ExecutionException {
+    Latencies latencies = new Latencies(rig, report, samples);
+    latencies.warmUp(warmUp);
+    for (Part part : EnumSet.copyOf(parts)) {
+      switch (part) {
+        case SMALL -> latencies.small();
+        case LARGE -> latencies.largeMerge();
+        case CONTENTION -> new Contention(rig, report, Math.max(1, samples / 10)).run();
+        case HISTORY -> latencies.longHistory();
+        case CLI -> latencies.commandLine();
+        case SOAK -> new Soak(rig, report, soak).run();
+        case GROWTH -> new Growth(rig, report, samples).run();
+      }
+    }
+    return report.whole();
+  }
+}

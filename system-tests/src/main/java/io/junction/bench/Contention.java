@@ -1,0 +1,106 @@
+package io.junction.bench;
+
+import io.junction.local.StackException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connect.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** Eight writers on one table. The baseline sends a statement again when it meets a conflict. */
+final class Contention {
+  private static final int WRITERS = 8;
+  private static final int ROUNDS = 2;
+
+  private final Rig rig;
+  private final Report report;
+  private final int writesEach;
+  private final List<SparkSession> sessions;
+
+  Contention(Rig rig, Report report, int writesEach) {
+    this.rig = rig;
+    this.report = report;
+    this.writesEach = writesEach;
+    sessions = Stream.generate(rig::newSession).limit(WRITERS).toList();
+  }
+
+  void run() throws InterruptedException, ExecutionException {
+    compare("8 writers updating one table", "hot", "UPDATE hot SET v = v + 1 WHERE id = %d", 1.0);
+    compare("8 writers appending to one table", "log", "INSERT INTO log VALUES (%d, 1)", 0.7);
+  }
+
+  /** A failed write of Junction's ends the benchmark. */
+  private void compare(String work, String table, String sql, double limit)
+      throws InterruptedException, ExecutionException {
+    rig.both("CREATE TABLE " + table + " AS SELECT id, 0L v FROM range(0, 100, 1, 1)");
+    IntConsumer bare = writer -> untilItLands(sessions.get(writer), table, sql.formatted(writer));
+    IntConsumer junction = writer -> rig.junction(sql.formatted(writer));
+    for (int writer = 0; writer < WRITERS; writer++) {
+      bare.accept(writer);
+      junction.accept(writer);
+    }
+    double bareSeconds = 0;
+    double junctionSeconds = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+      bareSeconds += seconds(bare);
+      junctionSeconds += seconds(junction);
+    }
+    rig.requireEqual(table);
+    int writes = WRITERS * writesEach * ROUNDS;
+    report.add(
+        Figure.atLeast(work, "writes/s", writes / bareSeconds, writes / junctionSeconds, limit));
+  }
+
+  private double seconds(IntConsumer write) throws InterruptedException, ExecutionException {
+    ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
+    try {
+      long start = System.nanoTime();
+      List<Future<?>> writers = new ArrayList<>();
+      IntStream.range(0, WRITERS)
+          .forEach(
+              writer ->
+                  writers.add(
+                      threads.submit(
+                          () ->
+                              IntStream.range(0, writesEach).forEach(i -> write.accept(writer)))));
+      for (Future<?> writer : writers) {
+        writer.get();
+      }
+      return (System.nanoTime() - start) / 1e9;
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  /** Spark's client throws checked exceptions that it does not declare. */
+  private static void untilItLands(SparkSession session, String table, String sql) {
+    while (true) {
+      try {
+        var unused = session.sql(sql);
+        return;
+      } catch (Exception e) {
+        if (!isConflict(e)) {
+          throw new StackException("The baseline failed on " + table + ": " + e, e);
+        }
+      }
+    }
+  }
+
+  private static boolean isConflict(@Nullable Throwable failure) {
+    return failure != null
+        && (Stream.of(
+                    "ValidationException",
+                    "CommitFailedException",
+                    "conflicting files",
+                    "Commit failed",
+                    "Missing required files")
+                .anyMatch(failure.toString()::contains)
+            || isConflict(failure.getCause()));
+  }
+}

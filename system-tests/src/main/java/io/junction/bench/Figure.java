@@ -1,0 +1,55 @@
+package io.junction.bench;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * One line of the report: a value of Junction's beside what it is held against.
+ *
+ * @param ratio the value over the reference; for a target that is a difference, that difference
+ */
+record Figure(
+    String work,
+    String unit,
+    double reference,
+    double value,
+    double ratio,
+    String target,
+    boolean met) {
+
+  static Figure atMost(String work, String unit, double reference, double value, double limit) {
+    double ratio = value / reference;
+    return new Figure(work, unit, reference, value, ratio, "at most " + limit, ratio <= limit);
+  }
+
+  static Figure atLeast(String work, String unit, double reference, double value, double limit) {
+    double ratio = value / reference;
+    return new Figure(work, unit, reference, value, ratio, "at least " + limit, ratio >= limit);
+  }
+
+  static Figure atMostMore(String work, String unit, double reference, double value, long limit) {
+    double more = value - reference;
+    return new Figure(
+        work, unit, reference, value, more, "at most " + limit + " more", more <= limit);
+  }
+
+  /** The median within the limit, and the 95th percentile within twice that. */
+  static List<Figure> medianAndTail(String work, Timings reference, Timings value, double limit) {
+    return List.of(
+        atMost(work + ", p50", "ms", reference.p50(), value.p50(), limit),
+        atMost(work + ", p95", "ms", reference.p95(), value.p95(), 2 * limit));
+  }
+
+  String line() {
+    return String.format(
+        Locale.ROOT,
+        "%-52s %9.1f %9.1f %-9s %8.2f  %-18s %s",
+        work,
+        reference,
+        value,
+        unit,
+        ratio,
+        target,
+        met ? "met" : "MISSED");
+  }
+}

@@ -1,0 +1,117 @@
+package io.junction.bench;
+
+import io.junction.client.HistoryFilter;
+import io.junction.lab.Lake;
+import io.junction.local.StackException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The same work on a ledger and an index of ten times the size. The added rows are made by SQL. */
+final class Growth {
+  private static final String DATASETS =
+      """
+      INSERT INTO junction.datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state,
+                                     upstream_namespace, upstream_name, location, created_by)
+      SELECT md5('d' || n)::uuid, md5('d' || n)::uuid, workspace_id, schema_id, 'filler_' || n, 'filler_' || n,
+             'table', 'live', upstream_namespace, 'filler_' || n, location || n, created_by
+      FROM junction.datasets, generate_series(?, ?) n WHERE name = 'grown'
+      """;
+
+  private static final String ENTRIES =
+      """
+      INSERT INTO junction.operations (id, workspace_id, principal, writer, verb, action, target, target_key, dataset_id,
+                                       key, holds_key, sql, deadline, step, intent, intent_snapshot_id, outcome,
+                                       snapshot_id, closed_at)
+      SELECT gen_random_uuid(), workspace_id, 'user_' || n % 100, 'api', 'INSERT', 'write_data',
+             'main.default.filler_' || n % 1000, 'main.default.filler_' || n % 1000, md5('d' || n % 1000)::uuid,
+             md5('k' || n), true, 'INSERT INTO t VALUES (' || n || ')', now(), 'close', 'landed', n, 'committed', n, now()
+      FROM junction.datasets, generate_series(?, ?) n WHERE name = 'grown'
+      """;
+
+  private record Probe(String name, Runnable work) {}
+
+  private final Rig rig;
+  private final Lake lake;
+  private final Report report;
+  private final int samples;
+  private int tables;
+
+  Growth(Rig rig, Report report, int samples) {
+    this.rig = rig;
+    this.lake = rig.lake();
+    this.report = report;
+    this.samples = samples;
+  }
+
+  void run() throws SQLException {
+    rig.junction("CREATE TABLE grown (id INT)");
+    grow(1, 1_000, 1, 100_000);
+    measure(probes());
+    List<Double> small = measure(probes());
+    grow(1_001, 10_000, 100_001, 1_000_000);
+    measure(probes());
+    List<Probe> probes = probes();
+    List<Double> large = measure(probes);
+    for (int i = 0; i < probes.size(); i++) {
+      report.add(
+          Figure.atMost(
+              probes.get(i).name() + ", p50, at ten times the size",
+              "ms",
+              small.get(i),
+              large.get(i),
+              1.2));
+    }
+  }
+
+  /** The write goes to a fresh table, so that both sizes meet the same history. */
+  private List<Probe> probes() {
+    String table = "probe_" + tables++;
+    rig.junction("CREATE TABLE " + table + " (id INT)");
+    HistoryFilter page = HistoryFilter.ALL.withLimit(50);
+    return List.of(
+        new Probe("INSERT", () -> rig.junction("INSERT INTO " + table + " VALUES (1)")),
+        new Probe("History page", () -> history(page)),
+        new Probe("History page of a table", () -> history(page.withTable("filler_7"))),
+        new Probe("Ratify cycle", () -> lake.admin().upkeep().ratify(true)));
+  }
+
+  private void history(HistoryFilter filter) {
+    if (lake.client().history(filter).toList().size() != 50) {
+      throw new StackException("A history page is not full.");
+    }
+  }
+
+  private List<Double> measure(List<Probe> probes) {
+    return probes.stream()
+        .map(
+            probe ->
+                Timings.of(
+                        Stream.generate(() -> Timings.millis(probe.work())).limit(samples).toList())
+                    .p50())
+        .toList();
+  }
+
+  private void grow(int firstDataset, int lastDataset, int firstEntry, int lastEntry)
+      throws SQLException {
+    try (Connection db = lake.jdbc();
+        java.sql.Statement command = db.createStatement()) {
+      // Without triggers, which would notify the worker of every row.
+      command.execute("SET session_replication_role = replica");
+      fill(db, DATASETS, firstDataset, lastDataset);
+      fill(db, ENTRIES, firstEntry, lastEntry);
+      command.execute("VACUUM ANALYZE");
+      command.execute("CHECKPOINT");
+    }
+  }
+
+  private static void fill(Connection db, String sql, int first, int last) throws SQLException {
+    try (PreparedStatement insert = db.prepareStatement(sql)) {
+      insert.setInt(1, first);
+      insert.setInt(2, last);
+      insert.execute();
+    }
+  }
+}

@@ -1,0 +1,192 @@
+package io.junction.bench;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.lab.Outside;
+import io.junction.local.StackException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** One statement at a time, on the two sides in turn. */
+final class Latencies {
+  /**
+   * Before each sample, so that what one side does after its answer is not charged to the other.
+   */
+  private static final Duration REST = Duration.ofMillis(120);
+
+  private static final String ROWS = " AS SELECT id, 0L v FROM range(0, %d, 1, 1)";
+
+  private record Work(String name, String table, double limit, IntFunction<String> sql) {}
+
+  private record Pair(Timings bare, Timings junction) {}
+
+  private final Rig rig;
+  private final Report report;
+  private final int samples;
+
+  Latencies(Rig rig, Report report, int samples) {
+    this.rig = rig;
+    this.report = report;
+    this.samples = samples;
+  }
+
+  /** Lets every JVM compile the code of every statement. */
+  void warmUp(int rounds) {
+    List<Work> works = smallWork("warm", rounds);
+    for (int i = 0; i < rounds; i++) {
+      for (Work work : works) {
+        rig.both(work.sql().apply(i));
+      }
+    }
+  }
+
+  void small() {
+    double insert = 0;
+    for (Work work : smallWork("small", samples)) {
+      Pair pair = compare(work, samples);
+      insert = insert == 0 ? pair.bare().p50() : insert;
+    }
+    String sql = "INSERT INTO small_insert VALUES (-1, 0)";
+    rig.bare(sql);
+    rig.junction(sql, "replayed");
+    report.add(
+        Figure.atMost(
+            "A replayed key, p50, against INSERT",
+            "ms",
+            insert,
+            alone(() -> rig.junction(sql, "replayed")).p50(),
+            0.1));
+    AtomicInteger number = new AtomicInteger();
+    report.add(
+        Figure.atMost(
+            "A refusal, p50, against INSERT",
+            "ms",
+            insert,
+            alone(() -> refuse(number.incrementAndGet())).p50(),
+            0.1));
+  }
+
+  void largeMerge() {
+    String columns = "id, %d v, md5(string(id)) text";
+    rig.both("CREATE TABLE large AS SELECT " + columns.formatted(0) + " FROM range(1000000)");
+    IntFunction<String> merge =
+        i ->
+            "MERGE INTO large t USING (SELECT %s FROM range(%d, 1000000, 10)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+                .formatted(columns.formatted(i + 1), i % 10);
+    IntStream.range(0, 2).mapToObj(merge).forEach(rig::both);
+    compare(
+        new Work("MERGE of 100,000 rows into 1,000,000", "large", 1.1, merge),
+        Math.max(5, samples / 5));
+  }
+
+  /** The history is written straight to the upstream catalog, the same for both tables. */
+  void longHistory() {
+    rig.both("CREATE TABLE deep" + ROWS.formatted(1));
+    rig.tables("deep").forEach(table -> Histories.append(table, 999));
+    IntFunction<String> insert = i -> "INSERT INTO deep VALUES (" + i + ", 1)";
+    rig.bare("REFRESH TABLE deep");
+    IntStream.range(0, 5).mapToObj(insert).forEach(rig::both);
+    compare(new Work("INSERT into a table with 1,000 snapshots", "deep", 1.5, insert), samples);
+  }
+
+  void commandLine() {
+    rig.junction("CREATE TABLE typed" + ROWS.formatted(1));
+    String sql = "INSERT INTO typed VALUES (1, 1)";
+    Runnable command =
+        () -> {
+          Outside.Exit exit = rig.lake().outside().cli("sql", sql);
+          if (exit.status() != 0) {
+            throw new StackException("./junction sql failed: " + exit.err());
+          }
+        };
+    command.run();
+    Pair pair = inTurn(Math.max(5, samples / 4), i -> rig.junction(sql), i -> command.run());
+    report.add(
+        Figure.atMostMore(
+            "./junction sql, p50, against the HTTP call",
+            "ms",
+            pair.bare().p50(),
+            pair.junction().p50(),
+            1000));
+  }
+
+  private List<Work> smallWork(String prefix, int rows) {
+    List<Work> works =
+        List.of(
+            work("INSERT", prefix, 1.5, "INSERT INTO %s VALUES (%d, 1)"),
+            work("UPDATE", prefix, 2.5, "UPDATE %s SET v = v + 1 WHERE id = %d"),
+            work("DELETE", prefix, 1.5, "DELETE FROM %s WHERE id = %d"),
+            work(
+                "MERGE",
+                prefix,
+                1.5,
+                "MERGE INTO %s t USING (SELECT %dL id, 1L v) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"),
+            work(
+                "CTAS",
+                prefix,
+                1.5,
+                "CREATE TABLE %s_%d AS SELECT id, v FROM VALUES (1, 1), (2, 2), (3, 3) AS r(id, v)"),
+            work("SELECT", prefix, 1.3, "SELECT * FROM %s WHERE id = %d"));
+    works.forEach(work -> rig.both("CREATE TABLE " + work.table() + ROWS.formatted(rows + 100)));
+    return works;
+  }
+
+  private static Work work(String verb, String prefix, double limit, String sql) {
+    String table = prefix + "_" + verb.toLowerCase(Locale.ROOT);
+    return new Work(verb, table, limit, i -> sql.formatted(table, i));
+  }
+
+  private Pair compare(Work work, int times) {
+    StepClock before = StepClock.read(rig);
+    Pair pair =
+        inTurn(times, i -> rig.bare(work.sql().apply(i)), i -> rig.junction(work.sql().apply(i)));
+    Figure.medianAndTail(work.name(), pair.bare(), pair.junction(), work.limit())
+        .forEach(report::add);
+    report.add(work.name(), StepClock.read(rig).since(before, work.name(), times));
+    rig.requireEqual(work.table());
+    return pair;
+  }
+
+  /** The side that goes first changes each time, since the second finds Spark's caches warmer. */
+  private static Pair inTurn(int times, IntConsumer one, IntConsumer other) {
+    List<Double> ones = new ArrayList<>();
+    List<Double> others = new ArrayList<>();
+    for (int i = 0; i < times; i++) {
+      int number = i;
+      for (boolean first : List.of(i % 2 == 0, i % 2 != 0)) {
+        LockSupport.parkNanos(REST.toNanos());
+        (first ? ones : others).add(Timings.millis(() -> (first ? one : other).accept(number)));
+      }
+    }
+    return new Pair(Timings.of(ones), Timings.of(others));
+  }
+
+  private Timings alone(Runnable work) {
+    List<Double> millis = new ArrayList<>();
+    for (int i = 0; i < 5 * samples; i++) {
+      // Below the workspace's rate limit.
+      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+      millis.add(Timings.millis(work));
+    }
+    return Timings.of(millis);
+  }
+
+  private void refuse(int number) {
+    try {
+      rig.junction("INSERT INTO missing VALUES (" + number + ", 1)");
+    } catch (JunctionException e) {
+      if (e.code() == ErrorCode.UNRESOLVED_TABLE) {
+        return;
+      }
+      throw e;
+    }
+    throw new StackException("A write to a missing table was not refused.");
+  }
+}

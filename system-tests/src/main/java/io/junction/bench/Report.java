@@ -1,0 +1,47 @@
+package io.junction.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** What a run measured. Lines are printed as they come, since a run takes long. */
+final class Report {
+  /** The mean time that Junction spent in one step of a kind of write. */
+  record StepTime(String work, String step, double millis) {}
+
+  /** The report as JSON. */
+  record Whole(int cores, String java, List<Figure> figures, List<StepTime> steps) {}
+
+  private final List<Figure> figures = new ArrayList<>();
+  private final List<StepTime> steps = new ArrayList<>();
+  private final PrintStream out;
+
+  Report(PrintStream out) {
+    this.out = out;
+    out.printf(
+        "%-52s %9s %9s %-9s %8s  %s%n", "Work", "Reference", "Junction", "Unit", "Ratio", "Target");
+  }
+
+  void add(Figure figure) {
+    figures.add(figure);
+    out.println(figure.line());
+  }
+
+  void add(String work, List<StepTime> times) {
+    steps.addAll(times);
+    if (!times.isEmpty()) {
+      out.println(
+          times.stream()
+              .map(time -> String.format(Locale.ROOT, "%s %.1f", time.step(), time.millis()))
+              .collect(joining(", ", "    " + work + ", mean ms by step: ", "")));
+    }
+  }
+
+  Whole whole() {
+    return new Whole(
+        Runtime.getRuntime().availableProcessors(), Runtime.version().toString(), figures, steps);
+  }
+}

@@ -1,0 +1,113 @@
+package io.junction.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
+import io.junction.lab.Lab;
+import io.junction.lab.Lake;
+import io.junction.lab.PlainSpark;
+import io.junction.lab.Setup;
+import io.junction.local.StackException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.spark.sql.connect.SparkSession;
+
+/**
+ * The two sides of the comparison, on one Spark server and one upstream catalog: Junction's HTTP
+ * API, and a Spark Connect session straight on that catalog.
+ */
+final class Rig implements AutoCloseable {
+  private static final String NAMESPACE = "bare";
+  private static final Duration WAIT = Duration.ofSeconds(60);
+
+  private final Lake lake;
+  private final URI upstream;
+  private final List<SparkSession> sessions = new CopyOnWriteArrayList<>();
+  private final SparkSession session;
+
+  /** Starts the lab without its fault proxies in any path. */
+  Rig(Lab lab) {
+    lab.use(new Setup(0, true, Map.of()));
+    upstream = URI.create(requireNonNull(lab.upstream().properties().get("uri")));
+    lab.use(
+        new Setup(
+            1,
+            true,
+            Map.of("JUNCTION_FACE_URL", "", "JUNCTION_UPSTREAM_URL", upstream.toString())));
+    lab.upstream().createNamespace(Namespace.of(NAMESPACE));
+    lake = lab.newLake("bench");
+    session = newSession();
+  }
+
+  Lake lake() {
+    return lake;
+  }
+
+  /** Iceberg's table cache is on, as it is by default, which spares the baseline most loads. */
+  SparkSession newSession() {
+    SparkSession fresh =
+        lake.lab().spark().newSession("plain", upstream, Map.of("cache-enabled", "true"));
+    fresh.sql("USE plain." + NAMESPACE).collectAsList();
+    sessions.add(fresh);
+    return fresh;
+  }
+
+  /** Spark runs a write when it is sent, so only a query's rows are fetched. */
+  void bare(String sql) {
+    var result = session.sql(sql);
+    if (sql.startsWith("SELECT")) {
+      result.collectAsList();
+    }
+  }
+
+  /** From the HTTP request to the final answer, under a new key. */
+  Statement junction(String sql) {
+    return junction(sql, UUID.randomUUID().toString());
+  }
+
+  Statement junction(String sql, String key) {
+    Statement answer = lake.client().submit(StatementRequest.of(sql), key, WAIT);
+    Statement ended = answer.ended() ? answer : lake.await(answer);
+    if (ended.state() != State.SUCCEEDED) {
+      throw new StackException(sql + " failed: " + ended.error());
+    }
+    return ended;
+  }
+
+  void both(String sql) {
+    bare(sql);
+    junction(sql);
+  }
+
+  /** The two tables of this name, as the upstream catalog has them. */
+  List<Table> tables(String name) {
+    return List.of(
+        lake.lab().upstream().loadTable(TableIdentifier.of(NAMESPACE, name)),
+        lake.inspector().table(name));
+  }
+
+  /** Both sides must have done the same work. */
+  void requireEqual(String table) {
+    String digest = "SELECT count(*), sum(hash(*)) FROM ";
+    List<String> bare =
+        lake.lab().spark().rows(digest + PlainSpark.name(TableIdentifier.of(NAMESPACE, table)));
+    List<String> ours = lake.lab().spark().rows(digest + lake.inspector().sparkName(table));
+    if (!bare.equals(ours)) {
+      throw new StackException("The two tables " + table + " differ: " + bare + " and " + ours);
+    }
+  }
+
+  @Override
+  public void close() {
+    sessions.forEach(each -> each.client().channel().shutdownNow());
+  }
+}

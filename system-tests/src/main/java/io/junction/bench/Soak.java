@@ -1,0 +1,89 @@
+package io.junction.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.junction.local.Child;
+import io.junction.local.StackException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Many writes in a row. What the worker and Spark hold at the end is set against the middle. */
+final class Soak {
+  /** Writes move on to a fresh table this often, so that no table's history grows without end. */
+  private static final int WRITES_PER_TABLE = 100;
+
+  private static final Pattern HEAP_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
+
+  private record Held(long threads, long sockets, double heapMib) {}
+
+  private final Rig rig;
+  private final Report report;
+  private final int writes;
+
+  Soak(Rig rig, Report report, int writes) {
+    this.rig = rig;
+    this.report = report;
+    this.writes = writes;
+  }
+
+  void run() throws IOException {
+    List<Child> watched = List.of(rig.lake().worker().process(), rig.lake().stack().spark());
+    write(0, writes / 2);
+    List<Held> middle = List.of(held(watched.get(0)), held(watched.get(1)));
+    write(writes / 2, writes);
+    for (int i = 0; i < watched.size(); i++) {
+      Held end = held(watched.get(i));
+      String name =
+          "%s after %d writes, against %d".formatted(watched.get(i).name(), writes, writes / 2);
+      report.add(Figure.atMost(name, "threads", middle.get(i).threads(), end.threads(), 1.2));
+      report.add(Figure.atMost(name, "sockets", middle.get(i).sockets(), end.sockets(), 1.2));
+      report.add(Figure.atMost(name, "MiB heap", middle.get(i).heapMib(), end.heapMib(), 1.2));
+    }
+  }
+
+  private void write(int from, int to) {
+    for (int i = from; i < to; i++) {
+      String table = "soak_" + i / WRITES_PER_TABLE;
+      rig.junction(
+          i % WRITES_PER_TABLE == 0
+              ? "CREATE TABLE " + table + " AS SELECT 0 id"
+              : "INSERT INTO " + table + " VALUES (" + i + ")");
+    }
+  }
+
+  /** The heap is what a full collection leaves, by the JDK's class histogram. It needs Linux. */
+  private static Held held(Child child) throws IOException {
+    String pid = Long.toString(child.pid());
+    Process jcmd =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+                pid,
+                "GC.class_histogram")
+            .redirectErrorStream(true)
+            .start();
+    Matcher total = HEAP_TOTAL.matcher(new String(jcmd.getInputStream().readAllBytes(), UTF_8));
+    if (!total.find()) {
+      throw new StackException("jcmd gave no class histogram of " + child.name() + ".");
+    }
+    try (Stream<Path> threads = Files.list(Path.of("/proc", pid, "task"));
+        Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
+      return new Held(
+          threads.count(),
+          files.filter(Soak::isSocket).count(),
+          Double.parseDouble(total.group(1)) / (1 << 20));
+    }
+  }
+
+  private static boolean isSocket(Path descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString().startsWith("socket:");
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
+  }
+}
