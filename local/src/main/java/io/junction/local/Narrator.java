@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.client.HistoryFilter;
 import io.junction.client.JunctionClient;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
@@ -35,11 +36,19 @@ final class Narrator {
   }
 
   Statement send(String sql, @Nullable String key) {
+    return send(StatementRequest.of(sql), key);
+  }
+
+  Statement send(StatementRequest request, @Nullable String key) {
     out.println(
-        "   sql> "
-            + sql.strip().replace("\n", "\n        ")
-            + (key == null ? "" : "  -- key " + key));
-    Statement answer = client.run(StatementRequest.of(sql), key);
+        (request.task() == null ? "   sql> " : "   api> ")
+            + request.sql().strip().replace("\n", "\n        ")
+            + (key == null ? "" : "  -- key " + key)
+            + (request.dryRun() ? "  -- dry run" : "")
+            + (request.maxAffectedRows() == null
+                ? ""
+                : "  -- max_affected_rows " + request.maxAffectedRows()));
+    Statement answer = client.run(request, key);
     out.println("        " + describe(answer));
     return answer;
   }
@@ -110,6 +119,10 @@ final class Narrator {
 
   private static String describe(Statement answer) {
     StringBuilder line = new StringBuilder(requireNonNull(answer.outcome()).code());
+    AffectedRows rows = answer.affectedRows();
+    if (rows != null && answer.error() == null) {
+      line.append(", rows +%d ~%d -%d".formatted(rows.inserted(), rows.updated(), rows.deleted()));
+    }
     if (answer.snapshotId() != null) {
       line.append(", snapshot ").append(answer.snapshotId());
     }

@@ -2,8 +2,12 @@ package io.junction.local;
 
 import static java.util.Objects.requireNonNull;
 
+import io.junction.contract.AffectedRows;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
 import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.Faults;
@@ -31,6 +35,7 @@ final class Tour {
     replayKey();
     loseReply();
     failCtas();
+    mistake();
     replaceRows();
     account();
     show.finish();
@@ -104,6 +109,25 @@ final class Tour {
       Waits.sleep(Duration.ofMillis(100));
     }
     return warehouse.files().equals(files);
+  }
+
+  private void mistake() {
+    show.chapter("Mistype a DELETE: >= in place of =. A dry run shows it, and a cap stops it");
+    StatementRequest slip = StatementRequest.of("DELETE FROM accounts WHERE id >= 2");
+    AffectedRows three = new AffectedRows(0, 0, 3);
+    show.check(
+        three.equals(show.send(slip.withDryRun(true), null).affectedRows()),
+        "it would delete three rows, and one was meant");
+    StatementError error = show.send(slip.withMaxAffectedRows(1L), null).error();
+    show.check(error != null && error.code() == ErrorCode.TOO_MANY_ROWS, "the cap stopped it");
+    show.expect("accounts", "1 ana 110", "2 bo 100", "4 di 40", "5 ed 5");
+
+    show.chapter("Run it anyway, write on, and then undo it");
+    Statement mistaken = show.commit(slip.sql(), null);
+    show.commit("INSERT INTO accounts VALUES (6, 'flo', 60)", null);
+    show.expect("accounts", "1 ana 110", "6 flo 60");
+    show.send(StatementRequest.undo(mistaken.id()), null);
+    show.expect("accounts", "1 ana 110", "2 bo 100", "4 di 40", "5 ed 5", "6 flo 60");
   }
 
   private void replaceRows() {

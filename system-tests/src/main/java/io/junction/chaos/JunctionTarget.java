@@ -1,9 +1,15 @@
 package io.junction.chaos;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.client.JunctionClient;
 import io.junction.contract.Audit;
 import io.junction.contract.JunctionException;
+import io.junction.contract.LoadMode;
+import io.junction.contract.LoadRequest;
+import io.junction.contract.State;
 import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.lab.Lab;
 import io.junction.lab.Lake;
@@ -15,6 +21,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 
 /** A fresh workspace, used through the HTTP API of all the lab's workers. */
 final class JunctionTarget implements Target {
@@ -70,7 +77,21 @@ final class JunctionTarget implements Target {
       Write write, JunctionClient worker, History history, Instant deadline) {
     Statement statement = null;
     try {
-      statement = worker.submit(StatementRequest.of(write.sql()), write.key(), WAIT);
+      statement =
+          switch (write.way()) {
+            case SQL -> worker.submit(StatementRequest.of(write.sql()), write.key(), WAIT);
+            case LOAD ->
+                worker
+                    .withPatience(Duration.ZERO)
+                    .tables()
+                    .startLoad(
+                        LoadRequest.of(write.table(), LoadMode.APPEND),
+                        csv(write),
+                        write.key(),
+                        WAIT);
+            case UNDO ->
+                worker.submit(StatementRequest.undo(deletionOf(write, worker)), write.key(), WAIT);
+          };
       while (!statement.ended() && Instant.now().isBefore(deadline)) {
         statement = worker.get(statement.id(), WAIT);
       }
@@ -83,6 +104,34 @@ final class JunctionTarget implements Target {
       history.resending(write, why);
       return Optional.empty();
     }
+  }
+
+  private static byte[] csv(Write write) {
+    Write.Effect row = write.effects().get(0);
+    return "slot,total,marks\n%s,%s,%s\n"
+        .formatted(row.slot(), row.amount(), write.id())
+        .getBytes(UTF_8);
+  }
+
+  /** Inserts the write's row and deletes it. Each time it is asked, it gives the same DELETE. */
+  private static UUID deletionOf(Write write, JunctionClient worker) {
+    committed(worker, write.sql(), write.key() + "-insert");
+    return committed(
+        worker,
+        "DELETE FROM %s WHERE slot = %s".formatted(write.table(), write.effects().get(0).slot()),
+        write.key() + "-delete");
+  }
+
+  /** A cancelled write keeps its key, so the next try takes another. */
+  private static UUID committed(JunctionClient worker, String sql, String key) {
+    Statement ended = worker.run(StatementRequest.of(sql), key);
+    StatementError error = ended.error();
+    if (error == null) {
+      return ended.id();
+    } else if (ended.state() == State.CANCELLED) {
+      return committed(worker, sql, key + "+");
+    }
+    throw new JunctionException(error.code(), error.message());
   }
 
   @Override

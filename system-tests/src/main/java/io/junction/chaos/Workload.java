@@ -12,9 +12,10 @@ record Workload(List<String> sharedTables, List<Write> writes) {
   /** A kind is listed as often as it should weigh. */
   private static final List<WriteKind> KINDS =
       List.of(
-          new Inserts(),
-          new Inserts(),
-          new Inserts(),
+          new OwnRows("inserts", Write.Way.SQL),
+          new OwnRows("inserts", Write.Way.SQL),
+          new OwnRows("inserts", Write.Way.LOAD),
+          new OwnRows("inserts", Write.Way.UNDO),
           new Counters(),
           new Counters(),
           new Transfers(),

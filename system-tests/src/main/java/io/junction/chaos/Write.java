@@ -8,7 +8,21 @@ import java.util.List;
  *
  * @param doomed whether its SQL is meant to fail
  */
-record Write(int id, String table, String sql, List<Effect> effects, boolean doomed) {
+record Write(int id, String table, String sql, List<Effect> effects, boolean doomed, Way way) {
+
+  /** How Junction is asked for it. Plain Spark runs the SQL, which has the same effect. */
+  enum Way {
+    SQL,
+    /** An upload of its one row. */
+    LOAD,
+    /** Its one row is inserted and deleted first, and the write is the undo of that DELETE. */
+    UNDO
+  }
+
+  Write(int id, String table, String sql, List<Effect> effects, boolean doomed) {
+    this(id, table, sql, effects, doomed, Way.SQL);
+  }
+
   /** One landing adds the amount to that slot's total, and leaves one mark there. */
   record Effect(int slot, long amount) {}
 

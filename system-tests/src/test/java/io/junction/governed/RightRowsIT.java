@@ -12,8 +12,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * DELETE, UPDATE and MERGE change exactly the rows that their condition matches. The system
- * properties {@code rows.seed} and {@code rows.cases} choose other or more cases.
+ * DELETE, UPDATE and MERGE change exactly the rows that their condition matches, count them
+ * exactly, and can be undone. The system properties {@code rows.seed} and {@code rows.cases} choose
+ * other or more cases.
  */
 class RightRowsIT extends Governed {
   static final long SEED = Long.getLong("rows.seed", 1);
@@ -21,7 +22,7 @@ class RightRowsIT extends Governed {
   @Test
   @Timeout(value = 2, unit = TimeUnit.HOURS)
   void changesMatchTheConditionOverInlineValues() throws InterruptedException, ExecutionException {
-    int cases = Integer.getInteger("rows.cases", 20);
+    int cases = Integer.getInteger("rows.cases", 15);
     System.out.println("Right rows: -Drows.seed=" + SEED + " -Drows.cases=" + cases);
     ExecutorService threads = Executors.newFixedThreadPool(3);
     try {

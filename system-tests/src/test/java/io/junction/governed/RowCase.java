@@ -2,6 +2,8 @@ package io.junction.governed;
 
 import static java.util.stream.Collectors.joining;
 
+import io.junction.contract.AffectedRows;
+import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.lab.Lake;
 import java.util.ArrayList;
@@ -10,12 +12,13 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A random table, a random change to it, and the query that gives the rows it should leave. That
  * query reads inline values, so no file, statistic or partition has a say in it.
  */
-record RowCase(String table, List<String> setUp, String change, String oracle) {
+record RowCase(String table, List<String> setUp, String change, String oracle, int rows) {
   static final String COLUMNS = "id, string(a), string(b), mark";
 
   /** A type, a few of its values, and the partition transforms that suit it. */
@@ -84,6 +87,19 @@ record RowCase(String table, List<String> setUp, String change, String oracle) {
                 "INSERT INTO " + table + " " + files)
             : List.of("CREATE TABLE %s %s AS %s".formatted(table, layout, files));
 
+    if (random.nextBoolean()) {
+      // A row that was deleted before must be neither counted nor restored.
+      setUp =
+          Stream.concat(
+                  setUp.stream()
+                      .map(
+                          sql ->
+                              sql.replace(
+                                  "AS v(id",
+                                  ", (99, %s, NULL, 0) AS v(id".formatted(a.value(random)))),
+                  Stream.of("DELETE FROM " + table + " WHERE id = 99"))
+              .toList();
+    }
     String condition = condition(random, a, b, 2);
     String judged = "(SELECT *, CASE WHEN %s THEN 1 ELSE 0 END AS hit FROM %s)";
     String from = " FROM " + judged.formatted(condition, values);
@@ -94,14 +110,16 @@ record RowCase(String table, List<String> setUp, String change, String oracle) {
               table,
               setUp,
               "UPDATE " + table + " SET mark = 1 WHERE " + condition,
-              select + "hit" + from);
+              select + "hit" + from,
+              rows);
       case 1 ->
           new RowCase(
               table,
               setUp,
               "MERGE INTO %s USING (SELECT id AS k FROM range(2)) s ON id = k WHEN MATCHED AND (%s) THEN UPDATE SET mark = 1 WHEN NOT MATCHED BY SOURCE AND (%2$s) THEN DELETE"
                   .formatted(table, condition),
-              select + "hit" + from + " WHERE id < 2 OR hit = 0");
+              select + "hit" + from + " WHERE id < 2 OR hit = 0",
+              rows);
       default ->
           new RowCase(
               table,
@@ -110,7 +128,8 @@ record RowCase(String table, List<String> setUp, String change, String oracle) {
                   ? "MERGE INTO %s USING (SELECT id AS k FROM range(9)) s ON id = k AND (%s) WHEN MATCHED THEN DELETE"
                       .formatted(table, condition)
                   : "DELETE FROM " + table + " WHERE " + condition,
-              select + "0" + from + " WHERE hit = 0");
+              select + "0" + from + " WHERE hit = 0",
+              rows);
     };
   }
 
@@ -176,8 +195,13 @@ record RowCase(String table, List<String> setUp, String change, String oracle) {
     Statement changed = lake.sql(change);
     List<String> expected = lake.lab().spark().rows(oracle).stream().sorted().toList();
     List<String> actual = lake.rows(table, COLUMNS).stream().sorted().toList();
+    AffectedRows counts =
+        new AffectedRows(
+            0, expected.stream().filter(row -> row.endsWith("|1")).count(), rows - expected.size());
     if (changed.error() == null && actual.equals(expected)) {
-      return Optional.empty();
+      return counts.equals(changed.affectedRows())
+          ? undone(lake, changed)
+          : Optional.of("Counted %s for %s in %s".formatted(changed.affectedRows(), counts, this));
     }
     String what =
         changed.error() != null
@@ -186,5 +210,17 @@ record RowCase(String table, List<String> setUp, String change, String oracle) {
     return Optional.of(
         "%s%n  %s%n  %s%n  expected %s%n  found    %s"
             .formatted(what, String.join("; ", setUp), change, expected, actual));
+  }
+
+  /** Every row must be back, unmarked. */
+  private Optional<String> undone(Lake lake, Statement changed) {
+    if (changed.outcome() == Outcome.NO_OP) {
+      return Optional.empty();
+    }
+    Statement undo = lake.client().undo(changed.id());
+    List<String> actual = lake.rows(table, "id, mark").stream().sorted().toList();
+    return actual.equals(IntStream.range(0, rows).mapToObj(id -> id + "|0").toList())
+        ? Optional.empty()
+        : Optional.of("The undo (%s) left %s in %s".formatted(undo.error(), actual, this));
   }
 }

@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 
-/** Appends a row that no other write has. */
-final class Inserts implements WriteKind {
+/** Adds a row that no other write has, in one of the ways that a row can come. */
+record OwnRows(String tables, Write.Way way) implements WriteKind {
   @Override
   public Write next(int id, Random random, UnaryOperator<String> shared) {
-    String table = shared.apply("inserts");
+    String table = shared.apply(tables);
     int slot = SLOTS + id;
     String sql = "INSERT INTO %s VALUES (%s, 1, '%s')".formatted(table, slot, id);
-    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false);
+    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way);
   }
 }
