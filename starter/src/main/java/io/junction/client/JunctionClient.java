@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Overview;
 import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
@@ -195,6 +196,12 @@ public final class JunctionClient {
   /** All rows of a query, with one page in memory at a time. A failed query throws its error. */
   public Stream<List<JsonNode>> rows(Statement query) {
     return pages(query).flatMap(page -> page.rows().stream());
+  }
+
+  /** How the writes that this caller may see have fared in the window up to now. */
+  public Overview overview(Duration window) {
+    return transport.once(
+        Call.get("/v1/overview").with("window_seconds", window.toSeconds()), Overview.class);
   }
 
   public TablesApi tables() {

@@ -127,7 +127,7 @@ class LoadsIT {
                     .tables()
                     .load(LoadRequest.of("t", LoadMode.UPSERT, "id"), wrong, null))
         .hasMessageContaining("not-readable");
-    assertThatThrownBy(() -> lake.sql("INSERT INTO t SELECT * FROM junction_upload"))
+    assertThatThrownBy(() -> lake.sql("INSERT INTO t SELECT * FROM `upload+rows`"))
         .hasMessageContaining("unresolved-table");
 
     assertThat(lake.inspector().entries()).hasSize(1);

@@ -2,8 +2,8 @@ package io.junction.activities.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.junction.contract.ErrorCode;
-import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * row.
  */
 final class Chunks {
+  private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final int LINE_BYTES = 1 << 16;
   private static final int CHUNK_BYTES = 4 << 20;
 
@@ -39,7 +40,21 @@ final class Chunks {
       width--;
     }
     chunk.write(chunk.size() == lineStart ? '[' : ',');
-    chunk.writeBytes(Json.write(cells.subList(0, width)).getBytes(UTF_8));
+    chunk.write('[');
+    for (int i = 0; i < width; i++) {
+      if (i > 0) {
+        chunk.write(',');
+      }
+      String cell = cells.get(i);
+      if (cell == null) {
+        chunk.writeBytes(NULL);
+      } else {
+        chunk.write('"');
+        chunk.writeBytes(JsonStringEncoder.getInstance().quoteAsUTF8(cell));
+        chunk.write('"');
+      }
+    }
+    chunk.write(']');
     if (chunk.size() - lineStart >= LINE_BYTES) {
       endLine();
       if (chunk.size() >= CHUNK_BYTES) {

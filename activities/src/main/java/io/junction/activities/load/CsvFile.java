@@ -86,8 +86,12 @@ final class CsvFile {
     try (CSVParser parser = CSVParser.parse(text, format(delimiter).get())) {
       long widestTitle = 0;
       for (CSVRecord record : parser) {
-        long filled = filled(record).count();
-        if (record.getRecordNumber() == headerRecord) {
+        long filled = header.isEmpty() ? filled(record).count() : 0;
+        if (!header.isEmpty()) {
+          if (!isBlank(record) || (header.size() == 1 && "".equals(record.get(0)))) {
+            rows.row(line, cells(record, line));
+          }
+        } else if (record.getRecordNumber() == headerRecord) {
           if (widestTitle >= filled) {
             throw BadValue.at(
                 line,
@@ -99,11 +103,9 @@ final class CsvFile {
               line,
               "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and "
                   + names.unknown(filled(record).findFirst().orElseThrow()));
-        } else if (record.getRecordNumber() < headerRecord) {
+        } else {
           boolean excelHint = line == 1 && filled(record).anyMatch(cell -> cell.startsWith("sep="));
           widestTitle = Math.max(widestTitle, excelHint ? 0 : filled);
-        } else if (filled > 0 || (header.size() == 1 && "".equals(record.get(0)))) {
-          rows.row(line, cells(record, line));
         }
         line = parser.getCurrentLineNumber() + 1;
         text.startRow(line);
@@ -178,6 +180,15 @@ final class CsvFile {
 
   private static Stream<String> filled(CSVRecord record) {
     return record.stream().filter(cell -> !isBlank(cell));
+  }
+
+  private static boolean isBlank(CSVRecord record) {
+    for (String cell : record.values()) {
+      if (!isBlank(cell)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isBlank(@Nullable String cell) {

@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 
 /** The statement that a load runs. It reads the staged rows from a view of its Spark session. */
 public final class LoadSql {
-  /** A temporary view, which only the attempt's own session has. */
-  public static final String VIEW = "junction_upload";
+  /** A temporary view hides a table of its name, so it has a name that no table can have. */
+  static final String VIEW = "`upload+rows`";
 
   private LoadSql() {}
 
@@ -83,7 +83,7 @@ public final class LoadSql {
   }
 
   static String chunkView(int number) {
-    return VIEW + "_" + number;
+    return "`upload+" + number + "`";
   }
 
   private static String each(List<String> names, UnaryOperator<String> form, String between) {

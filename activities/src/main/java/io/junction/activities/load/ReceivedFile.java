@@ -8,10 +8,15 @@ import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HexFormat;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
@@ -23,9 +28,29 @@ import org.slf4j.LoggerFactory;
 public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReceivedFile.class);
 
+  private static final String PREFIX = "junction-upload-";
+
+  /** No request lasts this long. */
+  private static final Duration STRAY = Duration.ofDays(1);
+
+  /** Removes the uploads that a killed worker left in the temporary directory. */
+  public static void sweep() {
+    Instant before = Instant.now().minus(STRAY);
+    try (DirectoryStream<Path> uploads =
+        Files.newDirectoryStream(PathUtils.getTempDirectory(), PREFIX + "*")) {
+      for (Path upload : uploads) {
+        if (PathUtils.isOlder(upload, before, LinkOption.NOFOLLOW_LINKS)) {
+          remove(upload.resolve("file"));
+        }
+      }
+    } catch (IOException | DirectoryIteratorException e) {
+      LOG.debug("Stray uploads are left for the next cycle", e);
+    }
+  }
+
   public static ReceivedFile from(InputStream body) {
     try {
-      Path path = Files.createTempDirectory("junction-upload-").resolve("file");
+      Path path = Files.createTempDirectory(PREFIX).resolve("file");
       try (OutputStream out = Files.newOutputStream(path)) {
         return new ReceivedFile(path, copy(body, out));
       } catch (IOException | RuntimeException e) {

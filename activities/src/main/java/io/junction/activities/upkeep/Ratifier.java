@@ -1,6 +1,7 @@
 package io.junction.activities.upkeep;
 
 import io.junction.activities.bridge.SparkBridge;
+import io.junction.activities.load.ReceivedFile;
 import io.junction.activities.write.Runs;
 import io.junction.activities.write.Verdicts;
 import io.junction.catalog.Lake;
@@ -97,6 +98,7 @@ final class Ratifier {
     }
     store.queries().prune();
     new Uploads(store.db()).sweep();
+    ReceivedFile.sweep();
     store.intents().pruneRefusals();
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }

@@ -1,0 +1,57 @@
+package io.junction.cli;
+
+import static io.junction.client.Samples.ID;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.client.FakeServer;
+import io.junction.client.FakeServer.Reply;
+import io.junction.client.Samples;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(60)
+class LoadCommandTest {
+  @AutoClose private FakeShell shell;
+
+  @BeforeEach
+  void start(@TempDir Path directory) throws IOException {
+    shell = new FakeShell(directory);
+  }
+
+  @Test
+  void standardInputIsSentAgainWholeUnderOneKey() {
+    shell.input = "id;n\n1;2,5\n".getBytes(UTF_8);
+    shell.server.answer(Reply.DROP, Samples.committed(ID));
+
+    FakeShell.Result result =
+        shell.run(
+            "load t - --mode upsert --by id,n --decimal comma --transfer a&b --dry-run --max-affected-rows 9"
+                .split(" "));
+
+    assertThat(result.exit()).as(result.err()).isZero();
+    assertThat(shell.server.lines())
+        .hasSize(2)
+        .containsOnly(
+            "POST /v1/tables/t/rows?mode=upsert&key=id%2Cn&decimal=comma&transfer_id=a%26b&dry_run=true&max_affected_rows=9&timeout_seconds=3600&wait_seconds=1");
+    assertThat(shell.server.requests())
+        .extracting(FakeServer.Request::body)
+        .containsOnly("id;n\n1;2,5\n");
+    assertThat(shell.server.requests().get(0).header("Idempotency-Key"))
+        .isNotBlank()
+        .isEqualTo(shell.server.last().header("Idempotency-Key"));
+  }
+
+  @Test
+  void aMistakeSendsNothing() {
+    assertThat(shell.run("load", "t", "absent.csv").err()).contains("absent.csv is not a file");
+    assertThat(shell.run("load", "t", "-", "--by", "id").err()).contains("--mode upsert");
+    assertThat(shell.run("load", "t", "-", "--mode", "merge").exit()).isEqualTo(Exit.USAGE);
+    assertThat(shell.server.requests()).isEmpty();
+  }
+}
