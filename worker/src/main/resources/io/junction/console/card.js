@@ -1,0 +1,125 @@
+// One statement as it stands: its steps, what it changed, and what its outcome rests on.
+
+import { h } from './dom.js';
+import { between, plural } from './format.js';
+import {
+  badge,
+  facts,
+  href,
+  notice,
+  rowCounts,
+  statementLink,
+  tableLink,
+  time,
+  who,
+} from './parts.js';
+import { resultView } from './result.js';
+import { session } from './session.js';
+import { sqlBlock } from './sql.js';
+
+const STEPS = {
+  open: 'In the ledger',
+  claim: 'Has its turn',
+  execute: 'Runs on Spark',
+  confirm: 'Asks the catalog',
+  close: 'Has its outcome',
+  compensate: 'Cleans up',
+};
+
+export function card(statement, { actions, withSql, signal }) {
+  const { error, proof, result, waiting } = statement;
+  const write = statement.outcome !== null;
+  return h(
+    'article',
+    { class: 'panel card', 'data-state': statement.state },
+    h(
+      'header',
+      {},
+      badge(statement),
+      h('h2', {}, statement.verb, ' ', tableLink(statement)),
+      rowCounts(statement),
+      statement.closed_at &&
+        h('span', { class: 'muted' }, between(statement.created_at, statement.closed_at)),
+      h('span', { class: 'actions' }, actions),
+    ),
+    statement.workflow_id && steps(statement),
+    statement.replayed &&
+      notice(
+        'info',
+        'Sent before',
+        'This is the earlier request with the same key. Nothing ran twice.',
+      ),
+    statement.dry_run &&
+      statement.state === 'succeeded' &&
+      notice(
+        'info',
+        'Dry run',
+        'Nothing was changed. Any counts are those that a real run would have now.',
+      ),
+    waiting && notice('warn', `Waiting: ${waiting.reason}`, whyWaiting(waiting)),
+    error &&
+      notice(
+        statement.state === 'cancelled' ? 'info' : 'bad',
+        [error.code, error.sqlstate && ` · SQLSTATE ${error.sqlstate}`],
+        error.message,
+      ),
+    statement.warnings.map((warning) => notice('warn', 'Warning', warning)),
+    withSql && statement.sql && sqlBlock(statement.sql),
+    proof && h('p', { class: 'proof' }, h('strong', {}, `Proof: ${proof.kind}`), ' ', proof.detail),
+    write && details(statement),
+    result && resultView(result, signal),
+  );
+}
+
+export const whyWaiting = ({ detail, blocked_by: blocker }) => [
+  detail,
+  blocker && [' ', statementLink(blocker, 'See that write')],
+];
+
+/** The ledger keeps only the current step, so a write that never reached Spark skips that one. */
+function steps({ step, state, attempts }) {
+  const names = Object.keys(STEPS).filter((name) => name !== 'compensate' || step === name);
+  const at = names.indexOf(step);
+  return h(
+    'ol',
+    { class: 'steps', 'aria-label': 'Steps' },
+    names.map((name, i) => {
+      const current = state === 'running' && i === at;
+      const skipped = attempts === 0 && (name === 'claim' || name === 'execute');
+      return h(
+        'li',
+        { class: !current && i <= at && !skipped && 'done', 'aria-current': current && 'step' },
+        h('strong', {}, name),
+        h('small', {}, STEPS[name]),
+      );
+    }),
+  );
+}
+
+function details(statement) {
+  const { id, key, workflow_id: workflowId } = statement;
+  const workflows = session.viewer.workflows_url;
+  const run = workflows && workflowId && workflows + encodeURIComponent(workflowId);
+  return facts(
+    ['Operation', h('code', {}, statementLink(id, id))],
+    ['Snapshot', statement.snapshot_id && h('code', {}, statement.snapshot_id)],
+    ['Key', key && h('code', {}, h('a', { href: href('history', { key }) }, key))],
+    ['Undoes', statement.undoes && h('code', {}, statementLink(statement.undoes))],
+    ['By', `${who(statement)}, through ${statement.writer}`],
+    ['Opened', time(statement.created_at)],
+    [
+      'Engine',
+      statement.engine && [
+        statement.engine,
+        workflowId && `, ${plural(statement.attempts, 'attempt')}`,
+      ],
+    ],
+    ['Attributable', !statement.attributable && 'No: its writer bypasses the face'],
+    [
+      'Workflow',
+      run
+        ? h('a', { href: run, target: '_blank', rel: 'noreferrer' }, 'Open in Temporal')
+        : workflowId,
+    ],
+  );
+}
