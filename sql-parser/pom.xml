@@ -46,6 +46,13 @@
       <version>${iceberg.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+      <!-- For tables in S3. It comes last: it holds its own copies of other libraries. -->
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -21,6 +21,11 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
       <!-- For the width of a character on a terminal, and for Ctrl-C. Neither needs native code. -->
       <groupId>org.jline</groupId>
       <artifactId>jline-terminal</artifactId>

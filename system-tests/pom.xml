@@ -83,6 +83,30 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- It would download browsers and drivers, and send statistics. -->
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-manager</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+      <!-- It comes last: it holds its own copies of other libraries. -->
+    </dependency>
   </dependencies>
 
   <build>
@@ -112,6 +136,17 @@
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-aws</artifactId>
+                  <version>${reference.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-aws-bundle</artifactId>
+                  <version>${reference.version}</version>
+                  <outputDirectory>${project.build.directory}/reference-catalog/last</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
                   <artifactId>iceberg-common</artifactId>
                   <version>${reference.version}</version>
                 </artifactItem>
@@ -137,6 +172,9 @@
           <!-- One JVM, so that all classes share one stack. -->
           <forkCount>1</forkCount>
           <reuseForks>true</reuseForks>
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
           <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -Djunction.short-lived=true -Dfile.encoding=UTF-8 -Duser.timezone=UTC --add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</argLine>
           <properties>
             <configurationParameters>

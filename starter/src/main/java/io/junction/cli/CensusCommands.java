@@ -1,8 +1,14 @@
 package io.junction.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.junction.client.UpkeepApi;
 import io.junction.contract.Upkeep;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -65,11 +71,11 @@ final class CensusCommands {
     @Option(names = "--apply", description = "Change the index. Without it, only preview.")
     boolean apply;
 
-    abstract Upkeep.RepairReport repair(UpkeepApi upkeep);
+    abstract Upkeep.RepairReport repair(Supplier<UpkeepApi> upkeep);
 
     @Override
     final int run() {
-      Upkeep.RepairReport report = repair(admin().upkeep());
+      Upkeep.RepairReport report = repair(() -> admin().upkeep());
       show(report, this::print);
       boolean refused = report.tables().stream().anyMatch(t -> t.effect() == Upkeep.Effect.REFUSED);
       return refused ? Exit.FAILED : Exit.SUCCESS;
@@ -79,6 +85,17 @@ final class CensusCommands {
       TextTable table = new TextTable(out(), "name", "effect", "detail");
       report.tables().forEach(t -> table.row(t.name(), t.effect(), t.detail()));
       table.finish();
+      if (report.tables().size() != 1) {
+        out()
+            .line(
+                Stream.of(Upkeep.Effect.values())
+                    .map(
+                        effect ->
+                            report.tables().stream().filter(t -> t.effect() == effect).count()
+                                + " "
+                                + effect.code())
+                    .collect(joining(", ")));
+      }
       if (!report.applied()) {
         out().line(SettleCommands.PREVIEW);
       }
@@ -88,14 +105,42 @@ final class CensusCommands {
   @Command(name = "adopt", description = "Give upstream tables names in a workspace. Admin.")
   static final class Adopt extends Repair {
     @CommandLine.Parameters(
-        arity = "1..*",
+        arity = "0..*",
         paramLabel = "UPSTREAM=NAME",
         description = "An orphan from census, and the name it is to have.")
-    List<Upkeep.Adoption> tables;
+    List<Upkeep.Adoption> tables = new ArrayList<>();
+
+    @Option(
+        names = "--namespace",
+        paramLabel = "UPSTREAM[=SCHEMA]",
+        description = "All tables of an upstream namespace, under their own names.")
+    List<String> namespaces = new ArrayList<>();
+
+    @Option(
+        names = {"-f", "--file"},
+        paramLabel = "FILE",
+        description = "A CSV file with the columns upstream and name.")
+    List<Path> files = new ArrayList<>();
 
     @Override
-    Upkeep.RepairReport repair(UpkeepApi upkeep) {
-      return upkeep.adopt(workspace, tables, apply);
+    Upkeep.RepairReport repair(Supplier<UpkeepApi> upkeep) {
+      if (tables.isEmpty() && namespaces.isEmpty() && files.isEmpty()) {
+        throw usage("Give UPSTREAM=NAME, --namespace or --file.");
+      }
+      List<Upkeep.Adoption> all = new ArrayList<>(tables);
+      files.forEach(file -> all.addAll(usable(() -> MappingFile.read(file))));
+      return upkeep
+          .get()
+          .adopt(
+              new Upkeep.AdoptRequest(
+                  workspace, all, namespaces.stream().map(Adopt::namespace).toList(), apply));
+    }
+
+    private static Upkeep.Adoption namespace(String text) {
+      int split = text.lastIndexOf('=');
+      return split < 0
+          ? new Upkeep.Adoption(text, text)
+          : new Upkeep.Adoption(text.substring(0, split), text.substring(split + 1));
     }
   }
 
@@ -108,8 +153,8 @@ final class CensusCommands {
     List<String> tables;
 
     @Override
-    Upkeep.RepairReport repair(UpkeepApi upkeep) {
-      return upkeep.forget(workspace, tables, apply);
+    Upkeep.RepairReport repair(Supplier<UpkeepApi> upkeep) {
+      return upkeep.get().forget(workspace, tables, apply);
     }
   }
 }

@@ -36,9 +36,12 @@ public final class UpkeepApi {
 
   /** Gives upstream tables names in a workspace. */
   public Upkeep.RepairReport adopt(String workspace, List<Upkeep.Adoption> tables, boolean apply) {
-    return slow(
-        Call.post("/v1/adopt", new Upkeep.AdoptRequest(workspace, tables, apply)),
-        Upkeep.RepairReport.class);
+    return adopt(new Upkeep.AdoptRequest(workspace, tables, apply));
+  }
+
+  /** The same, for whole namespaces too. */
+  public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request) {
+    return slow(Call.post("/v1/adopt", request), Upkeep.RepairReport.class);
   }
 
   /** Removes phantoms from the index. */

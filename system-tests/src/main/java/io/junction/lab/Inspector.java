@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -103,8 +104,15 @@ public final class Inspector {
     return lab.stack().warehouse().resolve(upstreamNamespace());
   }
 
-  /** Every file under {@link #directory}, relative to it. */
+  /** Every file under {@link #directory}, or under its like in S3, relative to it. */
   public List<Path> files() {
+    if (lab.setup().inS3()) {
+      String prefix =
+          URI.create(S3Server.WAREHOUSE).getPath().substring(1) + "/" + upstreamNamespace() + "/";
+      return lab.s3().keys(prefix).stream()
+          .map(key -> Path.of(key.substring(prefix.length())))
+          .toList();
+    }
     Path directory = directory();
     while (Files.exists(directory)) {
       try (Stream<Path> tree = Files.walk(directory)) {

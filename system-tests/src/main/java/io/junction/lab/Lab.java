@@ -33,6 +33,8 @@ public final class Lab implements AutoCloseable {
   private final LocalStack stack;
   private final ReferenceCatalog referenceServer;
   private final Child reference;
+  private final S3Server s3;
+  private final Child s3Process;
   private final Faults faceFaults = new Faults();
   private final Faults upstreamFaults = new Faults();
   private final URI upstreamProxy;
@@ -45,10 +47,12 @@ public final class Lab implements AutoCloseable {
   /** Starts nothing until {@link #use}. */
   public Lab(Path directory) {
     stack = LocalStack.in(directory);
-    referenceServer = new ReferenceCatalog(stack);
+    s3 = new S3Server(stack.directory().resolve("s3"));
+    s3Process = stack.add("s3", s3);
+    referenceServer = new ReferenceCatalog(stack, s3);
     reference = stack.add("reference-catalog", referenceServer);
     upstreamProxy = upstreamFaults.proxyTo(referenceServer.address());
-    spark = new PlainSpark(stack, referenceServer.address());
+    spark = new PlainSpark(stack, referenceServer.address(), s3.catalogProperties());
     temporal =
         WorkflowServiceStubs.newServiceStubs(
             WorkflowServiceStubsOptions.newBuilder().setTarget(stack.temporalAddress()).build());
@@ -72,6 +76,9 @@ public final class Lab implements AutoCloseable {
     stack.spark().launch();
     stack.temporal().launch();
     stack.postgres().start();
+    if (setup.inS3()) {
+      s3Process.start();
+    }
     // Before any worker, or the two would race to create the JDBC catalog's tables.
     reference.start();
 
@@ -118,6 +125,11 @@ public final class Lab implements AutoCloseable {
     return reference;
   }
 
+  /** The S3 server. It runs once a setup has had {@link S3Server#SETTING}. */
+  public S3Server s3() {
+    return s3;
+  }
+
   /** Faults between Spark and the faces. Tables have their logical names there. */
   public Faults faceFaults() {
     return faceFaults;
@@ -142,9 +154,14 @@ public final class Lab implements AutoCloseable {
   /** The upstream catalog, reached past Junction and past the proxy. */
   public synchronized RESTCatalog upstream() {
     if (upstream == null) {
-      upstream = Catalogs.open(referenceServer.address(), Map.of());
+      upstream = Catalogs.open(referenceServer.address(), s3.catalogProperties());
     }
     return upstream;
+  }
+
+  /** The reference REST server's address, past the proxy. */
+  public URI upstreamAddress() {
+    return referenceServer.address();
   }
 
   /** Spark without Junction. */
@@ -184,6 +201,9 @@ public final class Lab implements AutoCloseable {
     settings.put("JUNCTION_FACE_URL", faceProxy(worker).toString());
     if (setup.restUpstream()) {
       settings.put("JUNCTION_UPSTREAM_URL", upstreamProxy.toString());
+    }
+    if (setup.inS3()) {
+      settings.putAll(s3.workerSettings());
     }
     settings.putAll(setup.settings());
     return settings;

@@ -139,6 +139,30 @@ public final class Lake implements AutoCloseable {
     return catalog;
   }
 
+  /**
+   * A client as docs/engines.md sets one up, which has its requests to S3 signed by the face.
+   * Iceberg's signer keeps the headers of a JVM's first catalog for all, so the token is not given
+   * as a header.
+   */
+  public RESTCatalog engine(String bearer) {
+    RESTCatalog catalog =
+        Catalogs.open(
+            worker().face(),
+            Map.of(
+                "warehouse",
+                "main",
+                "rest.auth.type",
+                "oauth2",
+                "token",
+                bearer,
+                "oauth2-server-uri",
+                worker().face() + "/unused",
+                "s3.multipart.part-size-bytes",
+                String.valueOf(5 << 20)));
+    catalogs.add(catalog);
+    return catalog;
+  }
+
   // Behind Junction's back.
 
   /** A table's rows as plain Spark reads them, as in {@code 1|ana|NULL}, in no set order. */

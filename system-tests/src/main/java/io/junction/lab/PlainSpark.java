@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 public final class PlainSpark {
   private final LocalStack stack;
   private final URI reference;
+  private final Map<String, String> storage;
   private @Nullable SparkSession session;
   private long sessionsServer;
 
-  PlainSpark(LocalStack stack, URI reference) {
+  PlainSpark(LocalStack stack, URI reference, Map<String, String> storage) {
+    this.storage = storage;
     this.stack = stack;
     this.reference = reference;
   }
@@ -68,7 +70,7 @@ public final class PlainSpark {
     if (session == null || sessionsServer != stack.spark().pid()) {
       close();
       sessionsServer = stack.spark().pid();
-      session = newSession("upstream", reference, Map.of());
+      session = newSession("upstream", reference, storage);
     }
     return session;
   }

@@ -10,40 +10,44 @@ import io.junction.local.Server;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Runs {@link ReferenceCatalogMain} on the Iceberg release that its servlet belongs to. */
-final class ReferenceCatalog implements Server {
+public final class ReferenceCatalog implements Server {
   private final int port = Loopback.freePort();
   private final LocalStack stack;
 
-  ReferenceCatalog(LocalStack stack) {
+  private final S3Server s3;
+
+  /** It keeps its tables in the stack's PostgreSQL, and their files on the disk or in S3. */
+  public ReferenceCatalog(LocalStack stack, S3Server s3) {
     this.stack = stack;
+    this.s3 = s3;
   }
 
-  URI address() {
+  public URI address() {
     return Loopback.http(port);
   }
 
   @Override
   public ProcessBuilder command() throws IOException {
-    String ownIceberg = Build.root().resolve("system-tests/target/reference-catalog/*").toString();
-    Stream<String> rest =
+    Path own = Build.root().resolve("system-tests/target/reference-catalog");
+    String rest =
         Pattern.compile(File.pathSeparator)
             .splitAsStream(Build.classPath("system-tests"))
-            .filter(
-                jar ->
-                    !jar.contains("/org/apache/iceberg/") && !jar.contains("/org/apache/spark/"));
+            .filter(jar -> !jar.matches(".*/org/apache/(iceberg|spark)/.*"))
+            .collect(joining(File.pathSeparator));
     ProcessBuilder command =
         Programs.java(
             List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
-            Stream.concat(Stream.of(ownIceberg), rest).collect(joining(File.pathSeparator)),
+            String.join(File.pathSeparator, own + "/*", rest, own + "/last/*"),
             ReferenceCatalogMain.class.getName());
     command.environment().put("REFERENCE_JDBC_URL", stack.jdbcUrl());
     command.environment().put("REFERENCE_WAREHOUSE", stack.warehouse().toString());
     command.environment().put("REFERENCE_PORT", Integer.toString(port));
+    command.environment().putAll(s3.environment());
     return command;
   }
 

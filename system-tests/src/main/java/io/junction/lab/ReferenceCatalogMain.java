@@ -22,13 +22,26 @@ public final class ReferenceCatalogMain {
   public static void main(String[] arguments) throws Exception {
     Map<String, String> properties =
         Map.of(
-            "type", "jdbc",
-            "uri", requireNonNull(System.getenv("REFERENCE_JDBC_URL")),
-            "warehouse", requireNonNull(System.getenv("REFERENCE_WAREHOUSE")),
-            "jdbc.schema-version", "V1",
-            "clients", "8",
+            "type",
+            "jdbc",
+            "uri",
+            requireNonNull(System.getenv("REFERENCE_JDBC_URL")),
+            "warehouse",
+            requireNonNull(System.getenv("REFERENCE_WAREHOUSE")),
+            "jdbc.schema-version",
+            "V1",
+            "clients",
+            "8",
+            "io-impl",
+            "org.apache.iceberg.io.ResolvingFileIO",
+            "s3.endpoint",
+            requireNonNull(System.getenv("AWS_ENDPOINT_URL")),
+            "s3.path-style-access",
+            "true",
+
             // Reconnects after PostgreSQL was shut down or crashed.
-            "retryable_status_codes", "57P01,57P02,57P03");
+            "retryable_status_codes",
+            "57P01,57P02,57P03");
     Catalog catalog = CatalogUtil.buildIcebergCatalog("junction", properties, new Configuration());
 
     ServletContextHandler context = new ServletContextHandler();

@@ -25,4 +25,9 @@ public record Setup(int workers, boolean restUpstream, Map<String, String> setti
     more.put(variable, value);
     return new Setup(workers, restUpstream, more);
   }
+
+  /** Whether new tables go to the lab's S3 server. */
+  public boolean inS3() {
+    return S3Server.WAREHOUSE.equals(settings.get("JUNCTION_WAREHOUSE"));
+  }
 }

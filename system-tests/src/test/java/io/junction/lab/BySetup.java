@@ -11,6 +11,9 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /** Runs classes with equal worker settings one after another, so that workers seldom restart. */
 public final class BySetup implements ClassOrderer {
+  /** {@code -Djunction.rest-upstream} runs every test against the reference REST server. */
+  private static final boolean ALWAYS_REST = Boolean.getBoolean("junction.rest-upstream");
+
   private static final Comparator<Setup> ORDER =
       Comparator.comparing((Setup setup) -> setup.workers() > 0)
           .thenComparing(Setup::restUpstream)
@@ -40,7 +43,7 @@ public final class BySetup implements ClassOrderer {
   }
 
   private static Setup setup(SystemTest wanted) {
-    Setup setup = new Setup(wanted.workers(), wanted.restUpstream(), Map.of());
+    Setup setup = new Setup(wanted.workers(), wanted.restUpstream() || ALWAYS_REST, Map.of());
     for (String setting : wanted.settings()) {
       String[] parts = setting.split("=", 2);
       if (parts.length != 2) {

@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -64,8 +65,30 @@ public final class Upkeep {
   /** An upstream table and the logical name it is to have. */
   public record Adoption(String upstream, String name) {}
 
-  /** {@code POST /v1/adopt}. A preview unless applied. */
-  public record AdoptRequest(String workspace, List<Adoption> tables, @Nullable Boolean apply) {}
+  /**
+   * {@code POST /v1/adopt}. A preview unless applied.
+   *
+   * @param namespaces upstream namespaces, each with the schema in which its tables keep their
+   *     names
+   */
+  public record AdoptRequest(
+      String workspace,
+      @Nullable List<Adoption> tables,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<Adoption> namespaces,
+      @Nullable Boolean apply) {
+    public AdoptRequest(String workspace, List<Adoption> tables, @Nullable Boolean apply) {
+      this(workspace, tables, null, apply);
+    }
+
+    /** What it asks for, in words. */
+    public String summary() {
+      return (tables == null ? 0 : tables.size())
+          + " upstream tables"
+          + (namespaces == null || namespaces.isEmpty()
+              ? ""
+              : " and " + namespaces.size() + " namespaces");
+    }
+  }
 
   /** {@code POST /v1/forget}, with the logical names of phantoms. A preview unless applied. */
   public record ForgetRequest(String workspace, List<String> tables, @Nullable Boolean apply) {}

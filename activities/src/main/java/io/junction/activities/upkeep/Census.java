@@ -78,16 +78,29 @@ final class Census {
   /** The name as adopt takes it: a part that holds a dot or a backtick is quoted. */
   static String dotted(TableIdentifier table) {
     return Stream.concat(Stream.of(table.namespace().levels()), Stream.of(table.name()))
-        .map(
-            part ->
-                part.contains(".") || part.contains("`")
-                    ? "`" + part.replace("`", "``") + "`"
-                    : part)
+        .map(Census::quoted)
         .collect(joining("."));
+  }
+
+  static String quoted(String part) {
+    return part.contains(".") || part.contains("`") ? "`" + part.replace("`", "``") + "`" : part;
   }
 
   /** Reads what {@link #dotted} writes. */
   static TableIdentifier undotted(String name) {
+    List<String> parts = parts(name);
+    if (parts.size() < 2) {
+      throw JunctionException.invalid(
+          "An upstream name is namespace.table, as the census lists it.");
+    }
+    return TableIdentifier.of(parts.toArray(String[]::new));
+  }
+
+  static Namespace namespace(String name) {
+    return Namespace.of(parts(name).toArray(String[]::new));
+  }
+
+  static List<String> parts(String name) {
     List<String> parts = new ArrayList<>();
     StringBuilder part = new StringBuilder();
     boolean quoted = false;
@@ -107,14 +120,14 @@ final class Census {
       }
       previous = c;
     }
-    if (parts.isEmpty()
-        || part.isEmpty()
-        || parts.contains("")
-        || !Text.oneLine(name).equals(name)) {
+    parts.add(part.toString());
+    if (quoted || parts.contains("") || !Text.oneLine(name).equals(name)) {
       throw JunctionException.invalid(
-          "An upstream name is namespace.table, as the census lists it.");
+          "The name \""
+              + Text.shorten(Text.oneLine(name), 200)
+              + "\" has an empty part, an open backtick or a control character.");
     }
-    return TableIdentifier.of(Namespace.of(parts.toArray(String[]::new)), part.toString());
+    return parts;
   }
 
   private Set<TableIdentifier> upstreamTables(Runnable heartbeat) {

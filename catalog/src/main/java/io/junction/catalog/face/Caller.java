@@ -64,6 +64,11 @@ record Caller(
     return attempt != null ? attempt.op().id() : queryId;
   }
 
+  /** The attempt's number, or that of the one attempt of another engine's entry. */
+  int attemptNumber() {
+    return attempt == null ? OutsideEntries.ATTEMPT : attempt.number();
+  }
+
   OutsideEntries.Writer writer() {
     return OutsideEntries.Writer.engine(subject(), userAgent);
   }

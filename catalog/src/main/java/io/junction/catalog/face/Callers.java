@@ -15,9 +15,13 @@ import io.junction.ledger.query.Queries;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import org.slf4j.MDC;
 
 /** Authenticates calls to the face, and records what was decided about them. */
 final class Callers {
+  /** The logging context's key. It is set until the answer is made, so that failures carry it. */
+  static final String OPERATION_ID = "operation_id";
+
   private final Store store;
 
   Callers(Store store) {
@@ -26,7 +30,19 @@ final class Callers {
 
   /** Runs a handler for whoever the request's secret stands for. */
   <T> T serve(Context http, Function<Exchange, T> handler) {
+    return serve(http, false, handler);
+  }
+
+  /** The same for a call that comes once for every file, of which only a denial is recorded. */
+  <T> T serveOften(Context http, Function<Exchange, T> handler) {
+    return serve(http, true, handler);
+  }
+
+  private <T> T serve(Context http, boolean often, Function<Exchange, T> handler) {
     Caller caller = authenticate(http);
+    if (caller.attempt() != null) {
+      MDC.put(OPERATION_ID, caller.attempt().op().id().toString());
+    }
     try {
       return handler.apply(new Exchange(http, caller));
     } catch (JunctionException e) {
@@ -38,7 +54,7 @@ final class Callers {
       }
       throw e;
     } finally {
-      recordDecisions(caller);
+      recordDecisions(caller, often || caller.admitted() != null);
     }
   }
 
@@ -86,11 +102,9 @@ final class Callers {
   }
 
   /** The gate has recorded what it allowed a statement, so only the face's denials are news. */
-  private void recordDecisions(Caller caller) {
+  private void recordDecisions(Caller caller, boolean onlyDenials) {
     List<Rights.Decision> decisions =
-        caller.rights().decisions().stream()
-            .filter(d -> caller.admitted() == null || !d.allowed())
-            .toList();
+        caller.rights().decisions().stream().filter(d -> !onlyDenials || !d.allowed()).toList();
     store
         .accessEvents()
         .record(caller.subject(), decisions, AccessEvents.Source.FACE, caller.statementId());

@@ -14,13 +14,16 @@ import io.junction.catalog.HttpServers;
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.IcebergJson;
+import io.junction.catalog.upstream.S3Access;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.CatalogEntry;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
@@ -30,11 +33,14 @@ import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.rest.requests.RemoteSignRequest;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
+import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.slf4j.MDC;
 
 /** Junction's Iceberg REST catalog. It advertises exactly the routes that it governs. */
 public final class Face {
@@ -42,11 +48,15 @@ public final class Face {
   private final RoutesConfig routes;
   private final Callers callers;
   private final Lookups lookups;
+  private final RemoteSigning signing;
+  private final Optional<S3Access> s3;
 
   private Face(Lake lake, RoutesConfig routes) {
     this.routes = routes;
     this.callers = new Callers(lake.store());
     this.lookups = new Lookups(lake);
+    this.signing = new RemoteSigning(lake, lookups);
+    this.s3 = lake.storage().s3();
   }
 
   public static Javalin start(Lake lake, String host, int port) {
@@ -75,20 +85,48 @@ public final class Face {
     answer(
         Endpoint.V1_CREATE_NAMESPACE,
         x -> namespaces.create(x.caller(), x.catalog(), x.body(CreateNamespaceRequest.class)));
+    answer(
+        Endpoint.V1_UPDATE_NAMESPACE,
+        x ->
+            namespaces.update(
+                x.caller(),
+                x.catalog(),
+                x.namespace(),
+                x.body(UpdateNamespacePropertiesRequest.class)));
     act(Endpoint.V1_DELETE_NAMESPACE, x -> namespaces.drop(x.caller(), x.catalog(), x.namespace()));
 
     read(Endpoint.V1_LIST_TABLES, x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE));
     answer(
         Endpoint.V1_LOAD_TABLE,
-        x -> table(RowByRowFilters.forced(x.caller(), reads.load(x.caller(), x.address(TABLE)))));
+        x ->
+            table(
+                x,
+                x.address(TABLE).name(),
+                RowByRowFilters.forced(x.caller(), reads.load(x.caller(), x.address(TABLE)))));
     act(Endpoint.V1_TABLE_EXISTS, x -> lookups.dataset(live(x), x.address(TABLE), TABLE));
     answer(
         Endpoint.V1_CREATE_TABLE,
-        x ->
-            table(
-                creates.create(
-                    x.caller(), x.catalog(), x.namespace(), x.body(CreateTableRequest.class))));
-    add(Endpoint.V1_UPDATE_TABLE, http -> reply(http, table(guard.commit(http))));
+        x -> {
+          CreateTableRequest request = x.body(CreateTableRequest.class);
+          return table(
+              x, request.name(), creates.create(x.caller(), x.catalog(), x.namespace(), request));
+        });
+    add(
+        Endpoint.V1_UPDATE_TABLE,
+        http ->
+            reply(http, LoadTableResponse.builder().withTableMetadata(guard.commit(http)).build()));
+    if (s3.isPresent()) {
+      add(
+          Endpoint.V1_TABLE_REMOTE_SIGN,
+          http ->
+              reply(
+                  http,
+                  callers.serveOften(
+                      http,
+                      x ->
+                          signing.sign(
+                              x.caller(), x.address(TABLE), x.body(RemoteSignRequest.class)))));
+    }
     act(Endpoint.V1_DELETE_TABLE, x -> changes.drop(withoutPurge(x), x.address(TABLE), TABLE));
     act(
         Endpoint.V1_RENAME_TABLE,
@@ -110,6 +148,7 @@ public final class Face {
         Endpoint.V1_RENAME_VIEW,
         x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
 
+    routes.after(http -> MDC.remove(Callers.OPERATION_ID));
     routes.exception(Exception.class, Face::fail);
     routes.exception(HttpResponseException.class, Face::fail);
   }
@@ -125,6 +164,7 @@ public final class Face {
                 : warehouse);
     return ConfigResponse.builder()
         .withOverride("prefix", RESTUtil.encodePathSegment(catalog.name()))
+        .withDefaults(s3.map(S3Access::clientProperties).orElseGet(HashMap::new))
         .withEndpoints(endpoints)
         .build();
   }
@@ -174,8 +214,11 @@ public final class Face {
     return x.caller();
   }
 
-  private static LoadTableResponse table(TableMetadata metadata) {
-    return LoadTableResponse.builder().withTableMetadata(metadata).build();
+  private LoadTableResponse table(Exchange x, String name, TableMetadata metadata) {
+    return LoadTableResponse.builder()
+        .withTableMetadata(metadata)
+        .addAllConfig(signing.offer(x, name, metadata))
+        .build();
   }
 
   private static void fail(Exception e, Context http) {

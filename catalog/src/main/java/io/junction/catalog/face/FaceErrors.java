@@ -29,6 +29,8 @@ final class FaceErrors {
           NamespaceNotEmptyException.class, 409,
           CommitFailedException.class, 409);
 
+  private static final String VIEW_ROUTE = "/v1/[^/]+/namespaces/[^/]+/views(/[^/]+)?";
+
   private FaceErrors() {}
 
   /** Whether the client takes this failure as leave to delete its commit's files. */
@@ -58,7 +60,14 @@ final class FaceErrors {
               500,
               own.code() == ErrorCode.UNAVAILABLE ? "CommitStateUnknownException" : "InternalError",
               own.detail());
-      default -> response(400, "BadRequestException", own.detail());
+      // Iceberg's client expects this type for a view that its own builder would have refused.
+      default ->
+          response(
+              400,
+              own.getCause() instanceof IllegalArgumentException && http.path().matches(VIEW_ROUTE)
+                  ? "IllegalArgumentException"
+                  : "BadRequestException",
+              own.detail());
     };
   }
 

@@ -13,6 +13,7 @@ import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Action;
 import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
@@ -58,21 +59,14 @@ final class IndexChanges {
         .inTransaction(
             h -> {
               Operation op =
-                  attempt != null
-                      ? store.ledger().lock(attempt.op().id())
-                      : store
-                          .outside()
-                          .open(
-                              caller.writer(),
-                              verb,
-                              action,
-                              fullName,
-                              datasetId,
-                              TableCommits.ENTRY_LIFETIME);
-              if (attempt != null
-                  && (!op.live(attempt.number()) || op.intent() != Operation.IntentState.NONE)) {
-                throw Caller.fenced();
-              }
+                  Entries.hold(
+                      store,
+                      caller,
+                      verb,
+                      action,
+                      fullName,
+                      datasetId,
+                      TableCommits.ENTRY_LIFETIME);
               change.run();
               store.intents().landInIndex(op.id());
               if (attempt == null) {
@@ -130,7 +124,11 @@ final class IndexChanges {
             }
           });
     } catch (JdbiException e) {
-      throw Database.isDuplicate(e) ? Lookups.taken(to) : e;
+      throw Database.isDuplicate(e)
+          ? new AlreadyExistsException(
+              "Cannot rename %s to %s.%s. %s already exists",
+              request.source(), to.namespace(), to.name(), lookups.holder(caller, to))
+          : e;
     }
   }
 

@@ -114,7 +114,19 @@ final class Lookups {
         : new NoSuchTableException("Table does not exist: %s.%s", at.namespace(), at.name());
   }
 
-  static AlreadyExistsException taken(Address at) {
-    return new AlreadyExistsException("Table already exists: %s.%s", at.namespace(), at.name());
+  /** Says what holds a name that a new table or view wanted, as Iceberg's own catalogs do. */
+  AlreadyExistsException taken(Caller caller, Address at, Dataset.Kind wanted) {
+    String holder = holder(caller, at);
+    return new AlreadyExistsException(
+        "%s %salready exists: %s.%s",
+        holder,
+        holder.equalsIgnoreCase(wanted.code()) ? "" : "with same name ",
+        at.namespace(),
+        at.name());
+  }
+
+  /** What holds a taken name. One that is not live yet is a table that is being created. */
+  String holder(Caller caller, Address at) {
+    return any(caller, at).filter(Dataset::isView).isPresent() ? "View" : "Table";
   }
 }

@@ -9,13 +9,16 @@ import io.junction.ledger.index.SchemaEntry;
 import io.junction.workflows.write.Action;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
 import org.apache.iceberg.rest.responses.GetNamespaceResponse;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
+import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
 
 /** Schemas, which Iceberg's protocol calls namespaces. They have one level. */
 final class Namespaces {
@@ -85,6 +88,36 @@ final class Namespaces {
         .withNamespace(namespace)
         .setProperties(properties)
         .build();
+  }
+
+  UpdateNamespacePropertiesResponse update(
+      Caller caller,
+      String catalog,
+      Namespace namespace,
+      UpdateNamespacePropertiesRequest request) {
+    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+    caller.rights().require(Privilege.TABLE_ALTER, schema);
+    PropertyRules.checkSet(request.updates());
+    UpdateNamespacePropertiesResponse.Builder response =
+        UpdateNamespacePropertiesResponse.builder().addUpdated(request.updates().keySet());
+    changes.apply(
+        caller,
+        Action.ALTER_SCHEMA,
+        "ALTER SCHEMA",
+        schema.fullName(),
+        null,
+        () -> {
+          Set<String> before =
+              store.schemas().changeProperties(schema, request.updates(), request.removals());
+          for (String key : request.removals()) {
+            if (before.contains(key)) {
+              response.addRemoved(key);
+            } else {
+              response.addMissing(key);
+            }
+          }
+        });
+    return response.build();
   }
 
   void drop(Caller caller, String catalog, Namespace namespace) {

@@ -4,6 +4,7 @@ import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Signature;
 import io.junction.catalog.rules.CommitRules;
+import io.junction.catalog.rules.ManifestRules;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.Store;
@@ -65,6 +66,9 @@ final class TableCommits {
     checkCurrent(attempt, commit, base);
     Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
 
+    if (caller.admitted() == null) {
+      ManifestRules.check(lake.storage(), checked, base);
+    }
     noteExpiry(table, checked, base);
     if (attempt != null) {
       return passage.pass(

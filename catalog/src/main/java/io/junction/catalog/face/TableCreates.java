@@ -7,6 +7,7 @@ import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Signature;
 import io.junction.catalog.rules.CommitRules;
+import io.junction.catalog.rules.ManifestRules;
 import io.junction.catalog.rules.PropertyRules;
 import io.junction.catalog.upstream.Upstream;
 import io.junction.contract.ErrorCode;
@@ -18,7 +19,6 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
 import io.junction.workflows.write.Action;
 import java.time.Duration;
 import java.util.HashMap;
@@ -32,6 +32,7 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.jdbi.v3.core.JdbiException;
 
@@ -77,7 +78,7 @@ final class TableCreates {
           TableMetadata metadata =
               lake.upstream()
                   .stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
-          return request.stageCreate() ? metadata : pass(staged, at, creationOf(metadata));
+          return request.stageCreate() ? metadata : pass(caller, staged, at, creationOf(metadata));
         });
   }
 
@@ -109,13 +110,23 @@ final class TableCreates {
       throw new JunctionException(
           ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
     }
-    Staged staged =
-        new Staged(op, attempt == null ? OutsideEntries.ATTEMPT : attempt.number(), dataset.get());
+    Staged staged = new Staged(op, caller.attemptNumber(), dataset.get());
     return endingIfRefused(
         staged,
         () -> {
-          authorize(caller, at);
-          return pass(staged, at, commit);
+          try {
+            authorize(caller, at);
+          } catch (AlreadyExistsException e) {
+            // The words in which Iceberg reports the commit's failed assertion.
+            throw lookups.holder(caller, at).equals("View")
+                ? e
+                : new AlreadyExistsException(
+                    e,
+                    "Requirement failed: table already exists: %s.%s",
+                    at.namespace(),
+                    at.name());
+          }
+          return pass(caller, staged, at, commit);
         });
   }
 
@@ -140,7 +151,7 @@ final class TableCreates {
     }
     Names.checkTable(at.name());
     if (lookups.any(caller, at).isPresent()) {
-      throw Lookups.taken(at);
+      throw lookups.taken(caller, at, Dataset.Kind.TABLE);
     }
     return schema;
   }
@@ -167,30 +178,22 @@ final class TableCreates {
   /** Only an open entry can add a pending dataset, so nothing is staged after the verdict. */
   private Staged stage(
       Caller caller, SchemaEntry schema, Lookups.Address at, boolean commitsLater) {
-    Caller.Attempting attempt = caller.attempt();
-    int number = attempt == null ? OutsideEntries.ATTEMPT : attempt.number();
     return store
         .db()
         .transaction(
             h -> {
               Operation op =
-                  attempt != null
-                      ? store.ledger().lock(attempt.op().id())
-                      : store
-                          .outside()
-                          .open(
-                              caller.writer(),
-                              "CREATE TABLE",
-                              Action.CREATE_TABLE,
-                              schema.fullName() + "." + at.name(),
-                              null,
-                              commitsLater ? STAGED_LIFETIME : TableCommits.ENTRY_LIFETIME);
-              if (!op.live(number) || op.intent() != Operation.IntentState.NONE) {
-                throw Caller.fenced();
-              }
+                  Entries.hold(
+                      store,
+                      caller,
+                      "CREATE TABLE",
+                      Action.CREATE_TABLE,
+                      schema.fullName() + "." + at.name(),
+                      null,
+                      commitsLater ? STAGED_LIFETIME : TableCommits.ENTRY_LIFETIME);
               return new Staged(
                   op,
-                  number,
+                  caller.attemptNumber(),
                   store
                       .staging()
                       .stage(
@@ -203,16 +206,19 @@ final class TableCreates {
             });
   }
 
-  private TableMetadata pass(Staged staged, Lookups.Address at, Commit commit) {
+  private TableMetadata pass(Caller caller, Staged staged, Lookups.Address at, Commit commit) {
     if (commit.requirements().size() != 1) {
       throw JunctionException.invalid("A create asserts only that the table does not exist.");
     }
     Commit checked = CommitRules.check(commit, null, requireNonNull(staged.dataset().location()));
+    if (staged.op().workflowId() == null) {
+      ManifestRules.check(lake.storage(), checked, null);
+    }
     try {
       return passage.pass(
           staged.op(), staged.attempt(), staged.dataset(), Signature.of(staged.op()).sign(checked));
     } catch (JdbiException e) {
-      throw Database.isDuplicate(e) ? Lookups.taken(at) : e;
+      throw Database.isDuplicate(e) ? lookups.taken(caller, at, Dataset.Kind.TABLE) : e;
     }
   }
 

@@ -60,10 +60,14 @@ final class TableReads {
    */
   private TableMetadata loadAroundCommit(Operation op) {
     Optional<Dataset> table = lake.store().datasets().find(requireNonNull(op.datasetId()));
-    if (table.isEmpty() || op.readAt().isAfter(op.deadline().plus(GRACE))) {
+    if (table.isEmpty() || pastGrace(op)) {
       throw new JunctionException(
           ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
     }
     return lake.upstream().load(table.get());
+  }
+
+  static boolean pastGrace(Operation op) {
+    return op.readAt().isAfter(op.deadline().plus(GRACE));
   }
 }

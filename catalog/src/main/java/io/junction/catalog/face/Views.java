@@ -14,7 +14,6 @@ import io.junction.workflows.write.Action;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
 import org.apache.iceberg.rest.responses.ImmutableLoadViewResponse;
 import org.apache.iceberg.rest.responses.LoadViewResponse;
@@ -83,8 +82,7 @@ final class Views {
                   at.name(),
                   ViewMetadataParser.toJson(view),
                   caller.subject().principal())) {
-            throw new AlreadyExistsException(
-                "A table or view already exists: %s.%s", namespace, at.name());
+            throw lookups.taken(caller, at, Dataset.Kind.VIEW);
           }
         });
     return response(view);

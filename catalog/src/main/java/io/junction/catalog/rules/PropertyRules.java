@@ -34,11 +34,14 @@ public final class PropertyRules {
           Map.entry(
               "write.spark.accept-any-schema", "it would let a write change the table's columns"),
           Map.entry("provider", ENGINE),
-          Map.entry("io-impl", ENGINE));
+          Map.entry("io-impl", ENGINE),
+          // PyIceberg configures its file access from these, and sends its token to that URI.
+          Map.entry("py-io-impl", ENGINE),
+          Map.entry("uri", ENGINE));
 
   /** Iceberg hands table properties to its file writers, where these name classes to load. */
   private static final List<String> ENGINE_PREFIXES =
-      List.of("parquet.", "orc.", "avro.", "fs.", "hadoop.", "io.", "encryption.");
+      List.of("parquet.", "orc.", "avro.", "fs.", "hadoop.", "io.", "encryption.", "s3.");
 
   private PropertyRules() {}
 

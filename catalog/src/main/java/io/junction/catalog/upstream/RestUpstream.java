@@ -1,12 +1,26 @@
 package io.junction.catalog.upstream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.TableMetadata;
@@ -15,20 +29,22 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.HTTPClient;
-import org.apache.iceberg.rest.RESTClient;
+import org.apache.iceberg.rest.RESTCatalogProperties;
+import org.apache.iceberg.rest.RESTRequest;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
-import org.apache.iceberg.rest.auth.AuthManager;
-import org.apache.iceberg.rest.auth.AuthManagers;
 import org.apache.iceberg.rest.auth.AuthSession;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
+import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
 import org.apache.iceberg.rest.responses.ListTablesResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
@@ -39,45 +55,92 @@ import org.jspecify.annotations.Nullable;
  * commit goes out exactly as the fence stored it.
  */
 public final class RestUpstream implements Upstream {
-  private final AuthManager auth;
-  private final HTTPClient http;
-  private final RESTClient client;
-  private final ResourcePaths paths;
-  private final Map<String, String> configQuery;
+  /** The catalog does not offer a route that Junction needs. */
+  public static final class Unfit extends RuntimeException {
+    private static final long serialVersionUID = 1L;
 
-  /** Takes the properties of Iceberg's REST client, {@code uri} among them. */
-  public RestUpstream(Map<String, String> given) {
-    Map<String, String> local = new HashMap<>();
-    // The client cannot be told never to resend. The fence tolerates a resend; it only costs time.
-    local.put("rest.client.max-retries", "1");
-    local.put("rest.client.connection-timeout-ms", "3000");
-    local.put("rest.client.socket-timeout-ms", "8000");
-    local.putAll(given);
-    String warehouse = local.get(CatalogProperties.WAREHOUSE_LOCATION);
-    configQuery = warehouse == null ? Map.of() : Map.of("warehouse", warehouse);
-    auth = AuthManagers.loadAuthManager("upstream", local);
-    Map<String, String> merged;
-    try (HTTPClient first = connect(local);
-        AuthSession session = auth.initSession(first, local)) {
-      merged = config(first.withAuthSession(session)).merge(local);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    Unfit(String message) {
+      super(message);
     }
-    http = connect(merged);
-    client = http.withAuthSession(auth.catalogSession(http, merged));
-    paths = ResourcePaths.forCatalogProperties(merged);
+  }
+
+  /**
+   * The client cannot be told never to resend. The fence tolerates a resend; it only costs time.
+   */
+  private static final Map<String, String> CLIENT =
+      Map.of(
+          "rest.client.max-retries", "1",
+          "rest.client.connection-timeout-ms", "3000",
+          "rest.client.socket-timeout-ms", "8000");
+
+  private static final List<Endpoint> NEEDED =
+      List.of(
+          Endpoint.V1_LIST_NAMESPACES,
+          Endpoint.V1_CREATE_NAMESPACE,
+          Endpoint.V1_LIST_TABLES,
+          Endpoint.V1_LOAD_TABLE,
+          Endpoint.V1_CREATE_TABLE,
+          Endpoint.V1_UPDATE_TABLE,
+          Endpoint.V1_DELETE_TABLE);
+
+  private static final ExecutorService CALLS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "upstream");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final Duration patience;
+  private final Map<String, String> configQuery;
+  private final HTTPClient first;
+  private final UpstreamLogin login;
+  private final HTTPClient client;
+  private final ResourcePaths paths;
+  private final String separator;
+
+  /** Asks the catalog for its configuration, and fails unless it offers what Junction needs. */
+  public RestUpstream(RestAccess access) {
+    this(access, Duration.ofSeconds(20));
+  }
+
+  RestUpstream(RestAccess access, Duration patience) {
+    this.patience = patience;
+    configQuery = access.warehouse() == null ? Map.of() : Map.of("warehouse", access.warehouse());
+    Map<String, String> local = new HashMap<>(Map.of(CatalogProperties.URI, access.url()));
+    if (access.prefix() != null) {
+      local.put("prefix", access.prefix());
+    }
+    first = connect(local);
+    login = new UpstreamLogin(access, first);
+    try {
+      ConfigResponse config = config();
+      List<Endpoint> lacking =
+          NEEDED.stream().filter(e -> !config.endpoints().contains(e)).toList();
+      // A catalog that lists no routes has the basic ones.
+      if (!config.endpoints().isEmpty() && !lacking.isEmpty()) {
+        throw new Unfit("it does not offer " + lacking);
+      }
+      Map<String, String> merged = config.merge(local);
+      paths = ResourcePaths.forCatalogProperties(merged);
+      separator =
+          URLDecoder.decode(
+              merged.getOrDefault(RESTCatalogProperties.NAMESPACE_SEPARATOR, "%1F"), UTF_8);
+      client = connect(merged);
+    } catch (RuntimeException e) {
+      close(first);
+      throw e;
+    }
   }
 
   @Override
   public Optional<TableMetadata> load(TableIdentifier table) {
     try {
       return Optional.of(
-          client
-              .get(
+          get(
                   paths.table(table),
                   Map.of("snapshots", "all"),
                   LoadTableResponse.class,
-                  Map.of(),
                   ErrorHandlers.tableErrorHandler())
               .tableMetadata());
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
@@ -91,11 +154,10 @@ public final class RestUpstream implements Upstream {
       return postTable(namespace, request);
     } catch (NoSuchNamespaceException missing) {
       try {
-        client.post(
+        post(
             paths.namespaces(),
             CreateNamespaceRequest.builder().withNamespace(namespace).build(),
             CreateNamespaceResponse.class,
-            Map.of(),
             ErrorHandlers.namespaceErrorHandler());
       } catch (AlreadyExistsException expected) {
         // Another create of this workspace made it first.
@@ -106,23 +168,27 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    client.post(
-        paths.table(table),
-        request,
-        LoadTableResponse.class,
-        Map.of(),
-        ErrorHandlers.tableCommitHandler());
+    post(paths.table(table), request, LoadTableResponse.class, ErrorHandlers.tableCommitHandler());
   }
 
   @Override
   public void drop(TableIdentifier table) {
-    client.delete(paths.table(table), null, Map.of(), ErrorHandlers.tableErrorHandler());
+    try {
+      call(
+          headers ->
+              client.delete(paths.table(table), null, headers, ErrorHandlers.tableErrorHandler()));
+    } catch (NoSuchTableException e) {
+      // The client resends a DELETE whose answer was lost, and the copy finds no table.
+      if (tables(table.namespace()).contains(table)) {
+        throw e;
+      }
+    }
   }
 
   @Override
   public List<Namespace> namespaces(Namespace parent) {
     Map<String, String> query =
-        parent.isEmpty() ? Map.of() : Map.of("parent", RESTUtil.namespaceToQueryParam(parent));
+        parent.isEmpty() ? Map.of() : Map.of("parent", String.join(separator, parent.levels()));
     return allPages(
         paths.namespaces(),
         query,
@@ -143,30 +209,25 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public void ping() {
-    config(client);
+    config();
   }
 
   @Override
   public void close() {
-    auth.close();
-    try {
-      http.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    close(first);
+    close(client);
   }
 
   private TableMetadata postTable(Namespace namespace, CreateTableRequest request) {
-    return client
-        .post(
+    return post(
             paths.tables(namespace),
             request,
             LoadTableResponse.class,
-            Map.of(),
             ErrorHandlers.createTableErrorHandler())
         .tableMetadata();
   }
 
+  /** A listing can stand as proof that a table is absent, so part of one is never returned. */
   private <R extends RESTResponse, T> List<T> allPages(
       String path,
       Map<String, String> query,
@@ -174,30 +235,77 @@ public final class RestUpstream implements Upstream {
       Function<R, List<T>> items,
       Function<R, @Nullable String> next) {
     List<T> all = new ArrayList<>();
-    Map<String, String> parameters = new HashMap<>(query);
-    for (String token = ""; token != null; ) {
-      parameters.put("pageToken", token);
-      R page = client.get(path, parameters, type, Map.of(), ErrorHandlers.namespaceErrorHandler());
+    Set<String> used = new HashSet<>();
+    String token = "";
+    do {
+      if (!used.add(token)) {
+        throw new IllegalStateException("The pages of " + path + " go round in a circle.");
+      }
+      R page =
+          get(
+              path,
+              RESTUtil.merge(query, Map.of("pageToken", token)),
+              type,
+              ErrorHandlers.namespaceErrorHandler());
       all.addAll(items.apply(page));
-      String following = next.apply(page);
-      token = token.equals(following) ? null : following;
-    }
+      token = requireNonNullElse(next.apply(page), "");
+    } while (!token.isEmpty());
     return all;
   }
 
-  private ConfigResponse config(RESTClient with) {
-    return with.get(
-        ResourcePaths.config(),
-        configQuery,
-        ConfigResponse.class,
-        Map.of(),
-        ErrorHandlers.defaultErrorHandler());
+  private ConfigResponse config() {
+    return call(
+        headers ->
+            first.get(
+                ResourcePaths.config(),
+                configQuery,
+                ConfigResponse.class,
+                headers,
+                ErrorHandlers.configErrorHandler()));
+  }
+
+  private <R extends RESTResponse> R get(
+      String path, Map<String, String> query, Class<R> type, Consumer<ErrorResponse> errors) {
+    return call(headers -> client.get(path, query, type, headers, errors));
+  }
+
+  private <R extends RESTResponse> R post(
+      String path, RESTRequest body, Class<R> type, Consumer<ErrorResponse> errors) {
+    return call(headers -> client.post(path, body, type, headers, errors));
+  }
+
+  /** Before a resend the client sleeps for as long as any Retry-After says, unless interrupted. */
+  private <R> R call(Function<Map<String, String>, R> request) {
+    Future<R> answer = CALLS.submit(() -> login.call(request));
+    try {
+      return answer.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new RESTException(e, "The call failed");
+    } catch (TimeoutException e) {
+      throw new RESTException(e, "No answer within %s s", patience.toSeconds());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new RESTException(e, "Interrupted before the answer");
+    } finally {
+      answer.cancel(true);
+    }
   }
 
   private static HTTPClient connect(Map<String, String> properties) {
-    return HTTPClient.builder(properties)
+    return HTTPClient.builder(RESTUtil.merge(properties, CLIENT))
         .uri(properties.get(CatalogProperties.URI))
         .withHeaders(RESTUtil.configHeaders(properties))
+        .withAuthSession(AuthSession.EMPTY)
         .build();
+  }
+
+  private static void close(HTTPClient http) {
+    try {
+      http.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

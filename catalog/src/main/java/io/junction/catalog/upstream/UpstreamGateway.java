@@ -54,7 +54,7 @@ public final class UpstreamGateway implements AutoCloseable {
   /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
   public Optional<TableMetadata> find(TableIdentifier table) {
     Optional<TableMetadata> found = ask(u -> u.load(table));
-    if (found.isPresent() || !ask(u -> listed(u, table))) {
+    if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
       return found;
     }
     return Optional.of(
@@ -66,11 +66,11 @@ public final class UpstreamGateway implements AutoCloseable {
                         "The upstream catalog lists a table that it does not load.")));
   }
 
-  private static boolean listed(Upstream upstream, TableIdentifier table) {
+  private static Optional<List<TableIdentifier>> listing(Upstream upstream, Namespace namespace) {
     try {
-      return upstream.tables(table.namespace()).contains(table);
+      return Optional.of(upstream.tables(namespace));
     } catch (NoSuchNamespaceException e) {
-      return false;
+      return Optional.empty();
     }
   }
 
@@ -89,7 +89,13 @@ public final class UpstreamGateway implements AutoCloseable {
 
   public TableMetadata stage(Namespace namespace, CreateTableRequest request) {
     try {
-      return ask(u -> u.stage(namespace, request));
+      TableMetadata staged = ask(u -> u.stage(namespace, request));
+      if (!staged.location().equals(request.location())) {
+        throw new JunctionException(
+            ErrorCode.INTERNAL,
+            "The upstream catalog does not put a new table where it is told to. Ask an operator to check JUNCTION_WAREHOUSE against the catalog's own.");
+      }
+      return staged;
     } catch (JunctionException e) {
       Throwable cause = e.getCause();
       if (cause instanceof BadRequestException
@@ -136,6 +142,11 @@ public final class UpstreamGateway implements AutoCloseable {
 
   public List<TableIdentifier> tables(Namespace namespace) {
     return ask(u -> u.tables(namespace));
+  }
+
+  /** Empty if there is no such namespace. */
+  public Optional<List<TableIdentifier>> tablesIfExists(Namespace namespace) {
+    return ask(u -> listing(u, namespace));
   }
 
   public void ping() {

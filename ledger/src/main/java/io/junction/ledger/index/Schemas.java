@@ -9,6 +9,7 @@ import io.junction.ledger.db.Database;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
@@ -128,6 +129,25 @@ public final class Schemas {
     Json.read(json, JsonNode.class)
         .forEachEntry((key, value) -> properties.put(key, value.asText()));
     return properties;
+  }
+
+  /** Sets some properties and removes others. Returns the keys that the schema had before. */
+  public Set<String> changeProperties(
+      SchemaEntry schema, Map<String, String> set, List<String> removed) {
+    return db.transaction(
+        h -> {
+          h.execute("SELECT FROM schemas WHERE id = ? FOR NO KEY UPDATE", schema.id());
+          hold(schema);
+          Map<String, String> properties = properties(schema);
+          Set<String> before = Set.copyOf(properties.keySet());
+          removed.forEach(properties::remove);
+          properties.putAll(set);
+          h.execute(
+              "UPDATE schemas SET properties = ? WHERE id = ?",
+              Json.write(properties),
+              schema.id());
+          return before;
+        });
   }
 
   /** False if it still holds a table or view. */

@@ -14,10 +14,12 @@ import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowStub;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The admin's routes. Those that do work run it as a workflow and answer with its report. */
@@ -70,9 +72,18 @@ final class UpkeepRoutes {
 
   private Upkeep.RepairReport adopt(Call call) {
     Upkeep.AdoptRequest request = call.body(Upkeep.AdoptRequest.class);
+    long given =
+        Stream.of(request.tables(), request.namespaces())
+            .filter(Objects::nonNull)
+            .mapToLong(List::size)
+            .sum();
+    if (given == 0 || given > MOST_TABLES) {
+      throw JunctionException.invalid(
+          "\"tables\" and \"namespaces\" list 1 to " + MOST_TABLES + " names between them.");
+    }
     return run(
         "Adopt",
-        summary(request.apply(), "adopt of " + counted(request.tables())),
+        summary(request.apply(), "adopt of " + request.summary()),
         Upkeep.RepairReport.class,
         request);
   }

@@ -1,5 +1,14 @@
 package io.junction.worker.settings;
 
+import io.junction.catalog.upstream.S3Path;
+import io.junction.ledger.access.Secret;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
 /** The settings of the tables' storage and of the upstream catalog. */
 public final class LakeSettings {
   public static final Setting<String> WAREHOUSE =
@@ -7,20 +16,143 @@ public final class LakeSettings {
           "WAREHOUSE",
           null,
           LakeSettings::location,
-          "Where new tables go: an absolute directory that Spark and the workers share");
+          "Where new tables go: `s3://bucket/prefix`, or an absolute directory that Spark and the workers share");
+  public static final Setting<String> S3_REGION =
+      Settings.declare(
+          "S3_REGION",
+          "",
+          LakeSettings::region,
+          "The S3 store's region; needed for any table in S3");
+  public static final Setting<URI> S3_ENDPOINT =
+      Settings.declare(
+          "S3_ENDPOINT",
+          "",
+          LakeSettings::origin,
+          "An S3 store other than Amazon's, as `https://host:port`; workers and engines all use this address");
+  public static final Setting<Boolean> S3_PATH_STYLE =
+      Settings.declare(
+          "S3_PATH_STYLE",
+          "",
+          LakeSettings::truth,
+          "Whether the bucket goes in the path and not in the host name; without it, `true` if an endpoint is set");
+  public static final Setting<String> S3_ACCESS_KEY_ID =
+      Settings.declare(
+          "S3_ACCESS_KEY_ID",
+          "",
+          s -> s,
+          "The id of the worker's key to S3; without it, the AWS SDK's default credentials");
+  public static final Setting<Secret> S3_SECRET_ACCESS_KEY =
+      Settings.declare("S3_SECRET_ACCESS_KEY", "", Secret::new, "That key's secret");
   public static final Setting<String> UPSTREAM_URL =
       Settings.declare(
           "UPSTREAM_URL",
           "",
-          s -> Settings.startingWith(s, "http"),
+          s -> url(s).toString(),
           "An Iceberg REST catalog; without it, Iceberg's JdbcCatalog in the ledger's database");
+  public static final Setting<String> UPSTREAM_WAREHOUSE =
+      Settings.declare("UPSTREAM_WAREHOUSE", "", s -> s, "The `warehouse` to ask that catalog for");
+  public static final Setting<String> UPSTREAM_PREFIX =
+      Settings.declare(
+          "UPSTREAM_PREFIX", "", s -> s, "The prefix of its paths, if it does not name one itself");
+  public static final Setting<Secret> UPSTREAM_TOKEN =
+      Settings.declare("UPSTREAM_TOKEN", "", Secret::new, "A bearer token for it");
+  public static final Setting<String> UPSTREAM_CLIENT_ID =
+      Settings.declare(
+          "UPSTREAM_CLIENT_ID",
+          "",
+          LakeSettings::clientId,
+          "An OAuth2 client for it, in place of a token");
+  public static final Setting<Secret> UPSTREAM_CLIENT_SECRET =
+      Settings.declare("UPSTREAM_CLIENT_SECRET", "", Secret::new, "That client's secret");
+  public static final Setting<String> UPSTREAM_TOKEN_URL =
+      Settings.declare(
+          "UPSTREAM_TOKEN_URL",
+          "",
+          s -> url(s).toString(),
+          "Where that client gets its tokens; without it, the catalog's own `v1/oauth/tokens`");
+  public static final Setting<String> UPSTREAM_SCOPE =
+      Settings.declare("UPSTREAM_SCOPE", "catalog", s -> s, "The scope that the client asks for");
 
   private LakeSettings() {}
 
   /** Calling it initializes this class, which declares its settings. */
   static void declareAll() {}
 
+  /** What is wrong between settings that are each valid. */
+  static List<String> faults(Settings settings) {
+    List<String> faults = new ArrayList<>();
+    BiConsumer<Setting<?>, Setting<?>> needs =
+        (given, needed) -> {
+          if (settings.find(given).isPresent() && settings.find(needed).isEmpty()) {
+            faults.add(needed.key() + " is not set, and " + given.key() + " needs it.");
+          }
+        };
+    if (settings.find(WAREHOUSE).flatMap(S3Path::of).isPresent()) {
+      needs.accept(WAREHOUSE, S3_REGION);
+    }
+    needs.accept(S3_ENDPOINT, S3_REGION);
+    needs.accept(S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY);
+    needs.accept(S3_SECRET_ACCESS_KEY, S3_ACCESS_KEY_ID);
+    needs.accept(UPSTREAM_CLIENT_ID, UPSTREAM_CLIENT_SECRET);
+    needs.accept(UPSTREAM_CLIENT_SECRET, UPSTREAM_CLIENT_ID);
+    needs.accept(UPSTREAM_TOKEN_URL, UPSTREAM_CLIENT_ID);
+    Stream.of(UPSTREAM_WAREHOUSE, UPSTREAM_PREFIX, UPSTREAM_TOKEN, UPSTREAM_CLIENT_ID)
+        .forEach(setting -> needs.accept(setting, UPSTREAM_URL));
+    if (settings.find(UPSTREAM_TOKEN).isPresent()
+        && settings.find(UPSTREAM_CLIENT_ID).isPresent()) {
+      faults.add(
+          UPSTREAM_TOKEN.key() + " and " + UPSTREAM_CLIENT_ID.key() + " are both set. Keep one.");
+    }
+    return faults;
+  }
+
   private static String location(String text) {
+    if (S3Path.of(text).filter(path -> path.bucket().isEmpty() || !path.plain()).isPresent()) {
+      throw new IllegalArgumentException("it must look like s3://bucket/prefix");
+    }
     return text.contains(":/") ? text : Settings.startingWith(text, "/");
+  }
+
+  private static String region(String text) {
+    if (!text.matches("[A-Za-z0-9_-]+")) {
+      throw new IllegalArgumentException("it must be a region's name, such as eu-west-1");
+    }
+    return text;
+  }
+
+  private static String clientId(String text) {
+    if (text.contains(":")) {
+      throw new IllegalArgumentException(
+          "it may not hold a colon; the secret has a setting of its own");
+    }
+    return text;
+  }
+
+  private static boolean truth(String text) {
+    if (!text.matches("(?i)true|false")) {
+      throw new IllegalArgumentException("it must be true or false");
+    }
+    return Boolean.parseBoolean(text);
+  }
+
+  private static URI origin(String text) {
+    URI url = url(text.replaceFirst("/+$", ""));
+    if (!url.getRawPath().isEmpty() || url.getRawQuery() != null) {
+      throw new IllegalArgumentException("it must end with the host or port, without a bucket");
+    }
+    return url;
+  }
+
+  private static URI url(String text) {
+    try {
+      URI url = new URI(text);
+      if (text.matches("https?://[^/@]+(/.*)?")) {
+        return url;
+      }
+    } catch (URISyntaxException expected) {
+      // Its message would quote the text, which may hold a password.
+    }
+    throw new IllegalArgumentException(
+        "it must start with http:// or https:// and a host, without a user");
   }
 }

@@ -226,6 +226,7 @@ public final class Settings {
       faults.addAll(Reachability.faults(this));
       faults.addAll(TemporalSettings.faults(this));
       faults.addAll(JwtSettings.faults(this));
+      faults.addAll(LakeSettings.faults(this));
     }
     if (!faults.isEmpty()) {
       throw new Invalid(String.join("\n", faults));

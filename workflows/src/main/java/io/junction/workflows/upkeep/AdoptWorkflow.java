@@ -14,8 +14,7 @@ public interface AdoptWorkflow {
   final class Protocol implements AdoptWorkflow {
     @Override
     public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request) {
-      return UpkeepCalls.call(
-          "Adopt " + request.tables().size() + " upstream tables", s -> s.adopt(request));
+      return UpkeepCalls.call("Adopt " + request.summary(), s -> s.adopt(request));
     }
   }
 }

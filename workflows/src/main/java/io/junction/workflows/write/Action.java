@@ -11,6 +11,7 @@ public enum Action implements Coded {
   DROP_TABLE,
   UNDROP,
   CREATE_SCHEMA,
+  ALTER_SCHEMA,
   DROP_SCHEMA,
   DEFINE_VIEW,
   DROP_VIEW
