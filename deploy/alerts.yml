@@ -75,7 +75,7 @@ groups:
           summary: The step {{ $labels.step }} is slow. Look at PostgreSQL and the upstream catalog.
 
       - alert: JunctionDrift
-        expr: max(junction_census_orphans) > 0 or max(junction_census_phantoms) > 0
+        expr: max by (kind) (junction_drift_tables{kind=~"orphan|phantom"}) > 0
         labels: {severity: warning}
         annotations:
           summary: The index and the upstream catalog differ. See `junction census`.

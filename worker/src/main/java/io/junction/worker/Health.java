@@ -26,6 +26,9 @@ public final class Health {
    */
   public record Readiness(boolean ready, List<String> failing) {}
 
+  /** The answer of {@code /health}. */
+  public record Liveness(String status) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(Health.class);
 
   private final Map<String, Runnable> checks = new LinkedHashMap<>();

@@ -2,10 +2,12 @@ package io.junction.worker;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.contract.Outcome;
+import io.junction.contract.Overview;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.operation.Backlog;
+import io.junction.ledger.operation.UpkeepReports;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -38,6 +40,18 @@ final class Meters {
             "junction.oldest.open.entry.seconds", () -> store.ledger().oldestOpen().toSeconds())
         .register(metrics);
     Gauge.builder("junction.auditor.unexplained", () -> store.auditLog().totals().unexplained())
+        .register(metrics);
+
+    UpkeepReports reports = new UpkeepReports(store.db());
+    Gauge.builder(
+            "junction.drift.tables",
+            () -> reports.census(null).map(Overview.LastCensus::orphans).orElse(0L))
+        .tag("kind", "orphan")
+        .register(metrics);
+    Gauge.builder(
+            "junction.drift.tables",
+            () -> reports.census(null).map(Overview.LastCensus::phantoms).orElse(0L))
+        .tag("kind", "phantom")
         .register(metrics);
 
     // One query serves all the gauges of a scrape.

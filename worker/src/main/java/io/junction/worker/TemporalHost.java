@@ -146,6 +146,10 @@ final class TemporalHost {
 
   /** Attempts that outlast the patience are interrupted, and another worker takes them over. */
   void drain(Duration patience) {
+    if (!factory.isStarted()) {
+      // Even this shutdown would call Temporal, which may be what the worker is waiting for.
+      return;
+    }
     factory.shutdown();
     factory.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS);
     factory.shutdownNow();

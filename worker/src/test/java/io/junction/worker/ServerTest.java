@@ -1,94 +1,223 @@
 package io.junction.worker;
 
+import static io.junction.worker.TestWorkers.ADMIN;
+import static io.junction.worker.TestWorkers.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.grpc.InsecureServerCredentials;
-import io.junction.worker.settings.Settings;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SpecVersion;
+import io.junction.contract.Json;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Workers of single roles, on real PostgreSQL and without a statement to run. */
+/** What a worker says of itself: its readiness, its metrics and its OpenAPI document. */
 class ServerTest {
-  @TempDir static Path warehouse;
+  private static final Set<String> CONSOLE_FILES = Set.of("GET /", "GET /console/{file}");
 
-  private static EmbeddedPostgres postgres;
-  private static HostedServices temporal;
-  private static HostedServices spark;
-  private static Server face;
-  private static Server api;
+  private static TestWorkers workers;
+  private static ObjectNode document;
+  private static String owner;
+
+  private record Operation(String method, String path, JsonNode spec) {
+    HttpResponse<String> send(String token, String query, String body) {
+      String filled =
+          path.replace("{id}", new UUID(0, 0).toString())
+              .replace("{name}", "acme")
+              .replaceAll("\\{\\w+}", "1");
+      return TestWorkers.send(workers.api, token, method, filled + query, body);
+    }
+
+    String token() {
+      return spec.at("/tags/0").asText().equals("admin") || toString().equals("POST /v1/workspaces")
+          ? ADMIN
+          : owner;
+    }
+
+    @Override
+    public String toString() {
+      return method + " " + path;
+    }
+  }
 
   @BeforeAll
-  static void startWorkers() throws IOException {
-    postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
-    temporal = new HostedServices(InsecureServerCredentials.create());
-    spark = new HostedServices(InsecureServerCredentials.create());
-    face = Server.start(settings("face", Map.of()));
-    face.connect();
-    api =
-        Server.start(
-            settings(
-                "api",
-                Map.of(
-                    "JUNCTION_ADMIN_TOKEN", "admin",
-                    "JUNCTION_FACE_URL", "http://127.0.0.1:1",
-                    "JUNCTION_ENGINE_CLASSPATH_FILE", "../sql-parser/target/engine.classpath",
-                    "JUNCTION_TEMPORAL_ADDRESS", "127.0.0.1:" + temporal.port(),
-                    "JUNCTION_SPARK_URL", "sc://localhost:" + spark.port(),
-                    "JUNCTION_SPARK_TOKEN", "wrong")));
+  static void startWorkers(@TempDir Path warehouse) throws IOException {
+    workers = new TestWorkers(warehouse);
+    document = Json.read(get(workers.api, "/openapi.json").body(), ObjectNode.class);
+    answer("createWorkspace", ADMIN, "{\"name\": \"acme\"}");
+    owner =
+        answer("createToken", ADMIN, "{\"principal\": \"ana\", \"role\": \"owner\"}")
+            .get("token")
+            .asText();
   }
 
   @AfterAll
   static void stopWorkers() throws IOException {
-    api.drain();
-    face.drain();
-    temporal.close();
-    spark.close();
-    postgres.close();
+    workers.close();
   }
 
   @Test
-  void eachRoleIsReadyByItsOwnDependencies() throws Exception {
-    assertThat(get(face, "/ready").body()).isEqualTo("{\"ready\":true,\"failing\":[]}");
-    assertThat(get(face, "/v1/statements").statusCode()).isEqualTo(404);
+  void eachWorkerIsReadyByItsOwnDependencies() {
+    assertThat(get(workers.face, "/ready").body()).isEqualTo("{\"ready\":true,\"failing\":[]}");
+    assertThat(get(workers.face, "/v1/statements").statusCode()).isEqualTo(404);
 
-    HttpResponse<String> refused = get(api, "/ready");
+    HttpResponse<String> refused = get(workers.api, "/ready");
     assertThat(refused.statusCode()).isEqualTo(503);
     assertThat(refused.body()).isEqualTo("{\"ready\":false,\"failing\":[\"temporal\",\"spark\"]}");
   }
 
-  private static HttpResponse<String> get(Server server, String path) throws Exception {
-    return HttpClient.newHttpClient()
-        .send(
-            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.api().port() + path))
-                .build(),
-            HttpResponse.BodyHandlers.ofString());
+  @Test
+  void everySeriesThatTheAlertsOrTheManualNameIsThereFromTheStart() throws IOException {
+    String metrics = get(workers.api, "/metrics").body();
+    String text =
+        Files.readString(Path.of("../deploy/alerts.yml"))
+            + Files.readString(Path.of("../docs/operating.md"));
+
+    List<MatchResult> series =
+        Pattern.compile("(junction_\\w+)(?:\\{(\\w+)=~?\"([^\"]+)\"})?")
+            .matcher(text)
+            .results()
+            .toList();
+
+    assertThat(series).hasSizeGreaterThan(12);
+    for (MatchResult one : series) {
+      assertThat(metrics).containsPattern("(?m)^(# TYPE )?" + one.group(1) + "[ {]");
+      for (String value : one.group(2) == null ? new String[0] : one.group(3).split("\\|", -1)) {
+        assertThat(metrics).contains("%s{%s=\"%s\"".formatted(one.group(1), one.group(2), value));
+      }
+    }
+    assertThat(metrics).doesNotContain("acme", "NaN");
   }
 
-  private static Settings settings(String role, Map<String, String> more) throws IOException {
-    Map<String, String> given = new HashMap<>(more);
-    given.put("JUNCTION_ROLES", role);
-    given.put(
-        "JUNCTION_POSTGRES_URL",
-        "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres");
-    given.put("JUNCTION_WAREHOUSE", warehouse.toString());
-    try (ServerSocket one = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      given.put("JUNCTION_API_PORT", Integer.toString(one.getLocalPort()));
-      given.put("JUNCTION_FACE_PORT", Integer.toString(other.getLocalPort()));
+  @Test
+  void theDocumentHasExactlyTheRoutesOfTheServer() {
+    assertThat(operations().map(Operation::toString))
+        .as("the routes of RouteList")
+        .containsExactlyInAnyOrderElementsOf(
+            workers.api.api().unsafe.internalRouter.allHttpHandlers().stream()
+                .map(route -> route.endpoint.method.name() + " " + route.endpoint.path)
+                .filter(route -> !CONSOLE_FILES.contains(route))
+                .toList());
+    assertThat(operations())
+        .allSatisfy(
+            route ->
+                assertThat(route.send("", "", "").statusCode() == 401)
+                    .as("%s", route)
+                    .isEqualTo(!route.spec().has("security")));
+  }
+
+  /** A route refuses an unknown field or parameter by listing those that it knows. */
+  @Test
+  void theDocumentHasTheFieldsAndParametersThatTheRoutesTake() {
+    for (Operation route : operations().toList()) {
+      String body = route.spec().at("/requestBody/content/application~1json/schema/$ref").asText();
+      if (!body.isEmpty()) {
+        Set<String> fields = new TreeSet<>();
+        document.at(body.substring(1) + "/properties").fieldNames().forEachRemaining(fields::add);
+        assertThat(route.send(route.token(), "", "{\"unknown\": 1}").body())
+            .as("%s", route)
+            .contains("The fields are " + fields);
+      } else if (route.path().endsWith("/rows")) {
+        List<String> parameters =
+            route
+                .spec()
+                .get("parameters")
+                .valueStream()
+                .filter(p -> p.get("in").asText().equals("query"))
+                .map(p -> p.get("name").asText())
+                .toList();
+        assertThat(route.send(owner, "?unknown=1", "id").body())
+            .contains("The parameters are " + parameters);
+      }
     }
-    return new Settings(given);
+  }
+
+  @Test
+  void realAnswersFitTheirSchemas() {
+    assertThat(
+            answer("submit", owner, "{\"sql\": \"SHOW CATALOGS\"}").at("/result/rows/0/0").asText())
+        .isEqualTo("main");
+    answer("submit", owner, "{\"sql\": \"SELEC\"}");
+    answer("createCatalog", owner, "{\"name\": \"other\"}");
+    answer("changeWorkspace", owner, "{\"max_affected_rows\": 5}");
+    answer("grant", owner, "{\"principal\": \"bo\", \"role\": \"reader\", \"on\": \"*\"}");
+    answer("getAuditor", ADMIN, "");
+    for (String id :
+        List.of(
+            "getViewer",
+            "getOverview",
+            "getOwnWorkspace",
+            "listStatements",
+            "listTokens",
+            "listGrants",
+            "listAccessEvents",
+            "health",
+            "ready")) {
+      assertThat(answer(id, owner, "").has("code")).as(id).isFalse();
+    }
+  }
+
+  /** The route's answer, which must fit the schema for its status and have no further field. */
+  private static JsonNode answer(String id, String token, String body) {
+    Operation route =
+        operations()
+            .filter(each -> each.spec().get("operationId").asText().equals(id))
+            .findFirst()
+            .orElseThrow();
+    HttpResponse<String> response = route.send(token, "", body);
+    JsonNode responses = route.spec().get("responses");
+    String status = String.valueOf(response.statusCode());
+    String type =
+        response.headers().firstValue("Content-Type").orElseThrow().replaceFirst(";.*", "");
+    ObjectNode schema =
+        responses
+            .get(responses.has(status) ? status : "default")
+            .path("content")
+            .required(type)
+            .get("schema")
+            .deepCopy();
+    schema.set("components", document.get("components").deepCopy());
+    schema
+        .at("/components/schemas")
+        .forEach(named -> ((ObjectNode) named).put("additionalProperties", false));
+    JsonNode answer = Json.read(response.body(), JsonNode.class);
+    assertThat(
+            JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
+                .getSchema(schema)
+                .validate(answer))
+        .as(id)
+        .isEmpty();
+    return answer;
+  }
+
+  private static Stream<Operation> operations() {
+    return document
+        .get("paths")
+        .propertyStream()
+        .flatMap(
+            path ->
+                path.getValue()
+                    .propertyStream()
+                    .map(
+                        method ->
+                            new Operation(
+                                method.getKey().toUpperCase(Locale.ROOT),
+                                path.getKey(),
+                                method.getValue())));
   }
 }

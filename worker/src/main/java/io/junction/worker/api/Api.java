@@ -50,6 +50,8 @@ public final class Api {
           new GrantRoutes(services.lake().store()).register(routes);
           new UpkeepRoutes(services).register(routes);
           new ConsoleRoutes(services, services.temporalUi()).register(routes, config);
+          String openApi = OpenApi.document();
+          config.get("/openapi.json", http -> http.contentType("application/json").result(openApi));
           probes(config, services.health());
         });
   }
@@ -61,8 +63,7 @@ public final class Api {
   }
 
   private static void probes(RoutesConfig config, Health health) {
-    config.get(
-        "/health", http -> http.contentType("application/json").result("{\"status\":\"up\"}"));
+    config.get("/health", http -> Routes.send(http, "application/json", new Health.Liveness("up")));
     config.get(
         "/ready",
         http -> {
