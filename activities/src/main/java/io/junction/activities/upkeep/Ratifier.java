@@ -96,10 +96,8 @@ final class Ratifier {
       heartbeat.run();
       swept += lake.settlement().compensate(id);
     }
-    store.queries().prune();
     new Uploads(store.db()).sweep();
     ReceivedFile.sweep();
-    store.intents().pruneRefusals();
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }
 
