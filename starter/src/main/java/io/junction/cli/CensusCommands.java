@@ -108,7 +108,7 @@ final class CensusCommands {
         arity = "0..*",
         paramLabel = "UPSTREAM=NAME",
         description = "An orphan from census, and the name it is to have.")
-    List<Upkeep.Adoption> tables = new ArrayList<>();
+    List<String> tables = new ArrayList<>();
 
     @Option(
         names = "--namespace",
@@ -127,16 +127,25 @@ final class CensusCommands {
       if (tables.isEmpty() && namespaces.isEmpty() && files.isEmpty()) {
         throw usage("Give UPSTREAM=NAME, --namespace or --file.");
       }
-      List<Upkeep.Adoption> all = new ArrayList<>(tables);
+      List<Upkeep.Adoption> all = new ArrayList<>();
+      tables.forEach(text -> all.add(table(text)));
       files.forEach(file -> all.addAll(usable(() -> MappingFile.read(file))));
       return upkeep
           .get()
           .adopt(
               new Upkeep.AdoptRequest(
-                  workspace, all, namespaces.stream().map(Adopt::namespace).toList(), apply));
+                  workspace, all, namespaces.stream().map(Adopt::pair).toList(), apply));
     }
 
-    private static Upkeep.Adoption namespace(String text) {
+    private Upkeep.Adoption table(String text) {
+      if (!text.matches(".+=[^=]+")) {
+        throw usage(
+            "expected UPSTREAM=NAME, such as sales.orders=main.default.orders, not '" + text + "'");
+      }
+      return pair(text);
+    }
+
+    private static Upkeep.Adoption pair(String text) {
       int split = text.lastIndexOf('=');
       return split < 0
           ? new Upkeep.Adoption(text, text)

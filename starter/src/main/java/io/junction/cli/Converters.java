@@ -2,7 +2,6 @@ package io.junction.cli;
 
 import io.junction.contract.Coded;
 import io.junction.contract.Outcome;
-import io.junction.contract.Upkeep;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.UUID;
@@ -23,7 +22,6 @@ final class Converters {
     cli.registerConverter(Duration.class, Converters::duration);
     cli.registerConverter(UUID.class, Converters::id);
     cli.registerConverter(Outcome.class, Converters::outcome);
-    cli.registerConverter(Upkeep.Adoption.class, Converters::adoption);
   }
 
   private static Duration duration(String text) {
@@ -54,14 +52,6 @@ final class Converters {
   private static Outcome outcome(String text) {
     return Coded.parse(Outcome.class, text.toLowerCase(Locale.ROOT).replace('-', '_'))
         .orElseThrow(() -> expected("open, committed, no_op or aborted", text));
-  }
-
-  private static Upkeep.Adoption adoption(String text) {
-    int split = text.lastIndexOf('=');
-    if (split < 1 || split == text.length() - 1) {
-      throw expected("UPSTREAM=NAME, such as sales.orders=main.default.orders", text);
-    }
-    return new Upkeep.Adoption(text.substring(0, split), text.substring(split + 1));
   }
 
   private static TypeConversionException expected(String what, String text) {

@@ -48,13 +48,19 @@ class FaceRefusalsIT extends Governed {
     bad("location", () -> face.loadTable(T).updateLocation().setLocation(dir).commit());
     bad("format", () -> face.buildTable(U, COLUMNS).withProperty("format-version", "1").create());
     for (String key :
-        List.of("write.data.path", "write.metadata.path", "cherry-pick-snapshot-id")) {
+        List.of(
+            "write.data.path",
+            "write.metadata.path",
+            "cherry-pick-snapshot-id",
+            "s3.signer.uri",
+            "py-io-impl")) {
       bad(key, () -> face.buildTable(U, COLUMNS).withProperty(key, dir).create());
       bad(key, () -> face.loadTable(T).updateProperties().set(key, dir).commit());
     }
     bad(
         "location",
         () -> face.createNamespace(Namespace.of("s"), new HashMap<>(Map.of("location", dir))));
+    bad("location", () -> face.setProperties(DEFAULT, new HashMap<>(Map.of("location", dir))));
     bad("purge", () -> face.dropTable(T, true));
     bad("replaced", () -> face.buildTable(T, COLUMNS).replaceTransaction().commitTransaction());
     bad(
@@ -92,6 +98,7 @@ class FaceRefusalsIT extends Governed {
     forbidden("TABLE_CREATE", () -> reader.createTable(U, COLUMNS));
     forbidden("TABLE_CREATE", () -> reader.createNamespace(Namespace.of("s")));
     forbidden("TABLE_CREATE", () -> view(reader, "v", "SELECT 1 AS id"));
+    forbidden("TABLE_ALTER", () -> reader.setProperties(DEFAULT, new HashMap<>(Map.of("a", "b"))));
     forbidden("TABLE_DROP", () -> reader.dropTable(T, false));
     soft.assertThat(member.listTables(DEFAULT)).isEmpty();
     soft.assertThatThrownBy(() -> member.loadTable(T)).isInstanceOf(NoSuchTableException.class);
@@ -107,7 +114,7 @@ class FaceRefusalsIT extends Governed {
     soft.assertThat(lake.inspector().snapshots("t")).hasSize(1);
     soft.assertThat(lake.inspector().entries()).hasSize(1);
     soft.assertThat(lake.client().access().events("rita", false))
-        .hasSize(7)
+        .hasSize(8)
         .allMatch(event -> event.source().equals("face"));
   }
 

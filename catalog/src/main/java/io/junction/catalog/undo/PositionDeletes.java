@@ -1,5 +1,7 @@
 package io.junction.catalog.undo;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -42,7 +44,7 @@ final class PositionDeletes {
     if (positions.isEmpty()) {
       return List.of();
     }
-    PartitionSpec spec = table.specs().get(to.specId());
+    PartitionSpec spec = requireNonNull(table.specs().get(to.specId()));
     return TableUtil.formatVersion(table) >= 3
         ? vector(positions, spec, to)
         : file(positions, spec, to);

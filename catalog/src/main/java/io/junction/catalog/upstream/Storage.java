@@ -72,7 +72,7 @@ public final class Storage {
   public Optional<String> refusal() {
     if (inS3(warehouse).isPresent()) {
       try {
-        io.of(warehouse).listPrefix(warehouse + "/").iterator().hasNext();
+        var unused = io.of(warehouse).listPrefix(warehouse + "/").iterator().hasNext();
       } catch (SdkException e) {
         if (e instanceof S3Exception answer
             && answer.statusCode() < 500

@@ -68,7 +68,16 @@ final class Kit
 
   private final List<RESTCatalog> opened = new ArrayList<>();
   private Served served;
+  private Workspace workspace;
   private String token;
+
+  Lake lake() {
+    return served.lake;
+  }
+
+  Workspace workspace() {
+    return workspace;
+  }
 
   /** The first client of the current test. */
   RESTCatalog catalog() {
@@ -156,7 +165,7 @@ final class Kit
     Store store = served.lake.store();
     String name = UUID.randomUUID().toString();
     store.workspaces().create(name);
-    Workspace workspace = store.workspaces().named(name);
+    workspace = store.workspaces().named(name);
     store.grants().grant("kit", Role.OWNER, workspace);
     token = store.tokens().create(workspace, "kit", false).token();
     open("kit", Map.of());

@@ -3,7 +3,6 @@ package io.junction.worker.settings;
 import io.junction.catalog.upstream.S3Path;
 import io.junction.ledger.access.Secret;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -33,7 +32,7 @@ public final class LakeSettings {
       Settings.declare(
           "S3_PATH_STYLE",
           "",
-          LakeSettings::truth,
+          Formats::truth,
           "Whether the bucket goes in the path and not in the host name; without it, `true` if an endpoint is set");
   public static final Setting<String> S3_ACCESS_KEY_ID =
       Settings.declare(
@@ -55,7 +54,7 @@ public final class LakeSettings {
       Settings.declare(
           "UPSTREAM_PREFIX", "", s -> s, "The prefix of its paths, if it does not name one itself");
   public static final Setting<Secret> UPSTREAM_TOKEN =
-      Settings.declare("UPSTREAM_TOKEN", "", Secret::new, "A bearer token for it");
+      Settings.declare("UPSTREAM_TOKEN", "", Formats::token, "A bearer token for it");
   public static final Setting<String> UPSTREAM_CLIENT_ID =
       Settings.declare(
           "UPSTREAM_CLIENT_ID",
@@ -83,7 +82,7 @@ public final class LakeSettings {
     List<String> faults = new ArrayList<>();
     BiConsumer<Setting<?>, Setting<?>> needs =
         (given, needed) -> {
-          if (settings.find(given).isPresent() && settings.find(needed).isEmpty()) {
+          if (settings.has(given) && !settings.has(needed)) {
             faults.add(needed.key() + " is not set, and " + given.key() + " needs it.");
           }
         };
@@ -91,15 +90,12 @@ public final class LakeSettings {
       needs.accept(WAREHOUSE, S3_REGION);
     }
     needs.accept(S3_ENDPOINT, S3_REGION);
-    needs.accept(S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY);
-    needs.accept(S3_SECRET_ACCESS_KEY, S3_ACCESS_KEY_ID);
-    needs.accept(UPSTREAM_CLIENT_ID, UPSTREAM_CLIENT_SECRET);
-    needs.accept(UPSTREAM_CLIENT_SECRET, UPSTREAM_CLIENT_ID);
+    faults.addAll(settings.together(S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY));
+    faults.addAll(settings.together(UPSTREAM_CLIENT_ID, UPSTREAM_CLIENT_SECRET));
     needs.accept(UPSTREAM_TOKEN_URL, UPSTREAM_CLIENT_ID);
     Stream.of(UPSTREAM_WAREHOUSE, UPSTREAM_PREFIX, UPSTREAM_TOKEN, UPSTREAM_CLIENT_ID)
         .forEach(setting -> needs.accept(setting, UPSTREAM_URL));
-    if (settings.find(UPSTREAM_TOKEN).isPresent()
-        && settings.find(UPSTREAM_CLIENT_ID).isPresent()) {
+    if (settings.has(UPSTREAM_TOKEN) && settings.has(UPSTREAM_CLIENT_ID)) {
       faults.add(
           UPSTREAM_TOKEN.key() + " and " + UPSTREAM_CLIENT_ID.key() + " are both set. Keep one.");
     }
@@ -128,31 +124,22 @@ public final class LakeSettings {
     return text;
   }
 
-  private static boolean truth(String text) {
-    if (!text.matches("(?i)true|false")) {
-      throw new IllegalArgumentException("it must be true or false");
-    }
-    return Boolean.parseBoolean(text);
-  }
-
   private static URI origin(String text) {
     URI url = url(text.replaceFirst("/+$", ""));
     if (!url.getRawPath().isEmpty() || url.getRawQuery() != null) {
       throw new IllegalArgumentException("it must end with the host or port, without a bucket");
+    } else if (url.getHost() == null) {
+      throw new IllegalArgumentException(
+          "the AWS SDK takes no such host name. Use one without an underscore");
     }
     return url;
   }
 
   private static URI url(String text) {
-    try {
-      URI url = new URI(text);
-      if (text.matches("https?://[^/@]+(/.*)?")) {
-        return url;
-      }
-    } catch (URISyntaxException expected) {
-      // Its message would quote the text, which may hold a password.
+    URI url = Formats.url(text, "https://host:port", "http", "https");
+    if (url.getAuthority().contains("@")) {
+      throw new IllegalArgumentException("it must name a host without a user or a password");
     }
-    throw new IllegalArgumentException(
-        "it must start with http:// or https:// and a host, without a user");
+    return url;
   }
 }
