@@ -17,12 +17,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -186,6 +192,26 @@ class RestUpstreamTest {
         .filteredOn(call -> call.startsWith("DELETE"))
         .hasSize(2)
         .noneMatch(call -> call.contains("purge"));
+  }
+
+  @Test
+  void aCatalogThatChoosesLocationsItselfIsNamedAsTheCause() {
+    connect();
+    Schema columns = new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get()));
+    TableMetadata elsewhere =
+        TableMetadata.newTableMetadata(
+            columns, PartitionSpec.unpartitioned(), "s3://its/own", Map.of());
+    catalog = http -> json(http, "{'metadata': " + TableMetadataParser.toJson(elsewhere) + "}");
+    CreateTableRequest request =
+        CreateTableRequest.builder()
+            .withName("t")
+            .withSchema(columns)
+            .withLocation("s3://lake/t")
+            .stageCreate()
+            .build();
+
+    assertThatThrownBy(() -> new UpstreamGateway(() -> upstream).stage(SALES, request))
+        .hasMessageContaining("JUNCTION_WAREHOUSE");
   }
 
   private void connect() {
