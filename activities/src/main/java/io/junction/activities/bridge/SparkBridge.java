@@ -16,6 +16,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.connect.proto.*;
+import org.apache.spark.connect.proto.AnalyzePlanRequest;
+import org.apache.spark.connect.proto.ConfigRequest;
 import org.apache.spark.connect.proto.SparkConnectServiceGrpc.SparkConnectServiceBlockingStub;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,6 +44,7 @@ public final class SparkBridge implements AutoCloseable {
             thread.setDaemon(true);
             return thread;
           });
+  private final SpareSessions spares = new SpareSessions(this);
   private volatile UUID probeSession = UUID.randomUUID();
   private volatile @Nullable String version;
 
@@ -98,17 +101,21 @@ public final class SparkBridge implements AutoCloseable {
               version = null;
               throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, why);
             });
-    UUID id = UUID.randomUUID();
-    ConfigRequest.Set.Builder set = ConfigRequest.Set.newBuilder();
-    settings.forEach(
-        (key, value) -> set.addPairs(KeyValue.newBuilder().setKey(key).setValue(value)));
-    ConfigRequest request =
-        ConfigRequest.newBuilder()
-            .setSessionId(id.toString())
-            .setUserContext(USER)
-            .setOperation(ConfigRequest.Operation.newBuilder().setSet(set))
-            .build();
-    return new SparkSession(this, id, call(stub -> stub.config(request)).getServerSideSessionId());
+    return spares
+        .take(settings)
+        .orElseGet(
+            () -> {
+              UUID id = UUID.randomUUID();
+              ConfigRequest request = SpareSessions.configuring(id, settings).build();
+              return new SparkSession(
+                  this, id, call(stub -> stub.config(request)).getServerSideSessionId());
+            });
+  }
+
+  /** Ends a session that has served its statement, and makes one for the next. */
+  void replace(UUID session) {
+    release(session);
+    threads.execute(spares::addOne);
   }
 
   /** Ends a session and interrupts what runs in it, without waiting. Any worker can do this. */

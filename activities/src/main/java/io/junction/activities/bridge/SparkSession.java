@@ -170,6 +170,6 @@ public final class SparkSession implements AutoCloseable {
 
   @Override
   public void close() {
-    bridge.release(id);
+    bridge.replace(id);
   }
 }

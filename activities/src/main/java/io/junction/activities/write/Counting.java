@@ -40,17 +40,19 @@ final class Counting {
 
   private final Store store;
   private final SqlParser parser;
+  private final Claim claim;
   private final Scope scope;
   private final Optional<TableMetadata> table;
 
-  Counting(Lake lake, SqlParser parser, Scope scope) {
+  Counting(Lake lake, SqlParser parser, Claim claim, Scope scope) {
+    this.claim = claim;
     this.store = lake.store();
     this.parser = parser;
     this.scope = scope;
     table =
         Optional.ofNullable(scope.target())
             .filter(target -> CHANGE_ROWS.contains(scope.facts().verb()))
-            .map(lake.upstream()::load);
+            .map(target -> lake.upstream().loadFor(claim.operationId(), claim.attempt(), target));
   }
 
   /**
@@ -69,8 +71,7 @@ final class Counting {
    *
    * @return the attempt's report, if it ends here
    */
-  Optional<EngineReport> count(
-      SparkSession session, Claim claim, Parameters parameters, BooleanSupplier goOn) {
+  Optional<EngineReport> count(SparkSession session, Parameters parameters, BooleanSupplier goOn) {
     if (table.filter(t -> RowCounts.needsQuery(scope.facts().verb().label(), t)).isEmpty()) {
       return Optional.empty();
     }

@@ -110,7 +110,7 @@ final class Execution {
       lake.upstream().ping();
     }
     Secret credential = Secret.mint(Secret.Kind.ATTEMPT);
-    Counting counting = new Counting(lake, engine.parser(), scope);
+    Counting counting = new Counting(lake, engine.parser(), claim, scope);
     Map<String, String> settings =
         new HashMap<>(
             engine
@@ -130,7 +130,7 @@ final class Execution {
           load ? Loads.send(new Uploads(store.db()), op.id(), session, goOn) : Optional.empty();
       EngineReport report =
           unsent
-              .or(() -> counting.count(session, claim, request.parameters(), goOn))
+              .or(() -> counting.count(session, request.parameters(), goOn))
               .orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
       lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected

@@ -57,7 +57,7 @@ final class Passage {
         || !Objects.equals(resolution.op().intentSnapshotId(), ours)) {
       throw conflict();
     }
-    return tableOf(resolution);
+    return TableReads.withoutNeedlessHistory(resolution.op(), tableOf(resolution));
   }
 
   /**

@@ -10,6 +10,7 @@ import io.junction.ledger.operation.Operation;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -19,6 +20,8 @@ import org.apache.iceberg.rest.responses.ListTablesResponse;
 final class TableReads {
   /** How long after its deadline an attempt may still load the table that it committed to. */
   private static final Duration GRACE = Duration.ofHours(1);
+
+  private static final int LONG_HISTORY = 10;
 
   private final Lake lake;
   private final Lookups lookups;
@@ -31,10 +34,34 @@ final class TableReads {
   TableMetadata load(Caller caller, Lookups.Address at) {
     Caller.Attempting attempt = caller.attempt();
     if (attempt != null && commitsTo(attempt, at)) {
-      return loadAroundCommit(attempt.op());
+      return withoutNeedlessHistory(attempt.op(), loadAroundCommit(attempt.op()));
     }
     caller.requireLive();
-    return lake.upstream().load(lookups.loadable(caller, at, Dataset.Kind.TABLE));
+    Dataset table = lookups.loadable(caller, at, Dataset.Kind.TABLE);
+    if (attempt == null || attempt.op().workflowId() == null) {
+      return lake.upstream().load(table);
+    }
+    TableMetadata metadata = lake.upstream().loadFor(attempt.op().id(), attempt.number(), table);
+    return table.id().equals(attempt.op().datasetId())
+        ? withoutNeedlessHistory(attempt.op(), metadata)
+        : metadata;
+  }
+
+  /** A plain append reads only its target's head, and afterwards looks for its own snapshot. */
+  static TableMetadata withoutNeedlessHistory(Operation op, TableMetadata table) {
+    Snapshot head = table.currentSnapshot();
+    if (!op.sharesTurn()
+        || head == null
+        || table.snapshots().size() < LONG_HISTORY
+        || (op.intentSnapshotId() != null && op.intentSnapshotId() != head.snapshotId())) {
+      return table;
+    }
+    return TableMetadata.buildFrom(table)
+        .withMetadataLocation(table.metadataFileLocation())
+        .setPreviousFileLocation(null)
+        .suppressHistoricalSnapshots()
+        .discardChanges()
+        .build();
   }
 
   ListTablesResponse list(Caller caller, String catalog, Namespace namespace, Dataset.Kind kind) {
@@ -64,7 +91,9 @@ final class TableReads {
       throw new JunctionException(
           ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
     }
-    return lake.upstream().load(table.get());
+    return lake.upstream()
+        .loadUnless(
+            seen -> seen.snapshot(requireNonNull(op.intentSnapshotId())) != null, table.get());
   }
 
   static boolean pastGrace(Operation op) {

@@ -123,6 +123,17 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
         : first.sequenceNumber() <= table.lastSequenceNumber();
   }
 
+  /**
+   * Whether this state of the table is new enough to judge it by: its snapshots come right after
+   * the head with all assertions holding, or are overtaken already.
+   */
+  public boolean canBeJudgedBy(TableMetadata table) {
+    return !snapshots().isEmpty()
+        && (overtakenIn(table)
+            || (snapshots().get(0).sequenceNumber() == table.lastSequenceNumber() + 1
+                && holdsFor(table)));
+  }
+
   /** The table as it would be afterwards. The base is null for a create. */
   public TableMetadata applyTo(@Nullable TableMetadata base) {
     TableMetadata.Builder builder =

@@ -1,5 +1,7 @@
 package io.junction.catalog.undo;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Draft;
 import java.io.IOException;
@@ -97,7 +99,7 @@ public final class Restoration {
         }
       }
     }
-    return DataFiles.builder(table.specs().get(file.specId()))
+    return DataFiles.builder(requireNonNull(table.specs().get(file.specId())))
         .copy(file)
         .withPath(location)
         .build();

@@ -8,7 +8,9 @@ import io.junction.ledger.db.Breakers;
 import io.junction.ledger.index.Dataset;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
@@ -45,6 +47,7 @@ public final class UpstreamGateway implements AutoCloseable {
 
   private final Supplier<Upstream> connect;
   private final CircuitBreaker breaker = Breakers.of("upstream", e -> replyOf(e) == Reply.UNKNOWN);
+  private final RecentTables recent = new RecentTables();
   private volatile @Nullable Upstream upstream;
 
   public UpstreamGateway(Supplier<Upstream> connect) {
@@ -53,6 +56,7 @@ public final class UpstreamGateway implements AutoCloseable {
 
   /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
   public Optional<TableMetadata> find(TableIdentifier table) {
+    long askedAt = System.nanoTime();
     Optional<TableMetadata> found = ask(u -> u.load(table));
     if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
       return found;
@@ -85,6 +89,16 @@ public final class UpstreamGateway implements AutoCloseable {
                     ErrorCode.INTERNAL,
                     table.fullName()
                         + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
+  }
+
+  /** A dataset's table, no older than when this attempt first asked this process for it. */
+  public TableMetadata loadFor(UUID operationId, int attempt, Dataset table) {
+    return recent.since(List.of(operationId, attempt), Upstream.nameOf(table), () -> load(table));
+  }
+
+  /** A dataset's table as it was just loaded, if that will do, and else as it is now. */
+  public TableMetadata loadUnless(Predicate<TableMetadata> willDo, Dataset table) {
+    return recent.newest(Upstream.nameOf(table)).filter(willDo).orElseGet(() -> load(table));
   }
 
   public TableMetadata stage(Namespace namespace, CreateTableRequest request) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param deadline a workflow's timeout, or the end of another engine's claim
  * @param claimSeconds set when another engine opened the entry before committing
  * @param openedSequence the table's last sequence number when such a claim opened
+ * @param sharesTurn whether it is a plain append
  * @param refusal why the face refused the latest attempt
  * @param previewed whether the latest attempt was a dry run that got as far as its commit
  * @param readAt PostgreSQL's time when this was read
@@ -45,6 +46,7 @@ public record Operation(
     int intentSerial,
     @Nullable Long intentSnapshotId,
     Outcome outcome,
+    boolean sharesTurn,
     boolean dryRun,
     @Nullable Long rowCap,
     @Nullable RowCount rowCount,
@@ -55,7 +57,7 @@ public record Operation(
       """
       id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
       created_at, deadline, claim_seconds, opened_sequence, waiting, cancel_requested, attempt,
-      attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome, dry_run, row_cap,
+      attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome, shares_turn, dry_run, row_cap,
       row_count, previewed, clock_timestamp() AS read_at
       """;
 

@@ -1,0 +1,53 @@
+package io.junction.catalog.upstream;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * The metadata that this process has just loaded. Spark asks for a table several times in one
+ * write, and only the first answer must be fresh: a commit on stale metadata is a conflict, never a
+ * fault. No proof is ever drawn from here.
+ */
+final class RecentTables {
+  /**
+   * Shorter than Iceberg's pauses between the tries of a commit add up to, so a retry sees news.
+   */
+  private static final Duration LIFETIME = Duration.ofMillis(500);
+
+  private record Seen(long askedAtNanos, TableMetadata metadata) {}
+
+  private record Reading(Object reader, TableIdentifier table) {}
+
+  private final Cache<TableIdentifier, Seen> newest =
+      Caffeine.newBuilder().maximumSize(64).expireAfterWrite(LIFETIME).build();
+  private final Cache<Reading, Boolean> loaded = Caffeine.newBuilder().maximumSize(4096).build();
+
+  /** Of two loads that overlap, the one that was asked for later is kept. */
+  void saw(TableIdentifier table, long askedAtNanos, TableMetadata metadata) {
+    newest
+        .asMap()
+        .merge(
+            table,
+            new Seen(askedAtNanos, metadata),
+            (old, seen) -> seen.askedAtNanos() - old.askedAtNanos() > 0 ? seen : old);
+  }
+
+  Optional<TableMetadata> newest(TableIdentifier table) {
+    return Optional.ofNullable(newest.getIfPresent(table)).map(Seen::metadata);
+  }
+
+  /** Never older than this reader's first call. */
+  TableMetadata since(Object reader, TableIdentifier table, Supplier<TableMetadata> load) {
+    Reading reading = new Reading(reader, table);
+    Optional<TableMetadata> known =
+        loaded.getIfPresent(reading) == null ? Optional.empty() : newest(table);
+    TableMetadata metadata = known.orElseGet(load);
+    loaded.put(reading, true);
+    return metadata;
+  }
+}

@@ -1,0 +1,39 @@
+package io.junction.catalog.upstream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+
+class RecentTablesTest {
+  private static final TableIdentifier TABLE = TableIdentifier.of("n", "t");
+
+  private final RecentTables recent = new RecentTables();
+  private final TableMetadata older = table("older");
+  private final TableMetadata newer = table("newer");
+
+  @Test
+  void aReadersFirstAnswerIsFresh() {
+    recent.saw(TABLE, 1, older);
+    recent.since("one", TABLE, () -> older);
+
+    assertThat(recent.since("another", TABLE, () -> newer)).isSameAs(newer);
+  }
+
+  @Test
+  void aSlowLoadDoesNotReplaceALaterOne() {
+    recent.saw(TABLE, 2, newer);
+    recent.saw(TABLE, 1, older);
+
+    assertThat(recent.newest(TABLE).orElse(newer)).isSameAs(newer);
+  }
+
+  private static TableMetadata table(String location) {
+    return TableMetadata.newTableMetadata(
+        new Schema(), PartitionSpec.unpartitioned(), location, Map.of());
+  }
+}
