@@ -33,6 +33,7 @@ class RowQueryTest {
                 "RAND() < 0.5",
                 "system.builtin.`rand`() < 0.5",
                 "at < now()",
+                "at < 'now'",
                 "at < current_timestamp",
                 "at < TIMESTAMP 'now'",
                 "at < CAST('now' AS TIMESTAMP)",
@@ -43,7 +44,9 @@ class RowQueryTest {
         .allSatisfy(condition -> assertThat(stability(condition)).isEqualTo(Stability.NEVER));
     assertThat(Stream.of("d < current_date", "d < current_date() - 1", "d = DATE 'today'"))
         .allSatisfy(condition -> assertThat(stability(condition)).isEqualTo(Stability.ON_ONE_DAY));
-    assertThat(Stream.of("s = 'now'", "rand = 1", "unix_timestamp(at) > 0", "CAST(now AS INT) = 1"))
+    assertThat(
+            Stream.of(
+                "s = 'not now'", "rand = 1", "unix_timestamp(at) > 0", "CAST(now AS INT) = 1"))
         .allSatisfy(condition -> assertThat(stability(condition)).isEqualTo(Stability.ALWAYS));
     assertThat(Engine.PARSER.rowQuery("SELECT rand()").stability()).isEqualTo(Stability.NEVER);
   }

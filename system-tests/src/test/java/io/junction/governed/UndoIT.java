@@ -8,7 +8,9 @@ import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
 import io.junction.lab.Outside;
 import java.util.List;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,6 +82,41 @@ class UndoIT extends Governed {
     undone(undo);
     soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "2", "3", "5", "6", "7");
     lake.assertInvariants();
+  }
+
+  @Test
+  void anotherEnginesCommitOfTwoSnapshotsIsUndoneWholeEvenAfterAColumnWasWidened() {
+    runs("CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 id, 7 p");
+    Transaction both =
+        lake.catalog(lake.token()).loadTable(TableIdentifier.of("default", "t")).newTransaction();
+    both.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+    both.newAppend().commit();
+    both.commitTransaction();
+    runs("ALTER TABLE t ALTER COLUMN p TYPE BIGINT");
+
+    undone(
+        lake.client()
+            .statementOf(lake.inspector().snapshots("t").get(1).snapshotId())
+            .orElseThrow());
+
+    answer("SELECT * FROM t WHERE p = 7").containsExactly("1|7");
+  }
+
+  @Test
+  void aDeleteFileThatSpansFilesIsInTheWayOnlyOfThoseItNames() {
+    Statement create =
+        lake.ok(
+            "CREATE TABLE t TBLPROPERTIES ('write.delete.granularity' = 'partition', "
+                + CountsIT.MERGE_ON_READ
+                + ") AS SELECT id FROM range(0, 4, 1, 2)");
+    Statement insert = lake.ok("INSERT INTO t VALUES (9)");
+    Statement delete = lake.ok("DELETE FROM t WHERE id % 2 = 0");
+
+    refused(ErrorCode.UNDO_CONFLICT, "its files", () -> lake.client().undo(create.id()));
+    undone(insert);
+    undone(delete);
+
+    stored("t").containsExactlyInAnyOrder("0", "1", "2", "3");
   }
 
   @Test

@@ -22,6 +22,7 @@ class UndropIT extends Governed {
   void aDroppedTableComesBackWithItsRowsAndGrants() {
     runs("CREATE SCHEMA s", "CREATE TABLE s.t AS SELECT 1 id");
     grant("bo", "TABLE_READ_DATA", "main.s.t");
+    grant("di", "TABLE_DROP", "main.s.t");
     runs("DROP TABLE s.t", "CREATE TABLE s.t (other INT)");
     refused(ErrorCode.CONFLICT, "name in use", () -> lake.client().undrop("s.t"))
         .contains("Rename");
@@ -30,6 +31,8 @@ class UndropIT extends Governed {
     runs("CREATE SCHEMA s");
     refused(ErrorCode.NOT_AUTHORIZED, "a reader", () -> as("bo").undrop("s.t"))
         .contains("TABLE_DROP");
+    refused(ErrorCode.NOT_AUTHORIZED, "its own grants alone", () -> as("di").undrop("s.t"))
+        .contains("TABLE_CREATE");
     refused(ErrorCode.UNRESOLVED_TABLE, "a stranger", () -> as("cy").undrop("s.t"));
 
     Outside.Exit cli = lake.outside().cli("undrop", "S.T", "--key", "k");

@@ -98,7 +98,9 @@ public final class Reversals {
         rows == null ? null : new AffectedRows(rows.deleted(), rows.updated(), rows.inserted()));
   }
 
-  /** It takes the right to drop the table, under the grants that it had. */
+  /**
+   * It takes the right to drop the table, under the grants that it had, and to create one there.
+   */
   public Undrop undrop(Subject subject, UUID statementId, Task.Undrop task) {
     Resolver resolver = Resolver.of(store, subject.workspace());
     Resolver.Place place = resolver.table(Resolver.parse(task.table()));
@@ -124,9 +126,8 @@ public final class Reversals {
         resolver
             .schemaOf(place)
             .orElseThrow(() -> Resolver.missing("schema", table.catalog() + "." + table.schema()));
-    if (!schema.id().equals(table.schemaId())) {
-      require(rights, statementId, () -> rights.require(Privilege.TABLE_CREATE, schema));
-    }
+    // The table's own grants cannot be revoked while it is dropped, so they alone are not enough.
+    require(rights, statementId, () -> rights.require(Privilege.TABLE_CREATE, schema));
     if (resolver.dataset(place).isPresent()) {
       throw taken(table);
     }

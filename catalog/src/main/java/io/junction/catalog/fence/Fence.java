@@ -56,7 +56,14 @@ public final class Fence {
         signed.snapshots().stream().findFirst().map(Snapshot::sequenceNumber).orElse(0L);
     Intents.Intent intent =
         new Intents.Intent(
-            signed.toJson(), last.map(Snapshot::snapshotId).orElse(null), sequenceNumber, rows);
+            signed.toJson(),
+            last.map(Snapshot::snapshotId).orElse(null),
+            sequenceNumber,
+            rows,
+            signed.snapshots().stream()
+                .limit(Math.max(0, signed.snapshots().size() - 1))
+                .map(Snapshot::snapshotId)
+                .toList());
     Intents.Stored stored = store.intents().store(op.id(), attempt, table, intent);
     if (stored == Intents.Stored.YES) {
       upstream.commit(table, signed.request());

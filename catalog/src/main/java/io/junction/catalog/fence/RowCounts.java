@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class RowCounts {
   private static final String MERGE = "spark.merge-into.num-target-rows-";
   private static final Set<String> REMOVING = Set.of("DELETE", "TRUNCATE", "INSERT OVERWRITE");
+
+  /**
+   * On a table that other engines keep changing, a write goes on without a count after this many.
+   */
+  private static final int MOST_COUNTS = 3;
 
   private final Operation op;
   private final Snapshot snapshot;
@@ -65,20 +71,25 @@ public final class RowCounts {
     };
   }
 
-  /**
-   * Whether another engine's commit has come between the count and this one. Rows that Spark read
-   * are those that were counted, but a delete by filter acts on the newest head.
-   */
+  /** Whether the count query is stale, and another attempt should count again. */
   public boolean outdated() {
+    return op.attempt() < MOST_COUNTS && stale();
+  }
+
+  /**
+   * Rows that Spark rewrites are those that were counted. But a delete by filter acts on the newest
+   * head, and a position delete can repeat one that another engine has made meanwhile.
+   */
+  private boolean stale() {
     boolean removing = REMOVING.contains(op.verb());
     if (!(removing ? !summaryTellsRemovals() : op.verb().equals("UPDATE") && removed > 0)) {
       return false;
     }
     RowCount count = op.rowCount();
-    boolean byFilter = removing && (!op.verb().equals("DELETE") || added + masked == 0);
+    boolean rewrites = !removing || (op.verb().equals("DELETE") && added > 0);
     return count == null
         || (count.until() != null && snapshot.timestampMillis() >= count.until().toEpochMilli())
-        || (byFilter
+        || (!rewrites
             && count.rows() != null
             && !Objects.equals(count.snapshotId(), snapshot.parentId()));
   }
@@ -102,7 +113,9 @@ public final class RowCounts {
             summed(MERGE + "inserted"), summed(MERGE + "updated"), summed(MERGE + "deleted"));
     boolean agrees =
         rows.inserted() + rows.updated() + summed(MERGE + "copied") == added
-            && (parentHasDeletes() || rows.inserted() - rows.deleted() == added - removed - masked);
+            && ((parentHasDeletes() && removed > 0)
+                || rows.inserted() - rows.deleted()
+                    == added - removed - masked + summed(SnapshotSummary.REMOVED_POS_DELETES_PROP));
     return agrees ? rows : appended();
   }
 
@@ -123,7 +136,7 @@ public final class RowCounts {
   }
 
   private @Nullable Long counted() {
-    return op.rowCount() == null ? null : op.rowCount().rows();
+    return op.rowCount() == null || stale() ? null : op.rowCount().rows();
   }
 
   private static @Nullable AffectedRows rows(

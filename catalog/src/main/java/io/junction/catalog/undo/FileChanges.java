@@ -3,6 +3,7 @@ package io.junction.catalog.undo;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
@@ -12,18 +13,20 @@ import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 
-/** The files that one snapshot added and removed. */
+/** The files that one commit added and removed. */
 record FileChanges(
     List<DataFile> data, List<DeleteFile> addedDeletes, List<DeleteFile> removedDeletes) {
 
-  static FileChanges of(Table table, Snapshot snapshot) {
-    SnapshotChanges changes = SnapshotChanges.builderFor(table).snapshot(snapshot).build();
+  static FileChanges of(Table table, List<Snapshot> snapshots) {
+    List<SnapshotChanges> changes =
+        snapshots.stream().map(s -> SnapshotChanges.builderFor(table).snapshot(s).build()).toList();
     return new FileChanges(
-        Stream.concat(stream(changes.addedDataFiles()), stream(changes.removedDataFiles()))
+        changes.stream()
+            .flatMap(c -> Stream.concat(stream(c.addedDataFiles()), stream(c.removedDataFiles())))
             .map(DataFile::copyWithoutStats)
             .toList(),
-        stream(changes.addedDeleteFiles()).toList(),
-        stream(changes.removedDeleteFiles()).toList());
+        changes.stream().flatMap(c -> stream(c.addedDeleteFiles())).toList(),
+        changes.stream().flatMap(c -> stream(c.removedDeleteFiles())).toList());
   }
 
   Stream<DeleteFile> deletes() {
@@ -34,24 +37,31 @@ record FileChanges(
    * Whether they add, remove or delete rows of one of these data files, or lift one of these
    * deletes.
    */
-  boolean touch(Map<FileIdentity, DataFile> files, Set<String> deletes) {
+  boolean touch(
+      Map<FileIdentity, DataFile> files,
+      Set<String> deletes,
+      BiPredicate<DeleteFile, DataFile> hits) {
     return data.stream().anyMatch(file -> files.containsKey(FileIdentity.of(file.location())))
-        || addedDeletes.stream().anyMatch(delete -> mayApply(delete, files))
+        || addedDeletes.stream().anyMatch(delete -> applies(delete, files, hits))
         || removedDeletes.stream().map(DeleteFile::location).anyMatch(deletes::contains);
   }
 
   /** A delete file that names no single data file may apply to any in its partition. */
-  private static boolean mayApply(DeleteFile delete, Map<FileIdentity, DataFile> files) {
+  private static boolean applies(
+      DeleteFile delete,
+      Map<FileIdentity, DataFile> files,
+      BiPredicate<DeleteFile, DataFile> hits) {
     CharSequence referenced = ContentFileUtil.referencedDataFile(delete);
     if (referenced != null) {
       return files.containsKey(FileIdentity.of(referenced));
     }
     return files.values().stream()
-        .anyMatch(
+        .filter(
             file ->
                 delete.partition().size() == 0
                     || (file.specId() == delete.specId()
-                        && file.partition().equals(delete.partition())));
+                        && file.partition().equals(delete.partition())))
+        .anyMatch(file -> hits.test(delete, file));
   }
 
   private static <T> Stream<T> stream(Iterable<T> files) {

@@ -8,6 +8,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
@@ -21,6 +22,7 @@ import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.util.ContentFileUtil;
 
 /** Writes a data file's deleted positions anew, in the form that the table's version takes. */
 final class PositionDeletes {
@@ -38,9 +40,7 @@ final class PositionDeletes {
     if (deletes.isEmpty()) {
       return List.of();
     }
-    PositionDeleteIndex positions =
-        new BaseDeleteLoader(delete -> table.io().newInputFile(delete))
-            .loadPositionDeletes(deletes, from.location());
+    PositionDeleteIndex positions = read(table, deletes, from);
     if (positions.isEmpty()) {
       return List.of();
     }
@@ -48,6 +48,18 @@ final class PositionDeletes {
     return TableUtil.formatVersion(table) >= 3
         ? vector(positions, spec, to)
         : file(positions, spec, to);
+  }
+
+  /** Whether a delete file that the plan applies to a data file may really delete rows of it. */
+  static boolean hit(Table table, DeleteFile delete, DataFile file) {
+    return delete.content() != FileContent.POSITION_DELETES
+        || ContentFileUtil.isFileScoped(delete)
+        || !read(table, List.of(delete), file).isEmpty();
+  }
+
+  private static PositionDeleteIndex read(Table table, List<DeleteFile> deletes, DataFile of) {
+    return new BaseDeleteLoader(delete -> table.io().newInputFile(delete))
+        .loadPositionDeletes(deletes, of.location());
   }
 
   private List<DeleteFile> vector(PositionDeleteIndex positions, PartitionSpec spec, DataFile of)

@@ -10,13 +10,14 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -47,30 +48,19 @@ public final class Restoration {
     if (table.currentSnapshot() != null) {
       delta.validateFromSnapshot(table.currentSnapshot().snapshotId());
     }
-    reversal
-        .now()
-        .forEach(
-            (file, task) -> {
-              if (!reversal.before().containsKey(file)) {
-                delta.removeRows(task.file());
-              }
-              // Other files may need a delete file that an earlier write shares among them.
-              positionDeletes(task).stream()
-                  .filter(
-                      d ->
-                          ContentFileUtil.isFileScoped(d)
-                              || reversal.ownDeletes().contains(d.location()))
-                  .forEach(delta::removeDeletes);
-            });
+    // A file whose deletes change is replaced too. Another engine that is rewriting it notices a
+    // file that is gone, and would not notice deletes that were lifted.
+    for (FileScanTask present : reversal.now().values()) {
+      delta.removeRows(present.file());
+      present.deletes().stream()
+          .filter(ContentFileUtil::isFileScoped)
+          .forEach(delta::removeDeletes);
+    }
     PositionDeletes deletes = new PositionDeletes(table, written::add);
-    for (Map.Entry<FileIdentity, FileScanTask> before : reversal.before().entrySet()) {
-      FileScanTask old = before.getValue();
-      FileScanTask present = reversal.now().get(before.getKey());
-      DataFile file = present != null ? present.file() : copy(table, before.getKey(), old.file());
-      if (present == null) {
-        delta.addRows(file);
-      }
-      deletes.rewrite(positionDeletes(old), old.file(), file).forEach(delta::addDeletes);
+    for (FileScanTask old : reversal.before().values()) {
+      DataFile copy = copy(table, old.file());
+      delta.addRows(copy);
+      deletes.rewrite(old.deletes(), old.file(), copy).forEach(delta::addDeletes);
     }
     try {
       return Commit.to(reversal.base()).addingToMain(reversal.base(), delta.apply());
@@ -85,8 +75,11 @@ public final class Restoration {
     written.clear();
   }
 
-  private DataFile copy(Table table, FileIdentity identity, DataFile file) throws IOException {
-    String location = table.locationProvider().newDataLocation(identity.copyName(file.format()));
+  private DataFile copy(Table table, DataFile file) throws IOException {
+    String location =
+        table
+            .locationProvider()
+            .newDataLocation(FileIdentity.of(file.location()).copyName(file.format()));
     try (InputStream in = io.newInputFile(file.location(), file.fileSizeInBytes()).newStream()) {
       written.add(location);
       try (OutputStream out = io.newOutputFile(location).create()) {
@@ -99,15 +92,39 @@ public final class Restoration {
         }
       }
     }
-    return DataFiles.builder(requireNonNull(table.specs().get(file.specId())))
-        .copy(file)
+    PartitionSpec spec = requireNonNull(table.specs().get(file.specId()));
+    return DataFiles.builder(spec)
         .withPath(location)
+        .withFormat(file.format())
+        .withFileSizeInBytes(file.fileSizeInBytes())
+        .withPartition(widened(file.partition(), spec))
+        .withMetrics(
+            new Metrics(
+                file.recordCount(),
+                file.columnSizes(),
+                file.valueCounts(),
+                file.nullValueCounts(),
+                file.nanValueCounts(),
+                file.lowerBounds(),
+                file.upperBounds()))
+        .withSplitOffsets(file.splitOffsets())
+        .withSortOrder(
+            file.sortOrderId() == null ? null : table.sortOrders().get(file.sortOrderId()))
         .build();
   }
 
-  private static List<DeleteFile> positionDeletes(FileScanTask task) {
-    return task.deletes().stream()
-        .filter(d -> d.content() == FileContent.POSITION_DELETES)
-        .toList();
+  /** A partition column may have become a BIGINT or a DOUBLE since the file was written. */
+  private static StructLike widened(StructLike partition, PartitionSpec spec) {
+    PartitionData values = new PartitionData(spec.partitionType());
+    for (int i = 0; i < values.size(); i++) {
+      Object value = partition.get(i, Object.class);
+      if (value instanceof Integer narrow && spec.javaClasses()[i] == Long.class) {
+        value = narrow.longValue();
+      } else if (value instanceof Float narrow && spec.javaClasses()[i] == Double.class) {
+        value = narrow.doubleValue();
+      }
+      values.set(i, value);
+    }
+    return values;
   }
 }

@@ -11,9 +11,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -26,24 +26,23 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What it takes to reverse one snapshot on a table's present head. The data files that the snapshot
- * touched are to be as they were before it, and all others as they are now.
+ * What it takes to reverse one commit on a table's present head. The data files that it touched are
+ * to be as they were before it, and all others as they are now.
  *
- * @param before the touched files that were there before the snapshot, with their deletes then
+ * @param before the touched files that were there before the commit, with their deletes then
  * @param now the touched files that are there now, with their deletes now
- * @param ownDeletes the locations of the delete files that the snapshot changed
  */
 public record Reversal(
     TableMetadata base,
     Map<FileIdentity, FileScanTask> before,
-    Map<FileIdentity, FileScanTask> now,
-    Set<String> ownDeletes) {
+    Map<FileIdentity, FileScanTask> now) {
 
   private static final int MOST_NAMED = 10;
 
@@ -55,22 +54,29 @@ public record Reversal(
    */
   public static Reversal of(TableMetadata base, FileIO io, long snapshotId, Map<UUID, UUID> undos) {
     Table table = new Draft(base, io).table();
+    List<Snapshot> write = commitEndingIn(table, snapshotId);
     List<Snapshot> later = laterThan(table, snapshotId);
-    Snapshot write = table.snapshot(snapshotId);
+    Long parentId = write.get(write.size() - 1).parentId();
     FileChanges changes = FileChanges.of(table, write);
-
     Set<String> deletes = changes.deletes().map(DeleteFile::location).collect(toSet());
     Map<FileIdentity, DataFile> touched = new HashMap<>();
     changes.data().forEach(file -> touched.put(FileIdentity.of(file.location()), file));
     if (!deletes.isEmpty()) {
       Predicate<FileScanTask> affected =
-          task -> task.deletes().stream().map(DeleteFile::location).anyMatch(deletes::contains);
-      Stream.of(write.parentId(), write.snapshotId())
+          task ->
+              task.deletes().stream()
+                  .anyMatch(
+                      d ->
+                          deletes.contains(d.location())
+                              && PositionDeletes.hit(table, d, task.file()));
+      Stream.of(parentId, snapshotId)
           .forEach(
               id ->
-                  files(table, id, affected)
+                  files(scanAt(table, id), affected)
                       .forEach((file, task) -> touched.put(file, task.file())));
     }
+    // After a later undo a file may have had another path, under which a delete file names it.
+    boolean moved = later.stream().anyMatch(other -> undone(other) != null);
     refuseConflicts(
         inEffect(later, undos).stream()
             .filter(
@@ -78,31 +84,52 @@ public record Reversal(
             .filter(
                 other ->
                     Long.toString(snapshotId).equals(undone(other))
-                        || FileChanges.of(table, other).touch(touched, deletes)));
+                        || FileChanges.of(table, List.of(other))
+                            .touch(
+                                touched,
+                                deletes,
+                                (d, file) -> moved || PositionDeletes.hit(table, d, file))));
     Predicate<FileScanTask> isTouched =
         task -> touched.containsKey(FileIdentity.of(task.file().location()));
     Reversal reversal =
         new Reversal(
             base,
-            files(table, write.parentId(), isTouched),
-            files(table, table.currentSnapshot().snapshotId(), isTouched),
-            deletes);
+            files(scanAt(table, parentId), isTouched),
+            files(Optional.of(table.newScan()), isTouched));
     reversal.refuseEqualityDeletes(changes);
     return reversal;
   }
 
-  /** Whether the snapshot touched no file. */
+  /** Whether the commit touched no file. */
   public boolean empty() {
     return before.isEmpty() && now.isEmpty();
   }
 
+  /** Newest first. Another engine's one commit can add several snapshots under one signature. */
+  private static List<Snapshot> commitEndingIn(Table table, long snapshotId) {
+    List<Snapshot> commit = new ArrayList<>(List.of(unexpired(table, snapshotId)));
+    Optional<String> signer = Signature.operationOf(commit.get(0));
+    for (Long id = commit.get(0).parentId(); id != null; ) {
+      Snapshot parent = unexpired(table, id);
+      if (signer.isEmpty() || !signer.equals(Signature.operationOf(parent))) {
+        break;
+      }
+      commit.add(parent);
+      id = parent.parentId();
+    }
+    return commit;
+  }
+
+  private static Snapshot unexpired(Table table, long snapshotId) {
+    return Optional.ofNullable(table.snapshot(snapshotId))
+        .orElseThrow(
+            () ->
+                impossible(
+                    "its snapshot, or the one before it, has expired, and the old rows with it. Write them again."));
+  }
+
   /** The snapshots of main after this one, newest first. */
   private static List<Snapshot> laterThan(Table table, long snapshotId) {
-    Snapshot write = table.snapshot(snapshotId);
-    if (write == null || (write.parentId() != null && table.snapshot(write.parentId()) == null)) {
-      throw impossible(
-          "its snapshot, or the one before it, has expired, and the old rows with it. Write them again.");
-    }
     List<Snapshot> later = new ArrayList<>();
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       if (snapshot.snapshotId() == snapshotId) {
@@ -116,30 +143,26 @@ public record Reversal(
 
   /** A write and its undo cancel out when both came later. */
   private static List<Snapshot> inEffect(List<Snapshot> newestFirst, Map<UUID, UUID> undos) {
-    Map<String, Snapshot> byOperation = new HashMap<>();
-    newestFirst.forEach(s -> Signature.operationOf(s).ifPresent(id -> byOperation.put(id, s)));
-    Map<Long, Snapshot> reverses = new HashMap<>();
-    undos.forEach(
-        (undo, write) -> {
-          Snapshot own = byOperation.get(undo.toString());
-          Snapshot reversed = byOperation.get(write.toString());
-          if (own != null && reversed != null) {
-            reverses.put(own.snapshotId(), reversed);
-          }
-        });
-    Set<Snapshot> standing = new LinkedHashSet<>(newestFirst);
+    Set<String> standing =
+        newestFirst.stream().flatMap(s -> Signature.operationOf(s).stream()).collect(toSet());
+    Map<String, String> reverses = new HashMap<>();
+    undos.forEach((undo, write) -> reverses.put(undo.toString(), write.toString()));
     for (Snapshot snapshot : newestFirst) {
-      if (standing.contains(snapshot) && standing.remove(reverses.get(snapshot.snapshotId()))) {
-        standing.remove(snapshot);
+      String id = Signature.operationOf(snapshot).orElse("");
+      if (standing.contains(id) && standing.remove(reverses.get(id))) {
+        standing.remove(id);
       }
     }
-    return List.copyOf(standing);
+    return newestFirst.stream()
+        .filter(s -> Signature.operationOf(s).map(standing::contains).orElse(true))
+        .toList();
   }
 
   private static void refuseConflicts(Stream<Snapshot> conflicts) {
     List<String> inTheWay =
         conflicts
             .map(s -> Signature.operationOf(s).orElse("unsigned snapshot " + s.snapshotId()))
+            .distinct()
             .toList();
     if (!inTheWay.isEmpty()) {
       throw new JunctionException(
@@ -160,9 +183,7 @@ public record Reversal(
 
   private void refuseEqualityDeletes(FileChanges changes) {
     Stream<DeleteFile> ofRestored =
-        before.entrySet().stream()
-            .filter(file -> !now.containsKey(file.getKey()))
-            .flatMap(file -> file.getValue().deletes().stream());
+        before.values().stream().flatMap(task -> task.deletes().stream());
     if (Stream.concat(changes.deletes(), ofRestored)
         .anyMatch(delete -> delete.content() == FileContent.EQUALITY_DELETES)) {
       throw impossible(
@@ -170,14 +191,16 @@ public record Reversal(
     }
   }
 
+  /** Empty for the time before the first snapshot. */
+  private static Optional<TableScan> scanAt(Table table, @Nullable Long snapshotId) {
+    return Optional.ofNullable(snapshotId).map(table.newScan()::useSnapshot);
+  }
+
   private static Map<FileIdentity, FileScanTask> files(
-      Table table, @Nullable Long snapshotId, Predicate<FileScanTask> wanted) {
+      Optional<TableScan> scan, Predicate<FileScanTask> wanted) {
     Map<FileIdentity, FileScanTask> files = new HashMap<>();
-    if (snapshotId == null) {
-      return files;
-    }
     try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useSnapshot(snapshotId).includeColumnStats().planFiles()) {
+        scan.map(s -> s.includeColumnStats().planFiles()).orElseGet(CloseableIterable::empty)) {
       CloseableIterable.filter(tasks, wanted)
           .forEach(task -> files.put(FileIdentity.of(task.file().location()), task));
     } catch (IOException e) {

@@ -56,18 +56,24 @@ public final class UpstreamGateway implements AutoCloseable {
 
   /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
   public Optional<TableMetadata> find(TableIdentifier table) {
-    long askedAt = System.nanoTime();
-    Optional<TableMetadata> found = ask(u -> u.load(table));
+    Optional<TableMetadata> found = fetch(table);
     if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
       return found;
     }
     return Optional.of(
-        ask(u -> u.load(table))
+        fetch(table)
             .orElseThrow(
                 () ->
                     new JunctionException(
                         ErrorCode.UNAVAILABLE,
                         "The upstream catalog lists a table that it does not load.")));
+  }
+
+  private Optional<TableMetadata> fetch(TableIdentifier table) {
+    long askedAt = System.nanoTime();
+    Optional<TableMetadata> found = ask(u -> u.load(table));
+    found.ifPresent(metadata -> recent.saw(table, askedAt, metadata));
+    return found;
   }
 
   private static Optional<List<TableIdentifier>> listing(Upstream upstream, Namespace namespace) {

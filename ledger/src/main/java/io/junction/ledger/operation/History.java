@@ -119,7 +119,11 @@ public final class History {
     equal.accept("principal", filter.principal());
     equal.accept("outcome", filter.outcome());
     equal.accept("key", filter.key());
-    equal.accept("snapshot_id", filter.snapshotId());
+    if (filter.snapshotId() != null) {
+      where.append(
+          " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.earlier_snapshot_ids @> ARRAY[:snapshot])");
+      values.put("snapshot", filter.snapshotId());
+    }
     if (filter.tableName() != null) {
       // A table's history follows it through renames, and includes earlier tables of its name.
       where.append(" AND (o.target_key = :table OR o.dataset_id = :dataset)");

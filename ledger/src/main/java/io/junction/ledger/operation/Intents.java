@@ -22,12 +22,14 @@ public final class Intents {
    * @param request the exact signed request
    * @param snapshotId null only for a create without data
    * @param sequenceNumber that of its first snapshot
+   * @param earlierSnapshotIds those that it adds before its last
    */
   public record Intent(
       String request,
       @Nullable Long snapshotId,
       long sequenceNumber,
-      @Nullable AffectedRows rows) {}
+      @Nullable AffectedRows rows,
+      List<Long> earlierSnapshotIds) {}
 
   /** What became of an attempt to store an intent. */
   public enum Stored {
@@ -80,13 +82,15 @@ public final class Intents {
           h.execute(
               """
           UPDATE operations SET intent = 'unresolved', intent_serial = intent_serial + 1, dataset_id = ?,
-            intent_request = ?, intent_snapshot_id = ?, intent_rows = ?
-          WHERE id = ?
+            intent_request = ?, intent_snapshot_id = ?, intent_rows = ?,
+                earlier_snapshot_ids = nullif(CAST(? AS bigint[]), '{}')
+              WHERE id = ?
           """,
               dataset.id(),
               intent.request(),
               intent.snapshotId(),
               intent.rows(),
+              intent.earlierSnapshotIds().toArray(Long[]::new),
               id);
           return Stored.YES;
         });

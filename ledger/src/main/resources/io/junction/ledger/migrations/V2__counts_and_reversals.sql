@@ -19,3 +19,8 @@ CREATE INDEX operations_undos ON operations (dataset_id) WHERE undoes IS NOT NUL
 -- Set before a dropped table's files are deleted. From then on it cannot be restored.
 ALTER TABLE datasets ADD COLUMN purging boolean NOT NULL DEFAULT false;
 CREATE INDEX datasets_dropped ON datasets (name_key, dropped_at) WHERE state = 'dropped';
+
+-- Another engine's commit can add several snapshots. The entry is known by the last.
+ALTER TABLE operations ADD COLUMN earlier_snapshot_ids bigint[];
+CREATE INDEX operations_by_earlier_snapshot ON operations USING gin (earlier_snapshot_ids)
+  WHERE earlier_snapshot_ids IS NOT NULL;

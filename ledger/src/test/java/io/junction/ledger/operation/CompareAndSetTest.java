@@ -33,7 +33,7 @@ class CompareAndSetTest {
   private static final Proof PROOF = new Proof(Proof.Kind.FENCE, "A test.");
   private static final StatementError FAILURE = StatementError.of(ErrorCode.SQL_ERROR, "A test.");
   private static final StatementRequest REQUEST = StatementRequest.of("UPDATE t SET v = 1");
-  private static final Intents.Intent INTENT = new Intents.Intent("{}", 7L, 5, null);
+  private static final Intents.Intent INTENT = new Intents.Intent("{}", 7L, 5, null, List.of());
 
   private static EmbeddedPostgres postgres;
   private static Store store;

@@ -43,7 +43,7 @@ final class Stabilities {
     return worst;
   }
 
-  /** The function that a node calls, or the text that it turns into a date or time. */
+  /** The function that a node calls, or a text that Spark might turn into a date or time. */
   private static String wordOf(ParserRuleContext node) {
     if (node instanceof SqlBaseParser.FunctionCallContext call) {
       return call.functionName().getStop().getText();
@@ -52,23 +52,14 @@ final class Stabilities {
         || node instanceof SqlBaseParser.LastContext
         || node instanceof SqlBaseParser.Any_valueContext) {
       return node.getStart().getText();
-    } else if (node instanceof SqlBaseParser.TypeConstructorContext) {
-      return node.getStop().getText();
-    } else if (node instanceof SqlBaseParser.CastContext cast) {
-      return literal(cast.expression());
-    } else if (node instanceof SqlBaseParser.CastByColonContext cast) {
-      return literal(cast.primaryExpression());
+    } else if (node instanceof SqlBaseParser.StringLitContext) {
+      return node.getText();
     } else if (node instanceof SqlBaseParser.ColumnReferenceContext) {
       // Without brackets these are read as columns, and resolve to the functions.
       String name = node.getText().toLowerCase(Locale.ROOT);
       return name.startsWith("current_") ? name : "";
     }
     return "";
-  }
-
-  private static String literal(ParserRuleContext value) {
-    String first = value.getStart().getText();
-    return first.startsWith("'") || first.startsWith("\"") ? first : "";
   }
 
   private static boolean picksSomeRows(ParserRuleContext node) {
