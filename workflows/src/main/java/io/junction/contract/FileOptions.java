@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * How to read an uploaded file where its content does not tell. Null leaves it to the content.
  *
  * @param encoding a charset's name; a byte-order mark overrides it, and the default is UTF-8
- * @param nullText a CSV cell that stands for NULL, beside the empty one
+ * @param nullText what stands for NULL in a CSV file, outside quotes
  */
 public record FileOptions(
     @Nullable Format format,

@@ -1,6 +1,7 @@
 package io.junction.activities.load;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
@@ -17,6 +18,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +49,8 @@ final class CsvFile {
     this.names = names;
     this.nullText = nullText;
     Guess best = new Guess(',', 0, 0, false);
-    for (char candidate : DELIMITERS.toCharArray()) {
+    for (int i = 0; i < DELIMITERS.length(); i++) {
+      char candidate = DELIMITERS.charAt(i);
       try (CSVParser parser =
           CSVParser.parse(
               head,
@@ -83,16 +86,20 @@ final class CsvFile {
 
   void read(FileText text, FileRows rows) throws IOException {
     long line = 1;
-    try (CSVParser parser = CSVParser.parse(text, format(delimiter).get())) {
+    try (CSVParser parser =
+        CSVParser.parse(text, format(delimiter).setNullString(nullText).get())) {
       long widestTitle = 0;
+      boolean hasRows = false;
       for (CSVRecord record : parser) {
         long filled = header.isEmpty() ? filled(record).count() : 0;
         if (!header.isEmpty()) {
-          if (!isBlank(record) || (header.size() == 1 && "".equals(record.get(0)))) {
+          if (!isBlank(record)
+              || (header.size() == 1 && nullText == null && "".equals(record.get(0)))) {
             rows.row(line, cells(record, line));
+            hasRows = true;
           }
         } else if (record.getRecordNumber() == headerRecord) {
-          if (widestTitle >= filled) {
+          if (widestTitle > 1 || widestTitle >= filled) {
             throw BadValue.at(
                 line,
                 "this looks like the header, and there are rows above it. Move it to the top.");
@@ -110,6 +117,11 @@ final class CsvFile {
         line = parser.getCurrentLineNumber() + 1;
         text.startRow(line);
       }
+      if (widestTitle > 0 && !hasRows) {
+        throw BadValue.at(
+            headerRecord,
+            "this looks like the header, and there are rows above it and none below. Move it to the top.");
+      }
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof CSVException) {
         throw BadValue.at(
@@ -121,7 +133,8 @@ final class CsvFile {
   }
 
   private void readHeader(CSVRecord record, long line, FileRows rows) {
-    for (String cell : record) {
+    for (String given : record) {
+      String cell = written(given);
       Optional<Types.NestedField> column =
           isBlank(cell)
               ? Optional.empty()
@@ -143,13 +156,13 @@ final class CsvFile {
       Optional<Types.NestedField> column = i < header.size() ? header.get(i) : Optional.empty();
       String cell = i < record.size() ? record.get(i) : null;
       if (column.isEmpty()) {
-        if (!isBlank(cell)) {
+        if (!isBlank(written(cell))) {
           throw BadValue.at(
               line,
               "cell "
                   + (i + 1)
                   + ", "
-                  + BadValue.shown(requireNonNull(cell))
+                  + BadValue.shown(written(cell))
                   + ", has no name in the header. Quote a value that holds the delimiter.");
         }
       } else if (i >= record.size()) {
@@ -170,7 +183,10 @@ final class CsvFile {
   }
 
   private JsonNode value(@Nullable String cell, Types.NestedField column, long line) {
-    if (cell == null || cell.equals(nullText) || (quotesNull && cell.isEmpty())) {
+    // In quotes the NULL marker is text, where the column can hold text.
+    if (cell == null
+        || (cell.equals(nullText) && column.type().typeId() != Type.TypeID.STRING)
+        || (quotesNull && cell.isEmpty())) {
       return NullNode.getInstance();
     } else if (column.type().isPrimitiveType()) {
       return TextNode.valueOf(cell);
@@ -178,21 +194,26 @@ final class CsvFile {
     return cell.isBlank() ? NullNode.getInstance() : JsonLinesFile.cell(cell, column, line);
   }
 
-  private static Stream<String> filled(CSVRecord record) {
-    return record.stream().filter(cell -> !isBlank(cell));
+  /** A cell as the file has it. The parser gives null for the NULL marker outside quotes. */
+  private String written(@Nullable String cell) {
+    return cell != null ? cell : requireNonNullElse(nullText, "");
   }
 
-  private static boolean isBlank(CSVRecord record) {
+  private Stream<String> filled(CSVRecord record) {
+    return record.stream().map(this::written).filter(cell -> !isBlank(cell));
+  }
+
+  private boolean isBlank(CSVRecord record) {
     for (String cell : record.values()) {
-      if (!isBlank(cell)) {
+      if (!isBlank(written(cell))) {
         return false;
       }
     }
     return true;
   }
 
-  private static boolean isBlank(@Nullable String cell) {
-    return cell == null || Values.trimmed(cell).isEmpty();
+  private static boolean isBlank(String cell) {
+    return Values.trimmed(cell).isEmpty();
   }
 
   /** An empty cell is null unless it is quoted. Blank lines stay, to be counted. */

@@ -100,6 +100,8 @@ class TypedFileTest {
       id,full_name~1,a~2,"b~3,c                  => Line 3: a quoted value does not end
       id,full_name~1,a~id,full_name              => Line 3: the header is repeated
       1,a~id,full_name~2,b                       => Line 2: this looks like the header
+      1,ana,~2,bo,~id,full_name,amount~3,cy,     => Line 3: this looks like the header
+      1,,~id,full_name,amount                    => rows above it and none below
       id,amount~1,NA                             => add the option null=NA
       id;amount~1;1,234                          => Line 2: in the column "amount", "1,234" could be 1234 or 1.234
       id;amount~1;1.234                          => Line 2: the point in "1.234" could
@@ -207,6 +209,16 @@ class TypedFileTest {
     assertThat(
             read(file, new FileOptions(null, null, DecimalMark.POINT, DateOrder.MDY, "NA"), schema))
         .containsExactly("1234.0|2024-01-02", "1.234|null");
+  }
+
+  @Test
+  void aQuotedNullMarkerIsText() throws IOException {
+    Schema schema =
+        new Schema(
+            optional(1, "s", Types.StringType.get()), optional(2, "n", Types.IntegerType.get()));
+    byte[] file = "s,n\n\"NA\",\"NA\"\nNA,NA\n\n,1\na,\n".getBytes(UTF_8);
+    assertThat(read(file, new FileOptions(null, null, null, null, "NA"), schema))
+        .containsExactly("NA|null", "null|null", "|1", "a|null");
   }
 
   @Test
