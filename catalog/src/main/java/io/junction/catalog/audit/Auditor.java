@@ -61,7 +61,10 @@ public final class Auditor implements AutoCloseable {
     if (mode == Mode.OFF) {
       return;
     }
-    observed.add(statementId);
+    if (observed.add(statementId)) {
+      // The worker that counts the statement may be another process.
+      store(() -> log.sight(statementId));
+    }
     if (admitted) {
       return;
     }
@@ -80,17 +83,21 @@ public final class Auditor implements AutoCloseable {
   }
 
   /**
-   * Counts a statement that Spark is done with. It is a verdict only if it ran to its end and this
-   * worker's face saw it load a table.
+   * Counts a statement that Spark is done with. It is a verdict only if it ran to its end and a
+   * face saw it load a table. If that face's note comes late, the statement counts as unmeasured.
    */
   public void conclude(UUID statementId, boolean ranToEnd) {
     if (mode == Mode.OFF) {
       return;
     }
-    tally
-        .count(observed.remove(statementId) && ranToEnd)
-        .ifPresent(
-            beat -> store(() -> log.heartbeat(beat.period(), beat.verdicts(), beat.unmeasured())));
+    boolean seenHere = observed.remove(statementId);
+    store(
+        () -> {
+          boolean seen = log.takeSighting(statementId) || seenHere;
+          tally
+              .count(seen && ranToEnd)
+              .ifPresent(beat -> log.heartbeat(beat.period(), beat.verdicts(), beat.unmeasured()));
+        });
   }
 
   public Audit.Report report() {

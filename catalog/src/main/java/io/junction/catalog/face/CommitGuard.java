@@ -44,11 +44,7 @@ final class CommitGuard {
       if (authorization != null && !(e instanceof CommitFailedException)) {
         commit
             .lastSnapshot()
-            .ifPresent(
-                snapshot ->
-                    lake.store()
-                        .intents()
-                        .shutOut(Secret.bearer(authorization), snapshot.snapshotId()));
+            .ifPresent(snapshot -> shutOut(Secret.bearer(authorization), snapshot.snapshotId()));
       }
       if (passage.passedBefore(commit)) {
         throw Passage.unknown(
@@ -62,6 +58,13 @@ final class CommitGuard {
           .increment();
       throw e;
     }
+  }
+
+  private void shutOut(Secret token, long snapshotId) {
+    lake.store()
+        .tokens()
+        .workspaceOf(token)
+        .ifPresent(workspaceId -> lake.store().intents().shutOut(workspaceId, snapshotId));
   }
 
   private TableMetadata fresh(Exchange exchange, Commit commit) {

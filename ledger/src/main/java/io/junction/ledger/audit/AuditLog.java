@@ -101,4 +101,20 @@ public final class AuditLog {
               .findOne();
         });
   }
+
+  /** Notes that a face has seen Spark load a table for this statement. */
+  public void sight(UUID statementId) {
+    db.run(
+        h ->
+            h.execute(
+                "INSERT INTO audit_sightings (statement_id) VALUES (?) ON CONFLICT DO NOTHING",
+                statementId));
+  }
+
+  /** Whether any face has seen that. The note is used up. */
+  public boolean takeSighting(UUID statementId) {
+    return db.query(
+            h -> h.execute("DELETE FROM audit_sightings WHERE statement_id = ?", statementId))
+        == 1;
+  }
 }

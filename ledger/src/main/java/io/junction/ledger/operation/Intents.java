@@ -1,7 +1,6 @@
 package io.junction.ledger.operation;
 
 import io.junction.contract.AffectedRows;
-import io.junction.ledger.access.Secret;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Staging;
@@ -178,14 +177,14 @@ public final class Intents {
    * Keeps every copy of a token's commit out from now on, before the token is told of a refusal. An
    * attempt is revoked instead. A token that never existed can have no copy under way.
    */
-  public void shutOut(Secret token, long snapshotId) {
+  public void shutOut(UUID workspaceId, long snapshotId) {
     db.inTransaction(
         h -> {
           lockSnapshot(snapshotId);
           h.execute(
-              "INSERT INTO refused_snapshots SELECT workspace_id, ? FROM tokens WHERE hash = ? ON CONFLICT DO NOTHING",
-              snapshotId,
-              token.hash());
+              "INSERT INTO refused_snapshots VALUES (?, ?) ON CONFLICT DO NOTHING",
+              workspaceId,
+              snapshotId);
         });
   }
 
