@@ -4,7 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
-import io.junction.sql.facts.Name;
 import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
@@ -106,15 +105,6 @@ public final class SqlParser implements AutoCloseable {
       cache.put(hash, facts);
     }
     return facts;
-  }
-
-  /**
-   * Reads a dotted name, whose parts may be quoted with backticks.
-   *
-   * @throws SqlRefusal if the text is not a name
-   */
-  public Name name(String text) {
-    return reader.name(text);
   }
 
   /**

@@ -15,8 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlParserTest {
   private final SqlParser parser = Engine.PARSER;
@@ -106,20 +104,5 @@ class SqlParserTest {
   void aNegativeValueCannotBeginAComment() {
     assertThat(parser.engineText("UPDATE t SET a = a-:n WHERE b:c = 1"))
         .isEqualTo("UPDATE t SET a = a- :n WHERE b:c = 1");
-  }
-
-  @Test
-  void namesAreSplitAndUnquoted() {
-    assertThat(parser.name("Main.`a.b`.`x``y`")).isEqualTo(Name.of("Main", "a.b", "x`y"));
-    assertThat(parser.name("select")).isEqualTo(Name.of("select"));
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"", "a..b", "a b", "a-b", "`open", "a;b", "IDENTIFIER('a')"})
-  void anythingElseIsNotAName(String text) {
-    assertThatThrownBy(() -> parser.name(text))
-        .isInstanceOfSatisfying(
-            SqlRefusal.class,
-            refusal -> assertThat(refusal.reason()).isEqualTo(SqlRefusal.Reason.PLAN_FAILED));
   }
 }

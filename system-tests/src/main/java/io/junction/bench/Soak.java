@@ -19,7 +19,7 @@ final class Soak {
 
   private static final Pattern HEAP_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
-  private record Held(long threads, long sockets, double heapMib) {}
+  private record Held(double threads, double sockets, double heapMib) {}
 
   private final Rig rig;
   private final Report report;
@@ -73,8 +73,8 @@ final class Soak {
     try (Stream<Path> threads = Files.list(Path.of("/proc", pid, "task"));
         Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
       return new Held(
-          threads.count(),
-          files.filter(Soak::isSocket).count(),
+          (double) threads.count(),
+          (double) files.filter(Soak::isSocket).count(),
           Double.parseDouble(total.group(1)) / (1 << 20));
     }
   }

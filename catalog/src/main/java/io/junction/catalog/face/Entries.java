@@ -29,7 +29,7 @@ final class Entries {
         attempt != null
             ? store.ledger().lock(attempt.op().id())
             : store.outside().open(caller.writer(), verb, action, fullName, datasetId, lifetime);
-    if (!op.live(caller.attemptNumber()) || op.intent() != Operation.IntentState.NONE) {
+    if (!op.mayCommit(caller.attemptNumber())) {
       throw Caller.fenced();
     }
     return op;

@@ -63,7 +63,8 @@ final class TableCommits {
     CommitRules.privileges(commit).forEach(privilege -> caller.rights().require(privilege, table));
 
     TableMetadata base =
-        lake.upstream().loadUnless(seen -> attempt != null && commit.canBeJudgedBy(seen), table);
+        lake.upstream()
+            .loadUnless(seen -> caller.admitted() != null && commit.canBeJudgedBy(seen), table);
     checkCurrent(attempt, commit, base);
     Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
 

@@ -124,16 +124,23 @@ public final class History {
           " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.earlier_snapshot_ids @> ARRAY[:snapshot])");
       values.put("snapshot", filter.snapshotId());
     }
+    String newest = SELECT + "WHERE <visible> AND " + where;
+    String page = " ORDER BY seq DESC LIMIT :limit";
     if (filter.tableName() != null) {
-      // A table's history follows it through renames, and includes earlier tables of its name.
-      where.append(" AND (o.target_key = :table OR o.dataset_id = :dataset)");
       values.put("table", Names.key(filter.tableName()));
       values.put("dataset", requireNonNullElse(filter.datasetId(), new UUID(0, 0)));
     }
+    // A table's history follows it through renames, and includes earlier tables of its name. Each
+    // half reads one page from an index, where an OR would sort all of the table's entries.
+    String query =
+        filter.tableName() == null
+            ? newest + page
+            : "(%1$s AND o.target_key = :table%2$s) UNION (%1$s AND o.dataset_id = :dataset%2$s)%2$s"
+                .formatted(newest, page);
     var statements = Columns.to(Statement.class);
     return db.query(
         h ->
-            select(h, viewer, where + " ORDER BY o.seq DESC LIMIT :limit")
+            visibleTo(viewer, h.createQuery(query))
                 .define(
                     "sql",
                     "CASE WHEN length(o.sql) > "

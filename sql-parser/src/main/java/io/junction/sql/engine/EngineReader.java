@@ -2,7 +2,6 @@ package io.junction.sql.engine;
 
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
-import io.junction.sql.facts.Name;
 import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import java.time.Duration;
@@ -84,11 +83,6 @@ public final class EngineReader implements FactReader {
   private static Facts read(PlanParser parser, String sql, Budget budget) {
     var parsed = parser.statement(sql, budget);
     return StatementReader.read(parsed.plan(), parsed.markers(), budget);
-  }
-
-  @Override
-  public Name name(String text) {
-    return run(text, budget -> parser.name(text, budget));
   }
 
   @Override

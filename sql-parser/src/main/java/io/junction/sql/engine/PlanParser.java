@@ -1,6 +1,5 @@
 package io.junction.sql.engine;
 
-import io.junction.sql.facts.Name;
 import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.function.Function;
@@ -67,26 +66,6 @@ final class PlanParser {
             .findFirst()
             .map(token -> sql.substring(0, sql.offsetByCodePoints(0, token.getStartIndex())))
             .orElse(sql);
-  }
-
-  Name name(String text, Budget budget) {
-    try {
-      return parse(
-          text,
-          budget,
-          parser -> {
-            var tree = inTwoStages(parser, SqlBaseParser::singleMultipartIdentifier);
-            var parts = new BoundedAstBuilder(budget).visitSingleMultipartIdentifier(tree);
-            return new Name(Scala.list(parts));
-          });
-    } catch (SqlRefusal refusal) {
-      throw new SqlRefusal(
-          SqlRefusal.Reason.PLAN_FAILED,
-          "'"
-              + Refusals.quote(text)
-              + "' is not a name. Separate its parts with dots, and put backticks around a part"
-              + " that has anything but ASCII letters, digits and underscores.");
-    }
   }
 
   private <T> T parse(String text, Budget budget, Function<SqlBaseParser, T> rule) {

@@ -9,8 +9,6 @@ public interface FactReader extends AutoCloseable {
 
   Facts read(String sql);
 
-  Name name(String text);
-
   String engineText(String sql);
 
   RowQuery rowQuery(String sql);

@@ -20,6 +20,7 @@ import java.net.URLEncoder;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.iceberg.data.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,6 +154,17 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
           "\"" + name + "\" is a whole number from " + least + " to " + most + ".");
     }
     return text == null ? fallback : Long.parseLong(text);
+  }
+
+  /** Snapshot ids use all 64 bits. */
+  @Nullable Long snapshotId(String name) {
+    String text = query(name);
+    try {
+      return text == null ? null : Long.valueOf(text);
+    } catch (NumberFormatException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "\"" + name + "\" is a snapshot's id.", e);
+    }
   }
 
   /** A page of a list that runs newest first, by sequence number. */

@@ -84,10 +84,7 @@ final class GrantRoutes {
     if (call.viewer() != null) {
       call.rights().requireOwner(workspace);
     }
-    String allowed = call.query("allowed");
-    if (allowed != null && !allowed.equals("true") && !allowed.equals("false")) {
-      throw JunctionException.invalid("\"allowed\" is true or false.");
-    }
+
     Call.Paging paging = call.paging();
     List<AccessEvents.Numbered> found =
         store
@@ -95,7 +92,7 @@ final class GrantRoutes {
             .list(
                 workspace,
                 call.query("principal"),
-                allowed == null ? null : Boolean.valueOf(allowed),
+                call.query("allowed") == null ? null : call.flag("allowed"),
                 paging.before(),
                 paging.limit() + 1);
     return new Tenancy.AccessEventPage(

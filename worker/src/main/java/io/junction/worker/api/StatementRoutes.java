@@ -3,9 +3,6 @@ package io.junction.worker.api;
 import io.junction.activities.gate.Resolver;
 import io.junction.activities.outside.OutsideOperations;
 import io.junction.activities.read.Results;
-import io.junction.contract.Coded;
-import io.junction.contract.ErrorCode;
-import io.junction.contract.JunctionException;
 import io.junction.contract.OperationRequests;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
@@ -20,7 +17,6 @@ import io.junction.worker.Health;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /** The routes for statements, and for other engines' operations. */
 final class StatementRoutes {
@@ -113,31 +109,15 @@ final class StatementRoutes {
       table = place.fullName();
       datasetId = resolver.dataset(place).map(Dataset::id).orElse(null);
     }
-    String outcome = call.query("outcome");
+
     return new History.Filter(
         workspace == null ? null : workspace.id(),
         table,
         datasetId,
         call.query("principal"),
-        outcome == null
-            ? null
-            : Coded.parse(Outcome.class, outcome)
-                .orElseThrow(
-                    () ->
-                        JunctionException.invalid(
-                            "\"outcome\" is open, committed, no_op or aborted.")),
+        call.choice("outcome", Outcome.class),
         call.query("key"),
-        snapshotId(call));
-  }
-
-  private static @Nullable Long snapshotId(Call call) {
-    String text = call.query("snapshot_id");
-    try {
-      return text == null ? null : Long.valueOf(text);
-    } catch (NumberFormatException e) {
-      throw new JunctionException(
-          ErrorCode.INVALID_REQUEST, "\"snapshot_id\" is a whole number of 64 bits.", e);
-    }
+        call.snapshotId("snapshot_id"));
   }
 
   private static Duration patience(Call call, int fallback) {

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.junction.activities.dataset.Descriptors;
 import io.junction.activities.dataset.TableRows;
 import io.junction.activities.dataset.Tables;
-import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.TableDescriptor;
@@ -21,7 +20,6 @@ import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -96,7 +94,7 @@ final class TableRoutes {
     RowsRequest request =
         new RowsRequest(
             call.list("order"),
-            snapshot(call),
+            call.snapshotId("snapshot"),
             call.number("offset", 0, 0, mostRows),
             call.query("limit") == null
                 ? null
@@ -128,15 +126,6 @@ final class TableRoutes {
       throw new UncheckedIOException(e);
     }
     return Routes.Answered.ALREADY;
-  }
-
-  private static @Nullable Long snapshot(Call call) {
-    String text = call.query("snapshot");
-    try {
-      return text == null ? null : Long.valueOf(text);
-    } catch (NumberFormatException e) {
-      throw new JunctionException(ErrorCode.INVALID_REQUEST, "\"snapshot\" is a snapshot's id.", e);
-    }
   }
 
   private static String link(Call call, RowsRequest next) {
