@@ -115,7 +115,8 @@ class VerbsIT {
             commit.authorization());
     held.release();
 
-    assertThat(lake.await(doubling).error().message()).contains("would have added rows");
+    assertThat(lake.await(doubling).error().message())
+        .contains("would have changed the number of rows");
     assertThat(lake.rows("t", "count(*), sum(v)")).containsExactly("24|6");
   }
 

@@ -20,7 +20,6 @@ import java.net.URLEncoder;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.iceberg.data.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
