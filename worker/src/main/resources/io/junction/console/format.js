@@ -16,6 +16,10 @@ export function duration(millis) {
 
 export const between = (from, to) => duration(Date.parse(to) - Date.parse(from));
 
+/** How old something is, in whole seconds at the finest. */
+export const age = (instant, now) =>
+  duration(Math.max(1, Math.round((Date.parse(now) - Date.parse(instant)) / 1000)) * 1000);
+
 const two = (number) => String(number).padStart(2, '0');
 
 /** The date in the browser's time zone, as ISO 8601 writes it. */

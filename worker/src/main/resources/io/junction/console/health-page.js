@@ -4,7 +4,7 @@ import { get, pause, withQuery } from './api.js';
 import { whyWaiting } from './card.js';
 import { latencyChart, outcomeChart } from './charts.js';
 import { fill, h } from './dom.js';
-import { between, clock, count, duration, moment, plural } from './format.js';
+import { age, clock, count, duration, moment, plural } from './format.js';
 import {
   choices,
   empty,
@@ -114,7 +114,7 @@ function view(overview) {
       tile(
         'Open now',
         count(openCount),
-        open.length ? `the oldest for ${between(open[0].created_at, at)}` : 'all are settled',
+        open.length ? `the oldest for ${age(open[0].created_at, at)}` : 'all are settled',
         open.length && 'warn',
       ),
       upkeepTile('Last ratify', ratify, at, RATIFY_FIGURES, ratify?.left_open),
@@ -172,7 +172,7 @@ function upkeepTile(name, last, now, words, worrying) {
     .map(([figure, say]) => say(last[figure]));
   return tile(
     name,
-    time(last.at, `${between(last.at, now)} ago`),
+    time(last.at, `${age(last.at, now)} ago`),
     figures.join(', ') || 'an admin sees its findings',
     worrying && 'warn',
   );
@@ -183,7 +183,7 @@ const openTable = (open, now) =>
     'Open entries',
     ['Age', 'Write', 'Table', 'By', 'Why it is open'],
     open.map((statement) => [
-      time(statement.created_at, between(statement.created_at, now)),
+      time(statement.created_at, age(statement.created_at, now)),
       statementLink(statement.id, statement.verb),
       tableLink(statement),
       who(statement),

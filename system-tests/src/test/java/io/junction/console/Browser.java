@@ -1,0 +1,174 @@
+package io.junction.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.lab.Tools;
+import io.junction.local.Build;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.awaitility.Awaitility;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.remote.RemoteWebDriver;
+
+/** Headless Chromium, used as a person without a mouse would: it has no way to click. */
+final class Browser implements AutoCloseable {
+  private static final int MOST_TABS = 80;
+
+  private final ChromeDriverService service;
+  private final RemoteWebDriver driver;
+
+  Browser() throws IOException {
+    // ChromeDriver gives each session an empty profile of its own.
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(Tools.get("chromium").toFile())
+            .addArguments(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--disable-dev-shm-usage",
+                "--force-prefers-reduced-motion",
+                "--window-size=1200,900");
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox");
+    }
+    options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "SEVERE"));
+    service =
+        new ChromeDriverService.Builder()
+            .usingDriverExecutable(Tools.get("chromedriver").toFile())
+            .build();
+    service.start();
+    try {
+      driver = new RemoteWebDriver(service.getUrl(), options, false);
+    } catch (RuntimeException e) {
+      service.stop();
+      throw e;
+    }
+  }
+
+  void open(String url) {
+    driver.get(url);
+  }
+
+  void reload() {
+    driver.navigate().refresh();
+  }
+
+  String address() {
+    return driver.getCurrentUrl();
+  }
+
+  /** Waits until the first element that matches shows all these texts. */
+  void awaitText(String selector, String... texts) {
+    until(
+        () ->
+            assertThat(text(selector))
+                .as(() -> selector + ", in:\n" + text("body"))
+                .contains(texts));
+  }
+
+  /** Waits until so many elements match. */
+  void awaitCount(String selector, int count) {
+    until(
+        () ->
+            assertThat(count(selector))
+                .as(() -> selector + ", in:\n" + text("body"))
+                .isEqualTo(count));
+  }
+
+  String text(String selector) {
+    return (String)
+        driver.executeScript(
+            "return document.querySelector(arguments[0])?.innerText ?? ''", selector);
+  }
+
+  int count(String selector) {
+    return driver.findElements(By.cssSelector(selector)).size();
+  }
+
+  WebElement link(String text) {
+    return driver.findElement(By.linkText(text));
+  }
+
+  /** The text of the control that has the focus, or the name of a field. */
+  String focused() {
+    return (String)
+        driver.executeScript(
+            "const e = document.activeElement; return e.name || (e.matches('a, button') ? e.innerText : '')");
+  }
+
+  /** Presses Tab until the control with this text or name has the focus. */
+  void tabTo(String control) {
+    for (int tabs = 0; !focused().equals(control); tabs++) {
+      if (tabs == MOST_TABS) {
+        throw new AssertionError("Tab never reaches " + control + " in:\n" + text("body"));
+      }
+      new Actions(driver).sendKeys(Keys.TAB).perform();
+    }
+  }
+
+  void activate(String control) {
+    tabTo(control);
+    press(Keys.ENTER);
+  }
+
+  /** Replaces a field's text. */
+  void type(String field, String text) {
+    tabTo(field);
+    press(Keys.chord(Keys.CONTROL, "a"), Keys.DELETE, text);
+  }
+
+  void press(CharSequence... keys) {
+    driver.switchTo().activeElement().sendKeys(keys);
+  }
+
+  /** Script errors and breaches of the content security policy, since the last call. */
+  List<String> faults() {
+    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .map(LogEntry::getMessage)
+        .filter(message -> !message.contains("Failed to load resource"))
+        .toList();
+  }
+
+  /** Leaves a picture beside the lab's logs. */
+  void photograph(String name) throws IOException {
+    Path directory =
+        Files.createDirectories(Build.root().resolve("system-tests/target/lab/screenshots"));
+    Files.write(directory.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+  }
+
+  @Override
+  public void close() {
+    try {
+      driver.quit();
+    } finally {
+      service.stop();
+    }
+  }
+
+  private static void until(Runnable assertion) {
+    Awaitility.await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(100))
+        .atMost(Duration.ofSeconds(60))
+        .untilAsserted(assertion::run);
+  }
+}
