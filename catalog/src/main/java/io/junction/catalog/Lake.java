@@ -33,7 +33,7 @@ public record Lake(
         storage,
         emptySnapshots,
         fence,
-        new Settlement(store, fence, upstream, storage, metrics),
+        new Settlement(store, fence, upstream, storage),
         new Auditor(auditorMode, store.auditLog()),
         metrics);
   }

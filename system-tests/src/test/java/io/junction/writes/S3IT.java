@@ -168,6 +168,8 @@ class S3IT {
     }
     assertThat(sign(token, "t", "PUT", t + "/metadata/9.metadata.json").body())
         .contains("only the catalog");
+    assertThat(sign(token, "t", "DELETE", t + "/metadata/m0.avro").body())
+        .contains("never deleted");
     assertThat(sign(token, "t", "POST", bucket + "?delete").body()).contains("batch delete");
 
     String writer = lake.token("wim", "member");
@@ -210,6 +212,10 @@ class S3IT {
         .adopt(lake.name(), List.of(new Upkeep.Adoption(inner.toString(), "n")), true);
     assertThat(sign(token, "n", "GET", t + "/n/data/x").status()).isEqualTo(200);
     assertThat(sign(token, "t", "GET", t + "/n/data/x").body()).contains("another table");
+
+    DataFile nested = upload(owner.loadTable(TableIdentifier.of("default", "n")), "data/theirs", 1);
+    assertThatThrownBy(() -> table.newAppend().appendFile(nested).commit())
+        .hasMessageContaining("own location");
 
     lake.client().workspaces().setTableReadOnly("t", true);
     assertThat(sign(token, "t", "PUT", t + "/data/x").body()).contains("read-only");

@@ -8,6 +8,7 @@ import io.junction.ledger.Store;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.operation.Backlog;
 import io.junction.ledger.operation.UpkeepReports;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -26,7 +27,13 @@ final class Meters {
     // A series that appears only with its first event has no rate at that event.
     Stream.of(Outcome.COMMITTED, Outcome.NO_OP, Outcome.ABORTED)
         .forEach(
-            outcome -> metrics.counter("junction.operations.closed", "outcome", outcome.code()));
+            outcome ->
+                FunctionCounter.builder(
+                        "junction.operations.closed",
+                        store.closings(),
+                        closings -> (double) closings.closedAs(outcome))
+                    .tag("outcome", outcome.code())
+                    .register(metrics));
     Stream.of("conflict", "refused")
         .forEach(kind -> metrics.counter("junction.fence.refusals", "kind", kind));
     registerLedgerGauges(store, metrics);

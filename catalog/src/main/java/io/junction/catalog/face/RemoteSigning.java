@@ -75,7 +75,7 @@ final class RemoteSigning {
       throw S3Request.refused("Junction's own Spark uses its own storage key");
     }
     S3Access s3 = storage.s3().orElseThrow();
-    S3Request request = S3Request.of(asked, s3.origins());
+    S3Request request = S3Request.of(asked, s3.origins(), s3.pathStyle());
     Dataset table =
         staged(caller, at, request)
             .orElseGet(() -> lookups.dataset(caller, at, Dataset.Kind.TABLE));
@@ -90,7 +90,7 @@ final class RemoteSigning {
       throw S3Request.refused("another table has its location there too");
     }
     try {
-      checkKeepsHistory(request);
+      checkKeepsHistory(home, request);
       return ImmutableRemoteSignResponse.builder()
           .uri(asked.uri())
           .headers(S3Signer.sign(request, s3))
@@ -163,13 +163,16 @@ final class RemoteSigning {
     };
   }
 
-  private void checkKeepsHistory(S3Request request) {
+  private void checkKeepsHistory(S3Path home, S3Request request) {
     if (request.kind() == S3Request.Kind.READ) {
       return;
     }
     S3Path path = request.path();
     if (path.key().endsWith(".metadata.json") || path.key().endsWith(".metadata.json.gz")) {
       throw S3Request.refused("only the catalog writes and deletes metadata files");
+    } else if (request.kind() == S3Request.Kind.DELETE && home.resolve("metadata").holds(path)) {
+      // A manifest is checked once, at its commit. Deleted, it could be uploaded again as another.
+      throw S3Request.refused("manifests are never deleted through the face");
     } else if (request.kind() == S3Request.Kind.CREATE
         && storage.io().newInputFile(path.location()).exists()) {
       // For a store that ignores the signed If-None-Match.

@@ -69,7 +69,7 @@ final class TableCommits {
     Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
 
     if (caller.admitted() == null) {
-      ManifestRules.check(lake.storage(), checked, base);
+      ManifestRules.check(lake, table, checked, base);
     }
     noteExpiry(table, checked, base);
     if (attempt != null) {

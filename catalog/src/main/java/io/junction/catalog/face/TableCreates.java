@@ -212,7 +212,7 @@ final class TableCreates {
     }
     Commit checked = CommitRules.check(commit, null, requireNonNull(staged.dataset().location()));
     if (staged.op().workflowId() == null) {
-      ManifestRules.check(lake.storage(), checked, null);
+      ManifestRules.check(lake, staged.dataset(), checked, null);
     }
     try {
       return passage.pass(

@@ -9,7 +9,6 @@ import io.junction.contract.StatementError;
 import io.junction.ledger.Store;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Verdict;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -25,15 +24,12 @@ public final class Settlement {
   private final Fence fence;
   private final UpstreamGateway upstream;
   private final Storage storage;
-  private final MeterRegistry metrics;
 
-  public Settlement(
-      Store store, Fence fence, UpstreamGateway upstream, Storage storage, MeterRegistry metrics) {
+  public Settlement(Store store, Fence fence, UpstreamGateway upstream, Storage storage) {
     this.store = store;
     this.fence = fence;
     this.upstream = upstream;
     this.storage = storage;
-    this.metrics = metrics;
   }
 
   /**
@@ -60,11 +56,11 @@ public final class Settlement {
   /** Closes the entry, unless it is closed or the verdict no longer holds. */
   public boolean close(UUID id, Verdict verdict) {
     if (verdict instanceof Verdict.Committed committed) {
-      return counted(id, Outcome.COMMITTED, store.closings().committed(id, committed.proof()));
+      return logged(id, Outcome.COMMITTED, store.closings().committed(id, committed.proof()));
     } else if (verdict instanceof Verdict.NoOp noOp) {
-      return counted(id, Outcome.NO_OP, store.closings().noOp(id, noOp.attempt(), noOp.proof()));
+      return logged(id, Outcome.NO_OP, store.closings().noOp(id, noOp.attempt(), noOp.proof()));
     } else if (verdict instanceof Verdict.Aborted aborted) {
-      return counted(
+      return logged(
           id,
           Outcome.ABORTED,
           store.closings().aborted(id, aborted.attempt(), aborted.error(), aborted.proof()));
@@ -107,10 +103,9 @@ public final class Settlement {
     }
   }
 
-  private boolean counted(UUID id, Outcome outcome, boolean closed) {
+  private boolean logged(UUID id, Outcome outcome, boolean closed) {
     if (closed) {
       LOG.info("Operation {} is {}", id, outcome.code());
-      metrics.counter("junction.operations.closed", "outcome", outcome.code()).increment();
     }
     return closed;
   }

@@ -2,15 +2,19 @@ package io.junction.catalog.rules;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.upstream.S3Path;
-import io.junction.catalog.upstream.Storage;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Staging;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -33,13 +37,18 @@ import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
  * key to the whole store, and would read them for a writer that may not.
  */
 public final class ManifestRules {
+  private final Staging index;
+  private final Dataset table;
   private final FileIO io;
 
   private final TableMetadata after;
   private final List<S3Path> homes;
+  private final Map<List<String>, Boolean> anothers = new HashMap<>();
 
-  private ManifestRules(FileIO io, TableMetadata after) {
-    this.io = io;
+  private ManifestRules(Lake lake, Dataset table, TableMetadata after) {
+    this.index = lake.store().staging();
+    this.table = table;
+    this.io = lake.storage().io();
 
     this.after = after;
     // Only a table that was adopted with them can have these properties.
@@ -57,13 +66,13 @@ public final class ManifestRules {
    *
    * @param base null for a create
    */
-  public static void check(Storage storage, Commit commit, @Nullable TableMetadata base) {
+  public static void check(Lake lake, Dataset table, Commit commit, @Nullable TableMetadata base) {
     TableMetadata after = commit.applyTo(base);
-    if (storage.inS3(after.location()).isEmpty()) {
+    if (lake.storage().inS3(after.location()).isEmpty()) {
       return;
     }
     try {
-      commit.snapshots().forEach(new ManifestRules(storage.io(), after)::check);
+      commit.snapshots().forEach(new ManifestRules(lake, table, after)::check);
     } catch (NotFoundException | NoSuchKeyException e) {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST, "A manifest of this commit is not in S3. Upload it first.", e);
@@ -71,7 +80,7 @@ public final class ManifestRules {
   }
 
   private void check(Snapshot snapshot) {
-    if (!inside(snapshot.manifestListLocation())) {
+    if (!unchangeable(snapshot.manifestListLocation())) {
       throw outside();
     }
     Snapshot parent = snapshot.parentId() == null ? null : after.snapshot(snapshot.parentId());
@@ -80,7 +89,7 @@ public final class ManifestRules {
     Set<String> foreign = new HashSet<>();
     for (ManifestFile manifest : snapshot.allManifests(io)) {
       if (!known.contains(manifest.path())) {
-        if (!inside(manifest.path())) {
+        if (!unchangeable(manifest.path())) {
           throw outside();
         }
         eachFile(
@@ -112,15 +121,34 @@ public final class ManifestRules {
     }
   }
 
+  /** The face signs no delete under {@code metadata/}, and nothing outside the table's location. */
+  private boolean unchangeable(String manifest) {
+    S3Path home = homes.get(0);
+    return inside(manifest)
+        && S3Path.of(manifest)
+            .filter(path -> !home.holds(path) || home.resolve("metadata").holds(path))
+            .isPresent();
+  }
+
+  /** An adopted table can have another's location inside its own. */
   private boolean inside(String location) {
     return S3Path.of(location)
-        .filter(path -> path.plain() && homes.stream().anyMatch(home -> home.holds(path)))
+        .filter(S3Path::plain)
+        .filter(
+            path ->
+                homes.stream()
+                    .filter(home -> home.holds(path))
+                    .anyMatch(
+                        home ->
+                            !anothers.computeIfAbsent(
+                                path.directoriesFrom(home),
+                                above -> index.anotherAt(above, table))))
         .isPresent();
   }
 
   private static JunctionException outside() {
     return new JunctionException(
         ErrorCode.VERB_NOT_ALLOWED,
-        "A commit's manifests may add only files inside the table's own location. Copy the files there first.");
+        "A commit's manifests may add only files inside the table's own location, and must be in its metadata directory. Copy the files there first.");
   }
 }

@@ -63,10 +63,13 @@ public record S3Request(Kind kind, S3Path path, SdkHttpRequest http) {
       Pattern.compile(
           "x-amz-(content-sha256|checksum-.*|sdk-checksum-algorithm|trailer|decoded-content-length|te|user-agent|mp-object-size|server-side-encryption(-aws-kms-key-id|-bucket-key-enabled)?)");
 
-  /** Reads a request to the store at one of these origins. */
-  public static S3Request of(RemoteSignRequest request, List<URI> origins) {
+  /**
+   * Reads a request to the store at one of these origins. A store that takes the bucket in the path
+   * may ignore one in the host's name.
+   */
+  public static S3Request of(RemoteSignRequest request, List<URI> origins, boolean pathStyle) {
     try {
-      S3Path path = pathOf(request.uri(), origins);
+      S3Path path = pathOf(request.uri(), origins, pathStyle);
       SdkHttpRequest http = httpOf(request);
       Set<String> parameters = new TreeSet<>(http.rawQueryParameters().keySet());
       // Some SDKs name the operation here, and S3 ignores it.
@@ -102,7 +105,7 @@ public record S3Request(Kind kind, S3Path path, SdkHttpRequest http) {
     return new S3Request(kind, path, http);
   }
 
-  private static S3Path pathOf(URI uri, List<URI> origins) {
+  private static S3Path pathOf(URI uri, List<URI> origins, boolean pathStyle) {
     String authority = authority(uri);
     String path = requireNonNullElse(uri.getPath(), "").replaceFirst("^/", "");
     for (URI origin : origins) {
@@ -114,7 +117,7 @@ public record S3Request(Kind kind, S3Path path, SdkHttpRequest http) {
       String store = authority(origin);
       if (authority.equals(store)) {
         return S3Path.of("s3://" + path).orElseThrow();
-      } else if (authority.endsWith("." + store)) {
+      } else if (!pathStyle && authority.endsWith("." + store)) {
         return new S3Path(authority.substring(0, authority.length() - store.length() - 1), path);
       }
     }

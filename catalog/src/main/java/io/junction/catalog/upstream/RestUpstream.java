@@ -27,9 +27,11 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.HTTPClient;
@@ -168,7 +170,18 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    post(paths.table(table), request, LoadTableResponse.class, ErrorHandlers.tableCommitHandler());
+    post(
+        paths.table(table),
+        request,
+        LoadTableResponse.class,
+        error -> {
+          // Iceberg takes a proxy's 408 or 52x, which it has no type for, as a refusal.
+          if (error.code() == 408 || error.code() >= 500) {
+            throw new CommitStateUnknownException(
+                new ServiceFailureException("%s: %s", error.code(), error.message()));
+          }
+          ErrorHandlers.tableCommitHandler().accept(error);
+        });
   }
 
   @Override

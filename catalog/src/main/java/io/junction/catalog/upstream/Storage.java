@@ -68,6 +68,14 @@ public final class Storage {
     }
   }
 
+  /** Fails unless the warehouse answers. A directory that is not there yet is fine. */
+  public void ping() {
+    var unused =
+        inS3(warehouse).isPresent()
+            ? io.of(warehouse).listPrefix(warehouse + "/ready/").iterator().hasNext()
+            : io.newInputFile(warehouse).exists();
+  }
+
   /** Why S3 refuses to list the warehouse. Empty if it lists it, and if it does not answer. */
   public Optional<String> refusal() {
     if (inS3(warehouse).isPresent()) {

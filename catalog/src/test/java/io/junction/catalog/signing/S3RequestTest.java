@@ -35,7 +35,7 @@ class S3RequestTest {
     "DELETE, https://store.test/lake/w/t/a, DELETE, w/t/a"
   })
   void knowsWhatARequestDoes(String method, String url, S3Request.Kind kind, String key) {
-    S3Request request = S3Request.of(request(method, url).build(), ORIGINS);
+    S3Request request = S3Request.of(request(method, url).build(), ORIGINS, false);
 
     assertThat(request.kind()).isEqualTo(kind);
     assertThat(request.path()).isEqualTo(new S3Path("lake", key)).matches(HOME::holds);
@@ -69,7 +69,7 @@ class S3RequestTest {
     "BREW, https://store.test/lake/w/t/a, malformed"
   })
   void refusesAnyOther(String method, String url, String why) {
-    assertThatThrownBy(() -> S3Request.of(request(method, url).build(), ORIGINS))
+    assertThatThrownBy(() -> S3Request.of(request(method, url).build(), ORIGINS, false))
         .hasMessageContaining(why);
   }
 
@@ -83,7 +83,8 @@ class S3RequestTest {
         "/lake?list-type=2&prefix=w/t"
       })
   void aNeighbourIsNotInside(String path) {
-    assertThat(HOME.holds(S3Request.of(request("GET", STORE + path).build(), ORIGINS).path()))
+    assertThat(
+            HOME.holds(S3Request.of(request("GET", STORE + path).build(), ORIGINS, false).path()))
         .isFalse();
   }
 
@@ -100,7 +101,8 @@ class S3RequestTest {
             () ->
                 S3Request.of(
                     request("PUT", STORE + "/lake/w/t/a").putHeaders(name, List.of(value)).build(),
-                    ORIGINS))
+                    ORIGINS,
+                    false))
         .hasMessageContaining("header");
   }
 
@@ -112,7 +114,8 @@ class S3RequestTest {
                 .putHeaders("X-Amz-Content-SHA256", List.of("STREAMING-UNSIGNED-PAYLOAD-TRAILER"))
                 .putHeaders("User-Agent", List.of("engine"))
                 .build(),
-            ORIGINS);
+            ORIGINS,
+            false);
 
     Map<String, List<String>> added =
         S3Signer.sign(
@@ -133,5 +136,14 @@ class S3RequestTest {
 
   private static ImmutableRemoteSignRequest.Builder request(String method, String url) {
     return ImmutableRemoteSignRequest.builder().region("any").method(method).uri(URI.create(url));
+  }
+
+  @Test
+  void aPathStyleStoreTakesNoBucketInItsHostName() {
+    assertThatThrownBy(
+            () ->
+                S3Request.of(
+                    request("GET", "https://lake.store.test/w/t/x").build(), ORIGINS, true))
+        .hasMessageContaining("not addressed");
   }
 }

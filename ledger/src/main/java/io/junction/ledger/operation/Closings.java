@@ -3,12 +3,16 @@ package io.junction.ledger.operation;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
 import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Staging;
 import io.junction.workflows.write.Action;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.JdbiException;
@@ -24,6 +28,7 @@ public final class Closings {
   private final Database db;
   private final Ledger ledger;
   private final Staging staging;
+  private final Map<Outcome, LongAdder> closed = new ConcurrentHashMap<>();
 
   public Closings(Database db, Ledger ledger) {
     this.db = db;
@@ -33,31 +38,35 @@ public final class Closings {
 
   /** Needs a landed intent. */
   public boolean committed(UUID id, Proof proof) {
-    return db.query(
-            h ->
-                h.execute(
-                    CLOSE
-                        + """
+    return counted(
+        Outcome.COMMITTED,
+        db.query(
+                h ->
+                    h.execute(
+                        CLOSE
+                            + """
         outcome = 'committed', snapshot_id = intent_snapshot_id, affected_rows = intent_rows
         WHERE id = ? AND outcome = 'open' AND intent = 'landed'
         """,
-                    proof,
-                    id))
-        == 1;
+                        proof,
+                        id))
+            == 1);
   }
 
   /** For a write that did not pass the fence, on its writer's or an admin's word. */
   public boolean committedElsewhere(UUID id, long snapshotId, Proof proof) {
     try {
-      return db.query(
-              h ->
-                  h.execute(
-                      CLOSE
-                          + "outcome = 'committed', snapshot_id = ? WHERE id = ? AND outcome = 'open' AND intent = 'none'",
-                      proof,
-                      snapshotId,
-                      id))
-          == 1;
+      return counted(
+          Outcome.COMMITTED,
+          db.query(
+                  h ->
+                      h.execute(
+                          CLOSE
+                              + "outcome = 'committed', snapshot_id = ? WHERE id = ? AND outcome = 'open' AND intent = 'none'",
+                          proof,
+                          snapshotId,
+                          id))
+              == 1);
     } catch (JdbiException e) {
       throw Database.isDuplicate(e)
           ? new JunctionException(
@@ -69,6 +78,7 @@ public final class Closings {
   /** Needs no intent, and no attempt after the one that was judged. */
   public boolean noOp(UUID id, int attempt, Proof proof) {
     return withoutLanding(
+        Outcome.NO_OP,
         id,
         attempt,
         h ->
@@ -86,6 +96,7 @@ public final class Closings {
    */
   public boolean aborted(UUID id, int attempt, StatementError error, Proof proof) {
     return withoutLanding(
+        Outcome.ABORTED,
         id,
         attempt,
         h ->
@@ -99,6 +110,11 @@ public final class Closings {
                 id));
   }
 
+  /** How many entries this process has closed with an outcome. */
+  public long closedAs(Outcome outcome) {
+    return closed.getOrDefault(outcome, new LongAdder()).sum();
+  }
+
   /** Notes that a closed entry's staged files are gone. */
   public void compensated(UUID id) {
     db.run(
@@ -107,18 +123,29 @@ public final class Closings {
                 "UPDATE operations SET step = 'close' WHERE id = ? AND step = 'compensate'", id));
   }
 
-  private boolean withoutLanding(UUID id, int attempt, Consumer<Handle> close) {
-    return db.transaction(
-        h -> {
-          Operation op = ledger.lock(id);
-          if (!op.open() || op.intent() != Operation.IntentState.NONE || op.attempt() != attempt) {
-            return false;
-          }
-          if (op.action() == Action.CREATE_TABLE) {
-            staging.abandon(id);
-          }
-          close.accept(h);
-          return true;
-        });
+  private boolean withoutLanding(Outcome outcome, UUID id, int attempt, Consumer<Handle> close) {
+    return counted(
+        outcome,
+        db.transaction(
+            h -> {
+              Operation op = ledger.lock(id);
+              if (!op.open()
+                  || op.intent() != Operation.IntentState.NONE
+                  || op.attempt() != attempt) {
+                return false;
+              }
+              if (op.action() == Action.CREATE_TABLE) {
+                staging.abandon(id);
+              }
+              close.accept(h);
+              return true;
+            }));
+  }
+
+  private boolean counted(Outcome outcome, boolean done) {
+    if (done) {
+      closed.computeIfAbsent(outcome, first -> new LongAdder()).increment();
+    }
+    return done;
   }
 }

@@ -52,7 +52,7 @@ final class Stabilities {
         || node instanceof SqlBaseParser.LastContext
         || node instanceof SqlBaseParser.Any_valueContext) {
       return node.getStart().getText();
-    } else if (node instanceof SqlBaseParser.StringLitContext) {
+    } else if (node instanceof SqlBaseParser.SingleStringLitWithoutMarkerContext) {
       return node.getText();
     } else if (node instanceof SqlBaseParser.ColumnReferenceContext) {
       // Without brackets these are read as columns, and resolve to the functions.
