@@ -17,6 +17,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -37,10 +38,18 @@ class HousekeepingTest {
 
   @Test
   void workersThatStartTogetherOnAnEmptyDatabaseAllMigrateIt() throws Exception {
-    int workers = 6;
+    int workers = 4;
     ExecutorService threads = Executors.newFixedThreadPool(workers);
     try (Database admin = database("postgres")) {
       admin.run(h -> h.execute("CREATE DATABASE empty"));
+    }
+    try (Database empty = database("empty")) {
+      // Counts every try at creating the schema, and makes it slow enough for all to meet there.
+      Stream.of(
+              "CREATE SEQUENCE public.tries",
+              "CREATE FUNCTION public.dawdle() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM nextval(''public.tries''), pg_sleep(1); END'",
+              "CREATE EVENT TRIGGER dawdle ON ddl_command_start WHEN TAG IN ('CREATE SCHEMA') EXECUTE FUNCTION public.dawdle()")
+          .forEach(sql -> empty.run(h -> h.execute(sql)));
       CyclicBarrier start = new CyclicBarrier(workers);
       Callable<Boolean> worker =
           () -> {
@@ -55,6 +64,7 @@ class HousekeepingTest {
         created.add(ended.get());
       }
       assertThat(created).containsOnlyOnce(true);
+      assertThat(column(empty, "SELECT last_value FROM public.tries")).containsExactly("1");
     } finally {
       threads.shutdown();
     }

@@ -2,7 +2,6 @@ package io.junction.worker;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,11 +33,11 @@ public final class Health {
   private final Map<String, Runnable> checks = new LinkedHashMap<>();
   private final Set<String> away = ConcurrentHashMap.newKeySet();
   private final ExecutorService probes = Executors.newCachedThreadPool();
-  private final PrometheusMeterRegistry metrics;
+  private final Meters metrics;
   private final AtomicInteger requests = new AtomicInteger();
   private volatile boolean draining;
 
-  Health(PrometheusMeterRegistry metrics) {
+  Health(Meters metrics) {
     this.metrics = metrics;
   }
 

@@ -1,29 +1,43 @@
 package io.junction.worker;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Overview;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
-import io.junction.ledger.db.Database;
 import io.junction.ledger.operation.Backlog;
 import io.junction.ledger.operation.UpkeepReports;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The metrics that every worker has, whatever its roles. */
 final class Meters {
-  private Meters() {}
+  /** What PostgreSQL said at a scrape. It is the same for all workers. */
+  private record Reading(
+      Duration oldestOpen,
+      Backlog backlog,
+      boolean breakerTripped,
+      long unexplained,
+      long orphans,
+      long phantoms) {}
 
-  static void register(Store store, MeterRegistry metrics) {
-    new JvmMemoryMetrics().bindTo(metrics);
-    new JvmThreadMetrics().bindTo(metrics);
+  private final Store store;
+  private final PrometheusMeterRegistry registry;
+  private volatile @Nullable Reading latest;
+
+  Meters(Store store, PrometheusMeterRegistry registry) {
+    this.store = store;
+    this.registry = registry;
+    new JvmMemoryMetrics().bindTo(registry);
+    new JvmThreadMetrics().bindTo(registry);
     // A series that appears only with its first event has no rate at that event.
     Stream.of(Outcome.COMMITTED, Outcome.NO_OP, Outcome.ABORTED)
         .forEach(
@@ -33,50 +47,57 @@ final class Meters {
                         store.closings(),
                         closings -> (double) closings.closedAs(outcome))
                     .tag("outcome", outcome.code())
-                    .register(metrics));
+                    .register(registry));
     Stream.of("conflict", "refused")
-        .forEach(kind -> metrics.counter("junction.fence.refusals", "kind", kind));
-    registerLedgerGauges(store, metrics);
-  }
+        .forEach(kind -> registry.counter("junction.fence.refusals", "kind", kind));
 
-  /** These are read from PostgreSQL at each scrape, so all workers report the same. */
-  private static void registerLedgerGauges(Store store, MeterRegistry metrics) {
-    Gauge.builder("junction.ratify.breaker.tripped", () -> store.abortBreaker().tripped() ? 1 : 0)
-        .register(metrics);
-    Gauge.builder(
-            "junction.oldest.open.entry.seconds", () -> store.ledger().oldestOpen().toSeconds())
-        .register(metrics);
-    Gauge.builder("junction.auditor.unexplained", () -> store.auditLog().totals().unexplained())
-        .register(metrics);
-
-    UpkeepReports reports = new UpkeepReports(store.db());
-    Gauge.builder(
-            "junction.drift.tables",
-            () -> reports.census(null).map(Overview.LastCensus::orphans).orElse(0L))
-        .tag("kind", "orphan")
-        .register(metrics);
-    Gauge.builder(
-            "junction.drift.tables",
-            () -> reports.census(null).map(Overview.LastCensus::phantoms).orElse(0L))
-        .tag("kind", "phantom")
-        .register(metrics);
-
-    // One query serves all the gauges of a scrape.
-    var latest =
-        Caffeine.newBuilder()
-            .expireAfterWrite(Duration.ofMillis(200))
-            .<Database, Backlog>build(Backlog::read);
-    Function<String, Backlog.Group> group = reason -> latest.get(store.db()).waitingFor(reason);
+    gauge("junction.oldest.open.entry.seconds", r -> r.oldestOpen().toSeconds());
+    gauge("junction.ratify.breaker.tripped", r -> r.breakerTripped() ? 1 : 0);
+    gauge("junction.auditor.unexplained", Reading::unexplained);
+    gauge("junction.drift.tables", Reading::orphans, "kind", "orphan");
+    gauge("junction.drift.tables", Reading::phantoms, "kind", "phantom");
+    gauge(
+        "junction.longest.turn.wait.seconds",
+        r -> r.backlog().waitingFor(Waiting.Reason.TURN.code()).oldestSeconds());
     Stream.concat(
             Stream.of(Backlog.NOT_WAITING), Stream.of(Waiting.Reason.values()).map(r -> r.code()))
         .forEach(
             reason ->
-                Gauge.builder("junction.open.entries", () -> group.apply(reason).entries())
-                    .tag("waiting_for", reason)
-                    .register(metrics));
+                gauge(
+                    "junction.open.entries",
+                    r -> r.backlog().waitingFor(reason).entries(),
+                    "waiting_for",
+                    reason));
+  }
+
+  /**
+   * The gauges share one reading, so that an outage costs a scrape one timeout and not one each.
+   */
+  String scrape() {
+    try {
+      Optional<Overview.LastCensus> census = new UpkeepReports(store.db()).census(null);
+      latest =
+          new Reading(
+              store.ledger().oldestOpen(),
+              Backlog.read(store.db()),
+              store.abortBreaker().tripped(),
+              store.auditLog().totals().unexplained(),
+              census.map(Overview.LastCensus::orphans).orElse(0L),
+              census.map(Overview.LastCensus::phantoms).orElse(0L));
+    } catch (JunctionException away) {
+      latest = null;
+    }
+    return registry.scrape();
+  }
+
+  private void gauge(String name, ToLongFunction<Reading> value, String... tags) {
     Gauge.builder(
-            "junction.longest.turn.wait.seconds",
-            () -> group.apply(Waiting.Reason.TURN.code()).oldestSeconds())
-        .register(metrics);
+            name,
+            () -> {
+              Reading reading = latest;
+              return reading == null ? Double.NaN : (double) value.applyAsLong(reading);
+            })
+        .tags(tags)
+        .register(registry);
   }
 }

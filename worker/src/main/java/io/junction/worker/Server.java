@@ -43,10 +43,11 @@ final class Server {
   private final @Nullable Javalin face;
   private final Javalin api;
 
-  private Server(Settings settings, Lake lake, Health health, @Nullable Runner runner) {
+  private Server(
+      Settings settings, Lake lake, PrometheusMeterRegistry metrics, @Nullable Runner runner) {
     this.settings = settings;
     this.lake = lake;
-    this.health = health;
+    this.health = new Health(new Meters(lake.store(), metrics));
     this.runner = runner;
     health.watch("postgres", lake.store().db()::ping);
     if (runner != null) {
@@ -77,15 +78,14 @@ final class Server {
   static Server start(Settings settings) {
     PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     if (!settings.runsStatements()) {
-      return new Server(settings, lake(settings, metrics), new Health(metrics), null);
+      return new Server(settings, lake(settings, metrics), metrics, null);
     }
     CompletableFuture<SqlParser> parser =
         CompletableFuture.supplyAsync(
             () -> SqlParser.open(settings.get(Settings.ENGINE_CLASSPATH_FILE)));
     TemporalHost temporal = new TemporalHost(settings, metrics);
     Lake lake = lake(settings, metrics);
-    return new Server(
-        settings, lake, new Health(metrics), Runner.of(settings, lake, loaded(parser), temporal));
+    return new Server(settings, lake, metrics, Runner.of(settings, lake, loaded(parser), temporal));
   }
 
   /** Waits for the services that this worker's roles need. */
@@ -155,7 +155,7 @@ final class Server {
             settings.get(Settings.KEY_LIFETIME),
             settings.get(Settings.RESULT_LIFETIME),
             JwtSettings.issuer(settings).orElse(null));
-    Meters.register(store, metrics);
+
     return LakeWiring.open(settings, store, metrics);
   }
 

@@ -11,11 +11,11 @@ import io.junction.workflows.write.WriteProtocol;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.failure.v1.Failure;
 import io.temporal.client.WorkflowClientOptions;
-import io.temporal.common.WorkflowExecutionHistory;
 import io.temporal.common.converter.DataConverter;
 import io.temporal.testing.TestEnvironmentOptions;
 import io.temporal.testing.TestWorkflowEnvironment;
-import io.temporal.testing.WorkflowReplayer;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkerOptions;
 import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
@@ -60,15 +60,18 @@ class PayloadKeysTest {
             .setWorkflowClientOptions(
                 WorkflowClientOptions.newBuilder().setDataConverter(with(key("a"))).build())
             .build();
-    for (String path :
-        List.of(
-            "aStepIsRetriedThroughAnOutage", "aFailedCreateIsClosedThenCompensatedThenReported")) {
-      try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
-        WorkflowReplayer.replayWorkflowExecution(
-            WorkflowExecutionHistory.fromJson(
-                Files.readString(Recordings.DIRECTORY.resolve(path + ".json"))),
-            environment,
-            WriteProtocol.class);
+    try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
+      Worker worker =
+          environment.newWorker(
+              "replay",
+              WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(60_000).build());
+      worker.registerWorkflowImplementationTypes(WriteProtocol.class);
+      for (String path :
+          List.of(
+              "aStepIsRetriedThroughAnOutage",
+              "aFailedCreateIsClosedThenCompensatedThenReported")) {
+        worker.replayWorkflowExecution(
+            Files.readString(Recordings.DIRECTORY.resolve(path + ".json")));
       }
     }
   }

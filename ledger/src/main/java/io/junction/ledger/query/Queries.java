@@ -139,14 +139,6 @@ public final class Queries {
                 id));
   }
 
-  /** Deletes all expired queries with their pages. */
-  public void prune() {
-    int deleted;
-    do {
-      deleted = pruneSome();
-    } while (deleted > 0);
-  }
-
   /** Deletes a few expired queries with their pages. Returns how many. */
   public int pruneSome() {
     return db.query(
