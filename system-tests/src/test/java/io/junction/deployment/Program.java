@@ -1,0 +1,24 @@
+package io.junction.deployment;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** A server that a script of the archive starts. */
+record Program(
+    Path directory, List<String> line, Map<String, String> environment, BooleanSupplier up)
+    implements io.junction.local.Server {
+  /** These processes live for a minute, on two cores. */
+  static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+  @Override
+  public ProcessBuilder command() {
+    return Command.withOnly(new ProcessBuilder(line).directory(directory.toFile()), environment);
+  }
+
+  @Override
+  public boolean ready() {
+    return up.getAsBoolean();
+  }
+}
