@@ -47,12 +47,19 @@ public final class Deposits {
   private static String send(Caller caller, Outbox outbox, String key) throws IOException {
     try {
       Statement done = caller.write(outbox.statement(key), key);
-      if (done.state() != State.SUCCEEDED) {
+      if (done.state() == State.CANCELLED) {
+        // A cancelled write keeps its key, so sending it again would never run it.
+        outbox.drop(key);
+        return "was cancelled";
+      } else if (done.state() == State.FAILED) {
         // Nothing landed. A failure frees its key, so the next send runs the statement again.
         return "is kept: " + done.error().message();
       }
       // A crash here does no harm: the next send gets this same answer, and nothing runs.
       outbox.drop(key);
+      if (done.affectedRows() != null && done.affectedRows().total() == 0) {
+        return "changed nothing: there is no such account";
+      }
       return done.replayed() ? "had succeeded before" : "succeeded";
     } catch (JunctionException e) {
       // Unless it is a refusal, the write may have landed. Only the same key can tell.

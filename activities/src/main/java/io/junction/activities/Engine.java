@@ -32,7 +32,7 @@ public record Engine(
     Limits limits = new Limits(perWorkspace, lake.store().ledger());
     Reversals reversals = new Reversals(lake);
     return new Engine(
-        new Admissions(lake.store().ledger(), gate, reversals, limits),
+        new Admissions(lake.store().openings(), gate, reversals, limits),
         gate,
         reversals,
         parser,

@@ -5,8 +5,12 @@ import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Issuer;
 import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.AuditLog;
+import io.junction.ledger.dataset.Labels;
+import io.junction.ledger.dataset.Lineage;
+import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Dropped;
 import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Staging;
 import io.junction.ledger.index.Workspaces;
@@ -16,8 +20,10 @@ import io.junction.ledger.operation.Closings;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.OutsideEntries;
 import io.junction.ledger.operation.Turns;
+import io.junction.ledger.operation.UpkeepReports;
 import io.junction.ledger.query.Queries;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +39,7 @@ public record Store(
     Grants grants,
     AccessEvents accessEvents,
     Ledger ledger,
+    Openings openings,
     Turns turns,
     Attempts attempts,
     Intents intents,
@@ -41,7 +48,12 @@ public record Store(
     History history,
     AbortBreaker abortBreaker,
     Queries queries,
-    AuditLog auditLog) {
+    AuditLog auditLog,
+    Dropped dropped,
+    Labels labels,
+    Lineage lineage,
+    Uploads uploads,
+    UpkeepReports upkeepReports) {
 
   public static Store on(Database db, Duration keyLifetime, Duration resultLifetime) {
     return on(db, keyLifetime, resultLifetime, null);
@@ -50,7 +62,7 @@ public record Store(
   /** With an issuer, its JWTs are accepted beside the stored tokens. */
   public static Store on(
       Database db, Duration keyLifetime, Duration resultLifetime, @Nullable Issuer issuer) {
-    Ledger ledger = new Ledger(db, keyLifetime);
+    Ledger ledger = new Ledger(db);
     return new Store(
         db,
         new Workspaces(db),
@@ -61,6 +73,7 @@ public record Store(
         new Grants(db),
         new AccessEvents(db),
         ledger,
+        new Openings(db, ledger, keyLifetime),
         new Turns(db),
         new Attempts(db, ledger),
         new Intents(db, ledger),
@@ -69,6 +82,11 @@ public record Store(
         new History(db),
         new AbortBreaker(db),
         new Queries(db, resultLifetime),
-        new AuditLog(db));
+        new AuditLog(db),
+        new Dropped(db),
+        new Labels(db),
+        new Lineage(db),
+        new Uploads(db),
+        new UpkeepReports(db));
   }
 }

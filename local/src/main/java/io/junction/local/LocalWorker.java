@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One worker of the stack. It keeps its ports across restarts and changes of settings. */
 public final class LocalWorker {
@@ -49,18 +50,19 @@ public final class LocalWorker {
     settings = Map.copyOf(variables);
   }
 
-  /** Shuts it down cleanly and starts it with these settings instead. */
-  public void restartWith(Map<String, String> variables) {
-    process.terminate();
-    configure(variables);
-    process.start();
+  /** On a small machine the optimizing compiler and G1's threads would take a core from Spark. */
+  private static List<String> flags() {
+    return Runtime.getRuntime().availableProcessors() > 2
+        ? FLAGS
+        : Stream.concat(FLAGS.stream(), Stream.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"))
+            .toList();
   }
 
   private final class WorkerServer implements Server {
     @Override
     public ProcessBuilder command() throws IOException {
       ProcessBuilder command =
-          Programs.java(FLAGS, Build.classPath("worker"), "io.junction.worker.WorkerMain");
+          Programs.java(flags(), Build.classPath("worker"), "io.junction.worker.WorkerMain");
       Map<String, String> environment = command.environment();
       environment.putAll(wiring);
       environment.put("JUNCTION_ENGINE_CLASSPATH_FILE", Build.engineClassPathFile().toString());

@@ -8,7 +8,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -19,7 +18,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.awaitility.Awaitility;
 
 /**
  * Looks at one workspace without asking Junction: at its rows in PostgreSQL, the reference server
@@ -142,15 +140,5 @@ public final class Inspector {
               .map(Violation::toString)
               .collect(joining("\n  ", "Violations:\n  ", "")));
     }
-  }
-
-  /** Waits for the invariants to hold, for when ratify has to close or sweep something first. */
-  public void awaitInvariants(Duration patience) {
-    Awaitility.await()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(250))
-        .atMost(patience)
-        .untilAsserted(this::assertInvariants);
   }
 }

@@ -13,6 +13,7 @@ import io.junction.ledger.access.Secret;
 import io.junction.worker.settings.LakeSettings;
 import io.junction.worker.settings.Setting;
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.util.Optional;
@@ -36,7 +37,7 @@ final class LakeWiring {
   static Lake open(Settings settings, Store store, MeterRegistry metrics) {
     Storage storage = storage(settings);
     return Lake.of(
-        store, upstream(settings, storage), storage, settings.get(Settings.AUDITOR), metrics);
+        store, upstream(settings, storage), storage, settings.get(WorkerSettings.AUDITOR), metrics);
   }
 
   static Storage storage(Settings settings) {
@@ -65,7 +66,7 @@ final class LakeWiring {
 
     if (settings.find(LakeSettings.UPSTREAM_URL).isEmpty()) {
       return new UpstreamGateway(
-          () -> new JdbcUpstream(settings.get(Settings.POSTGRES_URL), storage));
+          () -> new JdbcUpstream(settings.get(WorkerSettings.POSTGRES_URL), storage));
     }
     RestAccess access = rest(settings);
     check(access);

@@ -8,6 +8,7 @@ import io.junction.contract.Json;
 import io.junction.contract.Text;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerSettings;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
@@ -50,10 +51,10 @@ final class LogLines extends AbstractStringLayout {
       String message,
       @Nullable String exception) {}
 
-  private final Settings.LogFormat format;
+  private final WorkerSettings.LogFormat format;
   private final Pattern secrets;
 
-  LogLines(Settings.LogFormat format, List<String> secrets) {
+  LogLines(WorkerSettings.LogFormat format, List<String> secrets) {
     super(UTF_8);
     this.format = format;
     this.secrets =
@@ -73,7 +74,7 @@ final class LogLines extends AbstractStringLayout {
         ConsoleAppender.newBuilder()
             .setName("lines")
             .setTarget(ConsoleAppender.Target.SYSTEM_ERR)
-            .setLayout(new LogLines(settings.get(Settings.LOG_FORMAT), settings.secrets()))
+            .setLayout(new LogLines(settings.get(WorkerSettings.LOG_FORMAT), settings.secrets()))
             .build();
     console.start();
     LoggerConfig root =
@@ -98,7 +99,7 @@ final class LogLines extends AbstractStringLayout {
             operationOf(event),
             masked(String.valueOf(event.getMessage().getFormattedMessage())),
             event.getThrown() == null ? null : masked(trace(event.getThrown())));
-    return format == Settings.LogFormat.JSON ? Json.write(line) + "\n" : text(line);
+    return format == WorkerSettings.LogFormat.JSON ? Json.write(line) + "\n" : text(line);
   }
 
   /** Only an entry's first line starts in the first column, so a user's text cannot forge one. */

@@ -6,13 +6,11 @@ import io.junction.contract.Overview;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.operation.Backlog;
-import io.junction.ledger.operation.UpkeepReports;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -22,12 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Meters {
   /** What PostgreSQL said at a scrape. It is the same for all workers. */
   private record Reading(
-      Duration oldestOpen,
-      Backlog backlog,
-      boolean breakerTripped,
-      long unexplained,
-      long orphans,
-      long phantoms) {}
+      Backlog backlog, boolean breakerTripped, long unexplained, long orphans, long phantoms) {}
 
   private final Store store;
   private final PrometheusMeterRegistry registry;
@@ -51,7 +44,7 @@ final class Meters {
     Stream.of("conflict", "refused")
         .forEach(kind -> registry.counter("junction.fence.refusals", "kind", kind));
 
-    gauge("junction.oldest.open.entry.seconds", r -> r.oldestOpen().toSeconds());
+    gauge("junction.oldest.open.entry.seconds", r -> r.backlog().oldestSeconds());
     gauge("junction.ratify.breaker.tripped", r -> r.breakerTripped() ? 1 : 0);
     gauge("junction.auditor.unexplained", Reading::unexplained);
     gauge("junction.drift.tables", Reading::orphans, "kind", "orphan");
@@ -75,10 +68,9 @@ final class Meters {
    */
   String scrape() {
     try {
-      Optional<Overview.LastCensus> census = new UpkeepReports(store.db()).census(null);
+      Optional<Overview.LastCensus> census = store.upkeepReports().census(null);
       latest =
           new Reading(
-              store.ledger().oldestOpen(),
               Backlog.read(store.db()),
               store.abortBreaker().tripped(),
               store.auditLog().totals().unexplained(),

@@ -9,23 +9,24 @@ import io.junction.catalog.Lake;
 import io.junction.ledger.db.Changes;
 import io.junction.sql.SqlParser;
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerSettings;
 
 /** The parts of a worker that run statements. The roles api and workflows need them. */
 record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) {
   static Runner of(Settings settings, Lake lake, SqlParser parser, TemporalHost temporal) {
     Limits.PerWorkspace limits =
         new Limits.PerWorkspace(
-            settings.get(Settings.WORKSPACE_RATE),
-            settings.get(Settings.WORKSPACE_QUEUE),
-            settings.get(Settings.WORKSPACE_WRITES),
-            settings.get(Settings.WORKSPACE_QUERIES));
+            settings.get(WorkerSettings.WORKSPACE_RATE),
+            settings.get(WorkerSettings.WORKSPACE_QUEUE),
+            settings.get(WorkerSettings.WORKSPACE_WRITES),
+            settings.get(WorkerSettings.WORKSPACE_QUERIES));
     return new Runner(
         Engine.of(
             lake,
             parser,
             spark(settings, parser.sparkVersion()),
             faceUrl(settings),
-            settings.get(Settings.DELETE_GUARD),
+            settings.get(WorkerSettings.DELETE_GUARD),
             limits),
         temporal,
         new Runs(temporal.client(), lake.store().turns()),
@@ -41,7 +42,7 @@ record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) 
         .mismatch()
         .ifPresent(
             why -> {
-              throw new Settings.Invalid(Settings.SPARK_URL.key() + " is not valid: " + why);
+              throw new Settings.Invalid(WorkerSettings.SPARK_URL.key() + " is not valid: " + why);
             });
   }
 
@@ -49,26 +50,26 @@ record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) 
     try {
       return new SparkBridge(
           new SparkAddress(
-              settings.get(Settings.SPARK_URL),
-              settings.find(Settings.SPARK_TOKEN).orElse(null),
-              settings.find(Settings.SPARK_CA_FILE).orElse(null)),
+              settings.get(WorkerSettings.SPARK_URL),
+              settings.find(WorkerSettings.SPARK_TOKEN).orElse(null),
+              settings.find(WorkerSettings.SPARK_CA_FILE).orElse(null)),
           parserVersion);
     } catch (IllegalArgumentException e) {
       // The client's message would quote the token.
       throw new Settings.Invalid(
-          Settings.SPARK_URL.key()
+          WorkerSettings.SPARK_URL.key()
               + " is not valid: it must look like sc://host:port/;use_ssl=true;token=…, and a token cannot go with use_ssl=false.");
     }
   }
 
   private static String faceUrl(Settings settings) {
-    String host = settings.get(Settings.HOST);
+    String host = settings.get(WorkerSettings.HOST);
     return settings
-        .find(Settings.FACE_URL)
+        .find(WorkerSettings.FACE_URL)
         .orElse(
             "http://"
                 + (host.contains(":") ? "[" + host + "]" : host)
                 + ":"
-                + settings.get(Settings.FACE_PORT));
+                + settings.get(WorkerSettings.FACE_PORT));
   }
 }

@@ -18,6 +18,7 @@ import io.junction.worker.settings.JwtSettings;
 import io.junction.worker.settings.Setting;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
+import io.junction.worker.settings.WorkerSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -58,19 +59,21 @@ final class Server {
       }
     }
     health.watch("catalog", lake.upstream()::ping);
+    health.watch("storage", lake.storage()::ping);
 
-    String host = settings.get(Settings.HOST);
+    String host = settings.get(WorkerSettings.HOST);
     face =
         settings.plays(WorkerRole.FACE)
-            ? listening(settings, Settings.FACE_PORT, port -> Face.start(lake, host, port))
+            ? listening(settings, WorkerSettings.FACE_PORT, port -> Face.start(lake, host, port))
             : null;
     if (runner != null && settings.plays(WorkerRole.API)) {
       Api.Services services = services(settings, lake, runner, health);
       reads = services.reads();
-      api = listening(settings, Settings.API_PORT, port -> Api.start(services, host, port));
+      api = listening(settings, WorkerSettings.API_PORT, port -> Api.start(services, host, port));
     } else {
       reads = null;
-      api = listening(settings, Settings.API_PORT, port -> Api.startProbes(health, host, port));
+      api =
+          listening(settings, WorkerSettings.API_PORT, port -> Api.startProbes(health, host, port));
     }
   }
 
@@ -82,7 +85,7 @@ final class Server {
     }
     CompletableFuture<SqlParser> parser =
         CompletableFuture.supplyAsync(
-            () -> SqlParser.open(settings.get(Settings.ENGINE_CLASSPATH_FILE)));
+            () -> SqlParser.open(settings.get(WorkerSettings.ENGINE_CLASSPATH_FILE)));
     TemporalHost temporal = new TemporalHost(settings, metrics);
     Lake lake = lake(settings, metrics);
     return new Server(settings, lake, metrics, Runner.of(settings, lake, loaded(parser), temporal));
@@ -95,10 +98,10 @@ final class Server {
     }
     LOG.info(
         "The worker is up: roles {}, {} on port {}{}",
-        settings.get(Settings.ROLES).stream().map(WorkerRole::code).toList(),
+        settings.get(WorkerSettings.ROLES).stream().map(WorkerRole::code).toList(),
         settings.plays(WorkerRole.API) ? "API" : "probes",
-        settings.get(Settings.API_PORT),
-        face == null ? "" : ", face on port " + settings.get(Settings.FACE_PORT));
+        settings.get(WorkerSettings.API_PORT),
+        face == null ? "" : ", face on port " + settings.get(WorkerSettings.FACE_PORT));
   }
 
   /** Takes no new work and lets running statements finish. The face goes last: they need it. */
@@ -107,7 +110,7 @@ final class Server {
     health.drain();
     try {
       if (runner != null) {
-        Duration patience = settings.get(Settings.DRAIN_TIME);
+        Duration patience = settings.get(WorkerSettings.DRAIN_TIME);
         long end = System.nanoTime() + patience.toNanos();
         runner.temporal().drain(patience);
         if (reads != null) {
@@ -137,8 +140,8 @@ final class Server {
   }
 
   private static Lake lake(Settings settings, MeterRegistry metrics) {
-    Database db = new Database(settings.get(Settings.POSTGRES_URL));
-    String key = Settings.POSTGRES_URL.key();
+    Database db = new Database(settings.get(WorkerSettings.POSTGRES_URL));
+    String key = WorkerSettings.POSTGRES_URL.key();
     Patience.await(
         "PostgreSQL",
         Duration.ofMinutes(1),
@@ -152,8 +155,8 @@ final class Server {
     Store store =
         Store.on(
             db,
-            settings.get(Settings.KEY_LIFETIME),
-            settings.get(Settings.RESULT_LIFETIME),
+            settings.get(WorkerSettings.KEY_LIFETIME),
+            settings.get(WorkerSettings.RESULT_LIFETIME),
             JwtSettings.issuer(settings).orElse(null));
 
     return LakeWiring.open(settings, store, metrics);
@@ -164,7 +167,7 @@ final class Server {
       return parser.join();
     } catch (CompletionException e) {
       throw new Settings.Invalid(
-          Settings.ENGINE_CLASSPATH_FILE.key()
+          WorkerSettings.ENGINE_CLASSPATH_FILE.key()
               + " does not lead to Spark's parser: "
               + e.getCause());
     }
@@ -174,8 +177,8 @@ final class Server {
     Pruner pruner =
         new Pruner(
             lake.store(),
-            settings.get(Settings.KEY_LIFETIME),
-            settings.get(Settings.EVENT_LIFETIME));
+            settings.get(WorkerSettings.KEY_LIFETIME),
+            settings.get(WorkerSettings.EVENT_LIFETIME));
     runner
         .temporal()
         .register(
@@ -184,15 +187,16 @@ final class Server {
                 lake,
                 runner.engine().spark(),
                 runner.runs(),
-                settings.get(Settings.RATIFY_ABORT_LIMIT)),
+                settings.get(WorkerSettings.RATIFY_ABORT_LIMIT)),
             new PruneActivity(pruner),
-            new Purge(lake, settings.get(Settings.DROP_RETENTION)));
+            new Purge(lake, settings.get(WorkerSettings.DROP_RETENTION)));
   }
 
   private static Api.Services services(Settings settings, Lake lake, Runner runner, Health health) {
     Reads.ResultLimit limit =
         new Reads.ResultLimit(
-            settings.get(Settings.RESULT_ROWS), (long) settings.get(Settings.RESULT_MIB) << 20);
+            settings.get(WorkerSettings.RESULT_ROWS),
+            (long) settings.get(WorkerSettings.RESULT_MIB) << 20);
     return new Api.Services(
         lake,
         runner.engine(),
@@ -201,8 +205,8 @@ final class Server {
         runner.changes(),
         runner.temporal().client(),
         health,
-        settings.get(Settings.ADMIN_TOKEN),
-        settings.find(Settings.TEMPORAL_UI_URL).orElse(null));
+        settings.get(WorkerSettings.ADMIN_TOKEN),
+        settings.find(WorkerSettings.TEMPORAL_UI_URL).orElse(null));
   }
 
   private static Javalin listening(
@@ -215,8 +219,8 @@ final class Server {
               .formatted(
                   port.key(),
                   settings.get(port),
-                  settings.get(Settings.HOST),
-                  Settings.HOST.key()));
+                  settings.get(WorkerSettings.HOST),
+                  WorkerSettings.HOST.key()));
     }
   }
 }

@@ -5,6 +5,7 @@ import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.TemporalSettings;
+import io.junction.worker.settings.WorkerSettings;
 import io.junction.workflows.PayloadKeys;
 import io.junction.workflows.Payloads;
 import io.temporal.client.WorkflowClient;
@@ -22,7 +23,7 @@ final class TemporalConnection {
   static WorkflowClient open(Settings settings) {
     WorkflowServiceStubsOptions.Builder options =
         WorkflowServiceStubsOptions.newBuilder()
-            .setTarget(settings.get(Settings.TEMPORAL_ADDRESS))
+            .setTarget(settings.get(WorkerSettings.TEMPORAL_ADDRESS))
             .setConnectionBackoffResetFrequency(Duration.ofSeconds(1));
     if (settings.get(TemporalSettings.TLS)) {
       options.setSslContext(tls(settings));
@@ -35,7 +36,7 @@ final class TemporalConnection {
     return WorkflowClient.newInstance(
         WorkflowServiceStubs.newServiceStubs(options.build()),
         WorkflowClientOptions.newBuilder()
-            .setNamespace(settings.get(Settings.TEMPORAL_NAMESPACE))
+            .setNamespace(settings.get(WorkerSettings.TEMPORAL_NAMESPACE))
             .setDataConverter(converter(settings))
             .build());
   }

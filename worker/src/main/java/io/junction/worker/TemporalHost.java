@@ -4,6 +4,7 @@ import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
+import io.junction.worker.settings.WorkerSettings;
 import io.junction.workflows.upkeep.AdoptWorkflow;
 import io.junction.workflows.upkeep.CensusWorkflow;
 import io.junction.workflows.upkeep.ForgetWorkflow;
@@ -44,7 +45,7 @@ final class TemporalHost {
 
   TemporalHost(Settings settings, MeterRegistry metrics) {
     this.settings = settings;
-    namespace = settings.get(Settings.TEMPORAL_NAMESPACE);
+    namespace = settings.get(WorkerSettings.TEMPORAL_NAMESPACE);
     client = TemporalConnection.open(settings);
     service = client.getWorkflowServiceStubs();
     factory =
@@ -105,7 +106,7 @@ final class TemporalHost {
     schedule(
         Schedules.RATIFY,
         Schedules.every(
-            settings.get(Settings.RATIFY_INTERVAL),
+            settings.get(WorkerSettings.RATIFY_INTERVAL),
             Schedules.RATIFY,
             RatifyWorkflow.class,
             Schedules.RATIFY_TIMEOUT,

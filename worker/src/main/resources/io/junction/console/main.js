@@ -35,6 +35,7 @@ async function route() {
     try {
       session.viewer = await get('/v1/viewer', signal);
     } catch (error) {
+      if (error.status === 403) return askForToken(error);
       if (!signal.aborted) fill(main, failure(error, route));
       return;
     }

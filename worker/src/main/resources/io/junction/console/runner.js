@@ -1,11 +1,12 @@
 // Sends a request under its key, and shows the statement until it ends.
 
-import { get, pause, post, withQuery } from './api.js';
+import { ApiError, get, pause, post, withQuery } from './api.js';
 import { card } from './card.js';
 import { fill, h } from './dom.js';
 import { dropKeyIfSpent, keyFor } from './keys.js';
 import { button, failure, loading, notice, panel } from './parts.js';
 import { session } from './session.js';
+import { sqlBlock } from './sql.js';
 
 const RESEND_AFTER_MILLIS = [300, 1000];
 
@@ -66,6 +67,7 @@ export class Runner {
         `${cause} Its key is kept, so sending it again cannot write twice.`,
         button('Send again', () => this.send(request), 'primary'),
       ),
+      request.body.sql && sqlBlock(request.body.sql),
     );
   }
 
@@ -80,6 +82,7 @@ export class Runner {
   async #follow(first, request, signal) {
     let statement = first;
     let drawn;
+    let outOfTouch = false;
     for (let looks = 0; ; looks++) {
       if (JSON.stringify(statement) !== drawn) {
         drawn = JSON.stringify(statement);
@@ -91,10 +94,12 @@ export class Runner {
       const path = `/v1/statements/${statement.id}?wait_seconds=${looks < 10 ? 0 : 1}`;
       try {
         statement = { ...(await get(path, signal)), replayed: first.replayed };
+        if (outOfTouch) fill(this.#aside);
+        outOfTouch = false;
       } catch (error) {
         if (!error.inDoubt) throw error;
         fill(this.#aside, notice('warn', 'Out of touch', `${error.message} Still trying.`));
-        drawn = null;
+        outOfTouch = true;
         await pause(2000, signal);
       }
     }
@@ -123,7 +128,7 @@ export class Runner {
         this.#offer('Undrop', `Brings back the table last dropped as ${table}.`, path, signal),
       );
     }
-    const changedRows = statement.snapshot_id && verb !== 'ALTER TABLE';
+    const changedRows = statement.snapshot_id && verb !== 'ALTER TABLE' && verb !== 'VOID';
     return (
       changedRows &&
       button('Undo…', () =>
@@ -172,6 +177,8 @@ async function submit(request, signal) {
       return await post(request.path, { ...request.body, wait_seconds: 0 }, signal, key);
     } catch (error) {
       if (error.code === 'idempotency-conflict') return holderOf(key, error, signal);
+      // An earlier send may have been accepted, whatever this one is told.
+      if (resent > 0 && error.status === 429) throw new ApiError(0, error.code, error.message);
       if (!error.inDoubt || resent === RESEND_AFTER_MILLIS.length) throw error;
       await pause(RESEND_AFTER_MILLIS[resent], signal);
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Json;
 import io.junction.ledger.access.Secret;
-import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerSettings;
 import java.util.List;
 import java.util.Map;
 import org.apache.logging.log4j.Level;
@@ -33,7 +33,7 @@ class LogLinesTest {
   @Test
   void aJsonEntryIsOneLineWithItsOperationAndNoSecret() {
     String written =
-        new LogLines(Settings.LogFormat.JSON, List.of(PASSWORD, "")).toSerializable(event);
+        new LogLines(WorkerSettings.LogFormat.JSON, List.of(PASSWORD, "")).toSerializable(event);
 
     assertThat(written).hasLineCount(1).contains("\"operation_id\":\"17\"");
     LogLines.Line line = Json.read(written, LogLines.Line.class);
@@ -43,7 +43,8 @@ class LogLinesTest {
 
   @Test
   void aTextEntryHasNoSecretAndCannotForgeAnother() {
-    String written = new LogLines(Settings.LogFormat.TEXT, List.of(PASSWORD)).toSerializable(event);
+    String written =
+        new LogLines(WorkerSettings.LogFormat.TEXT, List.of(PASSWORD)).toSerializable(event);
 
     assertThat(written).doesNotContain(PASSWORD, CREDENTIAL, "eyJ");
     assertThat(written.lines().filter(line -> !Character.isWhitespace(line.charAt(0))))

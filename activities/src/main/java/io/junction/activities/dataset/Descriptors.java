@@ -1,6 +1,7 @@
 package io.junction.activities.dataset;
 
 import io.junction.catalog.Lake;
+import io.junction.catalog.SparkTypes;
 import io.junction.contract.Json;
 import io.junction.contract.Origin;
 import io.junction.contract.StatementRequest;
@@ -41,9 +42,9 @@ public final class Descriptors {
   public TableDescriptor describe(
       Rights viewer, String name, long before, int limit, LongFunction<String> link) {
     Dataset table = new Tables(store).table(viewer, name, Privilege.TABLE_LIST);
-    List<Lineage.Entry> writes = new Lineage(store.db()).writes(table, before, limit + 1);
+    List<Lineage.Entry> writes = store.lineage().writes(table, before, limit + 1);
     TableMetadata metadata = lake.upstream().load(table);
-    Labels.Current labels = new Labels(store.db()).of(table);
+    Labels.Current labels = store.labels().of(table);
     Map<UUID, Optional<Dataset>> sources = new HashMap<>();
     return new TableDescriptor(
         table.fullName(),

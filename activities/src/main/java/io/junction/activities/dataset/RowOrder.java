@@ -2,6 +2,7 @@ package io.junction.activities.dataset;
 
 import static java.util.stream.Collectors.joining;
 
+import io.junction.catalog.SparkTypes;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
 import io.junction.ledger.index.Dataset;

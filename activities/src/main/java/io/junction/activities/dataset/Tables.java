@@ -4,7 +4,6 @@ import io.junction.activities.gate.Resolver;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.Store;
-import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Dataset;
@@ -20,16 +19,18 @@ public final class Tables {
 
   /** The table or view, if the caller passes the check. The decisions are recorded. */
   public Dataset checked(Rights rights, String name, Consumer<Dataset> check) {
-    try {
-      Dataset dataset =
-          Resolver.of(store, rights.subject().workspace()).visible(rights, Resolver.parse(name));
-      check.accept(dataset);
-      return dataset;
-    } finally {
-      store
-          .accessEvents()
-          .record(rights.subject(), rights.decisions(), AccessEvents.Source.GATE, null);
-    }
+    return store
+        .accessEvents()
+        .atGate(
+            rights,
+            null,
+            () -> {
+              Dataset dataset =
+                  Resolver.of(store, rights.subject().workspace())
+                      .visible(rights, Resolver.parse(name));
+              check.accept(dataset);
+              return dataset;
+            });
   }
 
   Dataset table(Rights rights, String name, Privilege needed) {

@@ -5,7 +5,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Openings;
 import io.junction.workflows.write.Plan;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,14 +25,14 @@ public final class Admissions {
     record Query(Scope scope) implements Entrance {}
   }
 
-  private final Ledger ledger;
+  private final Openings openings;
   private final Gate gate;
   private final Reversals reversals;
   private final Limits limits;
 
-  public Admissions(Ledger ledger, Gate gate, Reversals reversals, Limits limits) {
+  public Admissions(Openings openings, Gate gate, Reversals reversals, Limits limits) {
     this.reversals = reversals;
-    this.ledger = ledger;
+    this.openings = openings;
     this.gate = gate;
     this.limits = limits;
   }
@@ -71,7 +71,7 @@ public final class Admissions {
   private Optional<Entrance> known(
       Subject subject, @Nullable String key, StatementRequest request) {
     try {
-      return ledger.holderOfKey(subject, key, request).map(Entrance.Known::new);
+      return openings.holderOfKey(subject, key, request).map(Entrance.Known::new);
     } catch (JunctionException e) {
       if (e.code() == ErrorCode.IDEMPOTENCY_CONFLICT && gate.isQuery(request)) {
         return Optional.empty();

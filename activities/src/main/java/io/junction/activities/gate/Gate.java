@@ -8,10 +8,8 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.ledger.Store;
-import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
@@ -42,23 +40,23 @@ public final class Gate {
   public Scope admit(Subject subject, UUID statementId, StatementRequest request) {
     String sql =
         request.task() instanceof Task.Load load
-            ? LoadSql.of(load, new Uploads(store.db()).find(statementId))
+            ? LoadSql.of(load, store.uploads().find(statementId))
             : RequestRules.textOf(request);
     Facts facts = read(sql);
     RequestRules.checkParameters(facts, request.parameters());
     Rights rights = store.grants().rightsOf(subject);
-    try {
-      return authorize(
-          rights,
-          parser.engineText(sql),
-          facts,
-          resolver(rights, request.namespace()),
-          request.task() instanceof Task.Load);
-    } finally {
-      store
-          .accessEvents()
-          .record(subject, rights.decisions(), AccessEvents.Source.GATE, statementId);
-    }
+    return store
+        .accessEvents()
+        .atGate(
+            rights,
+            statementId,
+            () ->
+                authorize(
+                    rights,
+                    parser.engineText(sql),
+                    facts,
+                    resolver(rights, request.namespace()),
+                    request.task() instanceof Task.Load));
   }
 
   /** Whether the request is a query that the parser admits. */

@@ -11,13 +11,12 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.Task;
 import io.junction.ledger.Store;
-import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Dropped;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Securable;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Action;
@@ -83,7 +82,7 @@ public final class Reversals {
                         "The write's table "
                             + op.target()
                             + " is gone. If it was dropped, undrop it first."));
-    require(rights, statementId, () -> rights.require(Privilege.TABLE_WRITE_DATA, table));
+    require(rights, statementId, Privilege.TABLE_WRITE_DATA, table);
     AffectedRows rows = write.affectedRows();
     return new Undo(
         new Plan(
@@ -114,20 +113,19 @@ public final class Reversals {
     Dataset table =
         Optional.of(place.rest())
             .filter(rest -> rest.size() == 2)
-            .flatMap(
-                rest -> new Dropped(store.db()).latest(place.catalog(), rest.get(0), rest.get(1)))
+            .flatMap(rest -> store.dropped().latest(place.catalog(), rest.get(0), rest.get(1)))
             .orElseThrow(none);
     Rights rights = store.grants().rightsWith(subject, table);
     if (!rights.sees(table)) {
       throw none.get();
     }
-    require(rights, statementId, () -> rights.require(Privilege.TABLE_DROP, table));
+    require(rights, statementId, Privilege.TABLE_DROP, table);
     SchemaEntry schema =
         resolver
             .schemaOf(place)
             .orElseThrow(() -> Resolver.missing("schema", table.catalog() + "." + table.schema()));
     // The table's own grants cannot be revoked while it is dropped, so they alone are not enough.
-    require(rights, statementId, () -> rights.require(Privilege.TABLE_CREATE, schema));
+    require(rights, statementId, Privilege.TABLE_CREATE, schema);
     if (resolver.dataset(place).isPresent()) {
       throw taken(table);
     }
@@ -145,13 +143,15 @@ public final class Reversals {
         "The name " + dropped.fullName() + " is in use again. Rename what has it, then undrop.");
   }
 
-  private void require(Rights rights, UUID statementId, Runnable check) {
-    try {
-      check.run();
-    } finally {
-      store
-          .accessEvents()
-          .record(rights.subject(), rights.decisions(), AccessEvents.Source.GATE, statementId);
-    }
+  private void require(Rights rights, UUID statementId, Privilege privilege, Securable on) {
+    store
+        .accessEvents()
+        .atGate(
+            rights,
+            statementId,
+            () -> {
+              rights.require(privilege, on);
+              return on;
+            });
   }
 }

@@ -2,8 +2,8 @@ package io.junction.activities.load;
 
 import static java.util.stream.Collectors.joining;
 
-import io.junction.activities.dataset.SparkTypes;
 import io.junction.activities.gate.Resolver;
+import io.junction.catalog.SparkTypes;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
 import io.junction.ledger.dataset.Uploads;

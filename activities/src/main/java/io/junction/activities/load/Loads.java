@@ -58,7 +58,7 @@ public final class Loads {
 
   public Loads(Lake lake) {
     this.lake = lake;
-    this.uploads = new Uploads(lake.store().db());
+    this.uploads = lake.store().uploads();
   }
 
   /** Checks the file against the table and stores its rows under the id, or stores nothing. */

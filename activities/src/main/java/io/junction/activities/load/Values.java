@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.activities.dataset.ColumnNames;
-import io.junction.activities.dataset.SparkTypes;
+import io.junction.catalog.SparkTypes;
 import io.junction.contract.Json;
 import java.math.BigDecimal;
 import java.time.LocalTime;

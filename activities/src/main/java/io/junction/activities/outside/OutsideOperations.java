@@ -3,7 +3,7 @@ package io.junction.activities.outside;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.junction.activities.gate.Resolver;
+import io.junction.activities.dataset.Tables;
 import io.junction.activities.write.Runs;
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Fence;
@@ -17,7 +17,6 @@ import io.junction.contract.StatementError;
 import io.junction.contract.Text;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
-import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Secret;
@@ -55,17 +54,9 @@ public final class OutsideOperations {
       throw JunctionException.invalid(
           "\"claim_seconds\" is between 1 and " + LONGEST_CLAIM_SECONDS + ".");
     }
-    Dataset table;
-    try {
-      table =
-          Resolver.of(store, rights.subject().workspace())
-              .visible(rights, Resolver.parse(request.table()));
-      rights.require(Privilege.TABLE_WRITE_DATA, table);
-    } finally {
-      store
-          .accessEvents()
-          .record(rights.subject(), rights.decisions(), AccessEvents.Source.GATE, null);
-    }
+    Dataset table =
+        new Tables(store)
+            .checked(rights, request.table(), t -> rights.require(Privilege.TABLE_WRITE_DATA, t));
     if (table.isView()) {
       throw JunctionException.invalid(table.fullName() + " is a view. Claim a table.");
     }

@@ -14,7 +14,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -27,13 +26,9 @@ final class Census {
   private static final int MOST_LISTED = 1_000;
 
   private final Lake lake;
-  private final AtomicLong orphanGauge = new AtomicLong();
-  private final AtomicLong phantomGauge = new AtomicLong();
 
   Census(Lake lake) {
     this.lake = lake;
-    lake.metrics().gauge("junction.census.orphans", orphanGauge);
-    lake.metrics().gauge("junction.census.phantoms", phantomGauge);
   }
 
   Upkeep.CensusReport take(Runnable heartbeat) {
@@ -55,8 +50,7 @@ final class Census {
                 dotted(name)));
       }
     }
-    orphanGauge.set(tables.size());
-    phantomGauge.set(phantoms.size());
+
     if (!tables.isEmpty() || !phantoms.isEmpty()) {
       LOG.warn("The census found {} orphans and {} phantoms", tables.size(), phantoms.size());
     }

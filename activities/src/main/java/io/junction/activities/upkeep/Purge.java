@@ -7,7 +7,6 @@ import io.junction.catalog.fence.Proofs;
 import io.junction.catalog.upstream.Upstream;
 import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Dropped;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.OutsideEntries;
 import io.junction.workflows.upkeep.PurgeWorkflow;
@@ -36,7 +35,7 @@ public final class Purge implements PurgeWorkflow.Step {
     return Pulse.step(
         heartbeat -> {
           int purged = 0;
-          for (UUID id : new Dropped(store.db()).condemn(retention)) {
+          for (UUID id : store.dropped().condemn(retention)) {
             heartbeat.run();
             purged += store.datasets().find(id).filter(this::purge).isPresent() ? 1 : 0;
           }

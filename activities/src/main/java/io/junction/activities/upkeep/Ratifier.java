@@ -3,26 +3,17 @@ package io.junction.activities.upkeep;
 import io.junction.activities.bridge.SparkBridge;
 import io.junction.activities.load.ReceivedFile;
 import io.junction.activities.write.Runs;
-import io.junction.activities.write.Verdicts;
 import io.junction.catalog.Lake;
-import io.junction.catalog.fence.Proofs;
-import io.junction.catalog.fence.Signature;
-import io.junction.contract.ErrorCode;
-import io.junction.contract.JunctionException;
 import io.junction.contract.Proof;
-import io.junction.contract.StatementError;
 import io.junction.contract.Upkeep;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
-import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Verdict;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +24,7 @@ final class Ratifier {
 
   private final Lake lake;
   private final Store store;
+  private final Undriven verdicts;
   private final SparkBridge spark;
   private final Runs runs;
   private final int abortLimit;
@@ -40,6 +32,7 @@ final class Ratifier {
   Ratifier(Lake lake, SparkBridge spark, Runs runs, int abortLimit) {
     this.lake = lake;
     this.store = lake.store();
+    this.verdicts = new Undriven(lake);
     this.spark = spark;
     this.runs = runs;
     this.abortLimit = abortLimit;
@@ -53,7 +46,7 @@ final class Ratifier {
       for (Operation op : page) {
         heartbeat.run();
         if (undriven(op)) {
-          rulings.add(ruling(op, preview(op), false));
+          rulings.add(ruling(op, verdicts.preview(op), false));
         }
       }
       page = store.ledger().openAfter(page.get(page.size() - 1).id(), MOST_PER_CYCLE);
@@ -96,7 +89,7 @@ final class Ratifier {
       heartbeat.run();
       swept += lake.settlement().compensate(id);
     }
-    new Uploads(store.db()).sweep();
+    store.uploads().sweep();
     ReceivedFile.sweep();
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }
@@ -105,30 +98,8 @@ final class Ratifier {
     return op.workflowId() == null ? op.overdue() : !runs.running(op.workflowId());
   }
 
-  private Verdict preview(Operation op) {
-    if (op.intent() != Operation.IntentState.UNRESOLVED) {
-      return op.intent() == Operation.IntentState.LANDED
-          ? new Verdict.Committed(Proofs.landed(op))
-          : withoutLanding(op);
-    }
-    return orUnreachable(
-        () ->
-            switch (lake.fence().look(op)) {
-              case LANDED -> new Verdict.Committed(Proofs.landed(op));
-              case LOST -> withoutLanding(op);
-              case UNDECIDED ->
-                  open(
-                      Waiting.Reason.CATALOG,
-                      "Its commit is past the fence and not in the catalog yet. Applying sends it again.");
-              case UNVERIFIABLE ->
-                  open(
-                      Waiting.Reason.UNVERIFIABLE,
-                      "The history that would show its commit was removed from the upstream catalog.");
-            });
-  }
-
   private Upkeep.Ruling settle(Operation op, boolean holdAbsence) {
-    Verdict verdict = lake.settlement().confirm(op.id(), op.attempt(), this::withoutLanding);
+    Verdict verdict = lake.settlement().confirm(op.id(), op.attempt(), verdicts::withoutLanding);
     store.attempts().sparkSession(op.id(), op.attempt()).ifPresent(spark::release);
     if (holdAbsence && restsOnAbsence(verdict)) {
       store
@@ -143,61 +114,6 @@ final class Ratifier {
     lake.settlement().close(op.id(), verdict);
     runs.passTurn(op.id());
     return ruling(op, verdict, !store.ledger().get(op.id()).open());
-  }
-
-  private Verdict withoutLanding(Operation op) {
-    if (op.claimSeconds() != null) {
-      Optional<String> doubt = doubtAbout(op);
-      if (doubt.isPresent()) {
-        return open(Waiting.Reason.UNVERIFIABLE, doubt.get());
-      } else if (!store.outside().credentialUsed(op.id())) {
-        return orUnreachable(() -> expiredClaim(op));
-      }
-    }
-
-    StatementError error =
-        op.cancelRequested()
-            ? Verdicts.cancelled()
-            : StatementError.of(
-                ErrorCode.ABANDONED,
-                "The write's "
-                    + (op.workflowId() == null ? "writer went away" : "workflow was ended")
-                    + ", and nothing landed. Send it again.");
-    return new Verdict.Aborted(op.attempt(), error, Proofs.nothingLanded(op));
-  }
-
-  /** Why a claim's write may have landed under no id or another, whatever the fence knows. */
-  private Optional<String> doubtAbout(Operation claim) {
-    if (!claim.attributable()) {
-      return Optional.of(
-          "Its writer bypasses the face, so no snapshot carries its id. Its writer closes it, or an operator reconciles it.");
-    }
-    return store.outside().strayCommitsSince(claim).stream()
-        .findFirst()
-        .map(
-            stray ->
-                "Operation "
-                    + stray.id()
-                    + " is an ambiguous or unclaimed commit by the same principal, and might be it.");
-  }
-
-  private Verdict expiredClaim(Operation claim) {
-    Optional<ClaimWindow> window = ClaimWindow.of(lake, claim);
-    if (window.isEmpty()
-        || window.get().expired() > 0
-        || window.get().inside().stream().anyMatch(s -> Signature.operationOf(s).isEmpty())) {
-      return open(
-          Waiting.Reason.UNVERIFIABLE,
-          "The table has an unsigned snapshot from the claim's window, or has lost history of it.");
-    }
-    return new Verdict.Aborted(
-        claim.attempt(),
-        StatementError.of(ErrorCode.ABANDONED, "The claim expired, and nothing landed under it."),
-        new Proof(
-            Proof.Kind.ABSENCE,
-            "The catalog shows no snapshot that could be this operation's "
-                + window.get().describe()
-                + "."));
   }
 
   private Upkeep.Ruling ruling(Operation op, Verdict verdict, boolean applied) {
@@ -230,17 +146,5 @@ final class Ratifier {
   private static boolean restsOnAbsence(Verdict verdict) {
     return verdict instanceof Verdict.Aborted aborted
         && aborted.proof().kind() == Proof.Kind.ABSENCE;
-  }
-
-  private static Verdict orUnreachable(Supplier<Verdict> look) {
-    try {
-      return look.get();
-    } catch (JunctionException away) {
-      return open(Waiting.Reason.CATALOG, away.detail());
-    }
-  }
-
-  private static Verdict open(Waiting.Reason reason, String why) {
-    return new Verdict.Unsettled(Waiting.of(reason, why));
   }
 }

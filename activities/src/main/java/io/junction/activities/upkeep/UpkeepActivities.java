@@ -23,7 +23,7 @@ public final class UpkeepActivities implements UpkeepSteps {
     reconciler = new Reconciler(lake);
     census = new Census(lake);
     repairs = new Repairs(lake);
-    reports = new UpkeepReports(lake.store().db());
+    reports = lake.store().upkeepReports();
   }
 
   @Override

@@ -18,8 +18,6 @@ import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.dataset.Lineage;
-import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Action;
@@ -125,9 +123,9 @@ final class Execution {
       if (!store.attempts().bind(claim, credential, session.id(), scope.admitted())) {
         return Verdicts.revoked();
       }
-      new Lineage(store.db()).record(claim, scope.sources());
+      store.lineage().record(claim, scope.sources());
       Optional<EngineReport> unsent =
-          load ? Loads.send(new Uploads(store.db()), op.id(), session, goOn) : Optional.empty();
+          load ? Loads.send(store.uploads(), op.id(), session, goOn) : Optional.empty();
       EngineReport report =
           unsent
               .or(() -> counting.count(session, request.parameters(), goOn))

@@ -7,7 +7,6 @@ import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Dropped;
 import io.junction.ledger.operation.Operation;
 import io.junction.workflows.write.Claim;
 import io.junction.workflows.write.EngineReport;
@@ -34,7 +33,7 @@ final class Undropping {
                     || !store.ledger().lock(op.id()).mayCommit(claim.attempt())) {
                   return Verdicts.revoked();
                 } else if (!table.id().equals(op.datasetId())
-                    || !new Dropped(store.db()).restore(table, undrop.schema())) {
+                    || !store.dropped().restore(table, undrop.schema())) {
                   throw new JunctionException(
                       ErrorCode.CONFLICT,
                       "The dropped table "

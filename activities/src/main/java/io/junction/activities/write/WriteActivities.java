@@ -96,7 +96,7 @@ public final class WriteActivities implements WriteSteps {
                 .history()
                 .brief(
                     store
-                        .ledger()
+                        .openings()
                         .open(
                             subject(request.actor()),
                             request,

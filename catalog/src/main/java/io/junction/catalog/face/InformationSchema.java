@@ -1,10 +1,10 @@
 package io.junction.catalog.face;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.junction.catalog.Lake;
+import io.junction.catalog.SparkTypes;
 import io.junction.catalog.upstream.Upstream;
 import io.junction.contract.Json;
 import io.junction.ledger.Store;
@@ -17,10 +17,8 @@ import io.junction.ledger.index.SchemaEntry;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -103,7 +101,7 @@ public final class InformationSchema {
               return row(dataset)
                   .add(field.name())
                   .add(String.valueOf(i + 1))
-                  .add(sqlType(field.type()))
+                  .add(SparkTypes.ddl(field.type()))
                   .add(field.isOptional() ? "YES" : "NO")
                   .add(field.doc());
             });
@@ -118,7 +116,7 @@ public final class InformationSchema {
       Type type =
           columns.get(i).equals(POSITION) ? Types.IntegerType.get() : Types.StringType.get();
       fields.add(Types.NestedField.optional(i + 1, columns.get(i), type));
-      select.add("CAST(r[" + i + "] AS " + sqlType(type) + ") AS " + columns.get(i));
+      select.add("CAST(r[" + i + "] AS " + SparkTypes.ddl(type) + ") AS " + columns.get(i));
     }
     String sql =
         "SELECT "
@@ -151,28 +149,5 @@ public final class InformationSchema {
 
   private static List<String> after(List<String> first, String... rest) {
     return Stream.concat(first.stream(), Stream.of(rest)).toList();
-  }
-
-  /** The type as Spark spells it. */
-  private static String sqlType(Type type) {
-    return switch (type.typeId()) {
-      case LONG -> "BIGINT";
-      case UUID -> "STRING";
-      case FIXED -> "BINARY";
-      case TIMESTAMP ->
-          ((Types.TimestampType) type).shouldAdjustToUTC() ? "TIMESTAMP" : "TIMESTAMP_NTZ";
-      case LIST -> "ARRAY<" + sqlType(type.asListType().elementType()) + ">";
-      case MAP ->
-          "MAP<"
-              + sqlType(type.asMapType().keyType())
-              + ", "
-              + sqlType(type.asMapType().valueType())
-              + ">";
-      case STRUCT ->
-          type.asStructType().fields().stream()
-              .map(f -> f.name() + ": " + sqlType(f.type()))
-              .collect(joining(", ", "STRUCT<", ">"));
-      default -> type.toString().toUpperCase(Locale.ROOT).replace(" ", "");
-    };
   }
 }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,15 @@ public final class AccessEvents {
 
   public AccessEvents(Database db) {
     this.db = db;
+  }
+
+  /** Runs a check of the gate's, and records its decisions whether it passes or refuses. */
+  public <T> T atGate(Rights rights, @Nullable UUID statementId, Supplier<T> check) {
+    try {
+      return check.get();
+    } finally {
+      record(rights.subject(), rights.decisions(), Source.GATE, statementId);
+    }
   }
 
   public void record(

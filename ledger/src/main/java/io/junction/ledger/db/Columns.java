@@ -15,7 +15,6 @@ import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.argument.ArgumentFactory;
 import org.jdbi.v3.core.mapper.RowMapper;
-import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.StatementExceptions;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ public final class Columns {
 
   /** Maps columns to a record's components by name. */
   public static <T> RowMapper<T> to(Class<T> type) {
-    return ConstructorMapper.of(type);
+    return new RecordMapper<>(type);
   }
 
   static Jdbi install(Jdbi jdbi) {

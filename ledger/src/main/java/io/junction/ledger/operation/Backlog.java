@@ -33,4 +33,8 @@ public record Backlog(List<Group> groups) {
         .findFirst()
         .orElse(new Group(reason, 0, 0));
   }
+
+  public long oldestSeconds() {
+    return groups.stream().mapToLong(Group::oldestSeconds).max().orElse(0);
+  }
 }

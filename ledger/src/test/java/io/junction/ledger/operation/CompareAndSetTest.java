@@ -181,7 +181,7 @@ class CompareAndSetTest {
             false,
             List.of());
     return store
-        .ledger()
+        .openings()
         .open(
             ana,
             new WriteRequest(UUID.randomUUID(), ana.actor(), key, REQUEST, "api"),

@@ -175,7 +175,9 @@ final class Statements {
                 .ledger()
                 .find(id)
                 .map(Operation::id)
-                .or(() -> store.ledger().holderOfKey(subject, request.key(), request.statement()));
+                .or(
+                    () ->
+                        store.openings().holderOfKey(subject, request.key(), request.statement()));
     Optional<UUID> entry = changes.await(id, Duration.ofMillis(300), opened, Optional::isPresent);
     if (entry.isPresent()) {
       return entry.get();

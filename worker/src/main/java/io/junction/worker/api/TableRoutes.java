@@ -35,7 +35,7 @@ final class TableRoutes {
 
   TableRoutes(Api.Services services) {
     tables = new Tables(services.lake().store());
-    labels = new Labels(services.lake().store().db());
+    labels = services.lake().store().labels();
     descriptors = new Descriptors(services.lake());
     rows = new TableRows(services.lake(), services.engine(), services.reads());
     loads = new LoadRoute(services);

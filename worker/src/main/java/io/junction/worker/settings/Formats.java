@@ -3,6 +3,7 @@ package io.junction.worker.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.junction.contract.Coded;
 import io.junction.ledger.access.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.File;
@@ -13,7 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -102,5 +106,38 @@ final class Formats {
       throw new IllegalArgumentException(
           "it must name a text file that can be read (" + e.getClass().getSimpleName() + ")");
     }
+  }
+
+  static Function<String, Integer> between(int least, int most) {
+    return text -> {
+      if (!text.matches("[0-9]{1,10}")
+          || Long.parseLong(text) < least
+          || Long.parseLong(text) > most) {
+        throw new IllegalArgumentException(
+            "it must be a whole number from " + least + " to " + most);
+      }
+      return Integer.parseInt(text);
+    };
+  }
+
+  static Duration seconds(String text) {
+    return Duration.ofSeconds(between(1, Integer.MAX_VALUE).apply(text));
+  }
+
+  static <E extends Enum<E> & Coded> Function<String, E> oneOf(Class<E> type) {
+    return text ->
+        Coded.parse(type, text.toLowerCase(Locale.ROOT))
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "it must be one of "
+                            + Stream.of(type.getEnumConstants()).map(e -> e.code()).toList()));
+  }
+
+  static String startingWith(String text, String prefix) {
+    if (!text.startsWith(prefix)) {
+      throw new IllegalArgumentException("it must start with " + prefix);
+    }
+    return text;
   }
 }

@@ -10,32 +10,30 @@ import java.util.Set;
 /** The identity provider whose JWTs the API and the face accept. */
 public final class JwtSettings {
   static final Setting<String> ISSUER =
-      Settings.declare(
-          "JWT_ISSUER", "", s -> s, "The `iss` of the JWTs to accept; without it, none is");
+      Setting.of("JWT_ISSUER", "", s -> s, "The `iss` of the JWTs to accept; without it, none is");
   static final Setting<URI> KEYS_URL =
-      Settings.declare(
+      Setting.of(
           "JWT_KEYS_URL",
           "",
           JwtSettings::keysUrl,
           "The issuer's key set (its `jwks_uri`), over HTTPS or on loopback");
   static final Setting<String> AUDIENCE =
-      Settings.declare("JWT_AUDIENCE", "", s -> s, "What a JWT's `aud` must include");
+      Setting.of("JWT_AUDIENCE", "", s -> s, "What a JWT's `aud` must include");
   static final Setting<Set<JWSAlgorithm>> ALGORITHMS =
-      Settings.declare(
+      Setting.of(
           "JWT_ALGORITHMS",
           "RS256,ES256",
           Issuer::algorithms,
           "The signatures to accept, of the RS, PS and ES families");
   static final Setting<String> WORKSPACE_CLAIM =
-      Settings.declare(
-          "JWT_WORKSPACE_CLAIM", "workspace", s -> s, "The claim that names the workspace");
+      Setting.of("JWT_WORKSPACE_CLAIM", "workspace", s -> s, "The claim that names the workspace");
   static final Setting<String> PRINCIPAL_CLAIM =
-      Settings.declare("JWT_PRINCIPAL_CLAIM", "sub", s -> s, "The claim that names the principal");
+      Setting.of("JWT_PRINCIPAL_CLAIM", "sub", s -> s, "The claim that names the principal");
+
+  static final List<Setting<?>> ALL =
+      List.of(ISSUER, KEYS_URL, AUDIENCE, ALGORITHMS, WORKSPACE_CLAIM, PRINCIPAL_CLAIM);
 
   private JwtSettings() {}
-
-  /** Calling it initializes this class, which declares its settings. */
-  static void declareAll() {}
 
   public static Optional<Issuer> issuer(Settings settings) {
     return settings

@@ -11,71 +11,85 @@ import java.util.stream.Stream;
 /** The settings of the tables' storage and of the upstream catalog. */
 public final class LakeSettings {
   public static final Setting<String> WAREHOUSE =
-      Settings.declare(
+      Setting.of(
           "WAREHOUSE",
           null,
           LakeSettings::location,
           "Where new tables go: `s3://bucket/prefix`, or an absolute directory that Spark and the workers share");
   public static final Setting<String> S3_REGION =
-      Settings.declare(
+      Setting.of(
           "S3_REGION",
           "",
           LakeSettings::region,
           "The S3 store's region; needed for any table in S3");
   public static final Setting<URI> S3_ENDPOINT =
-      Settings.declare(
+      Setting.of(
           "S3_ENDPOINT",
           "",
           LakeSettings::origin,
           "An S3 store other than Amazon's, as `https://host:port`; workers and engines all use this address");
   public static final Setting<Boolean> S3_PATH_STYLE =
-      Settings.declare(
+      Setting.of(
           "S3_PATH_STYLE",
           "",
           Formats::truth,
           "Whether the bucket goes in the path and not in the host name; without it, `true` if an endpoint is set");
   public static final Setting<String> S3_ACCESS_KEY_ID =
-      Settings.declare(
+      Setting.of(
           "S3_ACCESS_KEY_ID",
           "",
           s -> s,
           "The id of the worker's key to S3; without it, the AWS SDK's default credentials");
   public static final Setting<Secret> S3_SECRET_ACCESS_KEY =
-      Settings.declare("S3_SECRET_ACCESS_KEY", "", Secret::new, "That key's secret");
+      Setting.of("S3_SECRET_ACCESS_KEY", "", Secret::new, "That key's secret");
   public static final Setting<String> UPSTREAM_URL =
-      Settings.declare(
+      Setting.of(
           "UPSTREAM_URL",
           "",
           s -> url(s).toString(),
           "An Iceberg REST catalog; without it, Iceberg's JdbcCatalog in the ledger's database");
   public static final Setting<String> UPSTREAM_WAREHOUSE =
-      Settings.declare("UPSTREAM_WAREHOUSE", "", s -> s, "The `warehouse` to ask that catalog for");
+      Setting.of("UPSTREAM_WAREHOUSE", "", s -> s, "The `warehouse` to ask that catalog for");
   public static final Setting<String> UPSTREAM_PREFIX =
-      Settings.declare(
+      Setting.of(
           "UPSTREAM_PREFIX", "", s -> s, "The prefix of its paths, if it does not name one itself");
   public static final Setting<Secret> UPSTREAM_TOKEN =
-      Settings.declare("UPSTREAM_TOKEN", "", Formats::token, "A bearer token for it");
+      Setting.of("UPSTREAM_TOKEN", "", Formats::token, "A bearer token for it");
   public static final Setting<String> UPSTREAM_CLIENT_ID =
-      Settings.declare(
+      Setting.of(
           "UPSTREAM_CLIENT_ID",
           "",
           LakeSettings::clientId,
           "An OAuth2 client for it, in place of a token");
   public static final Setting<Secret> UPSTREAM_CLIENT_SECRET =
-      Settings.declare("UPSTREAM_CLIENT_SECRET", "", Secret::new, "That client's secret");
+      Setting.of("UPSTREAM_CLIENT_SECRET", "", Secret::new, "That client's secret");
   public static final Setting<String> UPSTREAM_TOKEN_URL =
-      Settings.declare(
+      Setting.of(
           "UPSTREAM_TOKEN_URL",
           "",
           s -> url(s).toString(),
           "Where that client gets its tokens; without it, the catalog's own `v1/oauth/tokens`");
   public static final Setting<String> UPSTREAM_SCOPE =
-      Settings.declare("UPSTREAM_SCOPE", "catalog", s -> s, "The scope that the client asks for");
+      Setting.of("UPSTREAM_SCOPE", "catalog", s -> s, "The scope that the client asks for");
+
+  static final List<Setting<?>> ALL =
+      List.of(
+          WAREHOUSE,
+          S3_REGION,
+          S3_ENDPOINT,
+          S3_PATH_STYLE,
+          S3_ACCESS_KEY_ID,
+          S3_SECRET_ACCESS_KEY,
+          UPSTREAM_URL,
+          UPSTREAM_WAREHOUSE,
+          UPSTREAM_PREFIX,
+          UPSTREAM_TOKEN,
+          UPSTREAM_CLIENT_ID,
+          UPSTREAM_CLIENT_SECRET,
+          UPSTREAM_TOKEN_URL,
+          UPSTREAM_SCOPE);
 
   private LakeSettings() {}
-
-  /** Calling it initializes this class, which declares its settings. */
-  static void declareAll() {}
 
   /** What is wrong between settings that are each valid. */
   static List<String> faults(Settings settings) {
@@ -106,7 +120,7 @@ public final class LakeSettings {
     if (S3Path.of(text).filter(path -> path.bucket().isEmpty() || !path.plain()).isPresent()) {
       throw new IllegalArgumentException("it must look like s3://bucket/prefix");
     }
-    return text.contains(":/") ? text : Settings.startingWith(text, "/");
+    return text.contains(":/") ? text : Formats.startingWith(text, "/");
   }
 
   private static String region(String text) {

@@ -11,38 +11,42 @@ final class Reachability {
   static List<String> faults(Settings settings) {
     List<String> faults = new ArrayList<>();
     if (settings.plays(WorkerRole.FACE)
-        && settings.get(Settings.API_PORT).equals(settings.get(Settings.FACE_PORT))) {
-      faults.add(Settings.FACE_PORT.key() + " must differ from " + Settings.API_PORT.key() + ".");
+        && settings.get(WorkerSettings.API_PORT).equals(settings.get(WorkerSettings.FACE_PORT))) {
+      faults.add(
+          WorkerSettings.FACE_PORT.key()
+              + " must differ from "
+              + WorkerSettings.API_PORT.key()
+              + ".");
     }
     if (!settings.runsStatements()) {
       return faults;
     }
-    String spark = settings.get(Settings.SPARK_URL);
-    if (settings.has(Settings.SPARK_CA_FILE) && !spark.contains(";use_ssl=true")) {
+    String spark = settings.get(WorkerSettings.SPARK_URL);
+    if (settings.has(WorkerSettings.SPARK_CA_FILE) && !spark.contains(";use_ssl=true")) {
       faults.add(
-          Settings.SPARK_CA_FILE.key()
+          WorkerSettings.SPARK_CA_FILE.key()
               + " needs ;use_ssl=true in "
-              + Settings.SPARK_URL.key()
+              + WorkerSettings.SPARK_URL.key()
               + ".");
     }
-    if (settings.has(Settings.SPARK_TOKEN) && spark.contains(";token=")) {
+    if (settings.has(WorkerSettings.SPARK_TOKEN) && spark.contains(";token=")) {
       faults.add(
-          Settings.SPARK_TOKEN.key()
+          WorkerSettings.SPARK_TOKEN.key()
               + " is set, and "
-              + Settings.SPARK_URL.key()
+              + WorkerSettings.SPARK_URL.key()
               + " has a token too. Keep one.");
     }
-    if (!settings.has(Settings.FACE_URL)) {
-      String host = settings.get(Settings.HOST);
+    if (!settings.has(WorkerSettings.FACE_URL)) {
+      String host = settings.get(WorkerSettings.HOST);
       boolean onlyHere = Formats.isLoopback(host) || host.matches("0\\.0\\.0\\.0|::");
       if (!settings.plays(WorkerRole.FACE)) {
         faults.add(
-            Settings.FACE_URL.key()
+            WorkerSettings.FACE_URL.key()
                 + " is not set, and this worker has no face for Spark to reach.");
       } else if (onlyHere && !Formats.isLoopback(URI.create(spark).getHost())) {
         faults.add(
             "%s is not set, and Spark on another host cannot reach the face at %s."
-                .formatted(Settings.FACE_URL.key(), host));
+                .formatted(WorkerSettings.FACE_URL.key(), host));
       }
     }
     return faults;

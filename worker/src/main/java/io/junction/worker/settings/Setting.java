@@ -1,5 +1,6 @@
 package io.junction.worker.settings;
 
+import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,4 +18,17 @@ public record Setting<T>(
     @Nullable String fallback,
     Function<String, T> parser,
     String description,
-    Set<WorkerRole> neededBy) {}
+    Set<WorkerRole> neededBy) {
+
+  static <T> Setting<T> of(
+      String name, @Nullable String fallback, Function<String, T> parser, String description) {
+    return new Setting<>(
+        "JUNCTION_" + name, fallback, parser, description, EnumSet.allOf(WorkerRole.class));
+  }
+
+  /** A setting that these roles require, and the others do without. */
+  static <T> Setting<T> requiredFor(
+      Set<WorkerRole> roles, String name, Function<String, T> parser, String description) {
+    return new Setting<>("JUNCTION_" + name, null, parser, description, roles);
+  }
+}

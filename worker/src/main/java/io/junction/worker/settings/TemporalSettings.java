@@ -10,45 +10,44 @@ import java.util.stream.Stream;
 /** How the connection to Temporal is secured, and what Temporal stores. */
 public final class TemporalSettings {
   public static final Setting<Boolean> TLS =
-      Settings.declare(
-          "TEMPORAL_TLS", "false", Formats::truth, "Whether to reach Temporal over TLS");
+      Setting.of("TEMPORAL_TLS", "false", Formats::truth, "Whether to reach Temporal over TLS");
   public static final Setting<Path> CA_FILE =
-      Settings.declare(
+      Setting.of(
           "TEMPORAL_CA_FILE",
           "",
           Formats::certificates,
           "The certificates, in PEM, that vouch for Temporal; without it, those that the JVM trusts");
   public static final Setting<String> SERVER_NAME =
-      Settings.declare(
+      Setting.of(
           "TEMPORAL_SERVER_NAME",
           "",
           TemporalSettings::hostName,
           "The name in Temporal's certificate, if it is not the address's host");
   public static final Setting<Path> CERT_FILE =
-      Settings.declare(
+      Setting.of(
           "TEMPORAL_CERT_FILE",
           "",
           Formats::certificates,
           "A client certificate for Temporal, with its chain, in PEM");
   public static final Setting<Path> KEY_FILE =
-      Settings.declare(
+      Setting.of(
           "TEMPORAL_KEY_FILE",
           "",
           Formats::privateKey,
           "That certificate's key: unencrypted PKCS #8, in PEM");
   public static final Setting<Secret> API_KEY =
-      Settings.declare("TEMPORAL_API_KEY", "", Formats::token, "An API key for Temporal");
+      Setting.of("TEMPORAL_API_KEY", "", Formats::token, "An API key for Temporal");
   public static final Setting<Secret> PAYLOAD_KEYS =
-      Settings.declare(
+      Setting.of(
           "PAYLOAD_KEYS",
           "",
           TemporalSettings::payloadKeys,
           "Keys that encrypt Temporal's histories, as `name:key,name:key`; the first encrypts");
 
-  private TemporalSettings() {}
+  static final List<Setting<?>> ALL =
+      List.of(TLS, CA_FILE, SERVER_NAME, CERT_FILE, KEY_FILE, API_KEY, PAYLOAD_KEYS);
 
-  /** Calling it initializes this class, which declares its settings. */
-  static void declareAll() {}
+  private TemporalSettings() {}
 
   static List<String> faults(Settings settings) {
     List<String> faults = new ArrayList<>(settings.together(CERT_FILE, KEY_FILE));

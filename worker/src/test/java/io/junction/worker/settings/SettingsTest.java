@@ -45,13 +45,19 @@ class SettingsTest {
 
     Settings settings =
         Settings.load(
-            Map.of("JUNCTION_API_PORT", "2", "JUNCTION_ENGINE_CLASSPATH_FILE", file.toString()),
+            Map.of(
+                "JUNCTION_API_PORT",
+                "2",
+                "JUNCTION_FACE_PORT",
+                "tcp://service:8181",
+                "JUNCTION_ENGINE_CLASSPATH_FILE",
+                file.toString()),
             file);
 
-    assertThat(settings.get(Settings.POSTGRES_URL).password()).isEqualTo("p@ss");
-    assertThat(settings.get(Settings.SPARK_URL)).isEqualTo("sc://localhost");
-    assertThat(settings.get(Settings.API_PORT)).isEqualTo(2);
-    assertThat(settings.get(Settings.RATIFY_INTERVAL)).hasSeconds(30);
+    assertThat(settings.get(WorkerSettings.POSTGRES_URL).password()).isEqualTo("p@ss");
+    assertThat(settings.get(WorkerSettings.SPARK_URL)).isEqualTo("sc://localhost");
+    assertThat(settings.get(WorkerSettings.API_PORT)).isEqualTo(2);
+    assertThat(settings.get(WorkerSettings.RATIFY_INTERVAL)).hasSeconds(30);
   }
 
   @Test

@@ -1,4 +1,4 @@
-package io.junction.activities.dataset;
+package io.junction.catalog;
 
 import static java.util.stream.Collectors.joining;
 
@@ -44,7 +44,7 @@ public final class SparkTypes {
   }
 
   /** Whether Spark can sort by it. */
-  static boolean sortable(Type type) {
+  public static boolean sortable(Type type) {
     return type.isNestedType()
         ? !type.isMapType()
             && type.asNestedType().fields().stream().allMatch(field -> sortable(field.type()))
