@@ -17,9 +17,16 @@ import java.util.regex.Pattern;
 public final class Programs {
   /**
    * A system property for stacks that last minutes. Their JVMs then skip the optimizing compiler,
-   * which on two cores costs more than it saves in that time.
+   * which on two cores costs more than it saves in that time, and the verifier, which takes a
+   * quarter of their start.
    */
   public static final String SHORT_LIVED = "junction.short-lived";
+
+  public static final List<String> SHORT_LIVED_FLAGS =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote");
 
   private Programs() {}
 
@@ -39,7 +46,7 @@ public final class Programs {
     line.add("-Dfile.encoding=UTF-8");
     line.addAll(flags);
     if (Boolean.getBoolean(SHORT_LIVED)) {
-      line.add("-XX:TieredStopAtLevel=1");
+      line.addAll(SHORT_LIVED_FLAGS);
     }
     line.add(mainClass);
     ProcessBuilder command = new ProcessBuilder(line);

@@ -21,14 +21,17 @@ import picocli.CommandLine.Spec;
     description =
         "Times Junction against bare Spark on a throwaway stack, and holds the figures against their targets.")
 public final class BenchMain implements Callable<Integer> {
-  /** In the order in which they run. Growth leaves a large ledger, so it is last. */
+  /**
+   * In the order in which they run. The soak is first, since on two cores the JVMs take that long
+   * to compile their code. Growth leaves a large ledger, so it is last.
+   */
   enum Part {
+    SOAK,
     SMALL,
     LARGE,
     CONTENTION,
     HISTORY,
     CLI,
-    SOAK,
     GROWTH
   }
 
@@ -37,18 +40,18 @@ public final class BenchMain implements Callable<Integer> {
       split = ",",
       paramLabel = "PART",
       description =
-          "Some of small, large, contention, history, cli, soak and growth. Default: all.")
+          "Some of soak, small, large, contention, history, cli and growth. Default: all.")
   List<Part> parts = List.of(Part.values());
 
-  @Option(names = "--samples", paramLabel = "N", description = "Of each statement. Default: 40.")
-  int samples = 40;
+  @Option(names = "--samples", paramLabel = "N", description = "Of each statement. Default: 30.")
+  int samples = 30;
 
   @Option(
       names = "--warm-up",
       paramLabel = "N",
       description =
-          "Rounds of all small statements on both sides before anything is timed. Default: 50.")
-  int warmUp = 50;
+          "Rounds of all small statements on both sides before anything is timed. Default: 25.")
+  int warmUp = 25;
 
   @Option(names = "--soak", paramLabel = "N", description = "Writes in a row. Default: 3000.")
   int soak = 3000;

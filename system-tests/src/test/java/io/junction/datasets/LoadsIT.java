@@ -14,6 +14,7 @@ import io.junction.contract.RowsRequest;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
+import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
@@ -85,6 +86,7 @@ class LoadsIT {
   }
 
   @Test
+  @Alongside
   void aRefusedLoadLeavesNothing() throws SQLException {
     lake.ok("CREATE TABLE t (id INT, day DATE, note STRING)");
     // Long enough for chunks to be staged before the bad line is read.
@@ -151,6 +153,7 @@ class LoadsIT {
   }
 
   @Test
+  @Alongside
   void everyTypeComesBackFromItsOwnStream() throws IOException {
     lake.ok(
         """

@@ -1,5 +1,6 @@
 package io.junction.deployment;
 
+import io.junction.local.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,8 @@ record Program(
     Path directory, List<String> line, Map<String, String> environment, BooleanSupplier up)
     implements io.junction.local.Server {
   /** These processes live for a minute, on two cores. */
-  static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+  static final String SHORT_LIVED =
+      String.join(" ", Programs.SHORT_LIVED_FLAGS) + " -XX:+UseSerialGC";
 
   @Override
   public ProcessBuilder command() {

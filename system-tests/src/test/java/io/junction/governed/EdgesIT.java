@@ -7,6 +7,7 @@ import io.junction.contract.Parameter;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
+import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
 import java.time.Duration;
@@ -27,6 +28,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void aViewNamesATableInFullWhereSparkWouldResolveItForTheReader() {
     refused(
             ErrorCode.VERB_NOT_ALLOWED,
@@ -45,6 +47,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void aWriterWithoutReadLearnsNothingByAConditionOrAViewsText() {
     runs("CREATE VIEW v AS SELECT 'secret' AS s");
     String token = lake.token("ana", "member");
@@ -61,6 +64,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void aHiddenCatalogIsLikeAMissingOne() {
     lake.outside().post("/v1/catalogs", "{\"name\": \"secret\"}");
     Outside face = new Outside(lake.worker().face(), lake.token("ana", "member"));
@@ -74,6 +78,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void aSchemasOwnerSeesCreatesInItAndAnAmbiguousGrantIsRefused() {
     runs("CREATE SCHEMA t");
     refused(ErrorCode.INVALID_REQUEST, "a grant on t", () -> grant("ana", "TABLE_LIST", "t"))
@@ -89,6 +94,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void extremeValuesAreExactOrRefused() {
     answer("SELECT DATE '9999-12-31' - DATE '2026-01-01'")
         .containsExactly(
@@ -111,6 +117,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void theLessUsualStatementsRun() {
     runs(
         "ALTER TABLE t SET IDENTIFIER FIELDS id",
@@ -133,6 +140,7 @@ class EdgesIT extends Governed {
   }
 
   @Test
+  @Alongside
   void aTableWithSeveralPartitionSpecsKeepsItsNullRows() {
     runs(
         "ALTER TABLE t ADD PARTITION FIELD bucket(2, id)",

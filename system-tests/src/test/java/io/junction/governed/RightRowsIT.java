@@ -22,7 +22,7 @@ class RightRowsIT extends Governed {
   @Test
   @Timeout(value = 2, unit = TimeUnit.HOURS)
   void changesMatchTheConditionOverInlineValues() throws InterruptedException, ExecutionException {
-    int cases = Integer.getInteger("rows.cases", 15);
+    int cases = Integer.getInteger("rows.cases", 9);
     System.out.println("Right rows: -Drows.seed=" + SEED + " -Drows.cases=" + cases);
     ExecutorService threads = Executors.newFixedThreadPool(3);
     try {

@@ -6,6 +6,7 @@ import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
+import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import java.util.List;
 import org.apache.iceberg.Transaction;
@@ -60,6 +61,7 @@ class UndoIT extends Governed {
   }
 
   @ParameterizedTest
+  @Alongside
   @ValueSource(ints = {2, 3})
   void rowsDeletedBeforeTheWriteStayDeleted(int formatVersion) {
     runs(
@@ -103,6 +105,7 @@ class UndoIT extends Governed {
   }
 
   @Test
+  @Alongside
   void aDeleteFileThatSpansFilesIsInTheWayOnlyOfThoseItNames() {
     Statement create =
         lake.ok(
@@ -120,6 +123,7 @@ class UndoIT extends Governed {
   }
 
   @Test
+  @Alongside
   void onlyAWriterUndoesAndOnlyRows() {
     Statement create = lake.ok("CREATE TABLE t (id INT)");
     grant("bo", "TABLE_WRITE_DATA", "main.default.t");

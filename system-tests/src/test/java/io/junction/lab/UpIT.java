@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
+import io.junction.local.Programs;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -29,12 +30,14 @@ class UpIT {
   }
 
   @Test
+  @Alongside
   void theDemoPassesItsChecks() throws Exception {
     assertThat(run("demo"))
         .contains("replayed", "the reply was lost", "no file is left", "checks passed");
   }
 
   @Test
+  @Alongside
   void upKeepsItsDataRestartsADeadChildAndLeavesNoneBehind() throws Exception {
     Path data = scratch.resolve("my data");
     Process first = up(data);
@@ -113,7 +116,7 @@ class UpIT {
         new Outside(URI.create("http://127.0.0.1:1"), "unused").command(arguments);
     command.environment().keySet().removeAll(List.of("JUNCTION_URL", "JUNCTION_TOKEN"));
     // These stacks end before the optimizing compiler would pay off.
-    command.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
+    command.environment().put("JAVA_TOOL_OPTIONS", String.join(" ", Programs.SHORT_LIVED_FLAGS));
     Process process =
         command
             .redirectErrorStream(true)

@@ -12,6 +12,7 @@ import io.junction.contract.Proof;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.Tenancy;
+import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
@@ -38,6 +39,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void aMadeUpOperationIdIsNotAttributed() {
     UUID madeUp = UUID.randomUUID();
     Statement victim = lake.user("ana", "editor").operations().open("t");
@@ -71,6 +73,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void aSnapshotIdKeepsItsDigitsEverywhere() {
     RawCommit commit = RawCommit.on(lake, 9007199254740993L, Map.of());
     assertThat(commit.send(lake.token())).isEqualTo(200);
@@ -85,6 +88,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void oneClaimSignsOneCommitAndIsThenConsumed() {
     Statement claim = lake.client().operations().open("t");
     assertThat(lake.client().operations().renew(claim.id()).outcome()).isEqualTo(Outcome.OPEN);
@@ -107,6 +111,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void severalClaimsMakeACommitAmbiguous() {
     List<Statement> claims =
         List.of(lake.client().operations().open("t"), lake.client().operations().open("t"));
@@ -125,6 +130,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void aClaimNeverAuthorizes() {
     String token = lake.token("ana", "editor");
     Statement claim = JunctionClient.create(lake.worker().api(), token).operations().open("t");
@@ -140,6 +146,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void anAttemptCredentialCommitsOnceAndIsNeverRefusedThatCommit() {
     Statement claim = lake.client().operations().open("t");
     RawCommit commit = RawCommit.on(lake);
@@ -162,6 +169,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void aRepeatOfALandedCommitNeverGetsA4xx() {
     Tenancy.TokenInfo token =
         Json.read(
@@ -188,6 +196,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void aWriterThatBypassesTheFaceClosesItsEntryWithACheckedSnapshot() {
     long older = lake.inspector().table("t").currentSnapshot().snapshotId();
     Statement entry = lake.client().operations().open(new OperationRequests.Open("t", false, null));
@@ -249,6 +258,7 @@ class OtherEnginesIT {
   }
 
   @Test
+  @Alongside
   void aTokensCommitLeavesAloneAClaimWhoseWriterUsesItsCredential() {
     Statement claim = lake.client().operations().open("t");
     new Outside(lake.worker().face(), claim.credential()).get("/v1/config");
