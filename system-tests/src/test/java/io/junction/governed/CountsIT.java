@@ -40,8 +40,7 @@ class CountsIT extends Governed {
         2,
         0,
         0);
-    // A sorted table is written by range, for which Spark reads its input twice.
-    runs("ALTER TABLE t WRITE ORDERED BY id");
+
     counts(
         "MERGE INTO t USING (SELECT id FROM range(10, 13)) s ON t.id = s.id WHEN MATCHED AND s.id = 10 THEN DELETE WHEN MATCHED THEN UPDATE SET v = 3 WHEN NOT MATCHED THEN INSERT (id, p, v) VALUES (s.id, 0, 0)",
         1,
@@ -49,6 +48,13 @@ class CountsIT extends Governed {
         1);
     counts("INSERT OVERWRITE t PARTITION (p = 1) VALUES (1, 0)", 1, 0, 5);
     counts("TRUNCATE TABLE t", 0, 0, 8);
+    // A sorted table is written by range, for which Spark reads its input twice.
+    runs("ALTER TABLE picked WRITE ORDERED BY id");
+    counts(
+        "MERGE INTO picked USING (SELECT 0 id) s ON picked.id = s.id WHEN MATCHED THEN DELETE",
+        0,
+        0,
+        1);
     lake.assertInvariants();
   }
 

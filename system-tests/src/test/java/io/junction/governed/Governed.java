@@ -19,17 +19,21 @@ import java.util.List;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ListAssert;
 import org.assertj.core.api.SoftAssertions;
-import org.assertj.core.api.junit.jupiter.InjectSoftAssertions;
-import org.assertj.core.api.junit.jupiter.SoftAssertionsExtension;
-import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.AfterEach;
 
 /** Checks that let a test go on after a miss, so that one run of the stack shows every miss. */
 @SystemTest
-@ExtendWith(SoftAssertionsExtension.class)
 @SuppressWarnings("NullAway.Init")
 abstract class Governed {
   Lake lake;
-  @InjectSoftAssertions SoftAssertions soft;
+
+  /** AssertJ's extension would share one among tests that run side by side, and lose misses. */
+  final SoftAssertions soft = new SoftAssertions();
+
+  @AfterEach
+  void reportTheMisses() {
+    soft.assertAll();
+  }
 
   void runs(String... statements) {
     runs(lake.client(), statements);

@@ -42,6 +42,12 @@ class UpIT {
     Path data = scratch.resolve("my data");
     Process first = up(data);
     run("sql", "--dir", data.toString(), "--key", "k", "CREATE TABLE t AS SELECT 'kept' AS s");
+    assertThat(scratch.resolve("1.log"))
+        .content()
+        .contains(
+            localJson(data).get("api").asText()
+                + "/#token="
+                + localJson(data).get("token").asText());
     assertThat(Files.getPosixFilePermissions(data.resolve("local.json")))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     Process second = start("up", "--dir", data.toString(), "--port", "0");

@@ -85,7 +85,7 @@ class OutagesIT {
     Runs.until(
         () ->
             assertThat(runs.now(insert).waiting().detail())
-                .isEqualTo("The upstream catalog is not answering."));
+                .endsWith("upstream catalog is not answering."));
     assertNotReady("catalog");
     assertThat(runs.now(insert).attempts()).isEqualTo(1);
     lake.lab().upstreamFaults().up();

@@ -78,9 +78,12 @@ class UpstreamFaultsIT {
     Fault beforeCommit = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
     Statement first = lake.start("INSERT INTO t VALUES (1)");
     beforeCommit.awaitFired();
-    // The face loads the table once before it forwards, and again to see what became of it.
-    lake.upstreamFaults().once(Match.load(), Action.observe());
-    Fault look = lake.upstreamFaults().once(Match.load(), Action.holdRequest());
+    // The load with which the face sees what became of the commit.
+    Fault look =
+        lake.upstreamFaults()
+            .once(
+                request -> conflict.timesFired() == 1 && Match.load().matches(request),
+                Action.holdRequest());
     beforeCommit.release();
     look.awaitFired();
     assertThat(conflict.timesFired()).isEqualTo(1);

@@ -35,9 +35,9 @@ public final class RowGuard {
         rows == null
             ? "The rows that this write would change in %s cannot be counted exactly, and \"max_affected_rows\" is %s. Nothing was written. Use a condition that matches the same rows each time: no clock, chance or LIMIT."
                 .formatted(op.target(), cap)
-            : "This write would change %s rows of %s (%s inserted, %s updated, %s deleted), and \"max_affected_rows\" is %s. Nothing was written. Narrow the statement, or send it with a higher cap."
+            : "This write would change %s of %s (%s inserted, %s updated, %s deleted), and \"max_affected_rows\" is %s. Nothing was written. Narrow the statement, or send it with a higher cap."
                 .formatted(
-                    rows.total(),
+                    rows.total() + (rows.total() == 1 ? " row" : " rows"),
                     op.target(),
                     rows.inserted(),
                     rows.updated(),
