@@ -7,7 +7,9 @@ import io.junction.local.StackException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -56,8 +58,8 @@ final class Soak {
     }
   }
 
-  /** The heap is what a full collection leaves, by the JDK's class histogram. It needs Linux. */
-  private static Held held(Child child) throws IOException {
+  /** The heap that a full collection leaves, in MiB, by the JDK's class histogram. */
+  private static double heap(Child child) throws IOException {
     String pid = Long.toString(child.pid());
     Process jcmd =
         new ProcessBuilder(
@@ -70,12 +72,21 @@ final class Soak {
     if (!total.find()) {
       throw new StackException("jcmd gave no class histogram of " + child.name() + ".");
     }
+    return Double.parseDouble(total.group(1)) / (1 << 20);
+  }
+
+  /** It needs Linux. */
+  private static Held held(Child child) throws IOException {
+    // Spark drops a statement's broadcasts only after a collection has found them unused.
+    heap(child);
+    LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
+    heap(child);
+    LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+    String pid = Long.toString(child.pid());
     try (Stream<Path> threads = Files.list(Path.of("/proc", pid, "task"));
         Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
       return new Held(
-          (double) threads.count(),
-          (double) files.filter(Soak::isSocket).count(),
-          Double.parseDouble(total.group(1)) / (1 << 20));
+          (double) threads.count(), (double) files.filter(Soak::isSocket).count(), heap(child));
     }
   }
 

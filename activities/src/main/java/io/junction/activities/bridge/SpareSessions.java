@@ -5,14 +5,15 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.stream.Stream;
 import org.apache.spark.connect.proto.AnalyzePlanRequest;
+import org.apache.spark.connect.proto.CloneSessionRequest;
+import org.apache.spark.connect.proto.CloneSessionResponse;
 import org.apache.spark.connect.proto.ConfigRequest;
-import org.apache.spark.connect.proto.ConfigResponse;
 import org.apache.spark.connect.proto.KeyValue;
 import org.apache.spark.connect.proto.Plan;
 import org.apache.spark.connect.proto.Relation;
 import org.apache.spark.connect.proto.SQL;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.io.grpc.StatusRuntimeException;
@@ -23,11 +24,13 @@ import org.sparkproject.io.grpc.StatusRuntimeException;
  */
 final class SpareSessions {
   private static final Logger LOG = LoggerFactory.getLogger(SpareSessions.class);
-  private static final int MOST = 4;
+  private static final int MOST = 8;
 
   /**
    * Our sessions load no code, so they can share Spark's class loader. With one of its own, each
-   * would compile all generated code anew, and the JVM would run that code cold.
+   * would compile all generated code anew, and the JVM would run that code cold. Spark reads these
+   * settings before a session's first request can set them, so spares are clones of a template that
+   * has them.
    */
   private static final Map<String, String> SHARED_CODE =
       Map.of(
@@ -39,6 +42,8 @@ final class SpareSessions {
   private final SparkBridge bridge;
   private final BlockingQueue<Spare> spares = new ArrayBlockingQueue<>(MOST);
 
+  private volatile @Nullable UUID template;
+
   SpareSessions(SparkBridge bridge) {
     this.bridge = bridge;
   }
@@ -46,8 +51,8 @@ final class SpareSessions {
   /** The request that makes a session, or gives a spare its statement's settings. */
   static ConfigRequest.Builder configuring(UUID session, Map<String, String> settings) {
     ConfigRequest.Set.Builder set = ConfigRequest.Set.newBuilder();
-    Stream.of(SHARED_CODE, settings)
-        .flatMap(some -> some.entrySet().stream())
+    settings
+        .entrySet()
         .forEach(
             setting ->
                 set.addPairs(
@@ -88,7 +93,15 @@ final class SpareSessions {
     }
     UUID id = UUID.randomUUID();
     try {
-      ConfigResponse made = bridge.briefly().config(configuring(id, Map.of()).build());
+      CloneSessionResponse made =
+          bridge
+              .briefly()
+              .cloneSession(
+                  CloneSessionRequest.newBuilder()
+                      .setSessionId(template().toString())
+                      .setNewSessionId(id.toString())
+                      .setUserContext(SparkBridge.USER)
+                      .build());
       var unused =
           bridge
               .briefly()
@@ -106,13 +119,25 @@ final class SpareSessions {
                                           Relation.newBuilder()
                                               .setSql(SQL.newBuilder().setQuery("SELECT 1")))))
                       .build());
-      if (spares.offer(new Spare(id, made.getServerSideSessionId()))) {
+      if (spares.offer(new Spare(id, made.getNewServerSideSessionId()))) {
         return;
       }
     } catch (StatusRuntimeException e) {
       LOG.debug("No spare Spark session was made", e);
+      // Spark may have lost the template. If not, it expires.
+      template = null;
     }
     bridge.release(id);
+  }
+
+  private synchronized UUID template() {
+    UUID known = template;
+    if (known == null) {
+      known = UUID.randomUUID();
+      var unused = bridge.briefly().config(configuring(known, SHARED_CODE).build());
+      template = known;
+    }
+    return known;
   }
 
   private void releaseAll() {
