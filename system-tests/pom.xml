@@ -180,9 +180,6 @@
             <configurationParameters>
               junit.jupiter.testclass.order.default = io.junction.lab.BySetup
               junit.jupiter.execution.timeout.default = 5 m
-              junit.jupiter.execution.parallel.enabled = true
-              junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 4
             </configurationParameters>
           </properties>
         </configuration>

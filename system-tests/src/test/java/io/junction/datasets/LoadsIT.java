@@ -14,7 +14,6 @@ import io.junction.contract.RowsRequest;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
@@ -86,7 +85,6 @@ class LoadsIT {
   }
 
   @Test
-  @Alongside
   void aRefusedLoadLeavesNothing() throws SQLException {
     lake.ok("CREATE TABLE t (id INT, day DATE, note STRING)");
     // Long enough for chunks to be staged before the bad line is read.
@@ -153,7 +151,6 @@ class LoadsIT {
   }
 
   @Test
-  @Alongside
   void everyTypeComesBackFromItsOwnStream() throws IOException {
     lake.ok(
         """

@@ -15,7 +15,6 @@ import io.junction.contract.RowsRequest;
 import io.junction.contract.Statement;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Tenancy;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
 import java.io.IOException;
@@ -31,7 +30,6 @@ class TablesIT {
   Lake lake;
 
   @Test
-  @Alongside
   void theDescriptorTellsEachViewerWhatItMayKnow() {
     lake.ok("CREATE TABLE shown (id INT)", "CREATE TABLE secret (id INT)");
     Statement create =
@@ -99,7 +97,6 @@ class TablesIT {
   }
 
   @Test
-  @Alongside
   void pagesAndStreamsKeepTheirOrderAndSnapshot() throws IOException {
     lake.ok(
         "CREATE TABLE t (g INT, id INT NOT NULL)",
@@ -132,7 +129,6 @@ class TablesIT {
   }
 
   @Test
-  @Alongside
   void aStreamThatFailsDoesNotEndLikeAWholeOne() throws IOException {
     // The first 10,000 rows are more than the sockets hold, so the second query waits for the
     // reader.

@@ -12,7 +12,6 @@ import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
 import io.junction.contract.Tenancy.AccessEvent;
 import io.junction.contract.Tenancy.Grant;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lab;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
@@ -26,7 +25,6 @@ import org.junit.jupiter.api.Test;
 /** Privileges, roles, tokens, and what one principal or workspace can learn of another. */
 class AccessIT extends Governed {
   @Test
-  @Alongside
   void grantsAreInheritedAndHoldFromTheNextStatement() {
     runs("CREATE SCHEMA s", "CREATE TABLE s.t AS SELECT 1 AS id");
     JunctionClient ana = as("Ána 李");
@@ -92,7 +90,6 @@ class AccessIT extends Governed {
   }
 
   @Test
-  @Alongside
   void listingsShowOnlyWhatTheCallerMaySee() {
     runs(
         "CREATE SCHEMA hr",
@@ -120,7 +117,6 @@ class AccessIT extends Governed {
   }
 
   @Test
-  @Alongside
   void workspacesShareNothing(Lab lab) {
     try (Lake other = lab.newLake("other")) {
       Statement mine = lake.sql("CREATE TABLE t AS SELECT 'mine' AS v", "same-key");
@@ -146,7 +142,6 @@ class AccessIT extends Governed {
   }
 
   @Test
-  @Alongside
   void readOnlyTablesAndWorkspacesStillAnswerQueries() {
     runs("CREATE TABLE t AS SELECT 1 AS id");
     lake.client().workspaces().setTableReadOnly("t", true);
@@ -229,7 +224,6 @@ class AccessIT extends Governed {
   }
 
   @Test
-  @Alongside
   void accessEventsArePagedForOwners() {
     runs("CREATE TABLE t (id INT)");
     for (int i = 0; i < 55; i++) {
@@ -242,7 +236,6 @@ class AccessIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aRevokedTokenOpensNeitherApiNorFace() {
     Tenancy.TokenInfo token =
         lake.client().tokens().create(lake.name(), new Tenancy.NewToken("job", "reader", null));

@@ -7,7 +7,6 @@ import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
-import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
@@ -82,7 +81,6 @@ class CountsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aDryRunCountsAndLeavesNothing() {
     runs("CREATE TABLE t PARTITIONED BY (p) AS SELECT id, int(id % 2) p FROM range(10)");
     List<Object> before = world();
@@ -121,7 +119,6 @@ class CountsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void nothingLandsOverTheCapOrWithoutACount() {
     runs(
         "CREATE TABLE t AS SELECT id FROM range(10)",

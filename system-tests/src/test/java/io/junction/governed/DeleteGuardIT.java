@@ -6,7 +6,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
-import io.junction.lab.Alongside;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -23,7 +22,6 @@ class DeleteGuardIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aNullRowSurvivesEveryNegation() {
     runs(threeFiles("t", ""));
     assertThat(DataFiles.of(lake, "t")).hasSize(3);
@@ -42,7 +40,6 @@ class DeleteGuardIT extends Governed {
   }
 
   @Test
-  @Alongside
   void theNullPartitionSurvives() {
     runs(threeFiles("t", "PARTITIONED BY (s)"), "DELETE FROM t WHERE s NOT LIKE 'a%'");
     soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "3");
@@ -51,7 +48,6 @@ class DeleteGuardIT extends Governed {
   }
 
   @Test
-  @Alongside
   void theNullPartitionMatchesNoAlternative() {
     runs(
         threeFiles("t", "PARTITIONED BY (s)"),
@@ -69,7 +65,6 @@ class DeleteGuardIT extends Governed {
   }
 
   @Test
-  @Alongside
   void replaceWhereRunsOnceItsAdviceIsTaken() {
     runs(threeFiles("t", "PARTITIONED BY (s)"));
     refused(ErrorCode.UNSAFE_DELETE, "INSERT INTO t REPLACE WHERE s <> 'a' VALUES (4, 'c', true)")
@@ -79,7 +74,6 @@ class DeleteGuardIT extends Governed {
   }
 
   @Test
-  @Alongside
   void equalityOnAPartitionReadsNoDataFile() {
     runs(threeFiles("t", "PARTITIONED BY (s)"));
     DataFiles.of(lake, "t").stream()

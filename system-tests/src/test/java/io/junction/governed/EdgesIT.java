@@ -7,7 +7,6 @@ import io.junction.contract.Parameter;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
-import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
 import java.time.Duration;
@@ -28,7 +27,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aViewNamesATableInFullWhereSparkWouldResolveItForTheReader() {
     refused(
             ErrorCode.VERB_NOT_ALLOWED,
@@ -47,7 +45,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aWriterWithoutReadLearnsNothingByAConditionOrAViewsText() {
     runs("CREATE VIEW v AS SELECT 'secret' AS s");
     String token = lake.token("ana", "member");
@@ -64,7 +61,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aHiddenCatalogIsLikeAMissingOne() {
     lake.outside().post("/v1/catalogs", "{\"name\": \"secret\"}");
     Outside face = new Outside(lake.worker().face(), lake.token("ana", "member"));
@@ -78,7 +74,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aSchemasOwnerSeesCreatesInItAndAnAmbiguousGrantIsRefused() {
     runs("CREATE SCHEMA t");
     refused(ErrorCode.INVALID_REQUEST, "a grant on t", () -> grant("ana", "TABLE_LIST", "t"))
@@ -94,7 +89,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void extremeValuesAreExactOrRefused() {
     answer("SELECT DATE '9999-12-31' - DATE '2026-01-01'")
         .containsExactly(
@@ -117,7 +111,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void theLessUsualStatementsRun() {
     runs(
         "ALTER TABLE t SET IDENTIFIER FIELDS id",
@@ -140,7 +133,6 @@ class EdgesIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aTableWithSeveralPartitionSpecsKeepsItsNullRows() {
     runs(
         "ALTER TABLE t ADD PARTITION FIELD bucket(2, id)",

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.AfterEach;
 abstract class Governed {
   Lake lake;
 
-  /** AssertJ's extension would share one among tests that run side by side, and lose misses. */
   final SoftAssertions soft = new SoftAssertions();
 
   @AfterEach

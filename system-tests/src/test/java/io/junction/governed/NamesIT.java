@@ -4,7 +4,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
-import io.junction.lab.Alongside;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -13,7 +12,6 @@ import org.junit.jupiter.api.Test;
 /** A name that is accepted works, and means one thing. */
 class NamesIT extends Governed {
   @Test
-  @Alongside
   void oddNamesEachKeepTheirOwnRows() {
     List<String> names =
         List.of(

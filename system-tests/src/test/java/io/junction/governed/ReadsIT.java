@@ -11,7 +11,6 @@ import io.junction.contract.QueryResult;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
-import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import java.time.Duration;
 import java.util.List;
@@ -28,7 +27,6 @@ class ReadsIT extends Governed {
       "SELECT max(hash(id)) FROM range(0, 1000000000000000, 1, 256)";
 
   @Test
-  @Alongside
   void everyTypeHasAnExactJsonForm() {
     List<String[]> types =
         """
@@ -82,7 +80,6 @@ class ReadsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void parametersKeepTheirOrderTypeAndValue() {
     List<Parameter> values =
         List.of(
@@ -134,7 +131,6 @@ class ReadsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void pagesDoNotShiftUnderAWrite() {
     runs("CREATE TABLE t AS SELECT id FROM range(2500)");
     Statement query = lake.ok("SELECT id FROM t ORDER BY id");
@@ -147,7 +143,6 @@ class ReadsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aSlowQueryAnswers202AndStopsOnCancelOrTimeout() {
     Outside.Answer accepted =
         lake.outside()
@@ -169,7 +164,6 @@ class ReadsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aMillionRowsPageThroughTheWorker() {
     Statement query = lake.ok("SELECT id, md5(string(id)), id / 7 FROM range(1000000)");
 

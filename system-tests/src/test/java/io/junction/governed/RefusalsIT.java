@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.Text;
-import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +22,6 @@ class RefusalsIT extends Governed {
   private static final String STATEMENTS = "/v1/statements";
 
   @Test
-  @Alongside
   void eachRefusalIsAProblemWithItsStatusAndCode() {
     lake.sql("CREATE TABLE t (id INT, s STRING)", "taken");
     runs("CREATE TABLE frozen (id INT)");
@@ -64,7 +62,6 @@ class RefusalsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void nothingReachesAroundTheFace(@TempDir Path outside) throws IOException {
     runs("CREATE TABLE t AS SELECT 1 AS id");
     Path file = Files.writeString(outside.resolve("rows.csv"), "7\n");
@@ -125,7 +122,6 @@ class RefusalsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aTableWithoutAGrantIsRefusedWhereverItStands() {
     runs(
         "CREATE SCHEMA hr",
@@ -146,14 +142,12 @@ class RefusalsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void ordinaryTextIsNotMistakenForATrick() {
     answer("\uFEFF-- reflect('a')\r\nSELECT '${env:HOME}', /* ; */ 'a; DROP TABLE t'\r\n;")
         .containsExactly("${env:HOME}|a; DROP TABLE t");
   }
 
   @Test
-  @Alongside
   void hugeAndDeepStatementsLeaveTheWorkerHealthy() {
     int depth = 50_000;
     for (String sql :

@@ -6,7 +6,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
-import io.junction.lab.Alongside;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +17,6 @@ import org.junit.jupiter.api.Test;
 /** Each kind of statement, judged by the table or the index. */
 class StatementsIT extends Governed {
   @Test
-  @Alongside
   void everyAlterIsASignedOperation() {
     runs(
         "CREATE TABLE t (id INT, old STRING, gone INT, d DATE) TBLPROPERTIES ('stale' = 'x')",
@@ -68,7 +66,6 @@ class StatementsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aResentAlterRenameOrDropRunsNothing() {
     runs("CREATE TABLE t AS SELECT 1 AS id");
     Map<String, Statement> first = new LinkedHashMap<>();
@@ -89,7 +86,6 @@ class StatementsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void conditionalStatementsChangeNothingWhenTheyNeedNot() {
     runs("CREATE SCHEMA s", "CREATE TABLE s.t AS SELECT 1 AS id", "CREATE VIEW v AS SELECT 1 AS a");
     for (String sql :
@@ -115,7 +111,6 @@ class StatementsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void viewsNestAndKeepTheirOwnNamespace() {
     runs(
         "CREATE SCHEMA s",
@@ -144,7 +139,6 @@ class StatementsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void timeTravelAndMetadataTables() {
     Statement first = lake.ok("CREATE TABLE t AS SELECT 1 AS id");
     Instant then = Instant.ofEpochMilli(lake.inspector().snapshots("t").get(0).timestampMillis());
@@ -165,7 +159,6 @@ class StatementsIT extends Governed {
   }
 
   @Test
-  @Alongside
   void descriptionsAndErrorsShowNoPhysicalName() {
     runs("CREATE TABLE t (id INT COMMENT 'key', s STRING) PARTITIONED BY (s)");
     runs("INSERT INTO t VALUES (1, 'a')");

@@ -6,7 +6,6 @@ import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Tenancy;
-import io.junction.lab.Alongside;
 import io.junction.lab.Outside;
 import java.util.List;
 import org.apache.iceberg.Transaction;
@@ -61,7 +60,6 @@ class UndoIT extends Governed {
   }
 
   @ParameterizedTest
-  @Alongside
   @ValueSource(ints = {2, 3})
   void rowsDeletedBeforeTheWriteStayDeleted(int formatVersion) {
     runs(
@@ -105,7 +103,6 @@ class UndoIT extends Governed {
   }
 
   @Test
-  @Alongside
   void aDeleteFileThatSpansFilesIsInTheWayOnlyOfThoseItNames() {
     Statement create =
         lake.ok(
@@ -123,7 +120,6 @@ class UndoIT extends Governed {
   }
 
   @Test
-  @Alongside
   void onlyAWriterUndoesAndOnlyRows() {
     Statement create = lake.ok("CREATE TABLE t (id INT)");
     grant("bo", "TABLE_WRITE_DATA", "main.default.t");

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -23,9 +22,6 @@ final class SharedLab
   private static final ExtensionContext.Namespace STORE =
       ExtensionContext.Namespace.create(SharedLab.class);
 
-  private static final int SEATS = 3;
-  private static final Semaphore FREE_SEATS = new Semaphore(SEATS, true);
-
   @Override
   public void beforeAll(ExtensionContext context) {
     lab(context).use(setup(context));
@@ -33,7 +29,6 @@ final class SharedLab
 
   @Override
   public void beforeEach(ExtensionContext context) throws IllegalAccessException {
-    FREE_SEATS.acquireUninterruptibly(seats(context));
     Lab lab = lab(context);
     if (!lab.setup().equals(setup(context))) {
       lab.use(setup(context));
@@ -53,18 +48,6 @@ final class SharedLab
 
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
-    try {
-      heal(context);
-    } finally {
-      FREE_SEATS.release(seats(context));
-    }
-  }
-
-  private static int seats(ExtensionContext context) {
-    return context.getRequiredTestMethod().isAnnotationPresent(Alongside.class) ? 1 : SEATS;
-  }
-
-  private static void heal(ExtensionContext context) throws IOException {
     // A test that timed out leaves its thread interrupted.
     boolean interrupted = Thread.interrupted();
     LogMarks marks = context.getStore(STORE).get(LogMarks.class, LogMarks.class);

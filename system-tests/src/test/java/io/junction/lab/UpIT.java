@@ -30,14 +30,12 @@ class UpIT {
   }
 
   @Test
-  @Alongside
   void theDemoPassesItsChecks() throws Exception {
     assertThat(run("demo"))
         .contains("replayed", "the reply was lost", "no file is left", "checks passed");
   }
 
   @Test
-  @Alongside
   void upKeepsItsDataRestartsADeadChildAndLeavesNoneBehind() throws Exception {
     Path data = scratch.resolve("my data");
     Process first = up(data);

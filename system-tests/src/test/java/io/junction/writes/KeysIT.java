@@ -8,7 +8,6 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
 import io.junction.local.faults.Action;
@@ -32,7 +31,6 @@ class KeysIT {
   }
 
   @Test
-  @Alongside
   void aReplayedKeyLeavesOneWriteEvenAfterTemporalHasDroppedTheHistory() {
     Statement first = lake.sql(INSERT, "k");
     Statement second = lake.sql(INSERT, "k");
@@ -45,7 +43,6 @@ class KeysIT {
   }
 
   @Test
-  @Alongside
   void twentyRequestsWithOneKeyLeaveOneWrite() {
     List<Statement> answers = Together.run(20, i -> lake.sql(INSERT, "k"));
 
@@ -57,7 +54,6 @@ class KeysIT {
   }
 
   @Test
-  @Alongside
   void aKeyBelongsToOneRequestOfOnePrincipal() {
     lake.sql(INSERT, "k");
 
@@ -80,7 +76,6 @@ class KeysIT {
   }
 
   @Test
-  @Alongside
   void aFailureFreesItsKey() {
     String sql = "INSERT INTO t (later) VALUES (5)";
     assertThat(lake.sql(sql, "k").state()).isEqualTo(State.FAILED);
@@ -107,7 +102,6 @@ class KeysIT {
   }
 
   @Test
-  @Alongside
   void aResentDropGetsItsStoredAnswerAndSparesTheNewTable() {
     Statement drop = lake.sql("DROP TABLE t", "k");
     assertThat(lake.sql("DROP TABLE t", "k")).isEqualTo(drop.asReplay());

@@ -12,7 +12,6 @@ import io.junction.contract.Proof;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.Tenancy;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
@@ -39,7 +38,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void aMadeUpOperationIdIsNotAttributed() {
     UUID madeUp = UUID.randomUUID();
     Statement victim = lake.user("ana", "editor").operations().open("t");
@@ -73,7 +71,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void aSnapshotIdKeepsItsDigitsEverywhere() {
     RawCommit commit = RawCommit.on(lake, 9007199254740993L, Map.of());
     assertThat(commit.send(lake.token())).isEqualTo(200);
@@ -88,7 +85,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void oneClaimSignsOneCommitAndIsThenConsumed() {
     Statement claim = lake.client().operations().open("t");
     assertThat(lake.client().operations().renew(claim.id()).outcome()).isEqualTo(Outcome.OPEN);
@@ -111,7 +107,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void severalClaimsMakeACommitAmbiguous() {
     List<Statement> claims =
         List.of(lake.client().operations().open("t"), lake.client().operations().open("t"));
@@ -130,7 +125,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void aClaimNeverAuthorizes() {
     String token = lake.token("ana", "editor");
     Statement claim = JunctionClient.create(lake.worker().api(), token).operations().open("t");
@@ -146,7 +140,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void anAttemptCredentialCommitsOnceAndIsNeverRefusedThatCommit() {
     Statement claim = lake.client().operations().open("t");
     RawCommit commit = RawCommit.on(lake);
@@ -169,7 +162,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void aRepeatOfALandedCommitNeverGetsA4xx() {
     Tenancy.TokenInfo token =
         Json.read(
@@ -196,7 +188,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void aWriterThatBypassesTheFaceClosesItsEntryWithACheckedSnapshot() {
     long older = lake.inspector().table("t").currentSnapshot().snapshotId();
     Statement entry = lake.client().operations().open(new OperationRequests.Open("t", false, null));
@@ -258,7 +249,6 @@ class OtherEnginesIT {
   }
 
   @Test
-  @Alongside
   void aTokensCommitLeavesAloneAClaimWhoseWriterUsesItsCredential() {
     Statement claim = lake.client().operations().open("t");
     new Outside(lake.worker().face(), claim.credential()).get("/v1/config");

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
 import io.junction.contract.Upkeep;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.Needs;
 import io.junction.lab.Outside;
@@ -54,7 +53,6 @@ class S3IT {
   Lake lake;
 
   @Test
-  @Alongside
   @Needs("pyiceberg")
   void pyIcebergCreatesAppendsReadsAndClaims(@TempDir Path home) throws Exception {
     ProcessBuilder python =
@@ -112,7 +110,6 @@ class S3IT {
   }
 
   @Test
-  @Alongside
   void icebergsJavaClientWorksWithinItsPrivileges() throws IOException {
     RESTCatalog editor = lake.engine(lake.token("ed", "editor"));
     Transaction create = editor.buildTable(T, COLUMNS).createTransaction();
@@ -229,7 +226,6 @@ class S3IT {
   }
 
   @Test
-  @Alongside
   void aSignatureServesForNoOtherRequest() throws Exception {
     RESTCatalog owner = lake.engine(lake.token());
     String t = url(owner.createTable(T, COLUMNS));

@@ -8,7 +8,6 @@ import io.junction.contract.Proof;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
-import io.junction.lab.Alongside;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
@@ -28,7 +27,6 @@ class VerbsIT {
   Lake lake;
 
   @Test
-  @Alongside
   void eachVerbLandsOnceAndIsSigned() {
     Statement create = lake.ok("CREATE TABLE t (id INT, s STRING)");
     assertThat(create.outcome()).isEqualTo(Outcome.COMMITTED);
@@ -54,7 +52,6 @@ class VerbsIT {
   }
 
   @Test
-  @Alongside
   void parametersAreValuesAndNeverSql() {
     lake.ok("CREATE TABLE t (id INT, s STRING)");
     String hostile = "x'); DROP TABLE t; -- \\' ${env:HOME} :id ?";
@@ -74,7 +71,6 @@ class VerbsIT {
   }
 
   @Test
-  @Alongside
   void aWholeFileDeleteIsSigned() {
     lake.ok(
         "CREATE TABLE t (id INT, day STRING) PARTITIONED BY (day)",
@@ -90,7 +86,6 @@ class VerbsIT {
   }
 
   @Test
-  @Alongside
   void aDeleteKeepsTheRowsThatAreNull() {
     lake.ok(
         "CREATE TABLE t (id INT, s STRING)",
@@ -126,7 +121,6 @@ class VerbsIT {
   }
 
   @Test
-  @Alongside
   void aWriteThatSendsNoCommitIsANoOp() {
     lake.ok("CREATE TABLE t AS SELECT 1 AS id");
 
@@ -141,7 +135,6 @@ class VerbsIT {
   }
 
   @Test
-  @Alongside
   void aStatementThatSparkRejectsFailsOnceWithItsReason() {
     lake.ok("CREATE TABLE t (id INT)");
 
@@ -165,7 +158,6 @@ class VerbsIT {
   }
 
   @Test
-  @Alongside
   void anErrorOfFiveMegabytesIsShortened() {
     lake.ok("CREATE TABLE t (s STRING)");
 
