@@ -15,6 +15,7 @@
     <module>ledger</module>
     <module>catalog</module>
     <module>sql-parser</module>
+    <module>spark-listener</module>
     <module>activities</module>
     <module>starter</module>
     <module>worker</module>
@@ -85,6 +86,11 @@
       <dependency>
         <groupId>io.junction</groupId>
         <artifactId>junction-catalog</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
+        <artifactId>junction-spark-listener</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,16 +27,17 @@ public final class Build {
   /** A module's jar, followed by its dependencies. */
   public static String classPath(String module) throws IOException {
     Path dependencies = existing(module + "/target/runtime.classpath");
+    return jar(module) + File.pathSeparator + Files.readString(dependencies).strip();
+  }
+
+  static Path jar(String module) throws IOException {
     Properties artifact = new Properties();
     try (InputStream in =
         Files.newInputStream(existing(module + "/target/maven-archiver/pom.properties"))) {
       artifact.load(in);
     }
-    Path jar =
-        existing(
-            "%s/target/junction-%s-%s.jar"
-                .formatted(module, module, artifact.getProperty("version")));
-    return jar + File.pathSeparator + Files.readString(dependencies).strip();
+    return existing(
+        "%s/target/junction-%s-%s.jar".formatted(module, module, artifact.getProperty("version")));
   }
 
   /** The file that lists the jars of Spark and its Iceberg runtime. */

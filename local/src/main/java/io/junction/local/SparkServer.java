@@ -1,5 +1,6 @@
 package io.junction.local;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,7 +81,9 @@ final class SparkServer implements Server {
     ProcessBuilder command =
         Programs.java(
             flags,
-            Files.readString(Build.engineClassPathFile()).strip(),
+            Build.jar("spark-listener")
+                + File.pathSeparator
+                + Files.readString(Build.engineClassPathFile()).strip(),
             "org.apache.spark.sql.connect.service.SparkConnectServer");
     command.environment().keySet().removeIf(name -> name.matches("(SPARK|HADOOP)_.*"));
     command.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
@@ -106,6 +109,7 @@ final class SparkServer implements Server {
         "connect.grpc.binding.port=" + port,
         "connect.grpc.port.maxRetries=0",
         "sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "extraListeners=io.junction.spark.StrayJobs",
         "sql.catalogImplementation=in-memory",
         "sql.session.timeZone=UTC",
         "ui.enabled=false",

@@ -1,5 +1,6 @@
 package io.junction.architecture;
 
+import static java.util.Map.entry;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,17 +33,18 @@ import org.w3c.dom.NodeList;
 /** Holds the modules to their boundaries, as declared to Maven and as compiled. */
 class ModuleBoundariesTest {
   private static final Map<String, Set<String>> DEPENDS_ON =
-      Map.of(
-          "temporal-config", Set.of(),
-          "workflows", Set.of("temporal-config"),
-          "ledger", Set.of("workflows"),
-          "catalog", Set.of("ledger"),
-          "sql-parser", Set.of(),
-          "activities", Set.of("catalog", "sql-parser"),
-          "starter", Set.of("workflows"),
-          "worker", Set.of("activities", "starter"),
-          "local", Set.of("starter"),
-          "system-tests", Set.of("local"));
+      Map.ofEntries(
+          entry("temporal-config", Set.of()),
+          entry("workflows", Set.of("temporal-config")),
+          entry("ledger", Set.of("workflows")),
+          entry("catalog", Set.of("ledger")),
+          entry("sql-parser", Set.of()),
+          entry("spark-listener", Set.of()),
+          entry("activities", Set.of("catalog", "sql-parser")),
+          entry("starter", Set.of("workflows")),
+          entry("worker", Set.of("activities", "starter")),
+          entry("local", Set.of("starter")),
+          entry("system-tests", Set.of("local")));
 
   private static final String JDBC =
       "javax?\\.sql\\.(?!(Date|Time|Timestamp)$).*|org\\.(postgresql|jdbi)\\..*|com\\.zaxxer\\..*";

@@ -1,5 +1,6 @@
 package io.junction.writes;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.ErrorCode;
@@ -16,6 +17,7 @@ import io.junction.local.faults.Fault;
 import io.junction.local.faults.Match;
 import io.temporal.api.enums.v1.WorkflowExecutionStatus;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -65,10 +67,25 @@ class CancelIT {
     assertStopped(Stop.CANCEL, endless);
     assertStopped(stop, second);
 
-    // It would never get a core if either statement still ran.
-    lake.ok("INSERT INTO t SELECT id FROM range(7, 8)");
-    assertThat(lake.rows("t")).containsExactly("7");
-    lake.assertInvariants();
+    assertSparkIsFree();
+  }
+
+  /** The cancels are spread over the time in which Spark plans and prepares the first job. */
+  @Test
+  void aJobThatSparkSubmitsAfterTheCancelIsStoppedToo() throws InterruptedException {
+    for (int millis = 0; millis < 600; millis += 60) {
+      // New and wide, so that Spark takes long to compile it.
+      String terms =
+          IntStream.range(millis, millis + 60).mapToObj(n -> "id + " + n).collect(joining(", "));
+      Fault planning = lake.faceFaults().once(Match.load("t"), Action.observe());
+      Statement endless =
+          lake.start("INSERT INTO t " + Runs.ENDLESS.replace("hash(id)", "hash(" + terms + ")"));
+      planning.awaitFired();
+      Thread.sleep(millis);
+      assertStopped(Stop.CANCEL, endless);
+    }
+
+    assertSparkIsFree();
   }
 
   @ParameterizedTest
@@ -119,7 +136,6 @@ class CancelIT {
 
   @Test
   void anExecuteThatStallsBeforeSparkAndResumesAfterTheCancelDoesNothing() {
-
     lake.stack().spark().pause();
     Statement insert = lake.start(INSERT);
     Runs.until(
@@ -135,6 +151,17 @@ class CancelIT {
 
     assertThat(runs.now(insert).attempts()).isZero();
     assertThat(lake.rows("t")).containsExactly("2");
+    lake.assertInvariants();
+  }
+
+  /** The write would never get a core if an endless statement still ran. */
+  private void assertSparkIsFree() {
+    StatementRequest insert =
+        StatementRequest.of("INSERT INTO t SELECT id FROM range(7, 8)")
+            .withTimeout(Duration.ofSeconds(60));
+    assertThat(lake.await(lake.client().submit(insert, null, Duration.ZERO)).state())
+        .isEqualTo(State.SUCCEEDED);
+    assertThat(lake.rows("t")).containsExactly("7");
     lake.assertInvariants();
   }
 
