@@ -6,7 +6,10 @@ import io.junction.local.StackException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The same work on a ledger and an index of ten times the size. The added rows are made by SQL. */
@@ -31,7 +34,7 @@ final class Growth {
       FROM junction.datasets, generate_series(?, ?) n WHERE name = 'grown'
       """;
 
-  private record Probe(String name, int samples, Runnable work) {}
+  private record Probe(String name, int perRound, Runnable work) {}
 
   private final Rig rig;
   private final Lake lake;
@@ -74,14 +77,12 @@ final class Growth {
   private List<Probe> probes() {
     String table = "probe_" + tables++;
     rig.junction("CREATE TABLE " + table + " (id INT)");
-    // A page takes so little time that one burst of other work would cover all its samples.
-    int pages = 20 * samples;
     HistoryFilter page = HistoryFilter.ALL.withLimit(50);
     return List.of(
-        new Probe("INSERT", samples, () -> rig.junction("INSERT INTO " + table + " VALUES (1)")),
-        new Probe("History page", pages, () -> history(page)),
-        new Probe("History page of a table", pages, () -> history(page.withTable("filler_7"))),
-        new Probe("Ratify cycle", samples, () -> lake.admin().upkeep().ratify(true)));
+        new Probe("INSERT", 1, () -> rig.junction("INSERT INTO " + table + " VALUES (1)")),
+        new Probe("History page", 20, () -> history(page)),
+        new Probe("History page of a table", 20, () -> history(page.withTable("filler_7"))),
+        new Probe("Ratify cycle", 1, () -> lake.admin().upkeep().ratify(true)));
   }
 
   private void history(HistoryFilter filter) {
@@ -90,15 +91,18 @@ final class Growth {
     }
   }
 
+  /** The probes take turns, so that no burst of other work covers all the samples of one. */
   private List<Double> measure(List<Probe> probes) {
-    return probes.stream().map(this::median).toList();
-  }
-
-  private double median(Probe probe) {
-    rig.settle();
-    return Timings.of(
-            Stream.generate(() -> Timings.millis(probe.work())).limit(probe.samples()).toList())
-        .p50();
+    Map<Probe, List<Double>> millis = new LinkedHashMap<>();
+    for (int round = 0; round < samples; round++) {
+      for (Probe probe : probes) {
+        rig.settle();
+        Stream.generate(() -> Timings.millis(probe.work()))
+            .limit(probe.perRound())
+            .forEach(millis.computeIfAbsent(probe, first -> new ArrayList<>())::add);
+      }
+    }
+    return millis.values().stream().map(each -> Timings.of(each).p50()).toList();
   }
 
   private void grow(int firstDataset, int lastDataset, int firstEntry, int lastEntry)

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
@@ -36,10 +37,11 @@ final class Soak {
   void run() throws IOException {
     List<Child> watched = List.of(rig.lake().worker().process(), rig.lake().stack().spark());
     write(0, writes / 2);
-    List<Held> middle = List.of(held(watched.get(0)), held(watched.get(1)));
+    List<Held> middle = afterCollecting(watched);
     write(writes / 2, writes);
+    List<Held> ends = afterCollecting(watched);
     for (int i = 0; i < watched.size(); i++) {
-      Held end = held(watched.get(i));
+      Held end = ends.get(i);
       String name =
           "%s after %d writes, against %d".formatted(watched.get(i).name(), writes, writes / 2);
       report.add(Figure.atMost(name, "threads", middle.get(i).threads(), end.threads(), 1.2));
@@ -75,13 +77,26 @@ final class Soak {
     return Double.parseDouble(total.group(1)) / (1 << 20);
   }
 
+  /**
+   * Only a collection in Spark frees a statement's broadcasts, and closes its session's connection
+   * to the face. So every process collects before any is read.
+   */
+  private static List<Held> afterCollecting(List<Child> watched) throws IOException {
+    for (Duration pause : List.of(Duration.ofSeconds(3), Duration.ofSeconds(1))) {
+      for (Child child : watched) {
+        heap(child);
+      }
+      LockSupport.parkNanos(pause.toNanos());
+    }
+    List<Held> held = new ArrayList<>();
+    for (Child child : watched) {
+      held.add(held(child));
+    }
+    return held;
+  }
+
   /** It needs Linux. */
   private static Held held(Child child) throws IOException {
-    // Spark drops a statement's broadcasts only after a collection has found them unused.
-    heap(child);
-    LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
-    heap(child);
-    LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
     String pid = Long.toString(child.pid());
     try (Stream<Path> threads = Files.list(Path.of("/proc", pid, "task"));
         Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
