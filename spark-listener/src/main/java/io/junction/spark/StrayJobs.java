@@ -72,6 +72,8 @@ public final class StrayJobs extends SparkListener {
               cancel.accept(job);
             }
           });
+      // Spark drops events when its queue is full, so a job's end may never be heard.
+      sessionOfJob.values().removeIf(end.sessionId()::equals);
     }
   }
 

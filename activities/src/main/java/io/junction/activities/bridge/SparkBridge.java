@@ -29,6 +29,8 @@ import org.sparkproject.io.grpc.StatusRuntimeException;
  */
 public final class SparkBridge implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SparkBridge.class);
+
+  /** The listener on Spark's driver, {@code StrayJobs}, knows Junction's sessions by this name. */
   static final UserContext USER = UserContext.newBuilder().setUserId("junction").build();
 
   private final ManagedChannel channel;
