@@ -34,6 +34,8 @@ final class Growth {
       FROM junction.datasets, generate_series(?, ?) n WHERE name = 'grown'
       """;
 
+  private static final int PAGE = 50;
+
   private record Probe(String name, int perRound, Runnable work) {}
 
   private final Rig rig;
@@ -77,7 +79,7 @@ final class Growth {
   private List<Probe> probes() {
     String table = "probe_" + tables++;
     rig.junction("CREATE TABLE " + table + " (id INT)");
-    HistoryFilter page = HistoryFilter.ALL.withLimit(50);
+    HistoryFilter page = HistoryFilter.ALL.withLimit(PAGE);
     return List.of(
         new Probe("INSERT", 1, () -> rig.junction("INSERT INTO " + table + " VALUES (1)")),
         new Probe("History page", 20, () -> history(page)),
@@ -86,7 +88,7 @@ final class Growth {
   }
 
   private void history(HistoryFilter filter) {
-    if (lake.client().history(filter).toList().size() != 50) {
+    if (lake.client().history(filter).toList().size() != PAGE) {
       throw new StackException("A history page is not full.");
     }
   }
@@ -115,6 +117,10 @@ final class Growth {
       fill(db, ENTRIES, firstEntry, lastEntry);
       command.execute("VACUUM ANALYZE");
       command.execute("CHECKPOINT");
+    }
+    // The newest page holds real entries at every size.
+    for (int i = 0; i < PAGE; i++) {
+      rig.junction("INSERT INTO grown VALUES (1)");
     }
   }
 

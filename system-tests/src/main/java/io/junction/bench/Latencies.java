@@ -76,9 +76,7 @@ final class Latencies {
             "MERGE INTO large t USING (SELECT %s FROM range(%d, 1000000, 10)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
                 .formatted(columns.formatted(i + 1), i % 10);
     IntStream.range(0, 2).mapToObj(merge).forEach(rig::both);
-    compare(
-        new Work("MERGE of 100,000 rows into 1,000,000", "large", 1.1, merge),
-        Math.max(5, samples / 5));
+    compare(new Work("MERGE of 100,000 rows into 1,000,000", "large", 1.1, merge), samples);
   }
 
   /** The history is written straight to the upstream catalog, the same for both tables. */

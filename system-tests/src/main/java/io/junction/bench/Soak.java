@@ -78,8 +78,8 @@ final class Soak {
   }
 
   /**
-   * Only a collection in Spark frees a statement's broadcasts, and closes its session's connection
-   * to the face. So every process collects before any is read.
+   * A collection in Spark frees a statement's broadcasts, and closes its session's connection to
+   * the face ahead of the idle timeout. So every process collects before any is read.
    */
   private static List<Held> afterCollecting(List<Child> watched) throws IOException {
     for (Duration pause : List.of(Duration.ofSeconds(3), Duration.ofSeconds(1))) {
