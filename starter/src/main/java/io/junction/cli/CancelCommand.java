@@ -33,7 +33,7 @@ final class CancelCommand extends ClientCommand {
         statement = follower.follow(statement);
       }
     }
-    show(statement, shown -> StatementView.brief(out(), shown));
+    showOutcome(statement, shown -> StatementView.brief(out(), shown));
     if (statement.state() == State.SUCCEEDED) {
       err().message("The statement succeeded before it could be cancelled.");
       return Exit.FAILED;

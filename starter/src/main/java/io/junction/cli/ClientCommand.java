@@ -18,6 +18,7 @@ import picocli.CommandLine.Spec;
 /** A command that talks to the HTTP API. It reports errors and picks their exit status. */
 abstract class ClientCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
+  private boolean exitIsOutcome;
 
   /** Does the work and returns the exit status. */
   abstract int run();
@@ -30,7 +31,8 @@ abstract class ClientCommand implements Callable<Integer> {
   @Override
   public final Integer call() {
     try {
-      return run();
+      int exit = run();
+      return out().lost() ? reportLostOutput(exit) : exit;
     } catch (JunctionException e) {
       report(e);
       return e.refusal() ? Exit.FAILED : exitWithoutAnswer(Target.neverConnected(e));
@@ -38,6 +40,12 @@ abstract class ClientCommand implements Callable<Integer> {
       err().message("error: " + requireNonNull(e.getCause()).getMessage());
       return Exit.FAILED;
     }
+  }
+
+  /** A write that landed must not exit as failed, or its caller would send it again. */
+  private int reportLostOutput(int exit) {
+    err().message("error: The command ran, but its answer was not written. " + Output.LOST);
+    return exit == Exit.SUCCESS && !exitIsOutcome ? Exit.FAILED : exit;
   }
 
   private void report(JunctionException e) {
@@ -70,11 +78,17 @@ abstract class ClientCommand implements Callable<Integer> {
     return Exit.SUCCESS;
   }
 
+  /** Prints a statement whose outcome decides the exit status, even if the output is lost. */
+  final void showOutcome(Statement statement, Consumer<Statement> view) {
+    exitIsOutcome = true;
+    show(statement, view);
+  }
+
   /** Prints a query's rows, or else the statement in this view. */
   final int showStatement(JunctionClient client, Statement statement, Consumer<Statement> view) {
     QueryResult result = statement.result();
     if (result == null) {
-      show(statement, view);
+      showOutcome(statement, view);
     } else if (json()) {
       ResultView.json(out(), statement, result.columns(), client.rows(statement));
     } else {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that a command prints passes through here, and is made printable. */
 final class Output {
+  static final String LOST = "The output was closed, or the disk is full.";
+
   private final PrintWriter writer;
   private boolean used;
 
@@ -78,10 +80,14 @@ final class Output {
 
   /** Stops a long listing that nobody reads any more. It flushes, so it looks only now and then. */
   void checkOpen(long rows) {
-    if (rows % 1000 == 0 && writer.checkError()) {
-      throw new UncheckedIOException(
-          new IOException("The output was closed, or the disk is full."));
+    if (rows % 1000 == 0 && lost()) {
+      throw new UncheckedIOException(new IOException(LOST));
     }
+  }
+
+  /** Flushes, and tells whether anything could not be written. */
+  boolean lost() {
+    return writer.checkError();
   }
 
   /** A value as a person reads it. */

@@ -97,8 +97,6 @@ final class TableCommands {
           out().line(line);
           out().checkOpen(++count);
         }
-        // Flushes, and fails if the last rows were not written.
-        out().checkOpen(0);
         return Exit.SUCCESS;
       } catch (IOException e) {
         throw new UncheckedIOException(

@@ -25,6 +25,7 @@ final class FakeShell implements AutoCloseable {
   final Path directory;
   InputStream input = InputStream.nullInputStream();
   boolean terminal;
+  boolean outputClosed;
   private volatile Runnable onInterrupt;
 
   FakeShell(Path directory) throws IOException {
@@ -39,12 +40,16 @@ final class FakeShell implements AutoCloseable {
   Result run(String... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
+    PrintWriter output = new PrintWriter(out);
+    if (outputClosed) {
+      output.close();
+    }
     Shell shell =
         new Shell(
             environment,
             directory,
             input,
-            new PrintWriter(out),
+            output,
             new PrintWriter(err),
             false,
             terminal,
