@@ -78,9 +78,9 @@ abstract class ClientCommand implements Callable<Integer> {
     return Exit.SUCCESS;
   }
 
-  /** Prints a statement whose outcome decides the exit status, even if the output is lost. */
+  /** Prints a statement whose exit status stands if the output is lost, unless it is a dry run. */
   final void showOutcome(Statement statement, Consumer<Statement> view) {
-    exitIsOutcome = true;
+    exitIsOutcome = !statement.dryRun();
     show(statement, view);
   }
 

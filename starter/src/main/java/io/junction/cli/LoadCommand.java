@@ -114,7 +114,7 @@ final class LoadCommand extends WriteCommand {
       Path copy = Files.createTempFile("junction-load-", null);
       copy.toFile().deleteOnExit();
       try (OutputStream out = Files.newOutputStream(copy)) {
-        copyUntilTooLarge(in, out);
+        Streams.copyUntilOver(FileOptions.LARGEST_BYTES, in, out);
       }
       return copy;
     } catch (IOException e) {
@@ -124,20 +124,6 @@ final class LoadCommand extends WriteCommand {
               + " to a temporary file: "
               + e.getMessage()
               + ". Nothing was sent.");
-    }
-  }
-
-  /** Not FileChannel.transferFrom, which takes a failed read for the end of the input. */
-  private static void copyUntilTooLarge(InputStream in, OutputStream out) throws IOException {
-    byte[] buffer = new byte[1 << 16];
-    long copied = 0;
-    while (copied <= FileOptions.LARGEST_BYTES) {
-      int read = in.read(buffer);
-      if (read < 0) {
-        return;
-      }
-      out.write(buffer, 0, read);
-      copied += read;
     }
   }
 }

@@ -85,7 +85,7 @@ final class OperationCommands {
       JunctionClient client = reason == null ? client() : admin();
       Statement closed =
           client.operations().close(id, new OperationRequests.Close(outcome, snapshot, reason));
-      show(closed, s -> print(out(), s.ended() ? "Closed" : "Could not yet close", s));
+      showOutcome(closed, s -> print(out(), s.ended() ? "Closed" : "Could not yet close", s));
       return closed.ended() ? Exit.SUCCESS : Exit.UNKNOWN;
     }
   }

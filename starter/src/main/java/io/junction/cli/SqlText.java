@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -44,18 +45,18 @@ final class SqlText {
   }
 
   static String read(InputStream in, String source) {
-    byte[] bytes;
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      bytes = in.readNBytes(LARGEST_INPUT + 1);
+      Streams.copyUntilOver(LARGEST_INPUT, in, bytes);
     } catch (IOException e) {
       throw unreadable(source, e);
     }
-    if (bytes.length > LARGEST_INPUT) {
+    if (bytes.size() > LARGEST_INPUT) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
           "The SQL in " + source + " is over the limit of 1 MiB. Split the statement.");
     }
-    return decode(bytes, source);
+    return decode(bytes.toByteArray(), source);
   }
 
   private static String decode(byte[] bytes, String source) {

@@ -108,6 +108,24 @@ class SqlCommandTest {
   }
 
   @Test
+  void sqlComesFromANamedPipe() throws Exception {
+    server.answer(Samples.committed(ID));
+    String pipe = shell.directory.resolve("pipe").toString();
+    assertThat(new ProcessBuilder("mkfifo", pipe).start().waitFor()).isZero();
+    Process writer =
+        new ProcessBuilder("sh", "-c", "printf %s \"$1\" > \"$0\"", pipe, WRITE).start();
+
+    try {
+      Result result = shell.run("sql", "-f", "pipe");
+
+      assertThat(result.exit()).as(result.err()).isZero();
+      assertThat(server.last().json().path("sql").asText()).isEqualTo(WRITE);
+    } finally {
+      writer.destroyForcibly();
+    }
+  }
+
+  @Test
   void aQueryPrintsAllPagesAsOneTable() {
     server.answer(
         Samples.query(Samples.page("[[\"1\", \"東京\"], [\"200\", null]]", "/v1/p2")),
