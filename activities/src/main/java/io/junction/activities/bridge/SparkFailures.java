@@ -18,14 +18,18 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.connect.proto.FetchErrorDetailsResponse;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.sparkproject.com.google.protobuf.Any;
 import org.sparkproject.com.google.protobuf.InvalidProtocolBufferException;
 import org.sparkproject.com.google.rpc.ErrorInfo;
+import org.sparkproject.io.grpc.Status;
 import org.sparkproject.io.grpc.StatusRuntimeException;
 import org.sparkproject.io.grpc.protobuf.StatusProto;
 
 /** Tells a statement's own fault from a passing one, by the types and origins of Spark's errors. */
 public final class SparkFailures {
+  private static final Logger LOG = LoggerFactory.getLogger(SparkFailures.class);
   private static final String ICEBERG = "org.apache.iceberg.exceptions.";
 
   /** The face or the upstream was away, or the attempt had been revoked. */
@@ -114,6 +118,9 @@ public final class SparkFailures {
   }
 
   private static EngineReport lost(StatusRuntimeException failure) {
+    if (failure.getStatus().getCode() != Status.Code.CANCELLED) {
+      LOG.warn("A statement's call to Spark broke off: {}", failure.getMessage());
+    }
     return interrupted(
         Waiting.Reason.ENGINE,
         "Spark was lost during the statement (" + failure.getStatus().getCode() + ").");
