@@ -183,7 +183,7 @@
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djunction.short-lived=true -Dfile.encoding=UTF-8 -Duser.timezone=UTC --add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</argLine>
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Djunction.short-lived=true -Dfile.encoding=UTF-8 -Duser.timezone=UTC --add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.testclass.order.default = io.junction.lab.BySetup

@@ -25,6 +25,8 @@ public final class Programs {
   public static final List<String> SHORT_LIVED_FLAGS =
       List.of(
           "-XX:TieredStopAtLevel=1",
+          // That flag shrinks the code cache to 48 MiB. Spark fills it, and statements then fail.
+          "-XX:ReservedCodeCacheSize=240m",
           "-XX:+UnlockDiagnosticVMOptions",
           "-XX:-BytecodeVerificationRemote");
 
