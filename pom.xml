@@ -15,7 +15,7 @@
     <module>ledger</module>
     <module>catalog</module>
     <module>sql-parser</module>
-    <module>spark-listener</module>
+    <module>spark-plugin</module>
     <module>activities</module>
     <module>starter</module>
     <module>worker</module>
@@ -90,7 +90,7 @@
       </dependency>
       <dependency>
         <groupId>io.junction</groupId>
-        <artifactId>junction-spark-listener</artifactId>
+        <artifactId>junction-spark-plugin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -40,7 +40,7 @@
     </dependency>
     <dependency>
       <groupId>io.junction</groupId>
-      <artifactId>junction-spark-listener</artifactId>
+      <artifactId>junction-spark-plugin</artifactId>
       <!-- Only so that it is built first, for the archive and the local stack. -->
       <scope>test</scope>
     </dependency>

@@ -81,7 +81,7 @@ final class SparkServer implements Server {
     ProcessBuilder command =
         Programs.java(
             flags,
-            Build.jar("spark-listener")
+            Build.jar("spark-plugin")
                 + File.pathSeparator
                 + Files.readString(Build.engineClassPathFile()).strip(),
             "org.apache.spark.sql.connect.service.SparkConnectServer");

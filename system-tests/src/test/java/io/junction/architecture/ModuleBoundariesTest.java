@@ -39,7 +39,7 @@ class ModuleBoundariesTest {
           entry("ledger", Set.of("workflows")),
           entry("catalog", Set.of("ledger")),
           entry("sql-parser", Set.of()),
-          entry("spark-listener", Set.of()),
+          entry("spark-plugin", Set.of()),
           entry("activities", Set.of("catalog", "sql-parser")),
           entry("starter", Set.of("workflows")),
           entry("worker", Set.of("activities", "starter")),
