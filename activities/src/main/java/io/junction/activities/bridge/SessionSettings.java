@@ -1,5 +1,6 @@
 package io.junction.activities.bridge;
 
+import io.junction.activities.gate.Scope;
 import io.junction.catalog.face.OwnSessions;
 import io.junction.catalog.upstream.Storage;
 import io.junction.ledger.access.Secret;
@@ -25,6 +26,13 @@ public final class SessionSettings {
   public SessionSettings(String faceUrl, Storage storage) {
     this.faceUrl = faceUrl;
     this.storage = storage;
+  }
+
+  /** What the plugin is told of a statement. A session that is made ahead lacks it. */
+  static Map<String, String> of(Scope scope) {
+    return Map.of(
+        "spark.junction.workspace", scope.subject().workspace().id().toString(),
+        "spark.junction.user", scope.subject().principal());
   }
 
   Map<String, String> of(Home home, Set<String> catalogs, Secret credential) {

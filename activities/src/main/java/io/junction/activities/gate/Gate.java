@@ -28,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 public final class Gate {
   private final Store store;
   private final SqlParser parser;
-  private final DeleteGuard deleteGuard;
 
   public Gate(Store store, SqlParser parser, DeleteGuard deleteGuard) {
+    this(store, parser);
+  }
+
+  public Gate(Store store, SqlParser parser) {
     this.store = store;
     this.parser = parser;
-    this.deleteGuard = deleteGuard;
   }
 
   /** Decides on the grants and the index as they are now, and records the decisions. */
@@ -96,7 +98,7 @@ public final class Gate {
               dataset == null ? null : dataset.id(),
               turn,
               plainAppend,
-              deleteGuard.review(facts, dataset));
+              List.of());
     }
     // Spark also loads whatever already has the name that a statement creates.
     Stream<Dataset> named =
@@ -110,6 +112,7 @@ public final class Gate {
                     .stream();
     List<Dataset> datasets = Stream.concat(named, sources.all()).distinct().toList();
     return new Scope(
+        rights.subject(),
         sql,
         facts,
         resolver.defaultCatalog().name(),

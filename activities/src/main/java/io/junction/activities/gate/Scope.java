@@ -1,5 +1,6 @@
 package io.junction.activities.gate;
 
+import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
 import io.junction.sql.facts.Facts;
 import io.junction.workflows.write.Plan;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param moot whether it drops, if it exists, something that does not
  */
 public record Scope(
+    Subject subject,
     String sql,
     Facts facts,
     String defaultCatalog,
