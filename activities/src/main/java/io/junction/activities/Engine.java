@@ -4,7 +4,6 @@ import io.junction.activities.bridge.SessionSettings;
 import io.junction.activities.bridge.Sessions;
 import io.junction.activities.bridge.SparkBridge;
 import io.junction.activities.gate.Admissions;
-import io.junction.activities.gate.DeleteGuard;
 import io.junction.activities.gate.Gate;
 import io.junction.activities.gate.Limits;
 import io.junction.activities.gate.Reversals;
@@ -17,7 +16,6 @@ public record Engine(
     Gate gate,
     Reversals reversals,
     SqlParser parser,
-    DeleteGuard deleteGuard,
     Limits limits,
     SparkBridge spark,
     Sessions sessions,
@@ -28,10 +26,8 @@ public record Engine(
       SparkBridge spark,
       String faceUrl,
       Prefetch prefetch,
-      DeleteGuard.Mode guardMode,
       Limits.PerWorkspace perWorkspace) {
-    DeleteGuard guard = new DeleteGuard(guardMode, lake.upstream());
-    Gate gate = new Gate(lake.store(), parser, guard);
+    Gate gate = new Gate(lake.store(), parser);
     Limits limits = new Limits(perWorkspace, lake.store().ledger());
     Reversals reversals = new Reversals(lake);
     return new Engine(
@@ -39,7 +35,6 @@ public record Engine(
         gate,
         reversals,
         parser,
-        guard,
         limits,
         spark,
         new Sessions(spark, new SessionSettings(faceUrl, lake.storage())),

@@ -7,21 +7,9 @@ import io.junction.lab.SystemTest;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The guard that only warns, the auditor switched off, and the rate limit. */
-@SystemTest(
-    settings = {"JUNCTION_DELETE_GUARD=warn", "JUNCTION_AUDITOR=off", "JUNCTION_WORKSPACE_RATE=3"})
+/** The auditor switched off, and the rate limit. */
+@SystemTest(settings = {"JUNCTION_AUDITOR=off", "JUNCTION_WORKSPACE_RATE=3"})
 class LenientModesIT extends Governed {
-  @Test
-  void theGuardWarnsAndLetsSparkDoAsItDoes() {
-    runs(DeleteGuardIT.threeFiles("t", ""));
-    soft.assertThat(lake.ok("DELETE FROM t WHERE s = 'z'").warnings()).isEmpty();
-    soft.assertThat(lake.ok("DELETE FROM t WHERE s <> 'a'").warnings())
-        .singleElement()
-        .asString()
-        .endsWith("AND s IS NOT NULL");
-    soft.assertThat(lake.rows("t", "id")).containsExactly("1");
-  }
-
   @Test
   void anAuditorThatIsOffRecordsNothingAndSaysSo() {
     soft.assertThat(Swap.underAQuery(lake).state()).isEqualTo(State.SUCCEEDED);

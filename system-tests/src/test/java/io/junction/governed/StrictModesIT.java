@@ -18,10 +18,9 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The guard that rejects, the auditor in shadow mode, and small limits. */
+/** The auditor in shadow mode, and small limits. */
 @SystemTest(
     settings = {
-      "JUNCTION_DELETE_GUARD=reject",
       "JUNCTION_AUDITOR=shadow",
       "JUNCTION_RESULT_ROWS=1500",
       "JUNCTION_RESULT_MIB=1",
@@ -30,16 +29,6 @@ import org.junit.jupiter.api.Test;
       "JUNCTION_WORKSPACE_QUEUE=1"
     })
 class StrictModesIT extends Governed {
-  @Test
-  void theGuardRejectsAndItsAdviceWorks() {
-    runs(DeleteGuardIT.threeFiles("t", ""));
-    refused(ErrorCode.UNSAFE_DELETE, "DELETE FROM t WHERE s <> 'a'").endsWith("AND s IS NOT NULL");
-    stored("t").hasSize(3);
-
-    runs("DELETE FROM t WHERE (s <> 'a') AND s IS NOT NULL");
-    soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "3");
-  }
-
   @Test
   void shadowModeRecordsAndLetsTheStatementRun() {
     Statement query = Swap.underAQuery(lake);

@@ -31,7 +31,6 @@ record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) 
             settings.plays(WorkerRole.FACE)
                 ? Prefetch.from(lake.upstream())
                 : Prefetch.off(lake.upstream()),
-            settings.get(WorkerSettings.DELETE_GUARD),
             limits),
         temporal,
         new Runs(temporal.client(), lake.store().turns()),

@@ -29,10 +29,6 @@ public final class Gate {
   private final Store store;
   private final SqlParser parser;
 
-  public Gate(Store store, SqlParser parser, DeleteGuard deleteGuard) {
-    this(store, parser);
-  }
-
   public Gate(Store store, SqlParser parser) {
     this.store = store;
     this.parser = parser;

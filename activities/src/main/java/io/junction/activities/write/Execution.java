@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.junction.activities.Engine;
-import io.junction.activities.bridge.SessionSettings;
 import io.junction.activities.bridge.Sessions;
 import io.junction.activities.bridge.SparkFailures;
 import io.junction.activities.bridge.SparkSession;
@@ -126,15 +125,7 @@ final class Execution {
     engine.prefetch().forAttempt(claim, scope);
 
     Counting counting = new Counting(lake, engine.parser(), claim, scope);
-    boolean rowByRow =
-        engine
-            .deleteGuard()
-            .needsRowByRow(
-                scope, table -> lake.upstream().loadFor(op.id(), claim.attempt(), table));
     Map<String, String> settings = new HashMap<>(counting.sessionSettings());
-    if (rowByRow) {
-      settings.putAll(SessionSettings.ROW_BY_ROW);
-    }
     boolean load = request.task() instanceof Task.Load;
     if (load) {
       settings.putAll(Loads.SESSION_SETTINGS);

@@ -1,6 +1,5 @@
 package io.junction.worker.settings;
 
-import io.junction.activities.gate.DeleteGuard;
 import io.junction.catalog.audit.Auditor;
 import io.junction.contract.Coded;
 import io.junction.ledger.access.Secret;
@@ -84,12 +83,6 @@ public final class WorkerSettings {
           "",
           s -> Formats.url(s, "http://host:port", "http", "https").toString(),
           "Where Spark reaches the face; without it, this worker's host and port");
-  public static final Setting<DeleteGuard.Mode> DELETE_GUARD =
-      Setting.of(
-          "DELETE_GUARD",
-          "fix",
-          Formats.oneOf(DeleteGuard.Mode.class),
-          "The DELETE guard: `fix`, `reject`, `warn` or `off`");
   public static final Setting<Auditor.Mode> AUDITOR =
       Setting.of(
           "AUDITOR",
@@ -192,7 +185,6 @@ public final class WorkerSettings {
           API_PORT,
           FACE_PORT,
           FACE_URL,
-          DELETE_GUARD,
           AUDITOR,
           RATIFY_INTERVAL,
           RATIFY_ABORT_LIMIT,
