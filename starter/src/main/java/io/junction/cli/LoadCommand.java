@@ -79,6 +79,24 @@ final class LoadCommand extends WriteCommand {
       description = "A CSV cell that means NULL, such as NA.")
   @Nullable String nullText;
 
+  @Option(
+      names = "--quote",
+      paramLabel = "MARK",
+      description = "double, single or none: what may enclose a CSV cell.")
+  FileOptions.@Nullable Quote quote;
+
+  @Option(
+      names = "--escape",
+      paramLabel = "STYLE",
+      description = "backslash, as in a database's export, or none.")
+  FileOptions.@Nullable Escape escape;
+
+  @Option(
+      names = "--binary",
+      paramLabel = "SPELLING",
+      description = "base64 or hex, for BINARY columns.")
+  FileOptions.@Nullable Binary binary;
+
   @Mixin OriginOptions origin;
   @Mixin RowOptions rows;
 
@@ -92,7 +110,7 @@ final class LoadCommand extends WriteCommand {
             table,
             mode,
             by,
-            new FileOptions(format, encoding, decimal, dates, nullText),
+            new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, binary),
             origin.ids(),
             Math.toIntExact(timeout.toSeconds()),
             rows.dryRun,

@@ -35,14 +35,14 @@ class LoadCommandTest {
 
     FakeShell.Result result =
         shell.run(
-            "load t - --mode upsert --by id,n --decimal comma --transfer a&b --dry-run --max-affected-rows 9"
+            "load t - --mode upsert --by id,n --decimal comma --quote none --escape backslash --binary hex --transfer a&b --dry-run --max-affected-rows 9"
                 .split(" "));
 
     assertThat(result.exit()).as(result.err()).isZero();
     assertThat(shell.server.lines())
         .hasSize(2)
         .containsOnly(
-            "POST /v1/tables/t/rows?mode=upsert&key=id%2Cn&decimal=comma&transfer_id=a%26b&dry_run=true&max_affected_rows=9&timeout_seconds=3600&wait_seconds=1");
+            "POST /v1/tables/t/rows?mode=upsert&key=id%2Cn&decimal=comma&quote=none&escape=backslash&binary=hex&transfer_id=a%26b&dry_run=true&max_affected_rows=9&timeout_seconds=3600&wait_seconds=1");
     assertThat(shell.server.requests())
         .extracting(FakeServer.Request::body)
         .containsOnly("id;n\n1;2,5\n");

@@ -1,9 +1,14 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How to read an uploaded file where its content does not tell. Null leaves it to the content.
+ *
+ * <p>This record's JSON is part of the hash that is stored with an idempotency key. So a field that
+ * is added must be left out while it is null, or a load that is sent again would conflict.
  *
  * @param encoding a charset's name; a byte-order mark overrides it, and the default is UTF-8
  * @param nullText what stands for NULL in a CSV file, outside quotes
@@ -13,7 +18,10 @@ public record FileOptions(
     @Nullable String encoding,
     @Nullable DecimalMark decimal,
     @Nullable DateOrder dates,
-    @Nullable String nullText) {
+    @Nullable String nullText,
+    @JsonInclude(Include.NON_NULL) @Nullable Quote quote,
+    @JsonInclude(Include.NON_NULL) @Nullable Escape escape,
+    @JsonInclude(Include.NON_NULL) @Nullable Binary binary) {
 
   public static final FileOptions NONE = new FileOptions(null, null, null, null, null);
 
@@ -36,6 +44,47 @@ public record FileOptions(
   public enum DateOrder implements Coded {
     DMY,
     MDY
+  }
+
+  /** The mark that may enclose a CSV cell. */
+  public enum Quote implements Coded {
+    DOUBLE,
+    SINGLE,
+    NONE
+  }
+
+  /** Whether a backslash in a CSV cell starts an escape, as in a database's export. */
+  public enum Escape implements Coded {
+    BACKSLASH,
+    NONE
+  }
+
+  /** How bytes are spelled. */
+  public enum Binary implements Coded {
+    BASE64,
+    HEX
+  }
+
+  /** The options that a spreadsheet's file may need. */
+  public FileOptions(
+      @Nullable Format format,
+      @Nullable String encoding,
+      @Nullable DecimalMark decimal,
+      @Nullable DateOrder dates,
+      @Nullable String nullText) {
+    this(format, encoding, decimal, dates, nullText, null, null, null);
+  }
+
+  public FileOptions withQuote(Quote mark) {
+    return new FileOptions(format, encoding, decimal, dates, nullText, mark, escape, binary);
+  }
+
+  public FileOptions withEscape(Escape style) {
+    return new FileOptions(format, encoding, decimal, dates, nullText, quote, style, binary);
+  }
+
+  public FileOptions withBinary(Binary spelling) {
+    return new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, spelling);
   }
 
   public static JunctionException tooLarge() {

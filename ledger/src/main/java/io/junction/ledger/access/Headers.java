@@ -1,26 +1,27 @@
 package io.junction.ledger.access;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.junction.contract.Decoding;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import org.apache.commons.codec.DecoderException;
+import org.apache.commons.codec.net.PercentCodec;
+import org.apache.commons.io.IOUtils;
 
 /** Reads a name from an HTTP header. */
 public final class Headers {
   private Headers() {}
 
-  /** Takes percent-encoded UTF-8, and also raw UTF-8, which the server hands over as Latin-1. */
+  /** Takes percent-encoded UTF-8. The server hands a header over with a character for each byte. */
   public static String decode(String header, String value) {
     try {
-      String raw = new String(value.getBytes(StandardCharsets.ISO_8859_1), UTF_8);
-      String name = URLDecoder.decode(raw.replace("+", "%2B"), UTF_8);
-      if (name.indexOf(0xFFFD) >= 0) {
-        throw new IllegalArgumentException("not UTF-8");
-      }
-      return name;
-    } catch (IllegalArgumentException e) {
+      byte[] bytes = new PercentCodec().decode(value.getBytes(ISO_8859_1));
+      return IOUtils.toString(Decoding.text(new ByteArrayInputStream(bytes), UTF_8));
+    } catch (DecoderException | IOException e) {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST,
           "The header " + header + " must be percent-encoded UTF-8; write % as %25.",

@@ -45,6 +45,9 @@ final class LoadRoute {
           "decimal",
           "dates",
           "null",
+          "quote",
+          "escape",
+          "binary",
           "origin_id",
           "counterparty_id",
           "transfer_id",
@@ -95,7 +98,10 @@ final class LoadRoute {
             call.query("encoding"),
             call.choice("decimal", FileOptions.DecimalMark.class),
             call.choice("dates", FileOptions.DateOrder.class),
-            call.query("null")),
+            call.query("null"),
+            call.choice("quote", FileOptions.Quote.class),
+            call.choice("escape", FileOptions.Escape.class),
+            call.choice("binary", FileOptions.Binary.class)),
         file.sha256(),
         Labels.check(
             new Origin(
