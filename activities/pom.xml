@@ -21,6 +21,11 @@
       <artifactId>junction-sql-parser</artifactId>
     </dependency>
     <dependency>
+      <!-- For the plugin's version. Its other classes load only on a Spark server. -->
+      <groupId>io.junction</groupId>
+      <artifactId>junction-spark-plugin</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-connect-client-jvm_2.13</artifactId>
     </dependency>

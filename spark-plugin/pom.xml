@@ -39,6 +39,32 @@
   <build>
     <plugins>
       <plugin>
+        <!-- The plugin's version is the hash of its sources. An unchanged file is left alone. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <checksum algorithm="SHA-256" totalproperty="hash" forceoverwrite="true" todir="${project.build.directory}/checksums">
+                  <fileset dir="${project.basedir}/src/main"/>
+                </checksum>
+                <echo file="${project.build.directory}/version/io/junction/spark/sources.sha256" message="${hash}"/>
+                <copy todir="${project.build.outputDirectory}" overwrite="true">
+                  <fileset dir="${project.build.directory}/version">
+                    <different targetdir="${project.build.outputDirectory}"/>
+                  </fileset>
+                </copy>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The tests run Spark in their own JVM. -->

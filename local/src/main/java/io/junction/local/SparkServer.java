@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A Spark Connect server with Iceberg's extensions. Clients set their catalogs per session. */
+/** A Spark Connect server with Junction's plugin. Clients set their catalogs per session. */
 final class SparkServer implements Server {
   private static final List<String> OPENED_PACKAGES =
       List.of(
@@ -108,8 +108,7 @@ final class SparkServer implements Server {
         "connect.grpc.binding.address=" + Loopback.HOST,
         "connect.grpc.binding.port=" + port,
         "connect.grpc.port.maxRetries=0",
-        "sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-        "extraListeners=io.junction.spark.StrayJobs",
+        "plugins=io.junction.spark.JunctionPlugin",
         "sql.catalogImplementation=in-memory",
         "sql.session.timeZone=UTC",
         "ui.enabled=false",

@@ -8,7 +8,6 @@ import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
@@ -22,7 +21,7 @@ import org.apache.spark.sql.connect.service.SparkListenerConnectSessionClosed;
  *
  * <p>Spark delivers a listener's events on one thread.
  */
-public final class StrayJobs extends SparkListener {
+final class StrayJobs extends SparkListener {
   static final int REMEMBERED_SESSIONS = 10_000;
 
   private static final String USER = "junction";
@@ -32,11 +31,6 @@ public final class StrayJobs extends SparkListener {
   private final IntConsumer cancel;
   private final Map<Integer, String> sessionOfJob = new HashMap<>();
   private final Set<String> closed = new LinkedHashSet<>();
-
-  /** For {@code spark.extraListeners}. */
-  public StrayJobs() {
-    this(job -> SparkContext.getOrCreate().cancelJob(job, "because its statement has ended"));
-  }
 
   StrayJobs(IntConsumer cancel) {
     this.cancel = cancel;

@@ -40,7 +40,7 @@ class ModuleBoundariesTest {
           entry("catalog", Set.of("ledger")),
           entry("sql-parser", Set.of()),
           entry("spark-plugin", Set.of()),
-          entry("activities", Set.of("catalog", "sql-parser")),
+          entry("activities", Set.of("catalog", "sql-parser", "spark-plugin")),
           entry("starter", Set.of("workflows")),
           entry("worker", Set.of("activities", "starter")),
           entry("local", Set.of("starter")),

@@ -1,11 +1,17 @@
 package io.junction.worker;
 
+import static java.util.stream.Collectors.toCollection;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.junction.activities.bridge.SparkBridge;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,8 +29,12 @@ public final class Health {
    * The answer of {@code /ready}.
    *
    * @param failing the dependencies that do not answer, or {@code draining}
+   * @param advice what to install, if Spark lacks the right plugin
    */
-  public record Readiness(boolean ready, List<String> failing) {}
+  public record Readiness(
+      boolean ready,
+      List<String> failing,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String advice) {}
 
   /** The answer of {@code /health}. */
   public record Liveness(String status) {}
@@ -35,6 +46,7 @@ public final class Health {
   private final ExecutorService probes = Executors.newCachedThreadPool();
   private final Meters metrics;
   private final AtomicInteger requests = new AtomicInteger();
+  private Supplier<Optional<String>> pluginProblem = Optional::empty;
   private volatile boolean draining;
 
   Health(Meters metrics) {
@@ -46,10 +58,16 @@ public final class Health {
     checks.put(name, check);
   }
 
+  /** Adds Spark, whose ping also finds out which plugin it has. */
+  void watchSpark(SparkBridge spark) {
+    watch("spark", spark::ping);
+    pluginProblem = spark::pluginProblem;
+  }
+
   /** Asks all dependencies at once, so that their timeouts do not add up. */
   public Readiness readiness() {
     if (draining) {
-      return new Readiness(false, List.of("draining"));
+      return new Readiness(false, List.of("draining"), null);
     }
     Map<String, CompletableFuture<Boolean>> answers = new LinkedHashMap<>();
     checks.forEach(
@@ -59,8 +77,10 @@ public final class Health {
         answers.entrySet().stream()
             .filter(answer -> !answer.getValue().join())
             .map(Map.Entry::getKey)
-            .toList();
-    return new Readiness(failing.isEmpty(), failing);
+            .collect(toCollection(ArrayList::new));
+    Optional<String> advice = pluginProblem.get();
+    advice.ifPresent(unused -> failing.add("spark-plugin"));
+    return new Readiness(failing.isEmpty(), failing, advice.orElse(null));
   }
 
   public String scrape() {

@@ -7,11 +7,14 @@ import io.junction.activities.bridge.SparkBridge;
 import io.junction.activities.gate.Limits;
 import io.junction.activities.write.Runs;
 import io.junction.catalog.Lake;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.db.Changes;
 import io.junction.sql.SqlParser;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
 import io.junction.worker.settings.WorkerSettings;
+import java.util.Optional;
 
 /** The parts of a worker that run statements. The roles api and workflows need them. */
 record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) {
@@ -48,6 +51,15 @@ record Runner(Engine engine, TemporalHost temporal, Runs runs, Changes changes) 
             why -> {
               throw new Settings.Invalid(WorkerSettings.SPARK_URL.key() + " is not valid: " + why);
             });
+    Patience.forever("Spark's plugin", this::requirePlugin);
+  }
+
+  private void requirePlugin() {
+    engine.spark().ping();
+    Optional<String> problem = engine.spark().pluginProblem();
+    if (problem.isPresent()) {
+      throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, problem.get());
+    }
   }
 
   static SparkBridge spark(Settings settings, String parserVersion) {

@@ -53,7 +53,7 @@ final class Server {
     health.watch("postgres", lake.store().db()::ping);
     if (runner != null) {
       health.watch("temporal", runner.temporal()::ping);
-      health.watch("spark", runner.engine().spark()::ping);
+      health.watchSpark(runner.engine().spark());
       if (settings.plays(WorkerRole.WORKFLOWS)) {
         registerSteps(settings, lake, runner);
       }

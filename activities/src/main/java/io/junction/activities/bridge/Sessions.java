@@ -1,6 +1,8 @@
 package io.junction.activities.bridge;
 
 import io.junction.activities.gate.Scope;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Secret;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,15 +40,21 @@ public final class Sessions {
     return primed.promise(Home.of(scope, kind)).orElseGet(() -> Secret.mint(kind));
   }
 
-  /** A session in which nothing has run. */
+  /** A session in which nothing has run, on a server that has this build's plugin. */
   public Lease open(Scope scope, Secret credential, Map<String, String> more) {
     bridge.requireUsable();
     Home home = Home.of(scope, credential);
     Map<String, String> all = new HashMap<>(settings.of(home, scope.catalogs(), credential));
+    all.putAll(SessionSettings.of(scope));
     all.putAll(more);
     Optional<SparkSession> ready = takePrimed(credential, all);
     SparkSession session =
         ready.or(() -> spares.take(all)).orElseGet(() -> SparkSession.fresh(bridge, all));
+    Optional<String> problem = session.plugin().problem();
+    if (problem.isPresent()) {
+      session.release();
+      throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, problem.get());
+    }
     return new Lease(session, () -> replace(home, ready.isPresent()));
   }
 

@@ -47,6 +47,7 @@ public final class SparkBridge implements AutoCloseable {
 
   private volatile UUID probeSession = UUID.randomUUID();
   private volatile @Nullable String version;
+  private volatile @Nullable InstalledPlugin plugin;
 
   /** Connects on first use. */
   public SparkBridge(SparkAddress address, String parserVersion) {
@@ -63,8 +64,15 @@ public final class SparkBridge implements AutoCloseable {
             .setSparkVersion(AnalyzePlanRequest.SparkVersion.getDefaultInstance())
             .build();
     String answer = call(stub -> stub.analyzePlan(request)).getSparkVersion().getVersion();
+    ConfigRequest settings = InstalledPlugin.request(probeSession).build();
+    plugin = InstalledPlugin.of(call(stub -> stub.config(settings)));
     version = answer;
     return answer;
+  }
+
+  /** What an operator has to install on the server, as of the last {@link #ping}. */
+  public Optional<String> pluginProblem() {
+    return Optional.ofNullable(plugin).flatMap(InstalledPlugin::problem);
   }
 
   /** Why this server cannot be used, if it cannot. Asks it only after it has been away. */
@@ -134,6 +142,7 @@ public final class SparkBridge implements AutoCloseable {
       return breaker.executeSupplier(() -> call.apply(briefly()));
     } catch (StatusRuntimeException e) {
       version = null;
+      plugin = null;
       probeSession = UUID.randomUUID();
       // The channel's own backoff grows to minutes.
       channel.resetConnectBackoff();

@@ -31,18 +31,24 @@ public final class SparkSession {
   /** Sent with each call, so that a restarted server refuses it and starts no blank session. */
   private final String serverSideId;
 
+  private final InstalledPlugin plugin;
+
+  /** Asks in the session itself, since the server may have been replaced at any time before. */
   SparkSession(SparkBridge bridge, UUID id, String serverSideId) {
     this.bridge = bridge;
     this.id = id;
     this.serverSideId = serverSideId;
+    ConfigRequest request =
+        InstalledPlugin.request(id).setClientObservedServerSideSessionId(serverSideId).build();
+    this.plugin = InstalledPlugin.of(bridge.briefly().config(request));
   }
 
   /** Makes a session now, for a statement that found none made ahead. */
   static SparkSession fresh(SparkBridge bridge, Map<String, String> settings) {
     UUID id = UUID.randomUUID();
     ConfigRequest request = configuring(id, settings).build();
-    return new SparkSession(
-        bridge, id, bridge.call(stub -> stub.config(request)).getServerSideSessionId());
+    return bridge.call(
+        stub -> new SparkSession(bridge, id, stub.config(request).getServerSideSessionId()));
   }
 
   /** The request that sets these, and makes the session if Spark does not know it. */
@@ -58,6 +64,10 @@ public final class SparkSession {
 
   public UUID id() {
     return id;
+  }
+
+  InstalledPlugin plugin() {
+    return plugin;
   }
 
   /** False, and the session is released, if Spark has lost it. */

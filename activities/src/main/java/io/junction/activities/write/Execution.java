@@ -25,7 +25,6 @@ import io.junction.workflows.write.Action;
 import io.junction.workflows.write.Claim;
 import io.junction.workflows.write.EngineReport;
 import io.junction.workflows.write.Plan;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -124,12 +123,8 @@ final class Execution {
     }
     engine.prefetch().forAttempt(claim, scope);
 
-    Counting counting = new Counting(lake, engine.parser(), claim, scope);
-    Map<String, String> settings = new HashMap<>(counting.sessionSettings());
     boolean load = request.task() instanceof Task.Load;
-    if (load) {
-      settings.putAll(Loads.SESSION_SETTINGS);
-    }
+    Map<String, String> settings = load ? Loads.SESSION_SETTINGS : Map.of();
     Secret credential = engine.sessions().credential(scope, Secret.Kind.ATTEMPT);
     try (Sessions.Lease lease = engine.sessions().open(scope, credential, settings)) {
       SparkSession session = lease.session();
@@ -140,9 +135,7 @@ final class Execution {
       Optional<EngineReport> unsent =
           load ? Loads.send(store.uploads(), op.id(), session, goOn) : Optional.empty();
       EngineReport report =
-          unsent
-              .or(() -> counting.count(session, request.parameters(), goOn))
-              .orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
+          unsent.orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
       lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected
           ? new EngineReport.Rejected(

@@ -122,10 +122,7 @@ final class Passage {
       return null;
     }
     Optional<RowCounts> counts = commit.lastSnapshot().map(snapshot -> new RowCounts(op, snapshot));
-    if (counts.filter(RowCounts::outdated).isPresent()) {
-      // No retry of this commit can pass, and the next attempt counts again.
-      throw conflict();
-    } else if (counts.filter(RowCounts::updateChangesTotal).isPresent()) {
+    if (counts.filter(RowCounts::updateChangesTotal).isPresent()) {
       throw new JunctionException(
           ErrorCode.INTERNAL,
           "Spark's UPDATE would have changed the number of rows in "

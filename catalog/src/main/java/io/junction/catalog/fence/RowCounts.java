@@ -9,29 +9,18 @@ import static org.apache.iceberg.SnapshotSummary.TOTAL_DELETE_FILES_PROP;
 
 import io.junction.contract.AffectedRows;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.RowCount;
-import java.util.Objects;
-import java.util.Set;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The exact rows that a commit changes. A snapshot's summary counts the rows of whole files. That
  * is enough unless rows are rewritten unchanged beside updated ones, or a removed file had rows
- * deleted already; then the attempt's count query decides.
+ * deleted already.
  */
 public final class RowCounts {
   private static final String MERGE = "spark.merge-into.num-target-rows-";
-  private static final Set<String> REMOVING = Set.of("DELETE", "TRUNCATE", "INSERT OVERWRITE");
-
-  /**
-   * On a table that other engines keep changing, a write goes on without a count after this many.
-   */
-  private static final int MOST_COUNTS = 3;
 
   private final Operation op;
   private final Snapshot snapshot;
@@ -47,51 +36,17 @@ public final class RowCounts {
     masked = summed(ADDED_POS_DELETES_PROP);
   }
 
-  /** Whether a statement on this table needs a count query before it runs. */
-  public static boolean needsQuery(String verb, TableMetadata table) {
-    Snapshot head = table.currentSnapshot();
-    if (head == null) {
-      return false;
-    }
-    return verb.equals("UPDATE")
-        ? !table.property(TableProperties.UPDATE_MODE, "").equalsIgnoreCase("merge-on-read")
-        : REMOVING.contains(verb) && !"0".equals(head.summary().get(TOTAL_DELETE_FILES_PROP));
-  }
-
   /** Null where no exact number exists. */
   public @Nullable AffectedRows exact() {
     return switch (op.verb()) {
-      case "UPDATE" -> rows(0, removed == 0 ? Long.valueOf(added) : counted(), 0L);
+      case "UPDATE" -> rows(0, removed == 0 ? Long.valueOf(added) : null, 0L);
       case "DELETE" ->
-          rows(0, 0L, summaryTellsRemovals() ? Long.valueOf(removed - added + masked) : counted());
+          rows(0, 0L, summaryTellsRemovals() ? Long.valueOf(removed - added + masked) : null);
       case "TRUNCATE", "INSERT OVERWRITE" ->
-          rows(added, 0L, summaryTellsRemovals() ? Long.valueOf(removed) : counted());
+          rows(added, 0L, summaryTellsRemovals() ? Long.valueOf(removed) : null);
       case "MERGE" -> merged();
       default -> appended();
     };
-  }
-
-  /** Whether the count query is stale, and another attempt should count again. */
-  public boolean outdated() {
-    return op.attempt() < MOST_COUNTS && stale();
-  }
-
-  /**
-   * Rows that Spark rewrites are those that were counted. But a delete by filter acts on the newest
-   * head, and a position delete can repeat one that another engine has made meanwhile.
-   */
-  private boolean stale() {
-    boolean removing = REMOVING.contains(op.verb());
-    if (!(removing ? !summaryTellsRemovals() : op.verb().equals("UPDATE") && removed > 0)) {
-      return false;
-    }
-    RowCount count = op.rowCount();
-    boolean rewrites = !removing || (op.verb().equals("DELETE") && added > 0);
-    return count == null
-        || (count.until() != null && snapshot.timestampMillis() >= count.until().toEpochMilli())
-        || (!rewrites
-            && count.rows() != null
-            && !Objects.equals(count.snapshotId(), snapshot.parentId()));
   }
 
   /**
@@ -133,10 +88,6 @@ public final class RowCounts {
     return !snapshot.summary().containsKey(TOTAL_DELETE_FILES_PROP)
         || summed(TOTAL_DELETE_FILES_PROP) + summed(REMOVED_DELETE_FILES_PROP)
             > summed(ADDED_DELETE_FILES_PROP);
-  }
-
-  private @Nullable Long counted() {
-    return op.rowCount() == null || stale() ? null : op.rowCount().rows();
   }
 
   private static @Nullable AffectedRows rows(

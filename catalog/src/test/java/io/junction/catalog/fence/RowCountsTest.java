@@ -6,8 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Json;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.RowCount;
-import java.time.Instant;
 import java.util.stream.Stream;
 import org.apache.iceberg.SnapshotParser;
 import org.junit.jupiter.api.Test;
@@ -37,22 +35,7 @@ class RowCountsTest {
     assertThat(counts("MERGE", "added-records=6 deleted-records=5" + counters).exact()).isNull();
   }
 
-  @Test
-  void aCountThatDependsOnTheDateEndsAtMidnight() {
-    String summary = "added-records=5 deleted-records=5";
-    assertThat(
-            counts("UPDATE", summary, new RowCount(1L, 1L, Instant.ofEpochMilli(1001))).outdated())
-        .isFalse();
-    assertThat(
-            counts("UPDATE", summary, new RowCount(1L, 1L, Instant.ofEpochMilli(1000))).outdated())
-        .isTrue();
-  }
-
   private static RowCounts counts(String verb, String summary) {
-    return counts(verb, summary, new RowCount(null, null, null));
-  }
-
-  private static RowCounts counts(String verb, String summary, RowCount count) {
     ObjectNode snapshot =
         Json.read(
             """
@@ -63,7 +46,7 @@ class RowCountsTest {
     Stream.of(summary.split(" ", -1))
         .map(entry -> entry.split("=", 2))
         .forEach(entry -> snapshot.withObjectProperty("summary").put(entry[0], entry[1]));
-    ObjectNode op = Json.mapper().createObjectNode().put("verb", verb).putPOJO("row_count", count);
+    ObjectNode op = Json.mapper().createObjectNode().put("verb", verb);
     return new RowCounts(
         Json.read(Json.write(op), Operation.class), SnapshotParser.fromJson(snapshot.toString()));
   }

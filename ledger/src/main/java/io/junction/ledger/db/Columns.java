@@ -6,7 +6,6 @@ import io.junction.contract.Json;
 import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
-import io.junction.ledger.operation.RowCount;
 import java.sql.Types;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** How Junction's types are stored: enums as their codes, small records as JSON. */
 public final class Columns {
   private static final List<Class<?>> JSON =
-      List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class, RowCount.class);
+      List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class);
 
   private Columns() {}
 

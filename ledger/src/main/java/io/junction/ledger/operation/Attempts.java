@@ -53,7 +53,7 @@ public final class Attempts {
           }
           h.execute(
               """
-          UPDATE operations SET attempt = attempt + 1, attempt_state = 'claimed', step = 'claim', refusal = NULL, row_count = NULL, previewed = false, stopped_rows = NULL,
+          UPDATE operations SET attempt = attempt + 1, attempt_state = 'claimed', step = 'claim', refusal = NULL, previewed = false, stopped_rows = NULL,
                 waiting = CASE WHEN attempt > 0 THEN waiting END
           WHERE id = ?
           """,
@@ -127,17 +127,6 @@ public final class Attempts {
                 reason,
                 id,
                 attempt));
-  }
-
-  /** Keeps what a live attempt's count query found. */
-  public void counted(Claim claim, RowCount count) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE operations SET row_count = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
-                count,
-                claim.operationId(),
-                claim.attempt()));
   }
 
   /**

@@ -49,7 +49,6 @@ public record Operation(
     boolean sharesTurn,
     boolean dryRun,
     @Nullable Long rowCap,
-    @Nullable RowCount rowCount,
     boolean previewed,
     Instant readAt) {
 
@@ -58,7 +57,7 @@ public record Operation(
       id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
       created_at, deadline, claim_seconds, opened_sequence, waiting, cancel_requested, attempt,
       attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome, shares_turn, dry_run, row_cap,
-      row_count, previewed, clock_timestamp() AS read_at
+      previewed, clock_timestamp() AS read_at
       """;
 
   /** Where the latest attempt stands. All earlier ones are revoked. */
