@@ -1,6 +1,7 @@
 package io.junction.catalog;
 
 import io.junction.catalog.audit.Auditor;
+import io.junction.catalog.fence.CommitFiles;
 import io.junction.catalog.fence.EmptySnapshots;
 import io.junction.catalog.fence.Fence;
 import io.junction.catalog.fence.Settlement;
@@ -26,7 +27,7 @@ public record Lake(
       Auditor.Mode auditorMode,
       MeterRegistry metrics) {
     EmptySnapshots emptySnapshots = new EmptySnapshots(storage);
-    Fence fence = new Fence(store, upstream, emptySnapshots);
+    Fence fence = new Fence(store, upstream, emptySnapshots, new CommitFiles(storage));
     return new Lake(
         store,
         upstream,

@@ -41,11 +41,14 @@ public final class Fence {
   private final Store store;
   private final UpstreamGateway upstream;
   private final EmptySnapshots emptySnapshots;
+  private final CommitFiles files;
 
-  public Fence(Store store, UpstreamGateway upstream, EmptySnapshots emptySnapshots) {
+  public Fence(
+      Store store, UpstreamGateway upstream, EmptySnapshots emptySnapshots, CommitFiles files) {
     this.store = store;
     this.upstream = upstream;
     this.emptySnapshots = emptySnapshots;
+    this.files = files;
   }
 
   /** Stores a signed commit as the operation's intent and, only if that worked, forwards it. */
@@ -64,6 +67,7 @@ public final class Fence {
                 .limit(Math.max(0, signed.snapshots().size() - 1))
                 .map(Snapshot::snapshotId)
                 .toList());
+    files.sync(signed);
     Intents.Stored stored = store.intents().store(op.id(), attempt, table, intent);
     if (stored == Intents.Stored.YES) {
       upstream.commit(table, signed.request());

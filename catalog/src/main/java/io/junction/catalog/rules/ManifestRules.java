@@ -4,37 +4,34 @@ import static java.util.stream.Collectors.toSet;
 
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
+import io.junction.catalog.upstream.Location;
+import io.junction.catalog.upstream.Manifests;
 import io.junction.catalog.upstream.S3Path;
+import io.junction.catalog.upstream.Storage;
+import io.junction.catalog.upstream.TableDirectories;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.util.LocationUtil;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /**
- * Keeps another engine from naming foreign files in the manifests of a table in S3. Our Spark has a
- * key to the whole store, and would read them for a writer that may not.
+ * Keeps another engine from naming foreign files in a table's manifests. Our Spark can read all the
+ * storage, and would read them for a writer that may not.
  */
 public final class ManifestRules {
   private final Datasets index;
@@ -42,7 +39,7 @@ public final class ManifestRules {
   private final FileIO io;
 
   private final TableMetadata after;
-  private final List<S3Path> homes;
+  private final List<Location> homes;
   private final Map<List<String>, Boolean> anothers = new HashMap<>();
 
   private ManifestRules(Lake lake, Dataset table, TableMetadata after) {
@@ -51,13 +48,10 @@ public final class ManifestRules {
     this.io = lake.storage().io();
 
     this.after = after;
-    // Only a table that was adopted with them can have these properties.
     this.homes =
-        Stream.of(
-                after.location(),
-                after.property(TableProperties.WRITE_DATA_LOCATION, after.location()),
-                after.property(TableProperties.WRITE_METADATA_LOCATION, after.location()))
-            .flatMap(location -> S3Path.of(LocationUtil.stripTrailingSlash(location)).stream())
+        TableDirectories.of(after).stream()
+            .flatMap(directory -> Location.of(directory).stream())
+            .filter(home -> !home.path().isEmpty())
             .toList();
   }
 
@@ -68,14 +62,16 @@ public final class ManifestRules {
    */
   public static void check(Lake lake, Dataset table, Commit commit, @Nullable TableMetadata base) {
     TableMetadata after = commit.applyTo(base);
-    if (lake.storage().inS3(after.location()).isEmpty()) {
-      return;
-    }
     try {
       commit.snapshots().forEach(new ManifestRules(lake, table, after)::check);
+    } catch (Storage.Unreachable e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "The commit cannot be checked: " + e.getMessage(), e);
     } catch (NotFoundException | NoSuchKeyException e) {
       throw new JunctionException(
-          ErrorCode.INVALID_REQUEST, "A manifest of this commit is not in S3. Upload it first.", e);
+          ErrorCode.INVALID_REQUEST,
+          "A manifest of this commit is not in storage. Write it first.",
+          e);
     }
   }
 
@@ -92,58 +88,61 @@ public final class ManifestRules {
         if (!unchangeable(manifest.path())) {
           throw outside();
         }
-        eachFile(
+        Manifests.eachFile(
             manifest,
+            io,
             file -> {
-              if (!inside(file)) {
-                foreign.add(file);
+              if (!inside(file.location()) && !leadsNowhere(file.location())) {
+                foreign.add(file.location());
               }
             });
       }
     }
     // An adopted table may have files elsewhere, and a rewritten manifest names them again.
     for (int i = 0; i < before.size() && !foreign.isEmpty(); i++) {
-      eachFile(before.get(i), foreign::remove);
+      Manifests.eachFile(before.get(i), io, file -> foreign.remove(file.location()));
     }
     if (!foreign.isEmpty()) {
       throw outside();
     }
   }
 
-  private void eachFile(ManifestFile manifest, Consumer<String> action) {
-    try (ManifestReader<? extends ContentFile<?>> files =
-        manifest.content() == ManifestContent.DATA
-            ? ManifestFiles.read(manifest, io, after.specsById())
-            : ManifestFiles.readDeleteManifest(manifest, io, after.specsById())) {
-      files.select(List.of("file_path")).forEach(file -> action.accept(file.location()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  /** The face signs no delete under {@code metadata/}, and nothing outside the table's location. */
+  /** In S3 the face signs no delete under {@code metadata/}, and nothing outside the location. */
   private boolean unchangeable(String manifest) {
-    S3Path home = homes.get(0);
+    Optional<S3Path> home = S3Path.of(after.location());
     return inside(manifest)
         && S3Path.of(manifest)
-            .filter(path -> !home.holds(path) || home.resolve("metadata").holds(path))
+            .flatMap(path -> home.filter(h -> h.holds(path) && !h.resolve("metadata").holds(path)))
+            .isEmpty();
+  }
+
+  private boolean inside(String location) {
+    return S3Path.of(location).map(S3Path::plain).orElse(true)
+        && Location.of(location)
+            .filter(file -> homes.stream().anyMatch(home -> ownsIn(home, file)))
             .isPresent();
   }
 
-  /** An adopted table can have another's location inside its own. */
-  private boolean inside(String location) {
-    return S3Path.of(location)
-        .filter(S3Path::plain)
-        .filter(
-            path ->
-                homes.stream()
-                    .filter(home -> home.holds(path))
-                    .anyMatch(
-                        home ->
-                            !anothers.computeIfAbsent(
-                                path.directoriesFrom(home),
-                                above -> index.anotherAt(above, table))))
-        .isPresent();
+  /** A link can lead out of a directory, and an adopted table can have its location inside it. */
+  private boolean ownsIn(Location home, Location file) {
+    return home.holds(file)
+        && file.real().path().equals(home.real().path() + file.below(home))
+        && !anothers.computeIfAbsent(
+            file.directoriesFrom(home), above -> index.anotherAt(above, table));
+  }
+
+  /**
+   * Iceberg's compatibility kit commits {@code a.parquet} and {@code /path/to/a.parquet}. Where a
+   * path has no directory, or not even its first one exists, no table has a file.
+   */
+  private boolean leadsNowhere(String location) {
+    return S3Path.of(after.location()).isEmpty()
+        && (location.matches("[\\w-]+\\.\\w+")
+            || Location.of(location)
+                .flatMap(Location::onDisk)
+                .filter(path -> path.getNameCount() > 1)
+                .filter(path -> Files.notExists(Path.of("/").resolve(path.getName(0))))
+                .isPresent());
   }
 
   private static JunctionException outside() {

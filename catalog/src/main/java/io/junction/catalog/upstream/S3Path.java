@@ -1,14 +1,13 @@
 package io.junction.catalog.upstream;
 
 import io.junction.contract.Text;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** An object in S3, or a prefix of objects. */
 public record S3Path(String bucket, String key) {
-  private static final List<String> SCHEMES = List.of("s3://", "s3a://", "s3n://");
+  static final List<String> SCHEMES = List.of("s3://", "s3a://", "s3n://");
 
   /** Empty for a location that is not in S3. Iceberg's locations are not URL-encoded. */
   public static Optional<S3Path> of(String location) {
@@ -40,13 +39,8 @@ public record S3Path(String bucket, String key) {
 
   /** Each spelling of each directory that holds this path, from {@code top} downwards. */
   public List<String> directoriesFrom(S3Path top) {
-    List<String> locations = new ArrayList<>();
-    for (int end = top.key.length(); end >= 0; end = key.indexOf('/', end + 1)) {
-      for (String scheme : SCHEMES) {
-        locations.add(scheme + bucket + "/" + key.substring(0, end));
-      }
-    }
-    return locations;
+    return new Location("s3", bucket, "/" + key)
+        .directoriesFrom(new Location("s3", bucket, "/" + top.key));
   }
 
   public String location() {

@@ -1,11 +1,15 @@
 package io.junction.catalog.upstream;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
@@ -23,9 +27,21 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 public final class Storage {
   private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
 
+  /** Thrown for a file on storage that this worker cannot use. Iceberg does not retry this type. */
+  public static final class Unreachable extends NotFoundException {
+    private static final long serialVersionUID = 1L;
+
+    Unreachable(String why) {
+      super("%s", why);
+    }
+  }
+
+  private static final Set<String> FILE_SYSTEMS = Set.of("file", "hdfs", "viewfs");
+
   private final String warehouse;
   private final @Nullable S3Access s3;
   private final ByScheme io;
+  private final FileSync disk;
 
   /** Takes a directory, or a URI of a file system that Hadoop's client knows. */
   public Storage(String warehouse) {
@@ -39,6 +55,7 @@ public final class Storage {
             warehouse.startsWith("/") ? "file:" + warehouse : warehouse);
     this.s3 = s3;
     this.io = new ByScheme(new HadoopFileIO(new Configuration()), s3 == null ? null : open(s3));
+    this.disk = new FileSync(this.warehouse);
   }
 
   /** Where new tables go. */
@@ -48,6 +65,15 @@ public final class Storage {
 
   public FileIO io() {
     return io;
+  }
+
+  public FileSync disk() {
+    return disk;
+  }
+
+  /** Why the worker cannot use the storage of a location. It asks no storage. */
+  public Optional<String> whyUnreachable(String location) {
+    return io.whyUnreachable(location);
   }
 
   public Optional<S3Access> s3() {
@@ -105,13 +131,24 @@ public final class Storage {
   private record ByScheme(DelegateFileIO files, @Nullable DelegateFileIO objects)
       implements FileIO {
     DelegateFileIO of(String location) {
-      if (S3Path.of(location).isEmpty()) {
-        return files;
-      } else if (objects == null) {
-        throw new UncheckedIOException(
-            new IOException(location + " is in S3, and JUNCTION_S3_REGION is not set."));
+      Optional<String> why = whyUnreachable(location);
+      if (why.isPresent()) {
+        throw new Unreachable(why.get());
       }
-      return objects;
+      return S3Path.of(location).isEmpty() ? files : requireNonNull(objects);
+    }
+
+    Optional<String> whyUnreachable(String location) {
+      if (S3Path.of(location).isPresent()) {
+        return objects != null
+            ? Optional.empty()
+            : Optional.of(location + " is in S3. Set JUNCTION_S3_REGION on the workers first.");
+      }
+      return Location.of(location).filter(at -> FILE_SYSTEMS.contains(at.scheme())).isPresent()
+          ? Optional.empty()
+          : Optional.of(
+              location
+                  + " is neither in S3 nor an absolute path on a file system. Junction cannot use other storage, such as Google's or Azure's.");
     }
 
     @Override

@@ -1,0 +1,72 @@
+package io.junction.catalog.fence;
+
+import io.junction.catalog.upstream.FileSync;
+import io.junction.catalog.upstream.Manifests;
+import io.junction.catalog.upstream.Storage;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files that a commit brings into its table. */
+public final class CommitFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitFiles.class);
+
+  private final Storage storage;
+
+  public CommitFiles(Storage storage) {
+    this.storage = storage;
+  }
+
+  /** An intent outlasts a power cut and can land after it, so its files must be on disk first. */
+  void sync(Commit commit) {
+    try {
+      List<String> files = new ArrayList<>();
+      commit.snapshots().stream()
+          .filter(snapshot -> FileSync.isNeededFor(snapshot.manifestListLocation()))
+          .forEach(snapshot -> collect(snapshot, files));
+      commit
+          .updatesOf(MetadataUpdate.SetStatistics.class)
+          .forEach(set -> files.add(set.statisticsFile().path()));
+      commit
+          .updatesOf(MetadataUpdate.SetPartitionStatistics.class)
+          .forEach(set -> files.add(set.partitionStatisticsFile().path()));
+      storage.disk().sync(files);
+    } catch (IOException | UncheckedIOException | NotFoundException e) {
+      LOG.warn("A commit's files could not be synced: {}", e.toString());
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          "The worker could not sync the commit's files to disk. Its log has the cause.",
+          e);
+    }
+  }
+
+  private void collect(Snapshot snapshot, List<String> files) {
+    files.add(snapshot.manifestListLocation());
+    long number = snapshot.sequenceNumber();
+    for (ManifestFile manifest : snapshot.allManifests(storage.io())) {
+      if (manifest.sequenceNumber() == number) {
+        files.add(manifest.path());
+        if (manifest.hasAddedFiles()) {
+          Manifests.eachFile(
+              manifest,
+              storage.io(),
+              file -> {
+                if (Objects.equals(file.fileSequenceNumber(), number)) {
+                  files.add(file.location());
+                }
+              });
+        }
+      }
+    }
+  }
+}
