@@ -22,8 +22,6 @@ final class PostgresServer implements Server {
           "synchronous_commit=on",
           "max_connections=200",
           "timezone=UTC",
-          // By default the ledger's schema, which is named like the user, would come first.
-          "search_path=public",
           "log_timezone=UTC",
           // Segments in /dev/shm would be left behind by every kill.
           "dynamic_shared_memory_type=mmap");

@@ -1,6 +1,8 @@
 package io.junction.catalog.upstream;
 
 import io.junction.ledger.db.PostgresAddress;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,8 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.JdbcClientPool;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.apache.iceberg.rest.CatalogHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
@@ -22,15 +26,32 @@ public final class JdbcUpstream implements Upstream {
 
   public JdbcUpstream(PostgresAddress address, Storage storage) {
     Map<String, String> properties = new HashMap<>();
-    address.properties().forEach((key, value) -> properties.put("jdbc." + key, value.toString()));
     properties.put(CatalogProperties.URI, address.jdbcUrl());
     properties.put(CatalogProperties.WAREHOUSE_LOCATION, storage.warehouse());
     properties.put(CatalogProperties.CLIENT_POOL_SIZE, "8");
     properties.put("jdbc.schema-version", "V1");
     // Reconnect after PostgreSQL was restarted, too.
     properties.put("retryable_status_codes", "57P01,57P02,57P03");
-    catalog = new JdbcCatalog(unused -> storage.io(), null, true);
+    // The ledger's migrations make its tables.
+    catalog =
+        new JdbcCatalog(
+            unused -> new SyncingFileIO(storage.io(), storage.disk()),
+            given -> pool(address, given),
+            false);
     catalog.initialize("junction", properties);
+  }
+
+  private static JdbcClientPool pool(PostgresAddress address, Map<String, String> properties) {
+    return new JdbcClientPool(address.jdbcUrl(), properties) {
+      @Override
+      protected Connection newClient() {
+        try {
+          return address.connect();
+        } catch (SQLException e) {
+          throw new UncheckedSQLException(e, "Failed to connect to %s", address);
+        }
+      }
+    };
   }
 
   @Override

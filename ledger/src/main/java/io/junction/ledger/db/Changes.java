@@ -3,7 +3,6 @@ package io.junction.ledger.db;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
@@ -75,8 +74,7 @@ public final class Changes implements AutoCloseable {
 
   private void listenUntilClosed() {
     while (!closed) {
-      try (Connection connection =
-              DriverManager.getConnection(address.jdbcUrl(), address.properties());
+      try (Connection connection = address.connect();
           java.sql.Statement statement = connection.createStatement()) {
         statement.execute("LISTEN junction_statement");
         while (!closed) {

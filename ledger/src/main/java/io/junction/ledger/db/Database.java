@@ -23,7 +23,6 @@ import org.jdbi.v3.core.JdbiException;
  * {@link ErrorCode#UNAVAILABLE}, and at once while the circuit breaker is open.
  */
 public final class Database implements AutoCloseable {
-  private static final String SCHEMA = "junction";
 
   private final PostgresAddress address;
   private final HikariDataSource pool;
@@ -36,21 +35,23 @@ public final class Database implements AutoCloseable {
     config.setPoolName("ledger");
     config.setJdbcUrl(address.jdbcUrl());
     config.setDataSourceProperties(address.properties());
-    config.setSchema(SCHEMA);
+    config.setSchema(PostgresAddress.SCHEMA);
+    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setMaximumPoolSize(16);
     config.setMinimumIdle(4);
     config.setConnectionTimeout(3_000);
     config.setValidationTimeout(1_000);
     config.setInitializationFailTimeout(-1);
     // A worker that is paused inside a transaction must not keep its row locks.
-    config.setConnectionInitSql("SET idle_in_transaction_session_timeout = '5s'");
+    config.setConnectionInitSql(
+        "SET idle_in_transaction_session_timeout = '5s';" + PostgresAddress.SESSION_SETUP);
     pool = new HikariDataSource(config);
     jdbi = Columns.install(Jdbi.create(pool));
   }
 
   /** Brings the schema up to date. Workers that start together take turns. */
   public void migrate() {
-    Migrations.apply(address, SCHEMA);
+    Migrations.apply(address);
   }
 
   public PostgresAddress address() {

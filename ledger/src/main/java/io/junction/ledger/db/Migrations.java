@@ -3,7 +3,6 @@ package io.junction.ledger.db;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -26,8 +25,8 @@ final class Migrations {
    * Flyway's own lock lives in the schema, so it does not cover creating that. Ours is released
    * with its connection, also when the worker dies.
    */
-  static void apply(PostgresAddress address, String schema) {
-    try (Connection holder = DriverManager.getConnection(address.jdbcUrl(), address.properties());
+  static void apply(PostgresAddress address) {
+    try (Connection holder = address.connect();
         PreparedStatement lock = holder.prepareStatement(TRY_LOCK)) {
       for (int tries = 0; !taken(lock); tries++) {
         if (tries % 100 == 10) {
@@ -37,7 +36,8 @@ final class Migrations {
       }
       Flyway.configure()
           .dataSource(address.jdbcUrl(), address.user(), address.password())
-          .schemas(schema)
+          .initSql(PostgresAddress.SESSION_SETUP)
+          .schemas(PostgresAddress.SCHEMA)
           .locations("classpath:io/junction/ledger/migrations")
           .load()
           .migrate();
