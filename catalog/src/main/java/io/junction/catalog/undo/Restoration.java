@@ -17,6 +17,7 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
@@ -57,13 +58,17 @@ public final class Restoration {
           .forEach(delta::removeDeletes);
     }
     PositionDeletes deletes = new PositionDeletes(table, written::add);
+    RowIds rowIds = new RowIds(io);
     for (FileScanTask old : reversal.before().values()) {
       DataFile copy = copy(table, old.file());
+      rowIds.keep(copy.location(), reversal.firstRowId(old.file()));
       delta.addRows(copy);
       deletes.rewrite(old.deletes(), old.file(), copy).forEach(delta::addDeletes);
     }
     try {
-      return Commit.to(reversal.base()).addingToMain(reversal.base(), delta.apply());
+      Snapshot snapshot = delta.apply();
+      rowIds.writeInto(snapshot);
+      return Commit.to(reversal.base()).addingToMain(reversal.base(), snapshot);
     } finally {
       written.addAll(draft.written());
     }

@@ -105,6 +105,12 @@ public record Reversal(
     return before.isEmpty() && now.isEmpty();
   }
 
+  /** A file from before format version 3 gets its id from the first commit after the upgrade. */
+  @Nullable Long firstRowId(DataFile restored) {
+    FileScanTask present = now.get(FileIdentity.of(restored.location()));
+    return present != null ? present.file().firstRowId() : restored.firstRowId();
+  }
+
   /** Newest first. Another engine's one commit can add several snapshots under one signature. */
   private static List<Snapshot> commitEndingIn(Table table, long snapshotId) {
     List<Snapshot> commit = new ArrayList<>(List.of(unexpired(table, snapshotId)));
@@ -117,15 +123,34 @@ public record Reversal(
       commit.add(parent);
       id = parent.parentId();
     }
+    Snapshot oldest = commit.get(commit.size() - 1);
+    if (oldest.parentId() == null && !beganTheTable(oldest, table.io())) {
+      throw expired();
+    }
     return commit;
   }
 
+  /**
+   * Some engines' expiry blanks the parent of the oldest snapshot that stays. The sequence number
+   * alone does not tell: snapshots of format version 1 use none up.
+   */
+  private static boolean beganTheTable(Snapshot snapshot, FileIO io) {
+    return snapshot.sequenceNumber() == 1
+        && snapshot.allManifests(io).stream()
+            .allMatch(
+                manifest ->
+                    manifest.sequenceNumber() == 1
+                        && !manifest.hasExistingFiles()
+                        && !manifest.hasDeletedFiles());
+  }
+
   private static Snapshot unexpired(Table table, long snapshotId) {
-    return Optional.ofNullable(table.snapshot(snapshotId))
-        .orElseThrow(
-            () ->
-                impossible(
-                    "its snapshot, or the one before it, has expired, and the old rows with it. Write them again."));
+    return Optional.ofNullable(table.snapshot(snapshotId)).orElseThrow(Reversal::expired);
+  }
+
+  private static JunctionException expired() {
+    return impossible(
+        "its snapshot, or the one before it, has expired, and the old rows with it. Write them again.");
   }
 
   /** The snapshots of main after this one, newest first. */
