@@ -64,6 +64,7 @@ final class Up implements Callable<Integer> {
     // The lock comes before the ports, so that a second `up` learns the real obstacle.
     DataDirectory directory = DataDirectory.open(dir);
     withdrawLocalJson(directory);
+    MovedTables.refuse(directory.root());
     Ports ports = port == 0 ? Ports.free() : Ports.usual(port, Up::tell);
     LocalStack stack = new LocalStack(directory, ports, Up::tell);
     LocalWorker worker = stack.addWorker();
