@@ -1,5 +1,6 @@
 package io.junction.cli;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.client.UpkeepApi;
@@ -39,9 +40,14 @@ final class CensusCommands {
         finish(table, report.orphanCount());
       }
       if (report.phantomCount() > 0) {
-        heading("Phantoms are names here without an upstream table. See ./junction forget.");
-        TextTable table = new TextTable(out(), "workspace", "name", "upstream");
-        report.phantoms().forEach(p -> table.row(p.workspace(), p.name(), p.upstream()));
+        heading("Phantoms are names here without a readable table. See ./junction forget.");
+        TextTable table = new TextTable(out(), "workspace", "name", "upstream", "detail");
+        report
+            .phantoms()
+            .forEach(
+                p ->
+                    table.row(
+                        p.workspace(), p.name(), p.upstream(), requireNonNullElse(p.detail(), "")));
         finish(table, report.phantomCount());
       }
     }

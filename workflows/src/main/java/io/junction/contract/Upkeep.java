@@ -51,8 +51,12 @@ public final class Upkeep {
   /** An upstream table without a dataset, by its dotted upstream name. */
   public record Orphan(String upstream) {}
 
-  /** A dataset without an upstream table. */
-  public record Phantom(String workspace, String name, String upstream) {}
+  /**
+   * A dataset whose upstream table is missing, or lacks its metadata.
+   *
+   * @param detail which of these; null in a report that was stored without it
+   */
+  public record Phantom(String workspace, String name, String upstream, @Nullable String detail) {}
 
   /** {@code GET /v1/census}. The lists stop at 1,000 entries; the counts are whole. */
   public record CensusReport(

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.junction.activities.gate.Resolver;
 import io.junction.catalog.Lake;
-import io.junction.catalog.upstream.S3Path;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
@@ -26,8 +25,6 @@ import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.exceptions.NotFoundException;
 
 /** One run of adopt. It changes the index only, table by table, and is safe to repeat. */
 final class Adoptions {
@@ -39,13 +36,17 @@ final class Adoptions {
   private final Upkeep.AdoptRequest request;
   private final Resolver resolver;
   private final boolean apply;
+  private final Runnable heartbeat;
+  private final AdoptionRules rules;
 
   // What earlier tables of this run took, which in a preview the index does not show.
   private final Set<TableIdentifier> tablesTaken = new HashSet<>();
   private final Set<String> namesTaken = new HashSet<>();
   private final Set<String> schemasMade = new HashSet<>();
 
-  Adoptions(Lake lake, Upkeep.AdoptRequest request) {
+  Adoptions(Lake lake, Upkeep.AdoptRequest request, Runnable heartbeat) {
+    this.heartbeat = heartbeat;
+    this.rules = new AdoptionRules(lake.upstream(), lake.storage(), heartbeat);
     this.lake = lake;
     this.store = lake.store();
     this.request = request;
@@ -53,7 +54,7 @@ final class Adoptions {
     this.apply = Boolean.TRUE.equals(request.apply());
   }
 
-  Upkeep.RepairReport run(Runnable heartbeat) {
+  Upkeep.RepairReport run() {
     List<Upkeep.Adoption> tables = new ArrayList<>(requireNonNullElse(request.tables(), List.of()));
     List<Upkeep.Adoption> namespaces = requireNonNullElse(request.namespaces(), List.of());
     // A table that is named by itself is an exception from its namespace's rule.
@@ -132,7 +133,7 @@ final class Adoptions {
     if (schemaMissing) {
       store.schemas().checkName(place.catalog().workspaceId(), schemaName);
     }
-    TableMetadata table = usable(upstream);
+    TableMetadata table = rules.usable(upstream);
     if (apply) {
       if (schemaMissing) {
         store.schemas().create(place.catalog(), schemaName, Map.of());
@@ -155,31 +156,5 @@ final class Adoptions {
         (apply ? "It now names " : "It would name ")
             + adoption.upstream()
             + (newSchema ? ", in a new schema." : "."));
-  }
-
-  /** One table that cannot be had is refused, and does not stop the others. */
-  private TableMetadata usable(TableIdentifier upstream) {
-    Optional<TableMetadata> found;
-    try {
-      found = lake.upstream().find(upstream);
-    } catch (JunctionException e) {
-      if (e.getCause() instanceof NotFoundException) {
-        throw Repairs.refused("The table's metadata file is missing from storage.");
-      } else if (e.getCause() instanceof ForbiddenException) {
-        throw Repairs.refused("The upstream catalog does not let Junction load the table.");
-      }
-      throw e;
-    }
-    TableMetadata table =
-        found.orElseThrow(
-            () ->
-                Repairs.refused(
-                    "The upstream catalog has no table " + DottedNames.dotted(upstream) + "."));
-    if (table.formatVersion() < 2) {
-      throw Repairs.refused("The table is of format version 1. Upgrade it to version 2 first.");
-    } else if (S3Path.of(table.location()).isPresent() && lake.storage().s3().isEmpty()) {
-      throw Repairs.refused("The table is in S3. Set JUNCTION_S3_REGION on the workers first.");
-    }
-    return table;
   }
 }

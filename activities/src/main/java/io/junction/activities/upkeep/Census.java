@@ -2,15 +2,15 @@ package io.junction.activities.upkeep;
 
 import io.junction.catalog.Lake;
 import io.junction.catalog.upstream.Upstream;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
 import io.junction.ledger.index.Dataset;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,21 +28,24 @@ final class Census {
 
   Upkeep.CensusReport take(Runnable heartbeat) {
     // A dataset is born before its table, so listing the tables first shows no false orphan.
-    Set<TableIdentifier> tables = upstreamTables(heartbeat);
+    Set<TableIdentifier> tables = new UpstreamTables(lake.upstream(), heartbeat).names();
     long matched = 0;
     List<Upkeep.Phantom> phantoms = new ArrayList<>();
     for (Dataset dataset : lake.store().datasets().allTables()) {
       heartbeat.run();
       TableIdentifier name = Upstream.nameOf(dataset);
-      boolean live = dataset.state() == Dataset.Stage.LIVE;
-      if (tables.remove(name) || (live && lake.upstream().find(name).isPresent())) {
-        matched++;
-      } else if (live) {
+      boolean listed = tables.remove(name);
+      Optional<String> fault =
+          dataset.state() == Dataset.Stage.LIVE ? faultOf(name) : Optional.empty();
+      if (fault.isPresent()) {
         phantoms.add(
             new Upkeep.Phantom(
                 lake.store().workspaces().get(dataset.workspaceId()).name(),
                 dataset.fullName(),
-                DottedNames.dotted(name)));
+                DottedNames.dotted(name),
+                fault.get()));
+      } else if (listed || dataset.state() == Dataset.Stage.LIVE) {
+        matched++;
       }
     }
 
@@ -64,18 +67,32 @@ final class Census {
         phantoms.stream().limit(MOST_LISTED).toList());
   }
 
-  private Set<TableIdentifier> upstreamTables(Runnable heartbeat) {
-    Set<TableIdentifier> tables = new HashSet<>();
-    Set<Namespace> seen = new HashSet<>();
-    Deque<Namespace> toVisit = new ArrayDeque<>(lake.upstream().namespaces(Namespace.empty()));
-    while (!toVisit.isEmpty()) {
-      heartbeat.run();
-      Namespace namespace = toVisit.pop();
-      if (seen.add(namespace)) {
-        tables.addAll(lake.upstream().tables(namespace));
-        toVisit.addAll(lake.upstream().namespaces(namespace));
-      }
+  /** A listing does not show that a table's metadata is gone, so each is loaded. */
+  private Optional<String> faultOf(TableIdentifier name) {
+    Optional<TableMetadata> table;
+    try {
+      table = lake.upstream().find(name);
+    } catch (JunctionException e) {
+      // A catalog that is away fails the census. One that answers has a fault in this table.
+      lake.upstream().ping();
+      return UpstreamTables.whyUnloadable(e)
+          .or(() -> Optional.of("The upstream catalog lists the table and fails to load it."));
     }
-    return tables;
+    return table.isEmpty()
+        ? Optional.of("The upstream catalog has no such table.")
+        : table
+            .map(TableMetadata::currentSnapshot)
+            .map(Snapshot::manifestListLocation)
+            .flatMap(this::whyMissing);
+  }
+
+  private Optional<String> whyMissing(String manifestList) {
+    return lake.storage()
+        .whyUnreachable(manifestList)
+        .or(
+            () ->
+                lake.storage().io().newInputFile(manifestList).exists()
+                    ? Optional.empty()
+                    : Optional.of("The table's manifest list is missing from storage."));
   }
 }

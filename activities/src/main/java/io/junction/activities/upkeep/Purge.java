@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Proofs;
+import io.junction.catalog.upstream.Location;
 import io.junction.catalog.upstream.Upstream;
+import io.junction.contract.Proof;
 import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Operation;
@@ -12,11 +14,14 @@ import io.junction.ledger.operation.OutsideEntries;
 import io.junction.workflows.upkeep.PurgeWorkflow;
 import io.junction.workflows.write.Action;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deletes dropped tables for good. An adopted table only leaves the index. */
+/** Deletes dropped tables for good. One whose files must stay only leaves the index. */
 public final class Purge implements PurgeWorkflow.Step {
   private static final Logger LOG = LoggerFactory.getLogger(Purge.class);
 
@@ -35,22 +40,24 @@ public final class Purge implements PurgeWorkflow.Step {
     return Pulse.step(
         heartbeat -> {
           int purged = 0;
+          UpstreamTables others = new UpstreamTables(lake.upstream(), heartbeat);
           for (UUID id : store.dropped().condemn(retention)) {
             heartbeat.run();
-            purged += store.datasets().find(id).filter(this::purge).isPresent() ? 1 : 0;
+            purged += store.datasets().find(id).filter(d -> purge(d, others)).isPresent() ? 1 : 0;
           }
           return purged;
         });
   }
 
   /** The dataset goes last, so that a purge that fails is tried again and leaves no orphan. */
-  private boolean purge(Dataset dataset) {
+  private boolean purge(Dataset dataset, UpstreamTables others) {
     try {
-      if (!dataset.isView() && !dataset.adopted()) {
+      Optional<String> kept = dataset.isView() ? Optional.empty() : whyFilesStay(dataset, others);
+      if (!dataset.isView() && kept.isEmpty()) {
         lake.upstream().dropIfPresent(Upstream.nameOf(dataset));
         lake.storage().deleteAll(requireNonNull(dataset.location()));
       }
-      store.db().inTransaction(h -> forget(dataset));
+      store.db().inTransaction(h -> forget(dataset, kept));
       return true;
     } catch (RuntimeException e) {
       LOG.warn("Dataset {} is not purged yet: {}", dataset.id(), e.toString());
@@ -58,7 +65,25 @@ public final class Purge implements PurgeWorkflow.Step {
     }
   }
 
-  private void forget(Dataset dataset) {
+  private Optional<String> whyFilesStay(Dataset table, UpstreamTables others) {
+    if (table.adopted()) {
+      return Optional.of("it was adopted");
+    }
+    TableIdentifier name = Upstream.nameOf(table);
+    if (lake.upstream()
+        .find(name)
+        .filter(found -> !found.propertyAsBoolean(TableProperties.GC_ENABLED, true))
+        .isPresent()) {
+      return Optional.of("it has gc.enabled=false");
+    }
+    Location location = Location.of(requireNonNull(table.location())).orElseThrow().real();
+    // The other table may be another workspace's, so only the log names it.
+    Optional<TableIdentifier> other = others.anotherUsing(location::holds, name);
+    other.ifPresent(user -> LOG.warn("The files of {} stay, since {} uses them", name, user));
+    return other.map(user -> "another table uses its location");
+  }
+
+  private void forget(Dataset dataset, Optional<String> whyFilesStay) {
     store.datasets().forget(dataset);
     if (!dataset.isView()) {
       Operation op =
@@ -72,7 +97,9 @@ public final class Purge implements PurgeWorkflow.Step {
                   dataset.id(),
                   Duration.ofMinutes(1));
       store.intents().landInIndex(op.id());
-      store.closings().committed(op.id(), Proofs.landed(op));
+      Proof landed = Proofs.landed(op);
+      String files = whyFilesStay.map(why -> " The table's files stay: " + why + ".").orElse("");
+      store.closings().committed(op.id(), new Proof(landed.kind(), landed.detail() + files));
     }
   }
 }

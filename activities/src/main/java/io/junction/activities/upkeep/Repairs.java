@@ -22,7 +22,7 @@ final class Repairs {
   }
 
   Upkeep.RepairReport adopt(Upkeep.AdoptRequest request, Runnable heartbeat) {
-    return new Adoptions(lake, request).run(heartbeat);
+    return new Adoptions(lake, request, heartbeat).run();
   }
 
   Upkeep.RepairReport forget(Upkeep.ForgetRequest request, Runnable heartbeat) {
@@ -43,8 +43,8 @@ final class Repairs {
           place.fullName(), Upkeep.Effect.UNCHANGED, "The index has no such dataset.");
     }
     Dataset dataset = found.get();
-    if (dataset.isView() || lake.upstream().find(Upstream.nameOf(dataset)).isPresent()) {
-      throw refused("It is not a phantom. Drop it with SQL.");
+    if (dataset.isView() || isUpstream(dataset)) {
+      throw refused("It is a view, or the upstream catalog has its table. Drop it with SQL.");
     }
     store
         .db()
@@ -60,6 +60,19 @@ final class Repairs {
         dataset.fullName(),
         Upkeep.Effect.CHANGED,
         apply ? "It is out of the index." : "It would leave the index.");
+  }
+
+  /** Files that are missing may only be unmounted, and forgetting would lose the table's grants. */
+  private boolean isUpstream(Dataset dataset) {
+    try {
+      return lake.upstream().find(Upstream.nameOf(dataset)).isPresent();
+    } catch (JunctionException e) {
+      throw UpstreamTables.whyUnloadable(e)
+          .map(
+              why ->
+                  refused(why + " Repair that, or drop the table in the upstream catalog first."))
+          .orElse(e);
+    }
   }
 
   static Upkeep.Repair repair(String name, Runnable heartbeat, Supplier<Upkeep.Repair> work) {

@@ -170,6 +170,11 @@ public final class RestUpstream implements Upstream {
   }
 
   @Override
+  public boolean isNessie() {
+    return Boolean.parseBoolean(http.properties().get("nessie.is-nessie-catalog"));
+  }
+
+  @Override
   public void ping() {
     http.ping();
   }

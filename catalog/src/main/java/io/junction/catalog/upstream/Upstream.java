@@ -34,6 +34,11 @@ public interface Upstream extends AutoCloseable {
   /** The tables directly inside a namespace, from every page of the listing. */
   List<TableIdentifier> tables(Namespace namespace);
 
+  /** Whether the catalog says that it is Nessie, which hides all snapshots but the newest. */
+  default boolean isNessie() {
+    return false;
+  }
+
   /** Fails unless the catalog answers. */
   void ping();
 

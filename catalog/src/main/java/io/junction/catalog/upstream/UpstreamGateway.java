@@ -174,6 +174,10 @@ public final class UpstreamGateway implements AutoCloseable {
     return ask(u -> listing(u, namespace));
   }
 
+  public boolean isNessie() {
+    return ask(Upstream::isNessie);
+  }
+
   public void ping() {
     ask(
         u -> {
