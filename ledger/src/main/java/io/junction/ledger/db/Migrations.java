@@ -36,7 +36,6 @@ final class Migrations {
       }
       Flyway.configure()
           .dataSource(address.jdbcUrl(), address.user(), address.password())
-          .initSql(PostgresAddress.SESSION_SETUP)
           .schemas(PostgresAddress.SCHEMA)
           .locations("classpath:io/junction/ledger/migrations")
           .load()

@@ -1,6 +1,6 @@
 -- The two tables of Iceberg's JdbcCatalog belong in this schema. Left to itself, that catalog makes them wherever
--- the user's search path leads. Tables that it has made so stay where they are, since running workers and other
--- readers use them there, and this schema gets views that read and write them.
+-- the user's search path leads. Tables that it has made so stay where they are, since other programs may read
+-- them there, and this schema gets views that read and write them.
 
 DO $$
 DECLARE
