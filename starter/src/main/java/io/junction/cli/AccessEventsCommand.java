@@ -37,16 +37,18 @@ final class AccessEventsCommand extends ClientCommand {
       TextTable list =
           new TextTable(
               out(), "time", "principal", "privilege", "object", "decision", "source", "statement");
-      events.forEachOrdered(
-          e ->
-              list.row(
-                  e.at(),
-                  e.principal(),
-                  e.privilege(),
-                  e.object(),
-                  e.allowed() ? "allowed" : "denied",
-                  e.source(),
-                  e.statementId()));
+      out()
+          .whileOpen(events)
+          .forEachOrdered(
+              e ->
+                  list.row(
+                      e.at(),
+                      e.principal(),
+                      e.privilege(),
+                      e.object(),
+                      e.allowed() ? "allowed" : "denied",
+                      e.source(),
+                      e.statementId()));
       list.finishOr("No decisions found.");
       limit.mention(out(), list.rows());
     }

@@ -1,7 +1,6 @@
 package io.junction.cli;
 
 import io.junction.client.JunctionClient;
-import io.junction.contract.JunctionException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -115,26 +114,28 @@ public final class Cli {
   }
 
   public static void main(String[] args) {
-    Shell shell = Shell.ofProcess();
-    try {
-      int status = run(shell, ProcessArguments.repair(args));
-      // The JVM would wait 300 ms for the HTTP client's thread, and Java 17 cannot close a client.
-      Thread.currentThread().getThreadGroup().interrupt();
-      System.exit(status);
-    } catch (JunctionException e) {
-      new Output(shell.err()).message("error: " + e.detail());
-      System.exit(Exit.USAGE);
-    }
+    int status = run(Shell.ofProcess(), args);
+    // The JVM would wait 300 ms for the HTTP client's thread, and Java 17 cannot close a client.
+    Thread.currentThread().getThreadGroup().interrupt();
+    System.exit(status);
   }
 
   static int run(Shell shell, String... args) {
+    // The JVM has put this in place of bytes that it could not decode, and a write would store it.
+    if (String.join("", args).indexOf(0xFFFD) >= 0) {
+      new Output(shell.err())
+          .message(
+              "error: An argument holds U+FFFD, which stands for bytes that are not text in this locale. Use a UTF-8 locale, such as LC_ALL=C.UTF-8, or give the SQL in a file.");
+      return Exit.USAGE;
+    }
+    PrintWriter usage = new PrintWriter(shell.out());
     CommandLine cli = new CommandLine(new Cli(shell));
     needed(args).forEach(cli::addSubcommand);
     Converters.register(cli);
     // An argument that starts with @ is a name or a value, never a file to expand.
     cli.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setOut(shell.out())
+        .setOut(usage)
         .setErr(shell.err());
     cli.setParameterExceptionHandler((e, all) -> usageError(shell, e));
     cli.setExecutionExceptionHandler((e, command, parsed) -> crash(shell, e));
@@ -150,7 +151,7 @@ public final class Cli {
     try {
       return cli.execute(args);
     } finally {
-      shell.out().flush();
+      usage.flush();
       shell.err().flush();
     }
   }

@@ -32,7 +32,7 @@ abstract class ClientCommand implements Callable<Integer> {
   public final Integer call() {
     try {
       int exit = run();
-      return out().lost() ? reportLostOutput(exit) : exit;
+      return out().loss().map(reason -> reportLostOutput(reason, exit)).orElse(exit);
     } catch (JunctionException e) {
       report(e);
       return e.refusal() ? Exit.FAILED : exitWithoutAnswer(Target.neverConnected(e));
@@ -43,8 +43,8 @@ abstract class ClientCommand implements Callable<Integer> {
   }
 
   /** A write that landed must not exit as failed, or its caller would send it again. */
-  private int reportLostOutput(int exit) {
-    err().message("error: The command ran, but its answer was not written. " + Output.LOST);
+  private int reportLostOutput(String reason, int exit) {
+    err().message("error: The command ran, but its answer was not written: " + reason + ".");
     return exit == Exit.SUCCESS && !exitIsOutcome ? Exit.FAILED : exit;
   }
 
@@ -53,7 +53,7 @@ abstract class ClientCommand implements Callable<Integer> {
     if (json() && !out().used()) {
       out().json(Problem.of(e));
     }
-    shell().out().flush();
+    out().flush();
     String hint =
         Target.neverConnected(e) ? "\nIs Junction running? ./junction up starts a local one." : "";
     err().message("error (" + e.code().code() + "): " + e.detail() + hint);

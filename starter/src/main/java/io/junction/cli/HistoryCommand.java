@@ -62,18 +62,20 @@ final class HistoryCommand extends ClientCommand {
       TextTable list =
           new TextTable(
               out(), "id", "created", "principal", "verb", "table", "outcome", "rows", "sql");
-      entries.forEachOrdered(
-          s ->
-              list.row(
-                  s.id(),
-                  s.createdAt(),
-                  s.principal(),
-                  s.verb(),
-                  s.table(),
-                  s.dryRun() ? "dry run" : s.outcome(),
-                  rows(s),
-                  Text.shorten(
-                      requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60)));
+      out()
+          .whileOpen(entries)
+          .forEachOrdered(
+              s ->
+                  list.row(
+                      s.id(),
+                      s.createdAt(),
+                      s.principal(),
+                      s.verb(),
+                      s.table(),
+                      s.dryRun() ? "dry run" : s.outcome(),
+                      rows(s),
+                      Text.shorten(
+                          requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60)));
       list.finishOr("No writes found.");
       limit.mention(out(), list.rows());
     }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -21,6 +22,9 @@ import org.apache.commons.csv.CSVRecord;
  */
 final class MappingFile {
   private static final String DELIMITERS = ",;\t|=";
+
+  private static final Pattern HEADER =
+      Pattern.compile("(?i)(^|[%1$s])[\\h\"]*upstream[\\h\"]*($|[%1$s])".formatted(DELIMITERS));
 
   private final Path file;
   private final List<Upkeep.Adoption> tables = new ArrayList<>();
@@ -37,9 +41,9 @@ final class MappingFile {
   static List<Upkeep.Adoption> read(Path file) {
     MappingFile mapping = new MappingFile(file);
     List<String> lines = SqlText.read(file).lines().toList();
-    for (int i = 0; i < lines.size(); i++) {
+    for (int i = firstRow(lines); i < lines.size(); i++) {
       String line = lines.get(i);
-      if (!line.strip().startsWith("#")) {
+      if (!isComment(line)) {
         mapping.add(i + 1, line);
       }
     }
@@ -47,6 +51,21 @@ final class MappingFile {
       throw JunctionException.invalid(file + " lists no table.");
     }
     return mapping.tables;
+  }
+
+  /** The header, if only a title is above it. A title has no dot, so it cannot be a table. */
+  private static int firstRow(List<String> lines) {
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i);
+      if (!isComment(line) && (line.contains(".") || HEADER.matcher(line).find())) {
+        return line.contains(".") ? 0 : i;
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isComment(String line) {
+    return line.strip().startsWith("#");
   }
 
   private void add(int number, String line) {
@@ -83,7 +102,7 @@ final class MappingFile {
           "expected a table as namespace.table, or the header upstream,name. Start a comment with #");
     } else if (name.isEmpty()) {
       throw wrong(number, line, "the table has no name. Give it one, or remove the line");
-    } else if (name.matches("(?s).*(\\s#|[\"'‘’“”,;|=\\p{Cf}]).*")) {
+    } else if (name.matches("(?s).*(\\s#|[\"'‘’“”,;|=\\p{Cf}\\p{Cc}]).*")) {
       // Such a name is valid, and far more likely a slip that would stay unnoticed.
       throw wrong(
           number,

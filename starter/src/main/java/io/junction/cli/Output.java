@@ -3,23 +3,28 @@ package io.junction.cli;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a command prints passes through here, and is made printable. */
 final class Output {
-  static final String LOST = "The output was closed, or the disk is full.";
-
-  private final PrintWriter writer;
+  private final Writer writer;
   private boolean used;
 
-  Output(PrintWriter writer) {
+  /** The first failure to write. Nothing is written after it, so that no output has a gap. */
+  private @Nullable IOException failure;
+
+  Output(Writer writer) {
     this.writer = writer;
   }
 
@@ -29,28 +34,25 @@ final class Output {
 
   /** Text without a line end. */
   void part(String text) {
-    used = true;
-    writer.print(Printable.line(text));
+    write(Printable.line(text));
   }
 
   void line(String text) {
     part(text);
-    writer.print('\n');
+    write("\n");
   }
 
   /** A message that may have several lines. */
   void message(String text) {
-    used = true;
-    writer.print(Printable.block(text, 2) + "\n");
-    writer.flush();
+    write(Printable.block(text, 2) + "\n");
+    flush();
   }
 
   /** An indented label and its value, or nothing if the value is null. */
   void field(String label, @Nullable Object value) {
     if (value != null) {
       String start = String.format(Locale.ROOT, "  %-12s ", label);
-      used = true;
-      writer.print(start + Printable.block(words(value), start.length()) + "\n");
+      write(start + Printable.block(words(value), start.length()) + "\n");
     }
   }
 
@@ -63,11 +65,9 @@ final class Output {
   void jsonArray(Stream<?> values) {
     AtomicLong count = new AtomicLong();
     part("[");
-    values.forEachOrdered(
-        value -> {
-          part((count.get() == 0 ? "" : ",") + Json.write(value));
-          checkOpen(count.incrementAndGet());
-        });
+    whileOpen(values)
+        .forEachOrdered(
+            value -> part((count.getAndIncrement() == 0 ? "" : ",") + Json.write(value)));
     part("]");
   }
 
@@ -78,16 +78,53 @@ final class Output {
     line(",\"next\":null}");
   }
 
-  /** Stops a long listing that nobody reads any more. It flushes, so it looks only now and then. */
-  void checkOpen(long rows) {
-    if (rows % 1000 == 0 && lost()) {
-      throw new UncheckedIOException(new IOException(LOST));
+  /** Ends a listing once it cannot be written, so that no more of it is fetched. */
+  <T> Stream<T> whileOpen(Stream<T> values) {
+    return values.takeWhile(value -> failure == null);
+  }
+
+  void flush() {
+    attempt(writer::flush);
+  }
+
+  /**
+   * Flushes, and gives the reason if anything was lost. A reader that closes its pipe, as {@code
+   * head} does, has had all that it wants.
+   */
+  Optional<String> loss() {
+    flush();
+    return Optional.ofNullable(failure)
+        .filter(e -> !isBrokenPipe(e))
+        .map(e -> String.valueOf(e.getMessage()));
+  }
+
+  private void write(String text) {
+    used = true;
+    attempt(() -> writer.write(text));
+  }
+
+  private void attempt(IORunnable writing) {
+    try {
+      if (failure == null) {
+        writing.run();
+      }
+    } catch (IOException e) {
+      failure = e;
     }
   }
 
-  /** Flushes, and tells whether anything could not be written. */
-  boolean lost() {
-    return writer.checkError();
+  /** Java gives only the system's message, in the user's language, so this gets one to compare. */
+  private static boolean isBrokenPipe(IOException failure) {
+    try {
+      Pipe pipe = Pipe.open();
+      pipe.source().close();
+      try (Pipe.SinkChannel sink = pipe.sink()) {
+        sink.write(ByteBuffer.allocate(1));
+      }
+      return false;
+    } catch (IOException brokenPipe) {
+      return Objects.equals(brokenPipe.getMessage(), failure.getMessage());
+    }
   }
 
   /** A value as a person reads it. */

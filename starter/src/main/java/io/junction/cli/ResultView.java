@@ -21,7 +21,8 @@ final class ResultView {
         columns.stream().map(column -> NUMERIC.matcher(column.type()).matches()).toList();
     TextTable table =
         new TextTable(out, columns.stream().map(QueryResult.Column::name).toList(), numeric::get);
-    rows.forEachOrdered(row -> table.add(row.stream().map(ResultView::cell).toList()));
+    out.whileOpen(rows)
+        .forEachOrdered(row -> table.add(row.stream().map(ResultView::cell).toList()));
     out.line("(" + Output.count(table.finish(), "row") + ")");
   }
 

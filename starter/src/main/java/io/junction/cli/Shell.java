@@ -2,11 +2,14 @@ package io.junction.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,7 +25,7 @@ record Shell(
     Map<String, String> environment,
     Path directory,
     InputStream in,
-    PrintWriter out,
+    Writer out,
     PrintWriter err,
     boolean typing,
     boolean watching,
@@ -40,7 +43,7 @@ record Shell(
         Path.of(""),
         System.in,
         writer(FileDescriptor.out),
-        writer(FileDescriptor.err),
+        new PrintWriter(writer(FileDescriptor.err)),
         isTerminal(0),
         isTerminal(2) && !"dumb".equals(System.getenv("TERM")),
         handler -> {
@@ -50,8 +53,8 @@ record Shell(
   }
 
   /** Not System.out, which hides write errors and, in the C locale, everything but ASCII. */
-  private static PrintWriter writer(FileDescriptor descriptor) {
-    return new PrintWriter(new FileOutputStream(descriptor), false, UTF_8);
+  private static Writer writer(FileDescriptor descriptor) {
+    return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(descriptor), UTF_8));
   }
 
   /** Java 17 only tells whether input and output are both terminals. Linux tells for each. */

@@ -3,6 +3,7 @@ package io.junction.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.client.TablesApi;
+import io.junction.contract.Decoding;
 import io.junction.contract.Origin;
 import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
@@ -10,7 +11,6 @@ import io.junction.contract.TableDescriptor;
 import io.junction.contract.Tenancy;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,15 +90,10 @@ final class TableCommands {
 
     private int stream(RowsRequest request) {
       try (BufferedReader lines =
-          new BufferedReader(
-              new InputStreamReader(client().tables().stream(name, request), UTF_8))) {
-        long count = 0;
-        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-          out().line(line);
-          out().checkOpen(++count);
-        }
+          new BufferedReader(Decoding.text(client().tables().stream(name, request), UTF_8))) {
+        out().whileOpen(lines.lines()).forEachOrdered(out()::line);
         return Exit.SUCCESS;
-      } catch (IOException e) {
+      } catch (IOException | UncheckedIOException e) {
         throw new UncheckedIOException(
             new IOException("The rows were cut short. Read them again.", e));
       }

@@ -49,7 +49,6 @@ final class TextTable {
     rows++;
     if (started || rows == MEASURED_ROWS || heldChars > MEASURED_CHARS) {
       release();
-      out.checkOpen(rows);
     }
   }
 

@@ -10,6 +10,7 @@ import io.junction.client.FakeServer;
 import io.junction.client.FakeServer.Reply;
 import io.junction.client.Samples;
 import io.junction.contract.QueryResult;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,10 +19,15 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a real process shows. Temporal is left off its class path. */
 @Timeout(180)
@@ -49,18 +55,59 @@ class CliProcessTest {
     assertThat(process.waitFor()).isZero();
   }
 
-  @Test
-  void pagingStopsWhenNobodyReads() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"sql SELECT", "sql SELECT --json"})
+  void pagingStopsQuietlyWhenNobodyReads(String command) throws Exception {
     QueryResult endless =
         Samples.page(Collections.nCopies(1000, "[\"1\", \"a\"]").toString(), "/v1/more");
     server.answer(Samples.query(endless));
     server.otherwise(request -> Reply.ok(endless));
 
-    start("sql", "SELECT * FROM t");
+    start(command.split(" ", -1));
     process.getInputStream().close();
 
-    assertThat(process.waitFor()).isEqualTo(1);
+    assertThat(process.errorReader(UTF_8).lines()).isEmpty();
+    assertThat(process.waitFor()).isZero();
     assertThat(server.lines()).startsWith("POST /v1/statements");
+  }
+
+  @Test
+  void aStreamEndsQuietlyWhenItsReaderHasEnough() throws Exception {
+    server.answer(new Reply(200, "{\"id\":1}\n".repeat(200_000), null));
+
+    start("table", "rows", "t", "--stream");
+    try (BufferedReader rows = process.inputReader(UTF_8)) {
+      assertThat(rows.readLine()).isEqualTo("{\"id\":1}");
+    }
+
+    assertThat(process.errorReader(UTF_8).lines()).isEmpty();
+    assertThat(process.waitFor()).isZero();
+  }
+
+  @Test
+  void aClosedPipeLeavesAStatementsStatusAlone() throws Exception {
+    server.answer(Samples.running(ID));
+
+    start("sql", "INSERT", "--no-wait");
+    process.getInputStream().close();
+
+    assertThat(process.errorReader(UTF_8).lines()).isEmpty();
+    assertThat(process.waitFor()).isEqualTo(Exit.UNKNOWN);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFullDiskIsReported() throws Exception {
+    server.answer(new Reply(200, "{\"id\":1}\n", null));
+
+    process =
+        command("table", "rows", "t", "--stream").redirectOutput(new File("/dev/full")).start();
+
+    assertThat(process.errorReader(UTF_8).lines())
+        .singleElement()
+        .asString()
+        .contains("its answer was not written");
+    assertThat(process.waitFor()).isEqualTo(Exit.FAILED);
   }
 
   @Test
@@ -75,12 +122,17 @@ class CliProcessTest {
 
     new ProcessBuilder("sh", "-c", "kill -INT " + process.pid()).start().waitFor();
 
-    assertThat(process.inputReader(UTF_8).lines())
+    assertThat(
+            Stream.concat(process.inputReader(UTF_8).lines(), process.errorReader(UTF_8).lines()))
         .contains("INSERT was cancelled, and nothing was written");
     assertThat(process.waitFor()).isEqualTo(1);
   }
 
   private void start(String... args) throws IOException, InterruptedException {
+    process = command(args).start();
+  }
+
+  private ProcessBuilder command(String... args) throws IOException, InterruptedException {
     String classPath =
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(entry -> !entry.contains("/io/temporal/") && !entry.contains("/io/grpc/"))
@@ -98,10 +150,10 @@ class CliProcessTest {
             classPath,
             Cli.class.getName()));
     command.addAll(List.of(args));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    ProcessBuilder builder = new ProcessBuilder(command);
     builder
         .environment()
         .putAll(Map.of("JUNCTION_URL", server.url().toString(), "JUNCTION_TOKEN", "t"));
-    process = builder.start();
+    return builder;
   }
 }

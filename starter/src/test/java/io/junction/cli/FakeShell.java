@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.io.output.BrokenWriter;
 
 /** Runs commands in this process, against a fake server that a local.json points to. */
 final class FakeShell implements AutoCloseable {
@@ -25,7 +27,7 @@ final class FakeShell implements AutoCloseable {
   final Path directory;
   InputStream input = InputStream.nullInputStream();
   boolean terminal;
-  boolean outputClosed;
+  boolean diskFull;
   private volatile Runnable onInterrupt;
 
   FakeShell(Path directory) throws IOException {
@@ -40,10 +42,8 @@ final class FakeShell implements AutoCloseable {
   Result run(String... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    PrintWriter output = new PrintWriter(out);
-    if (outputClosed) {
-      output.close();
-    }
+    Writer output =
+        diskFull ? new BrokenWriter(() -> new IOException("No space left on device")) : out;
     Shell shell =
         new Shell(
             environment,

@@ -1,17 +1,20 @@
 package io.junction.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.client.Samples;
 import io.junction.contract.Parameter;
 import io.junction.contract.Parameters;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,9 +32,9 @@ class InputTest {
   @Test
   void bytesThatAreNotUnicodeAreRefusedWithTheirCause() {
     assertThatThrownBy(() -> read("SELECT\r\n'é'".getBytes(StandardCharsets.ISO_8859_1)))
-        .hasMessageContaining("Line 2 of a.sql is not valid UTF-8 (byte 0xE9)");
-    assertThatThrownBy(() -> read(SQL.getBytes(StandardCharsets.UTF_16LE)))
-        .hasMessageContaining("UTF-16 without a byte-order mark");
+        .hasMessageContaining("bytes in a.sql that are not text in UTF-8");
+    assertThatThrownBy(() -> read(new byte[] {-1, -2, 'a', 0, 'b'}))
+        .hasMessageContaining("the encoding that a byte-order mark names");
     assertThatThrownBy(() -> read(new byte[5 << 20])).hasMessageContaining("1 MiB");
   }
 
@@ -71,16 +74,16 @@ class InputTest {
   }
 
   @Test
-  void argumentsThatTheLocaleDamagedAreDecodedAgainOrRefused() {
-    String lost = Character.toString(0xFFFD);
-    String[] args = {"sql", "caf" + lost + lost, ""};
-    String commandLine = "java\0Cli\0sql\0café\0\0";
+  void anArgumentThatTheLocaleDamagedIsNotSent(@TempDir Path directory) throws IOException {
+    try (FakeShell shell = new FakeShell(directory)) {
+      shell.server.answer(Samples.committed(Samples.ID));
+      FakeShell.Result result =
+          shell.run("sql", "INSERT INTO t VALUES ('caf" + Character.toString(0xFFFD) + "')");
 
-    assertThat(ProcessArguments.repair(args, commandLine.getBytes(UTF_8)))
-        .containsExactly("sql", "café", "");
-    assertThatThrownBy(
-            () -> ProcessArguments.repair(args, commandLine.getBytes(StandardCharsets.ISO_8859_1)))
-        .hasMessageContaining("UTF-8");
+      assertThat(result.exit()).isEqualTo(Exit.USAGE);
+      assertThat(result.err()).contains("U+FFFD", "LC_ALL=C.UTF-8");
+      assertThat(shell.server.requests()).isEmpty();
+    }
   }
 
   private static String read(byte[] bytes) {

@@ -48,11 +48,11 @@ class LostOutputTest {
       String command, Object answer, int exit, @TempDir Path directory) throws IOException {
     try (FakeShell shell = new FakeShell(directory)) {
       shell.server.otherwise(request -> Reply.ok(answer));
-      shell.outputClosed = true;
+      shell.diskFull = true;
 
       Result result = shell.run(command.split(" ", -1));
 
-      assertThat(result.err()).containsOnlyOnce("The output was closed, or the disk is full.");
+      assertThat(result.err()).containsOnlyOnce("was not written: No space left on device.");
       assertThat(result.exit()).isEqualTo(exit);
     }
   }

@@ -21,6 +21,7 @@ class MappingFileTest {
       strings = {
         "upstream,name\nsales.orders,shop.orders\nsales.eu.städte,shop.städte\n",
         "\uFEFFName;Owner;Upstream;\r\n shop.orders ;ana;sales.orders\r\n;;\r\n\"shop.städte\";;sales.eu.städte",
+        "sep=;\nOur upstream tables;\n;\nupstream;name\nsales.orders;shop.orders\nsales.eu.städte;shop.städte",
         "# Moving in\n\nsales.orders = shop.orders\nsales.eu.städte=shop.städte\u00a0\n",
         "upstream\tname\nsales.orders\tshop.orders\nupstream\tname\nsales.eu.städte\tshop.städte\n"
       })
@@ -44,6 +45,7 @@ class MappingFileTest {
       textBlock =
           """
           Our tables/a.b,c      > Line 1 > namespace.table
+          x.y,z/Title/upstream,name/a.b,c > Line 2 > namespace.table
           upstream,target/a.b,c > Line 1 > header
           a.b,c/a.d,            > Line 2 > no name
           a.b,c/a.d,e,f         > Line 2 > more columns
