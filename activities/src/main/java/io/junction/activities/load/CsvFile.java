@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.junction.activities.dataset.ColumnNames;
+import io.junction.contract.FileOptions;
+import io.junction.contract.FileOptions.DecimalMark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -14,10 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
-import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class CsvFile {
   private static final String DELIMITERS = ",;\t|";
 
-  /** How far down the header may be, below a title. */
-  private static final int HEAD_ROWS = 50;
-
   private final ColumnNames names;
   private final @Nullable String nullText;
-  private final char delimiter;
+  private final CsvDialect dialect;
+  private final Backslashes backslashes;
 
   /** The number of the header's record. Zero if none names a column. */
   private final long headerRecord;
@@ -39,26 +38,20 @@ final class CsvFile {
   /** The header's cells; empty for one without a name. */
   private final List<Optional<Types.NestedField>> header = new ArrayList<>();
 
-  /** Whether "" is NULL too: a program that quotes the header mostly quotes every cell. */
-  private final boolean quotesNull;
+  /** A program that quotes the header mostly quotes every cell, so its "" is NULL too. */
+  private final boolean quotedHeader;
 
-  private record Guess(char delimiter, long record, long matches, boolean quoted) {}
+  private record Guess(CsvDialect dialect, long record, long matches, boolean quoted) {}
 
   /** Takes the delimiter and the row under which most cells name columns. */
-  CsvFile(String head, ColumnNames names, @Nullable String nullText) throws IOException {
+  CsvFile(String head, ColumnNames names, FileOptions options) throws IOException {
     this.names = names;
-    this.nullText = nullText;
-    Guess best = new Guess(',', 0, 0, false);
+    this.nullText = options.nullText();
+    Guess best = new Guess(new CsvDialect(',', options), 0, 0, false);
     for (int i = 0; i < DELIMITERS.length(); i++) {
-      char candidate = DELIMITERS.charAt(i);
-      try (CSVParser parser =
-          CSVParser.parse(
-              head,
-              format(candidate)
-                  .setLenientEof(true)
-                  .setTrailingData(true)
-                  .setMaxRows(HEAD_ROWS)
-                  .get())) {
+      CsvDialect candidate = new CsvDialect(DELIMITERS.charAt(i), options);
+      Character quote = candidate.quote();
+      try (CSVParser parser = candidate.parseHead(head)) {
         for (CSVRecord record : parser) {
           long matches = filled(record).filter(cell -> names.find(cell).isPresent()).count();
           if (matches > best.matches()) {
@@ -67,7 +60,8 @@ final class CsvFile {
                     candidate,
                     record.getRecordNumber(),
                     matches,
-                    head.startsWith("\"", (int) record.getCharacterPosition()));
+                    quote != null
+                        && head.startsWith(quote.toString(), (int) record.getCharacterPosition()));
           }
           if (matches > 1 && matches == filled(record).count()) {
             break;
@@ -75,19 +69,33 @@ final class CsvFile {
         }
       }
     }
-    delimiter = best.delimiter();
+    dialect = best.dialect();
+    backslashes = new Backslashes(dialect);
     headerRecord = best.record();
-    quotesNull = best.quoted() && nullText == null;
+    quotedHeader = best.quoted();
   }
 
-  boolean semicolons() {
-    return delimiter == ';';
+  /** That of the places where files are separated like this one, if they agree. */
+  @Nullable DecimalMark usualDecimalMark() {
+    if (dialect.delimiter() == ';') {
+      return DecimalMark.COMMA;
+    }
+    return dialect.delimiter() == ',' && header.size() > 1 ? DecimalMark.POINT : null;
   }
 
-  void read(FileText text, FileRows rows) throws IOException {
+  void read(IOSupplier<FileText> file, FileRows rows) throws IOException {
+    if (!quotedHeader) {
+      Quotes.check(file, dialect, headerRecord);
+    }
+    try (FileText text = file.get()) {
+      readRows(text, rows);
+    }
+    backslashes.finish();
+  }
+
+  private void readRows(FileText text, FileRows rows) throws IOException {
     long line = 1;
-    try (CSVParser parser =
-        CSVParser.parse(text, format(delimiter).setNullString(nullText).get())) {
+    try (CSVParser parser = dialect.parse(text)) {
       long widestTitle = 0;
       boolean hasRows = false;
       for (CSVRecord record : parser) {
@@ -109,7 +117,8 @@ final class CsvFile {
           throw BadValue.at(
               line,
               "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and "
-                  + names.unknown(filled(record).findFirst().orElseThrow()));
+                  + names.unknown(filled(record).findFirst().orElseThrow())
+                  + " JSON must start with { or [.");
         } else {
           boolean excelHint = line == 1 && filled(record).anyMatch(cell -> cell.startsWith("sep="));
           widestTitle = Math.max(widestTitle, excelHint ? 0 : filled);
@@ -126,7 +135,7 @@ final class CsvFile {
       if (e.getCause() instanceof CSVException) {
         throw BadValue.at(
             line,
-            "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it.");
+            "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it. If quotes are text, add the option quote=none; if a backslash escapes them, escape=backslash.");
       }
       throw requireNonNull(e.getCause());
     }
@@ -186,12 +195,14 @@ final class CsvFile {
     // In quotes the NULL marker is text, where the column can hold text.
     if (cell == null
         || (cell.equals(nullText) && column.type().typeId() != Type.TypeID.STRING)
-        || (quotesNull && cell.isEmpty())) {
+        || (quotedHeader && nullText == null && cell.isEmpty())) {
       return NullNode.getInstance();
-    } else if (column.type().isPrimitiveType()) {
-      return TextNode.valueOf(cell);
     }
-    return cell.isBlank() ? NullNode.getInstance() : JsonLinesFile.cell(cell, column, line);
+    String text = backslashes.read(cell, column, line);
+    if (column.type().isPrimitiveType()) {
+      return TextNode.valueOf(text);
+    }
+    return text.isBlank() ? NullNode.getInstance() : JsonLinesFile.cell(text, column, line);
   }
 
   /** A cell as the file has it. The parser gives null for the NULL marker outside quotes. */
@@ -214,14 +225,5 @@ final class CsvFile {
 
   private static boolean isBlank(String cell) {
     return Values.trimmed(cell).isEmpty();
-  }
-
-  /** An empty cell is null unless it is quoted. Blank lines stay, to be counted. */
-  private static CSVFormat.Builder format(char delimiter) {
-    return CSVFormat.RFC4180
-        .builder()
-        .setDelimiter(delimiter)
-        .setIgnoreSurroundingSpaces(true)
-        .setQuoteMode(QuoteMode.ALL_NON_NULL);
   }
 }

@@ -23,7 +23,7 @@ final class Dates {
       "is not a date or time such as 2026-01-31 or 2026-01-31 14:30:00, with a year of four digits.";
   private static final String TIME =
       "(?:(?:T|,?\\h+)(?<hour>\\d{1,2}):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
-          + "\\h*(?<half>[AP]M)?\\h*(?<zone>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?";
+          + "\\h*(?<half>[AP]M)?\\h*(?<zone>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d){0,2})?)?";
 
   private static final Pattern YEAR_LAST =
       form("(?<day>\\d{1,2})(?<mark>[-/.])(?<month>\\d{1,2})\\k<mark>(?<year>\\d{4})");
@@ -39,30 +39,50 @@ final class Dates {
   record Moment(LocalDateTime local, @Nullable ZoneOffset offset) {}
 
   private final @Nullable DateOrder declared;
+  private boolean sawPoints;
 
   Dates(@Nullable DateOrder declared) {
     this.declared = declared;
   }
 
+  /** Whether any date was written like 31.01.2026. */
+  boolean sawPoints() {
+    return sawPoints;
+  }
+
   Moment read(String text) {
-    if (text.length() <= LONGEST) {
-      for (Pattern form : FORMS) {
-        Matcher parts = form.matcher(text);
-        if (parts.matches()) {
-          try {
-            return new Moment(
-                date(parts, form.equals(YEAR_LAST)).atTime(time(parts)),
-                offset(parts.group("zone")));
-          } catch (DateTimeException e) {
-            throw new BadValue("is not a real date or time: " + e.getMessage() + ".", e);
-          }
+    if (text.length() > LONGEST) {
+      throw new BadValue(NOT_A_DATE);
+    }
+    for (Pattern form : FORMS) {
+      Matcher parts = form.matcher(text);
+      if (parts.matches()) {
+        try {
+          return new Moment(
+              date(parts, form.equals(YEAR_LAST)).atTime(time(parts)), offset(parts.group("zone")));
+        } catch (DateTimeException e) {
+          throw new BadValue("is not a real date or time: " + e.getMessage() + ".", e);
         }
       }
     }
-    throw new BadValue(NOT_A_DATE);
+    throw new BadValue(fault(text));
+  }
+
+  /** Names what follows a date that is in order. */
+  private static String fault(String text) {
+    for (Pattern form : FORMS) {
+      Matcher parts = form.matcher(text);
+      if (parts.lookingAt() && !Character.isDigit(text.charAt(parts.end()))) {
+        return "ends in "
+            + BadValue.shown(text.substring(parts.end()).strip())
+            + ", which is not a time such as 14:30:00 or an offset such as +01:00.";
+      }
+    }
+    return NOT_A_DATE;
   }
 
   private LocalDate date(Matcher parts, boolean yearLast) {
+    sawPoints |= yearLast && parts.group("mark").equals(".");
     int year = number(parts, "year");
     int month = month(parts.group("month"));
     int day = number(parts, "day");

@@ -2,18 +2,17 @@ package io.junction.activities.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.junction.contract.Decoding;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.LineNumberReader;
 import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file's characters, with a bound on those of one row so that no file fills the heap. */
@@ -23,12 +22,12 @@ final class FileText extends Reader {
   /** More than a parser reads ahead. */
   private static final int SLACK = 1 << 16;
 
-  private final Reader in;
+  private final InputStreamReader in;
   private long line = 1;
   private long inRow;
 
   FileText(Path file, Charset charset) throws IOException {
-    in = open(file, charset, CodingErrorAction.REPORT);
+    in = Decoding.file(Files.newInputStream(file), charset);
   }
 
   static Charset charset(@Nullable String name) {
@@ -42,27 +41,10 @@ final class FileText extends Reader {
     }
   }
 
-  /** The start of the file, whatever its bytes are. */
   static String head(Path file, Charset charset) throws IOException {
-    try (Reader text = open(file, charset, CodingErrorAction.REPLACE)) {
+    try (FileText text = new FileText(file, charset)) {
       char[] head = new char[1 << 18];
       return new String(head, 0, IOUtils.read(text, head));
-    }
-  }
-
-  /** The refusal of a file that did not decode. The decoder runs ahead, so this finds the line. */
-  static JunctionException undecodable(Path file, Charset charset) throws IOException {
-    try (LineNumberReader text =
-        new LineNumberReader(open(file, charset, CodingErrorAction.REPLACE))) {
-      int c;
-      do {
-        c = text.read();
-      } while (c >= 0 && c != 0xFFFD);
-      return BadValue.at(
-          text.getLineNumber() + 1L,
-          "the file is not text in "
-              + charset
-              + ". Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252.");
     }
   }
 
@@ -77,9 +59,13 @@ final class FileText extends Reader {
       throw BadValue.at(
           line, "the row is over 2 million characters long. Is a closing quote missing?");
     }
-    int count = in.read(buffer, offset, length);
-    inRow += Math.max(count, 0);
-    return count;
+    try {
+      int count = in.read(buffer, offset, length);
+      inRow += Math.max(count, 0);
+      return count;
+    } catch (CharacterCodingException e) {
+      throw undecodable(e);
+    }
   }
 
   @Override
@@ -87,20 +73,14 @@ final class FileText extends Reader {
     in.close();
   }
 
-  private static Reader open(Path file, Charset charset, CodingErrorAction onError)
-      throws IOException {
-    BOMInputStream bytes =
-        BOMInputStream.builder()
-            .setPath(file)
-            .setByteOrderMarks(
-                ByteOrderMark.UTF_8,
-                ByteOrderMark.UTF_16LE,
-                ByteOrderMark.UTF_16BE,
-                ByteOrderMark.UTF_32LE,
-                ByteOrderMark.UTF_32BE)
-            .get();
-    Charset actual = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : charset;
-    return new InputStreamReader(
-        bytes, actual.newDecoder().onMalformedInput(onError).onUnmappableCharacter(onError));
+  /** The decoder runs a few thousand characters ahead of the rows. */
+  private JunctionException undecodable(CharacterCodingException e) {
+    return new JunctionException(
+        ErrorCode.INVALID_REQUEST,
+        "The file has bytes that are not text in "
+            + Charset.forName(in.getEncoding())
+            + (line > 1 ? ", soon after line " + line : "")
+            + ". Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252. Nothing was loaded.",
+        e);
   }
 }

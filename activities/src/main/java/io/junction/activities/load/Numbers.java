@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.FileOptions.DecimalMark;
+import io.junction.contract.JunctionException;
 import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.Map;
@@ -25,13 +26,15 @@ final class Numbers {
   private final @Nullable DecimalMark declared;
   private final Map<DecimalMark, Seen> shown = new EnumMap<>(DecimalMark.class);
   private @Nullable Seen takenAsPoint;
+  private @Nullable Seen finerThanColumn;
 
   Numbers(@Nullable DecimalMark declared) {
     this.declared = declared;
   }
 
-  BigDecimal read(String given, boolean wholeColumn, long line) {
-    String text = signFirst(given.replace('\u2212', '-'));
+  /** Reads a number for a column that holds so many decimal places. */
+  BigDecimal read(String given, int places, long line) {
+    String text = signFirst(ascii(given));
     if (text.length() > LONGEST) {
       throw new BadValue("is too long for a number.");
     } else if (WHOLE.matcher(text).matches()) {
@@ -47,8 +50,15 @@ final class Numbers {
           point == null ? DecimalMark.COMMA : DecimalMark.POINT, new Seen(line, given));
       return point == null ? requireNonNull(comma) : point;
     } else if (point.compareTo(comma) != 0) {
-      if (wholeColumn || text.contains(",")) {
+      if (places == 0 || text.contains(",")) {
         throw new BadValue("could be " + plain(point) + " or " + plain(comma) + ". " + ADVICE);
+      } else if (point.stripTrailingZeros().scale() > places) {
+        throw new BadValue(
+            "has more decimal places than the column holds. Round it first, or add the option decimal=comma if it means "
+                + plain(comma)
+                + ".");
+      } else if (point.scale() > places) {
+        finerThanColumn = requireNonNullElse(finerThanColumn, new Seen(line, given));
       }
       takenAsPoint = requireNonNullElse(takenAsPoint, new Seen(line, given));
     }
@@ -58,24 +68,48 @@ final class Numbers {
   /**
    * Refuses a file in which a number such as 1.234 may have meant 1234 after all.
    *
-   * @param semicolons whether it is separated as spreadsheets do where the decimal mark is a comma
+   * @param usual the decimal mark of most files of this kind, if they agree
+   * @param datesWithPoints whether it has dates as they are written where the mark is a comma
    */
-  void finish(boolean semicolons) {
-    Seen doubtful = takenAsPoint;
+  void finish(@Nullable DecimalMark usual, boolean datesWithPoints) {
     Seen comma = shown.get(DecimalMark.COMMA);
-    if (doubtful != null
-        && (comma != null || (semicolons && !shown.containsKey(DecimalMark.POINT)))) {
-      throw BadValue.at(
-          doubtful.line(),
-          "the point in "
-              + BadValue.shown(doubtful.text())
-              + " could start a fraction or group thousands, since "
-              + (comma == null
-                  ? "the file is separated by semicolons"
-                  : "line " + comma.line() + " has " + BadValue.shown(comma.text()))
-              + ". "
-              + ADVICE);
+    if (takenAsPoint == null) {
+      return;
+    } else if (comma != null) {
+      throw ambiguous(
+          takenAsPoint, "line " + comma.line() + " has " + BadValue.shown(comma.text()));
+    } else if (shown.containsKey(DecimalMark.POINT)) {
+      return;
     }
+    if (usual == DecimalMark.COMMA) {
+      throw ambiguous(takenAsPoint, "the file is separated by semicolons");
+    } else if (datesWithPoints) {
+      throw ambiguous(takenAsPoint, "the file writes dates with points");
+    } else if (usual == null && finerThanColumn != null) {
+      throw ambiguous(finerThanColumn, "its column has fewer than three decimal places");
+    }
+  }
+
+  private static JunctionException ambiguous(Seen number, String sign) {
+    return BadValue.at(
+        number.line(),
+        "the point in "
+            + BadValue.shown(number.text())
+            + " could start a fraction or group thousands, since "
+            + sign
+            + ". "
+            + ADVICE);
+  }
+
+  /** East Asian keyboards type digits and their marks at full width. */
+  private static String ascii(String text) {
+    char[] marks = text.replace('\u2212', '-').toCharArray();
+    for (int i = 0; i < marks.length; i++) {
+      if (marks[i] >= '（' && marks[i] <= '９') {
+        marks[i] = (char) (marks[i] - '０' + '0');
+      }
+    }
+    return String.valueOf(marks);
   }
 
   /** Accountants write -7 as (7) or as 7-. */

@@ -12,7 +12,6 @@ import io.junction.contract.FileOptions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,26 +71,23 @@ final class TypedFile implements FileRows {
       throws IOException {
     Charset charset = FileText.charset(options.encoding());
     String head = FileText.head(file, charset);
-    Numbers numbers = new Numbers(options.decimal());
+    FileOptions.Format format = requireNonNullElse(options.format(), formatOf(head));
+    Values values = new Values(options, format);
     ColumnNames names = new ColumnNames(schema.asStruct());
-    try (FileText text = new FileText(file, charset);
-        DuplicateKeys duplicates =
-            new DuplicateKeys(
-                requireNonNull(file.getParent()), key.isEmpty() ? 0 : Files.size(file))) {
-      TypedFile rows =
-          new TypedFile(
-              schema, key, duplicates, new Values(numbers, new Dates(options.dates())), sink);
-      if (requireNonNullElse(options.format(), formatOf(head)) == FileOptions.Format.JSONL) {
-        JsonLinesFile.read(text, names, rows);
-        numbers.finish(false);
+    try (DuplicateKeys duplicates =
+        new DuplicateKeys(requireNonNull(file.getParent()), key.isEmpty() ? 0 : Files.size(file))) {
+      TypedFile rows = new TypedFile(schema, key, duplicates, values, sink);
+      if (format == FileOptions.Format.JSONL) {
+        try (FileText text = new FileText(file, charset)) {
+          JsonLinesFile.read(text, names, rows);
+        }
+        values.finish(FileOptions.DecimalMark.POINT);
       } else {
-        CsvFile csv = new CsvFile(head, names, options.nullText());
-        csv.read(text, rows);
-        numbers.finish(csv.semicolons());
+        CsvFile csv = new CsvFile(head, names, options);
+        csv.read(() -> new FileText(file, charset), rows);
+        values.finish(csv.usualDecimalMark());
       }
       return rows.finish();
-    } catch (CharacterCodingException e) {
-      throw FileText.undecodable(file, charset);
     }
   }
 

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.activities.dataset.ColumnNames;
 import io.junction.catalog.SparkTypes;
+import io.junction.contract.FileOptions;
 import io.junction.contract.Json;
 import java.math.BigDecimal;
 import java.time.LocalTime;
@@ -38,12 +39,14 @@ final class Values {
 
   private final Numbers numbers;
   private final Dates dates;
+  private final Binaries binaries;
   private final Map<Types.StructType, ColumnNames> structs = new HashMap<>();
   private long line;
 
-  Values(Numbers numbers, Dates dates) {
-    this.numbers = numbers;
-    this.dates = dates;
+  Values(FileOptions options, FileOptions.Format format) {
+    numbers = new Numbers(options.decimal());
+    dates = new Dates(options.dates());
+    binaries = new Binaries(options.binary(), format);
   }
 
   /** The SQL that turns a staged cell into a value of the type. */
@@ -78,6 +81,16 @@ final class Values {
     return column.type().isPrimitiveType() ? value.textValue() : string(Json.write(value));
   }
 
+  /**
+   * Refuses a file whose values, now that all are known, could have meant something else.
+   *
+   * @param usual the decimal mark of most files of this kind, if they agree
+   */
+  void finish(FileOptions.@Nullable DecimalMark usual) {
+    numbers.finish(usual, dates.sawPoints());
+    binaries.finish();
+  }
+
   /** Without the spaces around it, of any kind. */
   static String trimmed(String text) {
     boolean bare =
@@ -98,7 +111,7 @@ final class Values {
             && !type.isVariantType()
             && trimmed(given.textValue()).isEmpty();
     if (!given.isNull() && !blank) {
-      return value(given, type);
+      return value(given, field);
     } else if (field.isRequired()) {
       throw new BadValue(
           "leaves " + BadValue.shown(field.name()) + " without a value, and that is NOT NULL.");
@@ -106,13 +119,14 @@ final class Values {
     return NullNode.getInstance();
   }
 
-  private JsonNode value(JsonNode given, Type type) {
+  private JsonNode value(JsonNode given, Types.NestedField field) {
+    Type type = field.type();
     return switch (type.typeId()) {
       case VARIANT -> given;
       case LIST -> list(given, type.asListType());
       case MAP -> map(given, type.asMapType());
       case STRUCT -> struct(given, type.asStructType());
-      default -> JSON.textNode(primitive(given, type));
+      default -> JSON.textNode(primitive(given, field));
     };
   }
 
@@ -176,7 +190,8 @@ final class Values {
     return new BadValue("is not JSON of the type " + SparkTypes.ddl(type) + ".");
   }
 
-  private String primitive(JsonNode given, Type type) {
+  private String primitive(JsonNode given, Types.NestedField field) {
+    Type type = field.type();
     if (given.isContainerNode()) {
       throw new BadValue("is not of the type " + SparkTypes.ddl(type) + ".");
     }
@@ -186,11 +201,11 @@ final class Values {
       case BOOLEAN -> flag(trimmed(text));
       case INTEGER, LONG -> whole(given, type);
       case FLOAT, DOUBLE -> floating(given, type);
-      case DECIMAL -> decimal(number(given, false), (Types.DecimalType) type);
+      case DECIMAL -> decimal(given, (Types.DecimalType) type);
       case DATE -> date(dates.read(trimmed(text)));
       case TIMESTAMP -> timestamp(dates.read(trimmed(text)), (Types.TimestampType) type);
       case UUID -> uuid(trimmed(text));
-      case BINARY, FIXED -> binary(trimmed(text), type);
+      case BINARY, FIXED -> binary(trimmed(text), field);
       default -> throw new BadValue("is for the type " + type + ", which Spark cannot write.");
     };
   }
@@ -210,14 +225,14 @@ final class Values {
     };
   }
 
-  private BigDecimal number(JsonNode given, boolean whole) {
+  private BigDecimal number(JsonNode given, int places) {
     return given.isNumber()
         ? given.decimalValue()
-        : numbers.read(trimmed(given.asText()), whole, line);
+        : numbers.read(trimmed(given.asText()), places, line);
   }
 
   private String whole(JsonNode given, Type type) {
-    BigDecimal number = number(given, true);
+    BigDecimal number = number(given, 0);
     if (given.isTextual() && number.scale() < 0) {
       throw new BadValue(
           "may have lost digits, as a spreadsheet shortens long numbers. Write it in full.");
@@ -235,7 +250,7 @@ final class Values {
     if (NOT_FINITE.matcher(text).matches()) {
       return text.equalsIgnoreCase("nan") ? "NaN" : text.startsWith("-") ? "-Infinity" : "Infinity";
     }
-    BigDecimal number = number(given, false);
+    BigDecimal number = number(given, Integer.MAX_VALUE);
     boolean single = type.typeId() == Type.TypeID.FLOAT;
     double value = single ? number.floatValue() : number.doubleValue();
     if (Double.isInfinite(value) || (value == 0 && number.signum() != 0)) {
@@ -244,8 +259,8 @@ final class Values {
     return single ? Float.toString((float) value) : Double.toString(value);
   }
 
-  private static String decimal(BigDecimal given, Types.DecimalType type) {
-    BigDecimal number = given.stripTrailingZeros();
+  private String decimal(JsonNode given, Types.DecimalType type) {
+    BigDecimal number = number(given, type.scale()).stripTrailingZeros();
     if (number.scale() > type.scale()) {
       throw new BadValue(
           "has more decimal places than " + SparkTypes.ddl(type) + " holds. Round it first.");
@@ -282,16 +297,12 @@ final class Values {
     return text.toLowerCase(Locale.ROOT);
   }
 
-  private static String binary(String text, Type type) {
-    try {
-      byte[] bytes = Base64.getDecoder().decode(text);
-      if (type instanceof Types.FixedType fixed && fixed.length() != bytes.length) {
-        throw new BadValue("is not " + fixed.length() + " bytes long.");
-      }
-      return Base64.getEncoder().encodeToString(bytes);
-    } catch (IllegalArgumentException e) {
-      throw new BadValue("is not Base64.", e);
+  private String binary(String text, Types.NestedField field) {
+    byte[] bytes = binaries.read(text, field, line);
+    if (field.type() instanceof Types.FixedType fixed && fixed.length() != bytes.length) {
+      throw new BadValue("is not " + fixed.length() + " bytes long." + binaries.advice());
     }
+    return Base64.getEncoder().encodeToString(bytes);
   }
 
   private static boolean isBinary(Type type) {

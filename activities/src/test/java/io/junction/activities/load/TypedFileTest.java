@@ -1,7 +1,6 @@
 package io.junction.activities.load;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.apache.iceberg.types.Types.NestedField.optional;
@@ -17,12 +16,11 @@ import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.assertj.core.api.AbstractStringAssert;
@@ -39,6 +37,8 @@ class TypedFileTest {
           optional(2, "full_name", Types.StringType.get()),
           optional(3, "amount", Types.DecimalType.of(10, 3)));
   private static final List<String> CLEAN = List.of("1|Zoë, A.|12.5", "2|null|null");
+  private static final String SAVED = "id;full_name;amount\n1;Zoë, A.;12.5\n2;;\n";
+  private static final FileOptions LATIN = new FileOptions(null, "windows-1252", null, null, null);
 
   @TempDir Path directory;
 
@@ -64,15 +64,31 @@ class TypedFileTest {
     assertThat(read(file)).isEqualTo(CLEAN);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+  void aByteOrderMarkOverridesTheEncoding(String charset) throws IOException {
+    byte[] file = ("\uFEFF" + SAVED).getBytes(Charset.forName(charset));
+    assertThat(read(file, FileOptions.NONE, PEOPLE)).isEqualTo(CLEAN);
+    assertThat(read(file, LATIN, PEOPLE)).isEqualTo(CLEAN);
+  }
+
   @Test
-  void otherCharsetsNeedAMarkOrAName() throws IOException {
-    String file = "id;full_name;amount\n1;Zoë, A.;12.5\n2;;\n";
-    FileOptions latin = new FileOptions(null, "windows-1252", null, null, null);
-    assertThat(read(("\uFEFF" + file).getBytes(UTF_16LE), FileOptions.NONE, PEOPLE))
-        .isEqualTo(CLEAN);
-    assertThat(read(file.getBytes(ISO_8859_1), latin, PEOPLE)).isEqualTo(CLEAN);
-    assertThatThrownBy(() -> read(file.getBytes(ISO_8859_1), FileOptions.NONE, PEOPLE))
-        .hasMessageContainingAll("Line 2", "encoding=");
+  void otherCharsetsNeedTheirName() throws IOException {
+    assertThat(read(SAVED.getBytes(ISO_8859_1), LATIN, PEOPLE)).isEqualTo(CLEAN);
+    assertThatThrownBy(() -> read(SAVED.getBytes(ISO_8859_1), FileOptions.NONE, PEOPLE))
+        .hasMessageContainingAll("not text in UTF-8", "encoding=");
+  }
+
+  @Test
+  void noByteIsReplaced() throws IOException {
+    byte[] late = ("id,full_name\n" + "1,ana\n".repeat(100_000) + "2,é\n").getBytes(ISO_8859_1);
+    assertThatThrownBy(() -> read(late, FileOptions.NONE, PEOPLE))
+        .hasMessageContaining("not text in UTF-8, soon after line 9");
+    assertThatThrownBy(() -> read("id,full_name\n1,\201".getBytes(ISO_8859_1), LATIN, PEOPLE))
+        .hasMessageContaining("not text in windows-1252");
+    assertThatThrownBy(() -> read(new byte[] {-1, -2, 'i', 0, 'd'}, FileOptions.NONE, PEOPLE))
+        .hasMessageContaining("not text in UTF-16LE");
+    assertThat(read("id,full_name\n1,\uFFFD")).containsExactly("1|\uFFFD|null");
   }
 
   @Test
@@ -156,6 +172,8 @@ class TypedFileTest {
       decimal(6,2)  => 1,234.50                      => 1234.5
       decimal(6,2)  => −1.234,50                     => -1234.5
       decimal(6,2)  => 1'234.5                       => 1234.5
+      decimal(6,2)  => －１２．５０                  => -12.5
+      decimal(6,2)  => 10²                           => ! not a number
       decimal(6,2)  => (7.25)                        => -7.25
       decimal(6,2)  => 7,25-                         => -7.25
       decimal(6,2)  => (-7)                          => ! not a number
@@ -182,6 +200,11 @@ class TypedFileTest {
       timestamptz   => 2024-02-01T10:00:00.5+02:00   => 2024-02-01T08:00:00.500Z
       timestamptz   => 2/13/2024 12:05 AM            => 2024-02-13T00:05:00Z
       timestamptz   => 2024-02-01 10:00:00.1234567   => ! finer than
+      timestamptz   => 1900-01-01 00:00:00+00:19:32  => 1899-12-31T23:40:28Z
+      timestamptz   => 1970-01-01T00:00:00-004430    => 1970-01-01T00:44:30Z
+      timestamptz   => 2024-02-01 10:00:00 CET       => ! ends in "CET"
+      timestamptz   => 0044-03-15 10:00:00+00 BC     => ! ends in "BC"
+      timestamptz   => 2024-02-01 10.30              => ! ends in "10.30"
       timestamp     => 2024-02-01 10:00              => 2024-02-01T10:00:00
       timestamp     => 2024-02-01T10:00Z             => ! has a time zone
       binary        => a*                            => ! not Base64
@@ -270,24 +293,8 @@ class TypedFileTest {
     return read(file.getBytes(UTF_8), FileOptions.NONE, PEOPLE);
   }
 
-  /** The rows in the table's order of columns, as in {@code 1|ana|null}. */
   private List<String> read(byte[] file, FileOptions options, Schema schema, String... key)
       throws IOException {
-    List<List<String>> rows = new ArrayList<>();
-    List<Types.NestedField> columns =
-        TypedFile.read(
-            Files.write(directory.resolve("file"), file),
-            options,
-            schema,
-            Stream.of(key).map(schema::findField).toList(),
-            rows::add);
-    return rows.stream()
-        .map(
-            row ->
-                schema.columns().stream()
-                    .map(columns::indexOf)
-                    .map(i -> i < 0 || i >= row.size() ? null : row.get(i))
-                    .collect(joining("|")))
-        .toList();
+    return TypedRows.read(directory, file, options, schema, key);
   }
 }
