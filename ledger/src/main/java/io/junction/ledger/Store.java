@@ -56,12 +56,12 @@ public record Store(
     UpkeepReports upkeepReports) {
 
   public static Store on(Database db, Duration keyLifetime, Duration resultLifetime) {
-    return on(db, keyLifetime, resultLifetime, null);
+    return on(db, keyLifetime, new Queries.Retention(resultLifetime, Long.MAX_VALUE), null);
   }
 
   /** With an issuer, its JWTs are accepted beside the stored tokens. */
   public static Store on(
-      Database db, Duration keyLifetime, Duration resultLifetime, @Nullable Issuer issuer) {
+      Database db, Duration keyLifetime, Queries.Retention results, @Nullable Issuer issuer) {
     Ledger ledger = new Ledger(db);
     return new Store(
         db,
@@ -81,7 +81,7 @@ public record Store(
         new OutsideEntries(db, ledger),
         new History(db),
         new AbortBreaker(db),
-        new Queries(db, resultLifetime),
+        new Queries(db, results),
         new AuditLog(db),
         new Dropped(db),
         new Labels(db),

@@ -25,6 +25,7 @@ final class StatementView {
     out.field("snapshot", statement.snapshotId());
     out.field("statement", statement.id());
     out.field("undoes", statement.undoes());
+    out.field("undone by", statement.undoneBy());
     if (statement.replayed()) {
       out.field("replayed", "an earlier request had this key, so nothing ran again");
     }

@@ -79,6 +79,7 @@ public final class Samples {
         null,
         null,
         null,
+        null,
         "api",
         null,
         true,

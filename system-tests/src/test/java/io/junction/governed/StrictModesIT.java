@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.junction.contract.ErrorCode;
+import io.junction.contract.RowsRequest;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
@@ -14,6 +15,12 @@ import io.junction.lab.SystemTest;
 import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.Match;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -49,6 +56,33 @@ class StrictModesIT extends Governed {
     answer("SELECT id FROM range(1500)").hasSize(1500);
     fails("SELECT id FROM range(1501)").contains("TOO_LARGE", "1500 rows");
     fails("SELECT repeat('x', 2000) FROM range(1000)").contains("TOO_LARGE", "1 MiB");
+  }
+
+  @Test
+  void aSlowReaderKeepsNoQueryRunningAndFreesItsPlaceByLeaving() throws IOException, SQLException {
+    // More than the sockets hold, in the first of two queries.
+    runs("CREATE TABLE t AS SELECT id, repeat('x', 12000) AS pad FROM range(1501)");
+
+    try (InputStream rows = lake.client().tables().stream("t", RowsRequest.ALL)) {
+      assertThat(rows.read()).isEqualTo('{');
+      assertThat(queryStates()).isEqualTo("succeeded");
+      assertThat(lake.outside().get("/v1/tables/t/rows").status()).isEqualTo(429);
+    }
+
+    await().until(() -> lake.outside().get("/v1/tables/t/rows?limit=1").status() == 200);
+  }
+
+  private String queryStates() throws SQLException {
+    try (Connection connection = lake.jdbc();
+        PreparedStatement select =
+            connection.prepareStatement(
+                "SELECT string_agg(state, ',') FROM junction.queries q JOIN junction.workspaces w ON w.id = q.workspace_id WHERE w.name = ?")) {
+      select.setString(1, lake.name());
+      try (ResultSet states = select.executeQuery()) {
+        states.next();
+        return states.getString(1);
+      }
+    }
   }
 
   @Test

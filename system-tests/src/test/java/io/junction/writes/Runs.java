@@ -64,13 +64,25 @@ record Runs(Lake lake) {
 
   /** The events that the workflow can be reset to. */
   List<Long> resetPoints(Statement statement) {
-    return history(statement).getEvents().stream()
+    return resetPoints(statement.workflowId());
+  }
+
+  private List<Long> resetPoints(String workflowId) {
+    return lake.temporal().fetchHistory(workflowId).getEvents().stream()
         .filter(HistoryEvent::hasWorkflowTaskCompletedEventAttributes)
         .map(HistoryEvent::getEventId)
         .toList();
   }
 
   void reset(Statement statement, long eventId) {
+    reset(statement.workflowId(), eventId);
+  }
+
+  void resetToStart(String workflowId) {
+    reset(workflowId, resetPoints(workflowId).get(0));
+  }
+
+  private void reset(String workflowId, long eventId) {
     var unused =
         lake.temporal()
             .getWorkflowServiceStubs()
@@ -78,7 +90,7 @@ record Runs(Lake lake) {
             .resetWorkflowExecution(
                 ResetWorkflowExecutionRequest.newBuilder()
                     .setNamespace("default")
-                    .setWorkflowExecution(execution(statement))
+                    .setWorkflowExecution(execution(workflowId))
                     .setWorkflowTaskFinishEventId(eventId)
                     .setRequestId(UUID.randomUUID().toString())
                     .setReason("test")
@@ -94,7 +106,7 @@ record Runs(Lake lake) {
             .deleteWorkflowExecution(
                 DeleteWorkflowExecutionRequest.newBuilder()
                     .setNamespace("default")
-                    .setWorkflowExecution(execution(statement))
+                    .setWorkflowExecution(execution(statement.workflowId()))
                     .build());
     until(() -> assertThatThrownBy(() -> history(statement)).hasStackTraceContaining("NOT_FOUND"));
   }
@@ -117,7 +129,7 @@ record Runs(Lake lake) {
             });
   }
 
-  private static WorkflowExecution execution(Statement statement) {
-    return WorkflowExecution.newBuilder().setWorkflowId(statement.workflowId()).build();
+  private static WorkflowExecution execution(String workflowId) {
+    return WorkflowExecution.newBuilder().setWorkflowId(workflowId).build();
   }
 }

@@ -48,6 +48,7 @@ public final class Health {
   private final AtomicInteger requests = new AtomicInteger();
   private Supplier<Optional<String>> pluginProblem = Optional::empty;
   private volatile boolean draining;
+  private @Nullable CompletableFuture<Readiness> latest;
 
   Health(Meters metrics) {
     this.metrics = metrics;
@@ -64,11 +65,19 @@ public final class Health {
     pluginProblem = spark::pluginProblem;
   }
 
-  /** Asks all dependencies at once, so that their timeouts do not add up. */
-  public Readiness readiness() {
+  /** Callers that come during a check share it, since anyone may ask and it can take seconds. */
+  public synchronized CompletableFuture<Readiness> readiness() {
     if (draining) {
-      return new Readiness(false, List.of("draining"), null);
+      return CompletableFuture.completedFuture(new Readiness(false, List.of("draining"), null));
     }
+    if (latest == null || latest.isDone()) {
+      latest = CompletableFuture.supplyAsync(this::checkAll, probes);
+    }
+    return latest.copy();
+  }
+
+  /** Asks all dependencies at once, so that their timeouts do not add up. */
+  private Readiness checkAll() {
     Map<String, CompletableFuture<Boolean>> answers = new LinkedHashMap<>();
     checks.forEach(
         (name, check) ->
@@ -88,17 +97,18 @@ public final class Health {
   }
 
   /** Runs a request that starts new work, unless the worker is draining. */
-  public <T> T accept(Supplier<T> request) {
+  public <T> CompletableFuture<T> accept(Supplier<CompletableFuture<T>> request) {
     requests.incrementAndGet();
-    try {
-      if (draining) {
-        throw new JunctionException(
-            ErrorCode.UNAVAILABLE, "This worker is stopping. Send the request again.");
-      }
-      return request.get();
-    } finally {
-      requests.decrementAndGet();
-    }
+    return CompletableFuture.completedFuture(draining)
+        .thenCompose(
+            stopping -> {
+              if (stopping) {
+                throw new JunctionException(
+                    ErrorCode.UNAVAILABLE, "This worker is stopping. Send the request again.");
+              }
+              return request.get();
+            })
+        .whenComplete((answer, failure) -> requests.decrementAndGet());
   }
 
   void drain() {

@@ -3,9 +3,11 @@ package io.junction.worker;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Overview;
+import io.junction.contract.State;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.operation.Backlog;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -39,18 +41,44 @@ final class Meters {
                         "junction.operations.closed",
                         store.closings(),
                         closings -> (double) closings.closedAs(outcome))
+                    .description("Ledger entries that this worker closed")
                     .tag("outcome", outcome.code())
                     .register(registry));
+    Stream.of(State.SUCCEEDED, State.FAILED, State.CANCELLED)
+        .forEach(
+            state ->
+                FunctionCounter.builder(
+                        "junction.queries",
+                        store.queries(),
+                        queries -> (double) queries.endedAs(state))
+                    .description("Queries that this worker ended")
+                    .tag("state", state.code())
+                    .register(registry));
     Stream.of("conflict", "refused")
-        .forEach(kind -> registry.counter("junction.fence.refusals", "kind", kind));
-
-    gauge("junction.oldest.open.entry.seconds", r -> r.backlog().oldestSeconds());
-    gauge("junction.ratify.breaker.tripped", r -> r.breakerTripped() ? 1 : 0);
-    gauge("junction.auditor.unexplained", Reading::unexplained);
-    gauge("junction.drift.tables", Reading::orphans, "kind", "orphan");
-    gauge("junction.drift.tables", Reading::phantoms, "kind", "phantom");
+        .forEach(
+            kind ->
+                Counter.builder("junction.fence.refusals")
+                    .description("Commits that lost to another, or were refused")
+                    .tag("kind", kind)
+                    .register(registry));
+    gauge(
+        "junction.oldest.open.entry.seconds",
+        "The age of the oldest open ledger entry",
+        r -> r.backlog().oldestSeconds());
+    gauge(
+        "junction.ratify.breaker.tripped",
+        "1 while ratify holds aborts",
+        r -> r.breakerTripped() ? 1 : 0);
+    gauge(
+        "junction.auditor.unexplained",
+        "The auditor's disagreements without an explanation",
+        Reading::unexplained);
+    String drift = "Tables on which the index and the upstream catalog differed at the last census";
+    gauge("junction.drift.tables", drift, Reading::orphans, "kind", "orphan");
+    gauge("junction.drift.tables", drift, Reading::phantoms, "kind", "phantom");
     gauge(
         "junction.longest.turn.wait.seconds",
+        "The age of the oldest entry that waits for its table's turn",
         r -> r.backlog().waitingFor(Waiting.Reason.TURN.code()).oldestSeconds());
     Stream.concat(
             Stream.of(Backlog.NOT_WAITING), Stream.of(Waiting.Reason.values()).map(r -> r.code()))
@@ -58,6 +86,7 @@ final class Meters {
             reason ->
                 gauge(
                     "junction.open.entries",
+                    "Open ledger entries, by what they wait for",
                     r -> r.backlog().waitingFor(reason).entries(),
                     "waiting_for",
                     reason));
@@ -82,13 +111,14 @@ final class Meters {
     return registry.scrape();
   }
 
-  private void gauge(String name, ToLongFunction<Reading> value, String... tags) {
+  private void gauge(String name, String help, ToLongFunction<Reading> value, String... tags) {
     Gauge.builder(
             name,
             () -> {
               Reading reading = latest;
               return reading == null ? Double.NaN : (double) value.applyAsLong(reading);
             })
+        .description(help)
         .tags(tags)
         .register(registry);
   }

@@ -12,6 +12,7 @@ import io.junction.contract.JunctionException;
 import io.junction.ledger.Pruner;
 import io.junction.ledger.Store;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.query.Queries;
 import io.junction.sql.SqlParser;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.JwtSettings;
@@ -64,7 +65,11 @@ final class Server {
     String host = settings.get(WorkerSettings.HOST);
     face =
         settings.plays(WorkerRole.FACE)
-            ? listening(settings, WorkerSettings.FACE_PORT, port -> Face.start(lake, host, port))
+            ? listening(
+                settings,
+                WorkerSettings.FACE_PORT,
+                port ->
+                    Face.start(lake, host, port, settings.get(WorkerSettings.WORKSPACE_REQUESTS)))
             : null;
     if (runner != null && settings.plays(WorkerRole.API)) {
       Api.Services services = services(settings, lake, runner, health);
@@ -135,6 +140,10 @@ final class Server {
     LOG.info("Drained");
   }
 
+  @Nullable Javalin face() {
+    return face;
+  }
+
   Javalin api() {
     return api;
   }
@@ -156,7 +165,12 @@ final class Server {
         Store.on(
             db,
             settings.get(WorkerSettings.KEY_LIFETIME),
-            settings.get(WorkerSettings.RESULT_LIFETIME),
+            new Queries.Retention(
+                settings.get(WorkerSettings.RESULT_LIFETIME),
+                Math.max(
+                        settings.get(WorkerSettings.WORKSPACE_RESULT_MIB),
+                        2L * settings.get(WorkerSettings.RESULT_MIB))
+                    << 20),
             JwtSettings.issuer(settings).orElse(null));
 
     return LakeWiring.open(settings, store, metrics);
@@ -206,6 +220,7 @@ final class Server {
         runner.temporal().client(),
         health,
         settings.get(WorkerSettings.ADMIN_TOKEN),
+        settings.get(WorkerSettings.WORKSPACE_REQUESTS),
         settings.find(WorkerSettings.TEMPORAL_UI_URL).orElse(null));
   }
 

@@ -32,7 +32,10 @@ final class StepObserver extends WorkerInterceptorBase {
 
   StepObserver(MeterRegistry metrics) {
     this.metrics = metrics;
-    turnWaits = metrics.counter("junction.turn.waits");
+    turnWaits =
+        Counter.builder("junction.turn.waits")
+            .description("Claims that had to wait for their table's turn")
+            .register(metrics);
     // A series that appears only with its first event has no rate at that event.
     List.of("admit", "open", "claim", "execute", "confirm", "close").forEach(this::timer);
   }
@@ -72,6 +75,7 @@ final class StepObserver extends WorkerInterceptorBase {
 
   private Timer timer(String step) {
     return Timer.builder("junction.step")
+        .description("How long each run of a step took")
         .tag("step", step)
         .serviceLevelObjectives(BUCKETS)
         .register(metrics);

@@ -36,6 +36,7 @@ export function card(statement, { actions, withSql, signal }) {
       'header',
       {},
       badge(statement),
+      statement.undone_by && h('span', { class: 'badge warn' }, 'undone'),
       h('h2', {}, statement.verb, ' ', tableLink(statement)),
       rowCounts(statement),
       statement.closed_at &&
@@ -105,6 +106,7 @@ function details(statement) {
     ['Snapshot', statement.snapshot_id && h('code', {}, statement.snapshot_id)],
     ['Key', key && h('code', {}, h('a', { href: href('history', { key }) }, key))],
     ['Undoes', statement.undoes && h('code', {}, statementLink(statement.undoes))],
+    ['Undone by', statement.undone_by && h('code', {}, statementLink(statement.undone_by))],
     ['By', `${who(statement)}, through ${statement.writer}`],
     ['Opened', time(statement.created_at)],
     [

@@ -130,6 +130,7 @@ export class Runner {
     const changedRows = statement.snapshot_id && verb !== 'ALTER TABLE' && verb !== 'VOID';
     return (
       changedRows &&
+      !statement.undone_by &&
       button('Undo…', () =>
         this.#offer(
           'Undo',

@@ -3,6 +3,7 @@ package io.junction.worker;
 import static io.junction.worker.TestWorkers.ADMIN;
 import static io.junction.worker.TestWorkers.get;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,10 +26,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a worker says of itself: its readiness, its metrics and its OpenAPI document. */
 class ServerTest {
-  private static final Set<String> CONSOLE_FILES = Set.of("GET /", "GET /console/{file}");
+  private static final Set<String> NOT_OF_THE_API =
+      Set.of("GET /", "GET /console/{file}", "BEFORE *", "AFTER *");
 
   private static TestWorkers workers;
   private static ObjectNode document;
@@ -111,7 +115,7 @@ class ServerTest {
         .containsExactlyInAnyOrderElementsOf(
             workers.api.api().unsafe.internalRouter.allHttpHandlers().stream()
                 .map(route -> route.endpoint.method.name() + " " + route.endpoint.path)
-                .filter(route -> !CONSOLE_FILES.contains(route))
+                .filter(route -> !NOT_OF_THE_API.contains(route))
                 .toList());
     assertThat(operations())
         .allSatisfy(
@@ -132,19 +136,109 @@ class ServerTest {
         assertThat(route.send(route.token(), "", "{\"unknown\": 1}").body())
             .as("%s", route)
             .contains("The fields are " + fields);
-      } else if (route.path().endsWith("/rows")) {
-        List<String> parameters =
-            route
-                .spec()
-                .get("parameters")
-                .valueStream()
-                .filter(p -> p.get("in").asText().equals("query"))
-                .map(p -> p.get("name").asText())
-                .toList();
-        assertThat(route.send(owner, "?unknown=1", "id").body())
-            .contains("The parameters are " + parameters);
+      } else if (!route.spec().has("requestBody") && !route.spec().has("security")) {
+        assertThat(route.send(route.token(), "", "{\"dry_run\": true}").body())
+            .as("%s", route)
+            .contains("takes no body");
       }
+      List<String> parameters =
+          route
+              .spec()
+              .path("parameters")
+              .valueStream()
+              .filter(p -> p.get("in").asText().equals("query"))
+              .map(p -> p.get("name").asText())
+              .toList();
+      assertThat(route.send(route.token(), "?unknown=1", "").body())
+          .as("%s", route)
+          .contains(
+              "\"status\":400",
+              parameters.isEmpty() ? "This route takes none" : "The parameters are " + parameters);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      POST   | /v1/statements?dry_run=true                | goes in the JSON body
+      POST   | /v1/statements?dry_run                     | goes in the JSON body
+      POST   | /v1/statements?key=k                       | header Idempotency-Key
+      DELETE | /v1/grants?principal=bo                    | goes in the JSON body
+      GET    | /v1/statements?tabel=x                     | The parameters are [table,
+      GET    | /v1/statements?table=a&table=b             | given twice
+      GET    | /v1/statements?table=a&t%61ble=a           | given twice
+      GET    | /v1/statements?=x                          | Unknown parameter
+      GET    | /v1/statements?principal=%FF               | not percent-encoded UTF-8
+      GET    | /v1/statements?principal=%C3               | not percent-encoded UTF-8
+      GET    | /v1/statements?limit=ten                   | whole number
+      POST   | /v1/tables/t/rows?dry_run=                 | not empty
+      POST   | /v1/tables/t/rows?dry_run                  | not empty
+      """)
+  void aParameterIsNeverPassedOver(String method, String path, String advice) {
+    assertThat(TestWorkers.send(workers.api, owner, method, path, "").body())
+        .contains("invalid-request", advice);
+  }
+
+  @Test
+  void anEmptyFilterIsNoneAndAHeaderHasOneValue() {
+    assertThat(
+            TestWorkers.send(
+                    workers.api, owner, "GET", "/v1/statements?table=&principal=%C3%A9&", "")
+                .statusCode())
+        .isEqualTo(200);
+    assertThat(
+            TestWorkers.send(
+                    workers.api,
+                    owner,
+                    "POST",
+                    "/v1/statements",
+                    "{}",
+                    "Idempotency-Key",
+                    "a",
+                    "Idempotency-Key",
+                    "b")
+                .body())
+        .contains("Idempotency-Key has two values");
+  }
+
+  @Test
+  void aPagePastTheEndSaysSo() {
+    String id = answer("submit", owner, "{\"sql\": \"SHOW CATALOGS\"}").get("id").asText();
+
+    assertThat(
+            TestWorkers.send(workers.api, owner, "GET", "/v1/statements/" + id + "/pages/1", "")
+                .body())
+        .contains("not-found", "past the end", "the last is 0")
+        .doesNotContain("expire");
+  }
+
+  @Test
+  void metricsExplainThemselvesAndCountQueriesAndErrors() {
+    String queries = "junction_queries_total{state=\"succeeded\"}";
+    String errors = "junction_http_errors_total{server=\"api\",status=\"401\"}";
+    double queriesBefore = metric(queries);
+    double errorsBefore = metric(errors);
+
+    answer("submit", owner, "{\"sql\": \"SHOW CATALOGS\"}");
+    get(workers.api, "/v1/viewer");
+
+    await().until(() -> metric(queries) == queriesBefore + 1);
+    assertThat(metric(errors)).isEqualTo(errorsBefore + 1);
+    assertThat(
+            get(workers.api, "/metrics").body().lines().filter(line -> line.startsWith("# HELP")))
+        .hasSizeGreaterThan(12)
+        .allMatch(line -> line.matches("# HELP \\S+ \\S.*"));
+  }
+
+  private static double metric(String series) {
+    return get(workers.api, "/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(series))
+        .mapToDouble(line -> Double.parseDouble(line.substring(series.length())))
+        .sum();
   }
 
   @Test

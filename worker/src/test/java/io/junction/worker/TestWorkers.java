@@ -1,6 +1,8 @@
 package io.junction.worker;
 
 import io.grpc.InsecureServerCredentials;
+import io.junction.contract.Json;
+import io.junction.contract.Tenancy;
 import io.junction.worker.settings.Settings;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -11,8 +13,11 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import org.jdbi.v3.core.Jdbi;
 
 /** Two workers in this JVM, on real PostgreSQL. Their Temporal and Spark refuse every call. */
 final class TestWorkers implements AutoCloseable {
@@ -48,15 +53,49 @@ final class TestWorkers implements AutoCloseable {
                     "JUNCTION_SPARK_URL", "sc://localhost:" + services.port())));
   }
 
+  /** Creates a workspace, and returns a token of its owner ana. */
+  String newOwner(String workspace) {
+    send(api, ADMIN, "POST", "/v1/workspaces", "{\"name\": \"" + workspace + "\"}");
+    String made =
+        send(
+                api,
+                ADMIN,
+                "POST",
+                "/v1/workspaces/" + workspace + "/tokens",
+                "{\"principal\": \"ana\", \"role\": \"owner\"}")
+            .body();
+    return Json.read(made, Tenancy.TokenInfo.class).token();
+  }
+
+  Connection connect() throws SQLException {
+    return postgres.getPostgresDatabase().getConnection();
+  }
+
+  void execute(String sql) {
+    Jdbi.create(this::connect).useHandle(h -> h.execute(sql));
+  }
+
+  int waitingForLocks() {
+    return Jdbi.create(this::connect)
+        .withHandle(
+            h ->
+                h.select("SELECT count(*) FROM pg_locks WHERE NOT granted")
+                    .mapTo(Integer.class)
+                    .one());
+  }
+
   static HttpResponse<String> get(Server server, String path) {
     return send(server, "", "GET", path, "");
   }
 
   static HttpResponse<String> send(
-      Server server, String token, String method, String path, String body) {
+      Server server, String token, String method, String path, String body, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.api().port() + path))
             .method(method, HttpRequest.BodyPublishers.ofString(body));
+    if (headers.length > 0) {
+      request.headers(headers);
+    }
     if (!token.isEmpty()) {
       request.header("Authorization", "Bearer " + token);
     }

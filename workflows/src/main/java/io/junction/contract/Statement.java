@@ -3,6 +3,7 @@ package io.junction.contract;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param affectedRows exact, or null; for a dry run and for {@code too-many-rows}, those that would
  *     have changed
  * @param undoes the write that an undo reverses
+ * @param undoneBy the undo that has reversed this write, unless that was undone in turn
  * @param writer {@code api}, {@code starter}, {@code engine} or {@code fence}
  * @param replayed whether this answer is that of an earlier request with the same key
  * @param credential the attempt credential, only in the answer that opens another engine's
@@ -32,6 +34,7 @@ public record Statement(
     @Nullable AffectedRows affectedRows,
     boolean dryRun,
     @Nullable UUID undoes,
+    @Nullable UUID undoneBy,
     @Nullable String sql,
     @Nullable String key,
     String writer,
@@ -53,19 +56,31 @@ public record Statement(
     return state != State.RUNNING;
   }
 
+  /**
+   * As the answer to a resend, whose sender would take {@code committed} to mean its rows are
+   * there.
+   */
   public Statement asReplay() {
-    return with(sql, true, credential);
+    List<String> all = new ArrayList<>(warnings);
+    if (undoneBy != null && !replayed) {
+      all.add(
+          "This write was undone by "
+              + undoneBy
+              + ", and sending it again with its key has changed nothing. To make it again, use a new key.");
+    }
+    return with(sql, true, List.copyOf(all), credential);
   }
 
   public Statement withSql(@Nullable String text) {
-    return with(text, replayed, credential);
+    return with(text, replayed, warnings, credential);
   }
 
   public Statement withCredential(String secret) {
-    return with(sql, replayed, secret);
+    return with(sql, replayed, warnings, secret);
   }
 
-  private Statement with(@Nullable String text, boolean replay, @Nullable String secret) {
+  private Statement with(
+      @Nullable String text, boolean replay, List<String> notes, @Nullable String secret) {
     return new Statement(
         id,
         state,
@@ -79,6 +94,7 @@ public record Statement(
         affectedRows,
         dryRun,
         undoes,
+        undoneBy,
         text,
         key,
         writer,
@@ -92,7 +108,7 @@ public record Statement(
         waiting,
         proof,
         error,
-        warnings,
+        notes,
         result,
         secret);
   }

@@ -82,13 +82,17 @@ public final class TableRows {
         request);
   }
 
-  /** A read whose snapshot and order are fixed. */
+  /**
+   * A read whose snapshot and order are fixed. Its caller holds a {@linkplain Reads#inOnePlace
+   * place}.
+   */
   public final class Pinned {
     private final Subject subject;
     private final Dataset table;
     private final @Nullable Long snapshotId;
     private final RowOrder order;
     private final RowsRequest request;
+    private long wanted;
     private long rows;
     private long size;
 
@@ -113,17 +117,14 @@ public final class TableRows {
     public RowPage page(Function<RowsRequest, String> link) {
       long limit = requireNonNullElse(request.limit(), (long) USUAL_PAGE);
       List<List<JsonNode>> page = new ArrayList<>();
-      reads.inOnePlace(
-          subject,
-          () ->
-              window(
-                  limit + 1,
-                  row -> {
-                    if (page.size() < limit && size < PAGE_CHARACTERS) {
-                      page.add(row.valueStream().toList());
-                      size += Json.write(row).length();
-                    }
-                  }));
+      window(
+          limit + 1,
+          row -> {
+            if (page.size() < limit && size < PAGE_CHARACTERS) {
+              page.add(row.valueStream().toList());
+              size += Json.write(row).length();
+            }
+          });
       return new RowPage(
           snapshotId,
           order.declared(),
@@ -136,21 +137,21 @@ public final class TableRows {
               : null);
     }
 
-    /** Writes the rows as JSON Lines, in the form that a load takes. */
-    public void stream(OutputStream out) {
-      long limit = requireNonNullElse(request.limit(), Long.MAX_VALUE);
+    /** Writes the rows of one more query as JSON Lines, in the form that a load takes. */
+    public void writeNext(OutputStream out) {
       List<QueryResult.Column> columns = order.result();
-      reads.inOnePlace(
-          subject,
-          () -> {
-            long wanted = 0;
-            while (rows == wanted && rows < limit) {
-              long fitting = rows == 0 ? LARGEST_PAGE : Math.max(1, WINDOW_BYTES * rows / size);
-              long count = Math.min(limit - rows, Math.min(fitting, reads.mostRows()));
-              wanted += count;
-              window(count, row -> size += writeLine(out, columns, row));
-            }
-          });
+      long fitting = rows == 0 ? LARGEST_PAGE : Math.max(1, WINDOW_BYTES * rows / size);
+      long count = Math.min(streamLimit() - rows, Math.min(fitting, reads.mostRows()));
+      wanted += count;
+      window(count, row -> size += writeLine(out, columns, row));
+    }
+
+    public boolean hasMore() {
+      return rows == wanted && rows < streamLimit();
+    }
+
+    private long streamLimit() {
+      return requireNonNullElse(request.limit(), Long.MAX_VALUE);
     }
 
     private void window(long count, Consumer<ArrayNode> each) {
@@ -186,7 +187,10 @@ public final class TableRows {
       out.write(line);
       return line.length;
     } catch (IOException e) {
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "The caller stopped reading the rows.", e);
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          "The caller has left, or the worker could not buffer the rows.",
+          e);
     }
   }
 }

@@ -70,8 +70,7 @@ public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
     MessageDigest digest = DigestUtils.getSha256Digest();
     long most = FileOptions.LARGEST_BYTES;
     if (IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, most + 1) > most) {
-      // A client that is still sending would see a reset in place of the answer.
-      IOUtils.skip(body, 4 * most);
+
       throw FileOptions.tooLarge();
     }
     return HexFormat.of().formatHex(digest.digest());

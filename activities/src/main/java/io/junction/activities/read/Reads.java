@@ -26,11 +26,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -76,14 +79,15 @@ public final class Reads {
     }
   }
 
-  /** Does the work in one of the workspace's places for queries. */
-  public void inOnePlace(Subject subject, Runnable work) {
+  /**
+   * Keeps one of the workspace's places for queries until the work, which gets threads, is done.
+   */
+  public <T> CompletableFuture<T> inOnePlace(
+      Subject subject, Function<Executor, CompletableFuture<T>> work) {
     Bulkhead bulkhead = takePlace(subject);
-    try {
-      work.run();
-    } finally {
-      bulkhead.onComplete();
-    }
+    return CompletableFuture.completedFuture(threads)
+        .thenCompose(work)
+        .whenComplete((value, failure) -> bulkhead.onComplete());
   }
 
   public int mostRows() {

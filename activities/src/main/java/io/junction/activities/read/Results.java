@@ -63,6 +63,7 @@ public final class Results {
         null,
         false,
         null,
+        null,
         q.sql(),
         null,
         WriteActivities.API_WRITER,
@@ -85,18 +86,30 @@ public final class Results {
   public QueryResult page(Rights viewer, UUID id, int number) {
     Supplier<JunctionException> gone =
         () ->
-            new JunctionException(
-                ErrorCode.NOT_FOUND, "There is no such page. Results expire; run the query again.");
-    Queries.Query query =
-        queries
-            .find(id)
-            .filter(q -> isOwn(viewer, q) && q.state() == State.SUCCEEDED)
-            .orElseThrow(gone);
+            noPage(
+                "There is no query " + id + " for this principal. Check the id. " + Queries.EXPIRY);
+    Queries.Query query = queries.find(id).filter(q -> isOwn(viewer, q)).orElseThrow(gone);
+    if (query.state() == State.RUNNING) {
+      throw noPage("The query is still running. Its pages come when it has succeeded.");
+    } else if (query.state() != State.SUCCEEDED) {
+      throw noPage("The query did not succeed, so it has no pages. Its statement says why.");
+    } else if (number >= query.pages()) {
+      throw noPage(
+          "Page "
+              + number
+              + " is past the end of the result. Pages count from 0, and the last is "
+              + (query.pages() - 1)
+              + ".");
+    }
     JsonNode rows = Json.read(queries.page(id, number).orElseThrow(gone), JsonNode.class);
     return new QueryResult(
         List.of(Json.read(requireNonNull(query.columns()), QueryResult.Column[].class)),
         rows.valueStream().map(row -> row.valueStream().toList()).toList(),
         number + 1 < query.pages() ? "/v1/statements/" + id + "/pages/" + (number + 1) : null);
+  }
+
+  private static JunctionException noPage(String why) {
+    return new JunctionException(ErrorCode.NOT_FOUND, why);
   }
 
   private static boolean isOwn(Rights viewer, Queries.Query query) {

@@ -8,6 +8,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
+import io.junction.contract.StatementError;
 import io.junction.ledger.query.Queries;
 import java.util.List;
 import java.util.StringJoiner;
@@ -65,8 +66,12 @@ final class Spool implements RowSink {
 
   /** Stores the last page, and only then marks the query as succeeded. */
   void finish() {
-    flush();
-    queries.succeed(id, columns, pages);
+    try {
+      flush();
+      queries.succeed(id, columns, pages);
+    } catch (JunctionException e) {
+      queries.stop(id, StatementError.of(e.code(), e.detail()));
+    }
   }
 
   private void flush() {

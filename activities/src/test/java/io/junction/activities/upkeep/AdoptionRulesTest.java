@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.javalin.Javalin;
 import io.javalin.http.Context;
-import io.junction.catalog.HttpServers;
+import io.junction.catalog.http.HttpServers;
 import io.junction.catalog.upstream.RestAccess;
 import io.junction.catalog.upstream.RestUpstream;
 import io.junction.catalog.upstream.Storage;

@@ -3,8 +3,8 @@ package io.junction.catalog.face;
 import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
-import io.junction.catalog.HttpServers;
 import io.junction.catalog.fence.IcebergJson;
+import io.junction.catalog.http.Transfer;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
@@ -15,7 +15,7 @@ import org.apache.iceberg.rest.RESTRequest;
 
 /** One authenticated call to the face, with its path and body parsed on demand. */
 record Exchange(Context http, Caller caller) {
-  private static final int LARGEST_BODY = 16 << 20;
+  static final int LARGEST_BODY = 16 << 20;
 
   String catalog() {
     return segment("prefix");
@@ -38,7 +38,7 @@ record Exchange(Context http, Caller caller) {
   }
 
   static <T extends RESTRequest> T body(Context http, Class<T> type) {
-    byte[] bytes = HttpServers.body(http, LARGEST_BODY, "Commit less at once.");
+    byte[] bytes = Transfer.of(http).body(LARGEST_BODY, "Commit less at once.");
     try {
       T request = IcebergJson.mapper().readValue(bytes, type);
       request.validate();

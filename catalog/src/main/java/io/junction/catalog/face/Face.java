@@ -10,10 +10,11 @@ import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
-import io.junction.catalog.HttpServers;
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.IcebergJson;
+import io.junction.catalog.http.ErrorCounts;
+import io.junction.catalog.http.HttpServers;
 import io.junction.catalog.upstream.S3Access;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -46,26 +47,28 @@ import org.slf4j.MDC;
 public final class Face {
   private final List<Endpoint> endpoints = new ArrayList<>();
   private final RoutesConfig routes;
+  private final FaceShares shares;
   private final Callers callers;
   private final Lookups lookups;
   private final RemoteSigning signing;
   private final Optional<S3Access> s3;
 
-  private Face(Lake lake, RoutesConfig routes) {
+  private Face(Lake lake, RoutesConfig routes, int workspaceRequests) {
     this.routes = routes;
+    this.shares = new FaceShares(lake.store(), workspaceRequests, Face::fail);
     this.callers = new Callers(lake.store());
     this.lookups = new Lookups(lake);
     this.signing = new RemoteSigning(lake, lookups);
     this.s3 = lake.storage().s3();
   }
 
-  public static Javalin start(Lake lake, String host, int port) {
+  public static Javalin start(Lake lake, String host, int port, int workspaceRequests) {
     return HttpServers.start(
         "face",
         host,
         port,
         Duration.ofSeconds(30),
-        routes -> new Face(lake, routes).register(lake));
+        routes -> new Face(lake, routes, workspaceRequests).register(lake));
   }
 
   private void register(Lake lake) {
@@ -151,6 +154,7 @@ public final class Face {
         x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
 
     routes.after(http -> MDC.remove(Callers.OPERATION_ID));
+    ErrorCounts.register(routes, lake.metrics(), "face");
     routes.exception(Exception.class, Face::fail);
     routes.exception(HttpResponseException.class, Face::fail);
   }
@@ -210,7 +214,7 @@ public final class Face {
   private void add(Endpoint endpoint, Handler handler) {
     endpoints.add(endpoint);
     routes.addHttpHandler(
-        HandlerType.findOrCreate(endpoint.httpMethod()), endpoint.path(), handler);
+        HandlerType.findOrCreate(endpoint.httpMethod()), endpoint.path(), shares.around(handler));
   }
 
   private static Caller live(Exchange x) {

@@ -2,7 +2,7 @@ package io.junction.catalog.face;
 
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
-import io.junction.catalog.HttpServers;
+import io.junction.catalog.http.HttpServers;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.util.Map;

@@ -209,7 +209,7 @@ final class Kit
               storage,
               Auditor.Mode.ENFORCE,
               new SimpleMeterRegistry());
-      face = Face.start(lake, "127.0.0.1", 0);
+      face = Face.start(lake, "127.0.0.1", 0, 500);
     }
 
     @Override

@@ -62,7 +62,8 @@ class OperationLogTest {
         Face.start(
             Lake.of(store, watching, kit.lake().storage(), Auditor.Mode.OFF, kit.lake().metrics()),
             "127.0.0.1",
-            0);
+            0,
+            500);
     try {
       String token = store.tokens().create(kit.workspace(), "kit", false).token();
       // Enough calls for each of the server's threads to serve both callers.

@@ -7,7 +7,7 @@ import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
-import io.junction.catalog.HttpServers;
+import io.junction.catalog.http.HttpServers;
 import io.junction.ledger.access.Secret;
 import java.time.Duration;
 import java.util.List;

@@ -7,8 +7,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -18,14 +22,17 @@ import org.postgresql.PGNotification;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lets a thread wait for a statement to open or end, woken by PostgreSQL's notifications. */
+/** Lets callers wait for a statement to open or end, woken by PostgreSQL's notifications. */
 public final class Changes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
 
   /** Notifications are lost while the listener reconnects, so waiters also look this often. */
   private static final Duration FALLBACK = Duration.ofMillis(500);
 
-  private record Waiter(UUID id, Semaphore signal) {}
+  /** Many waiters look less often, so that together they cost PostgreSQL little. */
+  private static final Duration FALLBACK_PER_WAITER = Duration.ofMillis(5);
+
+  private record Waiter(UUID id, CompletableFuture<Boolean> signal) {}
 
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private final PostgresAddress address;
@@ -43,33 +50,57 @@ public final class Changes implements AutoCloseable {
     return changes;
   }
 
-  /** Reads until the value is final or the time is up, and returns the last value read. */
-  public <T> T await(UUID id, Duration limit, Supplier<T> read, Predicate<T> isFinal) {
+  /**
+   * Reads until the value is final or the time is up, and completes with the last value read. The
+   * first read is on this thread and the later ones on the executor. No thread waits in between.
+   */
+  public <T> CompletableFuture<T> watch(
+      UUID id, Duration limit, Supplier<T> read, Predicate<T> isFinal, Executor executor) {
     long end = System.nanoTime() + limit.toNanos();
-    Waiter waiter = new Waiter(id, new Semaphore(0));
+    // Registered before the read, so that a change during the read is not missed.
+    Waiter waiter = new Waiter(id, new CompletableFuture<>());
     waiters.add(waiter);
+    CompletableFuture<Boolean> woken =
+        waiter.signal().thenApply(notified -> waiters.remove(waiter));
     try {
-      while (true) {
-        T value = read.get();
-        long left = end - System.nanoTime();
-        if (isFinal.test(value) || left <= 0 || closed) {
-          return value;
-        }
-        if (waiter.signal().tryAcquire(Math.min(left, FALLBACK.toNanos()), TimeUnit.NANOSECONDS)) {
-          waiter.signal().drainPermits();
-        }
+      T value = read.get();
+      long left = end - System.nanoTime();
+      if (isFinal.test(value) || left <= 0 || closed) {
+        waiter.signal().complete(false);
+        return CompletableFuture.completedFuture(value);
       }
+      long pause = Math.max(FALLBACK.toNanos(), FALLBACK_PER_WAITER.toNanos() * waiters.size());
+      var unused =
+          waiter.signal().completeOnTimeout(false, Math.min(left, pause), TimeUnit.NANOSECONDS);
+      return woken.thenComposeAsync(
+          again -> watch(id, Duration.ofNanos(end - System.nanoTime()), read, isFinal, executor),
+          executor);
+    } catch (RuntimeException e) {
+      waiter.signal().complete(false);
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /** The same, all on this thread. */
+  public <T> T await(UUID id, Duration limit, Supplier<T> read, Predicate<T> isFinal) {
+    BlockingQueue<Runnable> reads = new LinkedBlockingQueue<>();
+    CompletableFuture<T> value = watch(id, limit, read, isFinal, reads::add);
+    try {
+      while (!value.isDone()) {
+        reads.take().run();
+      }
+      return value.join();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new JunctionException(ErrorCode.UNAVAILABLE, "This worker is stopping. Ask again.", e);
-    } finally {
-      waiters.remove(waiter);
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException own ? own : e;
     }
   }
 
   /** Makes those who wait for this statement read again. */
   public void nudge(UUID id) {
-    waiters.stream().filter(w -> w.id().equals(id)).forEach(w -> w.signal().release());
+    waiters.stream().filter(w -> w.id().equals(id)).forEach(w -> w.signal().complete(true));
   }
 
   private void listenUntilClosed() {
@@ -94,6 +125,6 @@ public final class Changes implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    waiters.forEach(waiter -> waiter.signal().release());
+    waiters.forEach(waiter -> waiter.signal().complete(true));
   }
 }

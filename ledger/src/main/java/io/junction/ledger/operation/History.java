@@ -10,6 +10,7 @@ import io.junction.ledger.access.Rights;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
+import io.junction.ledger.query.Queries;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,8 @@ public final class History {
           WHEN o.outcome <> 'aborted' THEN 'succeeded'
           WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END AS state,
         o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
-        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, <sql> AS sql
+        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, <sql> AS sql,
+        CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
       """;
 
@@ -69,14 +71,22 @@ public final class History {
   public static JunctionException notFound(UUID id) {
     return new JunctionException(
         ErrorCode.NOT_FOUND,
-        "There is no statement "
-            + id
-            + " for this principal. Check the id; a query's result also expires.");
+        "There is no statement " + id + " for this principal. Check the id. " + Queries.EXPIRY);
   }
 
   /** The statement without its SQL text, which may be large. */
   public Statement brief(UUID id) {
     return findBrief(id).orElseThrow(() -> new IllegalStateException("No ledger entry " + id));
+  }
+
+  /** Null for an entry of another engine. */
+  public @Nullable String sql(UUID id) {
+    return db.query(
+            h ->
+                h.select("SELECT sql FROM operations WHERE id = ?", id)
+                    .mapTo(String.class)
+                    .findOne())
+        .orElse(null);
   }
 
   public Optional<Statement> findBrief(UUID id) {

@@ -63,14 +63,18 @@ public final class Openings {
                         keyLifetime.toSeconds())
                     .map(Columns.to(KeyHolder.class))
                     .findOne());
-    if (holder.isPresent() && !holder.get().sameRequest()) {
+    return holder.map(Openings::requireSameRequest);
+  }
+
+  private static UUID requireSameRequest(KeyHolder holder) {
+    if (!holder.sameRequest()) {
       throw new JunctionException(
           ErrorCode.IDEMPOTENCY_CONFLICT,
           "This key belongs to operation "
-              + holder.get().id()
+              + holder.id()
               + ", which was a different request. Use a new key for a new statement.");
     }
-    return holder.map(KeyHolder::id);
+    return holder.id();
   }
 
   /** Opens a workflow's entry. Returns its id, or that of the entry that won the key. */
@@ -82,7 +86,7 @@ public final class Openings {
           db.transaction(
               h ->
                   insert(subject, request, plan, engine, deadline)
-                      ? Optional.of(unlessTwinFailed(request.operationId(), acceptedAt))
+                      ? Optional.of(unlessKeyWasHeld(request.operationId(), acceptedAt))
                       : ledger.find(request.operationId()).map(Operation::id));
       if (entry.isPresent()) {
         return entry.get();
@@ -107,23 +111,25 @@ public final class Openings {
   }
 
   /**
-   * A request that was accepted before its twin failed belongs to that twin, whose answer its
-   * caller may have been given. Running it on the freed key would land a write that nobody knows
-   * of.
+   * A request that was accepted before its key's holder failed has lost to that holder. Its caller
+   * may have been given the holder's answer, or a 409. Running it on the freed key would land a
+   * write that nobody knows of.
    */
-  private UUID unlessTwinFailed(UUID insertedId, Instant acceptedAt) {
+  private UUID unlessKeyWasHeld(UUID insertedId, Instant acceptedAt) {
     Optional<UUID> twin =
         db.query(
-            h ->
-                h.select(
-                        """
-        SELECT twin.id FROM operations o JOIN operations twin USING (workspace_id, principal, key, request_hash)
-        WHERE o.id = ? AND twin.closed_at >= ? ORDER BY twin.seq LIMIT 1
+                h ->
+                    h.select(
+                            """
+        SELECT held.id, held.request_hash = o.request_hash AS same_request
+        FROM operations o JOIN operations held USING (workspace_id, principal, key)
+        WHERE o.id = ? AND held.closed_at >= ? ORDER BY same_request DESC, held.seq LIMIT 1
         """,
-                        insertedId,
-                        acceptedAt)
-                    .mapTo(UUID.class)
-                    .findOne());
+                            insertedId,
+                            acceptedAt)
+                        .map(Columns.to(KeyHolder.class))
+                        .findOne())
+            .map(Openings::requireSameRequest);
     if (twin.isPresent()) {
       db.run(h -> h.execute("DELETE FROM operations WHERE id = ?", insertedId));
     }

@@ -1,5 +1,7 @@
 package io.junction.ledger.query;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.QueryResult;
@@ -12,14 +14,32 @@ import io.junction.ledger.db.Database;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Queries and their pages, spooled here so that any worker can serve the next page. */
 public final class Queries {
   /** A running query whose worker has been silent this long has lost that worker. */
-  private static final Duration SILENCE = Duration.ofSeconds(15);
+  static final Duration SILENCE = Duration.ofSeconds(15);
+
+  /** What a caller is told who asks for a query that is gone. */
+  public static final String EXPIRY =
+      "Results expire, and the oldest go early when a workspace has stored too many; run the query again.";
+
+  /** About what a query's row and its index entries take, beside its text. */
+  private static final int ROW_BYTES = 1_024;
+
+  /**
+   * How results are kept.
+   *
+   * @param lifetime from the end of their query
+   * @param workspaceBytes the most that one workspace's queries take together
+   */
+  public record Retention(Duration lifetime, long workspaceBytes) {}
 
   /**
    * One query.
@@ -46,26 +66,31 @@ public final class Queries {
 
   private final Database db;
   private final Duration lifetime;
+  private final ResultQuota quota;
+  private final Map<State, LongAdder> ended = new ConcurrentHashMap<>();
 
-  /** Results are kept for {@code lifetime} after their query ends. */
-  public Queries(Database db, Duration lifetime) {
+  public Queries(Database db, Retention retention) {
     this.db = db;
-    this.lifetime = lifetime;
+    this.lifetime = retention.lifetime();
+    this.quota = new ResultQuota(db, retention.workspaceBytes());
   }
 
   public void start(
       UUID id, Subject subject, String verb, String sql, Secret credential, List<UUID> admitted) {
+    long bytes = ROW_BYTES + (long) sql.getBytes(UTF_8).length;
+    quota.makeRoom(subject.workspace().id(), bytes);
     db.run(
         h ->
             h.execute(
-                "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted, bytes) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 subject.workspace().id(),
                 subject.principal(),
                 verb,
                 sql,
                 credential.hash(),
-                admitted.toArray(UUID[]::new)));
+                admitted.toArray(UUID[]::new),
+                bytes));
   }
 
   /** The query, unless it has expired. One whose worker has died is failed first. */
@@ -98,11 +123,23 @@ public final class Queries {
         == 1;
   }
 
+  /** Stores a page, unless the query has been stopped. Its workspace's oldest results make room. */
   public void addPage(UUID id, int number, String rows) {
+    int bytes = rows.getBytes(UTF_8).length;
+    db.query(
+            h ->
+                h.select("SELECT workspace_id FROM queries WHERE id = ?", id)
+                    .mapTo(UUID.class)
+                    .findOne())
+        .ifPresent(workspaceId -> quota.makeRoom(workspaceId, bytes));
     db.run(
         h ->
             h.execute(
-                "INSERT INTO query_pages (query_id, number, rows) VALUES (?, ?, ?)",
+                """
+        WITH query AS (UPDATE queries SET bytes = bytes + ? WHERE id = ? AND state = 'running' RETURNING id)
+        INSERT INTO query_pages (query_id, number, rows) SELECT id, ?, ? FROM query
+        """,
+                bytes,
                 id,
                 number,
                 rows));
@@ -118,25 +155,47 @@ public final class Queries {
   }
 
   public void succeed(UUID id, List<QueryResult.Column> columns, int pages) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE queries SET state = 'succeeded', columns = ?, pages = ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
-                Json.write(columns),
-                pages,
-                id));
+    String json = Json.write(columns);
+    count(
+        State.SUCCEEDED,
+        db.query(
+            h ->
+                h.execute(
+                    "UPDATE queries SET state = 'succeeded', columns = ?, pages = ?, bytes = bytes + ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
+                    json,
+                    pages,
+                    json.length(),
+                    id)));
   }
 
-  /** Ends a running query as failed or cancelled. */
+  /** Ends a running query as failed or cancelled, and deletes the pages that it has stored. */
   public void stop(UUID id, StatementError error) {
     State state = error.code() == ErrorCode.CANCELLED ? State.CANCELLED : State.FAILED;
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE queries SET state = ?, error = ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
-                state,
-                error,
-                id));
+    count(
+        state,
+        db.transaction(
+            h -> {
+              int stopped =
+                  h.execute(
+                      "UPDATE queries SET state = ?, error = ?, bytes = ? + octet_length(sql), closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
+                      state,
+                      error,
+                      ROW_BYTES,
+                      id);
+              if (stopped > 0) {
+                h.execute("DELETE FROM query_pages WHERE query_id = ?", id);
+              }
+              return stopped;
+            }));
+  }
+
+  /** How many queries this process has ended in a state. */
+  public long endedAs(State state) {
+    return ended.getOrDefault(state, new LongAdder()).sum();
+  }
+
+  private void count(State state, int queries) {
+    ended.computeIfAbsent(state, first -> new LongAdder()).add(queries);
   }
 
   /** Deletes a few expired queries with their pages. Returns how many. */

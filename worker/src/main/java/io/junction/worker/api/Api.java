@@ -3,12 +3,14 @@ package io.junction.worker.api;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
 import io.junction.activities.Engine;
 import io.junction.activities.read.Reads;
 import io.junction.activities.write.Runs;
-import io.junction.catalog.HttpServers;
 import io.junction.catalog.Lake;
+import io.junction.catalog.http.ErrorCounts;
+import io.junction.catalog.http.HttpServers;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Problem;
@@ -32,6 +34,7 @@ public final class Api {
       WorkflowClient temporal,
       Health health,
       Secret adminToken,
+      int workspaceRequests,
       @Nullable String temporalUi) {}
 
   private Api() {}
@@ -48,10 +51,14 @@ public final class Api {
           new TenancyRoutes(services.lake().store()).register(routes);
           new TableRoutes(services).register(routes);
           new GrantRoutes(services.lake().store()).register(routes);
-          new UpkeepRoutes(services).register(routes);
+          new UpkeepRoutes(services).register(routes.callingServices());
           new ConsoleRoutes(services).register(routes, config);
           String openApi = OpenApi.document();
-          config.get("/openapi.json", http -> http.contentType("application/json").result(openApi));
+          probe(
+              config,
+              "/openapi.json",
+              http -> http.contentType("application/json").result(openApi));
+          ErrorCounts.register(config, services.lake().metrics(), "api");
           probes(config, services.health());
         });
   }
@@ -63,14 +70,26 @@ public final class Api {
   }
 
   private static void probes(RoutesConfig config, Health health) {
-    config.get("/health", http -> Routes.send(http, "application/json", new Health.Liveness("up")));
-    config.get(
+    probe(
+        config,
+        "/health",
+        http -> Routes.send(http, "application/json", new Health.Liveness("up")));
+    probe(
+        config,
         "/ready",
-        http -> {
-          Health.Readiness readiness = health.readiness();
-          Routes.send(http.status(readiness.ready() ? 200 : 503), "application/json", readiness);
-        });
-    config.get(
+        http ->
+            http.future(
+                () ->
+                    health
+                        .readiness()
+                        .thenAccept(
+                            now ->
+                                Routes.send(
+                                    http.status(now.ready() ? 200 : 503),
+                                    "application/json",
+                                    now))));
+    probe(
+        config,
         "/metrics",
         http ->
             http.contentType("text/plain; version=0.0.4; charset=utf-8").result(health.scrape()));
@@ -90,6 +109,16 @@ public final class Api {
                         + " "
                         + Text.shorten(http.path(), 200)
                         + ".")));
+  }
+
+  private static void probe(RoutesConfig config, String path, Handler handler) {
+    RouteList.Route route = RouteList.find("GET " + path);
+    config.get(
+        path,
+        http -> {
+          QueryParameters.read(http.queryString(), route);
+          handler.handle(http);
+        });
   }
 
   private static void refuse(Context http, JunctionException e) {

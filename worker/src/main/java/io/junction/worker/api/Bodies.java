@@ -24,6 +24,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads request bodies strictly: an unknown, repeated, missing or mistyped field is named. */
@@ -57,6 +58,15 @@ final class Bodies {
     }
   }
 
+  /** For a route without a body, which takes these parameters in its URL. */
+  static void requireEmpty(byte[] body, List<String> parameters) {
+    if (!new String(body, UTF_8).matches("\\s*+(\\{\\s*+}|null)?\\s*+")) {
+      throw JunctionException.invalid(
+          "This route takes no body."
+              + (parameters.isEmpty() ? "" : " Its parameters go in the URL: " + parameters + "."));
+    }
+  }
+
   private static String describe(JsonProcessingException e) {
     if (e instanceof JsonMappingException mapping
         && !(e.getCause() instanceof JsonParseException)) {
@@ -82,16 +92,21 @@ final class Bodies {
       boolean holdsNull = field instanceof List<?> list && list.stream().anyMatch(Objects::isNull);
       if (holdsNull
           || (field == null && !component.getAnnotatedType().isAnnotationPresent(Nullable.class))) {
-        throw JunctionException.invalid(
-            "\""
-                + new PropertyNamingStrategies.SnakeCaseStrategy().translate(component.getName())
-                + "\" is missing a value.");
+        throw JunctionException.invalid("\"" + name(component) + "\" is missing a value.");
       } else if (field instanceof List<?> list) {
         list.stream()
             .filter(Record.class::isInstance)
             .forEach(item -> requireFields((Record) item));
       }
     }
+  }
+
+  static List<String> fields(Class<?> record) {
+    return Stream.of(record.getRecordComponents()).map(Bodies::name).toList();
+  }
+
+  private static String name(RecordComponent component) {
+    return new PropertyNamingStrategies.SnakeCaseStrategy().translate(component.getName());
   }
 
   private static @Nullable Object valueOf(RecordComponent component, Record value) {

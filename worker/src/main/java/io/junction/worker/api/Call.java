@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
-import io.junction.catalog.HttpServers;
+import io.junction.catalog.http.Lane;
+import io.junction.catalog.http.Share;
+import io.junction.catalog.http.Transfer;
 import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -18,8 +20,12 @@ import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Workspace;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,19 +33,50 @@ import org.jspecify.annotations.Nullable;
  * One authenticated request.
  *
  * @param viewer the caller's rights; null for the admin, who has no workspace
+ * @param threads where the request goes on after a wait
  */
-record Call(Context http, Store store, @Nullable Rights viewer) {
-  static Call authenticate(Context http, Store store, Secret adminToken) {
+record Call(
+    Context http,
+    Store store,
+    @Nullable Rights viewer,
+    Map<String, String> parameters,
+    Executor threads) {
+  /** JSON can take six bytes for a character of SQL. */
+  static final int MAX_JSON_BYTES = 8 << 20;
+
+  /** Authenticates a request, and refuses whatever in it the route would pass over. */
+  static Call read(Context http, RouteList.Route route, Share share, Api.Services services) {
+    for (String name :
+        List.of("Authorization", "Idempotency-Key", "Junction-User", "Junction-Workspace")) {
+      if (Set.copyOf(Collections.list(http.req().getHeaders(name))).size() > 1) {
+        throw JunctionException.invalid("The header " + name + " has two values. It takes one.");
+      }
+    }
+    Store store = services.lake().store();
+    Call call =
+        new Call(
+            http,
+            store,
+            authenticate(http, store, services.adminToken()),
+            QueryParameters.read(http.queryString(), route),
+            share.threads(Lane.LEDGER));
+    if (route.body() == null) {
+      Bodies.requireEmpty(call.json(), route.parameters());
+    }
+    return call;
+  }
+
+  private static @Nullable Rights authenticate(Context http, Store store, Secret adminToken) {
     Secret secret = Secret.bearer(http.header("Authorization"));
     if (secret.matches(adminToken)) {
-      return new Call(http, store, null);
+      return null;
     }
     Subject subject = store.tokens().authenticate(secret, http.header("Junction-User"));
     String named = http.header("Junction-Workspace");
     if (named != null) {
       requireOwnWorkspace(subject, Headers.decode("Junction-Workspace", named));
     }
-    return new Call(http, store, store.grants().rightsOf(subject));
+    return store.grants().rightsOf(subject);
   }
 
   /** The rights of a caller that must have a workspace. */
@@ -81,8 +118,11 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
   }
 
   <T extends Record> T body(Class<T> type) {
-    // JSON can take six bytes for a character of SQL.
-    return Bodies.read(HttpServers.body(http, 8 << 20, "SQL and parameters may take 1 MiB."), type);
+    return Bodies.read(json(), type);
+  }
+
+  private byte[] json() {
+    return Transfer.of(http).body(MAX_JSON_BYTES, "SQL and parameters may take 1 MiB.");
   }
 
   /** An id in the path. One that is malformed names nothing. */
@@ -96,23 +136,19 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
   }
 
   @Nullable String query(String name) {
-    String value = http.queryParam(name);
+    String value = parameters.get(name);
     return value == null || value.isEmpty() ? null : Text.storable(value);
   }
 
-  /** Refuses what would otherwise be passed over, such as a misspelt or empty dry_run. */
-  void allowOnly(String... names) {
-    http.queryParamMap()
-        .forEach(
-            (name, values) -> {
-              String shown = "\"" + Text.shorten(Text.oneLine(name), 100) + "\"";
-              if (!List.of(names).contains(name)) {
-                throw JunctionException.invalid(
-                    "Unknown parameter " + shown + ". The parameters are " + List.of(names) + ".");
-              } else if (values.size() != 1 || values.get(0).isEmpty()) {
-                throw JunctionException.invalid(shown + " takes one value, which is not empty.");
-              }
-            });
+  /** For a route on which an empty value, such as that of dry_run, must not count as left out. */
+  void requireValues() {
+    parameters.forEach(
+        (name, value) -> {
+          if (value.isEmpty()) {
+            throw JunctionException.invalid(
+                "\"" + name + "\" takes one value, which is not empty.");
+          }
+        });
   }
 
   /** A parameter's parts between commas. */
@@ -165,9 +201,14 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
   }
 
   /** How long the caller wants to wait for its statement to end. */
-  Duration patience(int fallbackSeconds) {
-    return Duration.ofSeconds(
-        number("wait_seconds", fallbackSeconds, 0, Submission.LONGEST_WAIT_SECONDS));
+  Statements.Wait patience(int fallbackSeconds) {
+    return waiting(
+        Duration.ofSeconds(
+            number("wait_seconds", fallbackSeconds, 0, Submission.LONGEST_WAIT_SECONDS)));
+  }
+
+  Statements.Wait waiting(Duration limit) {
+    return new Statements.Wait(System.nanoTime() + limit.toNanos(), threads);
   }
 
   /** Snapshot ids use all 64 bits. */
@@ -192,16 +233,15 @@ record Call(Context http, Store store, @Nullable Rights viewer) {
   /** This request's path and filters, continuing below a sequence number. */
   String continuedBefore(long seq) {
     StringBuilder path = new StringBuilder(http.path()).append("?before=").append(seq);
-    http.queryParamMap()
-        .forEach(
-            (name, values) -> {
-              if (!name.equals("before") && !values.isEmpty()) {
-                path.append('&')
-                    .append(URLEncoder.encode(name, UTF_8))
-                    .append('=')
-                    .append(URLEncoder.encode(values.get(0), UTF_8));
-              }
-            });
+    parameters.forEach(
+        (name, value) -> {
+          if (!name.equals("before")) {
+            path.append('&')
+                .append(URLEncoder.encode(name, UTF_8))
+                .append('=')
+                .append(URLEncoder.encode(value, UTF_8));
+          }
+        });
     return path.toString();
   }
 

@@ -6,6 +6,7 @@ import io.junction.activities.load.LoadSql;
 import io.junction.activities.load.Loads;
 import io.junction.activities.load.ReceivedFile;
 import io.junction.activities.read.Results;
+import io.junction.catalog.http.Transfer;
 import io.junction.contract.FileOptions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
@@ -18,8 +19,8 @@ import io.junction.contract.Text;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
 import io.junction.worker.Health;
-import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** {@code POST /v1/tables/{name}/rows}: a write whose rows are the request's body. */
 final class LoadRoute {
@@ -33,29 +34,11 @@ final class LoadRoute {
     loads = new Loads(services.lake());
   }
 
-  Statement load(Call call) {
+  CompletableFuture<Statement> load(Call call) {
     Rights rights = call.rights();
+    call.requireValues();
     // The digest decides whether this is a replay, so the file comes before any look at the table.
-    try (ReceivedFile file = ReceivedFile.from(call.http().bodyInputStream())) {
-      call.allowOnly(
-          "mode",
-          "key",
-          "format",
-          "encoding",
-          "decimal",
-          "dates",
-          "null",
-          "quote",
-          "escape",
-          "binary",
-          "origin_id",
-          "counterparty_id",
-          "transfer_id",
-          "agreement_id",
-          "dry_run",
-          "max_affected_rows",
-          "wait_seconds",
-          "timeout_seconds");
+    try (ReceivedFile file = ReceivedFile.from(Transfer.of(call.http()).body())) {
       Task.Load load = task(call, file);
       StatementRequest request =
           new StatementRequest(
@@ -71,7 +54,7 @@ final class LoadRoute {
               call.flag("dry_run"),
               call.optionalNumber("max_affected_rows", 0, Long.MAX_VALUE),
               load);
-      Duration wait = call.patience(Submission.USUAL_WAIT_SECONDS);
+      Statements.Wait wait = call.patience(Submission.USUAL_WAIT_SECONDS);
       Statements.Attachment upload =
           new Statements.Attachment(
               (id, plan) -> loads.stage(id, plan, load, file), loads::discard);

@@ -20,7 +20,7 @@ final class OpenApi {
       """
       {"openapi": "3.1.0",
        "info": {"title": "Junction", "version": "1",
-         "description": "Exactly-once, accountable SQL writes to Apache Iceberg tables. An unknown field in a body is refused."},
+         "description": "Exactly-once, accountable SQL writes to Apache Iceberg tables. An unknown parameter or field is refused."},
        "servers": [{"url": "/"}],
        "security": [{"token": []}],
        "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer",

@@ -17,9 +17,12 @@ import io.junction.contract.Upkeep;
 import io.junction.contract.Viewer;
 import io.junction.worker.Health;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the OpenAPI document says of each route. A test holds this list against the server. */
+/**
+ * What each route takes and answers. Requests are held to it, and the OpenAPI document shows it.
+ */
 final class RouteList {
   /** A query parameter, which may be left out. */
   record Query(String name, Class<?> type, String meaning) {}
@@ -39,6 +42,15 @@ final class RouteList {
       List<Query> queries) {
     String method() {
       return call.substring(0, call.indexOf(' '));
+    }
+
+    List<String> parameters() {
+      return queries.stream().map(Query::name).toList();
+    }
+
+    /** The fields of its JSON body. */
+    List<String> fields() {
+      return body == null || !body.isRecord() ? List.of() : Bodies.fields(body);
     }
 
     String path() {
@@ -324,6 +336,15 @@ final class RouteList {
           route("openApi", "GET /openapi.json", "This document", null, JsonNode.class));
 
   private RouteList() {}
+
+  /** The route with this method and path. */
+  static Route find(String call) {
+    return Stream.of(WRITES, STATEMENTS, TABLES, ACCESS, UPKEEP, PROBES)
+        .flatMap(List::stream)
+        .filter(route -> route.call().equals(call))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException(call + " is not in RouteList"));
+  }
 
   private static Route route(
       String id,

@@ -5,11 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import io.junction.catalog.http.Lane;
+import io.junction.catalog.http.Share;
+import io.junction.catalog.http.Shares;
+import io.junction.contract.FileOptions;
 import io.junction.contract.Json;
 import io.junction.contract.Statement;
+import io.junction.worker.api.RouteList.Route;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Registers authenticated JSON routes. */
+/**
+ * Registers authenticated JSON routes, which run within their workspace's share. A handler returns
+ * its answer, or a future of it if it has to wait.
+ */
 final class Routes {
   /** What a handler returns when it has written the response itself. */
   enum Answered {
@@ -18,10 +27,23 @@ final class Routes {
 
   private final RoutesConfig config;
   private final Api.Services services;
+  private final Shares shares;
+  private final Lane lane;
 
   Routes(RoutesConfig config, Api.Services services) {
+    this(config, services, sharesOf(services), Lane.LEDGER);
+  }
+
+  private Routes(RoutesConfig config, Api.Services services, Shares shares, Lane lane) {
     this.config = config;
     this.services = services;
+    this.shares = shares;
+    this.lane = lane;
+  }
+
+  /** For handlers that call more than PostgreSQL. */
+  Routes callingServices() {
+    return new Routes(config, services, shares, Lane.SERVICES);
   }
 
   void get(String path, Function<Call, Object> handler) {
@@ -47,19 +69,42 @@ final class Routes {
   }
 
   private void add(HandlerType method, String path, Function<Call, Object> handler) {
+    Route route = RouteList.find(method.name() + " " + path);
+    long maxBody = route.body() == byte[].class ? FileOptions.LARGEST_BYTES : Call.MAX_JSON_BYTES;
     config.addHttpHandler(
         method,
         path,
         http -> {
-          Object answer =
-              handler.apply(
-                  Call.authenticate(http, services.lake().store(), services.adminToken()));
-          if (answer instanceof Statement statement && !statement.ended()) {
-            http.status(202);
-          }
-          if (answer != Answered.ALREADY) {
-            send(http, "application/json", answer);
-          }
+          Share share = shares.of(http);
+          http.future(
+              () ->
+                  share.serve(
+                      http,
+                      maxBody,
+                      lane,
+                      () -> answer(http, handler.apply(Call.read(http, route, share, services)))));
         });
+  }
+
+  private static CompletableFuture<Answered> answer(Context http, Object answer) {
+    if (answer instanceof CompletableFuture<?> later) {
+      return later.thenCompose(value -> answer(http, value));
+    }
+    if (answer instanceof Statement statement && !statement.ended()) {
+      http.status(202);
+    }
+    if (answer != Answered.ALREADY) {
+      send(http, "application/json", answer);
+    }
+    return CompletableFuture.completedFuture(Answered.ALREADY);
+  }
+
+  private static Shares sharesOf(Api.Services services) {
+    return new Shares(
+        services.workspaceRequests(),
+        secret ->
+            secret.matches(services.adminToken())
+                ? Shares.NO_WORKSPACE
+                : services.lake().store().tokens().authenticate(secret, null).workspace().id());
   }
 }

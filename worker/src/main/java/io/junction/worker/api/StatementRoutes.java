@@ -17,6 +17,7 @@ import io.junction.worker.Health;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 
 /** The routes for statements, and for other engines' operations. */
 final class StatementRoutes {
@@ -35,7 +36,8 @@ final class StatementRoutes {
   }
 
   void register(Routes routes) {
-    routes.post("/v1/statements", this::submit);
+    Routes calling = routes.callingServices();
+    calling.post("/v1/statements", this::submit);
     routes.get("/v1/statements", this::list);
     routes.get(
         "/v1/statements/{id}", call -> statements.get(call.viewer(), call.id(), call.patience(0)));
@@ -47,34 +49,36 @@ final class StatementRoutes {
     routes.post(
         "/v1/statements/{id}/cancel",
         call -> statements.cancel(call.viewer(), call.id(), call.patience(5)));
-    routes.post("/v1/statements/{id}/undo", call -> submit(call, StatementRequest.undo(call.id())));
-    routes.post(
+    calling.post(
+        "/v1/statements/{id}/undo", call -> submit(call, StatementRequest.undo(call.id())));
+    calling.post(
         "/v1/tables/{name}/undrop",
         call -> submit(call, StatementRequest.undrop(call.http().pathParam("name"))));
-    routes.post(
+    calling.post(
         "/v1/operations",
         call ->
             operations.open(
                 call.rights(), call.http().userAgent(), call.body(OperationRequests.Open.class)));
     routes.post("/v1/operations/{id}/renew", call -> operations.renew(call.subject(), call.id()));
-    routes.post("/v1/operations/{id}/close", this::close);
+    calling.post("/v1/operations/{id}/close", this::close);
   }
 
-  private Statement submit(Call call) {
+  private CompletableFuture<Statement> submit(Call call) {
     Rights rights = call.rights();
     Submission body = call.body(Submission.class);
     return submit(call, rights, body.request(), body.patience());
   }
 
-  private Statement submit(Call call, StatementRequest task) {
+  private CompletableFuture<Statement> submit(Call call, StatementRequest task) {
     Rights rights = call.rights();
     TaskOptions body = call.body(TaskOptions.class);
     return submit(call, rights, body.applyTo(task), body.patience());
   }
 
-  private Statement submit(Call call, Rights rights, StatementRequest request, Duration wait) {
+  private CompletableFuture<Statement> submit(
+      Call call, Rights rights, StatementRequest request, Duration wait) {
     String key = call.http().header("Idempotency-Key");
-    return health.accept(() -> statements.submit(rights, key, request, wait));
+    return health.accept(() -> statements.submit(rights, key, request, call.waiting(wait)));
   }
 
   private Statement close(Call call) {

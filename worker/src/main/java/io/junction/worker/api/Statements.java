@@ -12,32 +12,24 @@ import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Rights;
-import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Changes;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.query.Queries;
 import io.junction.starter.WriteStarter;
-import io.junction.workflows.Failures;
 import io.junction.workflows.write.Plan;
 import io.junction.workflows.write.WriteRequest;
-import io.temporal.client.WorkflowStub;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Starts, follows and cancels statements for the HTTP API. */
 final class Statements {
-  /** How long a request waits for its workflow to open the entry, whatever its own wait is. */
-  private static final Duration OPENING = Duration.ofSeconds(15);
-
   /**
    * What a write needs beside its request, kept under its id.
    *
@@ -48,43 +40,54 @@ final class Statements {
     static final Attachment NONE = new Attachment((id, plan) -> {}, id -> {});
   }
 
+  /**
+   * How long a caller waits for its statement to end. No thread waits with it.
+   *
+   * @param threads where the ledger is read again
+   */
+  record Wait(long endNanos, Executor threads) {
+    Duration left() {
+      return Duration.ofNanos(endNanos - System.nanoTime());
+    }
+  }
+
   private final Api.Services services;
   private final Store store;
   private final Changes changes;
   private final Results results;
-  private final WriteStarter starter;
+  private final WriteStarts starts;
 
   Statements(Api.Services services, Results results) {
     this.services = services;
     this.store = services.lake().store();
     this.changes = services.changes();
     this.results = results;
-    this.starter = new WriteStarter(services.temporal());
+    this.starts = new WriteStarts(new WriteStarter(services.temporal()), store, changes);
   }
 
-  Statement submit(Rights rights, @Nullable String key, StatementRequest request, Duration wait) {
+  CompletableFuture<Statement> submit(
+      Rights rights, @Nullable String key, StatementRequest request, Wait wait) {
     return submit(rights, key, request, wait, Attachment.NONE);
   }
 
-  Statement submit(
+  /** The attachment is stored before this returns. */
+  CompletableFuture<Statement> submit(
       Rights rights,
       @Nullable String key,
       StatementRequest request,
-      Duration wait,
+      Wait wait,
       Attachment attachment) {
-    long start = System.nanoTime();
     UUID id = UUID.randomUUID();
     Admissions.Entrance entrance =
         services.engine().admissions().admit(rights.subject(), id, key, request);
-    UUID entry;
+    CompletableFuture<UUID> opened;
     if (entrance instanceof Admissions.Entrance.Query query) {
       services.reads().start(id, rights.subject(), query.scope(), request);
-      return get(rights, id, wait);
+      return followQuery(rights, id, wait);
     } else if (entrance instanceof Admissions.Entrance.Write write) {
       attachment.store().accept(id, write.plan());
-      entry =
-          startWith(
-              attachment,
+      opened =
+          starts.start(
               rights.subject(),
               new WriteRequest(
                   id,
@@ -92,132 +95,94 @@ final class Statements {
                   key,
                   request,
                   WriteActivities.API_WRITER,
-                  write.plan()));
+                  write.plan()),
+              attachment.discard(),
+              wait.threads());
     } else {
-      entry = ((Admissions.Entrance.Known) entrance).operationId();
+      opened =
+          CompletableFuture.completedFuture(((Admissions.Entrance.Known) entrance).operationId());
     }
-    Statement statement =
-        follow(store.history().brief(entry), wait.minusNanos(System.nanoTime() - start))
-            .withSql(request.sql());
-    return entry.equals(id) ? statement : statement.asReplay();
+    return opened
+        .thenCompose(entry -> followWrite(store.history().brief(entry), wait))
+        .thenApply(statement -> statement.id().equals(id) ? statement : statement.asReplay());
   }
 
   /**
    * The statement once it has ended, or as it is after the wait. The viewer is null for an admin.
    */
-  Statement get(@Nullable Rights viewer, UUID id, Duration wait) {
-    Optional<Statement> write = store.history().find(viewer, id);
-    if (write.isPresent()) {
-      return follow(write.get(), wait).withSql(write.get().sql());
-    }
-    Queries.Query query =
-        changes.await(
-            id,
-            wait,
-            () -> results.find(viewer, id).orElseThrow(() -> History.notFound(id)),
-            q -> q.state() != State.RUNNING);
-    return results.statement(viewer, query);
+  CompletableFuture<Statement> get(@Nullable Rights viewer, UUID id, Wait wait) {
+    return store
+        .history()
+        .find(viewer, id)
+        .map(
+            write ->
+                write.ended()
+                    ? CompletableFuture.completedFuture(write)
+                    : followWrite(write.withSql(null), wait))
+        .orElseGet(() -> followQuery(viewer, id, wait));
   }
 
   /** The ledger takes the cancellation first, so it holds even while Temporal is away. */
-  Statement cancel(@Nullable Rights viewer, UUID id, Duration wait) {
-    Statement statement = get(viewer, id, Duration.ZERO);
-    String workflowId = statement.workflowId();
-    if (statement.ended()) {
-      return statement;
-    } else if (statement.outcome() == null) {
-      store.queries().stop(id, StatementError.of(ErrorCode.CANCELLED, "The query was cancelled."));
-    } else if (workflowId == null) {
-      Operation op = store.ledger().get(id);
-      if (op.claimSeconds() == null) {
-        store.attempts().cancel(id);
-        services.lake().settlement().giveUp(op, Verdicts.cancelled());
-        return get(viewer, id, Duration.ZERO);
-      }
+  CompletableFuture<Statement> cancel(@Nullable Rights viewer, UUID id, Wait wait) {
+    Optional<Statement> write = store.history().find(viewer, id);
+    if (write.isEmpty()) {
+      store
+          .queries()
+          .stop(
+              query(viewer, id).id(),
+              StatementError.of(ErrorCode.CANCELLED, "The query was cancelled."));
+    } else if (!write.get().ended()) {
+      cancelWrite(id, write.get().workflowId());
+    }
+    return get(viewer, id, wait);
+  }
+
+  private void cancelWrite(UUID id, @Nullable String workflowId) {
+    if (workflowId != null) {
+      store.attempts().cancel(id);
+      services.runs().cancel(workflowId);
+      return;
+    }
+    Operation op = store.ledger().get(id);
+    if (op.claimSeconds() != null) {
       throw new JunctionException(
           ErrorCode.CONFLICT,
           "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/"
               + id
               + "/close.");
-    } else {
-      store.attempts().cancel(id);
-      services.runs().cancel(workflowId);
     }
-    return get(viewer, id, wait);
+    store.attempts().cancel(id);
+    services.lake().settlement().giveUp(op, Verdicts.cancelled());
   }
 
-  /** When it is unknown whether the workflow started, the attachment stays for it. */
-  private UUID startWith(Attachment attachment, Subject subject, WriteRequest request) {
-    UUID id = request.operationId();
-    try {
-      UUID entry = startWrite(subject, request);
-      if (!entry.equals(id)) {
-        attachment.discard().accept(id);
-      }
-      return entry;
-    } catch (JunctionException e) {
-      if (e.refusal()) {
-        attachment.discard().accept(id);
-      }
-      throw e;
-    }
+  private Queries.Query query(@Nullable Rights viewer, UUID id) {
+    return results.find(viewer, id).orElseThrow(() -> History.notFound(id));
+  }
+
+  private CompletableFuture<Statement> followQuery(@Nullable Rights viewer, UUID id, Wait wait) {
+    return changes
+        .watch(
+            id,
+            wait.left(),
+            () -> query(viewer, id),
+            q -> q.state() != State.RUNNING,
+            wait.threads())
+        .thenApply(query -> results.statement(viewer, query));
   }
 
   /**
-   * Returns the id of the request's entry once that is open: its own, or that of the key's winner.
+   * The SQL, which may be large, is read only after the wait. If the ledger goes away meanwhile,
+   * the caller still gets the id, and the last known state.
    */
-  private UUID startWrite(Subject subject, WriteRequest request) {
-    UUID id = request.operationId();
-    WorkflowStub workflow = starter.start(request);
-    Supplier<Optional<UUID>> opened =
-        () ->
-            store
-                .ledger()
-                .find(id)
-                .map(Operation::id)
-                .or(
-                    () ->
-                        store.openings().holderOfKey(subject, request.key(), request.statement()));
-    Optional<UUID> entry = changes.await(id, Duration.ofMillis(300), opened, Optional::isPresent);
-    if (entry.isPresent()) {
-      return entry.get();
-    }
-    // The workflow may have been refused, or lost the key to a write that has failed since.
-    CompletableFuture<Statement> result =
-        workflow.getResultAsync(OPENING.toSeconds(), TimeUnit.SECONDS, Statement.class);
-    CompletableFuture<Statement> nudging =
-        result.whenComplete((statement, failure) -> changes.nudge(id));
+  private CompletableFuture<Statement> followWrite(Statement known, Wait wait) {
+    UUID id = known.id();
     return changes
-        .await(id, OPENING, () -> opened.get().or(() -> entryOf(nudging)), Optional::isPresent)
-        .orElseThrow(
-            () ->
-                new JunctionException(
-                    ErrorCode.UNAVAILABLE,
-                    "The write was handed to Temporal and has not opened its ledger entry yet. Send it again with the same key."));
-  }
-
-  private static Optional<UUID> entryOf(CompletableFuture<Statement> result) {
-    try {
-      return result.isDone() ? Optional.of(result.join().id()) : Optional.empty();
-    } catch (CompletionException e) {
-      Optional<JunctionException> refusal = Failures.refusal(e);
-      if (refusal.isPresent()) {
-        throw refusal.get();
-      }
-      return Optional.empty();
-    }
-  }
-
-  /** If the ledger goes away meanwhile, the caller still gets the id, and the last known state. */
-  private Statement follow(Statement known, Duration wait) {
-    if (known.ended() || wait.isNegative() || wait.isZero()) {
-      return known;
-    }
-    try {
-      return changes.await(
-          known.id(), wait, () -> store.history().brief(known.id()), Statement::ended);
-    } catch (JunctionException away) {
-      return known;
-    }
+        .watch(id, wait.left(), () -> store.history().brief(id), Statement::ended, wait.threads())
+        .thenApply(statement -> statement.withSql(store.history().sql(id)))
+        .exceptionallyCompose(
+            failure ->
+                failure.getCause() instanceof JunctionException
+                    ? CompletableFuture.completedFuture(known)
+                    : CompletableFuture.failedFuture(failure));
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.junction.activities.dataset.Descriptors;
 import io.junction.activities.dataset.TableRows;
 import io.junction.activities.dataset.Tables;
+import io.junction.activities.read.Reads;
 import io.junction.contract.JunctionException;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.TableDescriptor;
@@ -14,19 +15,16 @@ import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
 import io.junction.ledger.index.Dataset;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.junction.worker.Health;
 import java.net.URLEncoder;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The routes that treat a table as a dataset, without SQL. */
 final class TableRoutes {
-  private static final Logger LOG = LoggerFactory.getLogger(TableRoutes.class);
-
+  private final Health health;
+  private final Reads reads;
   private final Tables tables;
   private final Labels labels;
   private final Descriptors descriptors;
@@ -34,6 +32,8 @@ final class TableRoutes {
   private final LoadRoute loads;
 
   TableRoutes(Api.Services services) {
+    health = services.health();
+    reads = services.reads();
     tables = new Tables(services.lake().store());
     labels = services.lake().store().labels();
     descriptors = new Descriptors(services.lake());
@@ -42,10 +42,10 @@ final class TableRoutes {
   }
 
   void register(Routes routes) {
-    routes.get("/v1/tables/{name}", this::describe);
+    routes.callingServices().get("/v1/tables/{name}", this::describe);
     routes.patch("/v1/tables/{name}", this::changeTable);
-    routes.get("/v1/tables/{name}/rows", this::read);
-    routes.post("/v1/tables/{name}/rows", loads::load);
+    routes.callingServices().get("/v1/tables/{name}/rows", this::read);
+    routes.callingServices().post("/v1/tables/{name}/rows", loads::load);
   }
 
   private TableDescriptor describe(Call call) {
@@ -83,8 +83,8 @@ final class TableRoutes {
     return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
   }
 
-  private Object read(Call call) {
-    call.allowOnly("order", "snapshot", "offset", "limit", "format");
+  private CompletableFuture<Object> read(Call call) {
+    call.requireValues();
     String format = requireNonNullElse(call.query("format"), "json");
     if (!format.equals("json") && !format.equals("jsonl")) {
       throw JunctionException.invalid("\"format\" is json for a page, or jsonl for a stream.");
@@ -98,32 +98,15 @@ final class TableRoutes {
             call.number("offset", 0, 0, mostRows),
             call.optionalNumber("limit", 1, streamed ? mostRows : TableRows.LARGEST_PAGE));
     TableRows.Pinned pinned = rows.pin(call.rights(), call.http().pathParam("name"), request);
-    return streamed ? stream(call, pinned) : pinned.page(next -> link(call, next));
-  }
-
-  private static Object stream(Call call, TableRows.Pinned pinned) {
-    HttpServletResponse response = call.http().res();
-    response.setContentType("application/x-ndjson");
-    response.setHeader("Cache-Control", "no-store");
-    if (pinned.snapshotId() != null) {
-      response.setHeader("Junction-Snapshot", String.valueOf(pinned.snapshotId()));
-    }
-    try {
-      try {
-        pinned.stream(response.getOutputStream());
-      } catch (RuntimeException e) {
-        if (!response.isCommitted()) {
-          response.resetBuffer();
-          throw e;
-        }
-        LOG.info("A stream of rows was broken off: {}", e.toString());
-        // Jetty's way to cut the connection, so that nobody takes a part for the whole.
-        response.sendError(-1);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return Routes.Answered.ALREADY;
+    return health.accept(
+        () ->
+            reads.inOnePlace(
+                call.subject(),
+                threads ->
+                    streamed
+                        ? new RowStream(call.http(), pinned, threads).send()
+                        : CompletableFuture.supplyAsync(
+                            () -> pinned.page(next -> link(call, next)), threads)));
   }
 
   private static String link(Call call, RowsRequest next) {

@@ -10,14 +10,13 @@ import io.junction.temporal.Schedules;
 import io.junction.workflows.Failures;
 import io.junction.workflows.upkeep.RatifyWorkflow;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowStub;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,7 @@ final class UpkeepRoutes {
     routes.post("/v1/auditor/disagreements/{number}/explain", admin(this::explain));
   }
 
-  private Upkeep.RatifyReport ratify(Call call) {
+  private CompletableFuture<Upkeep.RatifyReport> ratify(Call call) {
     Boolean apply = call.body(Upkeep.RatifyRequest.class).apply();
     return run(
         "Ratify",
@@ -60,7 +59,7 @@ final class UpkeepRoutes {
         Boolean.TRUE.equals(apply) ? RatifyWorkflow.Mode.BY_OPERATOR : RatifyWorkflow.Mode.PREVIEW);
   }
 
-  private Upkeep.Ruling reconcile(Call call) {
+  private CompletableFuture<Upkeep.Ruling> reconcile(Call call) {
     Upkeep.ReconcileRequest request = call.body(Upkeep.ReconcileRequest.class);
     return run(
         "Reconcile",
@@ -70,7 +69,7 @@ final class UpkeepRoutes {
         Boolean.TRUE.equals(request.apply()));
   }
 
-  private Upkeep.RepairReport adopt(Call call) {
+  private CompletableFuture<Upkeep.RepairReport> adopt(Call call) {
     Upkeep.AdoptRequest request = call.body(Upkeep.AdoptRequest.class);
     long given =
         Stream.of(request.tables(), request.namespaces())
@@ -88,7 +87,7 @@ final class UpkeepRoutes {
         request);
   }
 
-  private Upkeep.RepairReport forget(Call call) {
+  private CompletableFuture<Upkeep.RepairReport> forget(Call call) {
     Upkeep.ForgetRequest request = call.body(Upkeep.ForgetRequest.class);
     return run(
         "Forget",
@@ -113,25 +112,27 @@ final class UpkeepRoutes {
                     "There is no such disagreement. The auditor's report lists them."));
   }
 
-  private <T> T run(String type, String summary, Class<T> report, Object... arguments) {
+  private <T> CompletableFuture<T> run(
+      String type, String summary, Class<T> report, Object... arguments) {
     String id = type.toLowerCase(Locale.ROOT) + "-" + UUID.randomUUID();
     WorkflowStub workflow =
         temporal.newUntypedWorkflowStub(
             type, Schedules.upkeep(id, Schedules.CENSUS_TIMEOUT, summary));
     TemporalCalls.promptly(() -> workflow.start(arguments));
-    try {
-      return workflow.getResult(4, TimeUnit.MINUTES, report);
-    } catch (TimeoutException | WorkflowException e) {
-      throw Failures.refusal(e)
-          .orElseGet(
-              () ->
-                  new JunctionException(
-                      ErrorCode.UNAVAILABLE,
-                      "Workflow "
-                          + id
-                          + " has not finished well. The Temporal UI shows why; /ready names a service that is away.",
-                      e));
-    }
+    return workflow
+        .getResultAsync(4, TimeUnit.MINUTES, report)
+        .exceptionally(
+            e -> {
+              throw Failures.refusal(e)
+                  .orElseGet(
+                      () ->
+                          new JunctionException(
+                              ErrorCode.UNAVAILABLE,
+                              "Workflow "
+                                  + id
+                                  + " has not finished well. The Temporal UI shows why; /ready names a service that is away.",
+                              e));
+            });
   }
 
   private static String summary(@Nullable Boolean apply, String what) {

@@ -1,9 +1,12 @@
 package io.junction.worker.settings;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.junction.contract.Decoding;
 import io.junction.ledger.access.Secret;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +19,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The worker's settings: environment variables, over those of a properties file. */
@@ -70,9 +74,11 @@ public final class Settings {
     Map<String, String> given = new HashMap<>();
     if (file != null) {
       Properties properties = new Properties();
-      try {
-        properties.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
-      } catch (IOException | IllegalArgumentException e) {
+      try (InputStream bytes = Files.newInputStream(file)) {
+        // A backslash is an ordinary character here, as in the environment.
+        properties.load(
+            new StringReader(IOUtils.toString(Decoding.file(bytes, UTF_8)).replace("\\", "\\\\")));
+      } catch (IOException e) {
         throw new Invalid(
             "The settings file " + file + " cannot be read as UTF-8 lines of KEY=value: " + e);
       }

@@ -155,6 +155,18 @@ public final class WorkerSettings {
           "16",
           Formats.between(1, 1_000),
           "Queries at once, for each workspace on each worker; more are refused as `busy`");
+  public static final Setting<Integer> WORKSPACE_REQUESTS =
+      Setting.of(
+          "WORKSPACE_REQUESTS",
+          "500",
+          Formats.between(1, 100_000),
+          "Open HTTP requests, for each workspace on each worker's API, and as many on its face; more are refused");
+  public static final Setting<Integer> WORKSPACE_RESULT_MIB =
+      Setting.of(
+          "WORKSPACE_RESULT_MIB",
+          "1024",
+          Formats.between(1, 1 << 30),
+          "MiB of stored queries and results, for each workspace; its oldest make room. Twice `JUNCTION_RESULT_MIB` if that is more");
   public static final Setting<Duration> DRAIN_TIME =
       Setting.of(
           "DRAIN_TIME",
@@ -198,6 +210,8 @@ public final class WorkerSettings {
           WORKSPACE_QUEUE,
           WORKSPACE_WRITES,
           WORKSPACE_QUERIES,
+          WORKSPACE_REQUESTS,
+          WORKSPACE_RESULT_MIB,
           DRAIN_TIME,
           LOG_FORMAT);
 

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
   @TempDir Path directory;
@@ -58,6 +59,26 @@ class SettingsTest {
     assertThat(settings.get(WorkerSettings.SPARK_URL)).isEqualTo("sc://localhost");
     assertThat(settings.get(WorkerSettings.API_PORT)).isEqualTo(2);
     assertThat(settings.get(WorkerSettings.RATIFY_INTERVAL)).hasSeconds(30);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a\\b", "a\\\\n\\user", "ends\\", "a=b:c#d!"})
+  void aFileKeepsEveryCharacterOfASecret(String secret) throws IOException {
+    Path file =
+        Files.writeString(
+            directory.resolve("junction.conf"),
+            """
+      # A comment that ends in C:\\
+      JUNCTION_S3_SECRET_ACCESS_KEY=%s
+      JUNCTION_S3_ACCESS_KEY_ID=id
+      JUNCTION_ROLES=face
+      JUNCTION_WAREHOUSE=/w
+      JUNCTION_POSTGRES_URL=postgresql://u:p@h/d
+      """
+                .formatted(secret));
+
+    assertThat(Settings.load(Map.of(), file).get(LakeSettings.S3_SECRET_ACCESS_KEY).text())
+        .isEqualTo(secret);
   }
 
   @Test

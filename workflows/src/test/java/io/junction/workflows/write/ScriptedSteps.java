@@ -144,6 +144,7 @@ final class ScriptedSteps implements WriteSteps {
         null,
         null,
         null,
+        null,
         "starter",
         null,
         true,

@@ -1,4 +1,4 @@
-package io.junction.catalog;
+package io.junction.catalog.http;
 
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -7,8 +7,6 @@ import io.javalin.http.Context;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
-import java.io.IOException;
-import java.io.InputStream;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -52,29 +50,15 @@ public final class HttpServers {
                     connector.setHost(host);
                     connector.setPort(port);
                     connector.setIdleTimeout(idleTimeout.toMillis());
+                    connector.setAcceptQueueSize(1_024);
+                    connector.addBean(new IdleConnections());
                     return connector;
                   });
+              config.routes.before(Transfer::begin);
               routes.accept(config.routes);
+              config.routes.after(Transfer::finish);
             })
         .start();
-  }
-
-  /** The request's body, refused if it is longer than the limit. */
-  public static byte[] body(Context context, int limit, String advice) {
-    try {
-      InputStream in = context.bodyInputStream();
-      byte[] body = in.readNBytes(limit + 1);
-      if (body.length > limit) {
-        // A client that is still sending would see a reset in place of the answer.
-        in.skip(16L * limit);
-        throw new JunctionException(
-            ErrorCode.TOO_LARGE, "The request's body is over " + (limit >> 20) + " MiB. " + advice);
-      }
-      return body;
-    } catch (IOException e) {
-      throw new JunctionException(
-          ErrorCode.UNAVAILABLE, "The request's body did not arrive whole. Send it again.", e);
-    }
   }
 
   /** Logs an unexpected failure under an error id, and names only that id to the caller. */

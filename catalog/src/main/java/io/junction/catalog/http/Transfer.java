@@ -1,0 +1,128 @@
+package io.junction.catalog.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.javalin.http.Context;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.Request;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The bytes of one request and its answer. No thread waits for the client to move them. */
+public final class Transfer {
+  private static final Logger LOG = LoggerFactory.getLogger(Transfer.class);
+  private static final String ATTRIBUTE = Transfer.class.getName();
+
+  private final Context http;
+  private final Request request;
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private final Buffer body = new Buffer();
+  private final AnswerWriter writer;
+
+  private Transfer(Context http) {
+    this.http = http;
+    request = ServletContextRequest.getServletContextRequest(http.req());
+    writer = new AnswerWriter(http.res());
+  }
+
+  /** Called before any handler. */
+  static void begin(Context http) {
+    Transfer transfer = new Transfer(http);
+    Request.addCompletionListener(transfer.request, failure -> transfer.ended.complete(true));
+    transfer.atEnd(() -> transfer.writer.onError(new IOException("The request has ended")));
+    http.attribute(ATTRIBUTE, transfer);
+  }
+
+  /** Called after all handlers. Takes over their result, for which Javalin would block. */
+  static void finish(Context http) throws IOException {
+    InputStream result = http.resultInputStream();
+    if (result != null) {
+      Transfer transfer = of(http);
+      Buffer answer = transfer.newBuffer();
+      http.res().setContentLengthLong(result.transferTo(answer));
+      http.future(() -> transfer.send(answer).exceptionally(transfer::abort));
+    }
+  }
+
+  public static Transfer of(Context http) {
+    return requireNonNull(http.attribute(ATTRIBUTE));
+  }
+
+  /** The body that {@link Share#serve} received, cut off one byte after its limit. */
+  public InputStream body() {
+    try {
+      return body.read();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The whole body, refused if it is longer than the limit. */
+  public byte[] body(int limit, String advice) {
+    if (body.size() > limit) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE, "The request's body is over " + (limit >> 20) + " MiB. " + advice);
+    }
+    try {
+      return body().readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A buffer that is closed when the request ends, if not before. */
+  public Buffer newBuffer() {
+    Buffer buffer = new Buffer();
+    atEnd(buffer::close);
+    return buffer;
+  }
+
+  /** Sends the next part of the answer, and closes it. Completes once the client has taken it. */
+  public CompletableFuture<Boolean> send(Buffer part) {
+    return writer.send(part).whenComplete((sent, failure) -> part.close());
+  }
+
+  /** Cuts the connection, so that nobody takes a part of the answer for the whole. */
+  public boolean abort(Throwable why) {
+    LOG.debug("An answer was broken off", why);
+    connection().getEndPoint().close(why);
+    return false;
+  }
+
+  /** Completes with the body's size. */
+  CompletableFuture<Long> receive(long limit, AtomicLong heldBytes) {
+    boolean none = request.getLength() <= 0 && http.header("Transfer-Encoding") == null;
+    if (none) {
+      return CompletableFuture.completedFuture(0L);
+    }
+    // A closed buffer does not grow, and every byte that it holds was counted.
+    atEnd(
+        () -> {
+          body.close();
+          heldBytes.addAndGet(-body.size());
+        });
+    return BodyReader.read(http.req(), body, limit, heldBytes);
+  }
+
+  /** Runs once the answer is out or the connection is lost, whichever way the request went. */
+  void atEnd(Runnable action) {
+    var unused = ended.thenRun(action);
+  }
+
+  Connection connection() {
+    return request.getConnectionMetaData().getConnection();
+  }
+
+  Connector connector() {
+    return request.getConnectionMetaData().getConnector();
+  }
+}

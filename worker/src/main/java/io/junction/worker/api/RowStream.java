@@ -1,0 +1,61 @@
+package io.junction.worker.api;
+
+import io.javalin.http.Context;
+import io.junction.activities.dataset.TableRows;
+import io.junction.catalog.http.Buffer;
+import io.junction.catalog.http.Transfer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends a table's rows as JSON Lines. Each query's rows are buffered, and the next query starts
+ * when the client has taken them, so neither a thread nor Spark waits for a slow reader.
+ */
+final class RowStream {
+  private static final Logger LOG = LoggerFactory.getLogger(RowStream.class);
+
+  private final Context http;
+  private final Transfer transfer;
+  private final TableRows.Pinned rows;
+  private final Executor threads;
+
+  RowStream(Context http, TableRows.Pinned rows, Executor threads) {
+    this.http = http;
+    this.transfer = Transfer.of(http);
+    this.rows = rows;
+    this.threads = threads;
+  }
+
+  /** A failure of the first query is an ordinary error. A later one cuts the connection. */
+  CompletableFuture<Object> send() {
+    return CompletableFuture.supplyAsync(this::nextRows, threads)
+        .thenCompose(this::begin)
+        .thenApply(whole -> Routes.Answered.ALREADY);
+  }
+
+  private CompletableFuture<Boolean> begin(Buffer first) {
+    http.contentType("application/x-ndjson").header("Cache-Control", "no-store");
+    if (rows.snapshotId() != null) {
+      http.header("Junction-Snapshot", String.valueOf(rows.snapshotId()));
+    }
+    return sendFrom(first)
+        .exceptionally(
+            failure -> {
+              LOG.info("A stream of rows was broken off: {}", failure.toString());
+              return transfer.abort(failure);
+            });
+  }
+
+  private CompletableFuture<Boolean> sendFrom(Buffer part) {
+    CompletableFuture<Boolean> sent = transfer.send(part);
+    return rows.hasMore() ? sent.thenComposeAsync(taken -> sendFrom(nextRows()), threads) : sent;
+  }
+
+  private Buffer nextRows() {
+    Buffer part = transfer.newBuffer();
+    rows.writeNext(part);
+    return part;
+  }
+}
