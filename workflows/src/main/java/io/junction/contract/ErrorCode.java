@@ -21,7 +21,7 @@ public enum ErrorCode implements Coded {
   UNDO_CONFLICT(409, false, "Later writes stand in the way of the undo."),
   CONFLICT(409, false, "The name is taken, or the object's state does not allow the change."),
   TOO_LARGE(413, false, "The request or its result is over a size limit."),
-  BUSY(429, true, "The workspace's queue or rate limit is reached."),
+  BUSY(429, true, "The workspace is at one of its limits."),
   INTERNAL(500, false, "Junction failed. The log holds the cause under the error id."),
   UNAVAILABLE(503, true, "A service that Junction needs is away. Send it again with the same key."),
 
