@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.contract.Actor;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.State;
@@ -20,6 +21,9 @@ import io.junction.starter.Caller;
 import io.junction.starter.Junction;
 import io.junction.starter.WriteHandle;
 import io.junction.temporal.TaskQueues;
+import io.junction.workflows.write.StatusWorkflow;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -131,6 +135,36 @@ class RequestsIT {
           .hasStackTraceContaining("idempotency-conflict");
     }
     assertThat(lake.rows("t")).isEmpty();
+  }
+
+  @Test
+  void aStarterThatWaitsForAnEarlierRequestHoldsNoActivitySlot() {
+    Fault held = lake.faceFaults().once(Match.load("t"), Action.holdRequest());
+    Statement first = lake.start(INSERT);
+    held.awaitFired();
+    double before = statusStepsEnded();
+    WorkflowStub status =
+        WorkflowStub.fromTyped(
+            lake.temporal()
+                .newWorkflowStub(
+                    StatusWorkflow.class,
+                    WorkflowOptions.newBuilder().setTaskQueue(TaskQueues.WRITES).build()));
+    status.start(new Actor(lake.name(), Lake.OWNER), first.id(), 30);
+
+    Runs.until(() -> assertThat(statusStepsEnded()).isGreaterThan(before));
+    assertThat(status.describe().getCloseTime()).isNull();
+    lake.client().cancel(first.id());
+
+    assertThat(status.getResult(Statement.class).state()).isEqualTo(State.CANCELLED);
+  }
+
+  private double statusStepsEnded() {
+    String series = "junction_step_seconds_count{step=\"status\"}";
+    return lake.lab().workers().stream()
+        .flatMap(worker -> new Outside(worker.api(), null).get("/metrics").body().lines())
+        .filter(line -> line.startsWith(series))
+        .mapToDouble(line -> Double.parseDouble(line.substring(series.length())))
+        .sum();
   }
 
   private Statement load() {

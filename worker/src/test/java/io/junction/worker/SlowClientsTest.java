@@ -109,6 +109,24 @@ class SlowClientsTest {
   }
 
   @Test
+  void aBodyInChunksIsAskedForAndOneOverTheLimitIsRefused() throws IOException {
+    open(
+        1,
+        api(),
+        head("POST /v1/statements", token)
+            + "Expect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n");
+    Socket socket = sockets.get(0);
+    assertThat(statusLine(socket)).contains("100");
+
+    socket
+        .getOutputStream()
+        .write(("100000\r\n" + " ".repeat(1 << 20) + "\r\n").repeat(9).getBytes(US_ASCII));
+    socket.getOutputStream().write("0\r\n\r\n".getBytes(US_ASCII));
+
+    assertThat(statusLine(socket)).contains("413");
+  }
+
+  @Test
   void clientsWithoutATokenStarveNobody() throws IOException {
     open(SHARE, api(), head("POST /v1/statements", "wrong") + ONE_BYTE_OF_TWO);
     open(SHARE, face(), head("POST " + COMMIT, "wrong") + ONE_BYTE_OF_TWO);

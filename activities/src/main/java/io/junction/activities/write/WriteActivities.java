@@ -38,7 +38,7 @@ public final class WriteActivities implements WriteSteps {
   private final Store store;
   private final Engine engine;
   private final Runs runs;
-  private final Changes changes;
+  private final StatusWaits statusWaits;
   private final Execution execution;
 
   public WriteActivities(Lake lake, Engine engine, Runs runs, Changes changes) {
@@ -46,7 +46,7 @@ public final class WriteActivities implements WriteSteps {
     this.store = lake.store();
     this.engine = engine;
     this.runs = runs;
-    this.changes = changes;
+    this.statusWaits = new StatusWaits(store.history(), changes);
     this.execution = new Execution(lake, engine, runs);
   }
 
@@ -167,11 +167,7 @@ public final class WriteActivities implements WriteSteps {
           if (store.history().find(rights, operationId).isEmpty()) {
             throw History.notFound(operationId);
           }
-          return changes.await(
-              operationId,
-              Duration.ofSeconds(waitSeconds),
-              () -> store.history().brief(operationId),
-              Statement::ended);
+          return statusWaits.answer(operationId, Duration.ofSeconds(waitSeconds));
         });
   }
 

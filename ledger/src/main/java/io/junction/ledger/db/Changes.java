@@ -1,18 +1,13 @@
 package io.junction.ledger.db;
 
-import io.junction.contract.ErrorCode;
-import io.junction.contract.JunctionException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -78,23 +73,6 @@ public final class Changes implements AutoCloseable {
     } catch (RuntimeException e) {
       waiter.signal().complete(false);
       return CompletableFuture.failedFuture(e);
-    }
-  }
-
-  /** The same, all on this thread. */
-  public <T> T await(UUID id, Duration limit, Supplier<T> read, Predicate<T> isFinal) {
-    BlockingQueue<Runnable> reads = new LinkedBlockingQueue<>();
-    CompletableFuture<T> value = watch(id, limit, read, isFinal, reads::add);
-    try {
-      while (!value.isDone()) {
-        reads.take().run();
-      }
-      return value.join();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new JunctionException(ErrorCode.UNAVAILABLE, "This worker is stopping. Ask again.", e);
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException own ? own : e;
     }
   }
 
