@@ -22,6 +22,7 @@ import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.OutsideEntries;
+import io.junction.ledger.operation.TargetReads;
 import io.junction.ledger.operation.Turns;
 import io.junction.ledger.operation.UpkeepReports;
 import io.junction.ledger.query.Queries;
@@ -43,6 +44,7 @@ public record Store(
     Turns turns,
     Attempts attempts,
     Intents intents,
+    TargetReads targetReads,
     Closings closings,
     OutsideEntries outside,
     History history,
@@ -77,6 +79,7 @@ public record Store(
         new Turns(db),
         new Attempts(db, ledger),
         new Intents(db, ledger),
+        new TargetReads(db),
         new Closings(db, ledger),
         new OutsideEntries(db, ledger),
         new History(db),

@@ -104,8 +104,8 @@ class CancelIT {
 
   @ParameterizedTest
   @EnumSource(Stop.class)
-  void pastTheFenceTheWriteSucceeds(Stop stop) {
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+  void onceTheUpstreamHasTakenItTheWriteSucceeds(Stop stop) {
+    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdReply());
     Statement insert = start(stop, INSERT);
     held.awaitFired();
 

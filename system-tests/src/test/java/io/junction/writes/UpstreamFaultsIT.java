@@ -134,14 +134,13 @@ class UpstreamFaultsIT {
   }
 
   @Test
-  void aCreateThatTheUpstreamRefusesCanBeCancelledAndItsLateCopyIsSwept() {
+  void aCreateThatTheUpstreamRefusesFailsAndItsLateCopyIsSwept() {
     Fault late = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(400));
     Fault refusal = lake.upstreamFaults().always(Match.commit(), Action.refuse(400));
-    Statement create = lake.start("CREATE TABLE u AS SELECT 1 AS v");
-    runs.awaitWaiting(create, Waiting.Reason.CATALOG);
 
-    lake.client().cancel(create.id());
-    assertThat(lake.await(create).state()).isEqualTo(State.CANCELLED);
+    Statement create = lake.sql("CREATE TABLE u AS SELECT 1 AS v");
+
+    assertThat(create.error().message()).contains("upstream catalog refuses", "Injected fault");
     refusal.cancel();
     late.releaseAndAwait();
 

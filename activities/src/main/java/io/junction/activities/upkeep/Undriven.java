@@ -40,7 +40,7 @@ final class Undriven {
               case UNDECIDED ->
                   open(
                       Waiting.Reason.CATALOG,
-                      "Its commit is past the fence and not in the catalog yet. Applying sends it again.");
+                      "Its commit is past the fence and not in the catalog yet. Applying settles it.");
               case UNVERIFIABLE ->
                   open(
                       Waiting.Reason.UNVERIFIABLE,

@@ -6,6 +6,7 @@ import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.TargetReads;
 import io.junction.workflows.write.EngineReport;
 import io.junction.workflows.write.Verdict;
 
@@ -36,7 +37,7 @@ public final class Verdicts {
           new Proof(
               Proof.Kind.FENCE,
               "A dry run: its rows were counted, and its commit was stopped before the fence."));
-    } else if (op.refusal() != null) {
+    } else if (op.refusal() != null && !op.overtaken()) {
       return new Verdict.Aborted(attempt, op.refusal(), proof);
     } else if (report instanceof EngineReport.Succeeded) {
       return new Verdict.NoOp(
@@ -48,6 +49,9 @@ public final class Verdicts {
       return new Verdict.Aborted(attempt, rejected.error(), proof);
     } else if (op.overdue()) {
       return new Verdict.Aborted(attempt, outOfTime(op), proof);
+    } else if (op.overtaken()) {
+      return new Verdict.Unsettled(
+          Waiting.of(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message()));
     }
     Waiting why =
         report instanceof EngineReport.Interrupted interrupted

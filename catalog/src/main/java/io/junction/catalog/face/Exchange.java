@@ -1,7 +1,5 @@
 package io.junction.catalog.face;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.javalin.http.Context;
 import io.junction.catalog.fence.IcebergJson;
 import io.junction.catalog.http.Transfer;
@@ -25,8 +23,12 @@ record Exchange(Context http, Caller caller) {
     return namespaceOf(segment("namespace"));
   }
 
+  QueryParameters query() {
+    return new QueryParameters(http);
+  }
+
   Namespace parent() {
-    return namespaceOf(requireNonNullElse(http.queryParam("parent"), ""));
+    return namespaceOf(query().parent());
   }
 
   Lookups.Address address(Dataset.Kind kind) {

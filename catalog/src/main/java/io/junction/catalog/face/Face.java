@@ -76,7 +76,8 @@ public final class Face {
     Namespaces namespaces = new Namespaces(lake.store(), lookups, changes);
     Views views = new Views(lake, lookups, changes);
     AppendQueue appends = AppendQueue.of(lake.store().ledger());
-    TableReads reads = new TableReads(lake, lookups, appends);
+    PendingCommits pending = new PendingCommits(lake);
+    TableReads reads = new TableReads(lake, lookups, appends, pending);
     Passage passage = new Passage(lake);
     TableCreates creates = new TableCreates(lake, lookups, passage);
     CommitGuard guard =
@@ -84,7 +85,9 @@ public final class Face {
             lake, callers, passage, new TableCommits(lake, lookups, passage), creates, appends);
 
     routes.get("/v1/config", this::config);
-    read(Endpoint.V1_LIST_NAMESPACES, x -> namespaces.list(x.caller(), x.catalog(), x.parent()));
+    read(
+        Endpoint.V1_LIST_NAMESPACES,
+        x -> namespaces.list(x.caller(), x.catalog(), x.parent(), x.query().page()));
     read(Endpoint.V1_LOAD_NAMESPACE, x -> namespaces.load(x.caller(), x.catalog(), x.namespace()));
     act(Endpoint.V1_NAMESPACE_EXISTS, x -> namespaces.load(live(x), x.catalog(), x.namespace()));
     answer(
@@ -100,19 +103,30 @@ public final class Face {
                 x.body(UpdateNamespacePropertiesRequest.class)));
     act(Endpoint.V1_DELETE_NAMESPACE, x -> namespaces.drop(x.caller(), x.catalog(), x.namespace()));
 
-    read(Endpoint.V1_LIST_TABLES, x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE));
+    read(
+        Endpoint.V1_LIST_TABLES,
+        x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE, x.query().page()));
     answer(
         Endpoint.V1_LOAD_TABLE,
-        x ->
-            table(
-                x,
-                x.address(TABLE).name(),
-                RowByRowFilters.forced(x.caller(), reads.load(x.caller(), x.address(TABLE)))));
-    act(Endpoint.V1_TABLE_EXISTS, x -> lookups.dataset(live(x), x.address(TABLE), TABLE));
+        x -> {
+          boolean onlyReferenced = x.query().onlyReferencedSnapshots();
+          TableMetadata all =
+              RowByRowFilters.forced(x.caller(), reads.load(x.caller(), x.address(TABLE)));
+          return table(
+              x, x.address(TABLE).name(), onlyReferenced ? TableReads.withoutHistory(all) : all);
+        });
+    act(
+        Endpoint.V1_TABLE_EXISTS,
+        x -> {
+          pending.settle(x.caller(), x.address(TABLE));
+          lookups.dataset(live(x), x.address(TABLE), TABLE);
+        });
     answer(
         Endpoint.V1_CREATE_TABLE,
         x -> {
           CreateTableRequest request = x.body(CreateTableRequest.class);
+          pending.settle(
+              x.caller(), new Lookups.Address(x.catalog(), x.namespace(), request.name()));
           return table(
               x, request.name(), creates.create(x.caller(), x.catalog(), x.namespace(), request));
         });
@@ -137,7 +151,9 @@ public final class Face {
         Endpoint.V1_RENAME_TABLE,
         x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), TABLE));
 
-    read(Endpoint.V1_LIST_VIEWS, x -> reads.list(x.caller(), x.catalog(), x.namespace(), VIEW));
+    read(
+        Endpoint.V1_LIST_VIEWS,
+        x -> reads.list(x.caller(), x.catalog(), x.namespace(), VIEW, x.query().page()));
     read(Endpoint.V1_LOAD_VIEW, x -> views.load(x.caller(), x.address(VIEW)));
     act(Endpoint.V1_VIEW_EXISTS, x -> lookups.dataset(live(x), x.address(VIEW), VIEW));
     answer(
@@ -172,13 +188,10 @@ public final class Face {
 
   /** Our own answer: anything relayed from the upstream could send the client there. */
   private ConfigResponse configFor(Exchange x) {
-    String warehouse = x.http().queryParam("warehouse");
     CatalogEntry catalog =
         lookups.catalog(
             x.caller(),
-            warehouse == null || warehouse.isEmpty()
-                ? x.caller().subject().workspace().defaultCatalog()
-                : warehouse);
+            x.query().warehouse().orElse(x.caller().subject().workspace().defaultCatalog()));
     return ConfigResponse.builder()
         .withOverride("prefix", RESTUtil.encodePathSegment(catalog.name()))
         .withDefaults(s3.map(S3Access::clientProperties).orElseGet(HashMap::new))
@@ -223,7 +236,7 @@ public final class Face {
   }
 
   private static Caller withoutPurge(Exchange x) {
-    if ("true".equalsIgnoreCase(x.http().queryParam("purgeRequested"))) {
+    if (x.query().purgeRequested()) {
       throw new JunctionException(
           ErrorCode.VERB_NOT_ALLOWED,
           "A drop cannot purge the table's files. Drop it without purge.");

@@ -28,10 +28,15 @@ final class FaceShares {
   Handler around(Handler handler) {
     return http -> {
       Share share = shareOf(http);
+      long deadline = System.nanoTime() + TableReserved.MAX_WAIT.toNanos();
       http.future(
           () ->
               share
-                  .serve(http, Exchange.LARGEST_BODY, Lane.FACE, () -> run(handler, http))
+                  .serve(
+                      http,
+                      Exchange.LARGEST_BODY,
+                      Lane.FACE,
+                      () -> run(handler, http, share, deadline))
                   .exceptionally(FaceShares::notServed));
     };
   }
@@ -48,14 +53,24 @@ final class FaceShares {
     }
   }
 
-  private CompletableFuture<Boolean> run(Handler handler, Context http) {
+  private CompletableFuture<Boolean> run(
+      Handler handler, Context http, Share share, long deadline) {
     try {
       handler.handle(http);
+    } catch (TableReserved reserved) {
+      return reserved
+          .awaitFree(deadline, share.threads(Lane.FACE))
+          .thenCompose(free -> free ? run(handler, http, share, deadline) : failed(reserved, http));
     } catch (Exception e) {
-      fail.handle(e, http);
+      return failed(e, http);
     } finally {
       MDC.remove(Callers.OPERATION_ID);
     }
+    return CompletableFuture.completedFuture(true);
+  }
+
+  private CompletableFuture<Boolean> failed(Exception e, Context http) {
+    fail.handle(e, http);
     return CompletableFuture.completedFuture(true);
   }
 

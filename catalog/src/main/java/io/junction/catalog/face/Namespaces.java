@@ -35,16 +35,21 @@ final class Namespaces {
     this.changes = changes;
   }
 
-  ListNamespacesResponse list(Caller caller, String catalog, Namespace parent) {
-    ListNamespacesResponse.Builder response = ListNamespacesResponse.builder();
-    if (parent.isEmpty()) {
-      store.schemas().list(lookups.catalog(caller, catalog)).stream()
-          .filter(caller.rights()::sees)
-          .forEach(schema -> response.add(Namespace.of(schema.name())));
-    } else {
+  ListNamespacesResponse list(
+      Caller caller, String catalog, Namespace parent, Page.Request wanted) {
+    if (!parent.isEmpty()) {
       load(caller, catalog, parent);
+      return ListNamespacesResponse.builder().build();
     }
-    return response.build();
+    Page page =
+        wanted.of(
+            store.schemas().list(lookups.catalog(caller, catalog)).stream()
+                .filter(caller.rights()::sees)
+                .map(SchemaEntry::name));
+    return ListNamespacesResponse.builder()
+        .addAll(page.names().stream().map(Namespace::of).toList())
+        .nextPageToken(page.nextToken())
+        .build();
   }
 
   GetNamespaceResponse load(Caller caller, String catalog, Namespace namespace) {

@@ -51,7 +51,11 @@ final class Passage {
               ErrorCode.UNRESOLVED_TABLE, table.fullName() + " was dropped before the commit.");
       case NUMBER_USED -> throw conflict();
     }
-    Fence.Resolution resolution = known(op.id());
+    Fence.Resolution resolution = known(lake.fence().resolveAsSender(op.id()));
+    Optional<StatementError> refusal = resolution.op().refusedUpstream();
+    if (refusal.isPresent()) {
+      throw new JunctionException(refusal.get().code(), refusal.get().message());
+    }
     Long ours = signed.lastSnapshot().map(Snapshot::snapshotId).orElse(null);
     if (resolution.op().intent() != Operation.IntentState.LANDED
         || !Objects.equals(resolution.op().intentSnapshotId(), ours)) {
@@ -88,7 +92,10 @@ final class Passage {
 
   /** Resolves an operation's intent, or answers "unknown". */
   Fence.Resolution known(UUID operationId) {
-    Fence.Resolution resolution = lake.fence().resolve(operationId);
+    return known(lake.fence().resolve(operationId));
+  }
+
+  private static Fence.Resolution known(Fence.Resolution resolution) {
     if (resolution.waiting() != null) {
       throw unknown(resolution.waiting().detail());
     }

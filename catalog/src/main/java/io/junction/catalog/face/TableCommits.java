@@ -10,18 +10,16 @@ import io.junction.contract.JunctionException;
 import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
+import io.junction.ledger.operation.TargetReads;
 import io.junction.workflows.write.Action;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.UUID;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +32,14 @@ final class TableCommits {
   private final Store store;
   private final Lookups lookups;
   private final Passage passage;
+  private final EngineCommits engines;
 
   TableCommits(Lake lake, Lookups lookups, Passage passage) {
     this.lake = lake;
     this.store = lake.store();
     this.lookups = lookups;
     this.passage = passage;
+    this.engines = new EngineCommits(lake, passage);
   }
 
   TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
@@ -59,6 +59,9 @@ final class TableCommits {
       if (attempt.op().workflowId() != null) {
         CommitRules.checkMatches(attempt.op().action(), commit);
       }
+      if (attempt.op().readsTarget()) {
+        checkRead(attempt, commit.snapshots().get(0));
+      }
     }
     CommitRules.privileges(commit).forEach(privilege -> caller.rights().require(privilege, table));
 
@@ -70,6 +73,9 @@ final class TableCommits {
 
     if (caller.admitted() == null) {
       ManifestRules.check(lake, table, checked, base);
+      if (checked.movesMain() && store.targetReads().reserved(table)) {
+        throw new TableReserved(table.fullName(), () -> store.targetReads().reserved(table));
+      }
     }
     noteExpiry(table, checked, base);
     if (attempt != null) {
@@ -79,9 +85,18 @@ final class TableCommits {
           table,
           Signature.of(attempt.op()).sign(withSnapshot(checked, base)));
     }
-    return checked.snapshots().isEmpty()
-        ? forwardUnfenced(caller, table, checked)
-        : passWithToken(caller, table, checked);
+    return engines.pass(caller, table, checked, base);
+  }
+
+  /**
+   * Iceberg puts a commit on whatever head it finds, and checks only some writes for conflicts. A
+   * 409 would make it try that again, so the attempt is ended, and the write runs from its start.
+   */
+  private void checkRead(Caller.Attempting attempt, Snapshot snapshot) {
+    if (!store.targetReads().sawOnly(attempt.op().id(), attempt.number(), snapshot.parentId())) {
+      store.attempts().refuse(attempt.op().id(), attempt.number(), TargetReads.OVERTAKEN);
+      throw Caller.fenced();
+    }
   }
 
   /** Answers 409 for a commit made on an older state of the table. */
@@ -133,60 +148,5 @@ final class TableCommits {
           "Snapshots of %s cannot be expired while a commit to it is unresolved. Try again.",
           table.fullName());
     }
-  }
-
-  /** A claim identifies a commit only when it is the only one: a wrong signature reads as proof. */
-  private TableMetadata passWithToken(Caller caller, Dataset table, Commit commit) {
-    String principal = caller.subject().principal();
-    List<Operation> claims =
-        store.outside().liveClaims(table, principal).stream()
-            .filter(
-                claim ->
-                    claim.intent() == Operation.IntentState.NONE
-                        || passage.known(claim.id()).op().intent() == Operation.IntentState.NONE)
-            .toList();
-    if (claims.size() == 1) {
-      try {
-        return passage.pass(
-            claims.get(0), OutsideEntries.ATTEMPT, table, Signature.of(claims.get(0)).sign(commit));
-      } catch (ForbiddenException claimGone) {
-        // Another commit took the claim, or it ended. The client's retry goes unclaimed.
-        throw Passage.conflict();
-      }
-    }
-    Operation op =
-        store
-            .outside()
-            .open(
-                caller.writer(),
-                "COMMIT",
-                Action.WRITE_DATA,
-                table.fullName(),
-                table.id(),
-                ENTRY_LIFETIME);
-    try {
-      return passage.pass(
-          op,
-          OutsideEntries.ATTEMPT,
-          table,
-          new Signature(op.id(), principal, !claims.isEmpty()).sign(commit));
-    } catch (RuntimeException e) {
-      passage.giveUpIfRefused(op, e);
-      throw e;
-    }
-  }
-
-  /** Another engine's change of metadata alone: no snapshot to sign, and no files at stake. */
-  private TableMetadata forwardUnfenced(Caller caller, Dataset table, Commit commit) {
-    Commit stripped =
-        new Signature(UUID.randomUUID(), caller.subject().principal(), false).sign(commit);
-    return switch (lake.upstream().commit(table, stripped.request())) {
-      case ACCEPTED -> lake.upstream().load(table);
-      case CONFLICT -> throw Passage.conflict();
-      case REFUSED ->
-          throw JunctionException.invalid(
-              "The upstream catalog refused this change to " + table.fullName() + ".");
-      case UNKNOWN -> throw Passage.unknown("The upstream catalog did not answer.");
-    };
   }
 }

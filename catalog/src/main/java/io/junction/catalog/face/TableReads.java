@@ -3,6 +3,7 @@ package io.junction.catalog.face;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.catalog.Lake;
+import io.junction.catalog.fence.Commit;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
@@ -23,14 +24,17 @@ final class TableReads {
   private final Lake lake;
   private final Lookups lookups;
   private final AppendQueue appends;
+  private final PendingCommits pending;
 
-  TableReads(Lake lake, Lookups lookups, AppendQueue appends) {
+  TableReads(Lake lake, Lookups lookups, AppendQueue appends, PendingCommits pending) {
+    this.pending = pending;
     this.appends = appends;
     this.lake = lake;
     this.lookups = lookups;
   }
 
   TableMetadata load(Caller caller, Lookups.Address at) {
+    pending.settle(caller, at);
     Caller.Attempting attempt = caller.attempt();
     if (attempt != null && commitsTo(attempt, at)) {
       return AppendTarget.trimmed(attempt.op(), loadAroundCommit(attempt.op()));
@@ -46,19 +50,41 @@ final class TableReads {
     if (target && attempt.op().sharesTurn()) {
       appends.beforeLoad(AppendQueue.Append.of(attempt), table.id());
     }
-    TableMetadata metadata = lake.upstream().loadFor(attempt.op().id(), attempt.number(), table);
+    // What was prefetched for an attempt is older than its reservation.
+    TableMetadata metadata =
+        target && attempt.op().reservesTarget()
+            ? lake.upstream().load(table)
+            : lake.upstream().loadFor(attempt.op().id(), attempt.number(), table);
+    if (target && attempt.op().readsTarget()) {
+      lake.store()
+          .targetReads()
+          .record(attempt.op().id(), attempt.number(), Commit.headOf(metadata));
+    }
     return target ? AppendTarget.trimmed(attempt.op(), metadata) : metadata;
   }
 
-  ListTablesResponse list(Caller caller, String catalog, Namespace namespace, Dataset.Kind kind) {
+  /** The table without the snapshots that no branch or tag names. */
+  static TableMetadata withoutHistory(TableMetadata table) {
+    return TableMetadata.buildFrom(table)
+        .withMetadataLocation(table.metadataFileLocation())
+        .setPreviousFileLocation(null)
+        .suppressHistoricalSnapshots()
+        .discardChanges()
+        .build();
+  }
+
+  ListTablesResponse list(
+      Caller caller, String catalog, Namespace namespace, Dataset.Kind kind, Page.Request wanted) {
     Stream<String> names =
         InformationSchema.is(namespace)
             ? (kind == Dataset.Kind.VIEW ? InformationSchema.VIEWS.stream() : Stream.empty())
             : lake.store().datasets().list(lookups.schema(caller, catalog, namespace)).stream()
                 .filter(d -> d.kind() == kind && caller.rights().sees(d))
                 .map(Dataset::name);
+    Page page = wanted.of(names);
     return ListTablesResponse.builder()
-        .addAll(names.map(name -> TableIdentifier.of(namespace, name)).toList())
+        .nextPageToken(page.nextToken())
+        .addAll(page.names().stream().map(name -> TableIdentifier.of(namespace, name)).toList())
         .build();
   }
 

@@ -1,6 +1,7 @@
 package io.junction.catalog.fence;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
@@ -79,14 +80,47 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
     return new Commit(requirements, Stream.concat(updates.stream(), Stream.of(more)).toList());
   }
 
+  /** Holds only while main is where it is in the base. */
+  public Commit assertingMain(TableMetadata base) {
+    return asserting(
+        new UpdateRequirement.AssertRefSnapshotID(SnapshotRef.MAIN_BRANCH, headOf(base)));
+  }
+
+  /** The snapshot at the head of main, if the table has one. */
+  public static @Nullable Long headOf(TableMetadata table) {
+    Snapshot head = table.currentSnapshot();
+    return head == null ? null : head.snapshotId();
+  }
+
+  public boolean movesMain() {
+    return updatesOf(MetadataUpdate.SetSnapshotRef.class).stream()
+        .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
+  }
+
+  /** Whether it asserts that main is at this snapshot, or missing. */
+  boolean assertsMainAt(@Nullable Long head) {
+    return requirements.stream()
+        .anyMatch(
+            r ->
+                r instanceof UpdateRequirement.AssertRefSnapshotID ref
+                    && ref.refName().equals(SnapshotRef.MAIN_BRANCH)
+                    && Objects.equals(ref.snapshotId(), head));
+  }
+
+  /** Whether this snapshot has the sequence number, or else the place on main, that it needs. */
+  boolean displacedBy(Snapshot other) {
+    return snapshots().isEmpty()
+        ? assertsMainAt(other.parentId())
+        : other.sequenceNumber() == snapshots().get(0).sequenceNumber()
+            && other.snapshotId() != snapshots().get(0).snapshotId();
+  }
+
   /** Adds a snapshot as the head of main, provided that main is still where it is in the base. */
   public Commit addingToMain(TableMetadata base, Snapshot snapshot) {
     SnapshotRef main = base.ref(SnapshotRef.MAIN_BRANCH);
     SnapshotRef kept =
         main != null ? main : SnapshotRef.branchBuilder(snapshot.snapshotId()).build();
-    return asserting(
-            new UpdateRequirement.AssertRefSnapshotID(
-                SnapshotRef.MAIN_BRANCH, main == null ? null : main.snapshotId()))
+    return assertingMain(base)
         .updating(
             new MetadataUpdate.AddSnapshot(snapshot),
             new MetadataUpdate.SetSnapshotRef(

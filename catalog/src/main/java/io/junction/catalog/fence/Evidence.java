@@ -8,14 +8,15 @@ import org.apache.iceberg.UpdateRequirement;
 
 /**
  * What a table's metadata proves about an intent. It rests on one fact of Iceberg's format from
- * version 2 on: each sequence number is used once.
+ * version 2 on: each sequence number is used once. An intent without a snapshot asserts the head of
+ * main instead, which never moves back.
  */
 public enum Evidence {
-  /** The table holds the intent's snapshot, or is the table that it creates. */
+  /** The table holds the intent's snapshot or mark, or is the table that it creates. */
   LANDED,
-  /** Another snapshot holds its sequence number, so no copy of it can ever land. */
+  /** Another snapshot has taken its place, so no copy of it can ever land. */
   LOST,
-  /** Its sequence number is unused, so a copy on its way may still land. */
+  /** Its place is free, so a copy on its way may still land. */
   UNDECIDED,
   /** What would tell was removed behind the face's back. */
   UNVERIFIABLE;
@@ -28,7 +29,11 @@ public enum Evidence {
       return UNVERIFIABLE;
     }
     TableMetadata table = found.get();
-    Snapshot first = intent.snapshots().get(0);
+    if (intent.snapshots().isEmpty()) {
+      return Signature.isMarked(table, operationId)
+          ? LANDED
+          : intent.assertsMainAt(Commit.headOf(table)) ? UNDECIDED : LOST;
+    }
     Snapshot last = intent.lastSnapshot().orElseThrow();
     Snapshot ours = table.snapshot(last.snapshotId());
     if (ours != null) {
@@ -39,13 +44,7 @@ public enum Evidence {
     } else if (!intent.overtakenIn(table)) {
       return UNDECIDED;
     }
-    boolean heldByAnother =
-        table.snapshots().stream()
-            .anyMatch(
-                s ->
-                    s.sequenceNumber() == first.sequenceNumber()
-                        && s.snapshotId() != first.snapshotId());
-    return heldByAnother ? LOST : UNVERIFIABLE;
+    return table.snapshots().stream().anyMatch(intent::displacedBy) ? LOST : UNVERIFIABLE;
   }
 
   private static boolean sameTable(Commit intent, TableMetadata table) {

@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNull;
 import io.junction.catalog.upstream.Upstream;
 import io.junction.catalog.upstream.UpstreamGateway;
 import io.junction.contract.AffectedRows;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.OutsideEntries;
-import io.junction.workflows.write.Action;
+import io.junction.ledger.operation.TargetReads;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +38,13 @@ public final class Fence {
       Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {}
 
   private static final int RESENDS = 2;
-  private static final Duration VOID_LIFETIME = Duration.ofSeconds(15);
-  private static final String VOID = "VOID";
+  private static final Duration POLL = Duration.ofMillis(20);
 
   private final Store store;
   private final UpstreamGateway upstream;
   private final EmptySnapshots emptySnapshots;
   private final CommitFiles files;
+  private final Voids voids;
 
   public Fence(
       Store store, UpstreamGateway upstream, EmptySnapshots emptySnapshots, CommitFiles files) {
@@ -49,6 +52,7 @@ public final class Fence {
     this.upstream = upstream;
     this.emptySnapshots = emptySnapshots;
     this.files = files;
+    this.voids = new Voids(store);
   }
 
   /** Stores a signed commit as the operation's intent and, only if that worked, forwards it. */
@@ -70,7 +74,9 @@ public final class Fence {
     files.sync(signed);
     Intents.Stored stored = store.intents().store(op.id(), attempt, table, intent);
     if (stored == Intents.Stored.YES) {
-      upstream.commit(table, signed.request());
+      upstream
+          .commit(table, signed.request())
+          .ifPresent(words -> noteFirstRefusal(op.id(), signed, words));
     }
     return stored;
   }
@@ -87,23 +93,54 @@ public final class Fence {
         .orElse(Evidence.UNDECIDED);
   }
 
-  /** Resolves the operation's intent if it has one, sending it again when that is the only way. */
+  /** Whether the head of main is an empty snapshot that voided a commit. */
+  public boolean endsInVoid(TableMetadata table) {
+    return table.currentSnapshot() != null && voids.made(table.currentSnapshot());
+  }
+
+  /**
+   * Resolves the operation's intent if it has one. One of ours is sent again while it is wanted.
+   * Another engine's is left to its sender for as long as that waits, and is then voided: an engine
+   * that was not told of success may have deleted the files, or written the rows again.
+   */
   public Resolution resolve(UUID operationId) {
-    Resolution last = new Resolution(store.ledger().get(operationId), null, null);
+    Operation op = store.ledger().get(operationId);
+    while (op.senderWaits() && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(POLL.toNanos());
+      op = store.ledger().get(operationId);
+    }
+    return resolve(op, false);
+  }
+
+  /** The same for the request that has just forwarded the intent, and has yet to be answered. */
+  public Resolution resolveAsSender(UUID operationId) {
+    Resolution resolution = resolve(store.ledger().get(operationId), true);
+    if (resolution.op().senderWaits()) {
+      store.intents().dismissSender(resolution.op());
+    }
+    return resolution;
+  }
+
+  private Resolution resolve(Operation first, boolean sender) {
+    Resolution last = new Resolution(first, null, null);
     for (int round = 0;
         last.op().intent() == Operation.IntentState.UNRESOLVED && last.waiting() == null;
         round++) {
-      last = resolveOnce(last.op(), round);
+      last = resolveOnce(last.op(), round, sender);
     }
     Operation op = last.op();
     if (op.intent() == Operation.IntentState.LANDED && op.open() && op.workflowId() == null) {
       // No workflow will come to close another engine's entry.
       store.closings().committed(op.id(), Proofs.landed(op));
+    } else if (op.intent() == Operation.IntentState.NONE && op.open() && Voids.isOne(op)) {
+      store
+          .closings()
+          .aborted(op.id(), op.attempt(), TargetReads.OVERTAKEN, Proofs.nothingLanded(op));
     }
     return last;
   }
 
-  private Resolution resolveOnce(Operation op, int round) {
+  private Resolution resolveOnce(Operation op, int round, boolean sender) {
     Optional<Commit> intent = store.intents().request(op).map(Commit::fromJson);
     if (intent.isEmpty()) {
       return reread(op, null, null);
@@ -125,7 +162,14 @@ public final class Fence {
         store.intents().land(op);
         return reread(op, found.orElseThrow(), null);
       }
-      case LOST -> store.intents().lose(op);
+      case LOST ->
+          // A commit that lost a race may be refused too, and deserves another try.
+          lose(
+              op,
+              op.intentRefusal() != null
+                  && found.orElseThrow().snapshots().stream()
+                      .filter(intent.get()::displacedBy)
+                      .anyMatch(voids::made));
       case UNVERIFIABLE -> {
         return reread(
             op,
@@ -135,62 +179,91 @@ public final class Fence {
                 "A commit was forwarded, and the history that would show it was removed from the upstream catalog. An admin must close this entry."));
       }
       case UNDECIDED -> {
-        if (round > RESENDS || (round == RESENDS && !op.unwanted())) {
-          return reread(
-              op,
-              null,
-              Waiting.of(
-                  Waiting.Reason.CATALOG,
-                  "A commit was forwarded, and the upstream catalog has not taken it yet."));
+        boolean resend =
+            mayResend(op, intent.get(), sender)
+                && (round == 0 || op.intentRefusal() == null)
+                && found.map(intent.get()::holdsFor).orElse(true);
+        if (round > RESENDS || (resend && round == RESENDS)) {
+          return notTaken(op);
+        } else if (resend) {
+          resend(op, table, intent.get());
         } else if (found.isEmpty()) {
-          resendCreate(op, table, intent.get(), round == RESENDS);
-        } else if (round == RESENDS
-            || !intent.get().holdsFor(found.get())
-            || upstream.commit(table, intent.get().request()) == UpstreamGateway.Reply.REFUSED) {
-          useUpNumber(op, table, intent.get(), found.get());
+          // A create has no number to use up. Without its dataset, no name leads to a late copy.
+          lose(op, true);
+        } else if (!takePlaceOf(op, table, intent.get(), found.get())) {
+          return notTaken(op);
         }
       }
     }
     return reread(op, null, null);
   }
 
-  /**
-   * A create has no sequence number to use up. But its table is reachable only through its dataset,
-   * so one that the upstream keeps refusing can be given up by never making that dataset visible.
-   */
-  private void resendCreate(Operation op, Dataset table, Commit intent, boolean lastChance) {
-    if (upstream.commit(table, intent.request()) == UpstreamGateway.Reply.REFUSED && lastChance) {
+  /** A change of metadata alone uses up no number, so a second copy could revert a newer change. */
+  private static boolean mayResend(Operation op, Commit intent, boolean sender) {
+    if (op.workflowId() != null) {
+      return !op.unwanted();
+    }
+    return Voids.isOne(op)
+        || (sender && op.senderWaits() && (intent.creates() || !intent.snapshots().isEmpty()));
+  }
+
+  private void resend(Operation op, Dataset table, Commit intent) {
+    Optional<StatementError> refusal = upstream.commit(table, intent.request()).map(Fence::refusal);
+    if (refusal.isPresent() || op.intentRefusal() != null) {
+      store.intents().noteRefusal(op, refusal.orElse(null));
+    }
+  }
+
+  private void noteFirstRefusal(UUID operationId, Commit sent, String words) {
+    Operation op = store.ledger().get(operationId);
+    if (store.intents().request(op).filter(sent.toJson()::equals).isPresent()) {
+      store.intents().noteRefusal(op, refusal(words));
+    }
+  }
+
+  private static StatementError refusal(String words) {
+    return StatementError.of(
+        ErrorCode.INVALID_REQUEST, "The upstream catalog refuses the commit: " + words);
+  }
+
+  private void lose(Operation op, boolean givenUp) {
+    StatementError refusal = op.intentRefusal();
+    if (givenUp && refusal != null) {
+      store.intents().loseToRefusal(op, refusal);
+    } else {
       store.intents().lose(op);
     }
   }
 
   /**
-   * Lands an empty snapshot on the intent's sequence number, unless the intent gets there first.
+   * Lands an empty snapshot in the intent's place, unless the intent gets there first.
+   *
+   * @return false if the upstream has taken neither yet
    */
-  private void useUpNumber(Operation op, Dataset table, Commit intent, TableMetadata base) {
+  private boolean takePlaceOf(Operation op, Dataset table, Commit intent, TableMetadata base) {
     // While the upstream takes nothing, one empty snapshot is sent again and no more are made.
-    Optional<Operation> underWay =
-        store.intents().unresolvedOn(table).stream()
-            .filter(other -> other.verb().equals(VOID) && other.createdAt().isAfter(op.createdAt()))
-            .findFirst();
+    Optional<Operation> underWay = voids.underWay(op, table);
     if (underWay.isPresent()) {
-      resolve(underWay.get().id());
-    } else if (!op.verb().equals(VOID) || !intent.holdsFor(base)) {
-      OutsideEntries.Writer writer =
-          new OutsideEntries.Writer(op.workspaceId(), "junction", OutsideEntries.FENCE, null);
-      Operation filler =
-          store
-              .outside()
-              .open(writer, VOID, Action.WRITE_DATA, table.fullName(), table.id(), VOID_LIFETIME);
-      Commit empty = emptySnapshots.addTo(Commit.to(base), base);
-      forward(
-          filler,
-          OutsideEntries.ATTEMPT,
-          table,
-          Signature.of(filler).sign(empty),
-          AffectedRows.NONE);
-      resolve(filler.id());
+      return resolve(underWay.get().id()).waiting() == null;
+    } else if (Voids.isOne(op) && intent.holdsFor(base)) {
+      return false;
     }
+    Commit empty = emptySnapshots.addTo(Commit.to(base), base);
+    Operation filler = voids.open(table);
+    forward(
+        filler, OutsideEntries.ATTEMPT, table, Signature.of(filler).sign(empty), AffectedRows.NONE);
+    return resolve(filler.id()).waiting() == null;
+  }
+
+  private Resolution notTaken(Operation op) {
+    StatementError refusal = op.intentRefusal();
+    return reread(
+        op,
+        null,
+        Waiting.of(
+            Waiting.Reason.CATALOG,
+            "A commit was forwarded, and the upstream catalog has not taken it yet."
+                + (refusal == null ? "" : " " + refusal.message())));
   }
 
   /** Another resolver may have been faster, so answers come from the row and not from the look. */

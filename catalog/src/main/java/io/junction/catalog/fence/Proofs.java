@@ -19,6 +19,9 @@ public final class Proofs {
     } else if (op.action() == Action.CREATE_TABLE) {
       return new Proof(
           Proof.Kind.CATALOG, "The catalog showed the table that this operation created.");
+    } else if (op.action() == Action.ALTER_TABLE) {
+      return new Proof(
+          Proof.Kind.CATALOG, "The catalog showed the table property with this operation's id.");
     }
     return new Proof(
         Proof.Kind.INDEX,
@@ -32,7 +35,7 @@ public final class Proofs {
         op.intentSerial() == 0
             ? "The operation is revoked, and none of its commits passed the fence."
             : op.action() == Action.CREATE_TABLE
-                ? "The upstream catalog refused the create, and its dataset is gone from the index."
-                : "The operation is revoked, and other snapshots hold the sequence numbers of all its commits that passed the fence.");
+                ? "The upstream catalog did not show the new table, and its dataset is gone from the index."
+                : "The operation is revoked, and other snapshots have taken the place of all its commits that passed the fence.");
   }
 }

@@ -1,5 +1,7 @@
 package io.junction.catalog.fence;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.Json;
 import io.junction.ledger.operation.Operation;
@@ -7,11 +9,13 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.TableMetadata;
 
 /**
  * Who made a commit, written inside the commit itself.
@@ -23,6 +27,7 @@ public record Signature(UUID operationId, String principal, boolean ambiguous) {
   public static final String OPERATION_ID = PREFIX + "operation-id";
   public static final String PRINCIPAL = PREFIX + "principal";
   public static final String ATTRIBUTION = PREFIX + "attribution";
+  private static final String MARK = PREFIX + "change.";
 
   public static Signature of(Operation op) {
     return new Signature(op.id(), op.principal(), false);
@@ -42,6 +47,29 @@ public record Signature(UUID operationId, String principal, boolean ambiguous) {
     Commit signed =
         new Commit(commit.requirements(), commit.updates().stream().map(this::sign).toList());
     return commit.creates() ? signed.updating(new MetadataUpdate.SetProperties(entries())) : signed;
+  }
+
+  /**
+   * Signs a commit that adds no snapshot. It sets a property that shows that it landed, and asserts
+   * the head of main, so that an empty snapshot can void it. It removes earlier marks.
+   *
+   * @param unresolved the operations whose marks are still needed, read after the base was loaded
+   */
+  public Commit mark(Commit commit, TableMetadata base, Set<UUID> unresolved) {
+    Set<String> spent =
+        base.properties().keySet().stream()
+            .filter(key -> key.startsWith(MARK))
+            .filter(key -> unresolved.stream().noneMatch(id -> key.equals(MARK + id)))
+            .collect(toSet());
+    Commit marked =
+        sign(commit)
+            .assertingMain(base)
+            .updating(new MetadataUpdate.SetProperties(Map.of(MARK + operationId, principal)));
+    return spent.isEmpty() ? marked : marked.updating(new MetadataUpdate.RemoveProperties(spent));
+  }
+
+  static boolean isMarked(TableMetadata table, UUID operationId) {
+    return table.properties().containsKey(MARK + operationId);
   }
 
   private MetadataUpdate sign(MetadataUpdate update) {

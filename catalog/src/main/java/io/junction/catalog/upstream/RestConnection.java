@@ -15,8 +15,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.ErrorHandler;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTRequest;
@@ -94,16 +96,16 @@ final class RestConnection implements AutoCloseable {
 
   <R extends RESTResponse> R get(
       String path, Map<String, String> query, Class<R> type, Consumer<ErrorResponse> errors) {
-    return call(headers -> client.get(path, query, type, headers, errors));
+    return call(headers -> client.get(path, query, type, headers, orExpired(errors)));
   }
 
   <R extends RESTResponse> R post(
       String path, RESTRequest body, Class<R> type, Consumer<ErrorResponse> errors) {
-    return call(headers -> client.post(path, body, type, headers, errors));
+    return call(headers -> client.post(path, body, type, headers, orExpired(errors)));
   }
 
   void delete(String path, Consumer<ErrorResponse> errors) {
-    call(headers -> client.delete(path, null, headers, errors));
+    call(headers -> client.delete(path, null, headers, orExpired(errors)));
   }
 
   @Override
@@ -120,7 +122,25 @@ final class RestConnection implements AutoCloseable {
                 configQuery,
                 ConfigResponse.class,
                 headers,
-                ErrorHandlers.configErrorHandler()));
+                orExpired(ErrorHandlers.configErrorHandler())));
+  }
+
+  /** The specification's 419 says that the token has expired. Iceberg's client does not know it. */
+  private static Consumer<ErrorResponse> orExpired(Consumer<ErrorResponse> errors) {
+    return new ErrorHandler() {
+      @Override
+      public ErrorResponse parseResponse(int code, String json) {
+        return ((ErrorHandler) ErrorHandlers.defaultErrorHandler()).parseResponse(code, json);
+      }
+
+      @Override
+      public void accept(ErrorResponse error) {
+        if (error.code() == 419) {
+          throw new NotAuthorizedException("The token has expired: %s", error.message());
+        }
+        errors.accept(error);
+      }
+    };
   }
 
   /** Before a resend the client sleeps for as long as any Retry-After says, unless interrupted. */

@@ -59,6 +59,9 @@ public final class RestUpstream implements Upstream {
           Endpoint.V1_UPDATE_TABLE,
           Endpoint.V1_DELETE_TABLE);
 
+  /** Timeout, locked, too early and too many requests: none says anything against the commit. */
+  private static final Set<Integer> TRY_LATER = Set.of(408, 423, 425, 429);
+
   private final RestConnection http;
   private final ResourcePaths paths;
   private final String separator;
@@ -126,8 +129,8 @@ public final class RestUpstream implements Upstream {
         request,
         LoadTableResponse.class,
         error -> {
-          // Iceberg takes a proxy's 408 or 52x, which it has no type for, as a refusal.
-          if (error.code() == 408 || error.code() >= 500) {
+          // Iceberg's client reports any status that it has no type for as it does a refusal.
+          if (error.code() / 100 != 4 || TRY_LATER.contains(error.code())) {
             throw new CommitStateUnknownException(
                 new ServiceFailureException("%s: %s", error.code(), error.message()));
           }

@@ -1,5 +1,7 @@
 package io.junction.catalog.upstream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.junction.contract.ErrorCode;
@@ -36,9 +38,8 @@ import org.slf4j.LoggerFactory;
 public final class UpstreamGateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(UpstreamGateway.class);
 
-  /** What the upstream said to a commit. None of these is proof. */
-  public enum Reply {
-    ACCEPTED,
+  /** What the upstream said. None of these is proof. */
+  private enum Reply {
     CONFLICT,
     /** It answered, and will not take this request. */
     REFUSED,
@@ -135,10 +136,11 @@ public final class UpstreamGateway implements AutoCloseable {
     }
   }
 
-  public Reply commit(Dataset table, UpdateTableRequest request) {
+  /** Sends a commit. Returns the upstream's words if it refuses it, and no other reply. */
+  public Optional<String> commit(Dataset table, UpdateTableRequest request) {
     try {
       breaker.executeRunnable(() -> connected().commit(Upstream.nameOf(table), request));
-      return Reply.ACCEPTED;
+      return Optional.empty();
     } catch (RuntimeException e) {
       Reply reply = replyOf(e);
       if (reply != Reply.CONFLICT) {
@@ -147,8 +149,14 @@ public final class UpstreamGateway implements AutoCloseable {
             table.fullName(),
             e.toString());
       }
-      return reply;
+      return reply == Reply.REFUSED ? Optional.of(inUserTerms(e, table)) : Optional.empty();
     }
+  }
+
+  private static String inUserTerms(RuntimeException refusal, Dataset table) {
+    return String.valueOf(refusal.getMessage())
+        .replace(requireNonNull(table.location()), table.fullName())
+        .replace(Upstream.nameOf(table).toString(), table.fullName());
   }
 
   public void dropIfPresent(TableIdentifier table) {

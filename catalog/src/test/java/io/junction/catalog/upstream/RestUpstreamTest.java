@@ -9,10 +9,13 @@ import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.junction.catalog.http.HttpServers;
 import io.junction.ledger.access.Secret;
+import io.junction.ledger.index.Dataset;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,6 +35,8 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What catalogs do that the reference server does not, played by a small one on loopback. */
 class RestUpstreamTest {
@@ -174,6 +179,63 @@ class RestUpstreamTest {
     assertThatThrownBy(() -> upstream.commit(ORDERS, COMMIT))
         .isInstanceOf(RESTException.class)
         .hasMessageContaining("No answer");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "400, true",
+    "403, true",
+    "413, true",
+    "422, true",
+    "401, false",
+    "408, false",
+    "409, false",
+    "419, false",
+    "429, false",
+    "502, false"
+  })
+  void onlyAnAnswerAgainstTheCommitItselfIsARefusal(int status, boolean refusal) {
+    connect();
+    catalog =
+        http ->
+            json(
+                http.status(status),
+                "{'error': {'message': 'Not sales.orders', 'type': 'Any', 'code': "
+                    + status
+                    + "}}");
+    UUID id = UUID.randomUUID();
+    Dataset orders =
+        new Dataset(
+            id,
+            id,
+            id,
+            id,
+            "main",
+            "shop",
+            "o",
+            Dataset.Kind.TABLE,
+            Dataset.Stage.LIVE,
+            id,
+            List.of("sales"),
+            "orders",
+            "s3://lake/o",
+            true,
+            false,
+            null);
+
+    Optional<String> words = new UpstreamGateway(() -> upstream).commit(orders, COMMIT);
+
+    assertThat(words.isPresent()).isEqualTo(refusal);
+    words.ifPresent(text -> assertThat(text).endsWith("Not main.shop.o"));
+  }
+
+  @Test
+  void aTokenThatIsCalledExpiredIsReplaced() {
+    upstream = new RestUpstream(client("s3:cr&t"));
+    catalog = http -> json(http.status(issued.get() == 1 ? 419 : 200), "{'identifiers': []}");
+
+    assertThat(upstream.tables(SALES)).isEmpty();
+    assertThat(issued).hasValue(2);
   }
 
   @Test

@@ -36,7 +36,10 @@ public final class Attempts {
     return db.transaction(
         h -> {
           Operation op = ledger.lock(id);
-          if (!op.open() || op.intent() != Operation.IntentState.NONE || op.unwanted()) {
+          if (!op.open()
+              || op.intent() != Operation.IntentState.NONE
+              || op.unwanted()
+              || op.refusedUpstream().isPresent()) {
             return new Claim(id, op.attempt(), false, null, op.timeLeft());
           }
           Optional<UUID> blocker = turns.blockerOf(id);

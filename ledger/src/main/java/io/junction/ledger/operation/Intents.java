@@ -1,13 +1,17 @@
 package io.junction.ledger.operation;
 
 import io.junction.contract.AffectedRows;
+import io.junction.contract.StatementError;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Staging;
 import io.junction.workflows.write.Action;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +23,7 @@ public final class Intents {
    * A commit about to be forwarded.
    *
    * @param request the exact signed request
-   * @param snapshotId null only for a create without data
+   * @param snapshotId null for a create without data, and for a change of metadata alone
    * @param sequenceNumber that of its first snapshot
    * @param earlierSnapshotIds those that it adds before its last
    */
@@ -40,6 +44,12 @@ public final class Intents {
     /** A snapshot with this sequence number or a higher one was expired, so the number is used. */
     NUMBER_USED
   }
+
+  private static final String LOSE =
+      "intent = 'none', intent_request = NULL, intent_snapshot_id = NULL, intent_rows = NULL, ";
+
+  /** How long the request that brought another engine's commit may go on sending it. */
+  private static final Duration SENDER_TIME = Duration.ofSeconds(10);
 
   private final Database db;
   private final Ledger ledger;
@@ -74,22 +84,24 @@ public final class Intents {
                     .findOne();
             if (expired.isEmpty()) {
               return Stored.DATASET_GONE;
-            } else if (expired.get() >= intent.sequenceNumber()) {
+            } else if (intent.snapshotId() != null && expired.get() >= intent.sequenceNumber()) {
               return Stored.NUMBER_USED;
             }
           }
           h.execute(
               """
           UPDATE operations SET intent = 'unresolved', intent_serial = intent_serial + 1, dataset_id = ?,
-            intent_request = ?, intent_snapshot_id = ?, intent_rows = ?,
-                earlier_snapshot_ids = nullif(CAST(? AS bigint[]), '{}')
-              WHERE id = ?
+            intent_request = ?, intent_snapshot_id = ?, intent_rows = ?, intent_refusal = NULL,
+            earlier_snapshot_ids = nullif(CAST(? AS bigint[]), '{}'),
+            intent_sender_until = CASE WHEN writer = 'engine' THEN clock_timestamp() + make_interval(secs => ?) END
+          WHERE id = ?
           """,
               dataset.id(),
               intent.request(),
               intent.snapshotId(),
               intent.rows(),
               intent.earlierSnapshotIds().toArray(Long[]::new),
+              SENDER_TIME.toSeconds(),
               id);
           return Stored.YES;
         });
@@ -124,15 +136,34 @@ public final class Intents {
 
   /** Clears the intent with this entry's serial, which can never land. */
   public void lose(Operation op) {
+    whileUnresolved(op, LOSE + "intent_refusal = NULL");
+  }
+
+  /** The same for one that was given up because the upstream refuses it. That ends the write. */
+  public void loseToRefusal(Operation op, StatementError refusal) {
+    whileUnresolved(
+        op, LOSE + "intent_refusal = ?, refusal = ?, attempt_state = 'revoked'", refusal, refusal);
+  }
+
+  /** Keeps the upstream's refusal of the latest copy, or forgets that of an earlier one. */
+  public void noteRefusal(Operation op, @Nullable StatementError refusal) {
+    whileUnresolved(op, "intent_refusal = CAST(? AS jsonb)", refusal);
+  }
+
+  /** Called before another engine is told "unknown". Nobody sends its commit again from then on. */
+  public void dismissSender(Operation op) {
+    whileUnresolved(op, "intent_sender_until = NULL");
+  }
+
+  private void whileUnresolved(Operation op, String changes, @Nullable Object... values) {
     db.run(
         h ->
             h.execute(
-                """
-        UPDATE operations SET intent = 'none', intent_request = NULL, intent_snapshot_id = NULL, intent_rows = NULL
-        WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'
-        """,
-                op.id(),
-                op.intentSerial()));
+                "UPDATE operations SET "
+                    + changes
+                    + " WHERE id = ? AND intent_serial = ? AND intent = 'unresolved'",
+                Stream.concat(Arrays.stream(values), Stream.of(op.id(), op.intentSerial()))
+                    .toArray()));
   }
 
   /** Marks a locked entry landed, in the transaction that changes the index for it. */
@@ -150,6 +181,13 @@ public final class Intents {
         "workspace_id = ? AND dataset_id = ? AND outcome = 'open' AND intent = 'unresolved'",
         dataset.workspaceId(),
         dataset.id());
+  }
+
+  /** Other engines' entries with an unresolved intent. */
+  public List<Operation> unresolvedOfEngines(UUID workspaceId) {
+    return ledger.where(
+        "workspace_id = ? AND outcome = 'open' AND intent = 'unresolved' AND writer = 'engine'",
+        workspaceId);
   }
 
   /**

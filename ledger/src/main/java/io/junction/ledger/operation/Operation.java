@@ -7,6 +7,7 @@ import io.junction.contract.Waiting;
 import io.junction.workflows.write.Action;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param claimSeconds set when another engine opened the entry before committing
  * @param openedSequence the table's last sequence number when such a claim opened
  * @param sharesTurn whether it is a plain append
+ * @param readsTarget whether its commit may land only on the snapshot that its attempt read
+ * @param senderWaits whether another engine's request is still at work on its unresolved intent
+ * @param intentRefusal the upstream's refusal of the latest copy of its intent
  * @param refusal why the face refused the latest attempt
  * @param previewed whether the latest attempt was a dry run that got as far as its commit
  * @param readAt PostgreSQL's time when this was read
@@ -45,8 +49,11 @@ public record Operation(
     IntentState intent,
     int intentSerial,
     @Nullable Long intentSnapshotId,
+    boolean senderWaits,
+    @Nullable StatementError intentRefusal,
     Outcome outcome,
     boolean sharesTurn,
+    boolean readsTarget,
     boolean dryRun,
     @Nullable Long rowCap,
     boolean previewed,
@@ -57,7 +64,9 @@ public record Operation(
       id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
       created_at, deadline, claim_seconds, opened_sequence, waiting, cancel_requested, attempt,
       attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome, shares_turn, dry_run, row_cap,
-      previewed, clock_timestamp() AS read_at
+      previewed, clock_timestamp() AS read_at, intent_refusal,
+      (intent = 'unresolved' AND attempt_state = 'bound' AND intent_sender_until > clock_timestamp()) IS TRUE AS sender_waits,
+      (action = 'write_data' AND workflow_id IS NOT NULL AND (NOT shares_turn OR dataset_id = ANY (source_ids))) IS TRUE AS reads_target
       """;
 
   /** Where the latest attempt stands. All earlier ones are revoked. */
@@ -86,6 +95,21 @@ public record Operation(
   /** Whether this attempt is live, and its operation has no commit past the fence. */
   public boolean mayCommit(int number) {
     return live(number) && intent == IntentState.NONE;
+  }
+
+  /** Whether the face stopped the latest attempt because its target had moved. */
+  public boolean overtaken() {
+    return TargetReads.OVERTAKEN.equals(refusal);
+  }
+
+  /** Whether other engines wait for its latest attempt, as {@link TargetReads#reserved} tells. */
+  public boolean reservesTarget() {
+    return workflowId != null && !sharesTurn && attempt > 1;
+  }
+
+  /** The upstream's refusal, once the commit that it refused is sure never to land. */
+  public Optional<StatementError> refusedUpstream() {
+    return Optional.ofNullable(intent == IntentState.NONE ? intentRefusal : null);
   }
 
   /** Whether nobody is waiting for the write to land any more. */

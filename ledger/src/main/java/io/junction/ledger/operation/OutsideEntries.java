@@ -77,6 +77,16 @@ public final class OutsideEntries {
     return ledger.get(id);
   }
 
+  /** Gives an entry a line that says what it changes, which stands in for its SQL. */
+  public void describe(UUID id, String change) {
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET sql = ? WHERE id = ?",
+                Text.shorten(Text.oneLine(change), 2_000),
+                id));
+  }
+
   /** Opens an entry that claims a table for a commit still to come. */
   public UUID claim(
       Writer writer,
