@@ -10,6 +10,8 @@ record Finding(String kind, String detail) {
   enum Kind implements Coded {
     LOST_WRITE,
     DOUBLED_WRITE,
+    /** Two writes that each add a row only if it is missing have both added it. */
+    DOUBLED_ROW,
     /** Its client was told that it failed or was cancelled, and it is in the table. */
     DENIED_WRITE_LANDED,
     /** Some of its rows were written and others not. */

@@ -35,10 +35,12 @@ final class JunctionTarget implements Target {
 
   private final Lake lake;
   private final List<JunctionClient> workers;
+  private final OtherEngine engine;
 
   JunctionTarget(Lab lab) {
     lake = lab.newLake("chaos");
     workers = lab.workers().stream().map(lake::client).toList();
+    engine = new OtherEngine(lake);
   }
 
   @Override
@@ -48,6 +50,9 @@ final class JunctionTarget implements Target {
 
   @Override
   public boolean send(Write write, History history, Instant deadline) throws InterruptedException {
+    if (write.way() == Write.Way.ENGINE) {
+      return engine.append(write, history, deadline);
+    }
     boolean answered = sendUntilAnswered(write, write.id(), history, deadline);
     if (answered && write.id() % REPEAT_EVERY == 0) {
       history.resending(write, "As if the answer had been lost.");
@@ -80,6 +85,7 @@ final class JunctionTarget implements Target {
       statement =
           switch (write.way()) {
             case SQL -> worker.submit(StatementRequest.of(write.sql()), write.key(), WAIT);
+            case ENGINE -> throw new IllegalArgumentException(write.key() + " is not for the API");
             case LOAD ->
                 worker
                     .withPatience(Duration.ZERO)

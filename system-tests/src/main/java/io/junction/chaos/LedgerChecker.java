@@ -88,7 +88,7 @@ final class LedgerChecker {
             entries.stream().map(entry -> Duration.between(entry.createdAt(), end.apply(entry)))));
   }
 
-  /** Every write of the workload changes rows, so one that succeeded is never {@code no_op}. */
+  /** Every write of the workload makes a snapshot, so one that succeeded is never {@code no_op}. */
   private static boolean agrees(Entry entry, Write write, Answer answer) {
     Outcome implied = answer.state() == State.SUCCEEDED ? Outcome.COMMITTED : Outcome.ABORTED;
     return entry.outcome() == implied

@@ -8,9 +8,12 @@ import java.util.function.UnaryOperator;
 record OwnRows(String tables, Write.Way way) implements WriteKind {
   @Override
   public Write next(int id, Random random, UnaryOperator<String> shared) {
-    String table = shared.apply(tables);
+    return into(shared.apply(tables), id, way);
+  }
+
+  static Write into(String table, int id, Write.Way way) {
     int slot = SLOTS + id;
     String sql = "INSERT INTO %s VALUES (%s, 1, '%s')".formatted(table, slot, id);
-    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way);
+    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way, false);
   }
 }

@@ -74,14 +74,17 @@ final class RowChecker {
     String detail =
         "%s on %s landed %s time(s), and its client was told: %s"
             .formatted(write.key(), write.table(), times, told(verdict));
+    long inSlot = rows.stream().filter(row -> row.slot() == write.effects().get(0).slot()).count();
     if (times > 1) {
       found.add(Finding.Kind.DOUBLED_WRITE.found(detail));
+    } else if (write.onlyIfFree() && times == 1 && inSlot > 1) {
+      found.add(Finding.Kind.DOUBLED_ROW.found(detail + ". Its slot has " + inSlot + " rows"));
     } else if (landings.getMin() != times) {
       found.add(Finding.Kind.TORN_WRITE.found(detail));
     } else if (verdict == null) {
       found.add(Finding.Kind.UNANSWERED.found(detail));
     } else if (verdict.state() == State.SUCCEEDED) {
-      if (times == 0) {
+      if (times == 0 && !(write.onlyIfFree() && inSlot > 0)) {
         found.add(Finding.Kind.LOST_WRITE.found(detail));
       }
     } else if (times == 1) {

@@ -20,7 +20,10 @@ record Workload(List<String> sharedTables, List<Write> writes) {
           new Counters(),
           new Transfers(),
           new Transfers(),
-          new Creations());
+          new Creations(),
+          new Overwrites(),
+          new ContestedRows(),
+          new OwnRows("accounts", Write.Way.ENGINE));
 
   /** Writes move on to fresh tables this often, because each snapshot slows a table down. */
   private static final int WRITES_PER_GENERATION = 350;
@@ -31,7 +34,8 @@ record Workload(List<String> sharedTables, List<Write> writes) {
     int tablesPerKind = Math.min(3, 1 + operations / 100);
     Set<String> shared = new TreeSet<>();
     List<Write> writes = new ArrayList<>();
-    for (int id = 0; id < operations; id++) {
+    while (writes.size() < operations) {
+      int id = writes.size();
       int generation = id / WRITES_PER_GENERATION;
       UnaryOperator<String> pick =
           name -> {
@@ -39,7 +43,11 @@ record Workload(List<String> sharedTables, List<Write> writes) {
             shared.add(table);
             return table;
           };
-      writes.add(KINDS.get(random.nextInt(KINDS.size())).next(id, random, pick));
+      WriteKind kind = KINDS.get(random.nextInt(KINDS.size()));
+      writes.add(kind.next(id, random, pick));
+      if (writes.size() < operations) {
+        kind.rival(writes.get(id), id + 1).ifPresent(writes::add);
+      }
     }
     return new Workload(List.copyOf(shared), List.copyOf(writes));
   }

@@ -7,8 +7,16 @@ import java.util.List;
  * id to the marks of each row that it touches, so the tables tell how often each write landed.
  *
  * @param doomed whether its SQL is meant to fail
+ * @param onlyIfFree whether it adds its row only if no other write has added one for that slot
  */
-record Write(int id, String table, String sql, List<Effect> effects, boolean doomed, Way way) {
+record Write(
+    int id,
+    String table,
+    String sql,
+    List<Effect> effects,
+    boolean doomed,
+    Way way,
+    boolean onlyIfFree) {
 
   /** How Junction is asked for it. Plain Spark runs the SQL, which has the same effect. */
   enum Way {
@@ -16,11 +24,13 @@ record Write(int id, String table, String sql, List<Effect> effects, boolean doo
     /** An upload of its one row. */
     LOAD,
     /** Its one row is inserted and deleted first, and the write is the undo of that DELETE. */
-    UNDO
+    UNDO,
+    /** Another engine appends its one row through the face. */
+    ENGINE
   }
 
   Write(int id, String table, String sql, List<Effect> effects, boolean doomed) {
-    this(id, table, sql, effects, doomed, Way.SQL);
+    this(id, table, sql, effects, doomed, Way.SQL, false);
   }
 
   /** One landing adds the amount to that slot's total, and leaves one mark there. */

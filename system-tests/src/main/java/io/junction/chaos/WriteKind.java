@@ -1,5 +1,6 @@
 package io.junction.chaos;
 
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 
@@ -14,4 +15,9 @@ interface WriteKind {
    * @param shared picks one of the tables, made beforehand, that writes of this name share
    */
   Write next(int id, Random random, UnaryOperator<String> shared);
+
+  /** A write that is sent right after one of this kind, to race it. */
+  default Optional<Write> rival(Write first, int id) {
+    return Optional.empty();
+  }
 }

@@ -26,7 +26,7 @@ class ChaosIT {
         run(
             lab,
             new JunctionTarget(lab),
-            new ChaosRun.Settings(1, 40, 4, faults, LIMIT),
+            new ChaosRun.Settings(11, 40, 4, faults, LIMIT),
             "junction");
 
     assertThat(report.violations()).as(report.text()).isEmpty();

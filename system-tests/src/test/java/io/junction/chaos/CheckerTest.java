@@ -50,6 +50,34 @@ class CheckerTest {
         .containsExactly("doubled_write");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      textBlock =
+          """
+          9|1|1      ;
+          9|1|2      ;
+          9|1|1,9|1|2; doubled_row
+          0|0|       ; lost_write
+          """)
+  void ofTwoWritesThatAddARowIfItIsMissingExactlyOneDoes(String rows, String expected) {
+    List<Write> rivals =
+        Stream.of(1, 2)
+            .map(
+                id ->
+                    new Write(
+                        id, "t", "", List.of(new Write.Effect(9, 1)), false, Write.Way.SQL, true))
+            .toList();
+
+    assertThat(
+            RowChecker.check(
+                rivals,
+                rivals.stream().map(Answer::success).toList(),
+                table -> Stream.of(rows.split(",", -1)).map(TableRow::parse).toList()))
+        .map(Finding::kind)
+        .isEqualTo(expected == null ? List.of() : List.of(expected, expected));
+  }
+
   @Test
   void aDoomedWriteMayFail() {
     assertThat(rows(new Write(7, "t", "", EFFECTS, true), List.of(answer(State.FAILED, ID))))

@@ -1,0 +1,101 @@
+package io.junction.chaos;
+
+import io.junction.lab.EngineFiles;
+import io.junction.lab.Lake;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.rest.RESTCatalog;
+
+/**
+ * Appends rows through the workers' faces with Iceberg's own client. After an error it believes the
+ * next load: if its commit is not there, it deletes that commit's file and writes the row again.
+ */
+final class OtherEngine {
+  private static final String WRITE_ID = "chaos.write";
+  private static final Duration PAUSE = Duration.ofMillis(300);
+
+  /** About as long as a small statement runs, so that the append can fall anywhere in one. */
+  private static final Duration MAX_DELAY = Duration.ofMillis(1500);
+
+  private final List<RESTCatalog> faces;
+
+  OtherEngine(Lake lake) {
+    String token = lake.token("engine", "editor");
+    faces =
+        lake.lab().workers().stream().map(worker -> lake.catalog(worker.face(), token)).toList();
+  }
+
+  /** False if the row is not known to be there by the deadline. */
+  boolean append(Write write, History history, Instant deadline) throws InterruptedException {
+    Thread.sleep(ThreadLocalRandom.current().nextLong(MAX_DELAY.toMillis()));
+    DataFile inDoubt = null;
+    for (int turn = write.id(); Instant.now().isBefore(deadline); turn++) {
+      DataFile file = null;
+      try {
+        Table table =
+            faces.get(turn % faces.size()).loadTable(TableIdentifier.of("default", write.table()));
+        if (!isDone(write, table)) {
+          if (inDoubt != null) {
+            table.io().deleteFile(inDoubt.location());
+            inDoubt = null;
+          }
+          Write.Effect row = write.effects().get(0);
+          file = EngineFiles.ofRow(table, row.slot(), row.amount(), String.valueOf(write.id()));
+          commit(write, table, file);
+        }
+        history.told(Answer.success(write));
+        return true;
+      } catch (RuntimeException e) {
+        if (file != null && e instanceof CommitStateUnknownException) {
+          inDoubt = file;
+        }
+        history.resending(write, e.toString());
+        Thread.sleep(PAUSE.toMillis());
+      }
+    }
+    return false;
+  }
+
+  private static void commit(Write write, Table table, DataFile file) {
+    AppendFiles append =
+        table.newAppend().appendFile(file).set(WRITE_ID, String.valueOf(write.id()));
+    if (write.onlyIfFree()) {
+      long read = table.currentSnapshot().snapshotId();
+      append.validateWith(ancestors -> ancestors.iterator().next().snapshotId() == read);
+    }
+    append.commit();
+  }
+
+  private static boolean isDone(Write write, Table table) {
+    return write.onlyIfFree()
+        ? hasSlot(table, write.effects().get(0).slot())
+        : StreamSupport.stream(table.snapshots().spliterator(), false)
+            .map(Snapshot::summary)
+            .anyMatch(summary -> Objects.equals(summary.get(WRITE_ID), String.valueOf(write.id())));
+  }
+
+  /** Each such row has a file to itself, so the files' bounds tell. */
+  private static boolean hasSlot(Table table, int slot) {
+    try (CloseableIterable<FileScanTask> files =
+        table.newScan().filter(Expressions.equal("slot", slot)).planFiles()) {
+      return files.iterator().hasNext();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
