@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Functions;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.List;
@@ -30,20 +31,6 @@ final class Names {
           "parquet",
           "text",
           "xml");
-
-  /** They call Java methods, or take a file, URL or class name among their arguments or options. */
-  private static final Set<String> REACHING_OUT =
-      Set.of(
-          "reflect",
-          "try_reflect",
-          "java_method",
-          "from_avro",
-          "to_avro",
-          "schema_of_avro",
-          "from_protobuf",
-          "to_protobuf",
-          "from_xml",
-          "schema_of_xml");
 
   /** They make rows from their arguments alone. */
   private static final Set<String> TABLE_FUNCTIONS =
@@ -86,16 +73,17 @@ final class Names {
 
   static void checkCall(List<String> function) {
     String last = function.get(function.size() - 1);
-    if (REACHING_OUT.contains(lower(last))) {
+    if (Functions.reachesOut(function)) {
       throw Refusals.notAllowed(
-          "The function " + lower(last), "It can reach code or files outside the query.");
+          "The function " + lower(last),
+          "It can reach code or files outside the query. SHOW FUNCTIONS lists those that run.");
     }
   }
 
   /** The catalog that a function is taken from, if its name says so. */
   static Optional<Name> catalogOf(List<String> function) {
     int parts = function.size();
-    if (parts > 3 || (parts > 1 && !function.get(parts - 2).equalsIgnoreCase("system"))) {
+    if (!Functions.hasKnownHome(function)) {
       throw Refusals.notAllowed(
           "The function " + Refusals.quote(new Name(function)),
           "Use a built-in function, or one of Iceberg's such as system.bucket.");

@@ -1,8 +1,10 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.SettingAdvice;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.antlr.v4.runtime.Token;
 import org.apache.spark.sql.AnalysisException;
@@ -33,8 +35,15 @@ final class ParseErrors {
     if (condition.equals("PARSE_SYNTAX_ERROR") && isMarker(tokens, line, offset)) {
       return Refusals.misplacedMarker();
     }
+    Optional<SqlRefusal> command =
+        Optional.ofNullable(error.getMessageParameters().get("operation"))
+            .filter(keywords -> NOT_RUN.contains(condition))
+            .flatMap(Alternatives::refusal);
+    if (command.isPresent()) {
+      return command.get();
+    }
     String where = " at line " + line + ", column " + (offset + 1) + ": ";
-    String detail = Refusals.quote(error.message());
+    String detail = Refusals.quote(SettingAdvice.removedFrom(error.message()));
     if (UNSUPPORTED.equals(error.getSqlState()) || NOT_RUN.contains(condition)) {
       return new SqlRefusal(SqlRefusal.Reason.VERB_NOT_ALLOWED, "Unsupported SQL" + where + detail);
     }

@@ -45,7 +45,7 @@ final class PlanParser {
           Markers markers = Markers.of(tree);
           LogicalPlan plan = new BoundedAstBuilder(budget).visitCompoundOrSingleStatement(tree);
           if (plan == null) {
-            throw Refusals.notAllowed("This kind of statement", StatementReader.WHAT_RUNS);
+            throw Refusals.notAllowed("This kind of statement", Alternatives.UNKNOWN);
           }
           return new Parsed(sql, plan, markers);
         });

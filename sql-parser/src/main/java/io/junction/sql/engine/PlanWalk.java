@@ -129,10 +129,12 @@ final class PlanWalk {
       throw Refusals.notAllowed("An INSERT into several tables", "Send one INSERT for each.");
     }
     if (isCommand(plan.getClass())) {
-      throw Refusals.notAllowed(StatementReader.kind(plan), StatementReader.WHAT_RUNS);
+      throw Alternatives.refusal(plan);
     }
     if (plan instanceof ScriptTransformation) {
-      throw Refusals.notAllowed("TRANSFORM … USING", "It runs a program on the engine.");
+      throw Refusals.notAllowed(
+          "TRANSFORM … USING",
+          "It runs a program on the engine. Use the functions that SHOW FUNCTIONS lists.");
     }
     if (plan instanceof UnresolvedEventTimeWatermark) {
       throw streaming();

@@ -19,11 +19,6 @@ import org.apache.spark.sql.execution.command.ExplainCommand;
 
 /** Reads a parsed plan. A command that is not entered in {@link #COMMANDS} is refused. */
 final class StatementReader {
-  static final String WHAT_RUNS =
-      "Junction runs queries, INSERT, UPDATE, DELETE, MERGE, TRUNCATE, ALTER TABLE, CREATE and DROP"
-          + " of tables, views and schemas, SHOW, DESCRIBE and EXPLAIN. The SQL reference lists"
-          + " their forms.";
-
   static final Commands COMMANDS = new Commands();
 
   static {
@@ -116,24 +111,5 @@ final class StatementReader {
       return Optional.empty();
     }
     throw Refusals.notATable("The target " + plan.nodeName());
-  }
-
-  /** A command as a message names it: {@code AddJarsCommand} is "The command ADD JARS". */
-  static String kind(LogicalPlan command) {
-    StringBuilder words = new StringBuilder("The command");
-    String name =
-        command.nodeName().replace("Unresolved", "").replace("Command", "").replace("$", "");
-    name.chars()
-        .forEach(
-            c ->
-                words
-                    .append(Character.isUpperCase(c) ? " " : "")
-                    .appendCodePoint(Character.toUpperCase(c)));
-    return switch (name) {
-      case "SetCatalogAndNamespace", "SetNamespace", "SetCatalog" -> "USE or SET CATALOG";
-      case "CreateView", "CreateTempViewUsing" -> "A temporary view";
-      case "ReplaceTable", "ReplaceTableAsSelect" -> "CREATE OR REPLACE TABLE or REPLACE TABLE";
-      default -> words.toString();
-    };
   }
 }
