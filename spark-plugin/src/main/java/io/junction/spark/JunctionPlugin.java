@@ -1,7 +1,10 @@
 package io.junction.spark;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.github.luben.zstd.util.Native;
+import io.junction.spark.scheduling.Preemption;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -33,7 +36,10 @@ public final class JunctionPlugin implements SparkPlugin {
   static String extensions(String configured) {
     // Spark only warns of an extension that it cannot find. Naming the classes stops the start.
     List<String> required =
-        List.of(IcebergSparkSessionExtensions.class.getName(), JunctionExtensions.class.getName());
+        List.of(
+            IcebergSparkSessionExtensions.class.getName(),
+            JunctionExtensions.class.getName(),
+            StrictExplain.class.getName());
     Stream<String> others =
         Stream.of(configured.split(",", -1))
             .map(String::strip)
@@ -42,9 +48,16 @@ public final class JunctionPlugin implements SparkPlugin {
   }
 
   private static final class Driver implements DriverPlugin {
+    private @Nullable SparkContext spark;
+    private @Nullable Preemption preemption;
+
     /** Spark calls this before it makes its scheduler and its first session, which read these. */
     @Override
     public Map<String, String> init(SparkContext spark, PluginContext context) {
+      this.spark = spark;
+      // Parquet's codec unpacks its library at first use. If the disk is full by then, the JVM
+      // never tries again, and no write works until Spark restarts.
+      Native.load();
       SparkConf conf = context.conf();
       conf.set(EXTENSIONS, extensions(conf.get(EXTENSIONS, "")));
       conf.set("spark.scheduler.mode", "FAIR");
@@ -53,6 +66,19 @@ public final class JunctionPlugin implements SparkPlugin {
       spark.addSparkListener(
           new StrayJobs(job -> spark.cancelJob(job, "because its statement has ended")));
       return Map.of();
+    }
+
+    /** Spark's only call to a plugin after its scheduler has started. */
+    @Override
+    public void registerMetrics(String appId, PluginContext context) {
+      preemption = Preemption.start(requireNonNull(spark));
+    }
+
+    @Override
+    public void shutdown() {
+      if (preemption != null) {
+        preemption.close();
+      }
     }
   }
 }

@@ -4,6 +4,7 @@ import io.junction.activities.gate.Scope;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Secret;
+import io.junction.spark.scheduling.WorkspacePools;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +47,7 @@ public final class Sessions {
     Home home = Home.of(scope, credential);
     Map<String, String> all = new HashMap<>(settings.of(home, scope.catalogs(), credential));
     all.putAll(SessionSettings.of(scope));
+    all.putAll(WorkspacePools.settings(scope.subject().workspace().id()));
     all.putAll(more);
     Optional<SparkSession> ready = takePrimed(credential, all);
     SparkSession session =
