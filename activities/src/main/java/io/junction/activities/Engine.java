@@ -3,11 +3,13 @@ package io.junction.activities;
 import io.junction.activities.bridge.SessionSettings;
 import io.junction.activities.bridge.Sessions;
 import io.junction.activities.bridge.SparkBridge;
+import io.junction.activities.crash.CrashGuard;
 import io.junction.activities.gate.Admissions;
 import io.junction.activities.gate.Gate;
 import io.junction.activities.gate.Limits;
 import io.junction.activities.gate.Reversals;
 import io.junction.catalog.Lake;
+import io.junction.ledger.crash.SparkLosses;
 import io.junction.sql.SqlParser;
 
 /** What runs an admitted statement, and what decides whether it may. */
@@ -19,6 +21,7 @@ public record Engine(
     Limits limits,
     SparkBridge spark,
     Sessions sessions,
+    CrashGuard crashes,
     Prefetch prefetch) {
   public static Engine of(
       Lake lake,
@@ -38,6 +41,7 @@ public record Engine(
         limits,
         spark,
         new Sessions(spark, new SessionSettings(faceUrl, lake.storage())),
+        new CrashGuard(new SparkLosses(lake.store().db()), spark),
         prefetch);
   }
 }

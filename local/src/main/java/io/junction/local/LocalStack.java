@@ -108,6 +108,11 @@ public final class LocalStack implements AutoCloseable {
     return spark;
   }
 
+  /** Settings for Spark's later starts, each as {@code spark.NAME=value}, over the usual ones. */
+  public void configureSpark(String... settings) {
+    sparkServer.configure(List.of(settings));
+  }
+
   public List<LocalWorker> workers() {
     return List.copyOf(workers);
   }

@@ -34,6 +34,9 @@ final class SparkServer implements Server {
       # Spark never closes a session's catalog, and Iceberg warns of each one that is collected.
       logger.unclosed.name = org.apache.iceberg.io.ResolvingFileIO
       logger.unclosed.level = error
+      # It warns of each workspace's first job, whose pool it then makes.
+      logger.pools.name = org.apache.spark.scheduler.FairSchedulableBuilder
+      logger.pools.level = error
       appender.console.type = Console
       appender.console.name = console
       appender.console.layout.type = PatternLayout
@@ -43,6 +46,7 @@ final class SparkServer implements Server {
   private final DataDirectory directory;
   private final int port;
   private final String token;
+  private volatile List<String> overrides = List.of();
 
   SparkServer(DataDirectory directory, int port, String token) {
     this.directory = directory;
@@ -53,6 +57,10 @@ final class SparkServer implements Server {
   /** Given a token, Spark's client insists on TLS for every host but one spelled localhost. */
   String url() {
     return "sc://localhost:%d/;token=%s".formatted(port, token);
+  }
+
+  void configure(List<String> settings) {
+    overrides = List.copyOf(settings);
   }
 
   @Override
@@ -77,6 +85,7 @@ final class SparkServer implements Server {
                 "-Duser.timezone=UTC"));
     OPENED_PACKAGES.forEach(name -> flags.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     settings().forEach(setting -> flags.add("-Dspark." + setting));
+    overrides.forEach(setting -> flags.add("-D" + setting));
 
     ProcessBuilder command =
         Programs.java(

@@ -12,6 +12,7 @@ import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.connect.proto.*;
@@ -57,15 +58,15 @@ public final class SparkBridge implements AutoCloseable {
 
   /** Fails with {@link ErrorCode#ENGINE_UNAVAILABLE} unless Spark answers. Returns its version. */
   public String ping() {
-    AnalyzePlanRequest request =
+    AnalyzePlanRequest.Builder request =
         AnalyzePlanRequest.newBuilder()
-            .setSessionId(probeSession.toString())
             .setUserContext(USER)
-            .setSparkVersion(AnalyzePlanRequest.SparkVersion.getDefaultInstance())
-            .build();
-    String answer = call(stub -> stub.analyzePlan(request)).getSparkVersion().getVersion();
-    ConfigRequest settings = InstalledPlugin.request(probeSession).build();
-    plugin = InstalledPlugin.of(call(stub -> stub.config(settings)));
+            .setSparkVersion(AnalyzePlanRequest.SparkVersion.getDefaultInstance());
+    String answer =
+        probe((stub, session) -> stub.analyzePlan(request.setSessionId(session.toString()).build()))
+            .getSparkVersion()
+            .getVersion();
+    plugin = installed();
     version = answer;
     return answer;
   }
@@ -73,6 +74,32 @@ public final class SparkBridge implements AutoCloseable {
   /** What an operator has to install on the server, as of the last {@link #ping}. */
   public Optional<String> pluginProblem() {
     return Optional.ofNullable(plugin).flatMap(InstalledPlugin::problem);
+  }
+
+  /** The id of the server's present run. Fails as {@link #ping} does. */
+  public String currentStart() {
+    return installed().start();
+  }
+
+  private InstalledPlugin installed() {
+    return InstalledPlugin.of(
+        probe((stub, session) -> stub.config(InstalledPlugin.request(session).build())));
+  }
+
+  /** Asks in the session that is kept for questions, or in a new one if that has expired. */
+  private <T> T probe(BiFunction<SparkConnectServiceBlockingStub, UUID, T> question) {
+    return call(
+        stub -> {
+          try {
+            return question.apply(stub, probeSession);
+          } catch (StatusRuntimeException e) {
+            if (!SparkFailures.isUnknownSession(e)) {
+              throw e;
+            }
+            probeSession = UUID.randomUUID();
+            return question.apply(stub, probeSession);
+          }
+        });
   }
 
   /** Why this server cannot be used, if it cannot. Asks it only after it has been away. */
@@ -143,7 +170,6 @@ public final class SparkBridge implements AutoCloseable {
     } catch (StatusRuntimeException e) {
       version = null;
       plugin = null;
-      probeSession = UUID.randomUUID();
       // The channel's own backoff grows to minutes.
       channel.resetConnectBackoff();
       LOG.debug("Spark did not answer", e);

@@ -7,6 +7,7 @@ import io.junction.contract.Text;
 import io.junction.contract.Waiting;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.index.Dataset;
+import io.junction.sql.facts.SettingAdvice;
 import io.junction.workflows.write.EngineReport;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -61,9 +62,7 @@ public final class SparkFailures {
     Map<String, String> info = errorInfo(failure);
     String errorClass = info.getOrDefault("errorClass", "");
     String errorId = info.get("errorId");
-    if (errorId == null
-        || errorClass.startsWith("INVALID_HANDLE")
-        || errorClass.equals("OPERATION_CANCELED")) {
+    if (errorId == null || isUnknownSession(failure) || errorClass.equals("OPERATION_CANCELED")) {
       return lost(failure);
     }
     List<FetchErrorDetailsResponse.Error> causes;
@@ -83,6 +82,11 @@ public final class SparkFailures {
         return interrupted(
             Waiting.Reason.CATALOG, "Spark's call to the catalog failed: " + cause.getMessage());
       }
+    }
+    Optional<StatementError> storage = StorageFaults.among(causes);
+    if (storage.isPresent()) {
+      LOG.warn("Spark's storage failed: {}", causes.get(causes.size() - 1).getMessage());
+      return new EngineReport.Rejected(storage.get());
     }
     // Causes come outermost first, and the innermost with a SQLSTATE is the most exact.
     Optional<FetchErrorDetailsResponse.Error> stated =
@@ -113,11 +117,15 @@ public final class SparkFailures {
         error.retryable());
   }
 
+  static boolean isUnknownSession(StatusRuntimeException failure) {
+    return errorInfo(failure).getOrDefault("errorClass", "").startsWith("INVALID_HANDLE");
+  }
+
   static EngineReport interrupted(Waiting.Reason reason, String why) {
     return new EngineReport.Interrupted(Waiting.of(reason, why));
   }
 
-  private static EngineReport lost(StatusRuntimeException failure) {
+  static EngineReport lost(StatusRuntimeException failure) {
     if (failure.getStatus().getCode() != Status.Code.CANCELLED) {
       LOG.warn("A statement's call to Spark broke off: {}", failure.getMessage());
     }
@@ -137,7 +145,11 @@ public final class SparkFailures {
   }
 
   private static boolean hasState(FetchErrorDetailsResponse.Error cause) {
-    String state = cause.getSparkThrowable().getSqlState();
+    return isStatementsOwn(cause.getSparkThrowable().getSqlState());
+  }
+
+  /** Whether a SQLSTATE says what is wrong with the statement, and not with the system. */
+  static boolean isStatementsOwn(String state) {
     return !state.isEmpty()
         && !state.startsWith("XX")
         && !state.startsWith("HY")
@@ -148,17 +160,19 @@ public final class SparkFailures {
     return cause.getErrorTypeHierarchyCount() == 0 ? "" : cause.getErrorTypeHierarchy(0);
   }
 
-  /** The message without the plan that an analysis error appends, and without stack frames. */
+  /** The message without an analysis error's plan, stack frames, or advice on Spark's settings. */
   private static String plain(FetchErrorDetailsResponse.Error cause) {
     String message =
         Text.shorten(cause.getMessage().isBlank() ? typeOf(cause) : cause.getMessage(), 20_000);
     boolean analysis =
         cause.getErrorTypeHierarchyList().contains("org.apache.spark.sql.AnalysisException");
     int end = message.indexOf(analysis ? ";\n" : "\n\tat ");
-    return (end < 0 ? message : message.substring(0, end)).strip();
+    String text = (end < 0 ? message : message.substring(0, end)).strip();
+    boolean usersOwn = cause.getSparkThrowable().getErrorClass().equals("USER_RAISED_EXCEPTION");
+    return usersOwn ? text : SettingAdvice.removedFrom(text);
   }
 
-  private static Map<String, String> errorInfo(StatusRuntimeException failure) {
+  static Map<String, String> errorInfo(StatusRuntimeException failure) {
     org.sparkproject.com.google.rpc.Status status = StatusProto.fromThrowable(failure);
     try {
       for (Any detail : status == null ? List.<Any>of() : status.getDetailsList()) {

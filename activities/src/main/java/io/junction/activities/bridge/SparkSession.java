@@ -6,6 +6,7 @@ import io.junction.contract.Waiting;
 import io.junction.workflows.write.EngineReport;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -16,6 +17,7 @@ import org.apache.spark.connect.proto.AnalyzePlanRequest;
 import org.apache.spark.connect.proto.ConfigRequest;
 import org.apache.spark.connect.proto.KeyValue;
 import org.apache.spark.connect.proto.Plan;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.io.grpc.Context;
@@ -25,6 +27,9 @@ import org.sparkproject.io.grpc.StatusRuntimeException;
 public final class SparkSession {
   private static final Logger LOG = LoggerFactory.getLogger(SparkSession.class);
 
+  /** Spark closes a session that gets no call for an hour, even while a statement runs in it. */
+  private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
+
   private final SparkBridge bridge;
   private final UUID id;
 
@@ -32,15 +37,21 @@ public final class SparkSession {
   private final String serverSideId;
 
   private final InstalledPlugin plugin;
+  private volatile @Nullable String stop;
+  private long lastKeepAlive;
 
   /** Asks in the session itself, since the server may have been replaced at any time before. */
   SparkSession(SparkBridge bridge, UUID id, String serverSideId) {
     this.bridge = bridge;
     this.id = id;
     this.serverSideId = serverSideId;
+    this.plugin = askForPlugin();
+  }
+
+  private InstalledPlugin askForPlugin() {
     ConfigRequest request =
         InstalledPlugin.request(id).setClientObservedServerSideSessionId(serverSideId).build();
-    this.plugin = InstalledPlugin.of(bridge.briefly().config(request));
+    return InstalledPlugin.of(bridge.briefly().config(request));
   }
 
   /** Makes a session now, for a statement that found none made ahead. */
@@ -64,6 +75,11 @@ public final class SparkSession {
 
   public UUID id() {
     return id;
+  }
+
+  /** The id of the stop that cut this session's statement short, if one did. */
+  public Optional<String> stop() {
+    return Optional.ofNullable(stop);
   }
 
   InstalledPlugin plugin() {
@@ -163,7 +179,8 @@ public final class SparkSession {
     try (Context.CancellableContext call = Context.ROOT.withCancellation()) {
       Future<EngineReport> report =
           bridge.threads().submit(() -> execute(call, request, responses));
-      return Watch.result(report, goOn)
+      lastKeepAlive = System.nanoTime();
+      return Watch.result(report, () -> keptAlive(goOn))
           .orElseGet(
               () -> SparkFailures.interrupted(Waiting.Reason.RETRY, "The attempt was stopped."));
     } catch (InterruptedException e) {
@@ -172,6 +189,15 @@ public final class SparkSession {
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException own ? own : new IllegalStateException(e);
     }
+  }
+
+  /** Any call will do. It is made on another thread, since this one heartbeats. */
+  private boolean keptAlive(BooleanSupplier goOn) {
+    if (System.nanoTime() - lastKeepAlive >= KEEP_ALIVE.toNanos()) {
+      lastKeepAlive = System.nanoTime();
+      var unused = bridge.threads().submit(this::askForPlugin);
+    }
+    return goOn.getAsBoolean();
   }
 
   private EngineReport execute(
@@ -186,7 +212,10 @@ public final class SparkSession {
                 Duration.ofNanos(System.nanoTime() - start).toMillis());
           });
     } catch (StatusRuntimeException e) {
-      return SparkFailures.report(e, this::details, this::survives);
+      stop = Stops.of(e, plugin.start(), this::survives).orElse(null);
+      return stop != null
+          ? SparkFailures.lost(e)
+          : SparkFailures.report(e, this::details, this::survives);
     }
   }
 

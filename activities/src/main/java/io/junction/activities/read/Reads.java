@@ -6,6 +6,7 @@ import io.junction.activities.Engine;
 import io.junction.activities.bridge.RowSink;
 import io.junction.activities.bridge.Sessions;
 import io.junction.activities.bridge.SparkFailures;
+import io.junction.activities.crash.CrashGuard;
 import io.junction.activities.gate.Limits;
 import io.junction.activities.gate.Scope;
 import io.junction.catalog.Lake;
@@ -193,18 +194,19 @@ public final class Reads {
       RowSink sink) {
     long deadline = System.nanoTime() + Duration.ofSeconds(request.timeoutSeconds()).toNanos();
     BooleanSupplier inTime = () -> deadline - System.nanoTime() > 0;
+    BooleanSupplier goOn = () -> inTime.getAsBoolean() && queries.heartbeat(id);
+    Optional<CrashGuard.Pass> admitted =
+        engine.crashes().admitQuery(scope.subject(), request, goOn);
+    if (admitted.isEmpty()) {
+      return Optional.of(StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, CrashGuard.WAITING));
+    }
     engine.prefetch().forQuery(id, scope);
     EngineReport report;
-    try (Sessions.Lease lease = engine.sessions().open(scope, credential, Map.of())) {
-      report =
-          lease
-              .session()
-              .query(
-                  scope.sql(),
-                  request.parameters(),
-                  mostRows,
-                  LogicalNames.before(sink, scope),
-                  () -> inTime.getAsBoolean() && queries.heartbeat(id));
+    try (CrashGuard.Pass pass = admitted.get();
+        Sessions.Lease lease = engine.sessions().open(scope, credential, Map.of())) {
+      RowSink shown = AllowedFunctions.before(LogicalNames.before(sink, scope), scope);
+      report = lease.session().query(scope.sql(), request.parameters(), mostRows, shown, goOn);
+      pass.ended(lease.session(), report);
     }
     lake.auditor().conclude(id, report instanceof EngineReport.Succeeded);
     if (report instanceof EngineReport.Rejected rejected) {

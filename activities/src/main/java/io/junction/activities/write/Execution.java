@@ -7,6 +7,7 @@ import io.junction.activities.Engine;
 import io.junction.activities.bridge.Sessions;
 import io.junction.activities.bridge.SparkFailures;
 import io.junction.activities.bridge.SparkSession;
+import io.junction.activities.crash.CrashGuard;
 import io.junction.activities.gate.Scope;
 import io.junction.activities.load.Loads;
 import io.junction.catalog.Lake;
@@ -25,6 +26,7 @@ import io.junction.workflows.write.Action;
 import io.junction.workflows.write.Claim;
 import io.junction.workflows.write.EngineReport;
 import io.junction.workflows.write.Plan;
+import io.temporal.client.ActivityCompletionException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -83,6 +85,11 @@ final class Execution {
         case UNAVAILABLE -> deferred(claim, Waiting.Reason.CATALOG, e.detail());
         default -> new EngineReport.Rejected(StatementError.of(e.code(), e.detail()));
       };
+    } catch (ActivityCompletionException stopped) {
+      throw stopped;
+    } catch (RuntimeException | StackOverflowError e) {
+      LOG.error("Attempt {} of operation {} failed", claim.attempt(), claim.operationId(), e);
+      return Verdicts.unexpected(claim, store.attempts().countFault(claim));
     }
   }
 
@@ -121,8 +128,22 @@ final class Execution {
       // Wait for the catalog here, and not by failing one attempt after another.
       lake.upstream().ping();
     }
-    engine.prefetch().forAttempt(claim, scope);
+    Optional<CrashGuard.Pass> admitted = engine.crashes().admit(op.id(), scope.subject());
+    if (admitted.isEmpty()) {
+      return deferred(claim, Waiting.Reason.CAPACITY, CrashGuard.WAITING);
+    }
+    try (CrashGuard.Pass pass = admitted.get()) {
+      return inSession(claim, request, scope, pass, goOn);
+    }
+  }
 
+  private EngineReport inSession(
+      Claim claim,
+      StatementRequest request,
+      Scope scope,
+      CrashGuard.Pass pass,
+      BooleanSupplier goOn) {
+    engine.prefetch().forAttempt(claim, scope);
     boolean load = request.task() instanceof Task.Load;
     Map<String, String> settings = load ? Loads.SESSION_SETTINGS : Map.of();
     Secret credential = engine.sessions().credential(scope, Secret.Kind.ATTEMPT);
@@ -133,10 +154,11 @@ final class Execution {
       }
       store.lineage().record(claim, scope.sources());
       Optional<EngineReport> unsent =
-          load ? Loads.send(store.uploads(), op.id(), session, goOn) : Optional.empty();
+          load ? Loads.send(store.uploads(), claim.operationId(), session, goOn) : Optional.empty();
       EngineReport report =
           unsent.orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
-      lake.auditor().conclude(op.id(), report instanceof EngineReport.Succeeded);
+      pass.ended(session, report);
+      lake.auditor().conclude(claim.operationId(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected
           ? new EngineReport.Rejected(
               SparkFailures.inUserTerms(rejected.error(), scope, credential))

@@ -7,21 +7,29 @@ import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.TargetReads;
+import io.junction.workflows.write.Claim;
 import io.junction.workflows.write.EngineReport;
 import io.junction.workflows.write.Verdict;
 
 /** What follows for a write of which nothing has landed. */
 public final class Verdicts {
   /**
-   * A write that keeps losing Spark or the catalog may be the cause. Waiting for a service that is
-   * away uses no attempt, and conflicts are retried until the timeout.
+   * A write that keeps losing Spark, the catalog or its worker may be the cause. A conflict is no
+   * fault, nor is a stop of Spark, whose cause is found in another way.
    */
-  private static final int MOST_ATTEMPTS = 10;
+  private static final int MAX_FAULTS = 10;
+
+  /** An exception that nothing expects seldom passes by itself. */
+  private static final int MAX_UNEXPECTED = 3;
 
   private Verdicts() {}
 
-  /** The verdict on an attempt, once it is revoked and the operation is known to have no intent. */
-  static Verdict withoutLanding(Operation op, int attempt, EngineReport report) {
+  /**
+   * The verdict on an attempt, once it is revoked and the operation is known to have no intent.
+   *
+   * @param faults how many attempts have ended in a fault, if this one did
+   */
+  static Verdict withoutLanding(Operation op, int attempt, EngineReport report, int faults) {
     Proof proof = Proofs.nothingLanded(op);
     if (op.attempt() != attempt) {
       return new Verdict.Unsettled(
@@ -57,7 +65,7 @@ public final class Verdicts {
         report instanceof EngineReport.Interrupted interrupted
             ? interrupted.waiting()
             : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start.");
-    if (why.reason() != Waiting.Reason.RETRY && attempt >= MOST_ATTEMPTS) {
+    if (faults >= MAX_FAULTS) {
       return new Verdict.Aborted(
           attempt,
           StatementError.of(
@@ -66,6 +74,24 @@ public final class Verdicts {
           proof);
     }
     return new Verdict.Unsettled(why);
+  }
+
+  static boolean isFault(EngineReport report) {
+    return report instanceof EngineReport.Interrupted interrupted
+        && interrupted.waiting().reason() != Waiting.Reason.RETRY;
+  }
+
+  /** The report of an attempt that met an exception. */
+  static EngineReport unexpected(Claim claim, int faults) {
+    return faults < MAX_UNEXPECTED
+        ? new EngineReport.Interrupted(
+            Waiting.of(Waiting.Reason.RETRY, "The attempt failed. The worker's log has the cause."))
+        : new EngineReport.Rejected(
+            StatementError.of(
+                ErrorCode.INTERNAL,
+                "Junction failed, and nothing landed. Report statement id "
+                    + claim.operationId()
+                    + " to an operator."));
   }
 
   static EngineReport revoked() {

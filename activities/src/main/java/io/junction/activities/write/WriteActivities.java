@@ -123,12 +123,13 @@ public final class WriteActivities implements WriteSteps {
   public Verdict confirm(Claim claim, EngineReport report) {
     return translated(
         () -> {
+          int faults = Verdicts.isFault(report) ? store.attempts().countFault(claim) : 0;
           Verdict verdict =
               lake.settlement()
                   .confirm(
                       claim.operationId(),
                       claim.attempt(),
-                      op -> Verdicts.withoutLanding(op, claim.attempt(), report));
+                      op -> Verdicts.withoutLanding(op, claim.attempt(), report, faults));
           if (report instanceof EngineReport.Interrupted) {
             // The worker that ran the attempt may be gone, and Spark still at work.
             store

@@ -111,6 +111,27 @@ public final class Attempts {
                 .findOne());
   }
 
+  /**
+   * Notes that an attempt ended in a fault, once however often it is said. Returns how many have,
+   * less those under which Spark stopped.
+   */
+  public int countFault(Claim claim) {
+    return db.query(
+        h ->
+            h.select(
+                    """
+        UPDATE operations SET faulty_attempts = array_append(array_remove(faulty_attempts, ?), ?)
+        WHERE id = ? AND outcome = 'open'
+        RETURNING cardinality(faulty_attempts) - (SELECT count(*) FROM spark_losses WHERE statement_id = id)
+        """,
+                    claim.attempt(),
+                    claim.attempt(),
+                    claim.operationId())
+                .mapTo(Integer.class)
+                .findOne()
+                .orElse(0));
+  }
+
   /** Ends an attempt's right to commit. A newer attempt is left alone. */
   public void revoke(UUID id, int attempt) {
     db.run(

@@ -70,7 +70,10 @@ final class Steps {
     }
     return report.getFailure() == null
         ? report.get()
-        : interrupted("The worker that ran the attempt stopped, failed or ran out of time.");
+        : new EngineReport.Interrupted(
+            Waiting.of(
+                Waiting.Reason.ENGINE,
+                "The worker that ran the attempt stopped, failed or ran out of time."));
   }
 
   private static EngineReport interrupted(String why) {
