@@ -9,6 +9,7 @@ import io.junction.contract.StatementRequest;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.crash.SparkLosses;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.CatalogEntry;
@@ -164,6 +165,37 @@ class CompareAndSetTest {
     assertThat(open("k", acceptedAt)).isEqualTo(twin);
     assertThat(store.ledger().countOpen(ana.workspace().id())).isZero();
     assertThat(open("k")).isNotEqualTo(twin);
+  }
+
+  @Test
+  void aFaultCountsOnceAndAStopOfSparkNotAtAll() {
+    Claim first = running();
+    assertThat(store.attempts().countFault(first)).isEqualTo(1);
+    assertThat(store.attempts().countFault(first)).isEqualTo(1);
+
+    store.attempts().revoke(first.operationId(), first.attempt());
+    Claim second = store.attempts().claim(first.operationId());
+    new SparkLosses(store.db()).record(second.operationId(), ana, "stop", Duration.ZERO);
+
+    assertThat(second.attempt()).isEqualTo(2);
+    assertThat(store.attempts().countFault(second)).isEqualTo(1);
+  }
+
+  @Test
+  void oneSuspectIsOnTrialAtATime() {
+    SparkLosses losses = new SparkLosses(store.db());
+    UUID one = UUID.randomUUID();
+    UUID other = UUID.randomUUID();
+    Duration limit = Duration.ofHours(1);
+
+    assertThat(losses.beginTrial(one, limit)).isTrue();
+    losses.endTrial(other);
+    assertThat(losses.beginTrial(other, limit)).isFalse();
+
+    // A trial whose worker has died ends at its limit.
+    assertThat(losses.beginTrial(one, Duration.ZERO)).isTrue();
+    assertThat(losses.trialRuns()).isFalse();
+    assertThat(losses.beginTrial(other, limit)).isTrue();
   }
 
   private UUID open(String key) {
