@@ -65,6 +65,25 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- The system tests' random search runs here too, where a case takes far less time. -->
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${project.basedir}/../system-tests/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/junction/spark/**/*.java</include>
+                <include>io/junction/rows/*.java</include>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The tests run Spark in their own JVM. -->

@@ -1,0 +1,139 @@
+package io.junction.spark;
+
+import io.junction.spark.analysis.ViewColumns;
+import io.junction.spark.table.Alterations;
+import io.junction.spark.table.Definitions;
+import io.junction.spark.table.IcebergTable;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.spark.SparkCatalog;
+import org.apache.iceberg.spark.source.SparkTable;
+import org.apache.iceberg.spark.source.SparkView;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchViewException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.ViewAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableInfo;
+import org.apache.spark.sql.connector.catalog.View;
+import org.apache.spark.sql.connector.catalog.ViewInfo;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Iceberg's catalog for Spark, handing out {@link JunctionTable}s. It refuses a definition that
+ * Iceberg would accept and then ignore.
+ */
+public final class JunctionCatalog extends SparkCatalog {
+  @Override
+  public Table loadTable(Identifier name) throws NoSuchTableException {
+    return wrapped(super.loadTable(name));
+  }
+
+  @Override
+  public Table loadTable(Identifier name, String version) throws NoSuchTableException {
+    return wrapped(super.loadTable(name, version));
+  }
+
+  @Override
+  public Table loadTable(Identifier name, long timestampMicros) throws NoSuchTableException {
+    return wrapped(super.loadTable(name, timestampMicros));
+  }
+
+  @Override
+  public Table createTable(Identifier name, TableInfo info) throws TableAlreadyExistsException {
+    return wrapped(super.createTable(name, Definitions.table(info)));
+  }
+
+  @Override
+  public StagedTable stageCreate(Identifier name, TableInfo info)
+      throws TableAlreadyExistsException {
+    return new Staged(super.stageCreate(name, Definitions.table(info)));
+  }
+
+  @Override
+  public Table alterTable(Identifier name, TableChange... changes) throws NoSuchTableException {
+    Alterations alterations =
+        new Alterations(((SparkTable) super.loadTable(name)).table(), List.of(changes));
+    if (!alterations.takeAPartitionFieldsName()) {
+      return wrapped(super.alterTable(name, alterations.changes()));
+    }
+    alterations.commitRenamingPartitionFields();
+    return loadTable(name);
+  }
+
+  @Override
+  public View loadView(Identifier name) throws NoSuchViewException {
+    return ViewColumns.byName(name(), (SparkView) super.loadView(name));
+  }
+
+  @Override
+  public View createView(ViewInfo info)
+      throws ViewAlreadyExistsException, NoSuchNamespaceException {
+    Definitions.checkView(info.schema());
+    return super.createView(info);
+  }
+
+  @Override
+  public View replaceView(
+      Identifier name,
+      String sql,
+      String currentCatalog,
+      String[] currentNamespace,
+      StructType schema,
+      String[] queryColumnNames,
+      String[] columnAliases,
+      String[] columnComments,
+      Map<String, String> properties)
+      throws NoSuchNamespaceException, NoSuchViewException {
+    Definitions.checkView(schema);
+    return super.replaceView(
+        name,
+        sql,
+        currentCatalog,
+        currentNamespace,
+        schema,
+        queryColumnNames,
+        columnAliases,
+        columnComments,
+        properties);
+  }
+
+  @Override
+  public void createNamespace(String[] namespace, Map<String, String> properties)
+      throws NamespaceAlreadyExistsException {
+    super.createNamespace(namespace, Definitions.properties(properties));
+  }
+
+  private static Table wrapped(Table loaded) {
+    return loaded instanceof SparkTable table ? JunctionTable.of(table) : new ChangesTable(loaded);
+  }
+
+  /** The table of a CREATE TABLE AS SELECT, while its rows are written. */
+  private static final class Staged extends JunctionTable implements StagedTable {
+    private final StagedTable staged;
+
+    Staged(StagedTable staged) {
+      this(staged, new IcebergTable(((SparkTable) staged).table()));
+    }
+
+    private Staged(StagedTable staged, IcebergTable table) {
+      super(new SparkTable(table), table.schema(), null);
+      this.staged = staged;
+    }
+
+    @Override
+    public void commitStagedChanges() {
+      staged.commitStagedChanges();
+    }
+
+    @Override
+    public void abortStagedChanges() {
+      staged.abortStagedChanges();
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.junction.spark.table;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.BatchScan;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SparkDistributedDataScan;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.spark.SparkReadConf;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.spark.sql.SparkSession;
+
+/** An Iceberg table with corrected scans and file paths, and quicker appends. */
+public class IcebergTable extends BaseTable {
+  private static final long serialVersionUID = 1;
+
+  public IcebergTable(Table table) {
+    super(((HasTableOperations) table).operations(), table.name());
+  }
+
+  /**
+   * False, or Iceberg would bypass {@link #newBatchScan}, which distributes planning as it would.
+   */
+  @Override
+  public boolean allowDistributedPlanning() {
+    return false;
+  }
+
+  @Override
+  public BatchScan newBatchScan() {
+    SparkSession spark = SparkSession.active();
+    Table plain = new BaseTable(operations(), name());
+    SparkReadConf conf = new SparkReadConf(spark, plain);
+    return Scans.withTasks(
+        conf.distributedPlanningEnabled()
+            ? new SparkDistributedDataScan(spark, plain, conf)
+            : plain.newBatchScan(),
+        scan -> CloseableIterable.transform(scan.planFiles(), Scans::corrected));
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return new ShortPaths(super.locationProvider());
+  }
+
+  /** A merging append waits 10 ms for another thread, even if that has nothing to merge. */
+  @Override
+  public AppendFiles newAppend() {
+    return tooFewToMerge() ? newFastAppend() : super.newAppend();
+  }
+
+  /** False if the head's writer did not count its manifests. */
+  private boolean tooFewToMerge() {
+    Snapshot head = currentSnapshot();
+    if (head == null) {
+      return true;
+    }
+    Map<String, String> summary = requireNonNullElse(head.summary(), Map.of());
+    try {
+      return Long.parseLong(summary.get(SnapshotSummary.CREATED_MANIFESTS_COUNT))
+              + Long.parseLong(summary.get(SnapshotSummary.KEPT_MANIFESTS_COUNT))
+              + 1
+          < PropertyUtil.propertyAsInt(
+              properties(),
+              TableProperties.MANIFEST_MIN_MERGE_COUNT,
+              TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
+    } catch (NumberFormatException uncounted) {
+      return false;
+    }
+  }
+}
