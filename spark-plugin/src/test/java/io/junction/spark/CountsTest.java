@@ -41,7 +41,7 @@ class CountsTest {
   void aSourceThatRepeatsAKeyNeitherDoublesACountNorARow() {
     for (String mode : MODES) {
       String t = table(mode, "range(0, 3, 1, 1)");
-      String merge = "MERGE INTO " + t + " USING (VALUES 1, 1, 7, 7) s(k) ON id = k ";
+      String merge = "MERGE INTO " + t + " USING (SELECT explode(array(1, 1, 7, 7)) k) ON id = k ";
       assertThat(spark.write(t, merge + "WHEN MATCHED THEN DELETE")).isEqualTo(new Counts(0, 0, 1));
       assertThat(spark.query("SELECT id FROM " + t)).containsExactlyInAnyOrder("0", "2");
       spark.undo(t);
@@ -60,7 +60,7 @@ class CountsTest {
       spark.run("ALTER TABLE " + t + " WRITE ORDERED BY id");
       String merge =
           """
-          MERGE INTO %s USING range(7, 12) s(k) ON id = k WHEN MATCHED AND k = 7 THEN DELETE
+          MERGE INTO %s USING (SELECT id k FROM range(7, 12)) ON id = k WHEN MATCHED AND k = 7 THEN DELETE
           WHEN MATCHED THEN UPDATE SET mark = 1 WHEN NOT MATCHED THEN INSERT (id, mark) VALUES (k, 2)""";
       assertThat(spark.write(t, merge.formatted(t))).isEqualTo(new Counts(2, 2, 1));
     }

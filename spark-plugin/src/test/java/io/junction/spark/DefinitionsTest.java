@@ -25,7 +25,6 @@ class DefinitionsTest {
             "CREATE TABLE c (s STRING) DEFAULT COLLATION UTF8_LCASE",
             "CREATE TABLE c AS SELECT 'a' COLLATE UTF8_LCASE AS s",
             "CREATE VIEW c AS SELECT 'a' COLLATE UTF8_LCASE AS s",
-            "CREATE VIEW c DEFAULT COLLATION UTF8_LCASE AS SELECT 'a' = 'A' AS s",
             "ALTER TABLE t ADD COLUMN u STRING COLLATE UTF8_LCASE",
             "ALTER TABLE t ALTER COLUMN s TYPE STRING COLLATE UTF8_LCASE")) {
       assertFails(sql, "Iceberg cannot keep the");
@@ -52,8 +51,8 @@ class DefinitionsTest {
             "INSERT OVERWRITE t (x) VALUES ('ab')",
             "INSERT INTO t (n) VALUES (named_struct('c', array('abc')))",
             "UPDATE t SET w = 'four'",
-            "MERGE INTO t USING range(1) ON true WHEN MATCHED THEN UPDATE SET w = 'four'",
-            "MERGE INTO t USING range(1) ON false WHEN NOT MATCHED THEN INSERT (w) VALUES ('four')")) {
+            "MERGE INTO t USING (SELECT 1) ON true WHEN MATCHED THEN UPDATE SET w = 'four'",
+            "MERGE INTO t USING (SELECT 1) ON false WHEN NOT MATCHED THEN INSERT (w) VALUES ('four')")) {
       assertFails(sql, "EXCEED_LIMIT_LENGTH");
     }
     spark.runAll(

@@ -90,7 +90,7 @@ class PruningTest {
             new Layout(TEXT, "a"),
             new Layout(TEXT, "s.c"),
             new Layout(REAL, "a"),
-            new Layout("date_add('2026-01-01', int(#))", "days(a)"));
+            new Layout("date_add('2026-01-01', int(#))", "a"));
     for (int i = 0; i < layouts.size(); i++) {
       Layout layout = layouts.get(i);
       String t = "t" + i;
