@@ -4,7 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
-import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
 import java.io.IOException;
@@ -125,11 +124,6 @@ public final class SqlParser implements AutoCloseable {
     Facts facts = read(sql);
     boolean hasMarkers = facts.positionalMarkers() > 0 || !facts.namedMarkers().isEmpty();
     return hasMarkers || facts.verb() == Verb.ALTER_TABLE ? reader.engineText(sql) : sql;
-  }
-
-  /** How to count the rows that a statement finds. Takes its {@link #engineText}. */
-  public RowQuery rowQuery(String sql) {
-    return reader.rowQuery(sql);
   }
 
   /** The name that {@link #engineText} gives to the {@code ?} at this index, counted from 0. */

@@ -80,10 +80,7 @@ class CorpusTest {
     add(text, "removed", facts.removedProperties());
     add(text, "named", new TreeSet<>(facts.namedMarkers()));
     add(text, "positional", facts.positionalMarkers());
-    if (facts.deletePredicate() != null) {
-      add(text, "sensitive", facts.deletePredicate().nullSensitive());
-      add(text, "compared", facts.deletePredicate().compared());
-    }
+    add(text, "replacesWhere", facts.replacesWhere());
     return text.toString();
   }
 

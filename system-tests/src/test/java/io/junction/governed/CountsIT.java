@@ -34,7 +34,7 @@ class CountsIT extends Governed {
         0,
         3,
         0);
-    soft.assertThat(loads.timesFired()).as("count and statement read one snapshot").isEqualTo(1);
+    soft.assertThat(loads.timesFired()).as("a statement loads a table once").isEqualTo(1);
     counts("UPDATE t SET v = 2 WHERE id < 2 AND current_date() > DATE '2000-01-01'", 0, 2, 0);
     counts(
         "MERGE INTO t USING (SELECT id FROM range(8, 12)) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id, p, v) VALUES (s.id, 0, 0)",
@@ -71,7 +71,7 @@ class CountsIT extends Governed {
     counts("DELETE FROM t WHERE p = 0", 0, 0, 3);
     counts("INSERT OVERWRITE t PARTITION (p = 1) VALUES (1)", 1, 0, 3);
 
-    // Another engine appends after the count, and TRUNCATE removes its row too.
+    // Another engine appends before the commit, and TRUNCATE removes its row too.
     Fault commit = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
     Statement truncate = lake.start("TRUNCATE TABLE t");
     commit.awaitFired();
@@ -80,6 +80,36 @@ class CountsIT extends Governed {
     commit.release();
     soft.assertThat(lake.await(truncate).affectedRows()).isEqualTo(new AffectedRows(0, 0, 5));
     stored("t").isEmpty();
+  }
+
+  @Test
+  void anUpdateIsCountedWhereStatisticsAndClocksWouldMislead() {
+    runs(
+        """
+        CREATE TABLE zeros TBLPROPERTIES ('write.parquet.row-group-size-bytes' = '65536')
+        AS SELECT id, uuid() AS pad, if(id < 29999, 0D * -1, 1D) AS d FROM range(0, 30000, 1, 1)""",
+        "CREATE TABLE times AS SELECT now() + id * INTERVAL 1 MILLISECOND AS ts, 0 AS mark FROM range(60000)");
+    Statement capped =
+        lake.client()
+            .run(
+                StatementRequest.of("UPDATE zeros SET id = -1 WHERE d >= 0")
+                    .withMaxAffectedRows(20_000L),
+                null);
+    soft.assertThat(String.valueOf(capped.error())).contains("TOO_MANY_ROWS", "30000 rows");
+    soft.assertThat(lake.rows("zeros", "min(id)")).containsExactly("0");
+
+    Statement update =
+        succeeded(
+            lake.client(),
+            StatementRequest.of("UPDATE times SET mark = 1 WHERE ts < :cutoff")
+                .withParameters(Map.of("cutoff", "now")));
+    soft.assertThat(update.affectedRows())
+        .isEqualTo(new AffectedRows(0, Long.parseLong(lake.rows("times", "sum(mark)").get(0)), 0));
+    counts(
+        "MERGE INTO zeros USING (SELECT 7 k FROM range(2)) ON id = k WHEN MATCHED THEN DELETE",
+        0,
+        0,
+        1);
   }
 
   @Test
@@ -121,10 +151,10 @@ class CountsIT extends Governed {
   }
 
   @Test
-  void nothingLandsOverTheCapOrWithoutACount() {
+  void nothingLandsOverTheCap() {
     runs(
         "CREATE TABLE t AS SELECT id FROM range(10)",
-        "CREATE VIEW lately AS SELECT id FROM range(1) WHERE now() IS NOT NULL");
+        "CREATE VIEW lately AS SELECT id FROM range(5) WHERE now() IS NOT NULL");
     Outside.Exit set = lake.outside().cli("workspace", "set", "--max-affected-rows", "3");
     soft.assertThat(set.out()).contains("row cap");
     List<Object> before = world();
@@ -136,7 +166,7 @@ class CountsIT extends Governed {
     soft.assertThat(over.affectedRows()).isEqualTo(new AffectedRows(0, 0, 4));
     fails("CREATE TABLE copy AS SELECT * FROM t").contains("TOO_MANY_ROWS", "10 rows");
     fails("UPDATE t SET id = 0 WHERE id IN (SELECT id FROM lately)")
-        .contains("TOO_MANY_ROWS", "cannot be counted");
+        .contains("TOO_MANY_ROWS", "5 rows");
     Outside.Exit lower = lake.outside().cli("sql", "TRUNCATE TABLE t", "--max-affected-rows", "0");
     soft.assertThat(lower.status()).isEqualTo(1);
     soft.assertThat(lower.err()).contains("too-many-rows", "10 rows");
@@ -164,7 +194,7 @@ class CountsIT extends Governed {
         .isTrue();
     soft.assertThat(
             lake.ok("UPDATE t SET id = 0 WHERE id < 8 AND now() IS NOT NULL").affectedRows())
-        .isNull();
+        .isEqualTo(new AffectedRows(0, 1, 0));
     stored("t").containsExactlyInAnyOrder("0", "8", "9");
     lake.assertInvariants();
   }

@@ -35,11 +35,6 @@ class RefusalsIT extends Governed {
     problem(400, "plan-failed", send("SELECT 1\nFROM t WHERE = 1"), "line 2");
     problem(400, "verb-not-allowed", send("USE main"), "USE");
     problem(400, "no-tables", send("SELECT * FROM csv.`/x`"), "/x");
-    problem(
-        400,
-        "unsafe-delete",
-        send("INSERT INTO t REPLACE WHERE s <> 'a' VALUES (1, 'b')"),
-        "s IS NOT NULL");
     problem(400, "invalid-request", http.post(STATEMENTS, "{\"sql\": "), "JSON");
     problem(400, "invalid-request", http.post(STATEMENTS, "{}"), "sql");
     problem(400, "invalid-request", http.post(STATEMENTS, "{\"sql\": 1}"), "sql");

@@ -1,8 +1,14 @@
 package io.junction.governed;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.junction.contract.AffectedRows;
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
 import io.junction.lab.SideBySide;
+import io.junction.rows.RowSearch;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -13,33 +19,79 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * DELETE, UPDATE and MERGE change exactly the rows that their condition matches, count them
- * exactly, and can be undone. The system properties {@code rows.seed} and {@code rows.cases} choose
- * other or more cases.
+ * Queries and writes meet exactly the rows that their condition matches. Writes count them exactly,
+ * and can be undone. The system properties {@code rows.seed} and {@code rows.cases} choose other or
+ * more cases.
  */
 @SideBySide
 class RightRowsIT extends Governed {
-  static final long SEED = Long.getLong("rows.seed", 1);
+  private static final int CASES_PER_TABLE = 5;
 
   @Test
-  @Timeout(value = 2, unit = TimeUnit.HOURS)
-  void changesMatchTheConditionOverInlineValues() throws InterruptedException, ExecutionException {
-    int cases = Integer.getInteger("rows.cases", 9);
-    System.out.println("Right rows: -Drows.seed=" + SEED + " -Drows.cases=" + cases);
+  @Timeout(value = 4, unit = TimeUnit.HOURS)
+  void statementsAgreeWithInlineValues() throws InterruptedException, ExecutionException {
+    long seed = Long.getLong("rows.seed", 2);
+    int cases = Integer.getInteger("rows.cases", 20);
+    System.out.println("Right rows: -Drows.seed=" + seed + " -Drows.cases=" + cases);
     ExecutorService threads = Executors.newFixedThreadPool(3);
     try {
-      List<Future<Optional<String>>> runs =
-          IntStream.range(0, cases)
-              .mapToObj(number -> threads.submit(() -> RowCase.of(SEED, number).run(lake)))
+      List<Future<List<String>>> runs =
+          IntStream.range(0, cases / CASES_PER_TABLE)
+              .mapToObj(
+                  table ->
+                      threads.submit(
+                          () -> new RowSearch(new Api(), seed).misses(table, CASES_PER_TABLE)))
               .toList();
-      for (Future<Optional<String>> run : runs) {
-        Optional<String> miss = run.get();
+      for (Future<List<String>> run : runs) {
         // A long run shows its misses as it goes.
-        miss.ifPresent(System.out::println);
-        miss.ifPresent(what -> soft.fail("Seed %d: %s", SEED, what));
+        run.get().forEach(System.out::println);
+        run.get().forEach(miss -> soft.fail("%s", miss));
       }
     } finally {
       threads.shutdownNow();
+    }
+  }
+
+  private final class Api implements RowSearch.Engine {
+    private Statement lastWrite;
+    private List<String> beforeLastWrite;
+
+    @Override
+    public void run(String sql) {
+      lake.ok(sql);
+    }
+
+    @Override
+    public List<String> query(String sql) {
+      return lake.query(sql);
+    }
+
+    @Override
+    public List<String> evaluate(String sql) {
+      return lake.lab().spark().rows(sql);
+    }
+
+    @Override
+    public RowSearch.Counts write(String table, String sql) {
+      beforeLastWrite = marks(table);
+      lastWrite = lake.ok(sql);
+      assertThat(lake.query("SELECT id, mark FROM " + table))
+          .containsExactlyInAnyOrderElementsOf(marks(table));
+      AffectedRows rows = requireNonNull(lastWrite.affectedRows(), "The write has no count.");
+      return new RowSearch.Counts(rows.inserted(), rows.updated(), rows.deleted());
+    }
+
+    /** Read past Junction. Bare Spark reads some values wrongly, but not these. */
+    private List<String> marks(String table) {
+      return lake.rows(table, "id, mark");
+    }
+
+    @Override
+    public void undo(String table) {
+      if (lastWrite.outcome() != Outcome.NO_OP) {
+        assertThat(lake.client().undo(lastWrite.id()).error()).isNull();
+      }
+      assertThat(marks(table)).containsExactlyInAnyOrderElementsOf(beforeLastWrite);
     }
   }
 }

@@ -7,7 +7,7 @@ public enum ErrorCode implements Coded {
   PLAN_FAILED(400, false, "The SQL does not parse, or its plan cannot be read."),
   VERB_NOT_ALLOWED(400, false, "Junction does not run this statement kind, clause or function."),
   NO_TABLES(400, false, "A source is not a governed table."),
-  UNSAFE_DELETE(400, false, "The DELETE could remove rows whose value is NULL."),
+  UNSAFE_DELETE(400, false, "Reserved. No DELETE is refused for its condition."),
   INVALID_REQUEST(400, false, "The request is malformed or incomplete."),
   UNAUTHENTICATED(401, false, "The request has no valid token."),
   NOT_READABLE(403, false, "The principal sees the table and may not read it."),

@@ -13,12 +13,6 @@ import java.util.stream.Stream;
 
 /** The settings of the Spark session that runs one attempt or query. */
 public final class SessionSettings {
-  /** Makes a DELETE rewrite files, where it would drop them whole. */
-  public static final Map<String, String> ROW_BY_ROW =
-      Map.of(
-          "spark.sql.optimizer.excludedRules",
-          "org.apache.spark.sql.execution.datasources.v2.OptimizeMetadataOnlyDeleteFromTable");
-
   private final String faceUrl;
   private final Storage storage;
 
@@ -45,7 +39,7 @@ public final class SessionSettings {
     settings.put("spark.sql.connect.serverStacktrace.enabled", "true");
     for (String catalog : catalogs) {
       String key = "spark.sql.catalog." + catalog;
-      settings.put(key, "org.apache.iceberg.spark.SparkCatalog");
+      settings.put(key, "io.junction.spark.JunctionCatalog");
       Stream.of(OwnSessions.configuration(storage, catalog), catalog(home, catalog, credential))
           .forEach(
               options ->

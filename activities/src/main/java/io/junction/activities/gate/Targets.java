@@ -66,7 +66,7 @@ final class Targets {
 
   /** A condition on the target's rows tells of them, by what it changes or by its errors. */
   private static boolean testsRows(Facts facts) {
-    return facts.deletePredicate() != null
+    return facts.replacesWhere()
         || EnumSet.of(Verb.UPDATE, Verb.DELETE, Verb.MERGE).contains(facts.verb());
   }
 

@@ -110,8 +110,7 @@ public final class Face {
         Endpoint.V1_LOAD_TABLE,
         x -> {
           boolean onlyReferenced = x.query().onlyReferencedSnapshots();
-          TableMetadata all =
-              RowByRowFilters.forced(x.caller(), reads.load(x.caller(), x.address(TABLE)));
+          TableMetadata all = reads.load(x.caller(), x.address(TABLE));
           return table(
               x, x.address(TABLE).name(), onlyReferenced ? TableReads.withoutHistory(all) : all);
         });

@@ -129,10 +129,10 @@ final class Passage {
       return null;
     }
     Optional<RowCounts> counts = commit.lastSnapshot().map(snapshot -> new RowCounts(op, snapshot));
-    if (counts.filter(RowCounts::updateChangesTotal).isPresent()) {
+    if (counts.filter(RowCounts::losesOrDoublesRows).isPresent()) {
       throw new JunctionException(
           ErrorCode.INTERNAL,
-          "Spark's UPDATE would have changed the number of rows in "
+          "Spark would have lost or doubled rows that the statement does not match in "
               + op.target()
               + ", so nothing was written. Send it again.");
     } else if (counts.isEmpty() && !op.dryRun()) {

@@ -78,10 +78,7 @@ final class TableCreates {
           TableMetadata metadata =
               lake.upstream()
                   .stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
-          if (!request.stageCreate()) {
-            return pass(caller, staged, at, creationOf(metadata));
-          }
-          return staged.op().workflowId() == null ? metadata : StagedTarget.hinted(metadata);
+          return request.stageCreate() ? metadata : pass(caller, staged, at, creationOf(metadata));
         });
   }
 
@@ -129,7 +126,7 @@ final class TableCreates {
                     at.namespace(),
                     at.name());
           }
-          return pass(caller, staged, at, StagedTarget.withoutHint(commit));
+          return pass(caller, staged, at, commit);
         });
   }
 

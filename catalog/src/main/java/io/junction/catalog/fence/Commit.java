@@ -1,5 +1,6 @@
 package io.junction.catalog.fence;
 
+import io.junction.catalog.upstream.PartitionNames;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -172,7 +173,7 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
   public TableMetadata applyTo(@Nullable TableMetadata base) {
     TableMetadata.Builder builder =
         base != null
-            ? TableMetadata.buildFrom(base)
+            ? TableMetadata.buildFrom(PartitionNames.freedFor(base, updates).orElse(base))
             : updatesOf(MetadataUpdate.UpgradeFormatVersion.class).stream()
                 .findFirst()
                 .map(u -> TableMetadata.buildFromEmpty(u.formatVersion()))

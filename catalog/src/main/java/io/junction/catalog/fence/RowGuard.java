@@ -33,7 +33,7 @@ public final class RowGuard {
   private static StatementError tooMany(Operation op, @Nullable AffectedRows rows, long cap) {
     String why =
         rows == null
-            ? "The rows that this write would change in %s cannot be counted exactly, and \"max_affected_rows\" is %s. Nothing was written. Use a condition that matches the same rows each time: no clock, chance or LIMIT."
+            ? "The rows that this write would change in %s cannot be counted exactly, and \"max_affected_rows\" is %s. Nothing was written."
                 .formatted(op.target(), cap)
             : "This write would change %s of %s (%s inserted, %s updated, %s deleted), and \"max_affected_rows\" is %s. Nothing was written. Narrow the statement, or send it with a higher cap."
                 .formatted(

@@ -90,6 +90,7 @@ public final class CommitRules {
       throw refused(
           "The branch main cannot be removed, so a table cannot be replaced. Overwrite it, or drop it and create it again.");
     }
+    ColumnRules.check(base, after);
     checkFiles(commit, after);
     return base == null
         ? commit

@@ -7,8 +7,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -71,7 +74,27 @@ public final class JdbcUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    CatalogHandlers.updateTable(catalog, table, request);
+    if (!commitFreeingPartitionNames(table, request)) {
+      CatalogHandlers.updateTable(catalog, table, request);
+    }
+  }
+
+  /** False if the commit takes no partition field's name. */
+  private boolean commitFreeingPartitionNames(TableIdentifier table, UpdateTableRequest request) {
+    if (request.updates().stream().noneMatch(MetadataUpdate.AddSchema.class::isInstance)
+        || !catalog.tableExists(table)) {
+      return false;
+    }
+    TableOperations operations = ((BaseTable) catalog.loadTable(table)).operations();
+    TableMetadata base = operations.current();
+    Optional<TableMetadata> freed = PartitionNames.freedFor(base, request.updates());
+    if (freed.isPresent()) {
+      request.requirements().forEach(requirement -> requirement.validate(base));
+      TableMetadata.Builder updated = TableMetadata.buildFrom(freed.get());
+      request.updates().forEach(update -> update.applyTo(updated));
+      operations.commit(base, updated.build());
+    }
+    return freed.isPresent();
   }
 
   @Override

@@ -12,41 +12,38 @@ import org.junit.jupiter.api.Test;
 
 class RowCountsTest {
 
+  private static final String COUNTS =
+      "junction.inserted-records=0 junction.updated-records=2 junction.deleted-records=";
+
   @Test
-  void anUpdateMustKeepTheNumberOfRows() {
-    assertThat(counts("UPDATE", "added-records=5 deleted-records=5").updateChangesTotal())
-        .isFalse();
-    assertThat(counts("UPDATE", "added-records=10 deleted-records=5").updateChangesTotal())
-        .isTrue();
-    assertThat(counts("UPDATE", "added-records=4 deleted-records=5").updateChangesTotal()).isTrue();
-    // Some of the five may have been deleted before.
-    assertThat(
-            counts("UPDATE", "added-records=4 deleted-records=5 total-delete-files=1")
-                .updateChangesTotal())
-        .isFalse();
+  void noStatementMayDoubleRowsAndNoUpdateLoseThem() {
+    assertThat(counts("UPDATE", "workflow", COUNTS + 0).losesOrDoublesRows()).isFalse();
+    assertThat(counts("UPDATE", "workflow", COUNTS + 1).losesOrDoublesRows()).isTrue();
+    assertThat(counts("MERGE", "workflow", COUNTS + 1).losesOrDoublesRows()).isFalse();
+    assertThat(counts("MERGE", "workflow", COUNTS + -1).losesOrDoublesRows()).isTrue();
   }
 
   @Test
-  void countersOfAMergeThatDisagreeWithItsFilesGiveNoCount() {
-    String counters =
-        " spark.merge-into.num-target-rows-inserted=2 spark.merge-into.num-target-rows-copied=5";
-    assertThat(counts("MERGE", "added-records=7 deleted-records=5" + counters).exact())
-        .isEqualTo(new AffectedRows(2, 0, 0));
-    assertThat(counts("MERGE", "added-records=6 deleted-records=5" + counters).exact()).isNull();
+  void onlyOurOwnStatementsCountsAreBelieved() {
+    assertThat(counts("MERGE", "workflow", COUNTS + 1).exact())
+        .isEqualTo(new AffectedRows(0, 2, 1));
+    assertThat(counts("COMMIT", null, COUNTS + 1).exact()).isNull();
+    assertThat(counts("COMMIT", null, "operation=append added-records=7 " + COUNTS + 1).exact())
+        .isEqualTo(new AffectedRows(7, 0, 0));
   }
 
-  private static RowCounts counts(String verb, String summary) {
+  private static RowCounts counts(String verb, String workflow, String summary) {
     ObjectNode snapshot =
         Json.read(
             """
             {"snapshot-id": 2, "parent-snapshot-id": 1, "timestamp-ms": 1000, "manifest-list": "m",
-             "summary": {"operation": "overwrite", "total-delete-files": "0"}}
+             "summary": {"operation": "overwrite"}}
             """,
             ObjectNode.class);
     Stream.of(summary.split(" ", -1))
         .map(entry -> entry.split("=", 2))
         .forEach(entry -> snapshot.withObjectProperty("summary").put(entry[0], entry[1]));
-    ObjectNode op = Json.mapper().createObjectNode().put("verb", verb);
+    ObjectNode op = Json.mapper().createObjectNode().put("verb", verb).put("workflow_id", workflow);
     return new RowCounts(
         Json.read(Json.write(op), Operation.class), SnapshotParser.fromJson(snapshot.toString()));
   }

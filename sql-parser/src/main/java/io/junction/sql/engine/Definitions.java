@@ -156,6 +156,11 @@ final class Definitions {
   }
 
   private static Verb createView(CreateView create, StatementReader reader) {
+    if (create.collation().isDefined()) {
+      // Iceberg's parser would drop it before Junction's catalog could see it.
+      throw Refusals.notAllowed(
+          "DEFAULT COLLATION", "An Iceberg view cannot keep it. Use COLLATE in the view's query.");
+    }
     reader.target(create.child());
     reader.found.conditional = create.allowExisting();
     reader.found.properties.putAll(Scala.map(create.properties()));

@@ -2,7 +2,6 @@ package io.junction.sql.engine;
 
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
-import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import java.time.Duration;
 import java.util.List;
@@ -93,11 +92,6 @@ public final class EngineReader implements FactReader {
           var parsed = parser.statement(sql, budget);
           return parsed.markers().namedAndSpaced(parsed.text());
         });
-  }
-
-  @Override
-  public RowQuery rowQuery(String sql) {
-    return run(sql, budget -> parser.rowQuery(sql, budget));
   }
 
   @Override

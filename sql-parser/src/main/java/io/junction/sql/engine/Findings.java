@@ -1,6 +1,5 @@
 package io.junction.sql.engine;
 
-import io.junction.sql.facts.DeletePredicate;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
@@ -30,7 +29,7 @@ final class Findings {
   boolean conditional;
   @Nullable Name target;
   @Nullable Name renameTo;
-  @Nullable DeletePredicate deletePredicate;
+  boolean replacesWhere;
 
   Facts toFacts(Verb verb, Markers markers) {
     return new Facts(
@@ -47,6 +46,6 @@ final class Findings {
         List.copyOf(removedProperties),
         markers.names(),
         markers.positional(),
-        deletePredicate);
+        replacesWhere);
   }
 }

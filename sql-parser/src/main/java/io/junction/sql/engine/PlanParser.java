@@ -1,6 +1,5 @@
 package io.junction.sql.engine;
 
-import io.junction.sql.facts.RowQuery;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.function.Function;
 import org.antlr.v4.runtime.CharStreams;
@@ -49,14 +48,6 @@ final class PlanParser {
           }
           return new Parsed(sql, plan, markers);
         });
-  }
-
-  RowQuery rowQuery(String sql, Budget budget) {
-    return parse(
-        sql,
-        budget,
-        parser ->
-            RowQueries.of(inTwoStages(parser, SqlBaseParser::compoundOrSingleStatement), budget));
   }
 
   private static String beforeSemicolon(String sql, SqlBaseParser parser) {

@@ -1,13 +1,11 @@
 package io.junction.sql.engine;
 
-import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.TruncateTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 
@@ -31,9 +29,9 @@ final class RowWrites {
   }
 
   private static Verb replaceWhere(OverwriteByExpression replace, StatementReader reader) {
-    Name table = reader.target((LogicalPlan) replace.table());
+    reader.target((LogicalPlan) replace.table());
     reader.visit(replace.deleteExpr(), replace.query());
-    reader.found.deletePredicate = DeleteShape.of(replace.deleteExpr(), table);
+    reader.found.replacesWhere = true;
     return Verb.INSERT_OVERWRITE;
   }
 
@@ -44,10 +42,8 @@ final class RowWrites {
   }
 
   private static Verb delete(DeleteFromTable delete, StatementReader reader) {
-    Name table = reader.target(delete.table());
+    reader.target(delete.table());
     reader.visit(delete.condition());
-    Name qualifier = delete.table() instanceof SubqueryAlias alias ? Name.of(alias.alias()) : table;
-    reader.found.deletePredicate = DeleteShape.of(delete.condition(), qualifier);
     return Verb.DELETE;
   }
 

@@ -11,8 +11,6 @@ public interface FactReader extends AutoCloseable {
 
   String engineText(String sql);
 
-  RowQuery rowQuery(String sql);
-
   String sparkVersion();
 
   @Override

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param removedProperties the properties that it unsets
  * @param namedMarkers the names of its {@code :name} markers
  * @param positionalMarkers the number of its {@code ?} markers
- * @param deletePredicate the shape of the condition of a DELETE or a REPLACE WHERE
+ * @param replacesWhere whether it is an INSERT with REPLACE WHERE
  */
 public record Facts(
     Verb verb,
@@ -37,7 +37,7 @@ public record Facts(
     List<String> removedProperties,
     Set<String> namedMarkers,
     int positionalMarkers,
-    @Nullable DeletePredicate deletePredicate) {
+    boolean replacesWhere) {
 
   /** Whether running the statement changes anything. */
   public boolean writes() {
