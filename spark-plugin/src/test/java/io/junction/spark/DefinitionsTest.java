@@ -29,7 +29,7 @@ class DefinitionsTest {
             "ALTER TABLE t ALTER COLUMN s TYPE STRING COLLATE UTF8_LCASE")) {
       assertFails(sql, "Iceberg cannot keep the");
     }
-    assertFails("CREATE TABLE c (n INT, CONSTRAINT big CHECK (n > 9))", "constraint `big`");
+    assertFails("CREATE TABLE c (n INT, CONSTRAINT big CHECK (n > 9))", "table constraint");
     assertFails("CREATE TABLE c (n INT DEFAULT 7)", "default value");
     assertFails("CREATE TABLE c (n INT, m INT GENERATED ALWAYS AS (n + 1))", "generated");
     assertFails("CREATE TABLE c (n BIGINT GENERATED ALWAYS AS IDENTITY)", "identity");

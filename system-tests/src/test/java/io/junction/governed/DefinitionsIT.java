@@ -87,7 +87,7 @@ class DefinitionsIT extends Governed {
         "ALTER TABLE t RENAME COLUMN region TO area",
         "ALTER TABLE t ADD COLUMN region INT",
         "INSERT INTO t VALUES ('south', 7)");
-    stored("t").containsExactlyInAnyOrder("north|null", "south|7");
+    stored("t").containsExactlyInAnyOrder("north|NULL", "south|7");
     runs("DELETE FROM t WHERE area = 'north'");
     stored("t").containsExactly("south|7");
     lake.assertInvariants();

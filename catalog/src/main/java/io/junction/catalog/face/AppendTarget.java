@@ -1,6 +1,5 @@
 package io.junction.catalog.face;
 
-
 import io.junction.ledger.operation.Operation;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;

@@ -8,12 +8,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.BatchScan;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.ScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
+import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.spark.SparkV2Filters;
@@ -30,7 +34,7 @@ public final class WholeFiles {
   private final Expression others;
   private final Expression othersByPartition;
   private final Map<Integer, ResidualEvaluator> residuals = new HashMap<>();
-  private final Map<Integer, ResidualEvaluator> partitionResiduals = new HashMap<>();
+  private final Map<Integer, Evaluator> partitions = new HashMap<>();
 
   private WholeFiles(Table table, Predicate condition) {
     Widening widening = new Widening(table, table.schema());
@@ -60,7 +64,7 @@ public final class WholeFiles {
     try (CloseableIterable<ScanTask> tasks =
         (columns.isEmpty() ? scan : scan.includeColumnStats(columns)).planFiles()) {
       for (ScanTask task : tasks) {
-        if (mayHoldOthers(task.asFileScanTask())) {
+        if (mayHoldOthers(task.asFileScanTask().file())) {
           return Optional.empty();
         }
         files.add(task.asFileScanTask());
@@ -71,17 +75,21 @@ public final class WholeFiles {
     return Optional.of(files);
   }
 
-  private boolean mayHoldOthers(FileScanTask task) {
-    return residual(partitionResiduals, othersByPartition, task).op() != Expression.Operation.FALSE
-        && new InclusiveMetricsEvaluator(table.schema(), residual(residuals, others, task))
-            .eval(task.file());
-  }
-
-  private Expression residual(
-      Map<Integer, ResidualEvaluator> bySpec, Expression filter, FileScanTask task) {
-    return bySpec
-        .computeIfAbsent(
-            task.file().specId(), id -> ResidualEvaluator.of(table.specs().get(id), filter, true))
-        .residualFor(task.file().partition());
+  private boolean mayHoldOthers(DataFile file) {
+    PartitionSpec spec = table.specs().get(file.specId());
+    Evaluator partition =
+        partitions.computeIfAbsent(
+            file.specId(),
+            id ->
+                new Evaluator(
+                    spec.partitionType(), Projections.inclusive(spec).project(othersByPartition)));
+    if (!partition.eval(file.partition())) {
+      return false;
+    }
+    Expression residual =
+        residuals
+            .computeIfAbsent(file.specId(), id -> ResidualEvaluator.of(spec, others, true))
+            .residualFor(file.partition());
+    return new InclusiveMetricsEvaluator(table.schema(), residual).eval(file);
   }
 }

@@ -25,12 +25,6 @@ public final class Definitions {
   /** The table to create in place of the one that was asked for. */
   public static TableInfo table(TableInfo info) {
     checkType("", info.schema());
-    if (info.constraints().length > 0) {
-      throw new Refusal(
-          NOT_SUPPORTED,
-          "An Iceberg table cannot keep the constraint `%s`. Leave it out. NOT NULL is kept."
-              .formatted(info.constraints()[0].name()));
-    }
     Map<String, String> properties = properties(info.properties());
     // The ids that the catalog will give to the fields.
     Schema stored = TypeUtil.assignIncreasingFreshIds(SparkSchemaUtil.convert(info.schema()));
@@ -38,6 +32,7 @@ public final class Definitions {
     return new TableInfo.Builder()
         .withColumns(info.columns())
         .withPartitions(info.partitions())
+        .withConstraints(info.constraints())
         .withProperties(properties)
         .build();
   }
