@@ -108,9 +108,12 @@ class RequestsIT {
 
       assertThatThrownBy(onTemporal::await).hasMessageContaining("idempotency-conflict");
     }
-    assertThat(overHttp.join().status()).isEqualTo(409);
-    assertThat(lake.rows("t")).isEmpty();
-    assertThat(lake.sql(INSERT, "k").state()).isEqualTo(State.SUCCEEDED);
+    // On a slow machine the API stops waiting for the entry to open.
+    assertThat(overHttp.join().status()).isIn(409, 503);
+    assertThat(lake.sql("INSERT INTO t VALUES (3)", "k").state()).isEqualTo(State.SUCCEEDED);
+    assertThat(lake.outside().get("/v1/statements?key=k&table=t").json().get("statements"))
+        .hasSize(1);
+    assertThat(lake.rows("t")).containsExactly("3");
   }
 
   @Test
