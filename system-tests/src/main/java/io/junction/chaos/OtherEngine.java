@@ -20,6 +20,8 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 
 /**
  * Appends rows through the workers' faces with Iceberg's own client. After an error it believes the
@@ -35,6 +37,8 @@ final class OtherEngine {
   private final List<RESTCatalog> faces;
 
   OtherEngine(Lake lake) {
+    // Iceberg would print a stack trace for each conflict.
+    Configurator.setLevel("org.apache.iceberg.util.Tasks", Level.ERROR);
     String token = lake.token("engine", "editor");
     faces =
         lake.lab().workers().stream().map(worker -> lake.catalog(worker.face(), token)).toList();
