@@ -2,6 +2,7 @@ package io.junction.rows;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.assertj.core.util.Throwables;
 
 /** Runs random statements on random tables, and compares them with the same on inline values. */
 public final class RowSearch {
@@ -48,7 +49,8 @@ public final class RowSearch {
         }
       }
     } catch (Exception | AssertionError e) {
-      misses.add(describe(number, table, sql, e.toString()));
+      Throwable cause = Throwables.getRootCause(e);
+      misses.add(describe(number, table, sql, Throwables.getStackTrace(cause == null ? e : cause)));
     }
     return misses;
   }

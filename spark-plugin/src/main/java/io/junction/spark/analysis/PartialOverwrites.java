@@ -25,13 +25,13 @@ import org.apache.spark.sql.catalyst.plans.logical.ReplaceData;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
-import org.apache.spark.sql.catalyst.util.V2ExpressionBuilder;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
@@ -59,7 +59,7 @@ public final class PartialOverwrites extends Rule<LogicalPlan> {
         DataSourceStrategy$.MODULE$.normalizeExprs(
             Scala.seq(List.of(overwrite.deleteExpr())), attributes(relation.output()));
     Optional<Predicate> predicate =
-        OptionConverters.toJava(new V2ExpressionBuilder(condition.head(), true).buildPredicate());
+        OptionConverters.toJava(DataSourceV2Strategy$.MODULE$.translateFilterV2(condition.head()));
     Optional<List<FileScanTask>> files = predicate.flatMap(table::wholeFiles);
     if (files.isEmpty()) {
       return rewriting(overwrite, relation, table.copyOnWrite());
