@@ -25,6 +25,8 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.filter.AlwaysFalse;
 import org.apache.spark.sql.connector.expressions.filter.AlwaysTrue;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -33,6 +35,7 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
 import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +128,16 @@ public class JunctionTable extends SparkTable {
 
   @Override
   public boolean canDeleteWhere(Predicate[] conditions) {
-    return isEverything(conditions) || wholeFiles(conditions).isPresent();
+    return isEverything(conditions)
+        || (Arrays.stream(conditions).noneMatch(JunctionTable::hasNullBinary)
+            && wholeFiles(conditions).isPresent());
+  }
+
+  /** Spark prints the plan of a delete by conditions, and fails on such a constant. */
+  private static boolean hasNullBinary(Expression expression) {
+    return expression instanceof Literal<?> literal
+        ? literal.value() == null && literal.dataType() instanceof BinaryType
+        : Arrays.stream(expression.children()).anyMatch(JunctionTable::hasNullBinary);
   }
 
   @Override

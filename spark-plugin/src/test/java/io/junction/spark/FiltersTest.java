@@ -54,6 +54,11 @@ class FiltersTest {
   }
 
   @Test
+  void aNullAmongBinariesMatchesNothing() {
+    assertMatches(table("BINARY", "a", "X'80'", "NULL"), "a IN (X'80', NULL)", 0);
+  }
+
+  @Test
   void aPrefixIsMeasuredInCodePoints() {
     String t = table("STRING", "truncate(2, a)", "'😀 hi'", "'plain'");
     assertMatches(t, "a LIKE '😀%'", 0);
@@ -150,6 +155,18 @@ class FiltersTest {
         "INSERT INTO u SELECT /*+ COALESCE(1) */ * FROM VALUES (0, '10000000-0000-0000-0000-000000000000'), (1, 'f0000000-0000-0000-0000-000000000000')");
     assertMatches("u", "a = 'f0000000-0000-0000-0000-000000000000'", 1);
     assertMatches("u", "a < '20000000-0000-0000-0000-000000000000'", 0);
+  }
+
+  @Test
+  void aTimeThatOrcWouldChangeIsRefused() {
+    spark.runAll(
+        """
+        CREATE TABLE t (a MAP<INT, ARRAY<TIMESTAMP>>) TBLPROPERTIES ('write.format.default' = 'orc');
+        INSERT INTO t VALUES (map(1, array(timestamp_micros(-999001), NULL)))""");
+    assertThatThrownBy(
+            () -> spark.run("INSERT INTO t VALUES (map(1, array(timestamp_micros(-999000))))"))
+        .hasStackTraceContaining("ORC cannot keep");
+    assertThat(spark.query("SELECT unix_micros(a[1][0]) FROM t")).containsExactly("-999001");
   }
 
   @Test

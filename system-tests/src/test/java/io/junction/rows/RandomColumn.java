@@ -86,6 +86,11 @@ final class RandomColumn {
     return nesting == Nesting.NONE || nesting == Nesting.STRUCT || nesting == Nesting.TWO_STRUCTS;
   }
 
+  /** A write of such a time to an ORC file is refused. */
+  boolean fitsOrc() {
+    return favourites.stream().noneMatch(value -> value.contains("1969-12-31 23:59:59."));
+  }
+
   String transform() {
     return dice.pick(kind.transforms()).replace("@", leaf());
   }

@@ -2,6 +2,7 @@ package io.junction.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import io.junction.rows.RandomColumn.Nesting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -72,7 +73,8 @@ final class RandomTable {
         """
         CREATE TABLE %s (id INT, a %s%s, b %s, mark INT) %s TBLPROPERTIES ('format-version' = '%d', \
         'write.delete.mode' = '%s', 'write.update.mode' = '%<s', 'write.merge.mode' = '%<s', \
-        'write.distribution-mode' = '%s', 'write.metadata.metrics.default' = '%s')"""
+        'write.distribution-mode' = '%s', 'write.metadata.metrics.default' = '%s', \
+        'write.format.default' = '%s')"""
             .formatted(
                 name,
                 a.type(),
@@ -82,10 +84,18 @@ final class RandomTable {
                 version,
                 dice.pick("copy-on-write", "merge-on-read"),
                 dice.pick("none", "none", "hash"),
-                dice.pick("truncate(16)", "truncate(16)", "truncate(1)", "full", "none")));
+                dice.pick("truncate(16)", "truncate(16)", "truncate(1)", "full", "none"),
+                fileFormat()));
     if (a.isField() && dice.oneIn(8)) {
       setUp.add("ALTER TABLE " + name + " WRITE ORDERED BY " + a.leaf());
     }
+  }
+
+  private String fileFormat() {
+    if (a.nesting == Nesting.VARIANT || b.nesting == Nesting.VARIANT || !dice.oneIn(5)) {
+      return "parquet";
+    }
+    return a.fitsOrc() && b.fitsOrc() ? dice.pick("orc", "avro") : "avro";
   }
 
   private void insert(int from, int to) {

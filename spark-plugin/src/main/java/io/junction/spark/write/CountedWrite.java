@@ -2,6 +2,8 @@ package io.junction.spark.write;
 
 import java.util.Arrays;
 import java.util.function.LongSupplier;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.spark.CommitMetadata;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.expressions.SortOrder;
@@ -25,12 +27,14 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering {
   private final RequiresDistributionAndOrdering iceberg;
   private final LogicalWriteInfo info;
+  private final boolean orc;
   private final LongSupplier replacedRows;
 
   /** Asks for the rows in the files that the write replaces only once all its tasks have run. */
-  CountedWrite(Write iceberg, LogicalWriteInfo info, LongSupplier replacedRows) {
+  CountedWrite(Write iceberg, Table table, LogicalWriteInfo info, LongSupplier replacedRows) {
     this.iceberg = (RequiresDistributionAndOrdering) iceberg;
     this.info = info;
+    this.orc = "orc".equalsIgnoreCase(table.properties().get(TableProperties.DEFAULT_FILE_FORMAT));
     this.replacedRows = replacedRows;
   }
 
@@ -83,7 +87,7 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
 
     @Override
     public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo physical) {
-      return CountingWriter.factory(batch.createBatchWriterFactory(physical), info);
+      return CountingWriter.factory(batch.createBatchWriterFactory(physical), info, orc);
     }
 
     @Override

@@ -17,32 +17,33 @@ final class CountingWriter implements DeltaWriter<InternalRow> {
   record Result(WriterCommitMessage files, Tally tally) implements WriterCommitMessage {}
 
   private final DataWriter<InternalRow> iceberg;
-  private final TextCheck text;
+  private final ValueCheck values;
   private final int marker;
   private long inserted;
   private long updated;
   private long copied;
   private long removed;
 
-  private CountingWriter(DataWriter<InternalRow> iceberg, StructType schema, int marker) {
+  private CountingWriter(DataWriter<InternalRow> iceberg, ValueCheck values, int marker) {
     this.iceberg = iceberg;
-    this.text = new TextCheck(schema);
+    this.values = values;
     this.marker = marker;
   }
 
-  static DeltaWriterFactory factory(DataWriterFactory iceberg, LogicalWriteInfo info) {
+  static DeltaWriterFactory factory(DataWriterFactory iceberg, LogicalWriteInfo info, boolean orc) {
     StructType schema = info.schema();
     int marker =
         info.metadataSchema()
             .map(metadata -> List.of(metadata.fieldNames()).indexOf(RowOperation.MARKER.name()))
             .orElse(-1);
     return (partition, task) ->
-        new CountingWriter(iceberg.createWriter(partition, task), schema, marker);
+        new CountingWriter(
+            iceberg.createWriter(partition, task), new ValueCheck(schema, orc), marker);
   }
 
   @Override
   public void write(InternalRow row) throws IOException {
-    text.check(row);
+    values.check(row);
     inserted++;
     iceberg.write(row);
   }
@@ -51,7 +52,7 @@ final class CountingWriter implements DeltaWriter<InternalRow> {
   @Override
   public void write(InternalRow metadata, InternalRow row) throws IOException {
     if (metadata.isNullAt(marker)) {
-      text.check(row);
+      values.check(row);
       updated++;
     } else {
       copied++;
@@ -73,7 +74,7 @@ final class CountingWriter implements DeltaWriter<InternalRow> {
   /** The second half of a merge-on-read update. */
   @Override
   public void reinsert(InternalRow metadata, InternalRow row) throws IOException {
-    text.check(row);
+    values.check(row);
     updated++;
     ((DeltaWriter<InternalRow>) iceberg).reinsert(metadata, row);
   }

@@ -30,7 +30,7 @@ public final class FileWrites {
     return new SupportsTruncate() {
       @Override
       public Write build() {
-        return new CountedWrite(iceberg.build(), info, () -> 0);
+        return new CountedWrite(iceberg.build(), table.table(), info, () -> 0);
       }
 
       @Override
@@ -40,6 +40,7 @@ public final class FileWrites {
           public Write build() {
             return new CountedWrite(
                 ((SupportsTruncate) iceberg).truncate().build(),
+                table.table(),
                 info,
                 () -> LiveRows.in(table.table(), overwritten.get()));
           }

@@ -80,7 +80,8 @@ public abstract class RowOperation implements RowLevelOperation {
     return new DeltaWriteBuilder() {
       @Override
       public DeltaWrite build() {
-        return new CountedWrite(iceberg.newWriteBuilder(info).build(), info, () -> replacedRows());
+        return new CountedWrite(
+            iceberg.newWriteBuilder(info).build(), table, info, () -> replacedRows());
       }
     };
   }
