@@ -18,7 +18,8 @@ final class ChangesTable implements SupportsRead {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return ((SupportsRead) iceberg).newScanBuilder(options)::build;
+    // Hides the builder's interfaces for pushdown.
+    return () -> ((SupportsRead) iceberg).newScanBuilder(options).build();
   }
 
   @Override

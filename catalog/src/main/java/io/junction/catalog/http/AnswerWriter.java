@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the parts of an answer, one after another, as fast as the client takes them. */
 final class AnswerWriter implements WriteListener {
+  @SuppressWarnings("ArrayRecordComponent") // A buffer. Parts are never compared.
   private record Part(InputStream bytes, byte[] chunk, CompletableFuture<Boolean> sent) {}
 
   private static final int CHUNK_BYTES = 32 << 10;
@@ -62,12 +63,13 @@ final class AnswerWriter implements WriteListener {
   /** Whether all of the part is out. If not, Jetty calls again when the client has read on. */
   private synchronized boolean write(Part current) throws IOException {
     ServletOutputStream out = response.getOutputStream();
+    byte[] chunk = current.chunk();
     while (!current.sent().isDone() && out.isReady()) {
-      int length = current.bytes().read(current.chunk());
+      int length = current.bytes().read(chunk);
       if (length < 0) {
         return true;
       }
-      out.write(current.chunk(), 0, length);
+      out.write(chunk, 0, length);
     }
     return false;
   }

@@ -45,9 +45,10 @@ public final class Share {
         .receive(maxBodyBytes, heldBytes)
         .thenCompose(
             size ->
-                CompletableFuture.supplyAsync(
-                    handler, threads(size > LARGE_BODY_BYTES ? Lane.LARGE_BODY : lane)))
-        .thenCompose(answer -> answer);
+                CompletableFuture.completedFuture(size)
+                    .thenComposeAsync(
+                        received -> handler.get(),
+                        threads(size > LARGE_BODY_BYTES ? Lane.LARGE_BODY : lane)));
   }
 
   public Executor threads(Lane lane) {

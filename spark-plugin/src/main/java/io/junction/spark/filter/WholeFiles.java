@@ -1,5 +1,7 @@
 package io.junction.spark.filter;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -76,7 +78,7 @@ public final class WholeFiles {
   }
 
   private boolean mayHoldOthers(DataFile file) {
-    PartitionSpec spec = table.specs().get(file.specId());
+    PartitionSpec spec = requireNonNull(table.specs().get(file.specId()));
     Evaluator partition =
         partitions.computeIfAbsent(
             file.specId(),

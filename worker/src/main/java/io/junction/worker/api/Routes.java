@@ -54,6 +54,14 @@ final class Routes {
     add(HandlerType.POST, path, handler);
   }
 
+  void getAsync(String path, Function<Call, CompletableFuture<?>> handler) {
+    add(HandlerType.GET, path, handler);
+  }
+
+  void postAsync(String path, Function<Call, CompletableFuture<?>> handler) {
+    add(HandlerType.POST, path, handler);
+  }
+
   void patch(String path, Function<Call, Object> handler) {
     add(HandlerType.PATCH, path, handler);
   }
@@ -68,7 +76,7 @@ final class Routes {
         .result(Json.write(body).getBytes(UTF_8));
   }
 
-  private void add(HandlerType method, String path, Function<Call, Object> handler) {
+  private void add(HandlerType method, String path, Function<Call, ?> handler) {
     Route route = RouteList.find(method.name() + " " + path);
     long maxBody = route.body() == byte[].class ? FileOptions.LARGEST_BYTES : Call.MAX_JSON_BYTES;
     config.addHttpHandler(

@@ -37,21 +37,21 @@ final class StatementRoutes {
 
   void register(Routes routes) {
     Routes calling = routes.callingServices();
-    calling.post("/v1/statements", this::submit);
+    calling.postAsync("/v1/statements", this::submit);
     routes.get("/v1/statements", this::list);
-    routes.get(
+    routes.getAsync(
         "/v1/statements/{id}", call -> statements.get(call.viewer(), call.id(), call.patience(0)));
     routes.get(
         "/v1/statements/{id}/pages/{page}",
         call ->
             results.page(
                 call.rights(), call.id(), (int) call.number("page", 0, 0, Integer.MAX_VALUE)));
-    routes.post(
+    routes.postAsync(
         "/v1/statements/{id}/cancel",
         call -> statements.cancel(call.viewer(), call.id(), call.patience(5)));
-    calling.post(
+    calling.postAsync(
         "/v1/statements/{id}/undo", call -> submit(call, StatementRequest.undo(call.id())));
-    calling.post(
+    calling.postAsync(
         "/v1/tables/{name}/undrop",
         call -> submit(call, StatementRequest.undrop(call.http().pathParam("name"))));
     calling.post(

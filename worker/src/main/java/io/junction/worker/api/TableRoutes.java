@@ -44,8 +44,8 @@ final class TableRoutes {
   void register(Routes routes) {
     routes.callingServices().get("/v1/tables/{name}", this::describe);
     routes.patch("/v1/tables/{name}", this::changeTable);
-    routes.callingServices().get("/v1/tables/{name}/rows", this::read);
-    routes.callingServices().post("/v1/tables/{name}/rows", loads::load);
+    routes.callingServices().getAsync("/v1/tables/{name}/rows", this::read);
+    routes.callingServices().postAsync("/v1/tables/{name}/rows", loads::load);
   }
 
   private TableDescriptor describe(Call call) {

@@ -34,9 +34,9 @@ final class UpkeepRoutes {
   }
 
   void register(Routes routes) {
-    routes.post("/v1/ratify", admin(this::ratify));
-    routes.post("/v1/reconcile", admin(this::reconcile));
-    routes.get(
+    routes.postAsync("/v1/ratify", admin(this::ratify));
+    routes.postAsync("/v1/reconcile", admin(this::reconcile));
+    routes.getAsync(
         "/v1/census",
         admin(
             call ->
@@ -44,8 +44,8 @@ final class UpkeepRoutes {
                     "Census",
                     "Compare the index with the upstream catalog",
                     Upkeep.CensusReport.class)));
-    routes.post("/v1/adopt", admin(this::adopt));
-    routes.post("/v1/forget", admin(this::forget));
+    routes.postAsync("/v1/adopt", admin(this::adopt));
+    routes.postAsync("/v1/forget", admin(this::forget));
     routes.get("/v1/auditor", admin(call -> lake.auditor().report()));
     routes.post("/v1/auditor/disagreements/{number}/explain", admin(this::explain));
   }
@@ -146,7 +146,7 @@ final class UpkeepRoutes {
     return tables.size() + " tables";
   }
 
-  private static Function<Call, Object> admin(Function<Call, Object> handler) {
+  private static <T> Function<Call, T> admin(Function<Call, T> handler) {
     return call -> {
       call.requireAdmin();
       return handler.apply(call);
