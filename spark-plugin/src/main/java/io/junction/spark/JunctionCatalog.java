@@ -1,12 +1,16 @@
 package io.junction.spark;
 
 import io.junction.spark.analysis.ViewColumns;
+import io.junction.spark.filter.SafeScanBuilder;
+import io.junction.spark.filter.Widening;
 import io.junction.spark.table.Alterations;
 import io.junction.spark.table.Definitions;
 import io.junction.spark.table.IcebergTable;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.spark.SparkCatalog;
+import org.apache.iceberg.spark.source.SparkChangelogTable;
 import org.apache.iceberg.spark.source.SparkTable;
 import org.apache.iceberg.spark.source.SparkView;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
@@ -22,7 +26,9 @@ import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableInfo;
 import org.apache.spark.sql.connector.catalog.View;
 import org.apache.spark.sql.connector.catalog.ViewInfo;
+import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
  * Iceberg's catalog for Spark, handing out {@link JunctionTable}s. It refuses a definition that
@@ -31,22 +37,22 @@ import org.apache.spark.sql.types.StructType;
 public final class JunctionCatalog extends SparkCatalog {
   @Override
   public Table loadTable(Identifier name) throws NoSuchTableException {
-    return wrapped(super.loadTable(name));
+    return wrapped(name, super.loadTable(name));
   }
 
   @Override
   public Table loadTable(Identifier name, String version) throws NoSuchTableException {
-    return wrapped(super.loadTable(name, version));
+    return wrapped(name, super.loadTable(name, version));
   }
 
   @Override
   public Table loadTable(Identifier name, long timestampMicros) throws NoSuchTableException {
-    return wrapped(super.loadTable(name, timestampMicros));
+    return wrapped(name, super.loadTable(name, timestampMicros));
   }
 
   @Override
   public Table createTable(Identifier name, TableInfo info) throws TableAlreadyExistsException {
-    return wrapped(super.createTable(name, Definitions.table(info)));
+    return wrapped(name, super.createTable(name, Definitions.table(info)));
   }
 
   @Override
@@ -60,7 +66,7 @@ public final class JunctionCatalog extends SparkCatalog {
     Alterations alterations =
         new Alterations(((SparkTable) super.loadTable(name)).table(), List.of(changes));
     if (!alterations.takeAPartitionFieldsName()) {
-      return wrapped(super.alterTable(name, alterations.changes()));
+      return wrapped(name, super.alterTable(name, alterations.changes()));
     }
     alterations.commitRenamingPartitionFields();
     return loadTable(name);
@@ -109,8 +115,19 @@ public final class JunctionCatalog extends SparkCatalog {
     super.createNamespace(namespace, Definitions.properties(properties));
   }
 
-  private static Table wrapped(Table loaded) {
-    return loaded instanceof SparkTable table ? JunctionTable.of(table) : new ChangesTable(loaded);
+  private Table wrapped(Identifier name, Table loaded) {
+    if (loaded instanceof SparkTable table) {
+      return JunctionTable.of(table);
+    }
+    // The name is t.changes.
+    var table = icebergCatalog().loadTable(TableIdentifier.of(name.namespace()));
+    return new SparkChangelogTable(table) {
+      @Override
+      public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+        return new SafeScanBuilder(
+            super.newScanBuilder(options), new Widening(table, table.schema()));
+      }
+    };
   }
 
   /** The table of a CREATE TABLE AS SELECT, while its rows are written. */

@@ -103,6 +103,18 @@ class FiltersTest {
   }
 
   @Test
+  void partitionFunctionsFindValuesOutOfOrderInOneFile() {
+    spark.run(
+        """
+        CREATE TABLE t AS SELECT /*+ COALESCE(1) */ id, n, timestamp(ts) AS ts FROM VALUES
+          (0, -2147483648, '1960-05-01 00:00:00'), (1, 25, '1960-05-01 00:00:00.999999'),
+          (2, 35, '1970-01-01 05:00:00'), (3, 45, '+250000-01-01') v(id, n, ts)""");
+    assertMatches("t", "system.truncate(10, n) = 20", 1);
+    assertMatches("t", "system.days(ts) = DATE'1960-04-30'", 1);
+    assertMatches("t", "system.hours(ts) = 5", 2);
+  }
+
+  @Test
   void aNullStructStaysNullInItsFieldsPartition() {
     String t =
         table(
@@ -141,11 +153,12 @@ class FiltersTest {
         .containsExactly("1");
     assertThat(spark.query("SELECT count(*) FROM db.t.files WHERE record_count = 1"))
         .containsExactly("2");
-    assertThat(spark.query("SELECT z FROM db.t.changes WHERE z <> 1")).containsExactly("3");
+    assertThat(spark.query("SELECT z FROM db.t.changes WHERE z <> 1 AND _pos = 0"))
+        .containsExactly("3");
   }
 
   @Test
-  void uuidsCompareAsText() {
+  void uuidsCompareAsTextAndFixedValuesAsBytes() {
     spark.create(
         "u",
         new Schema(
@@ -155,6 +168,16 @@ class FiltersTest {
         "INSERT INTO u SELECT /*+ COALESCE(1) */ * FROM VALUES (0, '10000000-0000-0000-0000-000000000000'), (1, 'f0000000-0000-0000-0000-000000000000')");
     assertMatches("u", "a = 'f0000000-0000-0000-0000-000000000000'", 1);
     assertMatches("u", "a < '20000000-0000-0000-0000-000000000000'", 0);
+
+    spark.create(
+        "f",
+        new Schema(
+            Types.NestedField.optional(1, "id", Types.IntegerType.get()),
+            Types.NestedField.optional(2, "a", Types.FixedType.ofLength(2))));
+    spark.runAll(
+        "ALTER TABLE f ADD PARTITION FIELD a; INSERT INTO f VALUES (0, X'0102'), (1, X'FF00')");
+    assertMatches("f", "a = X'FF00'", 1);
+    assertMatches("f", "a < X'80'", 0);
   }
 
   @Test

@@ -76,6 +76,13 @@ class PruningTest {
         String query = "SELECT id FROM t%d WHERE %s %s".formatted(i, layout.column(), condition);
         assertThat(files(ours, query)).as(layout + query).isEqualTo(files(plain, query));
       }
+      if (layout.partitioning().matches("(bucket|days|hours).*")) {
+        String function = "system." + layout.partitioning();
+        String query =
+            "SELECT id FROM t%d WHERE %s = %s"
+                .formatted(i, function, function.replace("a)", layout.value(2) + ")"));
+        assertThat(files(ours, query)).as(query).isEqualTo(1).isEqualTo(files(plain, query));
+      }
       String one =
           "SELECT id FROM t%d WHERE %s = %s".formatted(i, layout.column(), layout.value(3));
       assertThat(files(ours, one)).as(layout + one).isLessThan(files(ours, "SELECT id FROM t" + i));

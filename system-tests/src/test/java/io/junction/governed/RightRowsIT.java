@@ -68,7 +68,7 @@ class RightRowsIT extends Governed {
 
     @Override
     public List<String> evaluate(String sql) {
-      return lake.lab().spark().rows(sql);
+      return lake.query(sql);
     }
 
     @Override

@@ -110,6 +110,13 @@ final class RandomColumn {
     } else if (!kind.foreign().isEmpty() && dice.oneIn(8)) {
       return leaf() + dice.pick(" = ", " <> ", " < ", " >= ") + dice.pick(kind.foreign());
     }
+    String transform = dice.pick(kind.transforms());
+    if (isField() && !transform.equals("@") && !kind.type().equals("TINYINT") && dice.oneIn(6)) {
+      String function = "system." + transform;
+      return function.replace("@", leaf())
+          + dice.pick(" = ", " <> ", " < ", " >= ")
+          + function.replace("@", constant());
+    }
     StringBuilder sql = new StringBuilder();
     for (char c : form().toCharArray()) {
       sql.append(

@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.BitwiseNot;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -50,17 +52,22 @@ public final class RepeatedMatches extends Rule<LogicalPlan> {
       return merge;
     }
     Alias id = Plans.alias(new MonotonicallyIncreasingID(), "__target_row");
-    List<NamedExpression> target = new ArrayList<>(Scala.list(join.left().output()));
-    target.add(id);
-    LogicalPlan numbered =
-        join.withNewChildren(Scala.seq(List.of(Plans.project(target, join.left()), join.right())));
     // NULL in the rows that only the source has.
     Expression row = id.toAttribute().withNullability(true);
+    LogicalPlan source = join.right();
+    Expression key = row;
+    if (merge.notMatchedInstructions().nonEmpty()) {
+      // Without a key of their own, all rows to insert would pass through one task.
+      Alias sourceId = Plans.alias(new BitwiseNot(new MonotonicallyIncreasingID()), "__source_row");
+      source = with(sourceId, source);
+      key = new Coalesce(Scala.seq(List.of(row, sourceId.toAttribute().withNullability(true))));
+    }
+    LogicalPlan numbered = join.withNewChildren(Scala.seq(List.of(with(id, join.left()), source)));
     SortOrder order =
-        new SortOrder(row, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
+        new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
     WindowSpecDefinition byRow =
         new WindowSpecDefinition(
-            Scala.seq(List.of(row)),
+            Scala.seq(List.of(key)),
             Scala.seq(List.of(order)),
             new SpecifiedWindowFrame(
                 RowFrame$.MODULE$, UnboundedPreceding$.MODULE$, CurrentRow$.MODULE$));
@@ -77,5 +84,11 @@ public final class RepeatedMatches extends Rule<LogicalPlan> {
             new IsNull(row),
             new EqualTo(match.toAttribute(), new Literal(1, DataTypes.IntegerType)));
     return merge.withNewChildren(Scala.seq(List.of(new Filter(first, matches))));
+  }
+
+  private static LogicalPlan with(Alias column, LogicalPlan plan) {
+    List<NamedExpression> columns = new ArrayList<>(Scala.list(plan.output()));
+    columns.add(column);
+    return Plans.project(columns, plan);
   }
 }

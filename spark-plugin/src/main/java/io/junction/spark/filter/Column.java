@@ -6,6 +6,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Not;
@@ -20,12 +21,18 @@ import org.apache.spark.unsafe.types.UTF8String;
  * does, under every partition transform. Its subclasses widen the filters on the other types.
  */
 class Column {
-  final NamedReference reference;
+  final Expression term;
   final DataType type;
+  private final boolean nested;
 
   Column(NamedReference reference, Types.NestedField field) {
-    this.reference = reference;
-    this.type = SparkSchemaUtil.convert(field.type());
+    this(reference, SparkSchemaUtil.convert(field.type()), reference.fieldNames().length > 1);
+  }
+
+  Column(Expression term, DataType type, boolean nested) {
+    this.term = term;
+    this.type = type;
+    this.nested = nested;
   }
 
   /** The allow-list of types. UUIDs, for one, are text to Spark and signed numbers to Iceberg. */
@@ -36,10 +43,23 @@ class Column {
     }
     return switch (field.type().typeId()) {
       case BOOLEAN, DATE, DECIMAL, STRING, BINARY -> Optional.of(new Column(reference, field));
+      case FIXED -> Optional.of(fixed(reference, field));
       case INTEGER, LONG -> Optional.of(new IntegerColumn(reference, field, table));
       case FLOAT, DOUBLE -> Optional.of(new FloatColumn(reference, field));
       case TIMESTAMP -> Optional.of(new TimestampColumn(reference, field, table));
       default -> Optional.empty();
+    };
+  }
+
+  /** Iceberg rejects a constant of another length. */
+  private static Column fixed(NamedReference reference, Types.NestedField field) {
+    int length = ((Types.FixedType) field.type()).length();
+    return new Column(reference, field) {
+      @Override
+      boolean accepts(Literal<?> literal) {
+        return super.accepts(literal)
+            && !(literal.value() instanceof byte[] bytes && bytes.length != length);
+      }
     };
   }
 
@@ -53,7 +73,7 @@ class Column {
   }
 
   /** Whether Iceberg takes the constant for the value that it is to Spark. */
-  final boolean accepts(Literal<?> literal) {
+  boolean accepts(Literal<?> literal) {
     Object value = literal.value();
     return type.equals(literal.dataType())
         && !(value instanceof UTF8String text && !text.isValid())
@@ -62,28 +82,28 @@ class Column {
   }
 
   final boolean isNested() {
-    return reference.fieldNames().length > 1;
+    return nested;
   }
 
-  final Predicate isNull() {
-    return Predicates.of("IS_NULL", reference, type, List.of());
+  Predicate isNull() {
+    return Predicates.of("IS_NULL", term, type, List.of());
   }
 
-  final Predicate notNull() {
-    return Predicates.of("IS_NOT_NULL", reference, type, List.of());
+  Predicate notNull() {
+    return Predicates.of("IS_NOT_NULL", term, type, List.of());
   }
 
   Predicate in(List<Object> values) {
-    return Predicates.of(values.size() == 1 ? "=" : "IN", reference, type, values);
+    return Predicates.of(values.size() == 1 ? "=" : "IN", term, type, values);
   }
 
   Predicate notIn(List<Object> values) {
     return values.size() == 1
-        ? Predicates.of("<>", reference, type, values)
-        : new Not(Predicates.of("IN", reference, type, values));
+        ? Predicates.of("<>", term, type, values)
+        : new Not(Predicates.of("IN", term, type, values));
   }
 
   Predicate compare(Comparison comparison, Object value) {
-    return Predicates.of(comparison.operator, reference, type, List.of(value));
+    return Predicates.of(comparison.operator, term, type, List.of(value));
   }
 }

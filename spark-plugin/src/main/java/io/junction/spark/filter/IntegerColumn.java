@@ -84,16 +84,27 @@ final class IntegerColumn extends Column {
         : overflows.stream().map(this::inPartition).reduce(range, Predicates::or);
   }
 
+  /** Keeps the values for which truncating to this width overflows, or did as an INT. */
+  Predicate overflowing(int width) {
+    if (width > MAX_WIDTH) {
+      return notNull();
+    }
+    return compare(Comparison.LESS, boxed((long) Integer.MIN_VALUE + width));
+  }
+
+  private Object boxed(long number) {
+    if (type instanceof IntegerType) {
+      return (int) number;
+    }
+    return number;
+  }
+
   private Predicate inPartition(Overflow overflow) {
     Expression truncated =
         new UserDefinedScalarFunc(
             "truncate",
             "iceberg.truncate",
-            new Expression[] {Expressions.literal(overflow.width()), reference});
-    List<?> partition =
-        type instanceof IntegerType
-            ? List.of((int) overflow.partition())
-            : List.of(overflow.partition());
-    return Predicates.of("=", truncated, type, partition);
+            new Expression[] {Expressions.literal(overflow.width()), term});
+    return Predicates.of("=", truncated, type, List.of(boxed(overflow.partition())));
   }
 }

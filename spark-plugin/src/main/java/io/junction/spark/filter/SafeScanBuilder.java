@@ -29,7 +29,7 @@ public class SafeScanBuilder
         SupportsPushDownRequiredColumns,
         SupportsPushDownLimit,
         SupportsPushDownAggregates {
-  /** Bounds leave out NaN, shorten strings and, in ORC, round timestamps. */
+  /** The bounds of other types leave out NaN, or are shortened. */
   private static final Set<DataType> EXACT_BOUNDS =
       Set.of(
           DataTypes.IntegerType,

@@ -44,17 +44,22 @@ final class TimestampColumn extends Column {
         filter = or(filter, in(List.of(first - intoHour + SECOND - 1)));
       }
     }
-    if (!byHour) {
-      return filter;
-    }
-    // Between these ends the overflowed hours rise again, so Iceberg finds their partitions.
-    return or(
-        filter,
-        comparison.isLowerBound()
-            ? between(OVERFLOW, Long.MAX_VALUE)
-            : between(Long.MIN_VALUE, -OVERFLOW + SECOND - 1));
+    return byHour ? or(filter, comparison.isLowerBound() ? farFuture() : farPast()) : filter;
   }
 
+  Predicate overflowingHours() {
+    return or(farPast(), farFuture());
+  }
+
+  private Predicate farPast() {
+    return between(Long.MIN_VALUE, -OVERFLOW + SECOND - 1);
+  }
+
+  private Predicate farFuture() {
+    return between(OVERFLOW, Long.MAX_VALUE);
+  }
+
+  /** Between these ends the overflowed hours rise again, so Iceberg finds their partitions. */
   private Predicate between(long first, long last) {
     return and(super.compare(Comparison.AT_LEAST, first), super.compare(Comparison.AT_MOST, last));
   }

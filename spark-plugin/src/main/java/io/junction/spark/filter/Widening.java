@@ -13,6 +13,7 @@ import org.apache.iceberg.Table;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.UserDefinedScalarFunc;
 import org.apache.spark.sql.connector.expressions.filter.AlwaysTrue;
 import org.apache.spark.sql.connector.expressions.filter.And;
 import org.apache.spark.sql.connector.expressions.filter.Not;
@@ -73,6 +74,12 @@ public final class Widening {
   }
 
   Optional<Column> column(Expression expression) {
+    if (expression instanceof UserDefinedScalarFunc function && function.children().length > 0) {
+      Expression last = function.children()[function.children().length - 1];
+      return last instanceof NamedReference
+          ? column(last).flatMap(source -> TransformColumn.of(function, source))
+          : Optional.empty();
+    }
     return expression instanceof NamedReference reference
         ? Column.find(table, schema, reference)
         : Optional.empty();
