@@ -114,13 +114,14 @@ class VerbsIT {
     new Outside(lake.worker().face(), null)
         .post(
             commit.path(),
-            commit.body().replaceFirst("\"added-records\":\"", "$01"),
+            commit
+                .body()
+                .replace("\"junction.deleted-records\":\"0", "\"junction.deleted-records\":\"-1"),
             "Authorization",
             commit.authorization());
     held.release();
 
-    assertThat(lake.await(doubling).error().message())
-        .contains("would have changed the number of rows");
+    assertThat(lake.await(doubling).error().message()).contains("would have lost or doubled rows");
     assertThat(lake.rows("t", "count(*), sum(v)")).containsExactly("24|6");
   }
 
