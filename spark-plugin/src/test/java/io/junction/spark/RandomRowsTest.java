@@ -3,8 +3,8 @@ package io.junction.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.rows.RowSearch;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -19,14 +19,16 @@ class RandomRowsTest {
     long seed = Long.getLong("rows.seed", 1);
     int cases = Integer.getInteger("rows.cases", 100);
     System.out.println("Right rows: -Drows.seed=" + seed + " -Drows.cases=" + cases);
-    RowSearch search = new RowSearch(new LocalSpark(), seed);
-    List<String> misses = new ArrayList<>();
-    for (int table = 0; table < cases / CASES_PER_TABLE; table++) {
-      List<String> found = search.misses(table, CASES_PER_TABLE);
-      // A long run shows its misses as it goes.
-      found.forEach(System.out::println);
-      misses.addAll(found);
-    }
+    ThreadLocal<RowSearch> search =
+        ThreadLocal.withInitial(() -> new RowSearch(new LocalSpark(), seed));
+    List<String> misses =
+        IntStream.range(0, cases / CASES_PER_TABLE)
+            .parallel()
+            .mapToObj(table -> search.get().misses(table, CASES_PER_TABLE))
+            .flatMap(List::stream)
+            // A long run shows its misses as it goes.
+            .peek(System.out::println)
+            .toList();
     assertThat(misses).isEmpty();
   }
 }
