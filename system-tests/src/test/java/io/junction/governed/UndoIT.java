@@ -1,5 +1,6 @@
 package io.junction.governed;
 
+import io.junction.client.HistoryFilter;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.State;
@@ -59,6 +60,21 @@ class UndoIT extends Governed {
     stored("t").containsExactlyInAnyOrder("0|0", "1|0", "2|0", "9|9");
     refused(ErrorCode.CONFLICT, "expired", () -> lake.client().undo(insert.id()))
         .contains("expired");
+  }
+
+  @Test
+  void aMoveOfARefIsRefusedAsThat() {
+    Statement create = lake.ok("CREATE TABLE t AS SELECT 1 id");
+    lake.catalog(lake.token())
+        .loadTable(TableIdentifier.of("default", "t"))
+        .manageSnapshots()
+        .createTag("v1", create.snapshotId())
+        .commit();
+    Statement move =
+        lake.client().history(HistoryFilter.ALL.withTable("t")).findFirst().orElseThrow();
+
+    refused(ErrorCode.INVALID_REQUEST, "a move", () -> lake.client().undo(move.id()))
+        .contains("only moved a branch or tag");
   }
 
   @ParameterizedTest

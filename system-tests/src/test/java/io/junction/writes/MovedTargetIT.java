@@ -16,6 +16,10 @@ import io.junction.lab.SystemTest;
 import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.Match;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.FutureTask;
@@ -150,6 +154,53 @@ class MovedTargetIT {
 
   @Test
   void anEngineThatHasWaitedLongIsToldToSendAgain() {
+    Rerun rerun = heldInItsSecondAttempt();
+
+    assertThat(RawCommit.on(lake).send(lake.token())).isEqualTo(429);
+
+    rerun.commit().release();
+    assertThat(lake.await(rerun.write()).attempts()).isEqualTo(2);
+    assertThat(RawCommit.on(lake).send(lake.token())).isEqualTo(200);
+    assertThat(lake.rows("t")).containsExactly("1");
+  }
+
+  @Test
+  void aCommitThatWasHeldLandsOnlyIfItIsSentAgain() throws Exception {
+    Rerun rerun = heldInItsSecondAttempt();
+    RawCommit commit = RawCommit.on(lake);
+    String token = lake.token(lake.name(), "owner");
+    FutureTask<Integer> held = new FutureTask<>(() -> commit.send(token));
+    new Thread(held).start();
+    // The face records its decision when it puts the commit on hold.
+    Runs.until(
+        () ->
+            assertThat(
+                    count(
+                        "SELECT count(*) FROM junction.access_events WHERE principal = ?",
+                        lake.name()))
+                .isPositive());
+
+    lake.client().cancel(rerun.write().id());
+
+    assertThat(held.get()).isEqualTo(429);
+    assertThat(lake.inspector().table("t").snapshot(commit.snapshotId())).isNull();
+    assertThat(commit.send(token)).isEqualTo(200);
+  }
+
+  @Test
+  void anOvertakenAttemptIsNoFault() {
+    Statement write = overtaken(() -> lake.start(DEDUPLICATE));
+
+    assertThat(
+            count(
+                "SELECT cardinality(faulty_attempts) FROM junction.operations WHERE id = ?",
+                write.id()))
+        .isZero();
+  }
+
+  private record Rerun(Statement write, Fault commit) {}
+
+  private Rerun heldInItsSecondAttempt() {
     Fault first = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
     Statement write = lake.start(DEDUPLICATE);
     String firstAttempt = first.awaitFired().authorization();
@@ -161,13 +212,20 @@ class MovedTargetIT {
     append(1);
     first.release();
     second.awaitFired();
+    return new Rerun(write, second);
+  }
 
-    assertThat(RawCommit.on(lake).send(lake.token())).isEqualTo(429);
-
-    second.release();
-    assertThat(lake.await(write).attempts()).isEqualTo(2);
-    assertThat(RawCommit.on(lake).send(lake.token())).isEqualTo(200);
-    assertThat(lake.rows("t")).containsExactly("1");
+  private int count(String sql, Object parameter) {
+    try (Connection db = lake.jdbc();
+        PreparedStatement query = db.prepareStatement(sql)) {
+      query.setObject(1, parameter);
+      try (ResultSet row = query.executeQuery()) {
+        assertThat(row.next()).isTrue();
+        return row.getInt(1);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Holds a write's first commit while the engine appends the row 2. */

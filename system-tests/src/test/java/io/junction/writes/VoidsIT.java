@@ -86,9 +86,10 @@ class VoidsIT {
     assertThat(RawCommit.on(lake).send(lake.token())).isEqualTo(500);
     Outside sender = new Outside(lake.worker().face(), lake.token());
 
-    assertThat(sender.get(PATH).status()).isEqualTo(500);
     assertThat(new Outside(lake.worker().face(), lake.token("ana", "reader")).get(PATH).status())
         .isEqualTo(200);
+    assertThat(outcomes("VOID")).as("another's load settles nothing").isEmpty();
+    assertThat(sender.get(PATH).status()).isEqualTo(500);
 
     dropped.cancel();
     assertThat(sender.get(PATH).status()).isEqualTo(200);

@@ -63,6 +63,10 @@ public final class SessionSettings {
         Map.entry("cache.expiration-interval-ms", "-1"),
         // The workflow owns retries. The client cannot be told to make none.
         Map.entry("rest.client.max-retries", "1"),
-        Map.entry("rest.client.socket-timeout-ms", "30000"));
+        // The face syncs all of a commit's files before it answers, and a rerun would write them
+        // anew.
+        Map.entry(
+            "rest.client.socket-timeout-ms",
+            credential.is(Secret.Kind.ATTEMPT) ? "600000" : "30000"));
   }
 }

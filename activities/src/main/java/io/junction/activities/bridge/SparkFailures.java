@@ -7,6 +7,7 @@ import io.junction.contract.Text;
 import io.junction.contract.Waiting;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.TargetReads;
 import io.junction.sql.facts.SettingAdvice;
 import io.junction.workflows.write.EngineReport;
 import java.io.UncheckedIOException;
@@ -74,7 +75,7 @@ public final class SparkFailures {
     if (causes.isEmpty()) {
       return lost(failure);
     } else if (causes.stream().anyMatch(SparkFailures::isConflict)) {
-      return interrupted(Waiting.Reason.RETRY, "Another commit to the table came first.");
+      return interrupted(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message());
     }
     for (FetchErrorDetailsResponse.Error cause : causes) {
       if (typeOf(cause).startsWith(ICEBERG)

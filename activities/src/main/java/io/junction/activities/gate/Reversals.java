@@ -66,6 +66,9 @@ public final class Reversals {
           op.open()
               ? "The write has not ended. Wait for it, or cancel it."
               : "The write landed nothing, so there is nothing to undo.");
+    } else if (op.verb().equals("SET REF")) {
+      throw JunctionException.invalid(
+          "Undo reverses the snapshot that a write added, and SET REF only moved a branch or tag. Undo the writes that it brought in.");
     } else if (snapshotId == null || op.action() == Action.ALTER_TABLE) {
       throw JunctionException.invalid(
           "Undo reverses changes of rows, and " + op.verb() + " made none.");

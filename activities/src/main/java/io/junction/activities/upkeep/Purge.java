@@ -1,6 +1,7 @@
 package io.junction.activities.upkeep;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Proofs;
@@ -14,8 +15,9 @@ import io.junction.ledger.operation.OutsideEntries;
 import io.junction.workflows.upkeep.PurgeWorkflow;
 import io.junction.workflows.write.Action;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.Set;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
@@ -40,17 +42,30 @@ public final class Purge implements PurgeWorkflow.Step {
     return Pulse.step(
         heartbeat -> {
           int purged = 0;
-          UpstreamTables others = new UpstreamTables(lake.upstream(), heartbeat);
-          for (UUID id : store.dropped().condemn(retention)) {
+          List<Dataset> due =
+              store.dropped().condemn(retention).stream()
+                  .flatMap(id -> store.datasets().find(id).stream())
+                  .toList();
+          Set<Location> locations =
+              due.stream()
+                  .filter(d -> !d.isView() && !d.adopted())
+                  .map(Purge::locationOf)
+                  .collect(toSet());
+          FileUsers others =
+              new FileUsers(lake.upstream(), lake.storage().io(), locations, heartbeat);
+          for (Dataset dataset : due) {
             heartbeat.run();
-            purged += store.datasets().find(id).filter(d -> purge(d, others)).isPresent() ? 1 : 0;
+            purged +=
+                store.datasets().find(dataset.id()).filter(d -> purge(d, others)).isPresent()
+                    ? 1
+                    : 0;
           }
           return purged;
         });
   }
 
   /** The dataset goes last, so that a purge that fails is tried again and leaves no orphan. */
-  private boolean purge(Dataset dataset, UpstreamTables others) {
+  private boolean purge(Dataset dataset, FileUsers others) {
     try {
       Optional<String> kept = dataset.isView() ? Optional.empty() : whyFilesStay(dataset, others);
       if (!dataset.isView() && kept.isEmpty()) {
@@ -65,7 +80,7 @@ public final class Purge implements PurgeWorkflow.Step {
     }
   }
 
-  private Optional<String> whyFilesStay(Dataset table, UpstreamTables others) {
+  private Optional<String> whyFilesStay(Dataset table, FileUsers others) {
     if (table.adopted()) {
       return Optional.of("it was adopted");
     }
@@ -76,11 +91,15 @@ public final class Purge implements PurgeWorkflow.Step {
         .isPresent()) {
       return Optional.of("it has gc.enabled=false");
     }
-    Location location = Location.of(requireNonNull(table.location())).orElseThrow().real();
+
     // The other table may be another workspace's, so only the log names it.
-    Optional<TableIdentifier> other = others.anotherUsing(location::holds, name);
+    Optional<TableIdentifier> other = others.another(locationOf(table), name);
     other.ifPresent(user -> LOG.warn("The files of {} stay, since {} uses them", name, user));
     return other.map(user -> "another table uses its location");
+  }
+
+  private static Location locationOf(Dataset table) {
+    return Location.of(requireNonNull(table.location())).orElseThrow().real();
   }
 
   private void forget(Dataset dataset, Optional<String> whyFilesStay) {

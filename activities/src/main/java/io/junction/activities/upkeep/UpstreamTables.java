@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
@@ -37,6 +38,11 @@ final class UpstreamTables {
   }
 
   Set<TableIdentifier> names() {
+    return names(forbidden -> {});
+  }
+
+  /** The same, and tells of each namespace that Junction may not list. */
+  Set<TableIdentifier> names(Consumer<Namespace> forbidden) {
     Set<TableIdentifier> tables = new HashSet<>();
     Set<Namespace> seen = new HashSet<>();
     Deque<Namespace> toVisit = new ArrayDeque<>(upstream.namespaces(Namespace.empty()));
@@ -52,6 +58,7 @@ final class UpstreamTables {
         if (!(e.getCause() instanceof ForbiddenException)) {
           throw e;
         }
+        forbidden.accept(namespace);
       }
     }
     return tables;
@@ -114,7 +121,7 @@ final class UpstreamTables {
   }
 
   /** A table that was registered from another's metadata file, or moved, reads files elsewhere. */
-  private static Stream<String> placesOf(TableMetadata table) {
+  static Stream<String> placesOf(TableMetadata table) {
     return Stream.of(
             TableDirectories.of(table).stream(),
             Stream.ofNullable(table.metadataFileLocation()),

@@ -89,7 +89,7 @@ final class Execution {
       throw stopped;
     } catch (RuntimeException | StackOverflowError e) {
       LOG.error("Attempt {} of operation {} failed", claim.attempt(), claim.operationId(), e);
-      return Verdicts.unexpected(claim, store.attempts().countFault(claim));
+      return Verdicts.unexpected(claim, store.attempts().countUnexpected(claim));
     }
   }
 

@@ -92,8 +92,7 @@ final class Undoing {
       }
     }
     files.discard();
-    return new EngineReport.Interrupted(
-        Waiting.of(Waiting.Reason.RETRY, "Another commit to the table came first."));
+    return Verdicts.overtaken();
   }
 
   private EngineReport reportOf(Throwable failure) {

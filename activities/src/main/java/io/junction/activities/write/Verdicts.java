@@ -81,9 +81,9 @@ public final class Verdicts {
         && interrupted.waiting().reason() != Waiting.Reason.RETRY;
   }
 
-  /** The report of an attempt that met an exception. */
-  static EngineReport unexpected(Claim claim, int faults) {
-    return faults < MAX_UNEXPECTED
+  /** The report of an attempt that met an exception, as {@code times} attempts now have. */
+  static EngineReport unexpected(Claim claim, int times) {
+    return times < MAX_UNEXPECTED
         ? new EngineReport.Interrupted(
             Waiting.of(Waiting.Reason.RETRY, "The attempt failed. The worker's log has the cause."))
         : new EngineReport.Rejected(
@@ -92,6 +92,12 @@ public final class Verdicts {
                 "Junction failed, and nothing landed. Report statement id "
                     + claim.operationId()
                     + " to an operator."));
+  }
+
+  /** The report of an attempt that lost to another commit. */
+  static EngineReport overtaken() {
+    return new EngineReport.Interrupted(
+        Waiting.of(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message()));
   }
 
   static EngineReport revoked() {

@@ -123,7 +123,8 @@ public final class WriteActivities implements WriteSteps {
   public Verdict confirm(Claim claim, EngineReport report) {
     return translated(
         () -> {
-          int faults = Verdicts.isFault(report) ? store.attempts().countFault(claim) : 0;
+          int faults =
+              report instanceof EngineReport.Interrupted ? noteInterruption(claim, report) : 0;
           Verdict verdict =
               lake.settlement()
                   .confirm(
@@ -139,6 +140,17 @@ public final class WriteActivities implements WriteSteps {
           }
           return verdict;
         });
+  }
+
+  /** Returns how many attempts have ended in a fault, if this one did. */
+  private int noteInterruption(Claim claim, EngineReport report) {
+    // Spark reports the face's refusal of an overtaken attempt as a failure of the catalog.
+    if (report.equals(Verdicts.overtaken())
+        || store.ledger().get(claim.operationId()).overtaken()) {
+      store.targetReads().reserve(claim.operationId());
+      return 0;
+    }
+    return Verdicts.isFault(report) ? store.attempts().countFault(claim) : 0;
   }
 
   @Override

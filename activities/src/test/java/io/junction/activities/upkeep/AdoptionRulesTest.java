@@ -3,18 +3,9 @@ package io.junction.activities.upkeep;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.javalin.Javalin;
-import io.javalin.http.Context;
-import io.junction.catalog.http.HttpServers;
-import io.junction.catalog.upstream.RestAccess;
-import io.junction.catalog.upstream.RestUpstream;
 import io.junction.catalog.upstream.Storage;
-import io.junction.catalog.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
-import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
@@ -22,38 +13,15 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.assertj.core.api.AbstractThrowableAssert;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The tables are those of a small REST catalog on loopback. No storage is asked. */
+/** No storage is asked. */
 class AdoptionRulesTest {
-  private final Map<String, String> tables = new ConcurrentHashMap<>();
-  private volatile String overrides = "{}";
-  private Javalin server;
-  private UpstreamGateway upstream;
-
-  @BeforeEach
-  void serve() {
-    server =
-        HttpServers.start(
-            "fake",
-            "127.0.0.1",
-            0,
-            Duration.ofSeconds(30),
-            routes -> routes.get("/v1/*", http -> http.result(answer(http))));
-    RestAccess access = new RestAccess("http://127.0.0.1:" + server.port(), null, null, null, null);
-    upstream = new UpstreamGateway(() -> new RestUpstream(access));
-  }
-
-  @AfterEach
-  void stop() {
-    upstream.close();
-    server.stop();
-  }
+  @AutoClose private final FakeCatalog catalog = new FakeCatalog();
 
   @ParameterizedTest
   @ValueSource(strings = {"gs://b/t", "abfss://c@account/t", "wasbs://c@account/t", "relative/t"})
@@ -67,7 +35,7 @@ class AdoptionRulesTest {
 
   @Test
   void aCatalogThatSaysItIsNessieIsRefused() {
-    overrides = "{\"nessie.is-nessie-catalog\": \"true\"}";
+    catalog.overrides = "{\"nessie.is-nessie-catalog\": \"true\"}";
     table("t", "/lake/t", Map.of());
 
     refusalOf("t").hasMessageContaining("Nessie shows only");
@@ -100,15 +68,15 @@ class AdoptionRulesTest {
   void aWritePathOfItsOwnIsFineOnceEveryOtherTableLoads() {
     table("other", "/lake/other", Map.of("write.data.path", "/lake/shared"));
     table("t", "/lake/t", Map.of("write.data.path", "/lake/shared-not"));
-    tables.put("broken", "{");
+    catalog.tables.put("broken", "{");
 
     refusalOf("t").hasMessageContaining("fails to load db.broken");
-    tables.remove("broken");
+    catalog.tables.remove("broken");
     assertThat(usable("t").location()).isEqualTo("/lake/t");
   }
 
   private TableMetadata usable(String name) {
-    return new AdoptionRules(upstream, new Storage("/junction/warehouse"), () -> {})
+    return new AdoptionRules(catalog.upstream, new Storage("/junction/warehouse"), () -> {})
         .usable(TableIdentifier.of("db", name));
   }
 
@@ -119,23 +87,10 @@ class AdoptionRulesTest {
 
   private void table(String name, String location, Map<String, String> properties) {
     Schema columns = new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get()));
-    tables.put(
+    catalog.tables.put(
         name,
         TableMetadataParser.toJson(
             TableMetadata.newTableMetadata(
                 columns, PartitionSpec.unpartitioned(), location, properties)));
-  }
-
-  private String answer(Context http) {
-    String last = http.path().substring(http.path().lastIndexOf('/') + 1);
-    return switch (last) {
-      case "config" -> "{\"defaults\": {}, \"overrides\": " + overrides + "}";
-      case "namespaces" -> "{\"namespaces\": [[\"db\"]]}";
-      case "tables" ->
-          tables.keySet().stream()
-              .map(name -> "{\"namespace\": [\"db\"], \"name\": \"" + name + "\"}")
-              .collect(Collectors.joining(",", "{\"identifiers\": [", "]}"));
-      default -> "{\"metadata\": " + tables.get(last) + "}";
-    };
   }
 }

@@ -81,7 +81,7 @@ final class CommitGuard {
     try {
       return commit.creates()
           ? creates.commit(caller, at, commit)
-          : commits.commit(caller, at, commit);
+          : commits.commit(caller, at, commit, exchange.wasHeld());
     } catch (RuntimeException e) {
       if (!FaceErrors.isRefusal(e)) {
         throw e;

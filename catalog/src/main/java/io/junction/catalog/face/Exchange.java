@@ -23,6 +23,10 @@ record Exchange(Context http, Caller caller) {
     return namespaceOf(segment("namespace"));
   }
 
+  boolean wasHeld() {
+    return http.attribute(TableReserved.HELD) != null;
+  }
+
   QueryParameters query() {
     return new QueryParameters(http);
   }

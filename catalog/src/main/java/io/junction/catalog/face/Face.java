@@ -63,15 +63,20 @@ public final class Face {
   }
 
   public static Javalin start(Lake lake, String host, int port, int workspaceRequests) {
+    return start(lake, host, port, workspaceRequests, new IncomingFiles(lake));
+  }
+
+  static Javalin start(
+      Lake lake, String host, int port, int workspaceRequests, IncomingFiles files) {
     return HttpServers.start(
         "face",
         host,
         port,
         Duration.ofSeconds(30),
-        routes -> new Face(lake, routes, workspaceRequests).register(lake));
+        routes -> new Face(lake, routes, workspaceRequests).register(lake, files));
   }
 
-  private void register(Lake lake) {
+  private void register(Lake lake, IncomingFiles files) {
     IndexChanges changes = new IndexChanges(lake.store(), lookups);
     Namespaces namespaces = new Namespaces(lake.store(), lookups, changes);
     Views views = new Views(lake, lookups, changes);
@@ -79,10 +84,15 @@ public final class Face {
     PendingCommits pending = new PendingCommits(lake);
     TableReads reads = new TableReads(lake, lookups, appends, pending);
     Passage passage = new Passage(lake);
-    TableCreates creates = new TableCreates(lake, lookups, passage);
+    TableCreates creates = new TableCreates(lake, lookups, passage, files);
     CommitGuard guard =
         new CommitGuard(
-            lake, callers, passage, new TableCommits(lake, lookups, passage), creates, appends);
+            lake,
+            callers,
+            passage,
+            new TableCommits(lake, lookups, passage, files),
+            creates,
+            appends);
 
     routes.get("/v1/config", this::config);
     read(

@@ -42,7 +42,7 @@ final class FaceErrors {
     Integer status = STATUSES.get(e.getClass());
     if (status != null) {
       return response(status, e.getClass().getSimpleName(), String.valueOf(e.getMessage()));
-    } else if (e instanceof TableReserved) {
+    } else if (e instanceof SendAgain) {
       http.header("Retry-After", "1");
       return response(429, "TooManyRequestsException", String.valueOf(e.getMessage()));
     } else if (e instanceof HttpResponseException route && route.getStatus() < 500) {

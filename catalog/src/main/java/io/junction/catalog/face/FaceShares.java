@@ -58,6 +58,7 @@ final class FaceShares {
     try {
       handler.handle(http);
     } catch (TableReserved reserved) {
+      http.attribute(TableReserved.HELD, true);
       return reserved
           .awaitFree(deadline, share.threads(Lane.FACE))
           .thenCompose(free -> free ? run(handler, http, share, deadline) : failed(reserved, http));

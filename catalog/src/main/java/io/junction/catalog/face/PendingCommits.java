@@ -13,7 +13,7 @@ import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Operation;
 
 /**
- * Settles other engines' unresolved commits to a table before it is shown. An engine that was
+ * Settles an engine's unresolved commits to a table before it is shown the table. One that was
  * answered 500 looks at the table, and if its commit is not there, deletes its files or writes the
  * rows again. What it saw must stay true.
  */
@@ -27,17 +27,19 @@ final class PendingCommits {
   }
 
   /**
-   * A commit that is still under way is awaited only by its own principal, who may have lost the
-   * connection, and by a write that has reserved the table.
+   * Only for the commit's own principal, and for a write that has reserved the table. Settling can
+   * wait and fail, and other readers have no files at stake.
    */
   void settle(Caller caller, Lookups.Address at) {
     Caller.Attempting attempt = caller.attempt();
     boolean reserved =
         attempt != null && attempt.op().reservesTarget() && attempt.targets(at.fullName());
+    if (!reserved && caller.admitted() != null) {
+      return;
+    }
     for (Operation op : store.intents().unresolvedOfEngines(caller.subject().workspace().id())) {
-      boolean own =
-          caller.admitted() == null && op.principal().equals(caller.subject().principal());
-      if ((own || reserved || !op.senderWaits()) && isFor(op, at)) {
+      boolean own = !reserved && op.principal().equals(caller.subject().principal());
+      if ((own || reserved) && isFor(op, at)) {
         settle(op, own);
       }
     }

@@ -4,7 +4,6 @@ import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Signature;
 import io.junction.catalog.rules.CommitRules;
-import io.junction.catalog.rules.ManifestRules;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.Store;
@@ -32,17 +31,23 @@ final class TableCommits {
   private final Store store;
   private final Lookups lookups;
   private final Passage passage;
+  private final IncomingFiles files;
   private final EngineCommits engines;
 
-  TableCommits(Lake lake, Lookups lookups, Passage passage) {
+  TableCommits(Lake lake, Lookups lookups, Passage passage, IncomingFiles files) {
     this.lake = lake;
     this.store = lake.store();
     this.lookups = lookups;
     this.passage = passage;
+    this.files = files;
     this.engines = new EngineCommits(lake, passage);
   }
 
-  TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
+  /**
+   * A commit that was held is judged, so that it gets its 409, and is never forwarded. Its engine
+   * may have timed out meanwhile, seen the table without it, and deleted its files.
+   */
+  TableMetadata commit(Caller caller, Lookups.Address at, Commit commit, boolean held) {
     Caller.Attempting attempt = caller.attempt();
     if (attempt != null
         && attempt.op().intent() != Operation.IntentState.NONE
@@ -72,7 +77,10 @@ final class TableCommits {
     Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
 
     if (caller.admitted() == null) {
-      ManifestRules.check(lake, table, checked, base);
+      if (held) {
+        throw new SendAgain("A write had " + table.fullName() + " to itself, and has ended.");
+      }
+      files.admit(table, checked, base);
       if (checked.movesMain() && store.targetReads().reserved(table)) {
         throw new TableReserved(table.fullName(), () -> store.targetReads().reserved(table));
       }
@@ -116,7 +124,7 @@ final class TableCommits {
         throw e;
       }
       // Its sequence number is free and the assertion could hold again, so end the attempt.
-      store.attempts().revoke(attempt.op().id(), attempt.number());
+      store.attempts().refuse(attempt.op().id(), attempt.number(), TargetReads.OVERTAKEN);
       throw Caller.fenced();
     }
   }

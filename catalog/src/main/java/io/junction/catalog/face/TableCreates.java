@@ -7,7 +7,6 @@ import io.junction.catalog.Lake;
 import io.junction.catalog.fence.Commit;
 import io.junction.catalog.fence.Signature;
 import io.junction.catalog.rules.CommitRules;
-import io.junction.catalog.rules.ManifestRules;
 import io.junction.catalog.rules.PropertyRules;
 import io.junction.catalog.upstream.Upstream;
 import io.junction.contract.ErrorCode;
@@ -50,12 +49,14 @@ final class TableCreates {
   private final Store store;
   private final Lookups lookups;
   private final Passage passage;
+  private final IncomingFiles files;
 
-  TableCreates(Lake lake, Lookups lookups, Passage passage) {
+  TableCreates(Lake lake, Lookups lookups, Passage passage, IncomingFiles files) {
     this.lake = lake;
     this.store = lake.store();
     this.lookups = lookups;
     this.passage = passage;
+    this.files = files;
   }
 
   TableMetadata create(
@@ -212,7 +213,7 @@ final class TableCreates {
     }
     Commit checked = CommitRules.check(commit, null, requireNonNull(staged.dataset().location()));
     if (staged.op().workflowId() == null) {
-      ManifestRules.check(lake, staged.dataset(), checked, null);
+      files.admit(staged.dataset(), checked, null);
     }
     try {
       return passage.pass(

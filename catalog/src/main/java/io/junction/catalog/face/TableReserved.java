@@ -6,13 +6,13 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/**
- * Another engine's commit was not forwarded, because one of our writes has its table. It waits and
- * is handled again. If that takes too long the answer is 429, on which a client keeps its files.
- */
-final class TableReserved extends RuntimeException {
-  /** Below the usual timeouts of clients, so that no commit goes on after its client has left. */
+/** One of our writes has the table. The commit is held, so that its client does not spin. */
+final class TableReserved extends SendAgain {
+  /** Below the usual timeouts of clients. */
   static final Duration MAX_WAIT = Duration.ofSeconds(20);
+
+  /** The attribute of a request that has been held. */
+  static final String HELD = "junction.held";
 
   private static final long serialVersionUID = 1L;
   private static final Duration POLL = Duration.ofMillis(200);
@@ -20,10 +20,7 @@ final class TableReserved extends RuntimeException {
   private final transient BooleanSupplier stillReserved;
 
   TableReserved(String table, BooleanSupplier stillReserved) {
-    super(
-        "A write that reads "
-            + table
-            + " is running again, and has the table until it ends. Send the commit again.");
+    super("A write that reads " + table + " is running again, and has the table until it ends.");
     this.stillReserved = stillReserved;
   }
 

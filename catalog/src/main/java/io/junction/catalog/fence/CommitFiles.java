@@ -1,5 +1,7 @@
 package io.junction.catalog.fence;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.catalog.upstream.FileSync;
 import io.junction.catalog.upstream.Manifests;
 import io.junction.catalog.upstream.Storage;
@@ -7,6 +9,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +26,10 @@ public final class CommitFiles {
 
   private final Storage storage;
 
+  /** The manifest lists whose files were synced lately. */
+  private final Cache<String, Boolean> synced =
+      Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofMinutes(10)).build();
+
   public CommitFiles(Storage storage) {
     this.storage = storage;
   }
@@ -31,9 +38,12 @@ public final class CommitFiles {
   void sync(Commit commit) {
     try {
       List<String> files = new ArrayList<>();
-      commit.snapshots().stream()
-          .filter(snapshot -> FileSync.isNeededFor(snapshot.manifestListLocation()))
-          .forEach(snapshot -> collect(snapshot, files));
+      List<Snapshot> unsynced =
+          commit.snapshots().stream()
+              .filter(snapshot -> FileSync.isNeededFor(snapshot.manifestListLocation()))
+              .filter(snapshot -> synced.getIfPresent(snapshot.manifestListLocation()) == null)
+              .toList();
+      unsynced.forEach(snapshot -> collect(snapshot, files));
       commit
           .updatesOf(MetadataUpdate.SetStatistics.class)
           .forEach(set -> files.add(set.statisticsFile().path()));
@@ -41,6 +51,7 @@ public final class CommitFiles {
           .updatesOf(MetadataUpdate.SetPartitionStatistics.class)
           .forEach(set -> files.add(set.partitionStatisticsFile().path()));
       storage.disk().sync(files);
+      unsynced.forEach(snapshot -> synced.put(snapshot.manifestListLocation(), true));
     } catch (IOException | UncheckedIOException | NotFoundException e) {
       LOG.warn("A commit's files could not be synced: {}", e.toString());
       throw new JunctionException(

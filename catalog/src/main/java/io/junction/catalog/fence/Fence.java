@@ -81,6 +81,11 @@ public final class Fence {
     return stored;
   }
 
+  /** Syncs a commit's files now, so that {@link #forward} need not. */
+  public void syncAhead(Commit commit) {
+    files.sync(commit);
+  }
+
   /** What the catalog shows of an unresolved intent, changing nothing. */
   public Evidence look(Operation op) {
     return store

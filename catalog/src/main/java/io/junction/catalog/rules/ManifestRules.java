@@ -13,14 +13,13 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -40,9 +39,11 @@ public final class ManifestRules {
 
   private final TableMetadata after;
   private final List<Location> homes;
+  private final Predicate<String> exempt;
   private final Map<List<String>, Boolean> anothers = new HashMap<>();
 
-  private ManifestRules(Lake lake, Dataset table, TableMetadata after) {
+  private ManifestRules(Lake lake, Dataset table, TableMetadata after, Predicate<String> exempt) {
+    this.exempt = exempt;
     this.index = lake.store().datasets();
     this.table = table;
     this.io = lake.storage().io();
@@ -59,11 +60,17 @@ public final class ManifestRules {
    * Reads the manifests that a commit adds, after {@link CommitRules} has passed it.
    *
    * @param base null for a create
+   * @param exempt the data and delete files that may be anywhere
    */
-  public static void check(Lake lake, Dataset table, Commit commit, @Nullable TableMetadata base) {
+  public static void check(
+      Lake lake,
+      Dataset table,
+      Commit commit,
+      @Nullable TableMetadata base,
+      Predicate<String> exempt) {
     TableMetadata after = commit.applyTo(base);
     try {
-      commit.snapshots().forEach(new ManifestRules(lake, table, after)::check);
+      commit.snapshots().forEach(new ManifestRules(lake, table, after, exempt)::check);
     } catch (Storage.Unreachable e) {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST, "The commit cannot be checked: " + e.getMessage(), e);
@@ -92,7 +99,7 @@ public final class ManifestRules {
             manifest,
             io,
             file -> {
-              if (!inside(file.location()) && !leadsNowhere(file.location())) {
+              if (!inside(file.location()) && !exempt.test(file.location())) {
                 foreign.add(file.location());
               }
             });
@@ -129,20 +136,6 @@ public final class ManifestRules {
         && file.real().path().equals(home.real().path() + file.below(home))
         && !anothers.computeIfAbsent(
             file.directoriesFrom(home), above -> index.anotherAt(above, table));
-  }
-
-  /**
-   * Iceberg's compatibility kit commits {@code a.parquet} and {@code /path/to/a.parquet}. Where a
-   * path has no directory, or not even its first one exists, no table has a file.
-   */
-  private boolean leadsNowhere(String location) {
-    return S3Path.of(after.location()).isEmpty()
-        && (location.matches("[\\w-]+\\.\\w+")
-            || Location.of(location)
-                .flatMap(Location::onDisk)
-                .filter(path -> path.getNameCount() > 1)
-                .filter(path -> Files.notExists(Path.of("/").resolve(path.getName(0))))
-                .isPresent());
   }
 
   private static JunctionException outside() {

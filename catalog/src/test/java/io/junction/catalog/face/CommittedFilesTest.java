@@ -3,12 +3,16 @@ package io.junction.catalog.face;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.javalin.Javalin;
+import io.micrometer.core.instrument.Counter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
@@ -111,6 +115,61 @@ class CommittedFilesTest {
 
     table.newAppend().appendFile(data("file://" + own)).commit();
     assertThat(table.snapshots()).hasSize(1);
+  }
+
+  @Test
+  void aWorkersFaceExemptsNoPath() {
+    Javalin face = Face.start(kit.lake(), "127.0.0.1", 0, 500);
+    try {
+      Table table = createThrough(face);
+      for (String foreign : List.of("/user/b/rows.parquet", "/path/to/a.parquet", "a.parquet")) {
+        assertThatThrownBy(() -> table.newAppend().appendFile(data(foreign)).commit(), foreign)
+            .hasMessageContaining("own location");
+      }
+    } finally {
+      face.stop();
+    }
+  }
+
+  @Test
+  void aCommitWhoseFilesTookLongLandsOnlyWhenItIsSentAgain() throws IOException {
+    Javalin face =
+        Face.start(
+            kit.lake(),
+            "127.0.0.1",
+            0,
+            500,
+            new IncomingFiles(kit.lake(), file -> false, Duration.ZERO));
+    try {
+      Table table = createThrough(face);
+      Path rows = write(path(table.location()).resolve("data/rows.parquet"));
+      double before = timesToldToSendAgain();
+
+      table.newAppend().appendFile(data(rows.toString())).commit();
+
+      assertThat(timesToldToSendAgain()).isEqualTo(before + 1);
+      assertThat(kit.catalog().loadTable(TableIdentifier.of("default", "t")).snapshots())
+          .hasSize(1);
+    } finally {
+      face.stop();
+    }
+  }
+
+  private double timesToldToSendAgain() {
+    return kit
+        .lake()
+        .metrics()
+        .find("junction.http.errors")
+        .tag("status", "429")
+        .counters()
+        .stream()
+        .mapToDouble(Counter::count)
+        .sum();
+  }
+
+  private Table createThrough(Javalin face) {
+    return kit.open("other", Map.of("uri", "http://127.0.0.1:" + face.port()))
+        .createTable(TableIdentifier.of("default", "t"), COLUMNS);
   }
 
   private Table create(String name) {

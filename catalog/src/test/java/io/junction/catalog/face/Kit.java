@@ -50,6 +50,9 @@ final class Kit
         TestExecutionExceptionHandler {
   static final Path DOCS = Path.of("../docs/engines.md");
 
+  /** The files that Iceberg's tests commit without writing them. */
+  private static final Pattern MADE_UP = Pattern.compile("(/path/to/)?[\\w-]+\\.\\w+");
+
   private static final Configuration HADOOP = new Configuration();
 
   /** Iceberg's tests expect a catalog that is configured so. */
@@ -209,7 +212,13 @@ final class Kit
               storage,
               Auditor.Mode.ENFORCE,
               new SimpleMeterRegistry());
-      face = Face.start(lake, "127.0.0.1", 0, 500);
+      face =
+          Face.start(
+              lake,
+              "127.0.0.1",
+              0,
+              500,
+              new IncomingFiles(lake, MADE_UP.asMatchPredicate(), TableReserved.MAX_WAIT));
     }
 
     @Override

@@ -132,6 +132,23 @@ public final class Attempts {
                 .orElse(0));
   }
 
+  /** Notes that an attempt met an unexpected exception. Returns how many have. */
+  public int countUnexpected(Claim claim) {
+    return db.query(
+        h ->
+            h.select(
+                    """
+        UPDATE operations SET unexpected_attempts = array_append(array_remove(unexpected_attempts, ?), ?)
+        WHERE id = ? AND outcome = 'open' RETURNING cardinality(unexpected_attempts)
+        """,
+                    claim.attempt(),
+                    claim.attempt(),
+                    claim.operationId())
+                .mapTo(Integer.class)
+                .findOne()
+                .orElse(0));
+  }
+
   /** Ends an attempt's right to commit. A newer attempt is left alone. */
   public void revoke(UUID id, int attempt) {
     db.run(

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param openedSequence the table's last sequence number when such a claim opened
  * @param sharesTurn whether it is a plain append
  * @param readsTarget whether its commit may land only on the snapshot that its attempt read
+ * @param reservesTarget whether it was overtaken, so that other engines wait for its attempts
  * @param senderWaits whether another engine's request is still at work on its unresolved intent
  * @param intentRefusal the upstream's refusal of the latest copy of its intent
  * @param refusal why the face refused the latest attempt
@@ -54,6 +55,7 @@ public record Operation(
     Outcome outcome,
     boolean sharesTurn,
     boolean readsTarget,
+    boolean reservesTarget,
     boolean dryRun,
     @Nullable Long rowCap,
     boolean previewed,
@@ -64,7 +66,7 @@ public record Operation(
       id, workspace_id, principal, attributable, verb, action, target, dataset_id, workflow_id,
       created_at, deadline, claim_seconds, opened_sequence, waiting, cancel_requested, attempt,
       attempt_state, refusal, intent, intent_serial, intent_snapshot_id, outcome, shares_turn, dry_run, row_cap,
-      previewed, clock_timestamp() AS read_at, intent_refusal,
+      previewed, clock_timestamp() AS read_at, intent_refusal, reserves_target,
       (intent = 'unresolved' AND attempt_state = 'bound' AND intent_sender_until > clock_timestamp()) IS TRUE AS sender_waits,
       (action = 'write_data' AND workflow_id IS NOT NULL AND (NOT shares_turn OR dataset_id = ANY (source_ids))) IS TRUE AS reads_target
       """;
@@ -100,11 +102,6 @@ public record Operation(
   /** Whether the face stopped the latest attempt because its target had moved. */
   public boolean overtaken() {
     return TargetReads.OVERTAKEN.equals(refusal);
-  }
-
-  /** Whether other engines wait for its latest attempt, as {@link TargetReads#reserved} tells. */
-  public boolean reservesTarget() {
-    return workflowId != null && !sharesTurn && attempt > 1;
   }
 
   /** The upstream's refusal, once the commit that it refused is sure never to land. */

@@ -49,9 +49,18 @@ public final class TargetReads {
                 .one());
   }
 
+  /** Called for a write that was overtaken. One that shares its turn reserves nothing. */
+  public void reserve(UUID id) {
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET reserves_target = true WHERE id = ? AND NOT shares_turn AND outcome = 'open'",
+                id));
+  }
+
   /**
-   * Whether a write that has the table's turn to itself is running again. Other engines then leave
-   * main alone, or one that commits steadily would overtake every attempt.
+   * Whether a write that was overtaken is running again. Other engines then leave main alone, or
+   * one that commits steadily would overtake every attempt.
    */
   public boolean reserved(Dataset table) {
     return db.query(
@@ -59,7 +68,7 @@ public final class TargetReads {
             h.select(
                     """
         SELECT EXISTS (SELECT FROM operations WHERE workspace_id = ? AND dataset_id = ? AND outcome = 'open'
-          AND NOT shares_turn AND attempt > 1 AND attempt_state = 'bound' AND intent <> 'landed'
+          AND reserves_target AND attempt_state = 'bound' AND intent <> 'landed'
           AND deadline > clock_timestamp())
         """,
                     table.workspaceId(),

@@ -1,8 +1,11 @@
 -- A write's rows are counted in the statement's own pass.
 ALTER TABLE operations DROP COLUMN row_count;
 
--- The attempts that lost Spark, the catalog or their worker, or met an unexpected exception.
+-- The attempts that lost Spark, the catalog or their worker.
 ALTER TABLE operations ADD COLUMN faulty_attempts integer[] NOT NULL DEFAULT '{}';
+
+-- The attempts that met an unexpected exception.
+ALTER TABLE operations ADD COLUMN unexpected_attempts integer[] NOT NULL DEFAULT '{}';
 
 -- The statements that were running when Spark stopped, until they have run to their end.
 CREATE TABLE spark_losses (

@@ -182,6 +182,27 @@ class CompareAndSetTest {
   }
 
   @Test
+  void unexpectedExceptionsAreCountedApartFromFaults() {
+    Claim first = running();
+    store.attempts().countFault(first);
+    Claim second = runningAfter(first);
+
+    assertThat(store.attempts().countUnexpected(second)).isEqualTo(1);
+    assertThat(store.attempts().countUnexpected(second)).isEqualTo(1);
+    assertThat(store.attempts().countUnexpected(runningAfter(second))).isEqualTo(2);
+  }
+
+  @Test
+  void onlyAWriteThatWasOvertakenReservesItsTable() {
+    Claim second = runningAfter(running());
+    assertThat(store.targetReads().reserved(table)).isFalse();
+
+    store.targetReads().reserve(second.operationId());
+    runningAfter(second);
+    assertThat(store.targetReads().reserved(table)).isTrue();
+  }
+
+  @Test
   void oneSuspectIsOnTrialAtATime() {
     SparkLosses losses = new SparkLosses(store.db());
     UUID one = UUID.randomUUID();
@@ -226,6 +247,13 @@ class CompareAndSetTest {
     Claim claim = store.attempts().claim(open(null));
     bind(claim);
     return claim;
+  }
+
+  private static Claim runningAfter(Claim last) {
+    store.attempts().revoke(last.operationId(), last.attempt());
+    Claim next = store.attempts().claim(last.operationId());
+    bind(next);
+    return next;
   }
 
   private static boolean bind(Claim claim) {
