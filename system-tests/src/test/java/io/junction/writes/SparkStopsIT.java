@@ -110,6 +110,12 @@ class SparkStopsIT {
             .toList();
     String query = "SELECT length(repeat('x', 2000000000))";
 
+    // Spark survives this one, so it is not among the three stops below.
+    StatementError overflow =
+        member.get(0).run("SELECT repeat('a', 5000000) RLIKE '(a|b)*'").error();
+    assertThat(overflow.code()).as(overflow.message()).isEqualTo(ErrorCode.SQL_ERROR);
+    assertThat(overflow.retryable()).isFalse();
+
     stopsSpark(member.get(0), query);
     stopsSpark(member.get(1), query);
     assertOwnFault(member.get(0).run(query).error());

@@ -60,6 +60,12 @@ public final class SparkFailures {
       StatusRuntimeException failure,
       Function<String, FetchErrorDetailsResponse> details,
       BooleanSupplier sparkSurvives) {
+    if (isStackOverflow(failure.getStatus())) {
+      return new EngineReport.Rejected(
+          StatementError.of(
+              ErrorCode.SQL_ERROR,
+              "Spark ran out of stack on this statement. Look for a deeply nested expression, or a regular expression that repeats a group over a long string."));
+    }
     Map<String, String> info = errorInfo(failure);
     String errorClass = info.getOrDefault("errorClass", "");
     String errorId = info.get("errorId");
@@ -133,6 +139,16 @@ public final class SparkFailures {
     return interrupted(
         Waiting.Reason.ENGINE,
         "Spark was lost during the statement (" + failure.getStatus().getCode() + ").");
+  }
+
+  /**
+   * Spark sends only an Error's message, and this one has none. A cause would be the client's own.
+   */
+  private static boolean isStackOverflow(Status status) {
+    String message = status.getDescription();
+    return status.getCode() == Status.Code.UNKNOWN
+        && status.getCause() == null
+        && (message == null || message.isEmpty());
   }
 
   private static boolean isConflict(FetchErrorDetailsResponse.Error cause) {

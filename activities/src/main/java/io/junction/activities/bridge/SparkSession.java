@@ -38,6 +38,7 @@ public final class SparkSession {
 
   private final InstalledPlugin plugin;
   private volatile @Nullable String stop;
+  private volatile boolean mayYetStopSpark;
   private long lastKeepAlive;
 
   /** Asks in the session itself, since the server may have been replaced at any time before. */
@@ -80,6 +81,19 @@ public final class SparkSession {
   /** The id of the stop that cut this session's statement short, if one did. */
   public Optional<String> stop() {
     return Optional.ofNullable(stop);
+  }
+
+  /**
+   * Whether the statement's call has ended while its harm may be still to come. Spark does not
+   * notice a cancel while it folds constants or works on one row.
+   */
+  public boolean mayYetStopSpark() {
+    return mayYetStopSpark;
+  }
+
+  /** The id of the run of the server that has this session. */
+  public String serverStart() {
+    return plugin.start();
   }
 
   InstalledPlugin plugin() {
@@ -177,6 +191,7 @@ public final class SparkSession {
             .setPlan(plan)
             .build();
     try (Context.CancellableContext call = Context.ROOT.withCancellation()) {
+      mayYetStopSpark = true;
       Future<EngineReport> report =
           bridge.threads().submit(() -> execute(call, request, responses));
       lastKeepAlive = System.nanoTime();
@@ -187,6 +202,8 @@ public final class SparkSession {
       Thread.currentThread().interrupt();
       return SparkFailures.interrupted(Waiting.Reason.RETRY, "The worker is stopping.");
     } catch (ExecutionException e) {
+      // Its rows were refused, so Spark had got as far as sending them.
+      mayYetStopSpark = false;
       throw e.getCause() instanceof RuntimeException own ? own : new IllegalStateException(e);
     }
   }
@@ -208,10 +225,12 @@ public final class SparkSession {
       return call.call(
           () -> {
             bridge.stub().executePlan(request).forEachRemaining(responses);
+            mayYetStopSpark = false;
             return new EngineReport.Succeeded(
                 Duration.ofNanos(System.nanoTime() - start).toMillis());
           });
     } catch (StatusRuntimeException e) {
+      mayYetStopSpark = Stops.mayFollow(e);
       stop = Stops.of(e, plugin.start(), this::survives).orElse(null);
       return stop != null
           ? SparkFailures.lost(e)

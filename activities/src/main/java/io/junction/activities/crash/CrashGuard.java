@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,16 +41,12 @@ public final class CrashGuard {
   }
 
   /**
-   * Empty while the statement has to wait. Throws if it stopped Spark, if its principal is held
-   * back, or if Spark is away.
+   * Empty while the statement has to wait. Throws if it stopped Spark, if its principal or
+   * workspace is held back, or if Spark is away.
    */
   public Optional<Pass> admit(UUID statementId, Subject subject) {
     List<Loss> recent = losses.ifInvolving(subject);
-    Ruling ruling =
-        recent.isEmpty()
-            ? new Ruling.Free()
-            : new Suspects(recent, spark.currentStart())
-                .rule(statementId, subject.workspace().id(), subject.principal());
+    Ruling ruling = recent.isEmpty() ? new Ruling.Free() : rule(recent, statementId, subject);
     if (ruling instanceof Ruling.AtFault) {
       LOG.warn("A statement of {} stopped Spark twice, and is refused", subject.actor());
       throw new JunctionException(
@@ -58,8 +55,11 @@ public final class CrashGuard {
     } else if (ruling instanceof Ruling.HeldBack held) {
       throw new JunctionException(
           ErrorCode.BUSY,
-          "Spark stopped %s times in the last hour while it ran statements of %s, most likely for lack of memory. This principal's statements are held back for %s more seconds."
-              .formatted(held.stops(), subject.principal(), held.remaining().toSeconds() + 1));
+          "Spark stopped %s times in the last hour while it ran statements of %s, most likely for lack of memory. Its statements are held back for %s more seconds."
+              .formatted(
+                  held.stops(),
+                  held.wholeWorkspace() ? "this workspace" : subject.principal(),
+                  held.remaining().toSeconds() + 1));
     }
     boolean onTrial =
         ruling instanceof Ruling.Trial trial && losses.beginTrial(statementId, trial.limit());
@@ -71,6 +71,18 @@ public final class CrashGuard {
     return runs
         ? Optional.of(new Pass(statementId, subject, onTrial, lostBefore))
         : Optional.empty();
+  }
+
+  private Ruling rule(List<Loss> recent, UUID statementId, Subject subject) {
+    String currentStart = spark.currentStart();
+    // No other statement need have been running to record the stop.
+    recent.stream()
+        .filter(loss -> loss.unconfirmed() && !loss.stop().equals(currentStart))
+        .map(Loss::stop)
+        .distinct()
+        .forEach(losses::confirm);
+    return new Suspects(recent, currentStart)
+        .rule(statementId, subject.workspace().id(), subject.principal());
   }
 
   /**
@@ -104,6 +116,7 @@ public final class CrashGuard {
     private final boolean onTrial;
     private final boolean lostBefore;
     private final long start = System.nanoTime();
+    private boolean abandoned;
 
     private Pass(UUID statementId, Subject subject, boolean onTrial, boolean lostBefore) {
       this.statementId = statementId;
@@ -112,21 +125,42 @@ public final class CrashGuard {
       this.lostBefore = lostBefore;
     }
 
-    /** Makes the statement a suspect if Spark stopped under it, and clears it if Spark answered. */
-    public void ended(SparkSession session, EngineReport report) {
+    /**
+     * Makes the statement a suspect if Spark stopped under it or may yet, and clears it if Spark
+     * answered.
+     */
+    public EngineReport run(SparkSession session, Supplier<EngineReport> statement) {
+      EngineReport report;
+      try {
+        report = statement.get();
+      } finally {
+        // A cancelled activity leaves by an exception.
+        recordLoss(session);
+      }
+      if (lostBefore && !abandoned && !(report instanceof EngineReport.Interrupted)) {
+        ifPossible(() -> losses.clear(statementId, session.serverStart()));
+      }
+      return report;
+    }
+
+    private void recordLoss(SparkSession session) {
+      Duration ran = Duration.ofNanos(System.nanoTime() - start);
       Optional<String> stop = session.stop();
       if (stop.isPresent()) {
-        Duration ran = Duration.ofNanos(System.nanoTime() - start);
         ifPossible(() -> losses.record(statementId, subject, stop.get(), ran));
-      } else if (lostBefore && !(report instanceof EngineReport.Interrupted)) {
-        ifPossible(() -> losses.clear(statementId));
+      } else if (session.mayYetStopSpark()) {
+        abandoned = true;
+        ifPossible(
+            () -> losses.recordUnconfirmed(statementId, subject, session.serverStart(), ran));
       }
     }
 
     @Override
     public void close() {
       if (onTrial) {
-        ifPossible(() -> losses.endTrial(statementId));
+        // The next suspect must not be running when what Spark was left with brings it down.
+        ifPossible(
+            () -> losses.endTrial(statementId, abandoned ? Suspects.WARM_UP : Duration.ZERO));
       }
     }
 

@@ -6,6 +6,7 @@ import io.junction.activities.Engine;
 import io.junction.activities.bridge.RowSink;
 import io.junction.activities.bridge.Sessions;
 import io.junction.activities.bridge.SparkFailures;
+import io.junction.activities.bridge.SparkSession;
 import io.junction.activities.crash.CrashGuard;
 import io.junction.activities.gate.Limits;
 import io.junction.activities.gate.Scope;
@@ -205,8 +206,11 @@ public final class Reads {
     try (CrashGuard.Pass pass = admitted.get();
         Sessions.Lease lease = engine.sessions().open(scope, credential, Map.of())) {
       RowSink shown = AllowedFunctions.before(LogicalNames.before(sink, scope), scope);
-      report = lease.session().query(scope.sql(), request.parameters(), mostRows, shown, goOn);
-      pass.ended(lease.session(), report);
+      SparkSession session = lease.session();
+      report =
+          pass.run(
+              session,
+              () -> session.query(scope.sql(), request.parameters(), mostRows, shown, goOn));
     }
     lake.auditor().conclude(id, report instanceof EngineReport.Succeeded);
     if (report instanceof EngineReport.Rejected rejected) {

@@ -156,8 +156,9 @@ final class Execution {
       Optional<EngineReport> unsent =
           load ? Loads.send(store.uploads(), claim.operationId(), session, goOn) : Optional.empty();
       EngineReport report =
-          unsent.orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn));
-      pass.ended(session, report);
+          pass.run(
+              session,
+              () -> unsent.orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn)));
       lake.auditor().conclude(claim.operationId(), report instanceof EngineReport.Succeeded);
       return report instanceof EngineReport.Rejected rejected
           ? new EngineReport.Rejected(

@@ -3,6 +3,7 @@ package io.junction.activities.bridge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.ErrorCode;
+import io.junction.workflows.write.EngineReport;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.connect.proto.FetchErrorDetailsResponse;
@@ -55,6 +56,28 @@ class FaultKindsTest {
     assertThat(stop(Status.CANCELLED.asRuntimeException())).isEmpty();
     assertThat(stop(reported("", "Job 4 cancelled because SparkContext was shut down"))).isEmpty();
     assertThat(stop(reported("P0001", "java.lang.OutOfMemoryError"))).isEmpty();
+  }
+
+  @Test
+  void aStackOverflowThatSparkSurvivesIsTheStatementsOwnError() {
+    StatusRuntimeException overflow = Status.UNKNOWN.asRuntimeException();
+
+    assertThat(stop(overflow)).isEmpty();
+    assertThat(Stops.mayFollow(overflow)).isFalse();
+    assertThat(
+            SparkFailures.report(
+                overflow, id -> FetchErrorDetailsResponse.getDefaultInstance(), () -> true))
+        .isInstanceOfSatisfying(
+            EngineReport.Rejected.class,
+            rejected -> assertThat(rejected.error().code()).isEqualTo(ErrorCode.SQL_ERROR));
+    assertThat(Stops.of(overflow, START, () -> false)).contains(START);
+  }
+
+  @Test
+  void aStopMayFollowACancelOrAStackOverflowInATask() {
+    assertThat(Stops.mayFollow(Status.CANCELLED.asRuntimeException())).isTrue();
+    assertThat(Stops.mayFollow(reported("", "Job aborted: java.lang.StackOverflowError"))).isTrue();
+    assertThat(Stops.mayFollow(reported("P0001", "java.lang.StackOverflowError"))).isFalse();
   }
 
   private static Optional<String> stop(StatusRuntimeException failure) {

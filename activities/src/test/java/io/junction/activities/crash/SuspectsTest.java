@@ -7,17 +7,20 @@ import io.junction.ledger.crash.Loss;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-/** A statement is named for its principal: {@code a1} and {@code a2} are both of {@code a}. */
+/**
+ * A statement is named for its workspace: {@code a1} and {@code a2} are both of {@code a}, and of
+ * one principal unless another is named, as in {@code a2 as u}.
+ */
 class SuspectsTest {
-  private static final UUID WORKSPACE = UUID.randomUUID();
-
   private final List<Loss> losses = new ArrayList<>();
   private Duration ran = Duration.ofSeconds(1);
   private Duration age = Duration.ZERO;
   private boolean awaitsTrial;
+  private Set<String> cleared = Set.of();
   private int starts;
 
   @Test
@@ -81,7 +84,7 @@ class SuspectsTest {
     assertThat(rule("a4")).isEqualTo(new Ruling.BetweenTrials());
 
     stop("a4", "b3");
-    assertThat(rule("a5")).isEqualTo(new Ruling.HeldBack(4, Duration.ofMinutes(4)));
+    assertThat(rule("a5")).isEqualTo(new Ruling.HeldBack(false, 4, Duration.ofMinutes(4)));
     assertThat(rule("b4")).isEqualTo(new Ruling.BetweenTrials());
   }
 
@@ -97,24 +100,107 @@ class SuspectsTest {
     assertThat(rule("b4")).isEqualTo(new Ruling.BetweenTrials());
   }
 
+  @Test
+  void anotherPrincipalOfASuspectWorkspaceWaitsAndGetsNobodyElseBlamed() {
+    awaitsTrial = true;
+    stop("a1 as u", "b1");
+    assertThat(rule("a2 as v")).isEqualTo(new Ruling.AfterTrials());
+
+    stop("a2 as v", "b1");
+    assertThat(rule("b1")).isInstanceOf(Ruling.Trial.class);
+  }
+
+  @Test
+  void aWorkspaceThatVariesItsPrincipalIsHeldBack() {
+    stop("a1 as u", "b1");
+    stop("a2 as v");
+    stop("a3 as w", "b2");
+
+    assertThat(rule("a4 as x")).isEqualTo(new Ruling.HeldBack(true, 3, Duration.ofMinutes(5)));
+    assertThat(rule("b3")).isEqualTo(new Ruling.BetweenTrials());
+  }
+
+  @Test
+  void aWorkspaceIsHeldBackForOnePrincipalOnlyOnceAnotherCarriesOn() {
+    stop("a1 as u");
+    stop("a2 as u", "a3 as v");
+    stop("a4 as u");
+    assertThat(rule("a5 as u")).isInstanceOf(Ruling.HeldBack.class);
+    assertThat(rule("a5 as w")).isEqualTo(new Ruling.BetweenTrials());
+
+    stop("a5 as w");
+    assertThat(rule("a6 as x")).isEqualTo(new Ruling.HeldBack(true, 4, Duration.ofMinutes(10)));
+  }
+
+  @Test
+  void aHarmlessRunClearsAStatementButKeepsItsStops() {
+    cleared = Set.of("a1");
+    stop("a1", "b1");
+    stop("a1", "b1");
+    assertThat(rule("a1")).isEqualTo(new Ruling.BetweenTrials());
+    assertThat(rule("b1")).isInstanceOf(Ruling.Trial.class);
+
+    stop("a1");
+    assertThat(rule("a1")).isInstanceOf(Ruling.HeldBack.class);
+  }
+
+  @Test
+  void stopsThatOtherWorkspacesWereBlamedForHoldNoBystanderBack() {
+    for (String guilty : List.of("a1", "c1", "d1")) {
+      stop(guilty, "b" + guilty);
+      stop(guilty);
+    }
+
+    assertThat(rule("b1")).isEqualTo(new Ruling.BetweenTrials());
+  }
+
+  @Test
+  void anAbandonedStatementIsASuspectOnceAStopFollows() {
+    abandon("a1");
+    assertThat(rule("a1")).isEqualTo(new Ruling.Free());
+
+    stop("b1");
+    assertThat(rule("a1")).isInstanceOf(Ruling.Trial.class);
+
+    abandon("a1");
+    assertThat(rule("a1")).isEqualTo(new Ruling.BetweenTrials());
+
+    stop();
+    assertThat(rule("a1")).isEqualTo(new Ruling.AtFault());
+  }
+
   private void stop(String... statements) {
     for (String statement : statements) {
-      losses.add(
-          new Loss(
-              id(statement),
-              "start " + starts,
-              WORKSPACE,
-              statement.substring(0, 1),
-              ran.toMillis(),
-              age.toMillis(),
-              awaitsTrial));
+      lose(statement, /* unconfirmed= */ false);
     }
     starts++;
   }
 
+  private void abandon(String statement) {
+    lose(statement, /* unconfirmed= */ true);
+  }
+
+  private void lose(String statement, boolean unconfirmed) {
+    losses.add(
+        new Loss(
+            id(statement),
+            "start " + starts,
+            id(statement.substring(0, 1)),
+            principal(statement),
+            ran.toMillis(),
+            age.toMillis(),
+            awaitsTrial,
+            unconfirmed,
+            cleared.contains(statement)));
+  }
+
   private Ruling rule(String statement) {
     return new Suspects(losses, "start " + starts)
-        .rule(id(statement), WORKSPACE, statement.substring(0, 1));
+        .rule(id(statement), id(statement.substring(0, 1)), principal(statement));
+  }
+
+  private static String principal(String statement) {
+    return statement.contains(" as ") ? statement.substring(statement.length() - 1) : "ana";
   }
 
   private static UUID id(String statement) {

@@ -122,7 +122,7 @@ public final class Attempts {
                     """
         UPDATE operations SET faulty_attempts = array_append(array_remove(faulty_attempts, ?), ?)
         WHERE id = ? AND outcome = 'open'
-        RETURNING cardinality(faulty_attempts) - (SELECT count(*) FROM spark_losses WHERE statement_id = id)
+        RETURNING cardinality(faulty_attempts) - (SELECT count(*) FROM spark_losses WHERE statement_id = id AND NOT unconfirmed)
         """,
                     claim.attempt(),
                     claim.attempt(),

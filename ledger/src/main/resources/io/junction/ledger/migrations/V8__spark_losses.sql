@@ -7,7 +7,7 @@ ALTER TABLE operations ADD COLUMN faulty_attempts integer[] NOT NULL DEFAULT '{}
 -- The attempts that met an unexpected exception.
 ALTER TABLE operations ADD COLUMN unexpected_attempts integer[] NOT NULL DEFAULT '{}';
 
--- The statements that were running when Spark stopped, until they have run to their end.
+-- The statements that were running when Spark stopped, or may have been.
 CREATE TABLE spark_losses (
   -- A write's operation, or a hash of a query and its principal.
   statement_id uuid NOT NULL,
@@ -18,6 +18,10 @@ CREATE TABLE spark_losses (
   ran_millis bigint NOT NULL,
   lost_at timestamptz NOT NULL DEFAULT now(),
   had_trial boolean NOT NULL DEFAULT false,
+  -- Spark was left with the statement, and no stop is known to have followed.
+  unconfirmed boolean NOT NULL,
+  -- The statement has since run to its end.
+  cleared boolean NOT NULL DEFAULT false,
   PRIMARY KEY (statement_id, stop)
 );
 

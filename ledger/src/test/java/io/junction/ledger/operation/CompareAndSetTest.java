@@ -1,6 +1,7 @@
 package io.junction.ledger.operation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Proof;
@@ -9,6 +10,7 @@ import io.junction.contract.StatementRequest;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.crash.Loss;
 import io.junction.ledger.crash.SparkLosses;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
@@ -203,6 +205,32 @@ class CompareAndSetTest {
   }
 
   @Test
+  void aStopTakesInWhatSparkWasLatelyLeftWithAndOutlastsAHarmlessRun() {
+    SparkLosses losses = new SparkLosses(store.db());
+    UUID early = UUID.randomUUID();
+    UUID late = UUID.randomUUID();
+    UUID lost = UUID.randomUUID();
+    losses.recordUnconfirmed(early, ana, "first", Duration.ZERO);
+    losses.recordUnconfirmed(late, ana, "first", Duration.ZERO);
+    store
+        .db()
+        .run(
+            h ->
+                h.execute(
+                    "UPDATE spark_losses SET lost_at = now() - interval '3 minutes' WHERE statement_id = ?",
+                    early));
+
+    losses.record(lost, ana, "first", Duration.ZERO);
+    losses.record(lost, ana, "second", Duration.ZERO);
+    losses.clear(lost, "second");
+
+    assertThat(losses.ifInvolving(new Subject(ana.workspace(), "bo")))
+        .filteredOn(loss -> loss.workspaceId().equals(ana.workspace().id()))
+        .extracting(Loss::statementId, Loss::unconfirmed, Loss::cleared)
+        .containsExactly(tuple(late, false, false), tuple(lost, false, true));
+  }
+
+  @Test
   void oneSuspectIsOnTrialAtATime() {
     SparkLosses losses = new SparkLosses(store.db());
     UUID one = UUID.randomUUID();
@@ -210,7 +238,8 @@ class CompareAndSetTest {
     Duration limit = Duration.ofHours(1);
 
     assertThat(losses.beginTrial(one, limit)).isTrue();
-    losses.endTrial(other);
+    losses.endTrial(other, Duration.ZERO);
+    losses.endTrial(one, limit);
     assertThat(losses.beginTrial(other, limit)).isFalse();
 
     // A trial whose worker has died ends at its limit.
