@@ -1,5 +1,8 @@
 package io.junction.worker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.io.IOUtils.toInputStream;
+
 import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
@@ -51,12 +54,16 @@ final class TemporalConnection {
   private static SslContext tls(Settings settings) {
     SslContextBuilder tls = GrpcSslContexts.forClient();
     try {
-      settings.find(TemporalSettings.CA_FILE).ifPresent(file -> tls.trustManager(file.toFile()));
+      settings
+          .find(TemporalSettings.CA_FILE)
+          .ifPresent(pem -> tls.trustManager(toInputStream(pem, UTF_8)));
       settings
           .find(TemporalSettings.CERT_FILE)
           .ifPresent(
-              file ->
-                  tls.keyManager(file.toFile(), settings.get(TemporalSettings.KEY_FILE).toFile()));
+              pem ->
+                  tls.keyManager(
+                      toInputStream(pem, UTF_8),
+                      toInputStream(settings.get(TemporalSettings.KEY_FILE).text(), UTF_8)));
       return tls.build();
     } catch (SSLException | IllegalArgumentException e) {
       throw new Settings.Invalid(

@@ -8,9 +8,11 @@ import io.junction.activities.bridge.SparkBridge;
 import io.junction.worker.settings.Settings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -138,6 +140,17 @@ class SecureConnectionsTest {
     assertThatThrownBy(this::startTemporal)
         .hasMessageContainingAll(
             "JUNCTION_TEMPORAL_CA_FILE is not valid", "JUNCTION_TEMPORAL_KEY_FILE is not valid");
+  }
+
+  @Test
+  void pemFilesMayHaveAByteOrderMark() throws IOException {
+    for (String name : List.of("TEMPORAL_CA", "TEMPORAL_CERT", "TEMPORAL_KEY", "SPARK_CA")) {
+      String pem = Files.readString(Path.of(given.get("JUNCTION_" + name + "_FILE")));
+      set(name + "_FILE", Files.writeString(directory.resolve(name), pem, StandardCharsets.UTF_16));
+    }
+
+    startTemporal();
+    assertThat(pingSpark()).isEqualTo("4.1.0");
   }
 
   private void startTemporal() {

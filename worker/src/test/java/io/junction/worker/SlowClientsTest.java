@@ -190,7 +190,7 @@ class SlowClientsTest {
   }
 
   @Test
-  void aWorkspaceTakesHalfOfTheDatabasePoolAtMost() throws Exception {
+  void aWorkspacesLedgerRoutesTakeHalfOfTheDatabasePoolAtMost() throws Exception {
     try (java.sql.Connection other = workers.connect();
         java.sql.Statement sql = other.createStatement()) {
       // Stands for queries of the history that take long.
@@ -206,6 +206,28 @@ class SlowClientsTest {
     for (Socket socket : sockets) {
       assertThat(statusLine(socket)).contains("200");
     }
+  }
+
+  @Test
+  void lookupsOfUnknownTokensWaitWithoutAThread() throws Exception {
+    try (java.sql.Connection other = workers.connect();
+        java.sql.Statement sql = other.createStatement()) {
+      // Stands for a PostgreSQL that does not answer.
+      other.setAutoCommit(false);
+      sql.execute("LOCK TABLE junction.tokens");
+      for (int i = 0; i < 40; i++) {
+        open(1, api(), head("GET /v1/viewer", "wrong" + i) + "\r\n");
+        open(1, face(), head("GET /v1/main/namespaces", "wrong" + i) + "\r\n");
+      }
+      await().atMost(PATIENCE).until(() -> workers.waitingForLocks() >= 8);
+
+      assertThat(TestWorkers.get(workers.api, "/health").statusCode()).isEqualTo(200);
+      assertThat(workers.waitingForLocks()).isEqualTo(8);
+      other.rollback();
+    }
+    assertThat(statusLine(sockets.get(0))).contains("401");
+    assertThat(statusLine(sockets.get(1))).contains("401");
+    assertOthersAreServed();
   }
 
   private void assertOthersAreServed() throws IOException {

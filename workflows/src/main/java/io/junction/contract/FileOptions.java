@@ -23,7 +23,8 @@ public record FileOptions(
     @JsonInclude(Include.NON_NULL) @Nullable Escape escape,
     @JsonInclude(Include.NON_NULL) @Nullable Binary binary) {
 
-  public static final FileOptions NONE = new FileOptions(null, null, null, null, null);
+  public static final FileOptions NONE =
+      new FileOptions(null, null, null, null, null, null, null, null);
 
   /** The largest file, in bytes. */
   public static final long LARGEST_BYTES = 100L << 20;
@@ -63,16 +64,6 @@ public record FileOptions(
   public enum Binary implements Coded {
     BASE64,
     HEX
-  }
-
-  /** The options that a spreadsheet's file may need. */
-  public FileOptions(
-      @Nullable Format format,
-      @Nullable String encoding,
-      @Nullable DecimalMark decimal,
-      @Nullable DateOrder dates,
-      @Nullable String nullText) {
-    this(format, encoding, decimal, dates, nullText, null, null, null);
   }
 
   public FileOptions withQuote(Quote mark) {

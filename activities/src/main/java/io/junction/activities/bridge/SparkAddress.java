@@ -1,9 +1,11 @@
 package io.junction.activities.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.ledger.access.Secret;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import org.apache.spark.sql.connect.client.SparkConnectClient;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.io.grpc.ChannelCredentials;
@@ -21,7 +23,7 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param token in place of one in the connection string, which cannot hold {@code =} or {@code ;}
  * @param authorities certificates in PEM that vouch for the server, in place of the JVM's
  */
-public record SparkAddress(String url, @Nullable Secret token, @Nullable Path authorities) {
+public record SparkAddress(String url, @Nullable Secret token, @Nullable String authorities) {
   ManagedChannel channel() {
     SparkConnectClient.Builder builder =
         SparkConnectClient.builder().connectionString(url).userAgent("junction");
@@ -45,9 +47,11 @@ public record SparkAddress(String url, @Nullable Secret token, @Nullable Path au
         .build();
   }
 
-  private static ChannelCredentials trusting(Path authorities) {
+  private static ChannelCredentials trusting(String authorities) {
     try {
-      return TlsChannelCredentials.newBuilder().trustManager(authorities.toFile()).build();
+      return TlsChannelCredentials.newBuilder()
+          .trustManager(new ByteArrayInputStream(authorities.getBytes(UTF_8)))
+          .build();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

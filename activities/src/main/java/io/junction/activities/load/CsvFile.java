@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
@@ -84,16 +85,14 @@ final class CsvFile {
   }
 
   void read(IOSupplier<FileText> file, FileRows rows) throws IOException {
-    if (!quotedHeader) {
-      Quotes.check(file, dialect, headerRecord);
-    }
     try (FileText text = file.get()) {
-      readRows(text, rows);
+      readRows(file, text, rows);
     }
     backslashes.finish();
   }
 
-  private void readRows(FileText text, FileRows rows) throws IOException {
+  private void readRows(IOSupplier<FileText> file, FileText text, FileRows rows)
+      throws IOException {
     long line = 1;
     try (CSVParser parser = dialect.parse(text)) {
       long widestTitle = 0;
@@ -113,6 +112,13 @@ final class CsvFile {
                 "this looks like the header, and there are rows above it. Move it to the top.");
           }
           readHeader(record, line, rows);
+          if (!quotedHeader) {
+            Quotes.check(
+                file,
+                dialect,
+                parser.getCurrentLineNumber(),
+                row -> isBlank(row) || misfit(row).isEmpty());
+          }
         } else if (filled > 0 && headerRecord == 0) {
           throw BadValue.at(
               line,
@@ -158,32 +164,44 @@ final class CsvFile {
     }
   }
 
+  /** The place of the first cell that is missing under a name, or filled under none. */
+  private OptionalInt misfit(CSVRecord record) {
+    for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
+      boolean named = i < header.size() && header.get(i).isPresent();
+      if (i < record.size() ? !named && !isBlank(written(record.get(i))) : named) {
+        return OptionalInt.of(i);
+      }
+    }
+    return OptionalInt.empty();
+  }
+
+  private String describeMisfit(CSVRecord record, int place) {
+    return place < record.size()
+        ? "cell "
+            + (place + 1)
+            + ", "
+            + BadValue.shown(written(record.get(place)))
+            + ", has no name in the header. Quote a value that holds the delimiter."
+        : "the row ends before the column "
+            + BadValue.shown(header.get(place).orElseThrow().name())
+            + ". Give it a cell for each column, even an empty one.";
+  }
+
   private List<JsonNode> cells(CSVRecord record, long line) {
+    OptionalInt misfit = misfit(record);
     List<JsonNode> cells = new ArrayList<>(header.size());
     boolean likeHeader = header.size() > 1;
-    for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
-      Optional<Types.NestedField> column = i < header.size() ? header.get(i) : Optional.empty();
-      String cell = i < record.size() ? record.get(i) : null;
-      if (column.isEmpty()) {
-        if (!isBlank(written(cell))) {
-          throw BadValue.at(
-              line,
-              "cell "
-                  + (i + 1)
-                  + ", "
-                  + BadValue.shown(written(cell))
-                  + ", has no name in the header. Quote a value that holds the delimiter.");
-        }
-      } else if (i >= record.size()) {
-        throw BadValue.at(
-            line,
-            "the row ends before the column "
-                + BadValue.shown(column.get().name())
-                + ". Give it a cell for each column, even an empty one.");
-      } else {
+    // The cells before a misfit come first, since an escape in one of them may explain it.
+    for (int i = 0; i < Math.min(header.size(), misfit.orElse(header.size())); i++) {
+      Optional<Types.NestedField> column = header.get(i);
+      if (column.isPresent()) {
+        String cell = record.get(i);
         likeHeader = likeHeader && cell != null && names.find(cell).equals(column);
         cells.add(value(cell, column.get(), line));
       }
+    }
+    if (misfit.isPresent()) {
+      throw BadValue.at(line, describeMisfit(record, misfit.getAsInt()));
     }
     if (likeHeader) {
       throw BadValue.at(line, "the header is repeated. Remove this line.");

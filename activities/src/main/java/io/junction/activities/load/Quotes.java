@@ -2,6 +2,7 @@ package io.junction.activities.load;
 
 import io.junction.contract.JunctionException;
 import java.io.IOException;
+import java.util.function.Predicate;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.io.function.IOSupplier;
@@ -16,8 +17,12 @@ final class Quotes {
   /**
    * Reads the file without quoting. It is refused if it is a table that way too, quoting would
    * change a cell, and something shows that its writer may not quote.
+   *
+   * @param headerLine the line on which the header ends
+   * @param fits whether the loader takes a row of this shape
    */
-  static void check(IOSupplier<FileText> file, CsvDialect dialect, long headerRecord)
+  static void check(
+      IOSupplier<FileText> file, CsvDialect dialect, long headerLine, Predicate<CSVRecord> fits)
       throws IOException {
     if (dialect.options().quote() != null
         || (dialect.delimiter() != '\t' && dialect.delimiter() != '|')) {
@@ -26,14 +31,14 @@ final class Quotes {
     boolean mayNotQuote =
         dialect.escaped() || Backslashes.NULL.equals(dialect.options().nullText());
     JunctionException doubt = null;
-    int width = 0;
     long line = 1;
     try (FileText text = file.get();
         CSVParser parser = dialect.unquoted().parse(text)) {
       for (CSVRecord record : parser) {
-        if (record.getRecordNumber() <= headerRecord) {
-          width = record.size();
-        } else if (record.size() == width) {
+        if (line > headerLine) {
+          if (!fits.test(record)) {
+            return;
+          }
           for (String cell : record.values()) {
             if (cell != null && cell.contains("\"")) {
               mayNotQuote |= !isWellQuoted(cell.strip());
@@ -42,8 +47,6 @@ final class Quotes {
               }
             }
           }
-        } else if (record.stream().anyMatch(cell -> cell != null && !cell.isBlank())) {
-          return;
         }
         line = parser.getCurrentLineNumber() + 1;
         text.startRow(line);

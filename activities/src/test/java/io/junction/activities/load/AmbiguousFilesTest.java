@@ -37,6 +37,10 @@ class AmbiguousFilesTest {
       k⇥v⇥n↵7⇥"open⇥1↵8⇥close"⇥2    =>              => ! quote=double or quote=none
       k⇥v⇥n↵7⇥"open⇥1↵8⇥close"⇥2    => quote=none   => 7|"open|1 / 8|close"|2
       k⇥v⇥n↵7⇥"open⇥1↵8⇥close"⇥2    => quote=double => 7|open⇥1↵8⇥close|2
+      k⇥v⇥n↵7⇥"open⇥1⇥↵8⇥close"⇥2⇥  =>              => ! quote=double or quote=none
+      k⇥v⇥n⇥↵7⇥"open⇥1↵8⇥close"⇥2   =>              => ! quote=double or quote=none
+      k|v↵6|a| ↵7|"open↵8|close"    =>              => ! Line 3: the cell ""open"
+      k⇥v⇥↵7⇥"a⇥b"                  =>              => 7|a⇥b|null
       T↵↵k|v↵7|"open↵↵8|close"↵     =>              => ! Line 4: the cell ""open"
       k⇥v↵7⇥"↵8⇥"                   =>              => ! quote=none
       k⇥v↵7⇥"Hi" she said           =>              => ! quote=none
@@ -107,7 +111,24 @@ class AmbiguousFilesTest {
       k,v↵7,SGk=↵8,0x48656C6C6F       =>                  => ! Line 3
       k,v↵7,48656c6c6f↵8,↵9,00        =>                  => ! Line 2: in the column "v"
       {"k":7,"v":"AAEC"}              =>                  => 7|AAEC|null
-      {"k":7,"v":"DEADBEEF"}          =>                  => ! binary=hex
+      {"k":7,"v":"AAAAAAAA"}          =>                  => 7|AAAAAAAA|null
+      {"k":7,"v":"AAAAAAAAAAAAAAA1"}  =>                  => 7|AAAAAAAAAAAAAAA1|null
+      {"k":7,"v":"NULL"}              =>                  => 7|NULL|null
+      {"k":7,"v":"0x00"}{"v":"SGVs"}  =>                  => 7|0x00|null / null|SGVs|null
+      {"k":7,"v":"48656C6C6F"}        =>                  => ! binary=hex
+      {"k":7,"v":"9e107d9d372bb682"}  =>                  => ! binary=hex
+      {"k":7,"v":"N/A"}               =>                  => ! binary=base64, or write null
+      k,v↵7,48656C6C↵8,NULL           =>                  => ! null=NULL or binary=base64
+      k,v↵7,48656C6C↵8,null           =>                  => ! null=null or binary=base64
+      k,v↵7,╲x4869↵8,NA               =>                  => ! null=NA or binary=base64
+      k,v↵7,SGk=↵8,N/A                =>                  => ! null=N/A or binary=base64
+      k,v↵7,48656C6C↵8,NULL           => null_text=NULL   => ! binary=hex or binary=base64
+      k,v↵7,48656C6C↵8,missing        =>                  => ! binary=hex or binary=base64
+      k,v↵7,48656C6C↵8,Redacted       =>                  => ! binary=hex or binary=base64
+      k,v↵7,48656C6C↵8,48656C6O       =>                  => ! binary=hex or binary=base64
+      k,v↵7,SGk=↵8,NULL               => null_text=NULL   => 7|SGk=|null / 8|null|null
+      k,v↵7,NULL                      => binary=base64    => 7|NULL|null
+      k,v↵7,AAAAAAAA↵8,SGVsbG8h       =>                  => 7|AAAAAAAA|null / 8|SGVsbG8h|null
       {"k":7,"v":"0x00"}              =>                  => ! binary=hex
       k,v↵7,0x48656C6C6F↵8,4869↵9,0x  => binary=hex       => 7|SGVsbG8=|null / 8|SGk=|null / 9||null
       k,v↵7,0x48656C6C6F              => binary=base64    => 7|0x48656C6C6F|null

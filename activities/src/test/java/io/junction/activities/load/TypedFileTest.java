@@ -38,7 +38,8 @@ class TypedFileTest {
           optional(3, "amount", Types.DecimalType.of(10, 3)));
   private static final List<String> CLEAN = List.of("1|Zoë, A.|12.5", "2|null|null");
   private static final String SAVED = "id;full_name;amount\n1;Zoë, A.;12.5\n2;;\n";
-  private static final FileOptions LATIN = new FileOptions(null, "windows-1252", null, null, null);
+  private static final FileOptions LATIN =
+      new FileOptions(null, "windows-1252", null, null, null, null, null, null);
 
   @TempDir Path directory;
 
@@ -227,10 +228,18 @@ class TypedFileTest {
             optional(1, "n", Types.DoubleType.get()), optional(2, "d", Types.DateType.get()));
     byte[] file = "n;d\n1,234;01/02/2024\n1.234;NA\n".getBytes(UTF_8);
     assertThat(
-            read(file, new FileOptions(null, null, DecimalMark.COMMA, DateOrder.DMY, "NA"), schema))
+            read(
+                file,
+                new FileOptions(
+                    null, null, DecimalMark.COMMA, DateOrder.DMY, "NA", null, null, null),
+                schema))
         .containsExactly("1.234|2024-02-01", "1234.0|null");
     assertThat(
-            read(file, new FileOptions(null, null, DecimalMark.POINT, DateOrder.MDY, "NA"), schema))
+            read(
+                file,
+                new FileOptions(
+                    null, null, DecimalMark.POINT, DateOrder.MDY, "NA", null, null, null),
+                schema))
         .containsExactly("1234.0|2024-01-02", "1.234|null");
   }
 
@@ -240,7 +249,7 @@ class TypedFileTest {
         new Schema(
             optional(1, "s", Types.StringType.get()), optional(2, "n", Types.IntegerType.get()));
     byte[] file = "s,n\n\"NA\",\"NA\"\nNA,NA\n\n,1\na,\n".getBytes(UTF_8);
-    assertThat(read(file, new FileOptions(null, null, null, null, "NA"), schema))
+    assertThat(read(file, new FileOptions(null, null, null, null, "NA", null, null, null), schema))
         .containsExactly("NA|null", "null|null", "|1", "a|null");
   }
 

@@ -26,31 +26,26 @@ final class FaceShares {
   }
 
   Handler around(Handler handler) {
-    return http -> {
-      Share share = shareOf(http);
-      long deadline = System.nanoTime() + TableReserved.MAX_WAIT.toNanos();
-      http.future(
-          () ->
-              share
-                  .serve(
-                      http,
-                      Exchange.LARGEST_BODY,
-                      Lane.FACE,
-                      () -> run(handler, http, share, deadline))
-                  .exceptionally(FaceShares::notServed));
-    };
+    return http ->
+        http.future(() -> shareOf(http).thenCompose(share -> serve(handler, http, share)));
   }
 
   /** A caller that is not known gets its 401 from the handler, which may first have to look. */
-  private Share shareOf(Context http) {
-    try {
-      return shares.of(http);
-    } catch (JunctionException e) {
-      if (!e.refusal()) {
-        throw e;
-      }
-      return shares.of(http, Shares.NO_WORKSPACE);
-    }
+  private CompletableFuture<Share> shareOf(Context http) {
+    return shares
+        .of(http)
+        .exceptionallyCompose(
+            failure ->
+                failure.getCause() instanceof JunctionException own && own.refusal()
+                    ? CompletableFuture.completedFuture(shares.of(http, Shares.NO_WORKSPACE))
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  private CompletableFuture<Boolean> serve(Handler handler, Context http, Share share) {
+    long deadline = System.nanoTime() + TableReserved.MAX_WAIT.toNanos();
+    return share
+        .serve(http, Exchange.LARGEST_BODY, Lane.FACE, () -> run(handler, http, share, deadline))
+        .exceptionally(FaceShares::notServed);
   }
 
   private CompletableFuture<Boolean> run(

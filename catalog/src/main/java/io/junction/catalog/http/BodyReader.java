@@ -7,36 +7,32 @@ import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Receives a request's body as it arrives. */
 final class BodyReader implements ReadListener {
-  /** The most that the bodies of one workspace's requests may take together. */
-  private static final long MAX_HELD_BYTES = 1L << 30;
-
   /** A client that is still sending would see a reset in place of its refusal. */
   private static final long MAX_DISCARDED_BYTES = 400L << 20;
 
   private final ServletInputStream in;
   private final Buffer body;
   private final long limit;
-  private final AtomicLong heldBytes;
+  private final ByteBudget budget;
   private final CompletableFuture<Long> received = new CompletableFuture<>();
   private final byte[] chunk = new byte[16 << 10];
   private long discarded;
 
-  private BodyReader(ServletInputStream in, Buffer body, long limit, AtomicLong heldBytes) {
+  private BodyReader(ServletInputStream in, Buffer body, long limit, ByteBudget budget) {
     this.in = in;
     this.body = body;
     this.limit = limit;
-    this.heldBytes = heldBytes;
+    this.budget = budget;
   }
 
   /** Keeps up to one byte more than the limit, and completes with how many it kept. */
   static CompletableFuture<Long> read(
-      ServletRequest request, Buffer body, long limit, AtomicLong heldBytes) {
+      ServletRequest request, Buffer body, long limit, ByteBudget budget) {
     try {
-      BodyReader reader = new BodyReader(request.getInputStream(), body, limit, heldBytes);
+      BodyReader reader = new BodyReader(request.getInputStream(), body, limit, budget);
       reader.in.setReadListener(reader);
       return reader.received;
     } catch (IOException e) {
@@ -54,8 +50,8 @@ final class BodyReader implements ReadListener {
       int kept = (int) Math.min(length, limit + 1 - body.size());
       body.write(chunk, 0, kept);
       discarded += length - kept;
-      if (heldBytes.addAndGet(kept) > MAX_HELD_BYTES && kept > 0) {
-        received.completeExceptionally(Share.full("is sending 1 GiB of request bodies"));
+      if (kept > 0 && !budget.hasRoomFor(0)) {
+        received.completeExceptionally(budget.full());
       } else if (discarded > MAX_DISCARDED_BYTES) {
         onAllDataRead();
       }

@@ -22,12 +22,17 @@ import org.slf4j.LoggerFactory;
  */
 public final class Buffer extends OutputStream {
   private static final Logger LOG = LoggerFactory.getLogger(Buffer.class);
-  private static final int MAX_IN_MEMORY = 32 << 10;
+  static final int MAX_IN_MEMORY = 32 << 10;
 
+  private final ByteBudget budget;
   private final ByteArrayOutputStream memory = new ByteArrayOutputStream();
   private @Nullable FileChannel file;
   private long size;
   private boolean closed;
+
+  Buffer(ByteBudget budget) {
+    this.budget = budget;
+  }
 
   @Override
   public void write(int value) throws IOException {
@@ -50,6 +55,7 @@ public final class Buffer extends OutputStream {
       spill(file).write(bytes, offset, length);
     }
     size += length;
+    budget.add(length);
   }
 
   public synchronized long size() {
@@ -67,7 +73,11 @@ public final class Buffer extends OutputStream {
 
   @Override
   public synchronized void close() {
+    if (closed) {
+      return;
+    }
     closed = true;
+    budget.add(-size);
     try {
       if (file != null) {
         file.close();

@@ -10,10 +10,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** What one workspace may take of one HTTP server: connections, threads and room for bodies. */
+/** What one workspace may take of one HTTP server: connections, threads and room for buffers. */
 public final class Share {
   private static final long LARGE_BODY_BYTES = 1 << 20;
 
@@ -21,9 +20,10 @@ public final class Share {
   private final Semaphore requests;
   private final Executor pool;
   private final Map<Lane, Executor> lanes = new ConcurrentHashMap<>();
-  private final AtomicLong heldBytes = new AtomicLong();
+  private final ByteBudget budget;
 
-  Share(int maxRequests, Executor pool) {
+  Share(int maxRequests, long maxBytes, Executor pool) {
+    this.budget = new ByteBudget(maxBytes);
     this.maxRequests = maxRequests;
     this.requests = new Semaphore(maxRequests);
     this.pool = pool;
@@ -31,7 +31,8 @@ public final class Share {
 
   /**
    * Receives the request's body, and then runs its handler in the lane. The request counts against
-   * the share until its answer is out. It fails as {@code BUSY} if the share is used up.
+   * the share until its answer is out. It fails as {@code BUSY} if the share is used up: before its
+   * handler runs, or afterwards if it only read and its answer has no room.
    */
   public <T> CompletableFuture<T> serve(
       Context http, long maxBodyBytes, Lane lane, Supplier<CompletableFuture<T>> handler) {
@@ -42,13 +43,18 @@ public final class Share {
     transfer.atEnd(requests::release);
     requireNonNull(transfer.connector().getBean(IdleConnections.class)).exempt(transfer);
     return transfer
-        .receive(maxBodyBytes, heldBytes)
+        .receive(maxBodyBytes, budget)
         .thenCompose(
             size ->
                 CompletableFuture.completedFuture(size)
                     .thenComposeAsync(
                         received -> handler.get(),
-                        threads(size > LARGE_BODY_BYTES ? Lane.LARGE_BODY : lane)));
+                        threads(size > LARGE_BODY_BYTES ? Lane.LARGE_BODY : lane)))
+        .thenApply(
+            answered -> {
+              transfer.requireRoomForResult();
+              return answered;
+            });
   }
 
   public Executor threads(Lane lane) {

@@ -3,13 +3,13 @@ package io.junction.catalog.http;
 import static java.util.Objects.requireNonNull;
 
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.server.Connector;
@@ -25,13 +25,16 @@ public final class Transfer {
   private final Context http;
   private final Request request;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-  private final Buffer body = new Buffer();
   private final AnswerWriter writer;
+  private volatile ByteBudget budget = new ByteBudget(ByteBudget.DEFAULT_LIMIT);
+  private volatile Buffer body = new Buffer(budget);
+  private volatile boolean readOnly;
 
   private Transfer(Context http) {
     this.http = http;
     request = ServletContextRequest.getServletContextRequest(http.req());
     writer = new AnswerWriter(http.res());
+    readOnly = http.method().equals(HandlerType.GET);
   }
 
   /** Called before any handler. */
@@ -49,6 +52,8 @@ public final class Transfer {
       Transfer transfer = of(http);
       Buffer answer = transfer.newBuffer();
       http.res().setContentLengthLong(result.transferTo(answer));
+      // The context would keep the result on the heap until the client has read all of it.
+      http.result(InputStream.nullInputStream());
       http.future(() -> transfer.send(answer).exceptionally(transfer::abort));
     }
   }
@@ -79,9 +84,35 @@ public final class Transfer {
     }
   }
 
-  /** A buffer that is closed when the request ends, if not before. */
+  /** Says that the request, though not a GET, changed nothing. Its answer may then be refused. */
+  public void markReadOnly() {
+    readOnly = true;
+  }
+
+  /** Refuses a part of a read's answer that has taken the share over its budget. */
+  public void requireRoomFor(Buffer part) {
+    if (part.size() > Buffer.MAX_IN_MEMORY && !budget.hasRoomFor(0)) {
+      part.close();
+      throw budget.full();
+    }
+  }
+
+  /** Refuses the handler's result if it is a read's, and would take the share over its budget. */
+  void requireRoomForResult() {
+    InputStream result = http.resultInputStream();
+    try {
+      int size = result == null ? 0 : result.available();
+      if (readOnly && size > Buffer.MAX_IN_MEMORY && !budget.hasRoomFor(size)) {
+        throw budget.full();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A buffer that counts against the share. It is closed when the request ends, if not before. */
   public Buffer newBuffer() {
-    Buffer buffer = new Buffer();
+    Buffer buffer = new Buffer(budget);
     atEnd(buffer::close);
     return buffer;
   }
@@ -98,19 +129,15 @@ public final class Transfer {
     return false;
   }
 
-  /** Completes with the body's size. */
-  CompletableFuture<Long> receive(long limit, AtomicLong heldBytes) {
+  /** Completes with the body's size. From now on all buffers count against the share's budget. */
+  CompletableFuture<Long> receive(long limit, ByteBudget ofShare) {
+    budget = ofShare;
     boolean none = request.getLength() <= 0 && http.header("Transfer-Encoding") == null;
     if (none) {
       return CompletableFuture.completedFuture(0L);
     }
-    // A closed buffer does not grow, and every byte that it holds was counted.
-    atEnd(
-        () -> {
-          body.close();
-          heldBytes.addAndGet(-body.size());
-        });
-    return BodyReader.read(http.req(), body, limit, heldBytes);
+    body = newBuffer();
+    return BodyReader.read(http.req(), body, limit, budget);
   }
 
   /** Runs once the answer is out or the connection is lost, whichever way the request went. */

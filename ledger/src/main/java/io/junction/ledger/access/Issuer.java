@@ -104,7 +104,7 @@ public final class Issuer {
   }
 
   /** Junction's own secrets have no dot. */
-  static boolean mayHaveIssued(Secret secret) {
+  public static boolean mayHaveIssued(Secret secret) {
     return secret.text().contains(".");
   }
 

@@ -8,6 +8,7 @@ import io.javalin.http.HandlerType;
 import io.junction.catalog.http.Lane;
 import io.junction.catalog.http.Share;
 import io.junction.catalog.http.Shares;
+import io.junction.catalog.http.Transfer;
 import io.junction.contract.FileOptions;
 import io.junction.contract.Json;
 import io.junction.contract.Statement;
@@ -78,20 +79,22 @@ final class Routes {
 
   private void add(HandlerType method, String path, Function<Call, ?> handler) {
     Route route = RouteList.find(method.name() + " " + path);
-    long maxBody = route.body() == byte[].class ? FileOptions.LARGEST_BYTES : Call.MAX_JSON_BYTES;
     config.addHttpHandler(
         method,
         path,
-        http -> {
-          Share share = shares.of(http);
-          http.future(
-              () ->
-                  share.serve(
-                      http,
-                      maxBody,
-                      lane,
-                      () -> answer(http, handler.apply(Call.read(http, route, share, services)))));
-        });
+        http ->
+            http.future(
+                () -> shares.of(http).thenCompose(share -> serve(http, route, share, handler))));
+  }
+
+  private CompletableFuture<Answered> serve(
+      Context http, Route route, Share share, Function<Call, ?> handler) {
+    long maxBody = route.body() == byte[].class ? FileOptions.LARGEST_BYTES : Call.MAX_JSON_BYTES;
+    return share.serve(
+        http,
+        maxBody,
+        lane,
+        () -> answer(http, handler.apply(Call.read(http, route, share, services))));
   }
 
   private static CompletableFuture<Answered> answer(Context http, Object answer) {
@@ -100,6 +103,8 @@ final class Routes {
     }
     if (answer instanceof Statement statement && !statement.ended()) {
       http.status(202);
+    } else if (answer instanceof Statement query && query.result() != null) {
+      Transfer.of(http).markReadOnly();
     }
     if (answer != Answered.ALREADY) {
       send(http, "application/json", answer);

@@ -36,6 +36,7 @@ final class RowStream {
   }
 
   private CompletableFuture<Boolean> begin(Buffer first) {
+    transfer.requireRoomFor(first);
     http.contentType("application/x-ndjson").header("Cache-Control", "no-store");
     if (rows.snapshotId() != null) {
       http.header("Junction-Snapshot", String.valueOf(rows.snapshotId()));

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.contract.Coded;
+import io.junction.contract.Decoding;
 import io.junction.ledger.access.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -19,6 +21,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values of settings. A complaint never repeats the value, which may be a secret. */
@@ -68,12 +71,14 @@ final class Formats {
     return host != null && host.matches("localhost|127(\\.[0-9]{1,3}){3}|\\[?::1]?");
   }
 
-  static Path certificates(String file) {
+  /** The PEM text in a file. */
+  static String certificates(String file) {
+    String pem = contents(file);
     try {
       if (!CertificateFactory.getInstance("X.509")
-          .generateCertificates(new ByteArrayInputStream(contents(file).getBytes(UTF_8)))
+          .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
           .isEmpty()) {
-        return Path.of(file);
+        return pem;
       }
     } catch (CertificateException e) {
       throw new IllegalArgumentException("the file must hold only certificates, in PEM", e);
@@ -81,12 +86,13 @@ final class Formats {
     throw new IllegalArgumentException("the file holds no certificate");
   }
 
-  static Path privateKey(String file) {
-    if (!contents(file).contains("-----BEGIN PRIVATE KEY-----")) {
+  static Secret privateKey(String file) {
+    String pem = contents(file);
+    if (!pem.contains("-----BEGIN PRIVATE KEY-----")) {
       throw new IllegalArgumentException(
           "the file must hold an unencrypted PKCS #8 key in PEM; `openssl pkcs8 -topk8 -nocrypt` converts others");
     }
-    return Path.of(file);
+    return new Secret(pem);
   }
 
   /** The class path in a file. A relative entry is taken from the file's directory. */
@@ -99,8 +105,8 @@ final class Formats {
   }
 
   private static String contents(String file) {
-    try {
-      return Files.readString(Path.of(file)).strip();
+    try (InputStream bytes = Files.newInputStream(Path.of(file))) {
+      return IOUtils.toString(Decoding.file(bytes, UTF_8)).strip();
     } catch (IOException e) {
       // The value may be a key that was pasted in place of its path.
       throw new IllegalArgumentException(

@@ -2,7 +2,6 @@ package io.junction.worker.settings;
 
 import io.junction.ledger.access.Secret;
 import io.junction.workflows.PayloadKeys;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +10,7 @@ import java.util.stream.Stream;
 public final class TemporalSettings {
   public static final Setting<Boolean> TLS =
       Setting.of("TEMPORAL_TLS", "false", Formats::truth, "Whether to reach Temporal over TLS");
-  public static final Setting<Path> CA_FILE =
+  public static final Setting<String> CA_FILE =
       Setting.of(
           "TEMPORAL_CA_FILE",
           "",
@@ -23,13 +22,13 @@ public final class TemporalSettings {
           "",
           TemporalSettings::hostName,
           "The name in Temporal's certificate, if it is not the address's host");
-  public static final Setting<Path> CERT_FILE =
+  public static final Setting<String> CERT_FILE =
       Setting.of(
           "TEMPORAL_CERT_FILE",
           "",
           Formats::certificates,
           "A client certificate for Temporal, with its chain, in PEM");
-  public static final Setting<Path> KEY_FILE =
+  public static final Setting<Secret> KEY_FILE =
       Setting.of(
           "TEMPORAL_KEY_FILE",
           "",

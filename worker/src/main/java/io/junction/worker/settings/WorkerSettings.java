@@ -4,7 +4,6 @@ import io.junction.catalog.audit.Auditor;
 import io.junction.contract.Coded;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.db.PostgresAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -51,7 +50,7 @@ public final class WorkerSettings {
           "",
           Formats::token,
           "Spark Connect's token, unless the URL has `;token=…`. It implies TLS for every host but `localhost`");
-  public static final Setting<Path> SPARK_CA_FILE =
+  public static final Setting<String> SPARK_CA_FILE =
       Setting.of(
           "SPARK_CA_FILE",
           "",

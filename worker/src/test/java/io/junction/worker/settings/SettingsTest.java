@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -79,6 +80,15 @@ class SettingsTest {
 
     assertThat(Settings.load(Map.of(), file).get(LakeSettings.S3_SECRET_ACCESS_KEY).text())
         .isEqualTo(secret);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE"})
+  void aByteOrderMarkIsNoPartOfAClassPath(String charset) throws IOException {
+    Path list =
+        Files.writeString(directory.resolve("list"), "\uFEFFa.jar\r\n", Charset.forName(charset));
+
+    assertThat(Formats.classPath(list.toString())).isEqualTo(directory.resolve("a.jar").toString());
   }
 
   @Test
