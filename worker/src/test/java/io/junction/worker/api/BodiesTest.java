@@ -58,7 +58,7 @@ class BodiesTest {
   private static void assertRefused(Class<? extends Record> type, String field, String text) {
     assertThatThrownBy(
             () -> read("{'" + field + "': '" + text + "'}", type), "%s of %s", field, type)
-        .hasMessageStartingWith("\"" + field + "\"")
+        .hasMessageStartingWith("invalid-request: \"" + field + "\"")
         .hasMessageNotContaining("missing");
   }
 
