@@ -112,6 +112,7 @@ class FiltersTest {
     assertMatches("t", "system.truncate(10, n) = 20", 1);
     assertMatches("t", "system.days(ts) = DATE'1960-04-30'", 1);
     assertMatches("t", "system.hours(ts) = 5", 2);
+    assertMatches(table("INT", "a", "25", "35"), "system.truncate(10, a) = 20", 0);
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -76,13 +77,19 @@ public final class Widening {
   Optional<Column> column(Expression expression) {
     if (expression instanceof UserDefinedScalarFunc function && function.children().length > 0) {
       Expression last = function.children()[function.children().length - 1];
-      return last instanceof NamedReference
-          ? column(last).flatMap(source -> TransformColumn.of(function, source))
+      return last instanceof NamedReference source && !isIdentityPartition(source)
+          ? column(last).flatMap(column -> TransformColumn.of(function, column))
           : Optional.empty();
     }
     return expression instanceof NamedReference reference
         ? Column.find(table, schema, reference)
         : Optional.empty();
+  }
+
+  /** Iceberg would compare such a partition's value with the constant, and forget the function. */
+  private boolean isIdentityPartition(NamedReference reference) {
+    Types.NestedField field = schema.findField(String.join(".", reference.fieldNames()));
+    return field != null && Column.transforms(table, field).contains("identity");
   }
 
   private Predicate widen(Predicate condition, Wanted wanted) {
