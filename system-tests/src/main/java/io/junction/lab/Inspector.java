@@ -91,7 +91,9 @@ public final class Inspector {
   /** The tables in the workspace's upstream namespace, whether the index knows them or not. */
   public List<TableIdentifier> upstreamTables() {
     try {
-      return lab.upstream().listTables(Namespace.of(upstreamNamespace()));
+      return lab.upstream().listTables(Namespace.of(upstreamNamespace())).stream()
+          .sorted(Comparator.comparing(TableIdentifier::name))
+          .toList();
     } catch (NoSuchNamespaceException e) {
       return List.of();
     }
