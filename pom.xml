@@ -10,14 +10,18 @@
   <description>Exactly-once, accountable SQL writes to Apache Iceberg tables.</description>
 
   <modules>
+    <module>api</module>
     <module>temporal-config</module>
     <module>workflows</module>
+    <module>starter</module>
+    <module>cli</module>
     <module>ledger</module>
-    <module>catalog</module>
+    <module>commit</module>
+    <module>face</module>
     <module>sql-parser</module>
     <module>spark-plugin</module>
+    <module>service</module>
     <module>activities</module>
-    <module>starter</module>
     <module>worker</module>
     <module>local</module>
     <module>system-tests</module>
@@ -85,7 +89,27 @@
       </dependency>
       <dependency>
         <groupId>io.junction</groupId>
-        <artifactId>junction-catalog</artifactId>
+        <artifactId>junction-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
+        <artifactId>junction-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
+        <artifactId>junction-commit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
+        <artifactId>junction-face</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
+        <artifactId>junction-service</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

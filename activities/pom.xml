@@ -9,43 +9,16 @@
   </parent>
 
   <artifactId>junction-activities</artifactId>
-  <description>The steps of the workflows, the gate, the Spark bridge and reads.</description>
+  <description>The activities of the workflows, which call the service.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>
-      <artifactId>junction-catalog</artifactId>
+      <artifactId>junction-service</artifactId>
     </dependency>
     <dependency>
       <groupId>io.junction</groupId>
-      <artifactId>junction-sql-parser</artifactId>
-    </dependency>
-    <dependency>
-      <!-- For the plugin's version. Its other classes load only on a Spark server. -->
-      <groupId>io.junction</groupId>
-      <artifactId>junction-spark-plugin</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-connect-client-jvm_2.13</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.github.resilience4j</groupId>
-      <artifactId>resilience4j-bulkhead</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.github.resilience4j</groupId>
-      <artifactId>resilience4j-ratelimiter</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-      <version>1.14.1</version>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.22.0</version>
+      <artifactId>junction-workflows</artifactId>
     </dependency>
   </dependencies>
 </project>

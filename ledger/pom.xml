@@ -14,7 +14,16 @@
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>
-      <artifactId>junction-workflows</artifactId>
+      <artifactId>junction-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.inject</groupId>
+      <artifactId>guice</artifactId>
+      <version>7.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

@@ -9,33 +9,12 @@
   </parent>
 
   <artifactId>junction-starter</artifactId>
-  <description>The Java library that starts writes, an HTTP client and the command line.</description>
+  <description>The Java library that starts writes on Temporal. It brings the HTTP client with it.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>
       <artifactId>junction-workflows</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-      <version>1.14.1</version>
-    </dependency>
-    <dependency>
-      <!-- For the width of a character on a terminal, and for Ctrl-C. Neither needs native code. -->
-      <groupId>org.jline</groupId>
-      <artifactId>jline-terminal</artifactId>
-      <version>4.6.0</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.jline</groupId>
-          <artifactId>jline-native</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
@@ -53,6 +32,25 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <!-- The tests share the api module's sample statements. -->
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${project.basedir}/../api/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>io/junction/starter/*.java</include>
+                <include>io/junction/client/Samples.java</include>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

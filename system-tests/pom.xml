@@ -22,6 +22,12 @@
       <artifactId>junction-local</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.junction</groupId>
+      <artifactId>junction-cli</artifactId>
+      <!-- The tests run its commands, so it is built first. -->
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-connect-client-jvm_2.13</artifactId>
     </dependency>

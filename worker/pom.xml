@@ -18,7 +18,15 @@
     </dependency>
     <dependency>
       <groupId>io.junction</groupId>
+      <artifactId>junction-face</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.junction</groupId>
       <artifactId>junction-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

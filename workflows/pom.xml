@@ -9,29 +9,16 @@
   </parent>
 
   <artifactId>junction-workflows</artifactId>
-  <description>The protocol: workflows, activity interfaces and the types of the public contract.</description>
+  <description>The workflows and the interfaces of their activities.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>
+      <artifactId>junction-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.junction</groupId>
       <artifactId>junction-temporal-config</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.datatype</groupId>
-      <artifactId>jackson-datatype-jdk8</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.datatype</groupId>
-      <artifactId>jackson-datatype-jsr310</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.22.0</version>
     </dependency>
     <dependency>
       <groupId>io.temporal</groupId>

@@ -1,6 +1,6 @@
 package io.junction.ledger;
 
-import io.junction.workflows.upkeep.PruneWorkflow;
+import io.junction.protocol.PruneReport;
 import java.time.Duration;
 import java.util.function.IntSupplier;
 
@@ -18,10 +18,10 @@ public final class Pruner {
     this.eventLifetime = eventLifetime;
   }
 
-  public PruneWorkflow.Report prune(Runnable heartbeat) {
+  public PruneReport prune(Runnable heartbeat) {
     store.intents().pruneRefusals();
     store.auditLog().pruneSightings();
-    return new PruneWorkflow.Report(
+    return new PruneReport(
         all(this::freeKeys, heartbeat),
         all(store.queries()::pruneSome, heartbeat),
         all(() -> store.accessEvents().pruneSome(eventLifetime, BATCH), heartbeat));

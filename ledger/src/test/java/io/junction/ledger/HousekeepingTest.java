@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.Workspaces;
-import io.junction.workflows.upkeep.PruneWorkflow;
+import io.junction.protocol.PruneReport;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.time.Duration;
@@ -85,9 +85,9 @@ class HousekeepingTest {
       events(db, 1, "89 days");
       Pruner pruner = new Pruner(store, Duration.ofDays(30), Duration.ofDays(90));
 
-      assertThat(pruner.prune(() -> {})).isEqualTo(new PruneWorkflow.Report(1, 45, 2_500));
+      assertThat(pruner.prune(() -> {})).isEqualTo(new PruneReport(1, 45, 2_500));
 
-      assertThat(pruner.prune(() -> {})).isEqualTo(new PruneWorkflow.Report(0, 0, 0));
+      assertThat(pruner.prune(() -> {})).isEqualTo(new PruneReport(0, 0, 0));
       assertThat(column(db, "SELECT key FROM operations WHERE holds_key"))
           .containsOnly("recent", "open");
       assertThat(column(db, "SELECT key FROM operations")).hasSize(3);

@@ -5,7 +5,7 @@ import io.junction.contract.Actor;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
-import io.junction.workflows.write.WriteRequest;
+import io.junction.protocol.WriteRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowStub;
 import java.util.UUID;

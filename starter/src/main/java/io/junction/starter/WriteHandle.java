@@ -3,7 +3,7 @@ package io.junction.starter;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
-import io.junction.temporal.TaskQueues;
+import io.junction.protocol.WorkflowIds;
 import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowNotFoundException;
@@ -92,7 +92,7 @@ public final class WriteHandle {
    * write may commit all the same: {@link #await()} tells.
    */
   public void cancel() {
-    String workflowId = TaskQueues.writeWorkflowId(holder());
+    String workflowId = WorkflowIds.of(holder());
     try {
       TemporalCalls.runPromptly(
           () -> client.newWorkflowStub(WriteWorkflow.class, workflowId).cancel());

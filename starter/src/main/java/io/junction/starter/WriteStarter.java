@@ -4,9 +4,10 @@ import io.junction.contract.Actor;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
+import io.junction.protocol.WorkflowIds;
+import io.junction.protocol.WriteRequest;
 import io.junction.temporal.SearchKeys;
 import io.junction.temporal.TaskQueues;
-import io.junction.workflows.write.WriteRequest;
 import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -42,7 +43,7 @@ public final class WriteStarter {
       TemporalCalls.promptly(() -> workflow.start(request));
       return workflow;
     } catch (WorkflowExecutionAlreadyStarted e) {
-      return client.newUntypedWorkflowStub(TaskQueues.writeWorkflowId(request.operationId()));
+      return client.newUntypedWorkflowStub(WorkflowIds.of(request.operationId()));
     } catch (JunctionException e) {
       throw new JunctionException(
           e.code(),
@@ -69,7 +70,7 @@ public final class WriteStarter {
   private static WorkflowOptions options(WriteRequest request) {
     Actor actor = request.actor();
     return WorkflowOptions.newBuilder()
-        .setWorkflowId(TaskQueues.writeWorkflowId(request.operationId()))
+        .setWorkflowId(WorkflowIds.of(request.operationId()))
         .setTaskQueue(TaskQueues.WRITES)
         .setWorkflowIdConflictPolicy(
             WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING)

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
-import io.junction.temporal.TaskQueues;
+import io.junction.protocol.WorkflowIds;
 import io.junction.workflows.Failures;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
@@ -100,7 +100,7 @@ final class WriteTracker {
 
   /** A reset terminates the run and starts another, which may not have opened the entry yet. */
   private boolean moveToNewerRun(WorkflowStub watched) {
-    String workflowId = TaskQueues.writeWorkflowId(id);
+    String workflowId = WorkflowIds.of(id);
     String runId;
     try {
       runId =

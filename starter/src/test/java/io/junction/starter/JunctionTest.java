@@ -13,11 +13,12 @@ import io.junction.contract.Outcome;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.protocol.WorkflowIds;
+import io.junction.protocol.WriteRequest;
 import io.junction.temporal.SearchKeys;
 import io.junction.temporal.TaskQueues;
 import io.junction.workflows.Payloads;
 import io.junction.workflows.write.StatusWorkflow;
-import io.junction.workflows.write.WriteRequest;
 import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
@@ -165,7 +166,7 @@ class JunctionTest {
   @Test
   void aResetBeforeTheEntryOpensIsFollowedToItsNewRun() {
     WriteRequest request = request("ana", "stall before opening");
-    String workflowId = TaskQueues.writeWorkflowId(request.operationId());
+    String workflowId = WorkflowIds.of(request.operationId());
     String runId = new WriteStarter(client).start(request).getExecution().getRunId();
     WorkflowStub oldRun =
         client.newUntypedWorkflowStub(
@@ -259,7 +260,7 @@ class JunctionTest {
   }
 
   private static WorkflowStub workflow(WriteHandle write) {
-    return client.newUntypedWorkflowStub(TaskQueues.writeWorkflowId(write.id()));
+    return client.newUntypedWorkflowStub(WorkflowIds.of(write.id()));
   }
 
   private static JunctionException failure(Supplier<?> call) {

@@ -28,21 +28,27 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.w3c.dom.NodeList;
 
 /** Holds the modules to their boundaries, as declared to Maven and as compiled. */
 class ModuleBoundariesTest {
   private static final Map<String, Set<String>> DEPENDS_ON =
       Map.ofEntries(
+          entry("api", Set.of()),
           entry("temporal-config", Set.of()),
-          entry("workflows", Set.of("temporal-config")),
-          entry("ledger", Set.of("workflows")),
-          entry("catalog", Set.of("ledger")),
+          entry("workflows", Set.of("api", "temporal-config")),
+          entry("starter", Set.of("workflows")),
+          entry("cli", Set.of("api")),
+          entry("ledger", Set.of("api")),
+          entry("commit", Set.of("ledger")),
+          entry("face", Set.of("commit")),
           entry("sql-parser", Set.of()),
           entry("spark-plugin", Set.of()),
-          entry("activities", Set.of("catalog", "sql-parser", "spark-plugin")),
-          entry("starter", Set.of("workflows")),
-          entry("worker", Set.of("activities", "starter")),
+          entry("engine", Set.of("commit", "sql-parser", "spark-plugin")),
+          entry("service", Set.of("engine")),
+          entry("activities", Set.of("service", "workflows")),
+          entry("worker", Set.of("activities", "face", "starter")),
           entry("local", Set.of("starter")),
           entry("system-tests", Set.of("local")));
 
@@ -107,11 +113,17 @@ class ModuleBoundariesTest {
             "/org/(apache/(spark|iceberg|hadoop)|postgresql|jdbi)/|/com/zaxxer/");
   }
 
-  /** The gate is out of its reach already, because activities and sql-parser are not below it. */
-  @Test
-  void theCatalogNeverCallsTemporal() {
-    assertThat(references("catalog", name -> name.matches("io\\.(junction\\.)?temporal\\..*")))
+  @ParameterizedTest
+  @ValueSource(strings = {"api", "cli", "ledger", "commit", "face", "engine", "service"})
+  void knowsNothingOfTemporal(String module) {
+    assertThat(references(module, name -> name.matches("io\\.(junction\\.)?temporal\\..*")))
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ledger", "commit", "face", "service", "activities"})
+  void knowsNothingOfSpark(String module) {
+    assertThat(references(module, name -> name.matches("(?i).*\\bspark.*"))).isEmpty();
   }
 
   @Test

@@ -63,7 +63,7 @@ final class Shipped {
     Path own = Path.of(System.getProperty("localRepository"));
     linkAllBut("io", own, repository);
     linkAllBut("junction", own.resolve("io"), repository.resolve("io"));
-    for (String module : List.of("", "temporal-config", "workflows", "starter")) {
+    for (String module : List.of("", "api", "temporal-config", "workflows", "starter")) {
       String artifact = module.isEmpty() ? "junction" : "junction-" + module;
       String name = artifact + "-" + version();
       Path source = Build.root().resolve(module);

@@ -17,6 +17,7 @@ import io.junction.lab.SystemTest;
 import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.Match;
+import io.junction.protocol.WorkflowIds;
 import io.junction.starter.Caller;
 import io.junction.starter.Junction;
 import io.junction.starter.WriteHandle;
@@ -130,7 +131,7 @@ class RequestsIT {
       held.release();
       assertThat(lake.await(winner).state()).isEqualTo(State.FAILED);
 
-      String workflowId = TaskQueues.writeWorkflowId(loser.id());
+      String workflowId = WorkflowIds.of(loser.id());
       new Runs(lake).resetToStart(workflowId);
 
       assertThatThrownBy(

@@ -3,9 +3,9 @@ package io.junction.worker;
 import static java.util.stream.Collectors.toCollection;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.junction.activities.bridge.SparkBridge;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.service.bridge.SparkBridge;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,12 +1,12 @@
 package io.junction.worker;
 
-import io.junction.catalog.Lake;
-import io.junction.catalog.upstream.JdbcUpstream;
-import io.junction.catalog.upstream.RestAccess;
-import io.junction.catalog.upstream.RestUpstream;
-import io.junction.catalog.upstream.S3Access;
-import io.junction.catalog.upstream.Storage;
-import io.junction.catalog.upstream.UpstreamGateway;
+import io.junction.commit.Lake;
+import io.junction.commit.storage.S3Access;
+import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.JdbcUpstream;
+import io.junction.commit.upstream.RestAccess;
+import io.junction.commit.upstream.RestUpstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Text;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.junction.contract.Json;
 import io.junction.contract.Text;
-import io.junction.temporal.TaskQueues;
+import io.junction.protocol.WorkflowIds;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerSettings;
 import java.io.PrintWriter;
@@ -123,7 +123,7 @@ final class LogLines extends AbstractStringLayout {
   private static @Nullable String operationOf(LogEvent event) {
     String id = event.getContextData().getValue(OPERATION_ID);
     String workflowId = event.getContextData().getValue("WorkflowId");
-    return id != null ? id : TaskQueues.operationOf(workflowId).orElse(null);
+    return id != null ? id : WorkflowIds.operationOf(workflowId).orElse(null);
   }
 
   private String masked(String text) {

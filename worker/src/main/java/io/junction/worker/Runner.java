@@ -1,15 +1,15 @@
 package io.junction.worker;
 
-import io.junction.activities.Engine;
-import io.junction.activities.Prefetch;
-import io.junction.activities.bridge.SparkAddress;
-import io.junction.activities.bridge.SparkBridge;
-import io.junction.activities.gate.Limits;
-import io.junction.activities.write.Runs;
-import io.junction.catalog.Lake;
+import io.junction.commit.Lake;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.db.Changes;
+import io.junction.service.Engine;
+import io.junction.service.Prefetch;
+import io.junction.service.bridge.SparkAddress;
+import io.junction.service.bridge.SparkBridge;
+import io.junction.service.gate.Limits;
+import io.junction.service.write.Runs;
 import io.junction.sql.SqlParser;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;

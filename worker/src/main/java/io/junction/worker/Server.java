@@ -1,18 +1,20 @@
 package io.junction.worker;
 
+import com.google.inject.Guice;
+import com.google.inject.Injector;
 import io.javalin.Javalin;
-import io.junction.activities.read.Reads;
-import io.junction.activities.upkeep.PruneActivity;
-import io.junction.activities.upkeep.Purge;
-import io.junction.activities.upkeep.UpkeepActivities;
-import io.junction.activities.write.WriteActivities;
-import io.junction.catalog.Lake;
-import io.junction.catalog.face.Face;
+import io.junction.activities.PruneActivity;
+import io.junction.activities.UpkeepActivities;
+import io.junction.activities.WriteActivities;
+import io.junction.commit.Lake;
 import io.junction.contract.JunctionException;
+import io.junction.face.Face;
 import io.junction.ledger.Pruner;
 import io.junction.ledger.Store;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.query.Queries;
+import io.junction.service.read.Reads;
+import io.junction.service.upkeep.Purge;
 import io.junction.sql.SqlParser;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.JwtSettings;
@@ -39,6 +41,7 @@ final class Server {
 
   private final Settings settings;
   private final Lake lake;
+  private final Injector injector;
   private final Health health;
   private final @Nullable Runner runner;
   private final @Nullable Reads reads;
@@ -51,6 +54,7 @@ final class Server {
     this.lake = lake;
     this.health = new Health(new Meters(lake.store(), metrics));
     this.runner = runner;
+    this.injector = Guice.createInjector(new Wiring(settings, lake, runner));
     health.watch("postgres", lake.store().db()::ping);
     if (runner != null) {
       health.watch("temporal", runner.temporal()::ping);
@@ -202,8 +206,8 @@ final class Server {
                 runner.engine().spark(),
                 runner.runs(),
                 settings.get(WorkerSettings.RATIFY_ABORT_LIMIT)),
-            new PruneActivity(pruner),
-            new Purge(lake, settings.get(WorkerSettings.DROP_RETENTION)));
+            new PruneActivity(
+                pruner, new Purge(lake, settings.get(WorkerSettings.DROP_RETENTION))));
   }
 
   private static Api.Services services(Settings settings, Lake lake, Runner runner, Health health) {

@@ -3,8 +3,8 @@ package io.junction.worker;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.contract.Waiting;
-import io.junction.temporal.TaskQueues;
-import io.junction.workflows.write.Claim;
+import io.junction.protocol.Claim;
+import io.junction.protocol.WorkflowIds;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -55,7 +55,7 @@ final class StepObserver extends WorkerInterceptorBase {
       public ActivityOutput execute(ActivityInput input) {
         ActivityInfo step = requireNonNull(info);
         Timer.Sample start = Timer.start(metrics);
-        TaskQueues.operationOf(step.getWorkflowId())
+        WorkflowIds.operationOf(step.getWorkflowId())
             .ifPresent(id -> MDC.put(LogLines.OPERATION_ID, id));
         try {
           ActivityOutput output = super.execute(input);

@@ -1,5 +1,6 @@
 package io.junction.worker;
 
+import io.junction.activities.PruneActivity;
 import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
@@ -62,11 +63,7 @@ final class TemporalHost {
     return client;
   }
 
-  void register(
-      WriteSteps writeSteps,
-      UpkeepSteps upkeepSteps,
-      PruneWorkflow.Step pruneStep,
-      PurgeWorkflow.Step purgeStep) {
+  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps, PruneActivity pruneSteps) {
     WorkerOptions options =
         WorkerOptions.newBuilder()
             .setAllowActivityHeartbeatDuringShutdown(true)
@@ -88,7 +85,7 @@ final class TemporalHost {
         ForgetWorkflow.Protocol.class,
         PruneWorkflow.Protocol.class,
         PurgeWorkflow.Protocol.class);
-    upkeep.registerActivitiesImplementations(upkeepSteps, pruneStep, purgeStep);
+    upkeep.registerActivitiesImplementations(upkeepSteps, pruneSteps);
   }
 
   /** Prepares the namespace and starts polling. Safe to repeat, and beside other workers. */

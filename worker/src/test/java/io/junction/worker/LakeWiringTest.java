@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
-import io.junction.catalog.upstream.Storage;
+import io.junction.commit.storage.Storage;
 import io.junction.worker.settings.Settings;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.TlsServerCredentials;
-import io.junction.activities.bridge.SparkBridge;
+import io.junction.service.bridge.SparkBridge;
 import io.junction.worker.settings.Settings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import io.junction.contract.Tenancy;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Workspace;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +27,7 @@ public final class AccessEvents {
 
   private final Database db;
 
+  @Inject
   public AccessEvents(Database db) {
     this.db = db;
   }

@@ -7,6 +7,7 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
+import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,6 +24,7 @@ public final class Grants {
 
   private final Database db;
 
+  @Inject
   public Grants(Database db) {
     this.db = db;
   }

@@ -5,6 +5,7 @@ import io.junction.contract.Text;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class AuditLog {
 
   private final Database db;
 
+  @Inject
   public AuditLog(Database db) {
     this.db = db;
   }

@@ -3,6 +3,7 @@ package io.junction.ledger.crash;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -24,6 +25,7 @@ public final class SparkLosses {
 
   private final Database db;
 
+  @Inject
   public SparkLosses(Database db) {
     this.db = db;
   }

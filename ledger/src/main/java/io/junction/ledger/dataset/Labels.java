@@ -10,6 +10,7 @@ import io.junction.contract.Text;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import jakarta.inject.Inject;
 import java.util.List;
 import org.jdbi.v3.core.mapper.Nested;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class Labels {
 
   private final Database db;
 
+  @Inject
   public Labels(Database db) {
     this.db = db;
   }

@@ -3,7 +3,8 @@ package io.junction.ledger.dataset;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
-import io.junction.workflows.write.Claim;
+import io.junction.protocol.Claim;
+import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -29,6 +30,7 @@ public final class Lineage {
 
   private final Database db;
 
+  @Inject
   public Lineage(Database db) {
     this.db = db;
   }

@@ -2,6 +2,7 @@ package io.junction.ledger.dataset;
 
 import io.junction.contract.Json;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +26,7 @@ public final class Uploads {
 
   private final Database db;
 
+  @Inject
   public Uploads(Database db) {
     this.db = db;
   }

@@ -2,6 +2,7 @@ package io.junction.ledger.index;
 
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,6 +20,7 @@ public final class Datasets {
   private final Database db;
   private final Schemas schemas;
 
+  @Inject
   public Datasets(Database db) {
     this.db = db;
     this.schemas = new Schemas(db);

@@ -1,6 +1,7 @@
 package io.junction.ledger.index;
 
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +13,7 @@ public final class Dropped {
   private final Datasets datasets;
   private final Schemas schemas;
 
+  @Inject
   public Dropped(Database db) {
     this.db = db;
     this.datasets = new Datasets(db);

@@ -6,6 +6,7 @@ import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,7 @@ public final class Schemas {
 
   private final Database db;
 
+  @Inject
   public Schemas(Database db) {
     this.db = db;
   }

@@ -2,6 +2,7 @@ package io.junction.ledger.index;
 
 import io.junction.contract.Text;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ public final class Staging {
   private final Datasets datasets;
   private final Schemas schemas;
 
+  @Inject
   public Staging(Database db) {
     this.db = db;
     this.datasets = new Datasets(db);

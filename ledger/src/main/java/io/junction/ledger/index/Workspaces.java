@@ -6,6 +6,7 @@ import io.junction.contract.RowCap;
 import io.junction.contract.Text;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -17,6 +18,7 @@ public final class Workspaces {
   private final Database db;
   private final Schemas schemas;
 
+  @Inject
   public Workspaces(Database db) {
     this.db = db;
     this.schemas = new Schemas(db);

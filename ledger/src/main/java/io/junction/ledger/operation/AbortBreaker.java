@@ -1,11 +1,13 @@
 package io.junction.ledger.operation;
 
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 
 /** Ratify's breaker. It is in the database so that it stays tripped across workers and restarts. */
 public final class AbortBreaker {
   private final Database db;
 
+  @Inject
   public AbortBreaker(Database db) {
     this.db = db;
   }

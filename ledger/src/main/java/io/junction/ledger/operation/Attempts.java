@@ -6,7 +6,7 @@ import io.junction.contract.Waiting;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import io.junction.workflows.write.Claim;
+import io.junction.protocol.Claim;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;

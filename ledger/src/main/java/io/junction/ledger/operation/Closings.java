@@ -8,7 +8,7 @@ import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Staging;
-import io.junction.workflows.write.Action;
+import io.junction.protocol.Action;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;

@@ -11,6 +11,7 @@ import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.query.Queries;
+import jakarta.inject.Inject;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,7 @@ public final class History {
 
   private final Database db;
 
+  @Inject
   public History(Database db) {
     this.db = db;
   }

@@ -5,7 +5,7 @@ import io.junction.contract.StatementError;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Staging;
-import io.junction.workflows.write.Action;
+import io.junction.protocol.Action;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -4,6 +4,7 @@ import io.junction.contract.Json;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import java.util.stream.Collectors;
 public final class Ledger {
   private final Database db;
 
+  @Inject
   public Ledger(Database db) {
     this.db = db;
   }

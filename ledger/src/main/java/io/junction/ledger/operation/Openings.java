@@ -13,9 +13,9 @@ import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Workspace;
-import io.junction.temporal.TaskQueues;
-import io.junction.workflows.write.Plan;
-import io.junction.workflows.write.WriteRequest;
+import io.junction.protocol.Plan;
+import io.junction.protocol.WorkflowIds;
+import io.junction.protocol.WriteRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -171,7 +171,7 @@ public final class Openings {
                   .bind("sql", request.statement().sql())
                   .bind("request", Json.write(request.statement().withSql("")))
                   .bindArray("warnings", String.class, plan.warnings())
-                  .bind("workflow", TaskQueues.writeWorkflowId(request.operationId()))
+                  .bind("workflow", WorkflowIds.of(request.operationId()))
                   .bind("deadline", deadline)
                   .bind("dryRun", request.statement().dryRun())
                   .bind("rowCap", rowCap(subject.workspace(), request.statement()))

@@ -4,7 +4,7 @@ import io.junction.contract.Coded;
 import io.junction.contract.Outcome;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
-import io.junction.workflows.write.Action;
+import io.junction.protocol.Action;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

@@ -9,7 +9,7 @@ import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
-import io.junction.workflows.write.Action;
+import io.junction.protocol.Action;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

@@ -3,6 +3,7 @@ package io.junction.ledger.operation;
 import io.junction.contract.Overview;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -36,6 +37,7 @@ public final class Overviews {
   private final History history;
   private final UpkeepReports reports;
 
+  @Inject
   public Overviews(Database db) {
     this.db = db;
     history = new History(db);

@@ -4,6 +4,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.StatementError;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import jakarta.inject.Inject;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ public final class TargetReads {
 
   private final Database db;
 
+  @Inject
   public TargetReads(Database db) {
     this.db = db;
   }

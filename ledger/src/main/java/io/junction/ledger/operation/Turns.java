@@ -1,6 +1,7 @@
 package io.junction.ledger.operation;
 
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,6 +20,7 @@ public final class Turns {
 
   private final Database db;
 
+  @Inject
   public Turns(Database db) {
     this.db = db;
   }

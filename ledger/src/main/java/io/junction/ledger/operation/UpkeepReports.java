@@ -5,6 +5,7 @@ import io.junction.contract.Overview;
 import io.junction.contract.Upkeep;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ public final class UpkeepReports {
 
   private final Database db;
 
+  @Inject
   public UpkeepReports(Database db) {
     this.db = db;
   }

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
-import io.junction.catalog.http.Lane;
-import io.junction.catalog.http.Share;
-import io.junction.catalog.http.Transfer;
 import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
+import io.junction.http.Lane;
+import io.junction.http.Share;
+import io.junction.http.Transfer;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Headers;
 import io.junction.ledger.access.Rights;

@@ -2,7 +2,6 @@ package io.junction.worker.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.activities.gate.Resolver;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Tenancy;
@@ -14,6 +13,7 @@ import io.junction.ledger.access.Role;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
+import io.junction.service.gate.Resolver;
 import java.util.List;
 
 /** The routes for grants and for the record of access decisions. */

@@ -2,11 +2,6 @@ package io.junction.worker.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.junction.activities.load.LoadSql;
-import io.junction.activities.load.Loads;
-import io.junction.activities.load.ReceivedFile;
-import io.junction.activities.read.Results;
-import io.junction.catalog.http.Transfer;
 import io.junction.contract.FileOptions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
@@ -16,8 +11,13 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
+import io.junction.http.Transfer;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
+import io.junction.service.load.LoadSql;
+import io.junction.service.load.Loads;
+import io.junction.service.load.ReceivedFile;
+import io.junction.service.read.Results;
 import io.junction.worker.Health;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

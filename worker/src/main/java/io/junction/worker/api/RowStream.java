@@ -1,9 +1,9 @@
 package io.junction.worker.api;
 
 import io.javalin.http.Context;
-import io.junction.activities.dataset.TableRows;
-import io.junction.catalog.http.Buffer;
-import io.junction.catalog.http.Transfer;
+import io.junction.http.Buffer;
+import io.junction.http.Transfer;
+import io.junction.service.dataset.TableRows;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;

@@ -1,8 +1,5 @@
 package io.junction.worker.api;
 
-import io.junction.activities.gate.Resolver;
-import io.junction.activities.outside.OutsideOperations;
-import io.junction.activities.read.Results;
 import io.junction.contract.OperationRequests;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
@@ -13,6 +10,9 @@ import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.operation.History;
+import io.junction.service.gate.Resolver;
+import io.junction.service.outside.OutsideOperations;
+import io.junction.service.read.Results;
 import io.junction.worker.Health;
 import java.time.Duration;
 import java.util.List;

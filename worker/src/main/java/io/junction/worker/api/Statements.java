@@ -1,9 +1,5 @@
 package io.junction.worker.api;
 
-import io.junction.activities.gate.Admissions;
-import io.junction.activities.read.Results;
-import io.junction.activities.write.Verdicts;
-import io.junction.activities.write.WriteActivities;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.State;
@@ -16,9 +12,12 @@ import io.junction.ledger.db.Changes;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.query.Queries;
+import io.junction.protocol.Plan;
+import io.junction.protocol.WriteRequest;
+import io.junction.service.gate.Admissions;
+import io.junction.service.read.Results;
+import io.junction.service.write.Verdicts;
 import io.junction.starter.WriteStarter;
-import io.junction.workflows.write.Plan;
-import io.junction.workflows.write.WriteRequest;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -94,7 +93,7 @@ final class Statements {
                   rights.subject().actor(),
                   key,
                   request,
-                  WriteActivities.API_WRITER,
+                  WriteRequest.API_WRITER,
                   write.plan()),
               attachment.discard(),
               wait.threads());

@@ -1,6 +1,5 @@
 package io.junction.worker.api;
 
-import io.junction.activities.gate.Resolver;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Tenancy;
@@ -12,6 +11,7 @@ import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
+import io.junction.service.gate.Resolver;
 import java.util.List;
 
 /** The routes for workspaces, their tokens and catalogs. */

@@ -1,6 +1,6 @@
 package io.junction.worker.api;
 
-import io.junction.catalog.Lake;
+import io.junction.commit.Lake;
 import io.junction.contract.Audit;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;

@@ -1,6 +1,6 @@
 package io.junction.worker.settings;
 
-import io.junction.catalog.upstream.S3Path;
+import io.junction.commit.storage.S3Path;
 import io.junction.ledger.access.Secret;
 import java.net.URI;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.junction.worker.settings;
 
-import io.junction.catalog.audit.Auditor;
 import io.junction.contract.Coded;
 import io.junction.ledger.access.Secret;
+import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.PostgresAddress;
 import java.time.Duration;
 import java.util.EnumSet;

@@ -1,5 +1,6 @@
 package io.junction.workflows.upkeep;
 
+import io.junction.protocol.PruneReport;
 import io.junction.temporal.StepOptions;
 import io.temporal.activity.ActivityInterface;
 import io.temporal.workflow.Workflow;
@@ -10,22 +11,19 @@ import io.temporal.workflow.WorkflowMethod;
 @WorkflowInterface
 public interface PruneWorkflow {
   @WorkflowMethod(name = "Prune")
-  Report prune();
-
-  /** How many idempotency keys were freed, and query results and access events deleted. */
-  record Report(long keys, long results, long events) {}
+  PruneReport prune();
 
   /** Its one step. */
   @ActivityInterface
   interface Step {
     /** Works in small transactions. A second run takes what the first left. */
-    Report prune();
+    PruneReport prune();
   }
 
   /** One step. */
   final class Protocol implements PruneWorkflow {
     @Override
-    public Report prune() {
+    public PruneReport prune() {
       return Workflow.newActivityStub(
               Step.class, StepOptions.upkeep("Delete old keys, results and events"))
           .prune();

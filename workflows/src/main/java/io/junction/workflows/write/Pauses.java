@@ -1,6 +1,7 @@
 package io.junction.workflows.write;
 
 import io.junction.contract.Waiting;
+import io.junction.protocol.WriteRequest;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.CompletablePromise;
 import io.temporal.workflow.Promise;

@@ -2,6 +2,12 @@ package io.junction.workflows.write;
 
 import io.junction.contract.Statement;
 import io.junction.contract.Waiting;
+import io.junction.protocol.Admission;
+import io.junction.protocol.Claim;
+import io.junction.protocol.EngineReport;
+import io.junction.protocol.Plan;
+import io.junction.protocol.Verdict;
+import io.junction.protocol.WriteRequest;
 import io.junction.temporal.StepOptions;
 import io.junction.workflows.Failures;
 import io.temporal.failure.ActivityFailure;

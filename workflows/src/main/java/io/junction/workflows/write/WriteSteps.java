@@ -2,6 +2,12 @@ package io.junction.workflows.write;
 
 import io.junction.contract.Actor;
 import io.junction.contract.Statement;
+import io.junction.protocol.Admission;
+import io.junction.protocol.Claim;
+import io.junction.protocol.EngineReport;
+import io.junction.protocol.Plan;
+import io.junction.protocol.Verdict;
+import io.junction.protocol.WriteRequest;
 import io.temporal.activity.ActivityInterface;
 import java.time.Instant;
 import java.util.UUID;

@@ -1,6 +1,7 @@
 package io.junction.workflows.write;
 
 import io.junction.contract.Statement;
+import io.junction.protocol.WriteRequest;
 import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
+import io.junction.protocol.PruneReport;
 import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.workflows.Failures;
@@ -114,7 +115,7 @@ class UpkeepWorkflowsTest {
 
   @Test
   void pruneReturnsItsReport() {
-    assertThat(stub(PruneWorkflow.class).prune()).isEqualTo(new PruneWorkflow.Report(1, 2, 3));
+    assertThat(stub(PruneWorkflow.class).prune()).isEqualTo(new PruneReport(1, 2, 3));
   }
 
   @Test
@@ -167,8 +168,8 @@ class UpkeepWorkflowsTest {
     }
 
     @Override
-    public PruneWorkflow.Report prune() {
-      return new PruneWorkflow.Report(1, 2, 3);
+    public PruneReport prune() {
+      return new PruneReport(1, 2, 3);
     }
 
     @Override

@@ -1,0 +1,36 @@
+package io.junction.activities;
+
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/**
+ * Runs an upkeep step. A timer keeps it alive through one slow call. The step's own heartbeats,
+ * between items, are where it learns that Temporal has given up on it.
+ */
+final class Heartbeats {
+  private static final ScheduledExecutorService BEATS =
+      Executors.newSingleThreadScheduledExecutor(
+          work -> {
+            Thread thread = new Thread(work, "upkeep-heartbeat");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private Heartbeats() {}
+
+  static <T> T step(Function<Runnable, T> work) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    Runnable heartbeat = () -> context.heartbeat(null);
+    Future<?> beating = BEATS.scheduleWithFixedDelay(heartbeat, 2, 2, TimeUnit.SECONDS);
+    try {
+      return StepFailures.translated(() -> work.apply(heartbeat));
+    } finally {
+      beating.cancel(false);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.junction.activities;
+
+import io.junction.contract.Statement;
+import io.junction.ledger.db.Changes;
+import io.junction.ledger.operation.History;
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.client.ActivityCompletionClient;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Lets the status activity wait for a write's end without one of the slots that writes need. */
+final class StatusWaits {
+  private final History history;
+  private final Changes changes;
+  private final ThreadPoolExecutor threads =
+      new ThreadPoolExecutor(2, 2, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+
+  StatusWaits(History history, Changes changes) {
+    this.history = history;
+    this.changes = changes;
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  /**
+   * Returns the entry as it is. If there is something to wait for, Temporal ignores that, and gets
+   * the activity's result later. Should that be lost, the caller asks again.
+   */
+  Statement answer(UUID id, Duration wait) {
+    Statement known = history.brief(id);
+    if (!known.ended() && !wait.isZero()) {
+      ActivityExecutionContext activity = Activity.getExecutionContext();
+      ActivityCompletionClient temporal =
+          activity.getWorkflowClient().newActivityCompletionClient();
+      byte[] task = activity.getTaskToken();
+      activity.doNotCompleteOnReturn();
+      var unused =
+          changes
+              .watch(id, wait, () -> history.brief(id), Statement::ended, threads)
+              .exceptionally(ledgerAway -> known)
+              .thenAcceptAsync(statement -> temporal.complete(task, statement), threads);
+    }
+    return known;
+  }
+}

@@ -1,7 +1,0 @@
-<?xml version="1.0" encoding="UTF-8"?>
-<configuration>
-  <property>
-    <name>fs.file.impl</name>
-    <value>io.junction.catalog.face.PlainFiles</value>
-  </property>
-</configuration>

@@ -1,0 +1,71 @@
+package io.junction.commit;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/** Lets Iceberg read a table's metadata and prepare a snapshot for it, but not commit one. */
+public final class Draft implements TableOperations {
+  private final TableMetadata metadata;
+  private final FileIO io;
+  private final Queue<String> written = new ConcurrentLinkedQueue<>();
+
+  public Draft(TableMetadata metadata, FileIO io) {
+    this.metadata = metadata;
+    this.io = io;
+  }
+
+  public Table table() {
+    return new BaseTable(this, "table", report -> {});
+  }
+
+  /** The manifests and manifest lists that were prepared. */
+  public List<String> written() {
+    return List.copyOf(written);
+  }
+
+  @Override
+  public TableMetadata current() {
+    return metadata;
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return metadata;
+  }
+
+  @Override
+  public FileIO io() {
+    return io;
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata changed) {
+    throw new UnsupportedOperationException("Commits go through the fence");
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    String location =
+        metadata.property(
+                TableProperties.WRITE_METADATA_LOCATION, metadata.location() + "/metadata")
+            + "/"
+            + fileName;
+    written.add(location);
+    return location;
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return LocationProviders.locationsFor(metadata.location(), Map.of());
+  }
+}

@@ -1,0 +1,146 @@
+package io.junction.commit.rules;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.junction.commit.Commit;
+import io.junction.commit.Lake;
+import io.junction.commit.storage.Location;
+import io.junction.commit.storage.Manifests;
+import io.junction.commit.storage.S3Path;
+import io.junction.commit.storage.Storage;
+import io.junction.commit.storage.TableDirectories;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+
+/**
+ * Keeps another engine from naming foreign files in a table's manifests. Our Spark can read all the
+ * storage, and would read them for a writer that may not.
+ */
+public final class ManifestRules {
+  private final Datasets index;
+  private final Dataset table;
+  private final FileIO io;
+
+  private final TableMetadata after;
+  private final List<Location> homes;
+  private final Predicate<String> exempt;
+  private final Map<List<String>, Boolean> anothers = new HashMap<>();
+
+  private ManifestRules(Lake lake, Dataset table, TableMetadata after, Predicate<String> exempt) {
+    this.exempt = exempt;
+    this.index = lake.store().datasets();
+    this.table = table;
+    this.io = lake.storage().io();
+
+    this.after = after;
+    this.homes =
+        TableDirectories.of(after).stream()
+            .flatMap(directory -> Location.of(directory).stream())
+            .filter(home -> !home.path().isEmpty())
+            .toList();
+  }
+
+  /**
+   * Reads the manifests that a commit adds, after {@link CommitRules} has passed it.
+   *
+   * @param base null for a create
+   * @param exempt the data and delete files that may be anywhere
+   */
+  public static void check(
+      Lake lake,
+      Dataset table,
+      Commit commit,
+      @Nullable TableMetadata base,
+      Predicate<String> exempt) {
+    TableMetadata after = commit.applyTo(base);
+    try {
+      commit.snapshots().forEach(new ManifestRules(lake, table, after, exempt)::check);
+    } catch (Storage.Unreachable e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "The commit cannot be checked: " + e.getMessage(), e);
+    } catch (NotFoundException | NoSuchKeyException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "A manifest of this commit is not in storage. Write it first.",
+          e);
+    }
+  }
+
+  private void check(Snapshot snapshot) {
+    if (!unchangeable(snapshot.manifestListLocation())) {
+      throw outside();
+    }
+    Snapshot parent = snapshot.parentId() == null ? null : after.snapshot(snapshot.parentId());
+    List<ManifestFile> before = parent == null ? List.of() : parent.allManifests(io);
+    Set<String> known = before.stream().map(ManifestFile::path).collect(toSet());
+    Set<String> foreign = new HashSet<>();
+    for (ManifestFile manifest : snapshot.allManifests(io)) {
+      if (!known.contains(manifest.path())) {
+        if (!unchangeable(manifest.path())) {
+          throw outside();
+        }
+        Manifests.eachFile(
+            manifest,
+            io,
+            file -> {
+              if (!inside(file.location()) && !exempt.test(file.location())) {
+                foreign.add(file.location());
+              }
+            });
+      }
+    }
+    // An adopted table may have files elsewhere, and a rewritten manifest names them again.
+    for (int i = 0; i < before.size() && !foreign.isEmpty(); i++) {
+      Manifests.eachFile(before.get(i), io, file -> foreign.remove(file.location()));
+    }
+    if (!foreign.isEmpty()) {
+      throw outside();
+    }
+  }
+
+  /** In S3 the face signs no delete under {@code metadata/}, and nothing outside the location. */
+  private boolean unchangeable(String manifest) {
+    Optional<S3Path> home = S3Path.of(after.location());
+    return inside(manifest)
+        && S3Path.of(manifest)
+            .flatMap(path -> home.filter(h -> h.holds(path) && !h.resolve("metadata").holds(path)))
+            .isEmpty();
+  }
+
+  private boolean inside(String location) {
+    return S3Path.of(location).map(S3Path::plain).orElse(true)
+        && Location.of(location)
+            .filter(file -> homes.stream().anyMatch(home -> ownsIn(home, file)))
+            .isPresent();
+  }
+
+  /** A link can lead out of a directory, and an adopted table can have its location inside it. */
+  private boolean ownsIn(Location home, Location file) {
+    return home.holds(file)
+        && file.real().path().equals(home.real().path() + file.below(home))
+        && !anothers.computeIfAbsent(
+            file.directoriesFrom(home), above -> index.anotherAt(above, table));
+  }
+
+  private static JunctionException outside() {
+    return new JunctionException(
+        ErrorCode.VERB_NOT_ALLOWED,
+        "A commit's manifests may add only files inside the table's own location, and must be in its metadata directory. Copy the files there first.");
+  }
+}

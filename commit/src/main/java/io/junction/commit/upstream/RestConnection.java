@@ -1,0 +1,180 @@
+package io.junction.commit.upstream;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.ErrorHandler;
+import org.apache.iceberg.rest.ErrorHandlers;
+import org.apache.iceberg.rest.HTTPClient;
+import org.apache.iceberg.rest.RESTRequest;
+import org.apache.iceberg.rest.RESTResponse;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.ResourcePaths;
+import org.apache.iceberg.rest.auth.AuthSession;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+
+/** The HTTP calls to a REST catalog: sent where its configuration says, logged in, and bounded. */
+final class RestConnection implements AutoCloseable {
+  /**
+   * The client cannot be told never to resend. The fence tolerates a resend; it only costs time.
+   */
+  private static final Map<String, String> CLIENT =
+      Map.of(
+          "rest.client.max-retries", "1",
+          "rest.client.connection-timeout-ms", "3000",
+          "rest.client.socket-timeout-ms", "8000");
+
+  private static final ExecutorService CALLS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "upstream");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final Duration patience;
+  private final Map<String, String> configQuery;
+  private final UpstreamLogin login;
+  private final List<Endpoint> endpoints;
+  private final Map<String, String> properties;
+
+  /** For the configuration and for tokens. The configuration may send all other calls elsewhere. */
+  private final HTTPClient first;
+
+  private final HTTPClient client;
+
+  /** Asks the catalog for its configuration. No call waits longer than {@code patience}. */
+  RestConnection(RestAccess access, Duration patience) {
+    this.patience = patience;
+    configQuery = access.warehouse() == null ? Map.of() : Map.of("warehouse", access.warehouse());
+    Map<String, String> local = new HashMap<>(Map.of(CatalogProperties.URI, access.url()));
+    if (access.prefix() != null) {
+      local.put("prefix", access.prefix());
+    }
+    first = connect(local);
+    login = new UpstreamLogin(access, first);
+    try {
+      ConfigResponse config = config();
+      endpoints = config.endpoints();
+      properties = config.merge(local);
+      client = connect(properties);
+    } catch (RuntimeException e) {
+      close(first);
+      throw e;
+    }
+  }
+
+  /** The given settings, over the catalog's defaults and under its overrides. */
+  Map<String, String> properties() {
+    return properties;
+  }
+
+  /** Whether it has one of the basic routes. A catalog that lists no routes has them all. */
+  boolean offers(Endpoint route) {
+    return endpoints.isEmpty() || endpoints.contains(route);
+  }
+
+  void ping() {
+    config();
+  }
+
+  <R extends RESTResponse> R get(
+      String path, Map<String, String> query, Class<R> type, Consumer<ErrorResponse> errors) {
+    return call(headers -> client.get(path, query, type, headers, orExpired(errors)));
+  }
+
+  <R extends RESTResponse> R post(
+      String path, RESTRequest body, Class<R> type, Consumer<ErrorResponse> errors) {
+    return call(headers -> client.post(path, body, type, headers, orExpired(errors)));
+  }
+
+  void delete(String path, Consumer<ErrorResponse> errors) {
+    call(headers -> client.delete(path, null, headers, orExpired(errors)));
+  }
+
+  @Override
+  public void close() {
+    close(first);
+    close(client);
+  }
+
+  private ConfigResponse config() {
+    return call(
+        headers ->
+            first.get(
+                ResourcePaths.config(),
+                configQuery,
+                ConfigResponse.class,
+                headers,
+                orExpired(ErrorHandlers.configErrorHandler())));
+  }
+
+  /** The specification's 419 says that the token has expired. Iceberg's client does not know it. */
+  private static Consumer<ErrorResponse> orExpired(Consumer<ErrorResponse> errors) {
+    return new ErrorHandler() {
+      @Override
+      public ErrorResponse parseResponse(int code, String json) {
+        return ((ErrorHandler) ErrorHandlers.defaultErrorHandler()).parseResponse(code, json);
+      }
+
+      @Override
+      public void accept(ErrorResponse error) {
+        if (error.code() == 419) {
+          throw new NotAuthorizedException("The token has expired: %s", error.message());
+        }
+        errors.accept(error);
+      }
+    };
+  }
+
+  /** Before a resend the client sleeps for as long as any Retry-After says, unless interrupted. */
+  private <R> R call(Function<Map<String, String>, R> request) {
+    Future<R> answer = CALLS.submit(() -> login.call(request));
+    try {
+      return answer.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new RESTException(e, "The call failed");
+    } catch (TimeoutException e) {
+      throw new RESTException(e, "No answer within %s s", patience.toSeconds());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new RESTException(e, "Interrupted before the answer");
+    } finally {
+      answer.cancel(true);
+    }
+  }
+
+  private static HTTPClient connect(Map<String, String> properties) {
+    return HTTPClient.builder(RESTUtil.merge(properties, CLIENT))
+        .uri(properties.get(CatalogProperties.URI))
+        .withHeaders(RESTUtil.configHeaders(properties))
+        .withAuthSession(AuthSession.EMPTY)
+        .build();
+  }
+
+  private static void close(HTTPClient http) {
+    try {
+      http.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

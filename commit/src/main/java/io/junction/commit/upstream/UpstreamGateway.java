@@ -1,0 +1,252 @@
+package io.junction.commit.upstream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.db.Breakers;
+import io.junction.ledger.index.Dataset;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The way to the upstream catalog: connects on first use, keeps a circuit breaker, and turns every
+ * failure to get an answer into {@link ErrorCode#UNAVAILABLE}.
+ */
+public final class UpstreamGateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(UpstreamGateway.class);
+
+  /** What the upstream said. None of these is proof. */
+  private enum Reply {
+    CONFLICT,
+    /** It answered, and will not take this request. */
+    REFUSED,
+    UNKNOWN
+  }
+
+  private final Supplier<Upstream> connect;
+  private final CircuitBreaker breaker = Breakers.of("upstream", e -> replyOf(e) == Reply.UNKNOWN);
+  private final RecentTables recent = new RecentTables();
+  private volatile @Nullable Upstream upstream;
+
+  public UpstreamGateway(Supplier<Upstream> connect) {
+    this.connect = connect;
+  }
+
+  /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
+  public Optional<TableMetadata> find(TableIdentifier table) {
+    Optional<TableMetadata> found = fetch(table);
+    if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
+      return found;
+    }
+    return Optional.of(
+        fetch(table)
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.UNAVAILABLE,
+                        "The upstream catalog lists a table that it does not load.")));
+  }
+
+  private Optional<TableMetadata> fetch(TableIdentifier table) {
+    long askedAt = System.nanoTime();
+    Optional<TableMetadata> found = ask(u -> u.load(table));
+    found.ifPresent(metadata -> recent.saw(table, askedAt, metadata));
+    return found;
+  }
+
+  private static Optional<List<TableIdentifier>> listing(Upstream upstream, Namespace namespace) {
+    try {
+      return Optional.of(upstream.tables(namespace));
+    } catch (NoSuchNamespaceException e) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * A dataset's table. Its absence is a fault, never a 404, which would make Spark delete files.
+   */
+  public TableMetadata load(Dataset table) {
+    return find(Upstream.nameOf(table))
+        .orElseThrow(
+            () ->
+                new JunctionException(
+                    ErrorCode.INTERNAL,
+                    table.fullName()
+                        + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
+  }
+
+  /** A dataset's table, no older than when this attempt first asked this process for it. */
+  public TableMetadata loadFor(UUID operationId, int attempt, Dataset table) {
+    return recent.since(List.of(operationId, attempt), Upstream.nameOf(table), () -> load(table));
+  }
+
+  /** The same for a query. */
+  public TableMetadata loadForQuery(UUID queryId, Dataset table) {
+    return recent.since(queryId, Upstream.nameOf(table), () -> load(table));
+  }
+
+  /** A dataset's table as it was just loaded, if that will do, and else as it is now. */
+  public TableMetadata loadUnless(Predicate<TableMetadata> willDo, Dataset table) {
+    return recent.newest(Upstream.nameOf(table)).filter(willDo).orElseGet(() -> load(table));
+  }
+
+  public TableMetadata stage(Namespace namespace, CreateTableRequest request) {
+    try {
+      TableMetadata staged = ask(u -> u.stage(namespace, request));
+      if (!staged.location().equals(request.location())) {
+        throw new JunctionException(
+            ErrorCode.INTERNAL,
+            "The upstream catalog does not put a new table where it is told to. Ask an operator to check JUNCTION_WAREHOUSE against the catalog's own.");
+      }
+      return staged;
+    } catch (JunctionException e) {
+      Throwable cause = e.getCause();
+      if (cause instanceof BadRequestException
+          || cause instanceof ForbiddenException
+          || cause instanceof IllegalArgumentException) {
+        throw new JunctionException(
+            ErrorCode.INVALID_REQUEST,
+            "The upstream catalog refuses to create the table: " + cause.getMessage(),
+            cause);
+      }
+      throw e;
+    }
+  }
+
+  /** Sends a commit. Returns the upstream's words if it refuses it, and no other reply. */
+  public Optional<String> commit(Dataset table, UpdateTableRequest request) {
+    try {
+      breaker.executeRunnable(() -> connected().commit(Upstream.nameOf(table), request));
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      Reply reply = replyOf(e);
+      if (reply != Reply.CONFLICT) {
+        LOG.warn(
+            "The upstream catalog did not accept a commit to {}: {}",
+            table.fullName(),
+            e.toString());
+      }
+      return reply == Reply.REFUSED ? Optional.of(inUserTerms(e, table)) : Optional.empty();
+    }
+  }
+
+  private static String inUserTerms(RuntimeException refusal, Dataset table) {
+    return String.valueOf(refusal.getMessage())
+        .replace(requireNonNull(table.location()), table.fullName())
+        .replace(Upstream.nameOf(table).toString(), table.fullName());
+  }
+
+  public void dropIfPresent(TableIdentifier table) {
+    if (find(table).isPresent()) {
+      ask(
+          u -> {
+            u.drop(table);
+            return true;
+          });
+    }
+  }
+
+  public List<Namespace> namespaces(Namespace parent) {
+    return ask(u -> u.namespaces(parent));
+  }
+
+  public List<TableIdentifier> tables(Namespace namespace) {
+    return ask(u -> u.tables(namespace));
+  }
+
+  /** Empty if there is no such namespace. */
+  public Optional<List<TableIdentifier>> tablesIfExists(Namespace namespace) {
+    return ask(u -> listing(u, namespace));
+  }
+
+  public boolean isNessie() {
+    return ask(Upstream::isNessie);
+  }
+
+  public void ping() {
+    ask(
+        u -> {
+          u.ping();
+          return true;
+        });
+  }
+
+  private <T> T ask(Function<Upstream, T> question) {
+    try {
+      return breaker.executeSupplier(() -> question.apply(connected()));
+    } catch (NotFoundException e) {
+      LOG.error("A table's metadata file is missing", e);
+      throw new JunctionException(
+          ErrorCode.INTERNAL,
+          "The table's metadata file is missing from storage. Tell an operator.",
+          e);
+    } catch (RuntimeException e) {
+      if (!(e instanceof CallNotPermittedException)) {
+        LOG.warn("The upstream catalog did not answer: {}", e.toString());
+      }
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "The upstream catalog is not answering.", e);
+    }
+  }
+
+  private Upstream connected() {
+    Upstream known = upstream;
+    return known != null ? known : connectOnce();
+  }
+
+  private synchronized Upstream connectOnce() {
+    Upstream known = upstream;
+    if (known == null) {
+      known = connect.get();
+      upstream = known;
+    }
+    return known;
+  }
+
+  private static Reply replyOf(Throwable e) {
+    if (e instanceof CommitFailedException || e instanceof AlreadyExistsException) {
+      return Reply.CONFLICT;
+    } else if (e instanceof BadRequestException
+        || e instanceof ValidationException
+        || e instanceof IllegalArgumentException
+        || e instanceof ForbiddenException
+        || e instanceof NotFoundException) {
+      return Reply.REFUSED;
+    } else if (e.getClass() == RESTException.class && e.getCause() == null) {
+      // A status that Iceberg's client has no type for, such as 413. An I/O error has a cause.
+      return Reply.REFUSED;
+    }
+    return Reply.UNKNOWN;
+  }
+
+  @Override
+  public void close() {
+    Upstream known = upstream;
+    if (known != null) {
+      known.close();
+    }
+  }
+}

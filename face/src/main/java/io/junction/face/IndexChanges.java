@@ -1,0 +1,145 @@
+package io.junction.face;
+
+import io.junction.commit.Proofs;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.operation.Operation;
+import io.junction.protocol.Action;
+import java.util.UUID;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.rest.requests.RenameTableRequest;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+
+/** Changes to the index alone. Each marks its operation landed in the same transaction. */
+final class IndexChanges {
+  private final Store store;
+  private final Lookups lookups;
+
+  IndexChanges(Store store, Lookups lookups) {
+    this.store = store;
+    this.lookups = lookups;
+  }
+
+  /** Whether this call repeats the change that the caller's operation has already made. */
+  static boolean repeats(Caller caller, Action action, String fullName) {
+    Caller.Attempting attempt = caller.attempt();
+    return attempt != null
+        && attempt.op().intent() == Operation.IntentState.LANDED
+        && attempt.op().action() == action
+        && attempt.targets(fullName);
+  }
+
+  /**
+   * Runs a change under the caller's operation, or under a new one for another engine.
+   *
+   * @param datasetId null for a schema and for a new view
+   */
+  void apply(
+      Caller caller,
+      Action action,
+      String verb,
+      String fullName,
+      @Nullable UUID datasetId,
+      Runnable change) {
+    caller.requireWriter();
+    Caller.Attempting attempt = caller.attempt();
+    if (attempt != null) {
+      attempt.requireFor(action, fullName, action == Action.DEFINE_VIEW ? null : datasetId);
+    }
+    store
+        .db()
+        .inTransaction(
+            h -> {
+              Operation op =
+                  Entries.hold(
+                      store,
+                      caller,
+                      verb,
+                      action,
+                      fullName,
+                      datasetId,
+                      TableCommits.ENTRY_LIFETIME);
+              change.run();
+              store.intents().landInIndex(op.id());
+              if (attempt == null) {
+                store.closings().committed(op.id(), Proofs.landed(op));
+              }
+            });
+  }
+
+  void drop(Caller caller, Lookups.Address at, Dataset.Kind kind) {
+    Action action = kind == Dataset.Kind.VIEW ? Action.DROP_VIEW : Action.DROP_TABLE;
+    if (repeats(caller, action, at.fullName())) {
+      return;
+    }
+    Dataset dataset = lookups.dataset(caller, at, kind);
+    caller.rights().require(Privilege.TABLE_DROP, dataset);
+    apply(
+        caller,
+        action,
+        "DROP " + kind,
+        dataset.fullName(),
+        dataset.id(),
+        () -> {
+          if (!store.intents().holdQuiet(dataset)) {
+            throw new JunctionException(
+                ErrorCode.UNAVAILABLE,
+                dataset.fullName()
+                    + " cannot be dropped while a commit to it is unresolved. Try again.");
+          } else if (!store.datasets().drop(dataset)) {
+            throw Lookups.missing(at, kind);
+          }
+        });
+  }
+
+  void rename(Caller caller, String catalog, RenameTableRequest request, Dataset.Kind kind) {
+    Lookups.Address from =
+        new Lookups.Address(catalog, request.source().namespace(), request.source().name());
+    if (repeats(caller, Action.RENAME, from.fullName())) {
+      return;
+    }
+    Dataset dataset = lookups.dataset(caller, from, kind);
+    Lookups.Address to =
+        new Lookups.Address(catalog, destination(request, catalog), request.destination().name());
+    SchemaEntry schema = lookups.schema(caller, catalog, to.namespace());
+    caller.rights().requireRename(dataset, schema);
+    try {
+      apply(
+          caller,
+          Action.RENAME,
+          "RENAME " + kind,
+          dataset.fullName(),
+          dataset.id(),
+          () -> {
+            if (!store.datasets().rename(dataset, schema, to.name())) {
+              throw Lookups.missing(from, kind);
+            }
+          });
+    } catch (JdbiException e) {
+      throw Database.isDuplicate(e)
+          ? new AlreadyExistsException(
+              "Cannot rename %s to %s.%s. %s already exists",
+              request.source(), to.namespace(), to.name(), lookups.holder(caller, to))
+          : e;
+    }
+  }
+
+  /** Spark passes the new name on as it was written, with or without its schema and catalog. */
+  private static Namespace destination(RenameTableRequest request, String catalog) {
+    Namespace given = request.destination().namespace();
+    if (given.isEmpty()) {
+      return request.source().namespace();
+    }
+    return given.length() == 2 && Names.same(given.level(0), catalog)
+        ? Namespace.of(given.level(1))
+        : given;
+  }
+}

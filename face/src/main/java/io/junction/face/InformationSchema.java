@@ -1,0 +1,153 @@
+package io.junction.face;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.junction.commit.Lake;
+import io.junction.commit.SparkTypes;
+import io.junction.commit.upstream.Upstream;
+import io.junction.contract.Json;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.SchemaEntry;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.ImmutableSQLViewRepresentation;
+import org.apache.iceberg.view.ImmutableViewVersion;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewVersion;
+
+/** The views of {@code information_schema}, made for each caller from what it may see. */
+public final class InformationSchema {
+  public static final List<String> VIEWS = List.of("columns", "schemata", "tables", "views");
+
+  private static final String POSITION = "ordinal_position";
+  private static final List<String> TABLE = List.of("table_catalog", "table_schema", "table_name");
+
+  private final Lake lake;
+  private final Store store;
+
+  InformationSchema(Lake lake) {
+    this.lake = lake;
+    this.store = lake.store();
+  }
+
+  static boolean is(Namespace namespace) {
+    return namespace.length() == 1 && Names.same(namespace.level(0), Names.INFORMATION_SCHEMA);
+  }
+
+  Optional<ViewMetadata> view(Rights rights, CatalogEntry catalog, String name) {
+    List<SchemaEntry> schemas =
+        store.schemas().list(catalog).stream().filter(rights::sees).toList();
+    Stream<Dataset> datasets =
+        schemas.stream()
+            .flatMap(schema -> store.datasets().list(schema).stream())
+            .filter(rights::sees);
+    return Optional.ofNullable(
+        switch (Names.key(name)) {
+          case "schemata" ->
+              viewOf(
+                  List.of("catalog_name", "schema_name"),
+                  schemas.stream()
+                      .map(s -> Json.mapper().createArrayNode().add(s.catalog()).add(s.name())));
+          case "tables" ->
+              viewOf(
+                  after(TABLE, "table_type"),
+                  datasets.map(d -> row(d).add(d.isView() ? "VIEW" : "BASE TABLE")));
+          case "views" ->
+              viewOf(
+                  after(TABLE, "view_definition"),
+                  datasets
+                      .filter(Dataset::isView)
+                      .map(
+                          d ->
+                              row(d)
+                                  .add(
+                                      rights.has(Privilege.TABLE_READ_DATA, d)
+                                          ? ViewDefinitions.of(store, d).sql()
+                                          : null)));
+          case "columns" ->
+              viewOf(
+                  after(TABLE, "column_name", POSITION, "data_type", "is_nullable", "comment"),
+                  datasets.flatMap(this::columns));
+          default -> null;
+        });
+  }
+
+  private Stream<ArrayNode> columns(Dataset dataset) {
+    Optional<Schema> schema =
+        dataset.isView()
+            ? Optional.of(ViewDefinitions.metadata(store, dataset).schema())
+            : lake.upstream().find(Upstream.nameOf(dataset)).map(TableMetadata::schema);
+    List<Types.NestedField> fields = schema.map(Schema::columns).orElse(List.of());
+    return IntStream.range(0, fields.size())
+        .mapToObj(
+            i -> {
+              Types.NestedField field = fields.get(i);
+              return row(dataset)
+                  .add(field.name())
+                  .add(String.valueOf(i + 1))
+                  .add(SparkTypes.ddl(field.type()))
+                  .add(field.isOptional() ? "YES" : "NO")
+                  .add(field.doc());
+            });
+  }
+
+  /** The rows travel as one Base64 literal, so no name can become SQL. */
+  private static ViewMetadata viewOf(List<String> columns, Stream<ArrayNode> rows) {
+    String data = Base64.getEncoder().encodeToString(Json.write(rows.toList()).getBytes(UTF_8));
+    List<Types.NestedField> fields = new ArrayList<>();
+    StringJoiner select = new StringJoiner(", ");
+    for (int i = 0; i < columns.size(); i++) {
+      Type type =
+          columns.get(i).equals(POSITION) ? Types.IntegerType.get() : Types.StringType.get();
+      fields.add(Types.NestedField.optional(i + 1, columns.get(i), type));
+      select.add("CAST(r[" + i + "] AS " + SparkTypes.ddl(type) + ") AS " + columns.get(i));
+    }
+    String sql =
+        "SELECT "
+            + select
+            + " FROM explode(from_json(CAST(unbase64('"
+            + data
+            + "') AS STRING), 'array<array<string>>')) AS t(r)";
+    ViewVersion version =
+        ImmutableViewVersion.builder()
+            .versionId(1)
+            .schemaId(0)
+            .timestampMillis(System.currentTimeMillis())
+            .defaultNamespace(Namespace.of(Names.INFORMATION_SCHEMA))
+            .addRepresentations(
+                ImmutableSQLViewRepresentation.builder().dialect("spark").sql(sql).build())
+            .build();
+    return ViewMetadata.builder()
+        .setLocation(ViewDefinitions.NOWHERE)
+        .setCurrentVersion(version, new Schema(fields))
+        .build();
+  }
+
+  private static ArrayNode row(Dataset dataset) {
+    return Json.mapper()
+        .createArrayNode()
+        .add(dataset.catalog())
+        .add(dataset.schema())
+        .add(dataset.name());
+  }
+
+  private static List<String> after(List<String> first, String... rest) {
+    return Stream.concat(first.stream(), Stream.of(rest)).toList();
+  }
+}

@@ -1,0 +1,165 @@
+package io.junction.face;
+
+import io.junction.commit.rules.PropertyRules;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.protocol.Action;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
+import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
+import org.apache.iceberg.rest.responses.GetNamespaceResponse;
+import org.apache.iceberg.rest.responses.ListNamespacesResponse;
+import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
+
+/** Schemas, which Iceberg's protocol calls namespaces. They have one level. */
+final class Namespaces {
+  private final Store store;
+  private final Lookups lookups;
+  private final IndexChanges changes;
+
+  Namespaces(Store store, Lookups lookups, IndexChanges changes) {
+    this.store = store;
+    this.lookups = lookups;
+    this.changes = changes;
+  }
+
+  ListNamespacesResponse list(
+      Caller caller, String catalog, Namespace parent, Page.Request wanted) {
+    if (!parent.isEmpty()) {
+      load(caller, catalog, parent);
+      return ListNamespacesResponse.builder().build();
+    }
+    Page page =
+        wanted.of(
+            store.schemas().list(lookups.catalog(caller, catalog)).stream()
+                .filter(caller.rights()::sees)
+                .map(SchemaEntry::name));
+    return ListNamespacesResponse.builder()
+        .addAll(page.names().stream().map(Namespace::of).toList())
+        .nextPageToken(page.nextToken())
+        .build();
+  }
+
+  GetNamespaceResponse load(Caller caller, String catalog, Namespace namespace) {
+    Map<String, String> properties =
+        InformationSchema.is(namespace)
+            ? Map.of()
+            : store.schemas().properties(lookups.schema(caller, catalog, namespace));
+    return GetNamespaceResponse.builder()
+        .withNamespace(namespace)
+        .setProperties(new HashMap<>(properties))
+        .build();
+  }
+
+  CreateNamespaceResponse create(
+      Caller caller, String catalogName, CreateNamespaceRequest request) {
+    CatalogEntry catalog = lookups.catalog(caller, catalogName);
+    Namespace namespace = request.namespace();
+    if (namespace.length() != 1) {
+      throw JunctionException.invalid("Schemas do not nest. Give the namespace one level.");
+    }
+    String fullName = catalog.name() + "." + namespace.level(0);
+    Map<String, String> properties = new HashMap<>(request.properties());
+    if (caller.admitted() != null) {
+      // Spark names its own operating-system user.
+      properties.put("owner", caller.subject().principal());
+    }
+    if (!IndexChanges.repeats(caller, Action.CREATE_SCHEMA, fullName)) {
+      caller.rights().require(Privilege.TABLE_CREATE, catalog);
+      requireTexts("properties", properties.values());
+      PropertyRules.checkSet(properties);
+      store.schemas().checkName(catalog.workspaceId(), namespace.level(0));
+      changes.apply(
+          caller,
+          Action.CREATE_SCHEMA,
+          "CREATE SCHEMA",
+          fullName,
+          null,
+          () -> {
+            if (!store.schemas().create(catalog, namespace.level(0), properties)) {
+              throw new AlreadyExistsException("Namespace already exists: %s", namespace);
+            }
+          });
+    }
+    return CreateNamespaceResponse.builder()
+        .withNamespace(namespace)
+        .setProperties(properties)
+        .build();
+  }
+
+  UpdateNamespacePropertiesResponse update(
+      Caller caller,
+      String catalog,
+      Namespace namespace,
+      UpdateNamespacePropertiesRequest request) {
+    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+    caller.rights().require(Privilege.TABLE_ALTER, schema);
+    requireTexts("updates", request.updates().values());
+    requireTexts("removals", request.removals());
+    PropertyRules.checkSet(request.updates());
+    UpdateNamespacePropertiesResponse.Builder response =
+        UpdateNamespacePropertiesResponse.builder().addUpdated(request.updates().keySet());
+    changes.apply(
+        caller,
+        Action.ALTER_SCHEMA,
+        "ALTER SCHEMA",
+        schema.fullName(),
+        null,
+        () -> {
+          Set<String> before =
+              store.schemas().changeProperties(schema, request.updates(), request.removals());
+          for (String key : request.removals()) {
+            if (before.contains(key)) {
+              response.addRemoved(key);
+            } else {
+              response.addMissing(key);
+            }
+          }
+        });
+    return response.build();
+  }
+
+  void drop(Caller caller, String catalog, Namespace namespace) {
+    if (IndexChanges.repeats(caller, Action.DROP_SCHEMA, catalog + "." + namespace)) {
+      return;
+    }
+    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+    caller.rights().require(Privilege.TABLE_DROP, schema);
+    changes.apply(
+        caller,
+        Action.DROP_SCHEMA,
+        "DROP SCHEMA",
+        schema.fullName(),
+        null,
+        () -> {
+          switch (store.schemas().drop(schema)) {
+            case DONE -> {}
+            case NOT_EMPTY ->
+                throw new NamespaceNotEmptyException(
+                    "Namespace %s is not empty. Drop its tables and views first.", namespace);
+            case GONE_ALREADY ->
+                throw new NoSuchNamespaceException("Namespace does not exist: %s", namespace);
+          }
+        });
+  }
+
+  /** Iceberg's own validation lets a JSON null through. */
+  private static void requireTexts(String field, Collection<String> values) {
+    if (values.stream().anyMatch(Objects::isNull)) {
+      throw JunctionException.invalid(
+          "\"" + field + "\" holds a null. Give a text, or leave it out.");
+    }
+  }
+}

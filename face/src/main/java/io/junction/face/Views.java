@@ -1,0 +1,139 @@
+package io.junction.face;
+
+import io.junction.commit.Commit;
+import io.junction.commit.Lake;
+import io.junction.commit.rules.PropertyRules;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.protocol.Action;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.rest.responses.ImmutableLoadViewResponse;
+import org.apache.iceberg.rest.responses.LoadViewResponse;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
+
+/** Iceberg views. Their metadata is kept in the index, and has no file. */
+final class Views {
+  private final Store store;
+  private final Lookups lookups;
+  private final IndexChanges changes;
+  private final InformationSchema informationSchema;
+
+  Views(Lake lake, Lookups lookups, IndexChanges changes) {
+    this.store = lake.store();
+    this.lookups = lookups;
+    this.changes = changes;
+    this.informationSchema = new InformationSchema(lake);
+  }
+
+  LoadViewResponse load(Caller caller, Lookups.Address at) {
+    if (InformationSchema.is(at.namespace())) {
+      return response(
+          informationSchema
+              .view(caller.rights(), lookups.catalog(caller, at.catalog()), at.name())
+              .orElseThrow(() -> Lookups.missing(at, Dataset.Kind.VIEW)));
+    }
+    return response(
+        ViewDefinitions.metadata(store, lookups.loadable(caller, at, Dataset.Kind.VIEW)));
+  }
+
+  LoadViewResponse create(
+      Caller caller, String catalog, Namespace namespace, CreateViewRequest request) {
+    Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
+    if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
+      return load(caller, at);
+    }
+    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+    caller.rights().require(Privilege.TABLE_CREATE, schema);
+    if (request.location() != null) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED, "A view has no location. Leave it out.");
+    }
+    UUID id = UUID.randomUUID();
+    ViewMetadata view =
+        valid(
+            () ->
+                ViewMetadata.builder()
+                    .assignUUID(id.toString())
+                    .setLocation(ViewDefinitions.NOWHERE)
+                    .setProperties(request.properties())
+                    .setCurrentVersion(request.viewVersion(), request.schema())
+                    .build());
+    changes.apply(
+        caller,
+        Action.DEFINE_VIEW,
+        "CREATE VIEW",
+        schema.fullName() + "." + Names.checkTable(at.name()),
+        null,
+        () -> {
+          if (!store
+              .datasets()
+              .createView(
+                  schema,
+                  id,
+                  at.name(),
+                  ViewMetadataParser.toJson(view),
+                  caller.subject().principal())) {
+            throw lookups.taken(caller, at, Dataset.Kind.VIEW);
+          }
+        });
+    return response(view);
+  }
+
+  LoadViewResponse replace(Caller caller, Lookups.Address at, Commit commit) {
+    Dataset dataset = lookups.dataset(caller, at, Dataset.Kind.VIEW);
+    ViewMetadata base = ViewDefinitions.metadata(store, dataset);
+    if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
+      return response(base);
+    }
+    caller.rights().require(Privilege.TABLE_ALTER, dataset);
+    commit.requirements().forEach(requirement -> requirement.validate(base));
+    ViewMetadata view =
+        valid(
+            () -> {
+              ViewMetadata.Builder builder = ViewMetadata.buildFrom(base);
+              commit.updates().forEach(update -> update.applyTo(builder));
+              return builder.setLocation(ViewDefinitions.NOWHERE).build();
+            });
+    changes.apply(
+        caller,
+        Action.DEFINE_VIEW,
+        "REPLACE VIEW",
+        dataset.fullName(),
+        dataset.id(),
+        () -> {
+          if (!store.datasets().redefineView(dataset, ViewMetadataParser.toJson(view))) {
+            throw Passage.conflict();
+          }
+        });
+    return response(view);
+  }
+
+  private static ViewMetadata valid(Supplier<ViewMetadata> build) {
+    ViewMetadata view;
+    try {
+      view = build.get();
+    } catch (RuntimeException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST, "The view's definition is not valid: " + e.getMessage(), e);
+    }
+    PropertyRules.checkSet(view.properties());
+    return view;
+  }
+
+  private static LoadViewResponse response(ViewMetadata view) {
+    return ImmutableLoadViewResponse.builder()
+        .metadata(view)
+        .metadataLocation(
+            ViewDefinitions.NOWHERE + "/" + view.uuid() + "/" + view.currentVersionId())
+        .build();
+  }
+}

@@ -1,0 +1,29 @@
+package io.junction.http;
+
+import io.junction.contract.JunctionException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The bytes that one share's {@link Buffer buffers} hold, of bodies and of answers. */
+final class ByteBudget {
+  static final long DEFAULT_LIMIT = 1L << 30;
+
+  private final long limit;
+  private final AtomicLong held = new AtomicLong();
+
+  ByteBudget(long limit) {
+    this.limit = limit;
+  }
+
+  /** Never refuses, since the answer to a write has to go out. */
+  void add(long bytes) {
+    held.addAndGet(bytes);
+  }
+
+  boolean hasRoomFor(long bytes) {
+    return held.get() + bytes <= limit;
+  }
+
+  JunctionException full() {
+    return Share.full("has " + (limit >> 20) + " MiB of request bodies and unread answers");
+  }
+}

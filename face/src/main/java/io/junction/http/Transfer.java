@@ -1,0 +1,155 @@
+package io.junction.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.Request;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The bytes of one request and its answer. No thread waits for the client to move them. */
+public final class Transfer {
+  private static final Logger LOG = LoggerFactory.getLogger(Transfer.class);
+  private static final String ATTRIBUTE = Transfer.class.getName();
+
+  private final Context http;
+  private final Request request;
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private final AnswerWriter writer;
+  private volatile ByteBudget budget = new ByteBudget(ByteBudget.DEFAULT_LIMIT);
+  private volatile Buffer body = new Buffer(budget);
+  private volatile boolean readOnly;
+
+  private Transfer(Context http) {
+    this.http = http;
+    request = ServletContextRequest.getServletContextRequest(http.req());
+    writer = new AnswerWriter(http.res());
+    readOnly = http.method().equals(HandlerType.GET);
+  }
+
+  /** Called before any handler. */
+  static void begin(Context http) {
+    Transfer transfer = new Transfer(http);
+    Request.addCompletionListener(transfer.request, failure -> transfer.ended.complete(true));
+    transfer.atEnd(() -> transfer.writer.onError(new IOException("The request has ended")));
+    http.attribute(ATTRIBUTE, transfer);
+  }
+
+  /** Called after all handlers. Takes over their result, for which Javalin would block. */
+  static void finish(Context http) throws IOException {
+    InputStream result = http.resultInputStream();
+    if (result != null) {
+      Transfer transfer = of(http);
+      Buffer answer = transfer.newBuffer();
+      http.res().setContentLengthLong(result.transferTo(answer));
+      // The context would keep the result on the heap until the client has read all of it.
+      http.result(InputStream.nullInputStream());
+      http.future(() -> transfer.send(answer).exceptionally(transfer::abort));
+    }
+  }
+
+  public static Transfer of(Context http) {
+    return requireNonNull(http.attribute(ATTRIBUTE));
+  }
+
+  /** The body that {@link Share#serve} received, cut off one byte after its limit. */
+  public InputStream body() {
+    try {
+      return body.read();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The whole body, refused if it is longer than the limit. */
+  public byte[] body(int limit, String advice) {
+    if (body.size() > limit) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE, "The request's body is over " + (limit >> 20) + " MiB. " + advice);
+    }
+    try {
+      return body().readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Says that the request, though not a GET, changed nothing. Its answer may then be refused. */
+  public void markReadOnly() {
+    readOnly = true;
+  }
+
+  /** Refuses a part of a read's answer that has taken the share over its budget. */
+  public void requireRoomFor(Buffer part) {
+    if (part.size() > Buffer.MAX_IN_MEMORY && !budget.hasRoomFor(0)) {
+      part.close();
+      throw budget.full();
+    }
+  }
+
+  /** Refuses the handler's result if it is a read's, and would take the share over its budget. */
+  void requireRoomForResult() {
+    InputStream result = http.resultInputStream();
+    try {
+      int size = result == null ? 0 : result.available();
+      if (readOnly && size > Buffer.MAX_IN_MEMORY && !budget.hasRoomFor(size)) {
+        throw budget.full();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A buffer that counts against the share. It is closed when the request ends, if not before. */
+  public Buffer newBuffer() {
+    Buffer buffer = new Buffer(budget);
+    atEnd(buffer::close);
+    return buffer;
+  }
+
+  /** Sends the next part of the answer, and closes it. Completes once the client has taken it. */
+  public CompletableFuture<Boolean> send(Buffer part) {
+    return writer.send(part).whenComplete((sent, failure) -> part.close());
+  }
+
+  /** Cuts the connection, so that nobody takes a part of the answer for the whole. */
+  public boolean abort(Throwable why) {
+    LOG.debug("An answer was broken off", why);
+    connection().getEndPoint().close(why);
+    return false;
+  }
+
+  /** Completes with the body's size. From now on all buffers count against the share's budget. */
+  CompletableFuture<Long> receive(long limit, ByteBudget ofShare) {
+    budget = ofShare;
+    boolean none = request.getLength() <= 0 && http.header("Transfer-Encoding") == null;
+    if (none) {
+      return CompletableFuture.completedFuture(0L);
+    }
+    body = newBuffer();
+    return BodyReader.read(http.req(), body, limit, budget);
+  }
+
+  /** Runs once the answer is out or the connection is lost, whichever way the request went. */
+  void atEnd(Runnable action) {
+    var unused = ended.thenRun(action);
+  }
+
+  Connection connection() {
+    return request.getConnectionMetaData().getConnection();
+  }
+
+  Connector connector() {
+    return request.getConnectionMetaData().getConnector();
+  }
+}

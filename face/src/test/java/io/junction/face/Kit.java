@@ -1,0 +1,233 @@
+package io.junction.face;
+
+import io.javalin.Javalin;
+import io.junction.commit.Lake;
+import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.JdbcUpstream;
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Role;
+import io.junction.ledger.audit.Auditor;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Workspace;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * Runs Iceberg's catalog tests against a face on real PostgreSQL, each in a workspace of its own.
+ * It skips those that docs/engines.md lists, so no test is skipped without a published reason.
+ */
+final class Kit
+    implements BeforeEachCallback,
+        AfterEachCallback,
+        ExecutionCondition,
+        TestExecutionExceptionHandler {
+  static final Path DOCS = Path.of("../docs/engines.md");
+
+  /** The files that Iceberg's tests commit without writing them. */
+  private static final Pattern MADE_UP = Pattern.compile("(/path/to/)?[\\w-]+\\.\\w+");
+
+  private static final Configuration HADOOP = new Configuration();
+
+  /** Iceberg's tests expect a catalog that is configured so. */
+  private static final Map<String, String> EXPECTED =
+      Map.of(
+          "table-default.default-key1", "catalog-default-key1",
+          "table-default.default-key2", "catalog-default-key2",
+          "table-default.override-key3", "catalog-default-key3",
+          "table-override.override-key3", "catalog-override-key3",
+          "table-override.override-key4", "catalog-override-key4",
+          "view-default.key1", "catalog-default-key1",
+          "view-default.key2", "catalog-default-key2",
+          "view-default.key3", "catalog-default-key3",
+          "view-override.key3", "catalog-override-key3",
+          "view-override.key4", "catalog-override-key4");
+
+  private final List<RESTCatalog> opened = new ArrayList<>();
+  private Served served;
+  private Workspace workspace;
+  private String token;
+
+  Lake lake() {
+    return served.lake;
+  }
+
+  Workspace workspace() {
+    return workspace;
+  }
+
+  /** The first client of the current test. */
+  RESTCatalog catalog() {
+    return opened.get(0);
+  }
+
+  RESTCatalog open(String name, Map<String, String> more) {
+    Map<String, String> properties = new HashMap<>(EXPECTED);
+    properties.put("uri", "http://127.0.0.1:" + served.face.port());
+    properties.put("header.Authorization", "Bearer " + token);
+    properties.put("io-impl", "org.apache.iceberg.hadoop.HadoopFileIO");
+    properties.put("rest.client.max-retries", "1");
+    properties.putAll(more);
+    RESTCatalog catalog = new RESTCatalog();
+    catalog.setConf(HADOOP);
+    catalog.initialize(name, properties);
+    opened.add(catalog);
+    return catalog;
+  }
+
+  /** Sends an empty request, with or without the test's token. */
+  HttpResponse<String> send(String method, String path, boolean withToken) throws Exception {
+    return send(
+        method,
+        path,
+        method.equals("POST") ? "{\"requirements\": [], \"updates\": []}" : "",
+        withToken);
+  }
+
+  HttpResponse<String> send(String method, String path, String body, boolean withToken)
+      throws Exception {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + served.face.port() + path))
+            .method(method, HttpRequest.BodyPublishers.ofString(body));
+    return HttpClient.newHttpClient()
+        .send(
+            (withToken ? request.header("Authorization", "Bearer " + token) : request).build(),
+            HttpResponse.BodyHandlers.ofString());
+  }
+
+  /**
+   * Iceberg's tests skip themselves on a flag, and such a skip would have no reason in the docs.
+   */
+  @Override
+  public void handleTestExecutionException(ExtensionContext context, Throwable failure)
+      throws Throwable {
+    throw failure instanceof TestAbortedException
+        ? new AssertionError("Skipped, and not listed in the docs", failure)
+        : failure;
+  }
+
+  /** The skipped tests, each with its reason. */
+  static Map<String, String> skipped() {
+    Map<String, String> reasons = new TreeMap<>();
+    try {
+      Files.readAllLines(DOCS).stream()
+          .dropWhile(line -> !line.startsWith("| Why | Skipped"))
+          .takeWhile(line -> line.startsWith("|"))
+          .map(line -> line.split("\\|", -1))
+          .forEach(
+              cells ->
+                  Pattern.compile("`([\\w#]+)`")
+                      .matcher(cells[2])
+                      .results()
+                      .forEach(name -> reasons.put(name.group(1), cells[1].strip())));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return reasons;
+  }
+
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    Map<String, String> skipped = skipped();
+    // A case's id ends like [test-template-invocation:#1].
+    String which = context.getUniqueId().replaceFirst(".*(#\\d+)]$|.*", "$1");
+    return context
+        .getTestMethod()
+        .map(test -> skipped.get(test.getName() + which))
+        .map(ConditionEvaluationResult::disabled)
+        .orElse(ConditionEvaluationResult.enabled("The docs do not list it."));
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    served =
+        context
+            .getRoot()
+            .getStore(ExtensionContext.Namespace.GLOBAL)
+            .getOrComputeIfAbsent(Served.class);
+    Store store = served.lake.store();
+    String name = UUID.randomUUID().toString();
+    store.workspaces().create(name);
+    workspace = store.workspaces().named(name);
+    store.grants().grant("kit", Role.OWNER, workspace);
+    token = store.tokens().create(workspace, "kit", false).token();
+    open("kit", Map.of());
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    for (RESTCatalog catalog : opened) {
+      catalog.close();
+    }
+    opened.clear();
+  }
+
+  /** One face for the whole run. */
+  static final class Served implements AutoCloseable {
+    private final EmbeddedPostgres postgres;
+    private final Lake lake;
+    private final Javalin face;
+
+    Served() throws IOException {
+      postgres =
+          EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
+      PostgresAddress address =
+          PostgresAddress.parse(
+              "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres");
+      Database db = new Database(address);
+      db.migrate();
+      Storage storage =
+          new Storage(
+              Files.createTempDirectory(Path.of("target"), "kit").toAbsolutePath().toString());
+      lake =
+          Lake.of(
+              Store.on(db, Duration.ofDays(1), Duration.ofHours(1)),
+              new UpstreamGateway(() -> new JdbcUpstream(address, storage)),
+              storage,
+              Auditor.Mode.ENFORCE,
+              new SimpleMeterRegistry());
+      face =
+          Face.start(
+              lake,
+              "127.0.0.1",
+              0,
+              500,
+              new IncomingFiles(lake, MADE_UP.asMatchPredicate(), TableReserved.MAX_WAIT));
+    }
+
+    @Override
+    public void close() throws IOException {
+      face.stop();
+      lake.upstream().close();
+      lake.store().db().close();
+      postgres.close();
+      lake.storage().deleteAll(lake.storage().warehouse());
+    }
+  }
+}

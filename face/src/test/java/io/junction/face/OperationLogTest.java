@@ -1,0 +1,90 @@
+package io.junction.face;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.javalin.Javalin;
+import io.junction.commit.Lake;
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.audit.Auditor;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.OutsideEntries;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slf4j.MDC;
+
+class OperationLogTest {
+  @RegisterExtension final Kit kit = new Kit();
+
+  @Test
+  void whatTheFaceLogsForAnAttemptCarriesItsOperationAndNothingLaterDoes() throws IOException {
+    TableIdentifier name = TableIdentifier.of("default", "t");
+    kit.catalog()
+        .createTable(
+            name, new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())));
+    Store store = kit.lake().store();
+    UUID workspace = kit.workspace().id();
+    Dataset table =
+        store
+            .datasets()
+            .find(store.schemas().catalogs(workspace).get(0), "default", "t")
+            .orElseThrow();
+    Secret credential = Secret.mint(Secret.Kind.ATTEMPT);
+    UUID id =
+        store
+            .outside()
+            .claim(
+                new OutsideEntries.Writer(workspace, "kit", "engine", null),
+                table,
+                0,
+                true,
+                Duration.ofMinutes(5),
+                credential);
+    List<String> seen = new CopyOnWriteArrayList<>();
+    UpstreamGateway watching =
+        new UpstreamGateway(
+            () -> {
+              seen.add(String.valueOf(MDC.get("operation_id")));
+              throw new IllegalArgumentException("There is no upstream.");
+            });
+    Javalin face =
+        Face.start(
+            Lake.of(store, watching, kit.lake().storage(), Auditor.Mode.OFF, kit.lake().metrics()),
+            "127.0.0.1",
+            0,
+            500);
+    try {
+      String token = store.tokens().create(kit.workspace(), "kit", false).token();
+      // Enough calls for each of the server's threads to serve both callers.
+      for (int i = 0; i < 20; i++) {
+        for (String secret : List.of(credential.text(), token)) {
+          HttpURLConnection call =
+              (HttpURLConnection)
+                  URI.create(
+                          "http://127.0.0.1:"
+                              + face.port()
+                              + "/v1/main/namespaces/default/tables/t")
+                      .toURL()
+                      .openConnection();
+          call.setRequestProperty("Authorization", "Bearer " + secret);
+          assertThat(call.getResponseCode()).isEqualTo(500);
+        }
+        assertThat(seen).containsExactly(id.toString(), "null");
+        seen.clear();
+      }
+    } finally {
+      face.stop();
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.junction.http;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ForkJoinPool;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Answers that nobody reads stay off the heap, and within their share's budget. */
+class ShareTest {
+  /** More than a connection buffers. The budget has room for one such answer. */
+  private static final int LARGE = 10 << 20;
+
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Share share = new Share(100, LARGE * 3L / 2, ForkJoinPool.commonPool());
+  private final List<WeakReference<byte[]>> answers = new CopyOnWriteArrayList<>();
+  private final List<Socket> sockets = new ArrayList<>();
+  private final Javalin server =
+      HttpServers.start(
+          "test",
+          "127.0.0.1",
+          0,
+          Duration.ofMinutes(5),
+          routes -> {
+            routes.get("/{kind}", this::serve);
+            routes.post("/{kind}", this::serve);
+            routes.exception(
+                JunctionException.class,
+                (e, http) -> http.status(e.code().status()).result(e.detail()));
+          });
+
+  @AfterEach
+  void stop() throws IOException {
+    hangUp();
+    server.stop();
+  }
+
+  @Test
+  void anUnreadAnswerLeavesTheHeap() throws IOException {
+    assertThat(status("GET /page")).isEqualTo(200);
+
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () -> {
+              System.gc();
+              return answers.get(0).refersTo(null);
+            });
+    assertThat(sockets.get(0).getInputStream().readAllBytes()).hasSizeGreaterThan(LARGE);
+  }
+
+  @Test
+  void unreadAnswersRefuseLargeReadsButNotTheAnswerToAWrite() throws IOException {
+    assertThat(status("GET /page")).isEqualTo(200);
+
+    assertThat(status("GET /page")).isEqualTo(429);
+    assertThat(status("POST /query")).isEqualTo(429);
+    assertThat(status("POST /write")).isEqualTo(200);
+    assertThat(status("GET /small")).isEqualTo(200);
+
+    hangUp();
+    await().atMost(PATIENCE).until(() -> status("GET /page") == 200);
+  }
+
+  private void serve(Context http) {
+    http.future(() -> share.serve(http, 0, Lane.LEDGER, () -> answer(http)));
+  }
+
+  private CompletableFuture<Boolean> answer(Context http) {
+    byte[] answer = new byte[http.pathParam("kind").equals("small") ? 100 : LARGE];
+    answers.add(new WeakReference<>(answer));
+    if (http.pathParam("kind").equals("query")) {
+      Transfer.of(http).markReadOnly();
+    }
+    http.result(answer);
+    return CompletableFuture.completedFuture(true);
+  }
+
+  /** Sends a request, and reads no further than its answer's status. */
+  private int status(String call) throws IOException {
+    Socket socket = new Socket();
+    sockets.add(socket);
+    socket.setReceiveBufferSize(16 << 10);
+    socket.setSoTimeout((int) PATIENCE.toMillis());
+    socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()));
+    socket
+        .getOutputStream()
+        .write((call + " HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n").getBytes(US_ASCII));
+    String start =
+        new String(socket.getInputStream().readNBytes("HTTP/1.1 200".length()), US_ASCII);
+    return Integer.parseInt(start.substring("HTTP/1.1 ".length()));
+  }
+
+  private void hangUp() throws IOException {
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package io.junction.ledger.access;
+
+import io.junction.ledger.operation.Operation;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Who asks. */
+public sealed interface Caller {
+  /** The holder of the admin token, who sees every workspace. */
+  record Admin() implements Caller {}
+
+  /** Junction's own upkeep. The ledger shows the task as the writer. */
+  record System(UUID workspaceId, String task) implements Caller {}
+
+  /** A principal of a workspace. */
+  sealed interface Member extends Caller {
+    Rights rights();
+
+    default Subject subject() {
+      return rights().subject();
+    }
+  }
+
+  /** The holder of an ordinary token. At the face, that is another engine. */
+  record Token(Rights rights, @Nullable String userAgent) implements Member {}
+
+  /**
+   * One attempt of an operation, with its entry as it was when the call came.
+   *
+   * @param admitted the ids and revisions of the datasets that the gate admitted; none for a lease
+   */
+  record Attempt(Rights rights, Operation op, int number, List<UUID> admitted) implements Member {}
+
+  /** A running query, which may change nothing. */
+  record Query(Rights rights, UUID id, List<UUID> admitted) implements Member {}
+}

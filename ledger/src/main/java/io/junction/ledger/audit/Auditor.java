@@ -1,0 +1,131 @@
+package io.junction.ledger.audit;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.contract.Audit;
+import io.junction.contract.Coded;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Dataset;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Guards against the gate and Spark reading a statement differently, by comparing the tables that
+ * Spark loads with those that the gate admitted.
+ */
+public final class Auditor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
+  private static final Duration LAST_WRITES = Duration.ofSeconds(3);
+
+  /** What happens to a table that the gate did not see. */
+  public enum Mode implements Coded {
+    OFF,
+    /** It is recorded. The statement is neither delayed nor failed. */
+    SHADOW,
+    /** It is recorded and denied. */
+    ENFORCE
+  }
+
+  private final Mode mode;
+  private final AuditLog log;
+  private final Set<UUID> observed =
+      Collections.newSetFromMap(
+          Caffeine.newBuilder().maximumSize(100_000).<UUID, Boolean>build().asMap());
+
+  /** Stores off the statement's path. When it falls behind, the caller stores for itself. */
+  private final ExecutorService writer =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(10_000),
+          new ThreadPoolExecutor.CallerRunsPolicy());
+
+  private final Tally tally = new Tally();
+
+  public Auditor(Mode mode, AuditLog log) {
+    this.mode = mode;
+    this.log = log;
+  }
+
+  /** Notes that Spark loads a dataset for a statement, and refuses it if the mode says so. */
+  public void observe(UUID statementId, Dataset dataset, boolean admitted) {
+    if (mode == Mode.OFF) {
+      return;
+    }
+    if (observed.add(statementId)) {
+      // The worker that counts the statement may be another process.
+      store(() -> log.sight(statementId));
+    }
+    if (admitted) {
+      return;
+    }
+    LOG.warn(
+        "Statement {} loads {}, which the gate did not admit", statementId, dataset.fullName());
+    if (mode == Mode.SHADOW) {
+      store(() -> log.disagree(statementId, dataset, false));
+      return;
+    }
+    log.disagree(statementId, dataset, true);
+    throw new JunctionException(
+        ErrorCode.NOT_AUTHORIZED,
+        "Spark asked for "
+            + dataset.fullName()
+            + ", which the gate did not find in the statement. Send it again; if that fails too, tell an operator.");
+  }
+
+  /**
+   * Counts a statement that Spark is done with. It is a verdict only if it ran to its end and a
+   * face saw it load a table. If that face's note comes late, the statement counts as unmeasured.
+   */
+  public void conclude(UUID statementId, boolean ranToEnd) {
+    if (mode == Mode.OFF) {
+      return;
+    }
+    boolean seenHere = observed.remove(statementId);
+    store(
+        () -> {
+          boolean seen = log.takeSighting(statementId) || seenHere;
+          tally
+              .count(seen && ranToEnd)
+              .ifPresent(beat -> log.heartbeat(beat.period(), beat.verdicts(), beat.unmeasured()));
+        });
+  }
+
+  public Audit.Report report() {
+    return Readiness.report(mode, log.totals(), log.disagreements());
+  }
+
+  private void store(Runnable write) {
+    writer.execute(
+        () -> {
+          try {
+            write.run();
+          } catch (RuntimeException e) {
+            LOG.error("The auditor could not store a record", e);
+          }
+        });
+  }
+
+  /** Waits for what is still to be stored: a lost disagreement would read as a clean streak. */
+  @Override
+  public void close() {
+    writer.shutdown();
+    try {
+      if (!writer.awaitTermination(LAST_WRITES.toMillis(), TimeUnit.MILLISECONDS)) {
+        LOG.error("The auditor stops with records that it could not store in time");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

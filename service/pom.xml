@@ -1,0 +1,55 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.junction</groupId>
+    <artifactId>junction</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>junction-service</artifactId>
+  <description>Statements, the gate, queries, jobs and upkeep. Every way in calls this.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.junction</groupId>
+      <artifactId>junction-face</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.junction</groupId>
+      <artifactId>junction-workflows</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.junction</groupId>
+      <artifactId>junction-sql-parser</artifactId>
+    </dependency>
+    <dependency>
+      <!-- For the plugin's version. Its other classes load only on a Spark server. -->
+      <groupId>io.junction</groupId>
+      <artifactId>junction-spark-plugin</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-connect-client-jvm_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-bulkhead</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-ratelimiter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+    </dependency>
+  </dependencies>
+</project>

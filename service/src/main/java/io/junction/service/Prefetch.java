@@ -1,0 +1,73 @@
+package io.junction.service;
+
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Dataset;
+import io.junction.protocol.Claim;
+import io.junction.service.gate.Scope;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Loads a statement's tables while Spark is still parsing it, so that this process's face has them
+ * at hand when Spark asks.
+ */
+public final class Prefetch {
+  private static final Logger LOG = LoggerFactory.getLogger(Prefetch.class);
+  private static final int MOST_AT_ONCE = 4;
+
+  private final UpstreamGateway upstream;
+  private final Executor threads;
+
+  private Prefetch(UpstreamGateway upstream, Executor threads) {
+    this.upstream = upstream;
+    this.threads = threads;
+  }
+
+  /** A table that finds no free thread is left for the face to load. */
+  public static Prefetch from(UpstreamGateway upstream) {
+    return new Prefetch(
+        upstream,
+        new ThreadPoolExecutor(
+            0,
+            MOST_AT_ONCE,
+            10,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            new ThreadPoolExecutor.DiscardPolicy()));
+  }
+
+  /** For a process without a face, where nobody would ask. */
+  public static Prefetch off(UpstreamGateway upstream) {
+    return new Prefetch(upstream, load -> {});
+  }
+
+  public void forAttempt(Claim claim, Scope scope) {
+    start(scope, table -> upstream.loadFor(claim.operationId(), claim.attempt(), table));
+  }
+
+  public void forQuery(UUID id, Scope scope) {
+    start(scope, table -> upstream.loadForQuery(id, table));
+  }
+
+  private void start(Scope scope, Consumer<Dataset> load) {
+    scope.datasets().stream()
+        .filter(dataset -> !dataset.isView())
+        .distinct()
+        .forEach(table -> threads.execute(() -> quietly(load, table)));
+  }
+
+  private static void quietly(Consumer<Dataset> load, Dataset table) {
+    try {
+      load.accept(table);
+    } catch (JunctionException e) {
+      LOG.debug("{} is left for the face to load", table.fullName(), e);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.junction.service.bridge;
+
+import io.junction.commit.storage.Storage;
+import io.junction.face.OwnSessions;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.index.Names;
+import io.junction.service.gate.Scope;
+import io.junction.sql.SqlParser;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The settings of the Spark session that runs one attempt or query. */
+public final class SessionSettings {
+  private final String faceUrl;
+  private final Storage storage;
+
+  /** Takes the URL at which Spark reaches the face. */
+  public SessionSettings(String faceUrl, Storage storage) {
+    this.faceUrl = faceUrl;
+    this.storage = storage;
+  }
+
+  /** What the plugin is told of a statement. A session that is made ahead lacks it. */
+  static Map<String, String> of(Scope scope) {
+    return Map.of(
+        "spark.junction.workspace", scope.subject().workspace().id().toString(),
+        "spark.junction.user", scope.subject().principal());
+  }
+
+  Map<String, String> of(Home home, Set<String> catalogs, Secret credential) {
+    Map<String, String> settings = new HashMap<>(SqlParser.settings());
+    settings.put("spark.sql.defaultCatalog", home.catalog());
+    settings.put("spark.sql.session.timeZone", "UTC");
+    settings.put("spark.sql.sources.partitionOverwriteMode", "static");
+    // Failures are told apart by their causes' types and origins.
+    settings.put("spark.sql.connect.enrichError.enabled", "true");
+    settings.put("spark.sql.connect.serverStacktrace.enabled", "true");
+    for (String catalog : catalogs) {
+      String key = "spark.sql.catalog." + catalog;
+      settings.put(key, "io.junction.spark.JunctionCatalog");
+      Stream.of(OwnSessions.configuration(storage, catalog), catalog(home, catalog, credential))
+          .forEach(
+              options ->
+                  options.forEach((option, value) -> settings.put(key + "." + option, value)));
+    }
+    return settings;
+  }
+
+  /** Spark never closes a catalog. With OAuth2 or metrics on, each would leak a thread. */
+  private Map<String, String> catalog(Home home, String name, Secret credential) {
+    return Map.ofEntries(
+        Map.entry("type", "rest"),
+        Map.entry("uri", faceUrl),
+        Map.entry(
+            "default-namespace", Names.same(name, home.catalog()) ? home.schema() : "default"),
+        Map.entry("rest.auth.type", "none"),
+        Map.entry("header.Authorization", "Bearer " + credential.text()),
+        Map.entry("rest-metrics-reporting-enabled", "false"),
+        // The session serves one statement, which thus loads each table once and at one snapshot.
+        Map.entry("cache-enabled", "true"),
+        Map.entry("cache.expiration-interval-ms", "-1"),
+        // The workflow owns retries. The client cannot be told to make none.
+        Map.entry("rest.client.max-retries", "1"),
+        // The face syncs all of a commit's files before it answers, and a rerun would write them
+        // anew.
+        Map.entry(
+            "rest.client.socket-timeout-ms",
+            credential.is(Secret.Kind.ATTEMPT) ? "600000" : "30000"));
+  }
+}

@@ -1,0 +1,61 @@
+package io.junction.service.dataset;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
+import java.text.Normalizer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.iceberg.types.Types;
+
+/** Finds columns by the names that people write for them. */
+public final class ColumnNames {
+  private static final Pattern GAPS = Pattern.compile("[\\h\\s_\\-\\uFEFF\\u200B]+");
+
+  private final List<Types.NestedField> fields;
+  private final Map<String, Types.NestedField> exact = new HashMap<>();
+  private final Map<String, List<Types.NestedField>> loose;
+
+  public ColumnNames(Types.StructType struct) {
+    fields = struct.fields();
+    fields.forEach(field -> exact.put(field.name(), field));
+    loose = fields.stream().collect(groupingBy(field -> loosely(field.name())));
+  }
+
+  /** The column of this name, else the only one that differs in case, spaces, - or _. */
+  public Optional<Types.NestedField> find(String name) {
+    return Optional.ofNullable(exact.get(name))
+        .or(
+            () ->
+                Optional.ofNullable(loose.get(loosely(name)))
+                    .filter(alike -> alike.size() == 1)
+                    .map(alike -> alike.get(0)));
+  }
+
+  /** A column that a parameter of the request names. */
+  public Types.NestedField named(String parameter, String name) {
+    return find(name)
+        .orElseThrow(() -> JunctionException.invalid("In \"" + parameter + "\", " + unknown(name)));
+  }
+
+  /** The end of a sentence that refuses a name. */
+  public String unknown(String name) {
+    return "\""
+        + Text.shorten(Text.oneLine(name), 80)
+        + "\" is none of the columns "
+        + Text.shorten(
+            Text.oneLine(fields.stream().map(Types.NestedField::name).collect(joining(", "))), 400)
+        + ".";
+  }
+
+  private static String loosely(String name) {
+    return GAPS.matcher(Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT))
+        .replaceAll("");
+  }
+}

@@ -1,0 +1,108 @@
+package io.junction.service.dataset;
+
+import io.junction.commit.Lake;
+import io.junction.commit.SparkTypes;
+import io.junction.contract.Json;
+import io.junction.contract.Origin;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.TableDescriptor;
+import io.junction.contract.Task;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.dataset.Labels;
+import io.junction.ledger.dataset.Lineage;
+import io.junction.ledger.index.Dataset;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.LongFunction;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+
+/** Describes a table from the catalog, the index and the ledger, as far as its viewer may know. */
+public final class Descriptors {
+  private final Lake lake;
+  private final Store store;
+
+  public Descriptors(Lake lake) {
+    this.lake = lake;
+    this.store = lake.store();
+  }
+
+  /**
+   * The descriptor, with a page of the table's writes.
+   *
+   * @param link gives the path of the page before a sequence number
+   */
+  public TableDescriptor describe(
+      Rights viewer, String name, long before, int limit, LongFunction<String> link) {
+    Dataset table = new Tables(store).table(viewer, name, Privilege.TABLE_LIST);
+    List<Lineage.Entry> writes = store.lineage().writes(table, before, limit + 1);
+    TableMetadata metadata = lake.upstream().load(table);
+    Labels.Current labels = store.labels().of(table);
+    Map<UUID, Optional<Dataset>> sources = new HashMap<>();
+    return new TableDescriptor(
+        table.fullName(),
+        metadata.schema().columns().stream()
+            .map(
+                c ->
+                    new TableDescriptor.Column(
+                        c.name(), SparkTypes.ddl(c.type()), c.isOptional(), c.doc()))
+            .toList(),
+        key(metadata.schema()),
+        metadata.currentSnapshot() == null ? null : metadata.currentSnapshot().snapshotId(),
+        Instant.ofEpochMilli(metadata.lastUpdatedMillis()),
+        labels.readOnly(),
+        labels.tags(),
+        labels.classification(),
+        new TableDescriptor.Provenance(
+            labels.origin(),
+            writes.stream()
+                .limit(limit)
+                .map(entry -> write(viewer, table, entry, sources))
+                .toList(),
+            writes.size() > limit ? link.apply(writes.get(limit - 1).seq()) : null));
+  }
+
+  /** The identifier fields. Iceberg keeps a set, so they come in the order of their ids. */
+  public static List<String> key(Schema schema) {
+    return schema.identifierFieldIds().stream().sorted().map(schema::findColumnName).toList();
+  }
+
+  private TableDescriptor.Write write(
+      Rights viewer, Dataset table, Lineage.Entry entry, Map<UUID, Optional<Dataset>> known) {
+    List<String> seen = new ArrayList<>();
+    for (int i = 0; i < entry.sourceIds().size(); i++) {
+      Optional<Dataset> source =
+          known.computeIfAbsent(entry.sourceIds().get(i), store.datasets()::find);
+      // A source that has left the index has no grants of its own any more.
+      if (source
+          .map(viewer::sees)
+          .orElseGet(() -> viewer.has(Privilege.TABLE_LIST, viewer.subject().workspace()))) {
+        seen.add(source.map(Dataset::fullName).orElse(entry.sourceNames().get(i)));
+      }
+    }
+    String request = entry.request();
+    Task.Load load =
+        request != null
+                && Json.read(request, StatementRequest.class).task() instanceof Task.Load task
+            ? task
+            : null;
+    boolean reader = viewer.has(Privilege.TABLE_READ_DATA, table);
+    return new TableDescriptor.Write(
+        entry.id(),
+        entry.verb(),
+        reader ? entry.principal() : null,
+        entry.closedAt(),
+        entry.snapshotId(),
+        request == null ? null : seen,
+        entry.sourceIds().size() - seen.size(),
+        load != null && reader ? load.sha256() : null,
+        load == null ? Origin.NONE : load.origin());
+  }
+}

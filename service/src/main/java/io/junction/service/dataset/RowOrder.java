@@ -1,0 +1,98 @@
+package io.junction.service.dataset;
+
+import static java.util.stream.Collectors.joining;
+
+import io.junction.commit.SparkTypes;
+import io.junction.contract.JunctionException;
+import io.junction.contract.QueryResult;
+import io.junction.ledger.index.Dataset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+
+/**
+ * An order of a table's rows that takes in every column. Rows that tie are then alike, so a page
+ * holds the same rows however often, and from whichever files, it is read.
+ */
+final class RowOrder {
+  /** Up to here Spark's driver may gather the rows that an offset skips. */
+  private static final long SHALLOW = 50_000;
+
+  private final Schema schema;
+
+  /** Each column, and whether it descends. */
+  private final Map<Types.NestedField, Boolean> columns = new LinkedHashMap<>();
+
+  /** The asked columns come first, then the key, then the rest. */
+  RowOrder(Schema schema, List<String> asked) {
+    this.schema = schema;
+    ColumnNames names = new ColumnNames(schema.asStruct());
+    for (String term : asked) {
+      boolean descends = term.startsWith("-") && schema.asStruct().field(term) == null;
+      if (columns.put(names.named("order", descends ? term.substring(1) : term), descends)
+          != null) {
+        throw JunctionException.invalid("\"order\" names a column twice.");
+      }
+    }
+    Stream.concat(
+            schema.columns().stream()
+                .filter(c -> schema.identifierFieldIds().contains(c.fieldId())),
+            schema.columns().stream())
+        .forEach(column -> columns.putIfAbsent(column, false));
+  }
+
+  List<String> declared() {
+    return columns.entrySet().stream()
+        .map(e -> (e.getValue() ? "-" : "") + e.getKey().name())
+        .toList();
+  }
+
+  List<QueryResult.Column> result() {
+    return schema.columns().stream()
+        .map(c -> new QueryResult.Column(c.name(), SparkTypes.ddl(c.type())))
+        .toList();
+  }
+
+  String query(Dataset table, long snapshotId, long offset, long limit) {
+    String from = SparkTypes.quote(table) + " VERSION AS OF " + snapshotId;
+    String order =
+        columns.entrySet().stream()
+            .map(e -> sortKey(e.getKey()) + (e.getValue() ? " DESC" : ""))
+            .collect(joining(", "));
+    if (offset <= SHALLOW) {
+      return "SELECT * FROM "
+          + from
+          + " ORDER BY "
+          + order
+          + " LIMIT "
+          + limit
+          + " OFFSET "
+          + offset;
+    }
+    String all =
+        schema.columns().stream().map(c -> SparkTypes.quote(c.name())).collect(joining(", "));
+    return "SELECT "
+        + all
+        + " FROM (SELECT *, row_number() OVER (ORDER BY "
+        + order
+        + ") AS _junction_row FROM "
+        + from
+        + ") WHERE _junction_row > "
+        + offset
+        + " AND _junction_row <= "
+        + (offset + limit)
+        + " ORDER BY _junction_row";
+  }
+
+  private static String sortKey(Types.NestedField column) {
+    String name = SparkTypes.quote(column.name());
+    return SparkTypes.sortable(column.type())
+        ? name
+        : "to_json("
+            + name
+            + ", map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS'))";
+  }
+}

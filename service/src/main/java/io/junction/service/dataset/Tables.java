@@ -1,0 +1,45 @@
+package io.junction.service.dataset;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.Dataset;
+import io.junction.service.gate.Resolver;
+import java.util.function.Consumer;
+
+/** Finds the table that a route names. */
+public final class Tables {
+  private final Store store;
+
+  public Tables(Store store) {
+    this.store = store;
+  }
+
+  /** The table or view, if the caller passes the check. The decisions are recorded. */
+  public Dataset checked(Rights rights, String name, Consumer<Dataset> check) {
+    return store
+        .accessEvents()
+        .atGate(
+            rights,
+            null,
+            () -> {
+              Dataset dataset =
+                  Resolver.of(store, rights.subject().workspace())
+                      .visible(rights, Resolver.parse(name));
+              check.accept(dataset);
+              return dataset;
+            });
+  }
+
+  Dataset table(Rights rights, String name, Privilege needed) {
+    Dataset table = checked(rights, name, dataset -> rights.require(needed, dataset));
+    if (table.isView()) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          table.fullName() + " is a view, and this route needs a table. Use SQL.");
+    }
+    return table;
+  }
+}

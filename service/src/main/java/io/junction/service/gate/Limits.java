@@ -1,0 +1,77 @@
+package io.junction.service.gate;
+
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.github.resilience4j.bulkhead.BulkheadConfig;
+import io.github.resilience4j.bulkhead.BulkheadRegistry;
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
+import io.github.resilience4j.ratelimiter.RateLimiterRegistry;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Workspace;
+import io.junction.ledger.operation.Ledger;
+import java.time.Duration;
+import java.util.UUID;
+
+/** What one workspace may take of a worker, so that one tenant cannot starve another. */
+public final class Limits {
+  /**
+   * The limits of each workspace.
+   *
+   * @param rate new statements a second, on each worker
+   * @param queue open writes, in all
+   * @param writes attempts on Spark at once, on each worker
+   * @param queries queries at once, on each worker
+   */
+  public record PerWorkspace(int rate, int queue, int writes, int queries) {}
+
+  private final PerWorkspace limits;
+  private final Ledger ledger;
+  private final RateLimiterRegistry rates;
+  private final BulkheadRegistry writes;
+  private final BulkheadRegistry queries;
+
+  public Limits(PerWorkspace limits, Ledger ledger) {
+    this.limits = limits;
+    this.ledger = ledger;
+    rates =
+        RateLimiterRegistry.of(
+            RateLimiterConfig.custom()
+                .limitForPeriod(limits.rate())
+                .limitRefreshPeriod(Duration.ofSeconds(1))
+                .timeoutDuration(Duration.ZERO)
+                .build());
+    // A write is answered a moment before Spark frees its place, which its caller's next may need.
+    writes = bulkheads(limits.writes(), Duration.ofMillis(250));
+    queries = bulkheads(limits.queries(), Duration.ZERO);
+  }
+
+  public Bulkhead writes(UUID workspaceId) {
+    return writes.bulkhead(workspaceId.toString());
+  }
+
+  public Bulkhead queries(UUID workspaceId) {
+    return queries.bulkhead(workspaceId.toString());
+  }
+
+  public void checkRate(Workspace workspace) {
+    if (!rates.rateLimiter(workspace.id().toString()).acquirePermission()) {
+      throw busy("sends more than " + limits.rate() + " statements a second");
+    }
+  }
+
+  void checkQueue(Workspace workspace) {
+    if (ledger.countOpen(workspace.id()) >= limits.queue()) {
+      throw busy("has " + limits.queue() + " writes open");
+    }
+  }
+
+  public static JunctionException busy(String why) {
+    return new JunctionException(
+        ErrorCode.BUSY, "The workspace " + why + ". Wait a moment, then send the request again.");
+  }
+
+  private static BulkheadRegistry bulkheads(int calls, Duration patience) {
+    return BulkheadRegistry.of(
+        BulkheadConfig.custom().maxConcurrentCalls(calls).maxWaitDuration(patience).build());
+  }
+}

@@ -1,0 +1,83 @@
+package io.junction.service.gate;
+
+import io.junction.contract.JunctionException;
+import io.junction.contract.KeyRule;
+import io.junction.contract.Parameters;
+import io.junction.contract.RowCap;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Text;
+import io.junction.protocol.Action;
+import io.junction.protocol.Plan;
+import io.junction.service.bridge.Literals;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Verb;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a request must be like, whatever its SQL says. */
+final class RequestRules {
+
+  private static final int LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600;
+
+  private RequestRules() {}
+
+  static void check(@Nullable String key, StatementRequest request) {
+    request.checkSize();
+    if (key != null) {
+      KeyRule.check(key);
+    }
+    if (textOf(request).isBlank()) {
+      throw JunctionException.invalid("\"sql\" is empty. Send one statement.");
+    } else if (!Text.storable(request.sql()).equals(request.sql())) {
+      throw JunctionException.invalid(
+          "\"sql\" holds a NUL character or half a surrogate pair. Pass such a value as a parameter.");
+    } else if (request.timeoutSeconds() < 1 || request.timeoutSeconds() > LONGEST_TIMEOUT_SECONDS) {
+      throw JunctionException.invalid(
+          "\"timeout_seconds\" is between 1 and " + LONGEST_TIMEOUT_SECONDS + ".");
+    }
+    RowCap.check(request.maxAffectedRows());
+  }
+
+  /** A dry run stops a commit of rows, and other changes have none to stop. */
+  static void checkDryRun(StatementRequest request, Plan plan) {
+    if (request.dryRun()
+        && plan.action() != Action.WRITE_DATA
+        && !plan.verb().equals(Verb.CREATE_TABLE_AS_SELECT.label())) {
+      throw JunctionException.invalid(
+          "\"dry_run\" is for statements that write rows, and "
+              + plan.verb()
+              + " writes none. Nothing was run.");
+    }
+  }
+
+  /** The text that is parsed and run: the caller's, less a leading byte-order mark. */
+  static String textOf(StatementRequest request) {
+    return request.sql().startsWith("\uFEFF") ? request.sql().substring(1) : request.sql();
+  }
+
+  /** Every marker needs a value of a type that Spark can take. */
+  static void checkParameters(Facts facts, Parameters parameters) {
+    List<String> missing =
+        facts.namedMarkers().stream()
+            .filter(name -> !parameters.named().containsKey(name))
+            .sorted()
+            .limit(10)
+            .toList();
+    if (!facts.namedMarkers().isEmpty() && facts.positionalMarkers() > 0) {
+      throw JunctionException.invalid("The statement mixes :name and ? markers. Use one kind.");
+    } else if (!missing.isEmpty()) {
+      throw JunctionException.invalid(
+          "\"parameters\" has no value for :"
+              + Text.shorten(String.join(", :", missing), 300)
+              + ".");
+    } else if (facts.positionalMarkers() != parameters.positional().size()) {
+      throw JunctionException.invalid(
+          "The statement has "
+              + facts.positionalMarkers()
+              + " ? markers, and \"parameters\" lists "
+              + parameters.positional().size()
+              + " values.");
+    }
+    Literals.bind(parameters);
+  }
+}

@@ -1,0 +1,160 @@
+package io.junction.service.gate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.commit.Lake;
+import io.junction.commit.undo.Reversal;
+import io.junction.contract.AffectedRows;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
+import io.junction.contract.Task;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Securable;
+import io.junction.ledger.operation.History;
+import io.junction.ledger.operation.Operation;
+import io.junction.protocol.Action;
+import io.junction.protocol.Plan;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The gate for an undo and an undrop. Like {@link Gate}, it records its decisions. */
+public final class Reversals {
+  /**
+   * An admitted undo.
+   *
+   * @param rows those that it will change; null if those of the write are not known
+   */
+  public record Undo(
+      Plan plan, Dataset table, long snapshotId, Reversal reversal, @Nullable AffectedRows rows) {}
+
+  /** An admitted undrop, with the schema that takes the table. */
+  public record Undrop(Plan plan, Dataset table, SchemaEntry schema) {}
+
+  private final Lake lake;
+  private final Store store;
+
+  public Reversals(Lake lake) {
+    this.lake = lake;
+    this.store = lake.store();
+  }
+
+  /** It takes seeing the write in the history, and the right to write to its table. */
+  public Undo undo(Subject subject, UUID statementId, Task.Undo task) {
+    Rights rights = store.grants().rightsOf(subject);
+    Statement write =
+        store
+            .history()
+            .find(rights, task.statement())
+            .orElseThrow(() -> History.notFound(task.statement()));
+    Operation op = store.ledger().get(write.id());
+    Long snapshotId = write.snapshotId();
+    if (op.action() == Action.DROP_TABLE) {
+      throw JunctionException.invalid("A dropped table comes back with undrop, not with undo.");
+    } else if (write.outcome() != Outcome.COMMITTED) {
+      throw new JunctionException(
+          ErrorCode.CONFLICT,
+          op.open()
+              ? "The write has not ended. Wait for it, or cancel it."
+              : "The write landed nothing, so there is nothing to undo.");
+    } else if (op.verb().equals("SET REF")) {
+      throw JunctionException.invalid(
+          "Undo reverses the snapshot that a write added, and SET REF only moved a branch or tag. Undo the writes that it brought in.");
+    } else if (snapshotId == null || op.action() == Action.ALTER_TABLE) {
+      throw JunctionException.invalid(
+          "Undo reverses changes of rows, and " + op.verb() + " made none.");
+    }
+    Dataset table =
+        store
+            .datasets()
+            .find(requireNonNull(op.datasetId()))
+            .filter(d -> d.state() == Dataset.Stage.LIVE && rights.sees(d))
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.UNRESOLVED_TABLE,
+                        "The write's table "
+                            + op.target()
+                            + " is gone. If it was dropped, undrop it first."));
+    require(rights, statementId, Privilege.TABLE_WRITE_DATA, table);
+    AffectedRows rows = write.affectedRows();
+    return new Undo(
+        new Plan(
+            "UNDO", Action.WRITE_DATA, table.fullName(), table.id(), table.id(), false, List.of()),
+        table,
+        snapshotId,
+        Reversal.of(
+            lake.upstream().load(table),
+            lake.storage().io(),
+            snapshotId,
+            store.ledger().undos(table.id())),
+        rows == null ? null : new AffectedRows(rows.deleted(), rows.updated(), rows.inserted()));
+  }
+
+  /**
+   * It takes the right to drop the table, under the grants that it had, and to create one there.
+   */
+  public Undrop undrop(Subject subject, UUID statementId, Task.Undrop task) {
+    Resolver resolver = Resolver.of(store, subject.workspace());
+    Resolver.Place place = resolver.table(Resolver.parse(task.table()));
+    Supplier<JunctionException> none =
+        () ->
+            new JunctionException(
+                ErrorCode.UNRESOLVED_TABLE,
+                "There is no dropped table "
+                    + place.fullName()
+                    + ". Check the name; a table is purged once its retention has passed.");
+    Dataset table =
+        Optional.of(place.rest())
+            .filter(rest -> rest.size() == 2)
+            .flatMap(rest -> store.dropped().latest(place.catalog(), rest.get(0), rest.get(1)))
+            .orElseThrow(none);
+    Rights rights = store.grants().rightsWith(subject, table);
+    if (!rights.sees(table)) {
+      throw none.get();
+    }
+    require(rights, statementId, Privilege.TABLE_DROP, table);
+    SchemaEntry schema =
+        resolver
+            .schemaOf(place)
+            .orElseThrow(() -> Resolver.missing("schema", table.catalog() + "." + table.schema()));
+    // The table's own grants cannot be revoked while it is dropped, so they alone are not enough.
+    require(rights, statementId, Privilege.TABLE_CREATE, schema);
+    if (resolver.dataset(place).isPresent()) {
+      throw taken(table);
+    }
+    UUID turn = Gate.turnOfName(subject, table.fullName());
+    return new Undrop(
+        new Plan(
+            "UNDROP TABLE", Action.UNDROP, table.fullName(), table.id(), turn, false, List.of()),
+        table,
+        schema);
+  }
+
+  public static JunctionException taken(Dataset dropped) {
+    return new JunctionException(
+        ErrorCode.CONFLICT,
+        "The name " + dropped.fullName() + " is in use again. Rename what has it, then undrop.");
+  }
+
+  private void require(Rights rights, UUID statementId, Privilege privilege, Securable on) {
+    store
+        .accessEvents()
+        .atGate(
+            rights,
+            statementId,
+            () -> {
+              rights.require(privilege, on);
+              return on;
+            });
+  }
+}

@@ -1,0 +1,163 @@
+package io.junction.service.gate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.face.InformationSchema;
+import io.junction.face.ViewDefinitions;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Verb;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Authorizes what a statement reads. A view is read with the reader's own privileges. */
+final class Sources {
+  private static final int DEEPEST_VIEW = 32;
+
+  private final Store store;
+  private final Rights rights;
+  private final Function<String, Facts> reader;
+  private final Set<Dataset> read = new LinkedHashSet<>();
+  private final Set<Dataset> described = new LinkedHashSet<>();
+  private final Set<Dataset> expanding = new LinkedHashSet<>();
+
+  Sources(Store store, Rights rights, Function<String, Facts> reader) {
+    this.store = store;
+    this.rights = rights;
+    this.reader = reader;
+  }
+
+  void admit(Facts facts, Resolver resolver) {
+    boolean definesView = facts.verb() == Verb.CREATE_VIEW || facts.verb() == Verb.REPLACE_VIEW;
+    admit(facts, resolver, definesView ? 1 : 0);
+  }
+
+  boolean reads(Dataset dataset) {
+    return read.stream().anyMatch(d -> d.id().equals(dataset.id()));
+  }
+
+  List<Dataset> read() {
+    return List.copyOf(read);
+  }
+
+  Stream<Dataset> all() {
+    return Stream.concat(read.stream(), described.stream());
+  }
+
+  private void admit(Facts facts, Resolver resolver, int depth) {
+    if (depth > 0) {
+      facts.unanchored().stream()
+          .filter(name -> !resolver.startsWithCatalog(name))
+          .findFirst()
+          .ifPresent(
+              name -> {
+                throw new JunctionException(
+                    ErrorCode.VERB_NOT_ALLOWED,
+                    "A view must name a table in full under time travel or in a WINDOW clause. Write "
+                        + resolver.table(name).fullName()
+                        + ".");
+              });
+    }
+    facts.namespaces().forEach(name -> checkNamespace(resolver, name));
+    for (Name name : facts.described()) {
+      find(resolver, name)
+          .ifPresent(
+              dataset -> {
+                // A view's description holds its text, and Spark analyses that text to give it.
+                if (dataset.isView()) {
+                  read(resolver, dataset, depth);
+                } else {
+                  rights.require(Privilege.TABLE_LIST, dataset);
+                  described.add(dataset);
+                }
+              });
+    }
+    facts
+        .sources()
+        .forEach(name -> find(resolver, name).ifPresent(dataset -> read(resolver, dataset, depth)));
+  }
+
+  private void read(Resolver resolver, Dataset dataset, int depth) {
+    rights.require(Privilege.TABLE_READ_DATA, dataset);
+    if (expanding.contains(dataset)) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED, dataset.fullName() + " reads itself. Replace the view.");
+    } else if (!read.add(dataset) || !dataset.isView()) {
+      return;
+    } else if (depth >= DEEPEST_VIEW) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE,
+          "Views nest more than "
+              + DEEPEST_VIEW
+              + " deep at "
+              + dataset.fullName()
+              + ". Flatten them.");
+    }
+    ViewDefinitions.Definition view = ViewDefinitions.of(store, dataset);
+    expanding.add(dataset);
+    try {
+      // Another engine can define a view through the face, so its text is gated at every use.
+      Facts facts = reader.apply(view.sql());
+      if (facts.verb() != Verb.SELECT || facts.explain()) {
+        throw new JunctionException(
+            ErrorCode.VERB_NOT_ALLOWED, "Its text is not a query. Replace the view.");
+      }
+      admit(
+          facts,
+          resolver.within(requireNonNullElse(view.catalog(), dataset.catalog()), view.namespace()),
+          depth + 1);
+    } catch (JunctionException e) {
+      throw expanding.size() > 1
+          ? e
+          : new JunctionException(
+              e.code(), "In the view " + dataset.fullName() + ": " + e.detail(), e);
+    } finally {
+      expanding.remove(dataset);
+    }
+  }
+
+  /** Empty for a view of information_schema, which shows each caller only what it may see. */
+  private Optional<Dataset> find(Resolver resolver, Name name) {
+    Resolver.Place place = resolver.table(name);
+    List<String> rest = place.rest();
+    if (rest.size() == 2
+        && Names.same(rest.get(0), Names.INFORMATION_SCHEMA)
+        && InformationSchema.VIEWS.contains(Names.key(rest.get(1)))) {
+      return Optional.empty();
+    }
+    // A third part is a metadata table, branch or tag of the table before it.
+    Resolver.Place table =
+        rest.size() == 3 ? new Resolver.Place(place.catalog(), rest.subList(0, 2)) : place;
+    return Optional.of(
+        resolver
+            .dataset(table)
+            .filter(rights::finds)
+            .orElseThrow(() -> Resolver.unresolved(place)));
+  }
+
+  private void checkNamespace(Resolver resolver, Name name) {
+    Resolver.Place place = resolver.namespace(name);
+    if (!rights.finds(place.catalog())) {
+      throw Resolver.missing("schema", resolver.defaultCatalog().name() + "." + name);
+    }
+    boolean builtIn =
+        place.rest().isEmpty()
+            || (place.rest().size() == 1
+                && Stream.of(Names.INFORMATION_SCHEMA, "system")
+                    .anyMatch(own -> Names.same(own, place.rest().get(0))));
+    if (!builtIn) {
+      resolver.visibleSchema(rights, name);
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package io.junction.service.gate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.commit.rules.PropertyRules;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Store;
+import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.SchemaEntry;
+import io.junction.protocol.Action;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Verb;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Authorizes what a statement changes. */
+final class Targets {
+  /**
+   * An authorized target.
+   *
+   * @param dataset null for a schema, and for a name that has no dataset yet
+   * @param moot whether it is to be dropped if it exists, and does not
+   */
+  record Target(Action action, String fullName, @Nullable Dataset dataset, boolean moot) {}
+
+  private final Store store;
+  private final Rights rights;
+  private final Resolver resolver;
+
+  Targets(Store store, Rights rights, Resolver resolver) {
+    this.store = store;
+    this.rights = rights;
+    this.resolver = resolver;
+  }
+
+  Target admit(Facts facts, Name name) {
+    PropertyRules.checkSet(facts.properties());
+    PropertyRules.checkRemoved(facts.removedProperties());
+    return switch (facts.verb()) {
+      case INSERT, INSERT_OVERWRITE, TRUNCATE, UPDATE, DELETE, MERGE ->
+          testsRows(facts)
+              ? table(
+                  Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA, Privilege.TABLE_READ_DATA)
+              : table(Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA);
+      case ALTER_TABLE -> table(Action.ALTER_TABLE, name, Privilege.TABLE_ALTER);
+      case CREATE_TABLE, CREATE_TABLE_AS_SELECT -> create(Action.CREATE_TABLE, name);
+      case CREATE_VIEW -> create(Action.DEFINE_VIEW, name);
+      case REPLACE_VIEW -> replaceView(name);
+      case RENAME_TABLE -> rename(name, requireNonNull(facts.renameTo()));
+      case DROP_TABLE -> drop(Action.DROP_TABLE, Dataset.Kind.TABLE, name, facts.conditional());
+      case DROP_VIEW -> drop(Action.DROP_VIEW, Dataset.Kind.VIEW, name, facts.conditional());
+      case CREATE_SCHEMA -> createSchema(name);
+      case DROP_SCHEMA -> dropSchema(name, facts.conditional());
+      case SELECT, SHOW, SHOW_CATALOGS, DESCRIBE ->
+          throw new IllegalArgumentException(facts.verb() + " has no target");
+    };
+  }
+
+  /** A condition on the target's rows tells of them, by what it changes or by its errors. */
+  private static boolean testsRows(Facts facts) {
+    return facts.replacesWhere()
+        || EnumSet.of(Verb.UPDATE, Verb.DELETE, Verb.MERGE).contains(facts.verb());
+  }
+
+  private Target table(Action action, Name name, Privilege... needed) {
+    Dataset table = ofKind(Dataset.Kind.TABLE, resolver.visible(rights, name));
+    Stream.of(needed).forEach(privilege -> rights.require(privilege, table));
+    return new Target(action, table.fullName(), table, false);
+  }
+
+  /** A name that is taken is left for Spark to report, or to pass over under IF NOT EXISTS. */
+  private Target create(Action action, Name name) {
+    Resolver.Place place = resolver.table(name);
+    SchemaEntry schema = schemaFor(place);
+    rights.require(Privilege.TABLE_CREATE, schema);
+    return new Target(
+        action, schema.fullName() + "." + Names.checkTable(place.rest().get(1)), null, false);
+  }
+
+  private Target replaceView(Name name) {
+    Optional<Dataset> view = resolver.dataset(resolver.table(name)).filter(rights::sees);
+    if (view.isEmpty()) {
+      return create(Action.DEFINE_VIEW, name);
+    }
+    rights.require(Privilege.TABLE_ALTER, ofKind(Dataset.Kind.VIEW, view.get()));
+    return new Target(Action.DEFINE_VIEW, view.get().fullName(), null, false);
+  }
+
+  private Target rename(Name name, Name newName) {
+    Dataset dataset = ofKind(Dataset.Kind.TABLE, resolver.visible(rights, name));
+    Resolver.Place to =
+        resolver.within(dataset.catalog(), List.of(dataset.schema())).table(newName);
+    if (!to.catalog().id().equals(dataset.catalogId())) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          "A table cannot move to another catalog. Copy it with CREATE TABLE AS SELECT.");
+    }
+    rights.requireRename(dataset, schemaFor(to));
+    Names.checkTable(to.rest().get(1));
+    return new Target(Action.RENAME, dataset.fullName(), dataset, false);
+  }
+
+  private Target drop(Action action, Dataset.Kind kind, Name name, boolean ifExists) {
+    Resolver.Place place = resolver.table(name);
+    if (ifExists && resolver.dataset(place).filter(rights::finds).isEmpty()) {
+      return new Target(action, place.fullName(), null, true);
+    }
+    Dataset dataset = ofKind(kind, resolver.visible(rights, name));
+    rights.require(Privilege.TABLE_DROP, dataset);
+    return new Target(action, dataset.fullName(), dataset, false);
+  }
+
+  private Target createSchema(Name name) {
+    Resolver.Place place = resolver.namespace(name);
+    if (place.rest().size() != 1) {
+      throw JunctionException.invalid(
+          "A schema is named schema or catalog.schema, where the catalog exists and the schema's name is not a catalog's.");
+    }
+    rights.require(Privilege.TABLE_CREATE, place.catalog());
+    store.schemas().checkName(place.catalog().workspaceId(), place.rest().get(0));
+    return new Target(Action.CREATE_SCHEMA, place.fullName(), null, false);
+  }
+
+  private Target dropSchema(Name name, boolean ifExists) {
+    Resolver.Place place = resolver.namespace(name);
+    Optional<SchemaEntry> schema = resolver.schema(place).filter(rights::finds);
+    if (schema.isEmpty() && ifExists) {
+      return new Target(Action.DROP_SCHEMA, place.fullName(), null, true);
+    }
+    rights.require(
+        Privilege.TABLE_DROP,
+        schema.orElseThrow(() -> Resolver.missing("schema", place.fullName())));
+    return new Target(Action.DROP_SCHEMA, schema.orElseThrow().fullName(), null, false);
+  }
+
+  private SchemaEntry schemaFor(Resolver.Place table) {
+    List<String> rest = table.rest();
+    if (rest.size() == 1) {
+      throw JunctionException.invalid(
+          table.catalog().name()
+              + " is a catalog. Name a table as table, schema.table or catalog.schema.table.");
+    }
+    return resolver
+        .schemaOf(table)
+        .filter(rights::finds)
+        .orElseThrow(
+            () ->
+                Resolver.missing(
+                    "schema",
+                    new Resolver.Place(table.catalog(), rest.subList(0, rest.size() - 1))
+                        .fullName()));
+  }
+
+  private static Dataset ofKind(Dataset.Kind kind, Dataset dataset) {
+    if (dataset.kind() != kind) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          dataset.fullName()
+              + " is a "
+              + dataset.kind().code()
+              + ", and this statement needs a "
+              + kind.code()
+              + ".");
+    }
+    return dataset;
+  }
+}

@@ -1,0 +1,247 @@
+package io.junction.service.load;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.junction.contract.FileOptions;
+import io.junction.contract.FileOptions.DecimalMark;
+import io.junction.service.dataset.ColumnNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Reads CSV with a header, as spreadsheets and people save it. */
+final class CsvFile {
+  private static final String DELIMITERS = ",;\t|";
+
+  private final ColumnNames names;
+  private final @Nullable String nullText;
+  private final CsvDialect dialect;
+  private final Backslashes backslashes;
+
+  /** The number of the header's record. Zero if none names a column. */
+  private final long headerRecord;
+
+  /** The header's cells; empty for one without a name. */
+  private final List<Optional<Types.NestedField>> header = new ArrayList<>();
+
+  /** A program that quotes the header mostly quotes every cell, so its "" is NULL too. */
+  private final boolean quotedHeader;
+
+  private record Guess(CsvDialect dialect, long record, long matches, boolean quoted) {}
+
+  /** Takes the delimiter and the row under which most cells name columns. */
+  CsvFile(String head, ColumnNames names, FileOptions options) throws IOException {
+    this.names = names;
+    this.nullText = options.nullText();
+    Guess best = new Guess(new CsvDialect(',', options), 0, 0, false);
+    for (int i = 0; i < DELIMITERS.length(); i++) {
+      CsvDialect candidate = new CsvDialect(DELIMITERS.charAt(i), options);
+      Character quote = candidate.quote();
+      try (CSVParser parser = candidate.parseHead(head)) {
+        for (CSVRecord record : parser) {
+          long matches = filled(record).filter(cell -> names.find(cell).isPresent()).count();
+          if (matches > best.matches()) {
+            best =
+                new Guess(
+                    candidate,
+                    record.getRecordNumber(),
+                    matches,
+                    quote != null
+                        && head.startsWith(quote.toString(), (int) record.getCharacterPosition()));
+          }
+          if (matches > 1 && matches == filled(record).count()) {
+            break;
+          }
+        }
+      }
+    }
+    dialect = best.dialect();
+    backslashes = new Backslashes(dialect);
+    headerRecord = best.record();
+    quotedHeader = best.quoted();
+  }
+
+  /** That of the places where files are separated like this one, if they agree. */
+  @Nullable DecimalMark usualDecimalMark() {
+    if (dialect.delimiter() == ';') {
+      return DecimalMark.COMMA;
+    }
+    return dialect.delimiter() == ',' && header.size() > 1 ? DecimalMark.POINT : null;
+  }
+
+  void read(IOSupplier<FileText> file, FileRows rows) throws IOException {
+    try (FileText text = file.get()) {
+      readRows(file, text, rows);
+    }
+    backslashes.finish();
+  }
+
+  private void readRows(IOSupplier<FileText> file, FileText text, FileRows rows)
+      throws IOException {
+    long line = 1;
+    try (CSVParser parser = dialect.parse(text)) {
+      long widestTitle = 0;
+      boolean hasRows = false;
+      for (CSVRecord record : parser) {
+        long filled = header.isEmpty() ? filled(record).count() : 0;
+        if (!header.isEmpty()) {
+          if (!isBlank(record)
+              || (header.size() == 1 && nullText == null && "".equals(record.get(0)))) {
+            rows.row(line, cells(record, line));
+            hasRows = true;
+          }
+        } else if (record.getRecordNumber() == headerRecord) {
+          if (widestTitle > 1 || widestTitle >= filled) {
+            throw BadValue.at(
+                line,
+                "this looks like the header, and there are rows above it. Move it to the top.");
+          }
+          readHeader(record, line, rows);
+          if (!quotedHeader) {
+            Quotes.check(
+                file,
+                dialect,
+                parser.getCurrentLineNumber(),
+                row -> isBlank(row) || misfit(row).isEmpty());
+          }
+        } else if (filled > 0 && headerRecord == 0) {
+          throw BadValue.at(
+              line,
+              "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and "
+                  + names.unknown(filled(record).findFirst().orElseThrow())
+                  + " JSON must start with { or [.");
+        } else {
+          boolean excelHint = line == 1 && filled(record).anyMatch(cell -> cell.startsWith("sep="));
+          widestTitle = Math.max(widestTitle, excelHint ? 0 : filled);
+        }
+        line = parser.getCurrentLineNumber() + 1;
+        text.startRow(line);
+      }
+      if (widestTitle > 0 && !hasRows) {
+        throw BadValue.at(
+            headerRecord,
+            "this looks like the header, and there are rows above it and none below. Move it to the top.");
+      }
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof CSVException) {
+        throw BadValue.at(
+            line,
+            "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it. If quotes are text, add the option quote=none; if a backslash escapes them, escape=backslash.");
+      }
+      throw requireNonNull(e.getCause());
+    }
+  }
+
+  private void readHeader(CSVRecord record, long line, FileRows rows) {
+    for (String given : record) {
+      String cell = written(given);
+      Optional<Types.NestedField> column =
+          isBlank(cell)
+              ? Optional.empty()
+              : Optional.of(
+                  names.find(cell).orElseThrow(() -> BadValue.at(line, names.unknown(cell))));
+      if (column.isPresent() && header.contains(column)) {
+        throw BadValue.at(
+            line, "the header names " + BadValue.shown(column.get().name()) + " twice.");
+      }
+      header.add(column);
+      column.ifPresent(rows::column);
+    }
+  }
+
+  /** The place of the first cell that is missing under a name, or filled under none. */
+  private OptionalInt misfit(CSVRecord record) {
+    for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
+      boolean named = i < header.size() && header.get(i).isPresent();
+      if (i < record.size() ? !named && !isBlank(written(record.get(i))) : named) {
+        return OptionalInt.of(i);
+      }
+    }
+    return OptionalInt.empty();
+  }
+
+  private String describeMisfit(CSVRecord record, int place) {
+    return place < record.size()
+        ? "cell "
+            + (place + 1)
+            + ", "
+            + BadValue.shown(written(record.get(place)))
+            + ", has no name in the header. Quote a value that holds the delimiter."
+        : "the row ends before the column "
+            + BadValue.shown(header.get(place).orElseThrow().name())
+            + ". Give it a cell for each column, even an empty one.";
+  }
+
+  private List<JsonNode> cells(CSVRecord record, long line) {
+    OptionalInt misfit = misfit(record);
+    List<JsonNode> cells = new ArrayList<>(header.size());
+    boolean likeHeader = header.size() > 1;
+    // The cells before a misfit come first, since an escape in one of them may explain it.
+    for (int i = 0; i < Math.min(header.size(), misfit.orElse(header.size())); i++) {
+      Optional<Types.NestedField> column = header.get(i);
+      if (column.isPresent()) {
+        String cell = record.get(i);
+        likeHeader = likeHeader && cell != null && names.find(cell).equals(column);
+        cells.add(value(cell, column.get(), line));
+      }
+    }
+    if (misfit.isPresent()) {
+      throw BadValue.at(line, describeMisfit(record, misfit.getAsInt()));
+    }
+    if (likeHeader) {
+      throw BadValue.at(line, "the header is repeated. Remove this line.");
+    }
+    return cells;
+  }
+
+  private JsonNode value(@Nullable String cell, Types.NestedField column, long line) {
+    // In quotes the NULL marker is text, where the column can hold text.
+    if (cell == null
+        || (cell.equals(nullText) && column.type().typeId() != Type.TypeID.STRING)
+        || (quotedHeader && nullText == null && cell.isEmpty())) {
+      return NullNode.getInstance();
+    }
+    String text = backslashes.read(cell, column, line);
+    if (column.type().isPrimitiveType()) {
+      return TextNode.valueOf(text);
+    }
+    return text.isBlank() ? NullNode.getInstance() : JsonLinesFile.cell(text, column, line);
+  }
+
+  /** A cell as the file has it. The parser gives null for the NULL marker outside quotes. */
+  private String written(@Nullable String cell) {
+    return cell != null ? cell : requireNonNullElse(nullText, "");
+  }
+
+  private Stream<String> filled(CSVRecord record) {
+    return record.stream().map(this::written).filter(cell -> !isBlank(cell));
+  }
+
+  private boolean isBlank(CSVRecord record) {
+    for (String cell : record.values()) {
+      if (!isBlank(written(cell))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isBlank(String cell) {
+    return Values.trimmed(cell).isEmpty();
+  }
+}

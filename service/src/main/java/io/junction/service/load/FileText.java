@@ -1,0 +1,86 @@
+package io.junction.service.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.junction.contract.Decoding;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A file's characters, with a bound on those of one row so that no file fills the heap. */
+final class FileText extends Reader {
+  private static final int LONGEST_ROW = 2_000_000;
+
+  /** More than a parser reads ahead. */
+  private static final int SLACK = 1 << 16;
+
+  private final InputStreamReader in;
+  private long line = 1;
+  private long inRow;
+
+  FileText(Path file, Charset charset) throws IOException {
+    in = Decoding.file(Files.newInputStream(file), charset);
+  }
+
+  static Charset charset(@Nullable String name) {
+    try {
+      return name == null ? UTF_8 : Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "\"encoding\" is the name of a charset, such as windows-1252.",
+          e);
+    }
+  }
+
+  static String head(Path file, Charset charset) throws IOException {
+    try (FileText text = new FileText(file, charset)) {
+      char[] head = new char[1 << 18];
+      return new String(head, 0, IOUtils.read(text, head));
+    }
+  }
+
+  void startRow(long onLine) {
+    line = onLine;
+    inRow = 0;
+  }
+
+  @Override
+  public int read(char[] buffer, int offset, int length) throws IOException {
+    if (inRow > LONGEST_ROW + SLACK) {
+      throw BadValue.at(
+          line, "the row is over 2 million characters long. Is a closing quote missing?");
+    }
+    try {
+      int count = in.read(buffer, offset, length);
+      inRow += Math.max(count, 0);
+      return count;
+    } catch (CharacterCodingException e) {
+      throw undecodable(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+
+  /** The decoder runs a few thousand characters ahead of the rows. */
+  private JunctionException undecodable(CharacterCodingException e) {
+    return new JunctionException(
+        ErrorCode.INVALID_REQUEST,
+        "The file has bytes that are not text in "
+            + Charset.forName(in.getEncoding())
+            + (line > 1 ? ", soon after line " + line : "")
+            + ". Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252. Nothing was loaded.",
+        e);
+  }
+}

@@ -1,0 +1,179 @@
+package io.junction.service.load;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.commit.Lake;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.LoadMode;
+import io.junction.contract.Task;
+import io.junction.contract.Waiting;
+import io.junction.ledger.dataset.Uploads;
+import io.junction.ledger.index.Dataset;
+import io.junction.protocol.EngineReport;
+import io.junction.protocol.Plan;
+import io.junction.service.bridge.SparkSession;
+import io.junction.service.dataset.ColumnNames;
+import io.junction.service.dataset.Descriptors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries a file from the API to Spark through PostgreSQL, so that any worker can run any attempt
+ * and Spark needs no storage in common with the workers.
+ */
+public final class Loads {
+  /**
+   * A chunk is one task. Spark takes its few long lines for a tiny table, so it may broadcast only
+   * what it has measured.
+   */
+  public static final Map<String, String> SESSION_SETTINGS =
+      Map.of(
+          "spark.sql.leafNodeDefaultParallelism", "1",
+          "spark.sql.autoBroadcastJoinThreshold", "-1",
+          "spark.sql.adaptive.autoBroadcastJoinThreshold", "10MB");
+
+  private static final Logger LOG = LoggerFactory.getLogger(Loads.class);
+  private static final int READ_AT_ONCE = 4;
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
+
+  private final Lake lake;
+  private final Uploads uploads;
+
+  /** Reading a file takes some tens of MiB of the heap, whatever its size. */
+  private final Semaphore readers = new Semaphore(READ_AT_ONCE, true);
+
+  public Loads(Lake lake) {
+    this.lake = lake;
+    this.uploads = lake.store().uploads();
+  }
+
+  /** Checks the file against the table and stores its rows under the id, or stores nothing. */
+  public void stage(UUID id, Plan plan, Task.Load load, ReceivedFile file) {
+    Dataset table =
+        lake.store()
+            .datasets()
+            .find(requireNonNull(plan.datasetId()))
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.UNRESOLVED_TABLE, plan.target() + " has just been removed."));
+    Schema schema = lake.upstream().load(table).schema();
+    List<Types.NestedField> key = key(load, table, schema);
+    awaitPlace();
+    try {
+      uploads.begin(id);
+      Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
+      List<Types.NestedField> columns =
+          TypedFile.read(file.path(), load.file(), schema, key, chunks::add);
+      uploads.finish(
+          id,
+          new Uploads.Manifest(
+              IntStream.range(0, columns.size())
+                  .mapToObj(
+                      i ->
+                          new Uploads.Column(
+                              columns.get(i).name(),
+                              Values.expression(LoadSql.cell(i), columns.get(i).type())))
+                  .toList(),
+              key.stream().map(Types.NestedField::name).toList(),
+              chunks.finish()));
+    } catch (IOException e) {
+      discard(id);
+      throw new UncheckedIOException(e);
+    } catch (RuntimeException e) {
+      discard(id);
+      throw e;
+    } finally {
+      readers.release();
+    }
+  }
+
+  /** Removes an upload whose entry will never open. */
+  public void discard(UUID id) {
+    try {
+      uploads.remove(id);
+    } catch (JunctionException away) {
+      LOG.debug("Upload {} is left for ratify to sweep", id, away);
+    }
+  }
+
+  /**
+   * Makes {@link LoadSql#VIEW} in an attempt's session, holding one chunk at a time.
+   *
+   * @return the attempt's report, if it ends here
+   */
+  public static Optional<EngineReport> send(
+      Uploads uploads, UUID id, SparkSession session, BooleanSupplier goOn) {
+    Uploads.Manifest manifest = uploads.find(id).orElseThrow(Loads::gone);
+    for (int i = 0; i < manifest.chunks(); i++) {
+      EngineReport report =
+          session.defineLines(
+              LoadSql.chunkView(i), uploads.chunk(id, i).orElseThrow(Loads::gone), goOn);
+      if (!(report instanceof EngineReport.Succeeded)) {
+        return Optional.of(report);
+      } else if (!goOn.getAsBoolean()) {
+        // Each call may be too short to ask by itself.
+        return Optional.of(
+            new EngineReport.Interrupted(
+                Waiting.of(Waiting.Reason.RETRY, "The attempt was stopped.")));
+      }
+    }
+    return Optional.of(session.defineView(LoadSql.VIEW, LoadSql.view(manifest), goOn))
+        .filter(report -> !(report instanceof EngineReport.Succeeded));
+  }
+
+  private static List<Types.NestedField> key(Task.Load load, Dataset table, Schema schema) {
+    if (load.mode() != LoadMode.UPSERT) {
+      return List.of();
+    }
+    ColumnNames names = new ColumnNames(schema.asStruct());
+    List<Types.NestedField> key =
+        (load.key().isEmpty() ? Descriptors.key(schema) : load.key())
+            .stream().map(name -> names.named("key", name)).distinct().toList();
+    if (key.isEmpty()) {
+      throw JunctionException.invalid(
+          table.fullName()
+              + " has no key to upsert by. Name its columns, or set them with ALTER TABLE … SET IDENTIFIER FIELDS.");
+    } else if (!key.stream().allMatch(column -> column.type().isPrimitiveType())) {
+      throw JunctionException.invalid(
+          "\"key\" cannot hold an array, map, struct or variant column.");
+    }
+    return key;
+  }
+
+  private void awaitPlace() {
+    try {
+      if (!readers.tryAcquire(LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS)) {
+        throw new JunctionException(
+            ErrorCode.BUSY,
+            "The worker is reading "
+                + READ_AT_ONCE
+                + " other files. Wait a moment, then send the request again.");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "The worker is stopping. Send the request again.", e);
+    }
+  }
+
+  private static JunctionException gone() {
+    return new JunctionException(
+        ErrorCode.ABANDONED,
+        "The load's file is no longer staged, and nothing landed. Send it again.");
+  }
+}

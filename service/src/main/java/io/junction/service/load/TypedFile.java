@@ -1,0 +1,220 @@
+package io.junction.service.load;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import io.junction.contract.FileOptions;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Text;
+import io.junction.service.dataset.ColumnNames;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a file as rows of a table, or refuses it with a line and a cause. */
+final class TypedFile implements FileRows {
+  private static final Set<String> NULL_WORDS =
+      Set.of("null", "\\n", "na", "n/a", "#n/a", "none", "nan", "-");
+
+  private final Schema schema;
+  private final List<Types.NestedField> key;
+  private final DuplicateKeys duplicates;
+  private final Values values;
+  private final Consumer<List<@Nullable String>> sink;
+  private final List<Types.NestedField> columns = new ArrayList<>();
+  private final Map<Integer, Integer> places = new HashMap<>();
+  private long firstLine;
+  private int firstWidth;
+
+  private TypedFile(
+      Schema schema,
+      List<Types.NestedField> key,
+      DuplicateKeys duplicates,
+      Values values,
+      Consumer<List<@Nullable String>> sink) {
+    this.schema = schema;
+    this.key = key;
+    this.duplicates = duplicates;
+    this.values = values;
+    this.sink = sink;
+  }
+
+  /**
+   * Hands over each row's cells, and returns their columns. A row may lack the last ones. What was
+   * handed over counts only once this returns.
+   *
+   * @param file alone in a directory that may take scratch files
+   * @param key empty unless rows must have distinct keys
+   */
+  static List<Types.NestedField> read(
+      Path file,
+      FileOptions options,
+      Schema schema,
+      List<Types.NestedField> key,
+      Consumer<List<@Nullable String>> sink)
+      throws IOException {
+    Charset charset = FileText.charset(options.encoding());
+    String head = FileText.head(file, charset);
+    FileOptions.Format format = requireNonNullElse(options.format(), formatOf(head));
+    Values values = new Values(options, format);
+    ColumnNames names = new ColumnNames(schema.asStruct());
+    try (DuplicateKeys duplicates =
+        new DuplicateKeys(requireNonNull(file.getParent()), key.isEmpty() ? 0 : Files.size(file))) {
+      TypedFile rows = new TypedFile(schema, key, duplicates, values, sink);
+      if (format == FileOptions.Format.JSONL) {
+        try (FileText text = new FileText(file, charset)) {
+          JsonLinesFile.read(text, names, rows);
+        }
+        values.finish(FileOptions.DecimalMark.POINT);
+      } else {
+        CsvFile csv = new CsvFile(head, names, options);
+        csv.read(() -> new FileText(file, charset), rows);
+        values.finish(csv.usualDecimalMark());
+      }
+      return rows.finish();
+    }
+  }
+
+  private static FileOptions.Format formatOf(String head) {
+    String start = head.stripLeading();
+    return start.startsWith("{") || start.startsWith("[")
+        ? FileOptions.Format.JSONL
+        : FileOptions.Format.CSV;
+  }
+
+  @Override
+  public int column(Types.NestedField column) {
+    return places.computeIfAbsent(
+        column.fieldId(),
+        id -> {
+          columns.add(column);
+          return columns.size() - 1;
+        });
+  }
+
+  @Override
+  public void row(long line, List<JsonNode> cells) {
+    if (firstLine == 0) {
+      firstLine = line;
+      firstWidth = columns.size();
+      requireColumns(line);
+    } else if (columns.size() > firstWidth) {
+      for (Types.NestedField late : columns.subList(firstWidth, columns.size())) {
+        checkLeftOut(late, firstLine);
+      }
+    }
+    List<@Nullable String> typed = new ArrayList<>(columns.size());
+    for (int i = 0; i < columns.size(); i++) {
+      typed.add(
+          cell(i < cells.size() ? cells.get(i) : MissingNode.getInstance(), columns.get(i), line));
+    }
+    if (!key.isEmpty()) {
+      duplicates.add(key.stream().map(column -> keyCell(typed, column, line)).toList(), line);
+    }
+    sink.accept(typed);
+  }
+
+  private @Nullable String cell(JsonNode given, Types.NestedField column, long line) {
+    if (given.isMissingNode() && !key.contains(column)) {
+      checkLeftOut(column, line);
+    }
+    try {
+      return values.cell(given.isMissingNode() ? NullNode.getInstance() : given, column, line);
+    } catch (BadValue e) {
+      String text = given.isContainerNode() ? given.toString() : given.asText();
+      if (given.isNull() || text.isEmpty()) {
+        throw BadValue.at(
+            line,
+            "the column " + BadValue.shown(column.name()) + " has no value, and is NOT NULL.");
+      }
+      boolean nullWord =
+          column.type().typeId() != Type.TypeID.STRING
+              && NULL_WORDS.contains(text.toLowerCase(Locale.ROOT));
+      throw BadValue.inColumn(
+          line,
+          column.name(),
+          text,
+          e.getMessage()
+              + (nullWord
+                  ? " If a CSV file means NULL by it, add the option null=" + text + "."
+                  : ""));
+    }
+  }
+
+  /** A value that some rows leave out is NULL, unless it could as well mean something else. */
+  private void checkLeftOut(Types.NestedField column, long line) {
+    if (!key.isEmpty() || column.writeDefaultLiteral() != null) {
+      throw BadValue.at(
+          line,
+          "the row leaves out "
+              + BadValue.shown(column.name())
+              + ", which other rows have. That could mean NULL or "
+              + (key.isEmpty() ? "the default" : "no change")
+              + ", so give every row the same fields.");
+    }
+  }
+
+  private String keyCell(List<@Nullable String> typed, Types.NestedField column, long line) {
+    String cell = typed.get(column(column));
+    if (cell == null) {
+      throw BadValue.at(
+          line,
+          "the key column "
+              + BadValue.shown(column.name())
+              + " has no value, so the row can match none.");
+    }
+    return cell;
+  }
+
+  private void requireColumns(long line) {
+    for (Types.NestedField column : schema.columns()) {
+      boolean needed =
+          key.contains(column) || (column.isRequired() && column.writeDefaultLiteral() == null);
+      if (needed && !places.containsKey(column.fieldId())) {
+        throw BadValue.at(
+            line,
+            "there is no column "
+                + BadValue.shown(column.name())
+                + ", which is "
+                + (key.contains(column) ? "part of the key." : "NOT NULL."));
+      }
+    }
+  }
+
+  private List<Types.NestedField> finish() throws IOException {
+    if (columns.isEmpty()) {
+      throw JunctionException.invalid(
+          "The file is empty. To load no rows, send a CSV header alone.");
+    }
+    requireColumns(1);
+    List<DuplicateKeys.Pair> pairs = duplicates.find();
+    if (!pairs.isEmpty()) {
+      throw BadValue.at(
+          pairs.get(0).again(),
+          "the key ("
+              + Text.oneLine(key.stream().map(Types.NestedField::name).collect(joining(", ")))
+              + ") is repeated: "
+              + pairs.stream()
+                  .map(pair -> "line " + pair.again() + " has that of line " + pair.first())
+                  .collect(joining(", "))
+              + ". Keep one row for each key.");
+    }
+    return List.copyOf(columns);
+  }
+}

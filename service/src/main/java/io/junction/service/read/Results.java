@@ -1,0 +1,119 @@
+package io.junction.service.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.contract.QueryResult;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.Step;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.query.Queries;
+import io.junction.protocol.WriteRequest;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Queries and their pages as callers see them. */
+public final class Results {
+  private final Queries queries;
+
+  public Results(Queries queries) {
+    this.queries = queries;
+  }
+
+  /**
+   * The query, if the viewer may see it: its own principal, an owner of its workspace, or an admin.
+   *
+   * @param viewer null for an admin
+   */
+  public Optional<Queries.Query> find(@Nullable Rights viewer, UUID id) {
+    return queries
+        .find(id)
+        .filter(
+            q ->
+                viewer == null
+                    || isOwn(viewer, q)
+                    || (q.workspaceId().equals(viewer.subject().workspace().id())
+                        && viewer.owns(viewer.subject().workspace())));
+  }
+
+  /** The statement, with its first page for the principal that ran it. */
+  public Statement statement(@Nullable Rights viewer, Queries.Query q) {
+    QueryResult first =
+        viewer != null && isOwn(viewer, q) && q.state() == State.SUCCEEDED
+            ? page(viewer, q.id(), 0)
+            : null;
+    Step step = q.state() == State.RUNNING ? Step.EXECUTE : Step.CLOSE;
+    return new Statement(
+        q.id(),
+        q.state(),
+        step,
+        q.verb(),
+        null,
+        q.workspace(),
+        q.principal(),
+        null,
+        null,
+        null,
+        false,
+        null,
+        null,
+        q.sql(),
+        null,
+        WriteRequest.API_WRITER,
+        null,
+        false,
+        q.createdAt(),
+        q.closedAt(),
+        1,
+        false,
+        null,
+        null,
+        null,
+        q.error(),
+        List.of(),
+        first,
+        null);
+  }
+
+  /** One page. Rows are only for the principal that ran the query. */
+  public QueryResult page(Rights viewer, UUID id, int number) {
+    Supplier<JunctionException> gone =
+        () ->
+            noPage(
+                "There is no query " + id + " for this principal. Check the id. " + Queries.EXPIRY);
+    Queries.Query query = queries.find(id).filter(q -> isOwn(viewer, q)).orElseThrow(gone);
+    if (query.state() == State.RUNNING) {
+      throw noPage("The query is still running. Its pages come when it has succeeded.");
+    } else if (query.state() != State.SUCCEEDED) {
+      throw noPage("The query did not succeed, so it has no pages. Its statement says why.");
+    } else if (number >= query.pages()) {
+      throw noPage(
+          "Page "
+              + number
+              + " is past the end of the result. Pages count from 0, and the last is "
+              + (query.pages() - 1)
+              + ".");
+    }
+    JsonNode rows = Json.read(queries.page(id, number).orElseThrow(gone), JsonNode.class);
+    return new QueryResult(
+        List.of(Json.read(requireNonNull(query.columns()), QueryResult.Column[].class)),
+        rows.valueStream().map(row -> row.valueStream().toList()).toList(),
+        number + 1 < query.pages() ? "/v1/statements/" + id + "/pages/" + (number + 1) : null);
+  }
+
+  private static JunctionException noPage(String why) {
+    return new JunctionException(ErrorCode.NOT_FOUND, why);
+  }
+
+  private static boolean isOwn(Rights viewer, Queries.Query query) {
+    return query.workspaceId().equals(viewer.subject().workspace().id())
+        && query.principal().equals(viewer.subject().principal());
+  }
+}

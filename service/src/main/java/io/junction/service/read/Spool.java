@@ -1,0 +1,86 @@
+package io.junction.service.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
+import io.junction.contract.QueryResult;
+import io.junction.contract.StatementError;
+import io.junction.ledger.query.Queries;
+import io.junction.service.bridge.RowSink;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.UUID;
+
+/** Cuts a result into pages and stores them as they come, so a worker holds one page at a time. */
+final class Spool implements RowSink {
+  private static final int PAGE_ROWS = 1_000;
+  private static final int ROW_CHARACTERS = 16_000_000;
+  private static final int PAGE_CHARACTERS = 1 << 20;
+
+  private final Queries queries;
+  private final UUID id;
+  private final Reads.ResultLimit limit;
+  private List<QueryResult.Column> columns = List.of();
+  private StringJoiner page = newPage();
+  private int pages;
+  private int rowsInPage;
+  private long rows;
+  private long bytes;
+
+  Spool(Queries queries, UUID id, Reads.ResultLimit limit) {
+    this.queries = queries;
+    this.id = id;
+    this.limit = limit;
+  }
+
+  @Override
+  public void columns(List<QueryResult.Column> given) {
+    columns = given;
+  }
+
+  @Override
+  public void row(ArrayNode values) {
+    if (rowsInPage == PAGE_ROWS || page.length() > PAGE_CHARACTERS) {
+      flush();
+    }
+    String json = Json.write(values);
+    if (json.length() > ROW_CHARACTERS) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE,
+          "A row of the result is over the limit of 16 million characters. Select less of its largest column.");
+    }
+    bytes += json.getBytes(UTF_8).length;
+    if (++rows > limit.rows() || bytes > limit.bytes()) {
+      throw new JunctionException(
+          ErrorCode.TOO_LARGE,
+          "The result is over the limit of "
+              + (rows > limit.rows() ? limit.rows() + " rows" : (limit.bytes() >> 20) + " MiB")
+              + ". Add a LIMIT or a filter, or store it with CREATE TABLE AS SELECT.");
+    }
+    page.add(json);
+    rowsInPage++;
+  }
+
+  /** Stores the last page, and only then marks the query as succeeded. */
+  void finish() {
+    try {
+      flush();
+      queries.succeed(id, columns, pages);
+    } catch (JunctionException e) {
+      queries.stop(id, StatementError.of(e.code(), e.detail()));
+    }
+  }
+
+  private void flush() {
+    queries.addPage(id, pages++, page.toString());
+    page = newPage();
+    rowsInPage = 0;
+  }
+
+  private static StringJoiner newPage() {
+    return new StringJoiner(",", "[", "]");
+  }
+}

@@ -1,0 +1,98 @@
+package io.junction.service.upkeep;
+
+import io.junction.commit.Lake;
+import io.junction.commit.upstream.Upstream;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Upkeep;
+import io.junction.ledger.index.Dataset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compares the index with the upstream catalog. It counts and never repairs. */
+public final class Census {
+  private static final Logger LOG = LoggerFactory.getLogger(Census.class);
+  private static final int MOST_LISTED = 1_000;
+
+  private final Lake lake;
+
+  public Census(Lake lake) {
+    this.lake = lake;
+  }
+
+  public Upkeep.CensusReport take(Runnable heartbeat) {
+    // A dataset is born before its table, so listing the tables first shows no false orphan.
+    Set<TableIdentifier> tables = new UpstreamTables(lake.upstream(), heartbeat).names();
+    long matched = 0;
+    List<Upkeep.Phantom> phantoms = new ArrayList<>();
+    for (Dataset dataset : lake.store().datasets().allTables()) {
+      heartbeat.run();
+      TableIdentifier name = Upstream.nameOf(dataset);
+      boolean listed = tables.remove(name);
+      Optional<String> fault =
+          dataset.state() == Dataset.Stage.LIVE ? faultOf(name) : Optional.empty();
+      if (fault.isPresent()) {
+        phantoms.add(
+            new Upkeep.Phantom(
+                lake.store().workspaces().get(dataset.workspaceId()).name(),
+                dataset.fullName(),
+                DottedNames.dotted(name),
+                fault.get()));
+      } else if (listed || dataset.state() == Dataset.Stage.LIVE) {
+        matched++;
+      }
+    }
+
+    if (!tables.isEmpty() || !phantoms.isEmpty()) {
+      LOG.warn("The census found {} orphans and {} phantoms", tables.size(), phantoms.size());
+    }
+    List<Upkeep.Orphan> orphans =
+        tables.stream()
+            .map(DottedNames::dotted)
+            .sorted()
+            .limit(MOST_LISTED)
+            .map(Upkeep.Orphan::new)
+            .toList();
+    return new Upkeep.CensusReport(
+        matched,
+        tables.size(),
+        phantoms.size(),
+        orphans,
+        phantoms.stream().limit(MOST_LISTED).toList());
+  }
+
+  /** A listing does not show that a table's metadata is gone, so each is loaded. */
+  private Optional<String> faultOf(TableIdentifier name) {
+    Optional<TableMetadata> table;
+    try {
+      table = lake.upstream().find(name);
+    } catch (JunctionException e) {
+      // A catalog that is away fails the census. One that answers has a fault in this table.
+      lake.upstream().ping();
+      return UpstreamTables.whyUnloadable(e)
+          .or(() -> Optional.of("The upstream catalog lists the table and fails to load it."));
+    }
+    return table.isEmpty()
+        ? Optional.of("The upstream catalog has no such table.")
+        : table
+            .map(TableMetadata::currentSnapshot)
+            .map(Snapshot::manifestListLocation)
+            .flatMap(this::whyMissing);
+  }
+
+  private Optional<String> whyMissing(String manifestList) {
+    return lake.storage()
+        .whyUnreachable(manifestList)
+        .or(
+            () ->
+                lake.storage().io().newInputFile(manifestList).exists()
+                    ? Optional.empty()
+                    : Optional.of("The table's manifest list is missing from storage."));
+  }
+}

@@ -1,0 +1,88 @@
+package io.junction.service.write;
+
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.junction.ledger.operation.Turns;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.WorkflowExecutionStatus;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowStub;
+import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks at, wakes and cancels the workflows of writes. */
+public final class Runs {
+  private static final Logger LOG = LoggerFactory.getLogger(Runs.class);
+
+  private final WorkflowClient client;
+  private final Turns turns;
+
+  /** Messages are hints, since every waiter also looks again by itself, so a backlog drops them. */
+  private final ThreadPoolExecutor messenger =
+      new ThreadPoolExecutor(
+          2,
+          2,
+          10,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(1_000),
+          new ThreadPoolExecutor.DiscardOldestPolicy());
+
+  public Runs(WorkflowClient client, Turns turns) {
+    this.client = client;
+    this.turns = turns;
+    messenger.allowCoreThreadTimeOut(true);
+  }
+
+  /** Whether a workflow still drives its entry. Fails if Temporal cannot tell. */
+  public boolean running(String workflowId) {
+    DescribeWorkflowExecutionRequest request =
+        DescribeWorkflowExecutionRequest.newBuilder()
+            .setNamespace(client.getOptions().getNamespace())
+            .setExecution(WorkflowExecution.newBuilder().setWorkflowId(workflowId))
+            .build();
+    try {
+      return client
+              .getWorkflowServiceStubs()
+              .blockingStub()
+              .describeWorkflowExecution(request)
+              .getWorkflowExecutionInfo()
+              .getStatus()
+          == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_RUNNING;
+    } catch (StatusRuntimeException e) {
+      if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Wakes the writes whose turn has come now that this entry is closed. */
+  public void passTurn(UUID closedId) {
+    turns.freedBy(closedId).forEach(this::wake);
+  }
+
+  public void wake(String workflowId) {
+    send(workflowId, workflow -> workflow.signal("wake"));
+  }
+
+  public void cancel(String workflowId) {
+    send(workflowId, workflow -> workflow.signal("cancel"));
+  }
+
+  private void send(String workflowId, Consumer<WorkflowStub> message) {
+    messenger.execute(
+        () -> {
+          try {
+            message.accept(client.newUntypedWorkflowStub(workflowId));
+          } catch (RuntimeException e) {
+            LOG.debug("Workflow {} was not told", workflowId, e);
+          }
+        });
+  }
+}

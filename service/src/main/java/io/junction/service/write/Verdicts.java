@@ -1,0 +1,123 @@
+package io.junction.service.write;
+
+import io.junction.commit.Proofs;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Proof;
+import io.junction.contract.StatementError;
+import io.junction.contract.Waiting;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.TargetReads;
+import io.junction.protocol.Claim;
+import io.junction.protocol.EngineReport;
+import io.junction.protocol.Verdict;
+
+/** What follows for a write of which nothing has landed. */
+public final class Verdicts {
+  /**
+   * A write that keeps losing Spark, the catalog or its worker may be the cause. A conflict is no
+   * fault, nor is a stop of Spark, whose cause is found in another way.
+   */
+  private static final int MAX_FAULTS = 10;
+
+  /** An exception that nothing expects seldom passes by itself. */
+  private static final int MAX_UNEXPECTED = 3;
+
+  private Verdicts() {}
+
+  /**
+   * The verdict on an attempt, once it is revoked and the operation is known to have no intent.
+   *
+   * @param faults how many attempts have ended in a fault, if this one did
+   */
+  public static Verdict withoutLanding(Operation op, int attempt, EngineReport report, int faults) {
+    Proof proof = Proofs.nothingLanded(op);
+    if (op.attempt() != attempt) {
+      return new Verdict.Unsettled(
+          Waiting.of(Waiting.Reason.RETRY, "A later attempt has been claimed."));
+    } else if (!op.open()) {
+      // Closing again changes nothing, and returns the entry as it is.
+      return new Verdict.NoOp(attempt, proof);
+    } else if (op.cancelRequested()) {
+      return new Verdict.Aborted(attempt, cancelled(), proof);
+    } else if (op.previewed()) {
+      return new Verdict.NoOp(
+          attempt,
+          new Proof(
+              Proof.Kind.FENCE,
+              "A dry run: its rows were counted, and its commit was stopped before the fence."));
+    } else if (op.refusal() != null && !op.overtaken()) {
+      return new Verdict.Aborted(attempt, op.refusal(), proof);
+    } else if (report instanceof EngineReport.Succeeded) {
+      return new Verdict.NoOp(
+          attempt,
+          new Proof(
+              Proof.Kind.FENCE,
+              "The statement succeeded with no commit to land, and the operation is revoked."));
+    } else if (report instanceof EngineReport.Rejected rejected) {
+      return new Verdict.Aborted(attempt, rejected.error(), proof);
+    } else if (op.overdue()) {
+      return new Verdict.Aborted(attempt, outOfTime(op), proof);
+    } else if (op.overtaken()) {
+      return new Verdict.Unsettled(
+          Waiting.of(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message()));
+    }
+    Waiting why =
+        report instanceof EngineReport.Interrupted interrupted
+            ? interrupted.waiting()
+            : Waiting.of(Waiting.Reason.RETRY, "The attempt did not start.");
+    if (faults >= MAX_FAULTS) {
+      return new Verdict.Aborted(
+          attempt,
+          StatementError.of(
+              ErrorCode.ENGINE_UNAVAILABLE,
+              "Nothing landed in " + attempt + " attempts. " + why.detail()),
+          proof);
+    }
+    return new Verdict.Unsettled(why);
+  }
+
+  public static boolean isFault(EngineReport report) {
+    return report instanceof EngineReport.Interrupted interrupted
+        && interrupted.waiting().reason() != Waiting.Reason.RETRY;
+  }
+
+  /** The report of an attempt that met an exception, as {@code times} attempts now have. */
+  public static EngineReport unexpected(Claim claim, int times) {
+    return times < MAX_UNEXPECTED
+        ? new EngineReport.Interrupted(
+            Waiting.of(Waiting.Reason.RETRY, "The attempt failed. The worker's log has the cause."))
+        : new EngineReport.Rejected(
+            StatementError.of(
+                ErrorCode.INTERNAL,
+                "Junction failed, and nothing landed. Report statement id "
+                    + claim.operationId()
+                    + " to an operator."));
+  }
+
+  /** The report of an attempt that lost to another commit. */
+  public static EngineReport overtaken() {
+    return new EngineReport.Interrupted(
+        Waiting.of(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message()));
+  }
+
+  public static EngineReport revoked() {
+    return new EngineReport.Interrupted(
+        Waiting.of(Waiting.Reason.RETRY, "The attempt was revoked."));
+  }
+
+  public static StatementError cancelled() {
+    return StatementError.of(ErrorCode.CANCELLED, "The write was cancelled, and nothing landed.");
+  }
+
+  private static StatementError outOfTime(Operation op) {
+    Waiting waiting = op.waiting();
+    ErrorCode code =
+        waiting != null && waiting.reason() == Waiting.Reason.ENGINE
+            ? ErrorCode.ENGINE_UNAVAILABLE
+            : ErrorCode.TIMEOUT;
+    return StatementError.of(
+        code,
+        "The write reached its timeout, and nothing landed."
+            + (waiting == null ? "" : " It was waiting: " + waiting.detail()));
+  }
+}

@@ -1,0 +1,31 @@
+package io.junction.service.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.junction.contract.JunctionException;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DottedNamesTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"plain", "a b", "a.b", ".", "`", "``", "`a`", "a`.`b"})
+  void adoptReadsWhatTheCensusLists(String part) {
+    TableIdentifier table = TableIdentifier.of(part, "inner", part);
+    assertThat(DottedNames.undotted(DottedNames.dotted(table))).isEqualTo(table);
+  }
+
+  @Test
+  void onlyAPartThatNeedsItIsQuoted() {
+    assertThat(DottedNames.dotted(TableIdentifier.of("a b", "c.d", "e`f")))
+        .isEqualTo("a b.`c.d`.`e``f`");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "table", "`a.b`", "a..b", "a.", "a.``", "a.`b", "a.b\nc"})
+  void aMalformedNameIsRefused(String name) {
+    assertThatThrownBy(() -> DottedNames.undotted(name)).isInstanceOf(JunctionException.class);
+  }
+}
