@@ -6,6 +6,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.service.bridge.SparkBridge;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,6 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Whether this worker can serve, and its metrics. Neither holds tenant data. */
+@Singleton
 public final class Health {
   /**
    * The answer of {@code /ready}.
@@ -50,6 +53,7 @@ public final class Health {
   private volatile boolean draining;
   private @Nullable CompletableFuture<Readiness> latest;
 
+  @Inject
   Health(Meters metrics) {
     this.metrics = metrics;
   }

@@ -1,6 +1,7 @@
 package io.junction.worker;
 
-import io.junction.commit.Lake;
+import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
 import io.junction.commit.storage.S3Access;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.JdbcUpstream;
@@ -8,13 +9,12 @@ import io.junction.commit.upstream.RestAccess;
 import io.junction.commit.upstream.RestUpstream;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Text;
-import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.worker.settings.LakeSettings;
 import io.junction.worker.settings.Setting;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerSettings;
-import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Singleton;
 import java.net.URI;
 import java.util.Optional;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -29,17 +29,11 @@ import org.slf4j.LoggerFactory;
  * Connects the storage and the upstream catalog that the settings name. One that refuses the worker
  * stops its start. One that is only away does not.
  */
-final class LakeWiring {
+final class LakeWiring extends AbstractModule {
   private static final Logger LOG = LoggerFactory.getLogger(LakeWiring.class);
 
-  private LakeWiring() {}
-
-  static Lake open(Settings settings, Store store, MeterRegistry metrics) {
-    Storage storage = storage(settings);
-    return Lake.of(
-        store, upstream(settings, storage), storage, settings.get(WorkerSettings.AUDITOR), metrics);
-  }
-
+  @Provides
+  @Singleton
   static Storage storage(Settings settings) {
     String warehouse = settings.get(LakeSettings.WAREHOUSE);
 
@@ -62,8 +56,9 @@ final class LakeWiring {
     return storage;
   }
 
+  @Provides
+  @Singleton
   static UpstreamGateway upstream(Settings settings, Storage storage) {
-
     if (settings.find(LakeSettings.UPSTREAM_URL).isEmpty()) {
       return new UpstreamGateway(
           () -> new JdbcUpstream(settings.get(WorkerSettings.POSTGRES_URL), storage));

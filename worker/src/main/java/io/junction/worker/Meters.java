@@ -5,31 +5,53 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Overview;
 import io.junction.contract.State;
 import io.junction.contract.Waiting;
-import io.junction.ledger.Store;
+import io.junction.ledger.audit.AuditLog;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.operation.AbortBreaker;
 import io.junction.ledger.operation.Backlog;
+import io.junction.ledger.operation.Closings;
+import io.junction.ledger.operation.UpkeepReports;
+import io.junction.ledger.query.Queries;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics that every worker has, whatever its roles. */
+@Singleton
 final class Meters {
   /** What PostgreSQL said at a scrape. It is the same for all workers. */
   private record Reading(
       Backlog backlog, boolean breakerTripped, long unexplained, long orphans, long phantoms) {}
 
-  private final Store store;
+  private final Database db;
+  private final UpkeepReports reports;
+  private final AbortBreaker breaker;
+  private final AuditLog auditLog;
   private final PrometheusMeterRegistry registry;
   private volatile @Nullable Reading latest;
 
-  Meters(Store store, PrometheusMeterRegistry registry) {
-    this.store = store;
+  @Inject
+  Meters(
+      Database db,
+      Closings closings,
+      Queries queries,
+      UpkeepReports reports,
+      AbortBreaker breaker,
+      AuditLog auditLog,
+      PrometheusMeterRegistry registry) {
+    this.db = db;
+    this.reports = reports;
+    this.breaker = breaker;
+    this.auditLog = auditLog;
     this.registry = registry;
     new JvmMemoryMetrics().bindTo(registry);
     new JvmThreadMetrics().bindTo(registry);
@@ -38,19 +60,14 @@ final class Meters {
         .forEach(
             outcome ->
                 FunctionCounter.builder(
-                        "junction.operations.closed",
-                        store.closings(),
-                        closings -> (double) closings.closedAs(outcome))
+                        "junction.operations.closed", closings, c -> (double) c.closedAs(outcome))
                     .description("Ledger entries that this worker closed")
                     .tag("outcome", outcome.code())
                     .register(registry));
     Stream.of(State.SUCCEEDED, State.FAILED, State.CANCELLED)
         .forEach(
             state ->
-                FunctionCounter.builder(
-                        "junction.queries",
-                        store.queries(),
-                        queries -> (double) queries.endedAs(state))
+                FunctionCounter.builder("junction.queries", queries, q -> (double) q.endedAs(state))
                     .description("Queries that this worker ended")
                     .tag("state", state.code())
                     .register(registry));
@@ -97,12 +114,12 @@ final class Meters {
    */
   String scrape() {
     try {
-      Optional<Overview.LastCensus> census = store.upkeepReports().census(null);
+      Optional<Overview.LastCensus> census = reports.census(null);
       latest =
           new Reading(
-              Backlog.read(store.db()),
-              store.abortBreaker().tripped(),
-              store.auditLog().totals().unexplained(),
+              Backlog.read(db),
+              breaker.tripped(),
+              auditLog.totals().unexplained(),
               census.map(Overview.LastCensus::orphans).orElse(0L),
               census.map(Overview.LastCensus::phantoms).orElse(0L));
     } catch (JunctionException away) {

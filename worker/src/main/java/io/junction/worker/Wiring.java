@@ -1,21 +1,28 @@
 package io.junction.worker;
 
 import com.google.inject.AbstractModule;
-import io.junction.commit.Lake;
+import com.google.inject.Provides;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.Lifetimes;
+import io.junction.ledger.access.Tokens;
+import io.junction.ledger.audit.Auditor;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.query.Queries;
+import io.junction.worker.settings.JwtSettings;
 import io.junction.worker.settings.Settings;
-import java.lang.reflect.RecordComponent;
-import org.jspecify.annotations.Nullable;
+import io.junction.worker.settings.WorkerSettings;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import jakarta.inject.Singleton;
+import java.time.Duration;
 
 /** Provides what the settings decide. Everything else is made through its constructor. */
 final class Wiring extends AbstractModule {
   private final Settings settings;
-  private final Lake lake;
-  private final @Nullable Runner runner;
 
-  Wiring(Settings settings, Lake lake, @Nullable Runner runner) {
+  Wiring(Settings settings) {
     this.settings = settings;
-    this.lake = lake;
-    this.runner = runner;
   }
 
   @Override
@@ -23,26 +30,57 @@ final class Wiring extends AbstractModule {
     binder().requireAtInjectOnConstructors();
     binder().disableCircularProxies();
     bind(Settings.class).toInstance(settings);
-    bind(Lake.class).toInstance(lake);
-    bindParts(lake);
-    bindParts(lake.store());
-    if (runner != null) {
-      bindParts(runner);
-      bindParts(runner.engine());
+    bind(PrometheusMeterRegistry.class)
+        .toInstance(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+    bind(MeterRegistry.class).to(PrometheusMeterRegistry.class);
+    bind(Auditor.Mode.class).toInstance(settings.get(WorkerSettings.AUDITOR));
+    install(new LakeWiring());
+    install(new Bundles.Shared());
+    if (settings.runsStatements()) {
+      install(new StatementWiring(settings));
+      install(new Bundles.Statements());
     }
   }
 
-  private void bindParts(Record bundle) {
-    for (RecordComponent part : bundle.getClass().getRecordComponents()) {
-      try {
-        bindPart(part.getType(), part.getAccessor().invoke(bundle));
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException(e);
-      }
+  @Provides
+  @Singleton
+  Database database() {
+    Database db = new Database(settings.get(WorkerSettings.POSTGRES_URL));
+    String key = WorkerSettings.POSTGRES_URL.key();
+    Patience.await(
+        "PostgreSQL",
+        Duration.ofMinutes(1),
+        db::ping,
+        why -> new Settings.Invalid(key + " names a database that cannot be reached: " + why));
+    try {
+      db.migrate();
+    } catch (JunctionException e) {
+      throw new Settings.Invalid(key + " names a database that cannot be migrated: " + e.detail());
     }
+    return db;
   }
 
-  private <T> void bindPart(Class<T> type, Object part) {
-    bind(type).toInstance(type.cast(part));
+  @Provides
+  @Singleton
+  Tokens tokens(Database db) {
+    return new Tokens(db, JwtSettings.issuer(settings).orElse(null));
+  }
+
+  @Provides
+  Lifetimes lifetimes() {
+    return new Lifetimes(
+        settings.get(WorkerSettings.KEY_LIFETIME),
+        settings.get(WorkerSettings.EVENT_LIFETIME),
+        settings.get(WorkerSettings.DROP_RETENTION));
+  }
+
+  @Provides
+  Queries.Retention resultRetention() {
+    return new Queries.Retention(
+        settings.get(WorkerSettings.RESULT_LIFETIME),
+        Math.max(
+                settings.get(WorkerSettings.WORKSPACE_RESULT_MIB),
+                2L * settings.get(WorkerSettings.RESULT_MIB))
+            << 20);
   }
 }

@@ -26,6 +26,8 @@ public final class WorkerMain implements Callable<Integer> {
   boolean help;
 
   public static void main(String[] arguments) {
+    // Each part is made once, so generating classes to make them costs more than it saves.
+    System.setProperty("guice_bytecode_gen_option", "DISABLED");
     CommandLine command = new CommandLine(new WorkerMain());
     command
         .getHelpSectionMap()

@@ -164,7 +164,7 @@ class SecureConnectionsTest {
   }
 
   private String pingSpark() {
-    try (SparkBridge bridge = Runner.spark(new Settings(given), "4.1.2")) {
+    try (SparkBridge bridge = StatementWiring.spark(new Settings(given), "4.1.2")) {
       return bridge.ping();
     }
   }

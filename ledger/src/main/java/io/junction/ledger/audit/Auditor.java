@@ -6,6 +6,8 @@ import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
@@ -21,6 +23,7 @@ import org.slf4j.LoggerFactory;
  * Guards against the gate and Spark reading a statement differently, by comparing the tables that
  * Spark loads with those that the gate admitted.
  */
+@Singleton
 public final class Auditor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
   private static final Duration LAST_WRITES = Duration.ofSeconds(3);
@@ -52,6 +55,7 @@ public final class Auditor implements AutoCloseable {
 
   private final Tally tally = new Tally();
 
+  @Inject
   public Auditor(Mode mode, AuditLog log) {
     this.mode = mode;
     this.log = log;

@@ -1,0 +1,130 @@
+package io.junction.worker;
+
+import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import io.junction.activities.PruneActivity;
+import io.junction.activities.UpkeepActivities;
+import io.junction.activities.WriteActivities;
+import io.junction.commit.CommitFiles;
+import io.junction.commit.EmptySnapshots;
+import io.junction.commit.Fence;
+import io.junction.commit.Lake;
+import io.junction.commit.Settlement;
+import io.junction.ledger.Lifetimes;
+import io.junction.ledger.Pruner;
+import io.junction.ledger.Store;
+import io.junction.ledger.db.Changes;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Closings;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Openings;
+import io.junction.ledger.operation.OutsideEntries;
+import io.junction.ledger.query.Queries;
+import io.junction.service.Engine;
+import io.junction.service.bridge.Sessions;
+import io.junction.service.bridge.SparkBridge;
+import io.junction.service.crash.CrashGuard;
+import io.junction.service.gate.Admissions;
+import io.junction.service.gate.Gate;
+import io.junction.service.gate.Limits;
+import io.junction.service.gate.Reversals;
+import io.junction.service.read.Reads;
+import io.junction.service.upkeep.Purge;
+import io.junction.service.write.Runs;
+import io.junction.worker.api.Api;
+import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerSettings;
+import io.temporal.client.WorkflowClient;
+import jakarta.inject.Singleton;
+import java.lang.reflect.Constructor;
+
+/** Binds the classes whose constructors have no {@code @Inject}. */
+abstract class Bundles extends AbstractModule {
+  @SuppressWarnings("unchecked")
+  <T> void byConstructor(Class<T> type) {
+    bind(type)
+        .toConstructor((Constructor<T>) type.getDeclaredConstructors()[0])
+        .in(Singleton.class);
+  }
+
+  static final class Shared extends Bundles {
+    @Override
+    protected void configure() {
+      byConstructor(Store.class);
+      byConstructor(Attempts.class);
+      byConstructor(Intents.class);
+      byConstructor(Closings.class);
+      byConstructor(OutsideEntries.class);
+      byConstructor(Queries.class);
+      byConstructor(Lake.class);
+      byConstructor(EmptySnapshots.class);
+      byConstructor(CommitFiles.class);
+      byConstructor(Fence.class);
+      byConstructor(Settlement.class);
+    }
+
+    @Provides
+    Openings openings(Database db, Ledger ledger, Lifetimes lifetimes) {
+      return new Openings(db, ledger, lifetimes.keys());
+    }
+
+    @Provides
+    Pruner pruner(Store store, Lifetimes lifetimes) {
+      return new Pruner(store, lifetimes.keys(), lifetimes.accessEvents());
+    }
+
+    @Provides
+    Purge purge(Lake lake, Lifetimes lifetimes) {
+      return new Purge(lake, lifetimes.droppedTables());
+    }
+  }
+
+  static final class Statements extends Bundles {
+    @Override
+    protected void configure() {
+      byConstructor(Engine.class);
+      byConstructor(Admissions.class);
+      byConstructor(Gate.class);
+      byConstructor(Reversals.class);
+      byConstructor(Limits.class);
+      byConstructor(Sessions.class);
+      byConstructor(CrashGuard.class);
+      byConstructor(Reads.class);
+      byConstructor(Runs.class);
+      byConstructor(TemporalHost.class);
+      byConstructor(WriteActivities.class);
+      byConstructor(PruneActivity.class);
+    }
+
+    @Provides
+    UpkeepActivities upkeep(Settings settings, Lake lake, SparkBridge spark, Runs runs) {
+      return new UpkeepActivities(
+          lake, spark, runs, settings.get(WorkerSettings.RATIFY_ABORT_LIMIT));
+    }
+
+    @Provides
+    Api.Services services(
+        Settings settings,
+        Lake lake,
+        Engine engine,
+        Reads reads,
+        Runs runs,
+        Changes changes,
+        WorkflowClient temporal,
+        Health health) {
+      return new Api.Services(
+          lake,
+          engine,
+          reads,
+          runs,
+          changes,
+          temporal,
+          health,
+          settings.get(WorkerSettings.ADMIN_TOKEN),
+          settings.get(WorkerSettings.WORKSPACE_REQUESTS),
+          settings.find(WorkerSettings.TEMPORAL_UI_URL).orElse(null));
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.junction.worker;
+
+import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.ledger.db.Changes;
+import io.junction.ledger.db.Database;
+import io.junction.service.Prefetch;
+import io.junction.service.bridge.SessionSettings;
+import io.junction.service.bridge.SparkAddress;
+import io.junction.service.bridge.SparkBridge;
+import io.junction.service.gate.Limits;
+import io.junction.service.read.Reads;
+import io.junction.sql.SqlParser;
+import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.WorkerRole;
+import io.junction.worker.settings.WorkerSettings;
+import io.temporal.client.WorkflowClient;
+import jakarta.inject.Singleton;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** What only the roles that run statements need: the parser, Spark, Temporal and the limits. */
+final class StatementWiring extends AbstractModule {
+  private final Settings settings;
+  private final CompletableFuture<SqlParser> parser;
+
+  /** Starts loading the parser, which takes as long as all the rest of the start. */
+  StatementWiring(Settings settings) {
+    this.settings = settings;
+    parser =
+        CompletableFuture.supplyAsync(
+            () -> SqlParser.open(settings.get(WorkerSettings.ENGINE_CLASSPATH_FILE)));
+  }
+
+  @Provides
+  SqlParser parser() {
+    try {
+      return parser.join();
+    } catch (CompletionException e) {
+      throw new Settings.Invalid(
+          WorkerSettings.ENGINE_CLASSPATH_FILE.key()
+              + " does not lead to Spark's parser: "
+              + e.getCause());
+    }
+  }
+
+  @Provides
+  @Singleton
+  SparkBridge spark(SqlParser parser) {
+    return spark(settings, parser.sparkVersion());
+  }
+
+  static SparkBridge spark(Settings settings, String parserVersion) {
+    try {
+      return new SparkBridge(
+          new SparkAddress(
+              settings.get(WorkerSettings.SPARK_URL),
+              settings.find(WorkerSettings.SPARK_TOKEN).orElse(null),
+              settings.find(WorkerSettings.SPARK_CA_FILE).orElse(null)),
+          parserVersion);
+    } catch (IllegalArgumentException e) {
+      // The client's message would quote the token.
+      throw new Settings.Invalid(
+          WorkerSettings.SPARK_URL.key()
+              + " is not valid: it must look like sc://host:port/;use_ssl=true;token=…, and a token cannot go with use_ssl=false.");
+    }
+  }
+
+  @Provides
+  SessionSettings sessionSettings(Storage storage) {
+    String host = settings.get(WorkerSettings.HOST);
+    String ownFace =
+        "http://%s:%s"
+            .formatted(
+                host.contains(":") ? "[" + host + "]" : host,
+                settings.get(WorkerSettings.FACE_PORT));
+    return new SessionSettings(settings.find(WorkerSettings.FACE_URL).orElse(ownFace), storage);
+  }
+
+  @Provides
+  @Singleton
+  Prefetch prefetch(UpstreamGateway upstream) {
+    return settings.plays(WorkerRole.FACE) ? Prefetch.from(upstream) : Prefetch.off(upstream);
+  }
+
+  @Provides
+  WorkflowClient temporal(TemporalHost host) {
+    return host.client();
+  }
+
+  @Provides
+  @Singleton
+  Changes changes(Database db) {
+    return Changes.listen(db.address());
+  }
+
+  @Provides
+  Limits.PerWorkspace limits() {
+    return new Limits.PerWorkspace(
+        settings.get(WorkerSettings.WORKSPACE_RATE),
+        settings.get(WorkerSettings.WORKSPACE_QUEUE),
+        settings.get(WorkerSettings.WORKSPACE_WRITES),
+        settings.get(WorkerSettings.WORKSPACE_QUERIES));
+  }
+
+  @Provides
+  Reads.ResultLimit resultLimit() {
+    return new Reads.ResultLimit(
+        settings.get(WorkerSettings.RESULT_ROWS),
+        (long) settings.get(WorkerSettings.RESULT_MIB) << 20);
+  }
+}
