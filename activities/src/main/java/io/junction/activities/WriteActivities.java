@@ -8,6 +8,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Changes;
@@ -177,7 +178,7 @@ public final class WriteActivities implements WriteSteps {
     return translated(
         () -> {
           Rights rights = store.grants().rightsOf(subject(actor));
-          if (store.history().find(rights, operationId).isEmpty()) {
+          if (store.history().find(new Caller.Token(rights, null), operationId).isEmpty()) {
             throw History.notFound(operationId);
           }
           return statusWaits.answer(operationId, Duration.ofSeconds(waitSeconds));

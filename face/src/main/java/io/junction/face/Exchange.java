@@ -5,7 +5,7 @@ import io.junction.commit.IcebergJson;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
-import io.junction.http.Transfer;
+import io.junction.http.RequestIo;
 import io.junction.ledger.index.Dataset;
 import java.io.IOException;
 import org.apache.iceberg.catalog.Namespace;
@@ -44,7 +44,7 @@ record Exchange(Context http, Caller caller) {
   }
 
   static <T extends RESTRequest> T body(Context http, Class<T> type) {
-    byte[] bytes = Transfer.of(http).body(LARGEST_BODY, "Commit less at once.");
+    byte[] bytes = RequestIo.of(http).body(LARGEST_BODY, "Commit less at once.");
     try {
       T request = IcebergJson.mapper().readValue(bytes, type);
       request.validate();

@@ -5,9 +5,9 @@ import io.javalin.http.ExceptionHandler;
 import io.javalin.http.Handler;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.http.Lane;
-import io.junction.http.Share;
-import io.junction.http.Shares;
+import io.junction.http.WorkKind;
+import io.junction.http.WorkspaceShare;
+import io.junction.http.WorkspaceShares;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import java.util.UUID;
@@ -17,11 +17,11 @@ import org.slf4j.MDC;
 
 /** Runs each call to the face within its workspace's share, once its body has arrived. */
 final class FaceShares {
-  private final Shares shares;
+  private final WorkspaceShares shares;
   private final ExceptionHandler<Exception> fail;
 
   FaceShares(Store store, int maxRequests, ExceptionHandler<Exception> fail) {
-    this.shares = new Shares(maxRequests, secret -> workspaceOf(store, secret));
+    this.shares = new WorkspaceShares(maxRequests, secret -> workspaceOf(store, secret));
     this.fail = fail;
   }
 
@@ -31,31 +31,33 @@ final class FaceShares {
   }
 
   /** A caller that is not known gets its 401 from the handler, which may first have to look. */
-  private CompletableFuture<Share> shareOf(Context http) {
+  private CompletableFuture<WorkspaceShare> shareOf(Context http) {
     return shares
         .of(http)
         .exceptionallyCompose(
             failure ->
                 failure.getCause() instanceof JunctionException own && own.refusal()
-                    ? CompletableFuture.completedFuture(shares.of(http, Shares.NO_WORKSPACE))
+                    ? CompletableFuture.completedFuture(
+                        shares.of(http, WorkspaceShares.NO_WORKSPACE))
                     : CompletableFuture.failedFuture(failure));
   }
 
-  private CompletableFuture<Boolean> serve(Handler handler, Context http, Share share) {
+  private CompletableFuture<Boolean> serve(Handler handler, Context http, WorkspaceShare share) {
     long deadline = System.nanoTime() + TableReserved.MAX_WAIT.toNanos();
     return share
-        .serve(http, Exchange.LARGEST_BODY, Lane.FACE, () -> run(handler, http, share, deadline))
+        .serve(
+            http, Exchange.LARGEST_BODY, WorkKind.FACE, () -> run(handler, http, share, deadline))
         .exceptionally(FaceShares::notServed);
   }
 
   private CompletableFuture<Boolean> run(
-      Handler handler, Context http, Share share, long deadline) {
+      Handler handler, Context http, WorkspaceShare share, long deadline) {
     try {
       handler.handle(http);
     } catch (TableReserved reserved) {
       http.attribute(TableReserved.HELD, true);
       return reserved
-          .awaitFree(deadline, share.threads(Lane.FACE))
+          .awaitFree(deadline, share.threads(WorkKind.FACE))
           .thenCompose(free -> free ? run(handler, http, share, deadline) : failed(reserved, http));
     } catch (Exception e) {
       return failed(e, http);

@@ -14,14 +14,14 @@ final class BodyReader implements ReadListener {
   private static final long MAX_DISCARDED_BYTES = 400L << 20;
 
   private final ServletInputStream in;
-  private final Buffer body;
+  private final SpillBuffer body;
   private final long limit;
   private final ByteBudget budget;
   private final CompletableFuture<Long> received = new CompletableFuture<>();
   private final byte[] chunk = new byte[16 << 10];
   private long discarded;
 
-  private BodyReader(ServletInputStream in, Buffer body, long limit, ByteBudget budget) {
+  private BodyReader(ServletInputStream in, SpillBuffer body, long limit, ByteBudget budget) {
     this.in = in;
     this.body = body;
     this.limit = limit;
@@ -30,7 +30,7 @@ final class BodyReader implements ReadListener {
 
   /** Keeps up to one byte more than the limit, and completes with how many it kept. */
   static CompletableFuture<Long> read(
-      ServletRequest request, Buffer body, long limit, ByteBudget budget) {
+      ServletRequest request, SpillBuffer body, long limit, ByteBudget budget) {
     try {
       BodyReader reader = new BodyReader(request.getInputStream(), body, limit, budget);
       reader.in.setReadListener(reader);
@@ -51,7 +51,7 @@ final class BodyReader implements ReadListener {
       body.write(chunk, 0, kept);
       discarded += length - kept;
       if (kept > 0 && !budget.hasRoomFor(0)) {
-        received.completeExceptionally(budget.full());
+        received.completeExceptionally(budget.exhausted());
       } else if (discarded > MAX_DISCARDED_BYTES) {
         onAllDataRead();
       }

@@ -3,7 +3,7 @@ package io.junction.http;
 import io.junction.contract.JunctionException;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The bytes that one share's {@link Buffer buffers} hold, of bodies and of answers. */
+/** The bytes that one share's {@link SpillBuffer buffers} hold, of bodies and of answers. */
 final class ByteBudget {
   static final long DEFAULT_LIMIT = 1L << 30;
 
@@ -23,7 +23,8 @@ final class ByteBudget {
     return held.get() + bytes <= limit;
   }
 
-  JunctionException full() {
-    return Share.full("has " + (limit >> 20) + " MiB of request bodies and unread answers");
+  JunctionException exhausted() {
+    return WorkspaceShare.exhausted(
+        "has " + (limit >> 20) + " MiB of request bodies and unread answers");
   }
 }

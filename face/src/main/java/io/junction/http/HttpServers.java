@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
@@ -45,8 +46,7 @@ public final class HttpServers {
               config.jetty.addConnector(
                   (server, http) -> {
                     ServerConnector connector =
-                        new ServerConnector(
-                            server, new org.eclipse.jetty.server.HttpConnectionFactory(http));
+                        new ServerConnector(server, new HttpConnectionFactory(http));
                     connector.setHost(host);
                     connector.setPort(port);
                     connector.setIdleTimeout(idleTimeout.toMillis());
@@ -54,9 +54,9 @@ public final class HttpServers {
                     connector.addBean(new IdleConnections());
                     return connector;
                   });
-              config.routes.before(Transfer::begin);
+              config.routes.before(RequestIo::begin);
               routes.accept(config.routes);
-              config.routes.after(Transfer::finish);
+              config.routes.after(RequestIo::finish);
             })
         .start();
   }

@@ -26,10 +26,10 @@ final class IdleConnections implements Connection.Listener {
   }
 
   /** Keeps the request's connection open until the request ends. */
-  void exempt(Transfer transfer) {
-    Connection connection = transfer.connection();
+  void exempt(RequestIo io) {
+    Connection connection = io.connection();
     onClosed(connection);
-    transfer.atEnd(() -> onOpened(connection));
+    io.onCompletion(() -> onOpened(connection));
   }
 
   /** Returns the connection that has to make way. */

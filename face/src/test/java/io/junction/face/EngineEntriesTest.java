@@ -112,7 +112,12 @@ class EngineEntriesTest {
   private List<Statement> entries() {
     History.Filter all =
         new History.Filter(kit.workspace().id(), null, null, null, null, null, null);
-    return kit.lake().store().history().list(null, all, Long.MAX_VALUE, 100).stream()
+    return kit
+        .lake()
+        .store()
+        .history()
+        .list(new io.junction.ledger.access.Caller.Admin(), all, Long.MAX_VALUE, 100)
+        .stream()
         .map(History.Numbered::statement)
         .toList();
   }

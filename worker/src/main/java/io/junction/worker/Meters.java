@@ -5,6 +5,7 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Overview;
 import io.junction.contract.State;
 import io.junction.contract.Waiting;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.operation.AbortBreaker;
@@ -114,7 +115,7 @@ final class Meters {
    */
   String scrape() {
     try {
-      Optional<Overview.LastCensus> census = reports.census(null);
+      Optional<Overview.LastCensus> census = reports.census(new Caller.Admin());
       latest =
           new Reading(
               Backlog.read(db),

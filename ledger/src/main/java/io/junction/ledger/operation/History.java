@@ -6,7 +6,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
-import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
@@ -37,7 +37,7 @@ public final class History {
   /** A statement with its place in the ledger. */
   public record Numbered(long seq, Statement statement) {}
 
-  private static final int LONGEST_LISTED_SQL = 10_000;
+  private static final int MAX_LISTED_SQL = 10_000;
 
   /** A write is reported as ended only when its compensation is done. */
   private static final String SELECT =
@@ -55,7 +55,7 @@ public final class History {
   /** A principal sees its own statements, and those on whatever it owns. */
   private static final String VISIBLE =
       """
-      o.workspace_id = :viewerWorkspace AND (o.principal = :viewer OR o.workspace_id = ANY(:owned) OR EXISTS (
+      o.workspace_id = :callerWorkspace AND (o.principal = :caller OR o.workspace_id = ANY(:owned) OR EXISTS (
         SELECT FROM datasets d JOIN schemas s ON s.id = d.schema_id
         WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned) OR (o.dataset_id IS NULL AND EXISTS (
         SELECT FROM catalogs c JOIN schemas s ON s.catalog_id = c.id
@@ -101,15 +101,11 @@ public final class History {
                 .findOne());
   }
 
-  /**
-   * The whole statement, if the viewer may see it.
-   *
-   * @param viewer null for an admin
-   */
-  public Optional<Statement> find(@Nullable Rights viewer, UUID id) {
+  /** The whole statement, if the caller may see it. */
+  public Optional<Statement> find(Caller caller, UUID id) {
     return db.query(
         h ->
-            select(h, viewer, "o.id = :id")
+            select(h, caller, "o.id = :id")
                 .define("sql", "o.sql")
                 .bind("id", id)
                 .map(Columns.to(Statement.class))
@@ -117,7 +113,7 @@ public final class History {
   }
 
   /** The entries before {@code beforeSeq}, newest first, with long SQL shortened. */
-  public List<Numbered> list(@Nullable Rights viewer, Filter filter, long beforeSeq, int limit) {
+  public List<Numbered> list(Caller caller, Filter filter, long beforeSeq, int limit) {
     StringBuilder where = new StringBuilder("o.seq < :before");
     Map<String, Object> values = new HashMap<>();
     BiConsumer<String, @Nullable Object> equal =
@@ -152,13 +148,13 @@ public final class History {
     var statements = Columns.to(Statement.class);
     return db.query(
         h ->
-            visibleTo(viewer, h.createQuery(query))
+            visibleTo(caller, h.createQuery(query))
                 .define(
                     "sql",
                     "CASE WHEN length(o.sql) > "
-                        + LONGEST_LISTED_SQL
+                        + MAX_LISTED_SQL
                         + " THEN left(o.sql, "
-                        + LONGEST_LISTED_SQL
+                        + MAX_LISTED_SQL
                         + ") || '…' ELSE o.sql END")
                 .bindMap(values)
                 .bind("before", beforeSeq)
@@ -169,11 +165,11 @@ public final class History {
                 .list());
   }
 
-  long countOpen(@Nullable Rights viewer) {
+  long countOpen(Caller caller) {
     return db.query(
         h ->
             visibleTo(
-                    viewer,
+                    caller,
                     h.createQuery(
                         "SELECT count(*) FROM operations o WHERE <visible> AND o.outcome = 'open'"))
                 .mapTo(Long.class)
@@ -181,10 +177,10 @@ public final class History {
   }
 
   /** Ordered by time and not by number, so that the plan starts from an index of open entries. */
-  List<Statement> oldestOpen(@Nullable Rights viewer, int limit) {
+  List<Statement> oldestOpen(Caller caller, int limit) {
     return db.query(
         h ->
-            select(h, viewer, "o.outcome = 'open' ORDER BY o.created_at LIMIT :limit")
+            select(h, caller, "o.outcome = 'open' ORDER BY o.created_at LIMIT :limit")
                 .define("sql", "NULL")
                 .bind("limit", limit)
                 .map(Columns.to(Statement.class))
@@ -192,20 +188,20 @@ public final class History {
   }
 
   /**
-   * Makes {@code <visible>} in a query the condition that the viewer may see the entry {@code o}.
+   * Makes {@code <visible>} in a query the condition that the caller may see the entry {@code o}.
    */
-  static Query visibleTo(@Nullable Rights viewer, Query query) {
-    if (viewer == null) {
-      return query.define("visible", "true");
+  static Query visibleTo(Caller caller, Query query) {
+    if (caller instanceof Caller.Member member) {
+      return query
+          .define("visible", VISIBLE)
+          .bind("callerWorkspace", member.subject().workspace().id())
+          .bind("caller", member.subject().principal())
+          .bindArray("owned", UUID.class, member.rights().owned());
     }
-    return query
-        .define("visible", VISIBLE)
-        .bind("viewerWorkspace", viewer.subject().workspace().id())
-        .bind("viewer", viewer.subject().principal())
-        .bindArray("owned", UUID.class, viewer.owned());
+    return query.define("visible", caller instanceof Caller.Admin ? "true" : "false");
   }
 
-  private static Query select(Handle h, @Nullable Rights viewer, String condition) {
-    return visibleTo(viewer, h.createQuery(SELECT + "WHERE <visible> AND " + condition));
+  private static Query select(Handle h, Caller caller, String condition) {
+    return visibleTo(caller, h.createQuery(SELECT + "WHERE <visible> AND " + condition));
   }
 }

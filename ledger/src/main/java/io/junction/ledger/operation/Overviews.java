@@ -1,7 +1,7 @@
 package io.junction.ledger.operation;
 
 import io.junction.contract.Overview;
-import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -11,10 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Sums up the entries that {@link History} would show the same viewer. */
+/** Sums up the entries that {@link History} would show the same caller. */
 public final class Overviews {
   private static final int BUCKETS = 60;
-  private static final int MOST_OPEN = 50;
+  private static final int MAX_OPEN = 50;
 
   /** ROLLUP adds the whole window, as the row without a number. */
   private static final String CLOSED =
@@ -38,19 +38,17 @@ public final class Overviews {
   private final UpkeepReports reports;
 
   @Inject
-  public Overviews(Database db) {
+  public Overviews(Database db, History history, UpkeepReports reports) {
     this.db = db;
-    history = new History(db);
-    reports = new UpkeepReports(db);
+    this.history = history;
+    this.reports = reports;
   }
 
   /**
    * The window up to now. Buckets start at multiples of their width, so that they hold still from
    * one look to the next.
-   *
-   * @param viewer null for an admin
    */
-  public Overview of(@Nullable Rights viewer, Duration window) {
+  public Overview of(Caller caller, Duration window) {
     Instant now = db.query(h -> h.select("SELECT clock_timestamp()").mapTo(Instant.class).one());
     long width = (window.toSeconds() + BUCKETS - 1) / BUCKETS;
     Instant start = Instant.ofEpochSecond((now.getEpochSecond() / width + 1 - BUCKETS) * width);
@@ -59,7 +57,7 @@ public final class Overviews {
       buckets.add(new Overview.Bucket(start.plusSeconds(number * width), 0, 0, 0, null, null));
     }
     Overview.Bucket total = buckets.get(0);
-    for (Numbered row : closed(viewer, start, width)) {
+    for (Numbered row : closed(caller, start, width)) {
       if (row.number() == null) {
         total = row.bucket();
       } else {
@@ -71,18 +69,18 @@ public final class Overviews {
         width,
         total,
         buckets,
-        history.countOpen(viewer),
-        history.oldestOpen(viewer, MOST_OPEN),
-        reports.ratify(viewer).orElse(null),
-        reports.census(viewer).orElse(null));
+        history.countOpen(caller),
+        history.oldestOpen(caller, MAX_OPEN),
+        reports.ratify(caller).orElse(null),
+        reports.census(caller).orElse(null));
   }
 
   private record Numbered(@Nullable Integer number, Overview.Bucket bucket) {}
 
-  private List<Numbered> closed(@Nullable Rights viewer, Instant start, long width) {
+  private List<Numbered> closed(Caller caller, Instant start, long width) {
     return db.query(
         h ->
-            History.visibleTo(viewer, h.createQuery(CLOSED))
+            History.visibleTo(caller, h.createQuery(CLOSED))
                 .bind("start", start.atOffset(ZoneOffset.UTC))
                 .bind("end", start.plusSeconds(BUCKETS * width).atOffset(ZoneOffset.UTC))
                 .bind("width", width)

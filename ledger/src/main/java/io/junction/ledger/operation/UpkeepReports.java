@@ -3,13 +3,12 @@ package io.junction.ledger.operation;
 import io.junction.contract.Json;
 import io.junction.contract.Overview;
 import io.junction.contract.Upkeep;
-import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The last reports of ratify and census, kept so that showing them runs neither. */
 public final class UpkeepReports {
@@ -35,53 +34,53 @@ public final class UpkeepReports {
     return report;
   }
 
-  /** An admin, the null viewer, sees every figure, an owner its workspace's, and others none. */
-  public Optional<Overview.LastRatify> ratify(@Nullable Rights viewer) {
-    return find(RATIFY).map(stored -> ratify(stored, viewer));
+  /** An admin sees every figure, an owner its workspace's, and others none. */
+  public Optional<Overview.LastRatify> ratify(Caller caller) {
+    return find(RATIFY).map(stored -> ratify(stored, caller));
   }
 
   /** The same for the census, where only phantoms belong to a workspace. */
-  public Optional<Overview.LastCensus> census(@Nullable Rights viewer) {
-    return find(CENSUS).map(stored -> census(stored, viewer));
+  public Optional<Overview.LastCensus> census(Caller caller) {
+    return find(CENSUS).map(stored -> census(stored, caller));
   }
 
-  private static Overview.LastRatify ratify(Stored stored, @Nullable Rights viewer) {
-    if (viewer != null && !isOwner(viewer)) {
+  private static Overview.LastRatify ratify(Stored stored, Caller caller) {
+    boolean admin = caller instanceof Caller.Admin;
+    if (!admin && !isOwner(caller)) {
       return new Overview.LastRatify(stored.at(), null, null, null);
     }
     Upkeep.RatifyReport report = Json.read(stored.report(), Upkeep.RatifyReport.class);
     List<Upkeep.Ruling> seen =
         report.verdicts().stream()
-            .filter(ruling -> viewer == null || isOwn(viewer, ruling.workspace()))
+            .filter(ruling -> admin || isOwn(caller, ruling.workspace()))
             .toList();
     long settled = seen.stream().filter(Upkeep.Ruling::applied).count();
     return new Overview.LastRatify(
-        stored.at(),
-        settled,
-        seen.size() - settled,
-        viewer == null ? report.breakerTripped() : null);
+        stored.at(), settled, seen.size() - settled, admin ? report.breakerTripped() : null);
   }
 
-  private static Overview.LastCensus census(Stored stored, @Nullable Rights viewer) {
+  private static Overview.LastCensus census(Stored stored, Caller caller) {
     Upkeep.CensusReport report = Json.read(stored.report(), Upkeep.CensusReport.class);
-    if (viewer == null) {
+    if (caller instanceof Caller.Admin) {
       return new Overview.LastCensus(
           stored.at(), report.matched(), report.orphanCount(), report.phantomCount());
     }
     // A list that was cut short cannot be counted by workspace.
-    if (!isOwner(viewer) || report.phantoms().size() < report.phantomCount()) {
+    if (!isOwner(caller) || report.phantoms().size() < report.phantomCount()) {
       return new Overview.LastCensus(stored.at(), null, null, null);
     }
-    long own = report.phantoms().stream().filter(p -> isOwn(viewer, p.workspace())).count();
+    long own = report.phantoms().stream().filter(p -> isOwn(caller, p.workspace())).count();
     return new Overview.LastCensus(stored.at(), null, null, own);
   }
 
-  private static boolean isOwner(Rights viewer) {
-    return viewer.owns(viewer.subject().workspace());
+  private static boolean isOwner(Caller caller) {
+    return caller instanceof Caller.Member member
+        && member.rights().owns(member.subject().workspace());
   }
 
-  private static boolean isOwn(Rights viewer, String workspace) {
-    return viewer.subject().workspace().name().equals(workspace);
+  private static boolean isOwn(Caller caller, String workspace) {
+    return caller instanceof Caller.Member member
+        && member.subject().workspace().name().equals(workspace);
   }
 
   private void store(String kind, Object report) {

@@ -11,6 +11,7 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.Task;
 import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
@@ -54,7 +55,7 @@ public final class Reversals {
     Statement write =
         store
             .history()
-            .find(rights, task.statement())
+            .find(new Caller.Token(rights, null), task.statement())
             .orElseThrow(() -> History.notFound(task.statement()));
     Operation op = store.ledger().get(write.id());
     Long snapshotId = write.snapshotId();

@@ -10,44 +10,43 @@ import io.junction.contract.QueryResult;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.Step;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.Workspace;
 import io.junction.ledger.query.Queries;
 import io.junction.protocol.WriteRequest;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Queries and their pages as callers see them. */
 public final class Results {
   private final Queries queries;
 
+  @Inject
   public Results(Queries queries) {
     this.queries = queries;
   }
 
-  /**
-   * The query, if the viewer may see it: its own principal, an owner of its workspace, or an admin.
-   *
-   * @param viewer null for an admin
-   */
-  public Optional<Queries.Query> find(@Nullable Rights viewer, UUID id) {
+  /** The query, for its own principal, an owner of its workspace, or an admin. */
+  public Optional<Queries.Query> find(Caller caller, UUID id) {
     return queries
         .find(id)
         .filter(
             q ->
-                viewer == null
-                    || isOwn(viewer, q)
-                    || (q.workspaceId().equals(viewer.subject().workspace().id())
-                        && viewer.owns(viewer.subject().workspace())));
+                caller instanceof Caller.Admin
+                    || (caller instanceof Caller.Member member && sees(member.rights(), q)));
   }
 
   /** The statement, with its first page for the principal that ran it. */
-  public Statement statement(@Nullable Rights viewer, Queries.Query q) {
+  public Statement statement(Caller caller, Queries.Query q) {
     QueryResult first =
-        viewer != null && isOwn(viewer, q) && q.state() == State.SUCCEEDED
-            ? page(viewer, q.id(), 0)
+        caller instanceof Caller.Member member
+                && isOwn(member.rights(), q)
+                && q.state() == State.SUCCEEDED
+            ? page(member.rights(), q.id(), 0)
             : null;
     Step step = q.state() == State.RUNNING ? Step.EXECUTE : Step.CLOSE;
     return new Statement(
@@ -110,6 +109,12 @@ public final class Results {
 
   private static JunctionException noPage(String why) {
     return new JunctionException(ErrorCode.NOT_FOUND, why);
+  }
+
+  private static boolean sees(Rights viewer, Queries.Query query) {
+    Workspace workspace = viewer.subject().workspace();
+    return isOwn(viewer, query)
+        || (query.workspaceId().equals(workspace.id()) && viewer.owns(workspace));
   }
 
   private static boolean isOwn(Rights viewer, Queries.Query query) {

@@ -36,7 +36,11 @@ final class ConsoleRoutes {
 
   /** Without the address of the Temporal UI, the console links to no run. */
   ConsoleRoutes(Api.Services services) {
-    overviews = new Overviews(services.lake().store().db());
+    overviews =
+        new Overviews(
+            services.lake().store().db(),
+            services.lake().store().history(),
+            services.lake().store().upkeepReports());
     String temporalUi = services.temporalUi();
     String namespace = services.temporal().getOptions().getNamespace();
     workflowsUrl =
@@ -55,15 +59,15 @@ final class ConsoleRoutes {
     config.get("/console/{file}", http -> serve(http, http.pathParam("file")));
   }
 
-  private Viewer viewer(Call call) {
+  private Viewer viewer(ApiRequest call) {
     return call.viewer() == null
         ? new Viewer(null, null, workflowsUrl)
         : new Viewer(call.subject().workspace().name(), call.subject().principal(), workflowsUrl);
   }
 
-  private Overview overview(Call call) {
+  private Overview overview(ApiRequest call) {
     long seconds = call.number("window_seconds", 3_600, 60, Duration.ofDays(7).toSeconds());
-    return overviews.of(call.viewer(), Duration.ofSeconds(seconds));
+    return overviews.of(call.caller(), Duration.ofSeconds(seconds));
   }
 
   private static void serve(Context http, String name) throws IOException {

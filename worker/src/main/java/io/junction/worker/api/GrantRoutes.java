@@ -31,7 +31,7 @@ final class GrantRoutes {
     routes.get("/v1/access-events", this::events);
   }
 
-  private Tenancy.Grant grant(Call call) {
+  private Tenancy.Grant grant(ApiRequest call) {
     Tenancy.Grant grant = call.body(Tenancy.Grant.class);
     Securable on = ownedObject(call, grant);
     if (grant.role() != null) {
@@ -48,7 +48,7 @@ final class GrantRoutes {
    * A revoke that matches nothing is refused, so that nobody believes access is gone when it is
    * not.
    */
-  private Tenancy.Grant revoke(Call call) {
+  private Tenancy.Grant revoke(ApiRequest call) {
     Tenancy.Grant grant = call.body(Tenancy.Grant.class);
     Securable on = ownedObject(call, grant);
     boolean revoked =
@@ -69,7 +69,7 @@ final class GrantRoutes {
   }
 
   /** An owner of the workspace sees every grant, and anyone else its own. */
-  private Tenancy.GrantList list(Call call) {
+  private Tenancy.GrantList list(ApiRequest call) {
     Subject subject = call.subject();
     boolean all = call.rights().owns(subject.workspace());
     return new Tenancy.GrantList(
@@ -78,14 +78,14 @@ final class GrantRoutes {
             .toList());
   }
 
-  private Tenancy.AccessEventPage events(Call call) {
+  private Tenancy.AccessEventPage events(ApiRequest call) {
     String named = call.query("workspace");
     Workspace workspace = named != null ? call.workspace(named) : call.subject().workspace();
     if (call.viewer() != null) {
       call.rights().requireOwner(workspace);
     }
 
-    Call.Paging paging = call.paging();
+    ApiRequest.Paging paging = call.paging();
     List<AccessEvents.Numbered> found =
         store
             .accessEvents()
@@ -102,7 +102,7 @@ final class GrantRoutes {
             : null);
   }
 
-  private Securable ownedObject(Call call, Tenancy.Grant grant) {
+  private Securable ownedObject(ApiRequest call, Tenancy.Grant grant) {
     if ((grant.privilege() == null) == (grant.role() == null)) {
       throw JunctionException.invalid("Give either \"privilege\" or \"role\".");
     }

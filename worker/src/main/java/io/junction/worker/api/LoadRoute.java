@@ -11,7 +11,7 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
-import io.junction.http.Transfer;
+import io.junction.http.RequestIo;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
 import io.junction.service.load.LoadSql;
@@ -34,11 +34,11 @@ final class LoadRoute {
     loads = new Loads(services.lake());
   }
 
-  CompletableFuture<Statement> load(Call call) {
+  CompletableFuture<Statement> load(ApiRequest call) {
     Rights rights = call.rights();
     call.requireValues();
     // The digest decides whether this is a replay, so the file comes before any look at the table.
-    try (ReceivedFile file = ReceivedFile.from(Transfer.of(call.http()).body())) {
+    try (ReceivedFile file = ReceivedFile.from(RequestIo.of(call.http()).body())) {
       Task.Load load = task(call, file);
       StatementRequest request =
           new StatementRequest(
@@ -65,7 +65,7 @@ final class LoadRoute {
     }
   }
 
-  private static Task.Load task(Call call, ReceivedFile file) {
+  private static Task.Load task(ApiRequest call, ReceivedFile file) {
     LoadMode mode = requireNonNullElse(call.choice("mode", LoadMode.class), LoadMode.APPEND);
     List<String> key = call.list("key");
     if (!key.isEmpty() && mode != LoadMode.UPSERT) {

@@ -8,10 +8,10 @@ import io.javalin.http.HandlerType;
 import io.junction.contract.FileOptions;
 import io.junction.contract.Json;
 import io.junction.contract.Statement;
-import io.junction.http.Lane;
-import io.junction.http.Share;
-import io.junction.http.Shares;
-import io.junction.http.Transfer;
+import io.junction.http.RequestIo;
+import io.junction.http.WorkKind;
+import io.junction.http.WorkspaceShare;
+import io.junction.http.WorkspaceShares;
 import io.junction.worker.api.RouteList.Route;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -28,14 +28,15 @@ final class Routes {
 
   private final RoutesConfig config;
   private final Api.Services services;
-  private final Shares shares;
-  private final Lane lane;
+  private final WorkspaceShares shares;
+  private final WorkKind lane;
 
   Routes(RoutesConfig config, Api.Services services) {
-    this(config, services, sharesOf(services), Lane.LEDGER);
+    this(config, services, sharesOf(services), WorkKind.LEDGER);
   }
 
-  private Routes(RoutesConfig config, Api.Services services, Shares shares, Lane lane) {
+  private Routes(
+      RoutesConfig config, Api.Services services, WorkspaceShares shares, WorkKind lane) {
     this.config = config;
     this.services = services;
     this.shares = shares;
@@ -44,30 +45,30 @@ final class Routes {
 
   /** For handlers that call more than PostgreSQL. */
   Routes callingServices() {
-    return new Routes(config, services, shares, Lane.SERVICES);
+    return new Routes(config, services, shares, WorkKind.SERVICES);
   }
 
-  void get(String path, Function<Call, Object> handler) {
+  void get(String path, Function<ApiRequest, Object> handler) {
     add(HandlerType.GET, path, handler);
   }
 
-  void post(String path, Function<Call, Object> handler) {
+  void post(String path, Function<ApiRequest, Object> handler) {
     add(HandlerType.POST, path, handler);
   }
 
-  void getAsync(String path, Function<Call, CompletableFuture<?>> handler) {
+  void getAsync(String path, Function<ApiRequest, CompletableFuture<?>> handler) {
     add(HandlerType.GET, path, handler);
   }
 
-  void postAsync(String path, Function<Call, CompletableFuture<?>> handler) {
+  void postAsync(String path, Function<ApiRequest, CompletableFuture<?>> handler) {
     add(HandlerType.POST, path, handler);
   }
 
-  void patch(String path, Function<Call, Object> handler) {
+  void patch(String path, Function<ApiRequest, Object> handler) {
     add(HandlerType.PATCH, path, handler);
   }
 
-  void delete(String path, Function<Call, Object> handler) {
+  void delete(String path, Function<ApiRequest, Object> handler) {
     add(HandlerType.DELETE, path, handler);
   }
 
@@ -77,7 +78,7 @@ final class Routes {
         .result(Json.write(body).getBytes(UTF_8));
   }
 
-  private void add(HandlerType method, String path, Function<Call, ?> handler) {
+  private void add(HandlerType method, String path, Function<ApiRequest, ?> handler) {
     Route route = RouteList.find(method.name() + " " + path);
     config.addHttpHandler(
         method,
@@ -88,13 +89,14 @@ final class Routes {
   }
 
   private CompletableFuture<Answered> serve(
-      Context http, Route route, Share share, Function<Call, ?> handler) {
-    long maxBody = route.body() == byte[].class ? FileOptions.LARGEST_BYTES : Call.MAX_JSON_BYTES;
+      Context http, Route route, WorkspaceShare share, Function<ApiRequest, ?> handler) {
+    long maxBody =
+        route.body() == byte[].class ? FileOptions.LARGEST_BYTES : ApiRequest.MAX_JSON_BYTES;
     return share.serve(
         http,
         maxBody,
         lane,
-        () -> answer(http, handler.apply(Call.read(http, route, share, services))));
+        () -> answer(http, handler.apply(ApiRequest.read(http, route, share, services))));
   }
 
   private static CompletableFuture<Answered> answer(Context http, Object answer) {
@@ -104,7 +106,7 @@ final class Routes {
     if (answer instanceof Statement statement && !statement.ended()) {
       http.status(202);
     } else if (answer instanceof Statement query && query.result() != null) {
-      Transfer.of(http).markReadOnly();
+      RequestIo.of(http).markReadOnly();
     }
     if (answer != Answered.ALREADY) {
       send(http, "application/json", answer);
@@ -112,12 +114,12 @@ final class Routes {
     return CompletableFuture.completedFuture(Answered.ALREADY);
   }
 
-  private static Shares sharesOf(Api.Services services) {
-    return new Shares(
+  private static WorkspaceShares sharesOf(Api.Services services) {
+    return new WorkspaceShares(
         services.workspaceRequests(),
         secret ->
             secret.matches(services.adminToken())
-                ? Shares.NO_WORKSPACE
+                ? WorkspaceShares.NO_WORKSPACE
                 : services.lake().store().tokens().authenticate(secret, null).workspace().id());
   }
 }

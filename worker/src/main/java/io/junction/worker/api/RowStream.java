@@ -1,8 +1,8 @@
 package io.junction.worker.api;
 
 import io.javalin.http.Context;
-import io.junction.http.Buffer;
-import io.junction.http.Transfer;
+import io.junction.http.RequestIo;
+import io.junction.http.SpillBuffer;
 import io.junction.service.dataset.TableRows;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -17,13 +17,13 @@ final class RowStream {
   private static final Logger LOG = LoggerFactory.getLogger(RowStream.class);
 
   private final Context http;
-  private final Transfer transfer;
+  private final RequestIo io;
   private final TableRows.Pinned rows;
   private final Executor threads;
 
   RowStream(Context http, TableRows.Pinned rows, Executor threads) {
     this.http = http;
-    this.transfer = Transfer.of(http);
+    this.io = RequestIo.of(http);
     this.rows = rows;
     this.threads = threads;
   }
@@ -35,8 +35,8 @@ final class RowStream {
         .thenApply(whole -> Routes.Answered.ALREADY);
   }
 
-  private CompletableFuture<Boolean> begin(Buffer first) {
-    transfer.requireRoomFor(first);
+  private CompletableFuture<Boolean> begin(SpillBuffer first) {
+    io.requireRoomFor(first);
     http.contentType("application/x-ndjson").header("Cache-Control", "no-store");
     if (rows.snapshotId() != null) {
       http.header("Junction-Snapshot", String.valueOf(rows.snapshotId()));
@@ -45,17 +45,17 @@ final class RowStream {
         .exceptionally(
             failure -> {
               LOG.info("A stream of rows was broken off: {}", failure.toString());
-              return transfer.abort(failure);
+              return io.abort(failure);
             });
   }
 
-  private CompletableFuture<Boolean> sendFrom(Buffer part) {
-    CompletableFuture<Boolean> sent = transfer.send(part);
+  private CompletableFuture<Boolean> sendFrom(SpillBuffer part) {
+    CompletableFuture<Boolean> sent = io.send(part);
     return rows.hasMore() ? sent.thenComposeAsync(taken -> sendFrom(nextRows()), threads) : sent;
   }
 
-  private Buffer nextRows() {
-    Buffer part = transfer.newBuffer();
+  private SpillBuffer nextRows() {
+    SpillBuffer part = io.newBuffer();
     rows.writeNext(part);
     return part;
   }

@@ -40,7 +40,7 @@ final class StatementRoutes {
     calling.postAsync("/v1/statements", this::submit);
     routes.get("/v1/statements", this::list);
     routes.getAsync(
-        "/v1/statements/{id}", call -> statements.get(call.viewer(), call.id(), call.patience(0)));
+        "/v1/statements/{id}", call -> statements.get(call.caller(), call.id(), call.patience(0)));
     routes.get(
         "/v1/statements/{id}/pages/{page}",
         call ->
@@ -48,7 +48,7 @@ final class StatementRoutes {
                 call.rights(), call.id(), (int) call.number("page", 0, 0, Integer.MAX_VALUE)));
     routes.postAsync(
         "/v1/statements/{id}/cancel",
-        call -> statements.cancel(call.viewer(), call.id(), call.patience(5)));
+        call -> statements.cancel(call.caller(), call.id(), call.patience(5)));
     calling.postAsync(
         "/v1/statements/{id}/undo", call -> submit(call, StatementRequest.undo(call.id())));
     calling.postAsync(
@@ -63,35 +63,35 @@ final class StatementRoutes {
     calling.post("/v1/operations/{id}/close", this::close);
   }
 
-  private CompletableFuture<Statement> submit(Call call) {
+  private CompletableFuture<Statement> submit(ApiRequest call) {
     Rights rights = call.rights();
     Submission body = call.body(Submission.class);
     return submit(call, rights, body.request(), body.patience());
   }
 
-  private CompletableFuture<Statement> submit(Call call, StatementRequest task) {
+  private CompletableFuture<Statement> submit(ApiRequest call, StatementRequest task) {
     Rights rights = call.rights();
     TaskOptions body = call.body(TaskOptions.class);
     return submit(call, rights, body.applyTo(task), body.patience());
   }
 
   private CompletableFuture<Statement> submit(
-      Call call, Rights rights, StatementRequest request, Duration wait) {
+      ApiRequest call, Rights rights, StatementRequest request, Duration wait) {
     String key = call.http().header("Idempotency-Key");
     return health.accept(() -> statements.submit(rights, key, request, call.waiting(wait)));
   }
 
-  private Statement close(Call call) {
+  private Statement close(ApiRequest call) {
     OperationRequests.Close body = call.body(OperationRequests.Close.class);
     return call.viewer() == null
         ? operations.closeAsAdmin(call.id(), body)
         : operations.close(call.subject(), call.id(), body);
   }
 
-  private StatementPage list(Call call) {
-    Call.Paging paging = call.paging();
+  private StatementPage list(ApiRequest call) {
+    ApiRequest.Paging paging = call.paging();
     List<History.Numbered> found =
-        store.history().list(call.viewer(), filter(call), paging.before(), paging.limit() + 1);
+        store.history().list(call.caller(), filter(call), paging.before(), paging.limit() + 1);
     return new StatementPage(
         found.stream().limit(paging.limit()).map(History.Numbered::statement).toList(),
         found.size() > paging.limit()
@@ -99,7 +99,7 @@ final class StatementRoutes {
             : null);
   }
 
-  private History.Filter filter(Call call) {
+  private History.Filter filter(ApiRequest call) {
     String named = call.query("workspace");
     Workspace workspace =
         named != null

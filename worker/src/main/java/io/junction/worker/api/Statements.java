@@ -7,6 +7,7 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.db.Changes;
 import io.junction.ledger.operation.History;
@@ -82,7 +83,7 @@ final class Statements {
     CompletableFuture<UUID> opened;
     if (entrance instanceof Admissions.Entrance.Query query) {
       services.reads().start(id, rights.subject(), query.scope(), request);
-      return followQuery(rights, id, wait);
+      return followQuery(new Caller.Token(rights, null), id, wait);
     } else if (entrance instanceof Admissions.Entrance.Write write) {
       attachment.store().accept(id, write.plan());
       opened =
@@ -107,33 +108,33 @@ final class Statements {
   }
 
   /**
-   * The statement once it has ended, or as it is after the wait. The viewer is null for an admin.
+   * The statement once it has ended, or as it is after the wait. The caller is null for an admin.
    */
-  CompletableFuture<Statement> get(@Nullable Rights viewer, UUID id, Wait wait) {
+  CompletableFuture<Statement> get(Caller caller, UUID id, Wait wait) {
     return store
         .history()
-        .find(viewer, id)
+        .find(caller, id)
         .map(
             write ->
                 write.ended()
                     ? CompletableFuture.completedFuture(write)
                     : followWrite(write.withSql(null), wait))
-        .orElseGet(() -> followQuery(viewer, id, wait));
+        .orElseGet(() -> followQuery(caller, id, wait));
   }
 
   /** The ledger takes the cancellation first, so it holds even while Temporal is away. */
-  CompletableFuture<Statement> cancel(@Nullable Rights viewer, UUID id, Wait wait) {
-    Optional<Statement> write = store.history().find(viewer, id);
+  CompletableFuture<Statement> cancel(Caller caller, UUID id, Wait wait) {
+    Optional<Statement> write = store.history().find(caller, id);
     if (write.isEmpty()) {
       store
           .queries()
           .stop(
-              query(viewer, id).id(),
+              query(caller, id).id(),
               StatementError.of(ErrorCode.CANCELLED, "The query was cancelled."));
     } else if (!write.get().ended()) {
       cancelWrite(id, write.get().workflowId());
     }
-    return get(viewer, id, wait);
+    return get(caller, id, wait);
   }
 
   private void cancelWrite(UUID id, @Nullable String workflowId) {
@@ -154,19 +155,19 @@ final class Statements {
     services.lake().settlement().giveUp(op, Verdicts.cancelled());
   }
 
-  private Queries.Query query(@Nullable Rights viewer, UUID id) {
-    return results.find(viewer, id).orElseThrow(() -> History.notFound(id));
+  private Queries.Query query(Caller caller, UUID id) {
+    return results.find(caller, id).orElseThrow(() -> History.notFound(id));
   }
 
-  private CompletableFuture<Statement> followQuery(@Nullable Rights viewer, UUID id, Wait wait) {
+  private CompletableFuture<Statement> followQuery(Caller caller, UUID id, Wait wait) {
     return changes
         .watch(
             id,
             wait.left(),
-            () -> query(viewer, id),
+            () -> query(caller, id),
             q -> q.state() != State.RUNNING,
             wait.threads())
-        .thenApply(query -> results.statement(viewer, query));
+        .thenApply(query -> results.statement(caller, query));
   }
 
   /**

@@ -48,8 +48,8 @@ final class TableRoutes {
     routes.callingServices().postAsync("/v1/tables/{name}/rows", loads::load);
   }
 
-  private TableDescriptor describe(Call call) {
-    Call.Paging paging = call.paging();
+  private TableDescriptor describe(ApiRequest call) {
+    ApiRequest.Paging paging = call.paging();
     return descriptors.describe(
         call.rights(),
         call.http().pathParam("name"),
@@ -58,7 +58,7 @@ final class TableRoutes {
         call::continuedBefore);
   }
 
-  private Tenancy.TableChange changeTable(Call call) {
+  private Tenancy.TableChange changeTable(ApiRequest call) {
     Rights rights = call.rights();
     Tenancy.TableChange change = call.body(Tenancy.TableChange.class);
     if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin())
@@ -83,7 +83,7 @@ final class TableRoutes {
     return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
   }
 
-  private CompletableFuture<Object> read(Call call) {
+  private CompletableFuture<Object> read(ApiRequest call) {
     call.requireValues();
     String format = requireNonNullElse(call.query("format"), "json");
     if (!format.equals("json") && !format.equals("jsonl")) {
@@ -109,7 +109,7 @@ final class TableRoutes {
                             () -> pinned.page(next -> link(call, next)), threads)));
   }
 
-  private static String link(Call call, RowsRequest next) {
+  private static String link(ApiRequest call, RowsRequest next) {
     return call.http().path()
         + "?snapshot="
         + next.snapshotId()

@@ -45,14 +45,14 @@ final class TenancyRoutes {
     routes.post("/v1/catalogs", this::createCatalog);
   }
 
-  private Tenancy.WorkspaceInfo createWorkspace(Call call) {
+  private Tenancy.WorkspaceInfo createWorkspace(ApiRequest call) {
     call.requireAdmin();
     String name = call.body(Tenancy.Named.class).name();
     call.http().status(store.workspaces().create(name) ? 201 : 200);
     return info(call, store.workspaces().named(name));
   }
 
-  private Tenancy.WorkspaceInfo changeWorkspace(Call call) {
+  private Tenancy.WorkspaceInfo changeWorkspace(ApiRequest call) {
     Workspace workspace = call.managedWorkspace();
     Tenancy.WorkspaceChange change = call.body(Tenancy.WorkspaceChange.class);
     store
@@ -81,7 +81,7 @@ final class TenancyRoutes {
     return info(call, store.workspaces().get(workspace.id()));
   }
 
-  private Tenancy.TokenInfo createToken(Call call) {
+  private Tenancy.TokenInfo createToken(ApiRequest call) {
     Workspace workspace = call.managedWorkspace();
     Tenancy.NewToken request = call.body(Tenancy.NewToken.class);
     Tenancy.TokenInfo token =
@@ -105,7 +105,7 @@ final class TenancyRoutes {
     return token;
   }
 
-  private Tenancy.Named createCatalog(Call call) {
+  private Tenancy.Named createCatalog(ApiRequest call) {
     Workspace workspace = call.subject().workspace();
     call.rights().requireOwner(workspace);
     call.rights().require(Privilege.CATALOG_MANAGE_CONTENT, workspace);
@@ -115,7 +115,7 @@ final class TenancyRoutes {
         store.schemas().findCatalog(workspace.id(), name).orElseThrow().name());
   }
 
-  private Tenancy.WorkspaceInfo info(Call call, Workspace workspace) {
+  private Tenancy.WorkspaceInfo info(ApiRequest call, Workspace workspace) {
     Rights viewer = call.viewer();
     List<String> catalogs =
         store.schemas().catalogs(workspace.id()).stream()

@@ -50,7 +50,7 @@ final class UpkeepRoutes {
     routes.post("/v1/auditor/disagreements/{number}/explain", admin(this::explain));
   }
 
-  private CompletableFuture<Upkeep.RatifyReport> ratify(Call call) {
+  private CompletableFuture<Upkeep.RatifyReport> ratify(ApiRequest call) {
     Boolean apply = call.body(Upkeep.RatifyRequest.class).apply();
     return run(
         "Ratify",
@@ -59,7 +59,7 @@ final class UpkeepRoutes {
         Boolean.TRUE.equals(apply) ? RatifyWorkflow.Mode.BY_OPERATOR : RatifyWorkflow.Mode.PREVIEW);
   }
 
-  private CompletableFuture<Upkeep.Ruling> reconcile(Call call) {
+  private CompletableFuture<Upkeep.Ruling> reconcile(ApiRequest call) {
     Upkeep.ReconcileRequest request = call.body(Upkeep.ReconcileRequest.class);
     return run(
         "Reconcile",
@@ -69,7 +69,7 @@ final class UpkeepRoutes {
         Boolean.TRUE.equals(request.apply()));
   }
 
-  private CompletableFuture<Upkeep.RepairReport> adopt(Call call) {
+  private CompletableFuture<Upkeep.RepairReport> adopt(ApiRequest call) {
     Upkeep.AdoptRequest request = call.body(Upkeep.AdoptRequest.class);
     long given =
         Stream.of(request.tables(), request.namespaces())
@@ -87,7 +87,7 @@ final class UpkeepRoutes {
         request);
   }
 
-  private CompletableFuture<Upkeep.RepairReport> forget(Call call) {
+  private CompletableFuture<Upkeep.RepairReport> forget(ApiRequest call) {
     Upkeep.ForgetRequest request = call.body(Upkeep.ForgetRequest.class);
     return run(
         "Forget",
@@ -96,7 +96,7 @@ final class UpkeepRoutes {
         request);
   }
 
-  private Audit.Disagreement explain(Call call) {
+  private Audit.Disagreement explain(ApiRequest call) {
     String explanation = call.body(Audit.Explanation.class).explanation();
     if (explanation.isBlank()) {
       throw JunctionException.invalid(
@@ -146,7 +146,7 @@ final class UpkeepRoutes {
     return tables.size() + " tables";
   }
 
-  private static <T> Function<Call, T> admin(Function<Call, T> handler) {
+  private static <T> Function<ApiRequest, T> admin(Function<ApiRequest, T> handler) {
     return call -> {
       call.requireAdmin();
       return handler.apply(call);

@@ -16,23 +16,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Finds the share that a request counts against. It authenticates nothing. */
-public final class Shares {
+public final class WorkspaceShares {
   /** Stands for all callers without a workspace, who have one share between them. */
   public static final UUID NO_WORKSPACE = new UUID(0, 0);
 
-  /** Bounds the queue of lookups while each one waits for a service that is away. */
+  /** Bounds the queue of lookups while each one waits for a service that is unavailable. */
   private static final Duration MAX_QUEUED = Duration.ofSeconds(5);
 
   private final int maxRequests;
   private final Function<Secret, UUID> workspaceOf;
-  private final Map<UUID, Share> shares = new ConcurrentHashMap<>();
+  private final Map<UUID, WorkspaceShare> shares = new ConcurrentHashMap<>();
 
-  /** So that a flood from one workspace reaches PostgreSQL only through its own lanes. */
+  /** So that a flood from one workspace reaches PostgreSQL only through its own threads. */
   private final Cache<String, UUID> recent =
       Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofSeconds(10)).build();
 
   /** Takes what tells a secret's workspace, or refuses the secret. */
-  public Shares(int maxRequests, Function<Secret, UUID> workspaceOf) {
+  public WorkspaceShares(int maxRequests, Function<Secret, UUID> workspaceOf) {
     this.maxRequests = maxRequests;
     this.workspaceOf = workspaceOf;
   }
@@ -41,20 +41,20 @@ public final class Shares {
    * The share of the workspace that the request's token belongs to. A lookup takes a thread of the
    * share without a workspace, but none of its requests, which anyone can use up.
    */
-  public CompletableFuture<Share> of(Context http) {
+  public CompletableFuture<WorkspaceShare> of(Context http) {
     return CompletableFuture.completedFuture(http)
         .thenCompose(this::findWorkspace)
         .thenApply(workspace -> of(http, workspace));
   }
 
-  public Share of(Context http, UUID workspace) {
+  public WorkspaceShare of(Context http, UUID workspace) {
     return shares.computeIfAbsent(
         workspace,
         first ->
-            new Share(
+            new WorkspaceShare(
                 maxRequests,
                 ByteBudget.DEFAULT_LIMIT,
-                Transfer.of(http).connector().getExecutor()));
+                RequestIo.of(http).connector().getExecutor()));
   }
 
   private CompletableFuture<UUID> findWorkspace(Context http) {
@@ -65,9 +65,9 @@ public final class Shares {
       return CompletableFuture.completedFuture(workspace);
     }
     long deadline = System.nanoTime() + MAX_QUEUED.toNanos();
-    Lane lane = Issuer.mayHaveIssued(secret) ? Lane.JWT_LOOKUP : Lane.TOKEN_LOOKUP;
+    WorkKind kind = Issuer.mayHaveIssued(secret) ? WorkKind.JWT_LOOKUP : WorkKind.TOKEN_LOOKUP;
     return CompletableFuture.supplyAsync(
-        () -> lookUp(secret, hash, deadline), of(http, NO_WORKSPACE).threads(lane));
+        () -> lookUp(secret, hash, deadline), of(http, NO_WORKSPACE).threads(kind));
   }
 
   private UUID lookUp(Secret secret, String hash, long deadline) {

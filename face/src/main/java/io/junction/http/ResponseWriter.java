@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the parts of an answer, one after another, as fast as the client takes them. */
-final class AnswerWriter implements WriteListener {
+final class ResponseWriter implements WriteListener {
   @SuppressWarnings("ArrayRecordComponent") // A buffer. Parts are never compared.
   private record Part(InputStream bytes, byte[] chunk, CompletableFuture<Boolean> sent) {}
 
@@ -21,11 +21,11 @@ final class AnswerWriter implements WriteListener {
   private volatile @Nullable Part part;
   private volatile @Nullable Throwable failure;
 
-  AnswerWriter(ServletResponse response) {
+  ResponseWriter(ServletResponse response) {
     this.response = response;
   }
 
-  CompletableFuture<Boolean> send(Buffer bytes) {
+  CompletableFuture<Boolean> send(SpillBuffer bytes) {
     CompletableFuture<Boolean> sent = new CompletableFuture<>();
     try {
       part = new Part(bytes.read(), new byte[(int) Math.min(CHUNK_BYTES, bytes.size() + 1)], sent);

@@ -18,51 +18,51 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The bytes of one request and its answer. No thread waits for the client to move them. */
-public final class Transfer {
-  private static final Logger LOG = LoggerFactory.getLogger(Transfer.class);
-  private static final String ATTRIBUTE = Transfer.class.getName();
+public final class RequestIo {
+  private static final Logger LOG = LoggerFactory.getLogger(RequestIo.class);
+  private static final String ATTRIBUTE = RequestIo.class.getName();
 
   private final Context http;
   private final Request request;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-  private final AnswerWriter writer;
+  private final ResponseWriter writer;
   private volatile ByteBudget budget = new ByteBudget(ByteBudget.DEFAULT_LIMIT);
-  private volatile Buffer body = new Buffer(budget);
+  private volatile SpillBuffer body = new SpillBuffer(budget);
   private volatile boolean readOnly;
 
-  private Transfer(Context http) {
+  private RequestIo(Context http) {
     this.http = http;
     request = ServletContextRequest.getServletContextRequest(http.req());
-    writer = new AnswerWriter(http.res());
+    writer = new ResponseWriter(http.res());
     readOnly = http.method().equals(HandlerType.GET);
   }
 
   /** Called before any handler. */
   static void begin(Context http) {
-    Transfer transfer = new Transfer(http);
-    Request.addCompletionListener(transfer.request, failure -> transfer.ended.complete(true));
-    transfer.atEnd(() -> transfer.writer.onError(new IOException("The request has ended")));
-    http.attribute(ATTRIBUTE, transfer);
+    RequestIo io = new RequestIo(http);
+    Request.addCompletionListener(io.request, failure -> io.ended.complete(true));
+    io.onCompletion(() -> io.writer.onError(new IOException("The request has ended")));
+    http.attribute(ATTRIBUTE, io);
   }
 
   /** Called after all handlers. Takes over their result, for which Javalin would block. */
   static void finish(Context http) throws IOException {
     InputStream result = http.resultInputStream();
     if (result != null) {
-      Transfer transfer = of(http);
-      Buffer answer = transfer.newBuffer();
+      RequestIo io = of(http);
+      SpillBuffer answer = io.newBuffer();
       http.res().setContentLengthLong(result.transferTo(answer));
       // The context would keep the result on the heap until the client has read all of it.
       http.result(InputStream.nullInputStream());
-      http.future(() -> transfer.send(answer).exceptionally(transfer::abort));
+      http.future(() -> io.send(answer).exceptionally(io::abort));
     }
   }
 
-  public static Transfer of(Context http) {
+  public static RequestIo of(Context http) {
     return requireNonNull(http.attribute(ATTRIBUTE));
   }
 
-  /** The body that {@link Share#serve} received, cut off one byte after its limit. */
+  /** The body that {@link WorkspaceShare#serve} received, cut off one byte after its limit. */
   public InputStream body() {
     try {
       return body.read();
@@ -90,10 +90,10 @@ public final class Transfer {
   }
 
   /** Refuses a part of a read's answer that has taken the share over its budget. */
-  public void requireRoomFor(Buffer part) {
-    if (part.size() > Buffer.MAX_IN_MEMORY && !budget.hasRoomFor(0)) {
+  public void requireRoomFor(SpillBuffer part) {
+    if (part.size() > SpillBuffer.MAX_IN_MEMORY && !budget.hasRoomFor(0)) {
       part.close();
-      throw budget.full();
+      throw budget.exhausted();
     }
   }
 
@@ -102,8 +102,8 @@ public final class Transfer {
     InputStream result = http.resultInputStream();
     try {
       int size = result == null ? 0 : result.available();
-      if (readOnly && size > Buffer.MAX_IN_MEMORY && !budget.hasRoomFor(size)) {
-        throw budget.full();
+      if (readOnly && size > SpillBuffer.MAX_IN_MEMORY && !budget.hasRoomFor(size)) {
+        throw budget.exhausted();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -111,14 +111,14 @@ public final class Transfer {
   }
 
   /** A buffer that counts against the share. It is closed when the request ends, if not before. */
-  public Buffer newBuffer() {
-    Buffer buffer = new Buffer(budget);
-    atEnd(buffer::close);
+  public SpillBuffer newBuffer() {
+    SpillBuffer buffer = new SpillBuffer(budget);
+    onCompletion(buffer::close);
     return buffer;
   }
 
   /** Sends the next part of the answer, and closes it. Completes once the client has taken it. */
-  public CompletableFuture<Boolean> send(Buffer part) {
+  public CompletableFuture<Boolean> send(SpillBuffer part) {
     return writer.send(part).whenComplete((sent, failure) -> part.close());
   }
 
@@ -130,9 +130,9 @@ public final class Transfer {
   }
 
   /** Completes with the body's size. From now on all buffers count against the share's budget. */
-  CompletableFuture<Long> receive(long limit, ByteBudget ofShare) {
-    budget = ofShare;
-    boolean none = request.getLength() <= 0 && http.header("Transfer-Encoding") == null;
+  CompletableFuture<Long> receive(long limit, ByteBudget shareBudget) {
+    budget = shareBudget;
+    boolean none = request.getLength() <= 0 && http.header("RequestIo-Encoding") == null;
     if (none) {
       return CompletableFuture.completedFuture(0L);
     }
@@ -141,7 +141,7 @@ public final class Transfer {
   }
 
   /** Runs once the answer is out or the connection is lost, whichever way the request went. */
-  void atEnd(Runnable action) {
+  void onCompletion(Runnable action) {
     var unused = ended.thenRun(action);
   }
 

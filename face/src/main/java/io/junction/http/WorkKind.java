@@ -2,9 +2,9 @@ package io.junction.http;
 
 /**
  * A kind of work, with the threads that one workspace may use for it at once. Each kind has its own
- * queue, so that requests which wait for a service that is away do not hold up the others.
+ * queue, so that requests which wait for a service that is unavailable do not hold up the others.
  */
-public enum Lane {
+public enum WorkKind {
   /** Needs only PostgreSQL. A thread holds one of the worker's 16 connections at most. */
   LEDGER(8),
   /** Also calls Temporal, the upstream catalog or the storage. */
@@ -13,14 +13,14 @@ public enum Lane {
   FACE(32),
   /** Any request with a body of over 1 MiB, which takes much of the heap or a core to parse. */
   LARGE_BODY(2),
-  /** Finds a token's workspace in PostgreSQL. All callers have this lane between them. */
+  /** Finds a token's workspace in PostgreSQL. All callers share these threads. */
   TOKEN_LOOKUP(4),
   /** The same for a JWT, which may wait for its issuer's keys. */
   JWT_LOOKUP(4);
 
   private final int threads;
 
-  Lane(int threads) {
+  WorkKind(int threads) {
     this.threads = threads;
   }
 

@@ -22,13 +22,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Answers that nobody reads stay off the heap, and within their share's budget. */
-class ShareTest {
+class WorkspaceShareTest {
   /** More than a connection buffers. The budget has room for one such answer. */
   private static final int LARGE = 10 << 20;
 
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  private final Share share = new Share(100, LARGE * 3L / 2, ForkJoinPool.commonPool());
+  private final WorkspaceShare share =
+      new WorkspaceShare(100, LARGE * 3L / 2, ForkJoinPool.commonPool());
   private final List<WeakReference<byte[]>> answers = new CopyOnWriteArrayList<>();
   private final List<Socket> sockets = new ArrayList<>();
   private final Javalin server =
@@ -56,7 +57,7 @@ class ShareTest {
     assertThat(status("GET /page")).isEqualTo(200);
 
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .until(
             () -> {
               System.gc();
@@ -75,18 +76,18 @@ class ShareTest {
     assertThat(status("GET /small")).isEqualTo(200);
 
     hangUp();
-    await().atMost(PATIENCE).until(() -> status("GET /page") == 200);
+    await().atMost(TIMEOUT).until(() -> status("GET /page") == 200);
   }
 
   private void serve(Context http) {
-    http.future(() -> share.serve(http, 0, Lane.LEDGER, () -> answer(http)));
+    http.future(() -> share.serve(http, 0, WorkKind.LEDGER, () -> answer(http)));
   }
 
   private CompletableFuture<Boolean> answer(Context http) {
     byte[] answer = new byte[http.pathParam("kind").equals("small") ? 100 : LARGE];
     answers.add(new WeakReference<>(answer));
     if (http.pathParam("kind").equals("query")) {
-      Transfer.of(http).markReadOnly();
+      RequestIo.of(http).markReadOnly();
     }
     http.result(answer);
     return CompletableFuture.completedFuture(true);
@@ -97,7 +98,7 @@ class ShareTest {
     Socket socket = new Socket();
     sockets.add(socket);
     socket.setReceiveBufferSize(16 << 10);
-    socket.setSoTimeout((int) PATIENCE.toMillis());
+    socket.setSoTimeout((int) TIMEOUT.toMillis());
     socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()));
     socket
         .getOutputStream()

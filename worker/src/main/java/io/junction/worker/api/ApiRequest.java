@@ -8,10 +8,11 @@ import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
-import io.junction.http.Lane;
-import io.junction.http.Share;
-import io.junction.http.Transfer;
+import io.junction.http.RequestIo;
+import io.junction.http.WorkKind;
+import io.junction.http.WorkspaceShare;
 import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Headers;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Secret;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param viewer the caller's rights; null for the admin, who has no workspace
  * @param threads where the request goes on after a wait
  */
-record Call(
+record ApiRequest(
     Context http,
     Store store,
     @Nullable Rights viewer,
@@ -45,7 +46,8 @@ record Call(
   static final int MAX_JSON_BYTES = 8 << 20;
 
   /** Authenticates a request, and refuses whatever in it the route would pass over. */
-  static Call read(Context http, RouteList.Route route, Share share, Api.Services services) {
+  static ApiRequest read(
+      Context http, RouteList.Route route, WorkspaceShare share, Api.Services services) {
     for (String name :
         List.of("Authorization", "Idempotency-Key", "Junction-User", "Junction-Workspace")) {
       if (Set.copyOf(Collections.list(http.req().getHeaders(name))).size() > 1) {
@@ -53,13 +55,13 @@ record Call(
       }
     }
     Store store = services.lake().store();
-    Call call =
-        new Call(
+    ApiRequest call =
+        new ApiRequest(
             http,
             store,
             authenticate(http, store, services.adminToken()),
             QueryParameters.read(http.queryString(), route),
-            share.threads(Lane.LEDGER));
+            share.threads(WorkKind.LEDGER));
     if (route.body() == null) {
       Bodies.requireEmpty(call.json(), route.parameters());
     }
@@ -77,6 +79,10 @@ record Call(
       requireOwnWorkspace(subject, Headers.decode("Junction-Workspace", named));
     }
     return store.grants().rightsOf(subject);
+  }
+
+  Caller caller() {
+    return viewer == null ? new Caller.Admin() : new Caller.Token(viewer, null);
   }
 
   /** The rights of a caller that must have a workspace. */
@@ -122,7 +128,7 @@ record Call(
   }
 
   private byte[] json() {
-    return Transfer.of(http).body(MAX_JSON_BYTES, "SQL and parameters may take 1 MiB.");
+    return RequestIo.of(http).body(MAX_JSON_BYTES, "SQL and parameters may take 1 MiB.");
   }
 
   /** An id in the path. One that is malformed names nothing. */

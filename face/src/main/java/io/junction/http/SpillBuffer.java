@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
  * Bytes on their way from or to a client. All but a few go to a temporary file, so that slow
  * clients cannot fill the heap. The file has no name once it is open, and dies with the process.
  */
-public final class Buffer extends OutputStream {
-  private static final Logger LOG = LoggerFactory.getLogger(Buffer.class);
+public final class SpillBuffer extends OutputStream {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillBuffer.class);
   static final int MAX_IN_MEMORY = 32 << 10;
 
   private final ByteBudget budget;
@@ -30,7 +30,7 @@ public final class Buffer extends OutputStream {
   private long size;
   private boolean closed;
 
-  Buffer(ByteBudget budget) {
+  SpillBuffer(ByteBudget budget) {
     this.budget = budget;
   }
 
