@@ -115,7 +115,7 @@ public final class TablesApi {
   }
 
   private static Call loading(LoadRequest request, BodyPublisher file, String key, Duration wait) {
-    if (file.contentLength() > FileOptions.LARGEST_BYTES) {
+    if (file.contentLength() > FileOptions.MAX_BYTES) {
       throw FileOptions.tooLarge();
     }
     return Call.post(path(request.table()) + "/rows", file)

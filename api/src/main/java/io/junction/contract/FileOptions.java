@@ -27,7 +27,7 @@ public record FileOptions(
       new FileOptions(null, null, null, null, null, null, null, null);
 
   /** The largest file, in bytes. */
-  public static final long LARGEST_BYTES = 100L << 20;
+  public static final long MAX_BYTES = 100L << 20;
 
   /** The kinds of file. */
   public enum Format implements Coded {

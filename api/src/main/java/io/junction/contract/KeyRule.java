@@ -4,13 +4,13 @@ import java.util.Locale;
 
 /** The rule for idempotency keys, which is the same for every way in. */
 public final class KeyRule {
-  public static final int LONGEST = 255;
+  public static final int MAX_LENGTH = 255;
 
   private KeyRule() {}
 
   /** Refuses a key that an HTTP header would not carry unchanged. */
   public static String check(String key) {
-    if (key.isEmpty() || key.length() > LONGEST) {
+    if (key.isEmpty() || key.length() > MAX_LENGTH) {
       throw refusal("this one has " + key.length());
     }
     for (int i = 0; i < key.length(); i++) {

@@ -56,7 +56,7 @@ public record LoadRequest(
     return new LoadRequest(table, mode, key, file, origin, timeoutSeconds, true, maxAffectedRows);
   }
 
-  public LoadRequest withMaxAffectedRows(long most) {
-    return new LoadRequest(table, mode, key, file, origin, timeoutSeconds, dryRun, most);
+  public LoadRequest withMaxAffectedRows(long max) {
+    return new LoadRequest(table, mode, key, file, origin, timeoutSeconds, dryRun, max);
   }
 }

@@ -23,7 +23,7 @@ public record RowsRequest(
     return new RowsRequest(order, id, offset, limit);
   }
 
-  public RowsRequest range(long skipped, long most) {
-    return new RowsRequest(order, snapshotId, skipped, most);
+  public RowsRequest range(long skipped, long max) {
+    return new RowsRequest(order, snapshotId, skipped, max);
   }
 }

@@ -27,7 +27,7 @@ public record StatementRequest(
   public static final int DEFAULT_TIMEOUT_SECONDS = 3600;
 
   /** The most that SQL and parameters may take together, in bytes of UTF-8. */
-  public static final int LARGEST_BYTES = 1 << 20;
+  public static final int MAX_BYTES = 1 << 20;
 
   public static StatementRequest of(String sql) {
     return new StatementRequest(
@@ -99,7 +99,7 @@ public record StatementRequest(
     for (Parameter parameter : parameters.values()) {
       bytes += parameter.type().length() + String.valueOf(parameter.value()).getBytes(UTF_8).length;
     }
-    if (bytes > LARGEST_BYTES) {
+    if (bytes > MAX_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
           "The SQL and its parameters take "

@@ -25,7 +25,7 @@ final class AccessEventsCommand extends ClientCommand {
 
   @Override
   int run() {
-    Integer most = usable(limit::most);
+    Integer most = orUsageError(limit::most);
     Stream<Tenancy.AccessEvent> events =
         client()
             .access()

@@ -27,7 +27,7 @@ final class CancelCommand extends ClientCommand {
   int run() {
     JunctionClient client = client();
     Statement statement =
-        client.resendingWhile(failure -> !Target.neverConnected(failure)).cancel(id);
+        client.resendingWhile(failure -> !Endpoint.neverConnected(failure)).cancel(id);
     if (!noWait) {
       try (Follower follower = new Follower(shell(), client)) {
         statement = follower.follow(statement);

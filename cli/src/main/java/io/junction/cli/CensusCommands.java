@@ -135,7 +135,7 @@ final class CensusCommands {
       }
       List<Upkeep.Adoption> all = new ArrayList<>();
       tables.forEach(text -> all.add(table(text)));
-      files.forEach(file -> all.addAll(usable(() -> MappingFile.read(file))));
+      files.forEach(file -> all.addAll(orUsageError(() -> MappingFile.read(file))));
       return upkeep
           .get()
           .adopt(

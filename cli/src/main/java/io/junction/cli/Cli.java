@@ -54,7 +54,7 @@ public final class Cli {
           AuditorCommand.class);
 
   /** The commands that the ./junction script sends to other programs. */
-  private static final String ELSEWHERE =
+  private static final String SERVER_COMMANDS =
       """
 
       Running Junction:
@@ -130,7 +130,7 @@ public final class Cli {
     }
     PrintWriter usage = new PrintWriter(shell.out());
     CommandLine cli = new CommandLine(new Cli(shell));
-    needed(args).forEach(cli::addSubcommand);
+    commandsFor(args).forEach(cli::addSubcommand);
     Converters.register(cli);
     // An argument that starts with @ is a name or a value, never a file to expand.
     cli.setExpandAtFiles(false)
@@ -138,11 +138,12 @@ public final class Cli {
         .setOut(usage)
         .setErr(shell.err());
     cli.setParameterExceptionHandler((e, all) -> usageError(shell, e));
-    cli.setExecutionExceptionHandler((e, command, parsed) -> crash(shell, e));
+    cli.setExecutionExceptionHandler((e, command, parsed) -> internalError(shell, e));
     cli.getHelpSectionMap()
         .put(
             UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING,
-            help -> help.commandSpec().parent() == null ? ELSEWHERE : help.commandListHeading());
+            help ->
+                help.commandSpec().parent() == null ? SERVER_COMMANDS : help.commandListHeading());
     cli.getSubcommands().values().forEach(Cli::style);
     if (cli.getSubcommands().containsKey("sql")) {
       // SQL may open with a -- comment.
@@ -157,12 +158,12 @@ public final class Cli {
   }
 
   JunctionClient client(boolean adminCommand) {
-    JunctionClient client = Target.find(shell, dir, admin || adminCommand).client();
+    JunctionClient client = Endpoint.find(shell, dir, admin || adminCommand).client();
     return user == null ? client : client.asUser(user);
   }
 
   /** Building a command's model takes reflection, so only the one that will run is built. */
-  private static List<Class<?>> needed(String[] args) {
+  private static List<Class<?>> commandsFor(String[] args) {
     List<Class<?>> named =
         COMMANDS.stream()
             .filter(
@@ -195,7 +196,7 @@ public final class Cli {
   }
 
   /** A bug here says nothing about what the server did, so the status must not say "failed". */
-  private static int crash(Shell shell, Exception e) {
+  private static int internalError(Shell shell, Exception e) {
     StringWriter trace = new StringWriter();
     e.printStackTrace(new PrintWriter(trace));
     new Output(shell.err()).message("error (internal): " + trace);

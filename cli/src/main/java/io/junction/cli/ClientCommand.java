@@ -35,7 +35,7 @@ abstract class ClientCommand implements Callable<Integer> {
       return out().loss().map(reason -> reportLostOutput(reason, exit)).orElse(exit);
     } catch (JunctionException e) {
       report(e);
-      return e.refusal() ? Exit.FAILED : exitWithoutAnswer(Target.neverConnected(e));
+      return e.refusal() ? Exit.FAILED : exitWithoutAnswer(Endpoint.neverConnected(e));
     } catch (UncheckedIOException e) {
       err().message("error: " + requireNonNull(e.getCause()).getMessage());
       return Exit.FAILED;
@@ -55,7 +55,9 @@ abstract class ClientCommand implements Callable<Integer> {
     }
     out().flush();
     String hint =
-        Target.neverConnected(e) ? "\nIs Junction running? ./junction up starts a local one." : "";
+        Endpoint.neverConnected(e)
+            ? "\nIs Junction running? ./junction up starts a local one."
+            : "";
     err().message("error (" + e.code().code() + "): " + e.detail() + hint);
   }
 
@@ -103,7 +105,7 @@ abstract class ClientCommand implements Callable<Integer> {
   }
 
   /** Turns a check's refusal into a usage error. */
-  final <T> T usable(Supplier<T> check) {
+  final <T> T orUsageError(Supplier<T> check) {
     try {
       return check.get();
     } catch (JunctionException e) {

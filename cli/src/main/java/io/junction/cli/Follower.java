@@ -7,7 +7,7 @@ import io.junction.contract.Statement;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Stays with one statement until it ends, showing progress and minding Ctrl-C. */
+/** Polls one statement until it ends, showing progress and handling Ctrl-C. */
 final class Follower implements AutoCloseable {
   /** Short, because Ctrl-C is acted on between calls. */
   static final Duration POLL = Duration.ofSeconds(1);
@@ -47,7 +47,7 @@ final class Follower implements AutoCloseable {
     return reached;
   }
 
-  Statement start(WriteCommand.Sending request, String key, Duration wait) {
+  Statement start(WriteCommand.Submission request, String key, Duration wait) {
     return request.start(client, key, wait);
   }
 
@@ -84,7 +84,7 @@ final class Follower implements AutoCloseable {
   }
 
   private boolean worthResending(JunctionException failure) {
-    reached |= !Target.neverConnected(failure);
+    reached |= !Endpoint.neverConnected(failure);
     // After Ctrl-C, sending the statement again could start a write that is no longer wanted.
     if (!reached || (interrupts.get() > 0 && !accepted)) {
       return false;

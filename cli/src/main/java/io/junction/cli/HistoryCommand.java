@@ -54,7 +54,7 @@ final class HistoryCommand extends ClientCommand {
   int run() {
     HistoryFilter filter =
         new HistoryFilter(
-            table, principal, outcome, key, workspace, usable(limit::most), snapshotId);
+            table, principal, outcome, key, workspace, orUsageError(limit::most), snapshotId);
     Stream<Statement> entries = (workspace == null ? client() : admin()).history(filter);
     if (json()) {
       out().jsonPage("statements", entries);

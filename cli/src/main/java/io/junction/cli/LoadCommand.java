@@ -101,7 +101,7 @@ final class LoadCommand extends WriteCommand {
   @Mixin RowOptions rows;
 
   @Override
-  Sending sending() {
+  Submission submission() {
     if (!by.isEmpty() && mode != LoadMode.UPSERT) {
       throw usage("--by names the columns of an upsert. Add --mode upsert, or leave it out.");
     }
@@ -132,7 +132,7 @@ final class LoadCommand extends WriteCommand {
       Path copy = Files.createTempFile("junction-load-", null);
       copy.toFile().deleteOnExit();
       try (OutputStream out = Files.newOutputStream(copy)) {
-        Streams.copyUntilOver(FileOptions.LARGEST_BYTES, in, out);
+        Streams.copyUntilOver(FileOptions.MAX_BYTES, in, out);
       }
       return copy;
     } catch (IOException e) {

@@ -21,7 +21,7 @@ final class ParameterOptions {
   /** Only numbers in their plain spelling: 007 and +49 are codes, and stay text. */
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9][0-9]*)(\\.[0-9]+)?");
 
-  private static final int MOST_DIGITS = 38;
+  private static final int MAX_DIGITS = 38;
 
   private ParameterOptions() {}
 
@@ -70,7 +70,7 @@ final class ParameterOptions {
       return Parameter.NULL;
     } else if (text.equals("true") || text.equals("false")) {
       return Parameter.of(Boolean.valueOf(text));
-    } else if (!NUMBER.matcher(text).matches() || new BigDecimal(text).precision() > MOST_DIGITS) {
+    } else if (!NUMBER.matcher(text).matches() || new BigDecimal(text).precision() > MAX_DIGITS) {
       return Parameter.of(text);
     }
     int bits = text.contains(".") ? Long.SIZE : new BigInteger(text).bitLength();

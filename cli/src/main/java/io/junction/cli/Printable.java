@@ -11,11 +11,12 @@ final class Printable {
 
   /** The text on one line, with each control character spelled as in JSON. */
   static String line(String text) {
-    if (text.codePoints().noneMatch(Printable::steers)) {
+    if (text.codePoints().noneMatch(Printable::needsEscape)) {
       return text;
     }
     StringBuilder result = new StringBuilder();
-    text.codePoints().forEach(c -> result.append(steers(c) ? escape(c) : Character.toString(c)));
+    text.codePoints()
+        .forEach(c -> result.append(needsEscape(c) ? escape(c) : Character.toString(c)));
     return result.toString();
   }
 
@@ -32,7 +33,7 @@ final class Printable {
   }
 
   /** Controls, line separators, unpaired surrogates, and what reorders text on the screen. */
-  private static boolean steers(int c) {
+  private static boolean needsEscape(int c) {
     return Character.isISOControl(c)
         || (c >= 0x2028 && c <= 0x202E)
         || (c >= 0x2066 && c <= 0x2069)

@@ -10,7 +10,7 @@ final class Progress implements AutoCloseable {
   private static final String ERASE = "\r\033[K";
 
   /** A line that wraps cannot be erased. */
-  private static final int WIDEST = 78;
+  private static final int MAX_WIDTH = 78;
 
   private final Shell shell;
   private final long began = System.nanoTime();
@@ -29,10 +29,10 @@ final class Progress implements AutoCloseable {
   }
 
   synchronized void show(String text) {
-    if (shell.watching()) {
+    if (shell.errIsTerminal()) {
       long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-      String line = Text.shorten(Printable.line(seconds + " s  " + text), WIDEST);
-      while (Printable.width(line) > WIDEST) {
+      String line = Text.shorten(Printable.line(seconds + " s  " + text), MAX_WIDTH);
+      while (Printable.width(line) > MAX_WIDTH) {
         line = Text.shorten(line, line.length() - 1);
       }
       shell.err().print(ERASE + line);

@@ -22,8 +22,8 @@ final class ReversalCommands {
     @Mixin RowOptions rows;
 
     @Override
-    Sending sending() {
-      return sending(usable(() -> rows.applyTo(StatementRequest.undo(id))));
+    Submission submission() {
+      return submission(orUsageError(() -> rows.applyTo(StatementRequest.undo(id))));
     }
   }
 
@@ -33,8 +33,8 @@ final class ReversalCommands {
     String table;
 
     @Override
-    Sending sending() {
-      return sending(StatementRequest.undrop(table));
+    Submission submission() {
+      return submission(StatementRequest.undrop(table));
     }
   }
 }

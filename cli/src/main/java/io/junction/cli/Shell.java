@@ -18,8 +18,8 @@ import org.jline.utils.Signals;
 /**
  * What the command line takes from the process around it.
  *
- * @param typing whether standard input is a terminal
- * @param watching whether standard error is a terminal
+ * @param inIsTerminal whether standard input is a terminal
+ * @param errIsTerminal whether standard error is a terminal
  */
 record Shell(
     Map<String, String> environment,
@@ -27,8 +27,8 @@ record Shell(
     InputStream in,
     Writer out,
     PrintWriter err,
-    boolean typing,
-    boolean watching,
+    boolean inIsTerminal,
+    boolean errIsTerminal,
     Interrupts interrupts) {
 
   /** Ctrl-C. */

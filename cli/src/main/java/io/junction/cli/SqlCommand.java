@@ -50,11 +50,11 @@ final class SqlCommand extends WriteCommand {
   @Mixin RowOptions rows;
 
   @Override
-  Sending sending() {
-    Parameters values = usable(() -> ParameterOptions.parse(parameters));
+  Submission submission() {
+    Parameters values = orUsageError(() -> ParameterOptions.parse(parameters));
     StatementRequest request =
         StatementRequest.of(sql()).withParameters(values).inNamespace(namespace);
-    return sending(usable(() -> rows.applyTo(request)));
+    return submission(orUsageError(() -> rows.applyTo(request)));
   }
 
   private String sql() {
@@ -75,7 +75,7 @@ final class SqlCommand extends WriteCommand {
     if (file != null && !file.toString().equals("-")) {
       return SqlText.read(shell().directory().resolve(file));
     }
-    if (shell().typing()) {
+    if (shell().inIsTerminal()) {
       err().message("Type one statement, then Ctrl-D on a new line.");
     }
     return SqlText.read(shell().in(), "standard input");

@@ -19,7 +19,7 @@ import org.apache.commons.io.IOUtils;
 /** Reads SQL from a file or a stream: UTF-8, or whichever Unicode its byte-order mark names. */
 final class SqlText {
   /** The largest statement, were it all ASCII saved as UTF-32, with its mark. */
-  private static final int LARGEST_INPUT = 4 * StatementRequest.LARGEST_BYTES + 4;
+  private static final int MAX_INPUT_BYTES = 4 * StatementRequest.MAX_BYTES + 4;
 
   private SqlText() {}
 
@@ -38,11 +38,11 @@ final class SqlText {
   static String read(InputStream in, String source) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      Streams.copyUntilOver(LARGEST_INPUT, in, bytes);
+      Streams.copyUntilOver(MAX_INPUT_BYTES, in, bytes);
     } catch (IOException e) {
       throw unreadable(source, e);
     }
-    if (bytes.size() > LARGEST_INPUT) {
+    if (bytes.size() > MAX_INPUT_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
           "The SQL in " + source + " is over the limit of 1 MiB. Split the statement.");

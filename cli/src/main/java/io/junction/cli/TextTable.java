@@ -16,7 +16,7 @@ final class TextTable {
   private static final int MEASURED_CHARS = 1 << 20;
 
   /** One long value overflows its column rather than padding every row to its length. */
-  private static final int WIDEST_COLUMN = 80;
+  private static final int MAX_COLUMN_WIDTH = 80;
 
   private final Output out;
   private final List<String> headings;
@@ -74,7 +74,7 @@ final class TextTable {
   private List<String> measure(List<String> cells) {
     List<String> row = cells.stream().map(Printable::line).toList();
     for (int i = 0; i < widths.length; i++) {
-      widths[i] = Math.max(widths[i], Math.min(WIDEST_COLUMN, Printable.width(row.get(i))));
+      widths[i] = Math.max(widths[i], Math.min(MAX_COLUMN_WIDTH, Printable.width(row.get(i))));
     }
     return row;
   }

@@ -9,7 +9,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A command that sends one statement and stays with it until it ends. */
+/** A command that sends one statement and waits until it ends. */
 abstract class WriteCommand extends ClientCommand {
   @Option(
       names = "--key",
@@ -34,20 +34,20 @@ abstract class WriteCommand extends ClientCommand {
   private boolean maybeSent;
 
   /** Sends the statement until it is accepted. */
-  interface Sending {
+  interface Submission {
     Statement start(JunctionClient client, String usedKey, Duration wait);
   }
 
-  abstract Sending sending();
+  abstract Submission submission();
 
-  final Sending sending(StatementRequest request) {
+  final Submission submission(StatementRequest request) {
     return (client, usedKey, wait) -> client.start(request.withTimeout(timeout), usedKey, wait);
   }
 
   @Override
   final int run() {
-    String usedKey = usable(() -> IdempotencyKeys.orRandom(key));
-    Sending request = sending();
+    String usedKey = orUsageError(() -> IdempotencyKeys.orRandom(key));
+    Submission request = submission();
     JunctionClient client = client();
     Statement statement = execute(client, request, usedKey);
     Output view = statement.error() == null ? out() : err();
@@ -64,7 +64,7 @@ abstract class WriteCommand extends ClientCommand {
     return maybeSent || key != null ? Exit.UNKNOWN : Exit.FAILED;
   }
 
-  private Statement execute(JunctionClient client, Sending request, String usedKey) {
+  private Statement execute(JunctionClient client, Submission request, String usedKey) {
     Follower follower = new Follower(shell(), client);
     maybeSent = true;
     try (follower) {
@@ -75,7 +75,7 @@ abstract class WriteCommand extends ClientCommand {
       return follower.follow(follower.start(request, usedKey, Follower.POLL));
     } catch (JunctionException e) {
       if (!follower.reached()
-          && Target.neverConnected(e)
+          && Endpoint.neverConnected(e)
           && e.getCause() instanceof JunctionException cause) {
         maybeSent = false;
         throw new JunctionException(e.code(), cause.detail() + " Nothing was sent.", e);

@@ -15,21 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A server of the stack, which can be stopped in every way and started again on its ports. */
 public final class Child {
-  private static final Duration START_PATIENCE = Duration.ofMinutes(3);
+  private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final int LOG_LINES_SHOWN = 12;
 
   /** A start can fail on what a killed predecessor still holds, such as a port or shared memory. */
-  private static final int TRIES = 3;
+  private static final int MAX_ATTEMPTS = 3;
 
   private final String name;
-  private final Server server;
+  private final ServerProgram server;
   private final Path log;
   private volatile @Nullable TetheredProcess process;
   private volatile long logStart;
   private volatile boolean retired;
 
-  Child(String name, Server server, Path log) {
+  Child(String name, ServerProgram server, Path log) {
     this.name = name;
     this.server = server;
     this.log = log;
@@ -84,17 +84,17 @@ public final class Child {
   public void start() {
     resume();
     launch();
-    Instant deadline = Instant.now().plus(START_PATIENCE);
+    Instant deadline = Instant.now().plus(START_TIMEOUT);
     int tries = 1;
     while (!ready()) {
       if (!alive()) {
-        if (tries++ == TRIES) {
+        if (tries++ == MAX_ATTEMPTS) {
           throw failure("could not start: it exited with status " + started().exitStatus());
         }
         Waits.sleep(POLL.multipliedBy(3));
         launch();
       } else if (Instant.now().isAfter(deadline)) {
-        throw failure("was not ready after " + START_PATIENCE.toSeconds() + " s");
+        throw failure("was not ready after " + START_TIMEOUT.toSeconds() + " s");
       }
       Waits.sleep(POLL);
     }
@@ -118,14 +118,14 @@ public final class Child {
   /** Shuts it down cleanly, or kills it when that takes too long. Returns when it is gone. */
   public void terminate() {
     askToStop();
-    if (!awaitExit(server.stopPatience())) {
+    if (!awaitExit(server.stopTimeout())) {
       kill();
     }
   }
 
   /** Whether it was gone within that time. */
-  public boolean awaitExit(Duration patience) {
-    return !alive() || started().awaitExit(patience);
+  public boolean awaitExit(Duration timeout) {
+    return !alive() || started().awaitExit(timeout);
   }
 
   /** The status with which its latest run ended. */

@@ -75,7 +75,7 @@ public final class LocalStack implements AutoCloseable {
   }
 
   /** Adds another server, not started, which is then logged and stopped like the rest. */
-  public Child add(String name, Server server) {
+  public Child add(String name, ServerProgram server) {
     Child child = new Child(name, server, directory.logs().resolve(name + ".log"));
     children.add(child);
     return child;

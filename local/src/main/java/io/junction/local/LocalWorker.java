@@ -24,7 +24,8 @@ public final class LocalWorker {
   private final Child process;
   private volatile Map<String, String> settings = Map.of();
 
-  LocalWorker(int apiPort, int facePort, Map<String, String> wiring, Function<Server, Child> run) {
+  LocalWorker(
+      int apiPort, int facePort, Map<String, String> wiring, Function<ServerProgram, Child> run) {
     this.apiPort = apiPort;
     this.facePort = facePort;
     this.wiring = wiring;
@@ -75,7 +76,7 @@ public final class LocalWorker {
                     "-Xlog:cds*=off"));
   }
 
-  private final class WorkerServer implements Server {
+  private final class WorkerServer implements ServerProgram {
     @Override
     public ProcessBuilder command() throws IOException {
       ProcessBuilder command =
@@ -99,7 +100,7 @@ public final class LocalWorker {
 
     /** A worker drains for up to 30 s. */
     @Override
-    public Duration stopPatience() {
+    public Duration stopTimeout() {
       return Duration.ofSeconds(35);
     }
   }

@@ -23,7 +23,7 @@ final class LocalWorkspace {
   }
 
   /** The owner's token of earlier runs, or a new one if there is none or it was revoked. */
-  static String lastingOwnerToken(URI api, DataDirectory directory) {
+  static String storedOwnerToken(URI api, DataDirectory directory) {
     Secrets secrets = Secrets.of(directory);
     String token = secrets.ownerToken();
     if (token == null || !accepted(api, token)) {

@@ -41,14 +41,14 @@ public final class Loopback {
   public static int freePort() {
     for (int i = 0; i < 1000; i++) {
       int port = ThreadLocalRandom.current().nextInt(FIRST_FREE, LAST_FREE);
-      if (HANDED_OUT.add(port) && whyUnusable(port).isEmpty()) {
+      if (HANDED_OUT.add(port) && bindError(port).isEmpty()) {
         return port;
       }
     }
     throw new StackException("No free port between " + FIRST_FREE + " and " + LAST_FREE + ".");
   }
 
-  static Optional<String> whyUnusable(int port) {
+  static Optional<String> bindError(int port) {
     try (ServerSocket socket = new ServerSocket()) {
       socket.bind(address(port));
       return Optional.empty();

@@ -17,11 +17,11 @@ public record Ports(int api, int face, int temporal, int temporalUi, int spark, 
 
   /** The API's port as asked. Each other server gets its usual port, or a free one if it must. */
   static Ports usual(int api, Consumer<String> notices) {
-    Optional<String> obstacle = Loopback.whyUnusable(api);
-    if (obstacle.isPresent()) {
+    Optional<String> error = Loopback.bindError(api);
+    if (error.isPresent()) {
       throw new StackException(
           "Port %d cannot be used (%s). Free it, choose another with --port N, or pass --port 0."
-              .formatted(api, obstacle.get()));
+              .formatted(api, error.get()));
     }
     return new Ports(
         api,
@@ -33,7 +33,7 @@ public record Ports(int api, int face, int temporal, int temporalUi, int spark, 
   }
 
   private static int usualOrFree(int usual, String server, int api, Consumer<String> notices) {
-    if (usual != api && Loopback.whyUnusable(usual).isEmpty()) {
+    if (usual != api && Loopback.bindError(usual).isEmpty()) {
       return usual;
     }
     int port;

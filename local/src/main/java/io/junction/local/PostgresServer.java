@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A durable PostgreSQL with one user and one database, both named {@code junction}. */
-final class PostgresServer implements Server {
+final class PostgresServer implements ServerProgram {
   static final String USER = "junction";
 
   private static final List<String> SETTINGS =
@@ -118,7 +118,7 @@ final class PostgresServer implements Server {
 
   private static ProcessBuilder program(Path program, Path home, List<String> arguments)
       throws IOException {
-    List<String> line = new ArrayList<>(NotRoot.prefix(home));
+    List<String> line = new ArrayList<>(NonRootUser.prefix(home));
     line.add(program.toString());
     line.addAll(arguments);
     ProcessBuilder command = new ProcessBuilder(line).directory(home.toFile());

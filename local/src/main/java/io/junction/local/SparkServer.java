@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A Spark Connect server with Junction's plugin. Clients set their catalogs per session. */
-final class SparkServer implements Server {
+final class SparkServer implements ServerProgram {
   private static final List<String> OPENED_PACKAGES =
       List.of(
           "java.lang",

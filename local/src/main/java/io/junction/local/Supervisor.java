@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /** Starts a child again whenever it dies, with growing pauses while that fails. */
 final class Supervisor {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+  private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
 
   private final Consumer<String> notices;
 
@@ -45,7 +45,7 @@ final class Supervisor {
 
   private void keepAlive(Child child, Consumer<Map<String, Long>> publish) {
     while (!stopped()) {
-      if (child.awaitExit(LONGEST_PAUSE)) {
+      if (child.awaitExit(MAX_PAUSE)) {
         report(
             "%s exited with status %d. Restarting it.".formatted(child.name(), child.exitStatus()));
         restart(child, publish);
@@ -63,7 +63,7 @@ final class Supervisor {
       } catch (StackException e) {
         report(e.getMessage() + "\nTrying again in " + pause.toSeconds() + " s.");
         Waits.sleep(pause);
-        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+        pause = Collections.min(List.of(pause.multipliedBy(2), MAX_PAUSE));
       }
     }
   }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Temporal's development server, with its UI and a database file. */
-final class TemporalServer implements Server {
+final class TemporalServer implements ServerProgram {
   private static final String DATABASE = "temporal.db";
 
   private final DataDirectory directory;

@@ -54,9 +54,9 @@ final class TetheredProcess {
     return process.exitValue();
   }
 
-  boolean awaitExit(Duration patience) {
+  boolean awaitExit(Duration timeout) {
     try {
-      return process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS);
+      return process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       throw Waits.interrupted(e);
     }

@@ -8,8 +8,8 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Faults;
 import io.junction.local.faults.Match;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ final class Tour {
 
   private void loseReply() {
     show.chapter("Let a commit land, and cut the connection before Spark hears of it");
-    Fault cut = betweenSparkAndFace.once(Match.commit("accounts"), Action.dropReply());
+    Fault cut = betweenSparkAndFace.once(Match.commit("accounts"), FaultAction.dropReply());
     show.commit("INSERT INTO accounts VALUES (5, 'ed', 5)", null);
     // The answer does not wait for Spark, and so can come before the cut.
     cut.awaitFired();
@@ -90,7 +90,7 @@ final class Tour {
   private void failCtas() {
     show.chapter("Fail a CREATE TABLE AS SELECT halfway through");
     Set<Path> before = warehouse.files();
-    Fault staged = betweenSparkAndFace.once(Match.create(), Action.observe());
+    Fault staged = betweenSparkAndFace.once(Match.create(), FaultAction.observe());
     // One task writes three rows and then divides by zero, so none is still writing afterwards.
     Statement failed =
         show.send(

@@ -63,7 +63,7 @@ final class Up implements Callable<Integer> {
     }
     // The lock comes before the ports, so that a second `up` learns the real obstacle.
     DataDirectory directory = DataDirectory.open(dir);
-    withdrawLocalJson(directory);
+    deleteLocalJson(directory);
     MovedTables.refuse(directory.root());
     Ports ports = port == 0 ? Ports.free() : Ports.usual(port, Up::tell);
     LocalStack stack = new LocalStack(directory, ports, Up::tell);
@@ -75,7 +75,7 @@ final class Up implements Callable<Integer> {
     try {
       tell("Starting PostgreSQL, Temporal, Spark and a worker. Logs: " + directory.logs());
       stack.start();
-      String token = LocalWorkspace.lastingOwnerToken(worker.api(), directory);
+      String token = LocalWorkspace.storedOwnerToken(worker.api(), directory);
       supervisor.watch(
           stack.children(), pids -> LocalJson.of(stack, worker, token, pids).saveIn(directory));
       announce(stack, worker, token);
@@ -100,7 +100,7 @@ final class Up implements Callable<Integer> {
     if (stopping.compareAndSet(false, true)) {
       supervisor.stop();
       tell("Stopping. The data stays in " + directory.root() + ".");
-      withdrawLocalJson(directory);
+      deleteLocalJson(directory);
       stack.close();
       // A signal is the normal way to end this command, so its status is success.
       Runtime.getRuntime().halt(0);
@@ -108,7 +108,7 @@ final class Up implements Callable<Integer> {
   }
 
   /** Scripts wait for the file, so it exists only while the stack does. */
-  private static void withdrawLocalJson(DataDirectory directory) {
+  private static void deleteLocalJson(DataDirectory directory) {
     DataDirectory.deleteTree(directory.root().resolve(LocalJson.FILE));
   }
 

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** A shell script as a server. It is ready once it has made the file {@code ready}. */
-record FakeServer(Path directory, String script) implements Server {
+record FakeServer(Path directory, String script) implements ServerProgram {
   /** Has a descendant, like PostgreSQL, and notes a clean shutdown. */
   static FakeServer wellBehaved(Path directory) {
     return new FakeServer(
@@ -29,7 +29,7 @@ record FakeServer(Path directory, String script) implements Server {
   }
 
   @Override
-  public Duration stopPatience() {
+  public Duration stopTimeout() {
     return Duration.ofSeconds(2);
   }
 }

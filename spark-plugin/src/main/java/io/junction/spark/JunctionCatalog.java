@@ -4,7 +4,7 @@ import io.junction.spark.analysis.ViewColumns;
 import io.junction.spark.filter.SafeScanBuilder;
 import io.junction.spark.filter.Widening;
 import io.junction.spark.table.Alterations;
-import io.junction.spark.table.Definitions;
+import io.junction.spark.table.DefinitionChecks;
 import io.junction.spark.table.IcebergTable;
 import java.util.List;
 import java.util.Map;
@@ -52,13 +52,13 @@ public final class JunctionCatalog extends SparkCatalog {
 
   @Override
   public Table createTable(Identifier name, TableInfo info) throws TableAlreadyExistsException {
-    return wrapped(name, super.createTable(name, Definitions.table(info)));
+    return wrapped(name, super.createTable(name, DefinitionChecks.table(info)));
   }
 
   @Override
   public StagedTable stageCreate(Identifier name, TableInfo info)
       throws TableAlreadyExistsException {
-    return new Staged(super.stageCreate(name, Definitions.table(info)));
+    return new Staged(super.stageCreate(name, DefinitionChecks.table(info)));
   }
 
   @Override
@@ -80,7 +80,7 @@ public final class JunctionCatalog extends SparkCatalog {
   @Override
   public View createView(ViewInfo info)
       throws ViewAlreadyExistsException, NoSuchNamespaceException {
-    Definitions.checkView(info.schema());
+    DefinitionChecks.checkView(info.schema());
     return super.createView(info);
   }
 
@@ -96,7 +96,7 @@ public final class JunctionCatalog extends SparkCatalog {
       String[] columnComments,
       Map<String, String> properties)
       throws NoSuchNamespaceException, NoSuchViewException {
-    Definitions.checkView(schema);
+    DefinitionChecks.checkView(schema);
     return super.replaceView(
         name,
         sql,
@@ -112,7 +112,7 @@ public final class JunctionCatalog extends SparkCatalog {
   @Override
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
-    super.createNamespace(namespace, Definitions.properties(properties));
+    super.createNamespace(namespace, DefinitionChecks.properties(properties));
   }
 
   private Table wrapped(Identifier name, Table loaded) {

@@ -74,7 +74,7 @@ class AdviceTest {
           """)
   void aRefusedVerbNamesWhatToUseInstead(String sql, String advice) {
     assertThatExceptionOfType(SqlRefusal.class)
-        .isThrownBy(() -> Engine.PARSER.read(sql))
+        .isThrownBy(() -> SharedParser.PARSER.read(sql))
         .withMessageContainingAll(" is not allowed. ", advice)
         .matches(refusal -> refusal.reason() == SqlRefusal.Reason.VERB_NOT_ALLOWED);
   }
@@ -82,7 +82,7 @@ class AdviceTest {
   @Test
   void aParseErrorAdvisesNoSetting() {
     assertThatExceptionOfType(SqlRefusal.class)
-        .isThrownBy(() -> Engine.PARSER.read("SELECT * FROM t WHERE a ! IN (1)"))
+        .isThrownBy(() -> SharedParser.PARSER.read("SELECT * FROM t WHERE a ! IN (1)"))
         .withMessageContaining("NOT")
         .withMessageNotContaining("spark.sql");
   }

@@ -38,7 +38,7 @@ class CorpusTest {
 
   private static void check(Case entry) {
     try {
-      assertThat(describe(Engine.PARSER.read(entry.sql())))
+      assertThat(describe(SharedParser.PARSER.read(entry.sql())))
           .as(entry.sql())
           .isEqualTo(entry.expected());
     } catch (SqlRefusal refusal) {

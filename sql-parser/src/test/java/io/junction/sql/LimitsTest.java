@@ -45,14 +45,14 @@ class LimitsTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("pathological")
   void pathologicalSqlIsTooLargeAndTheParserGoesOn(String name, String sql, String cause) {
-    assertThatThrownBy(() -> Engine.PARSER.read(sql))
+    assertThatThrownBy(() -> SharedParser.PARSER.read(sql))
         .isInstanceOfSatisfying(
             SqlRefusal.class,
             refusal -> {
               assertThat(refusal.reason()).isEqualTo(SqlRefusal.Reason.TOO_LARGE);
               assertThat(refusal.getMessage()).contains(cause).hasSizeLessThan(500);
             });
-    assertThat(Engine.PARSER.read("SELECT '" + name + "' FROM t").sources())
+    assertThat(SharedParser.PARSER.read("SELECT '" + name + "' FROM t").sources())
         .containsExactly(Name.of("t"));
   }
 
@@ -80,20 +80,20 @@ class LimitsTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("large")
   void largeOrdinarySqlIsRead(String name, String sql) {
-    assertThat(Engine.PARSER.read(sql).sources()).as(name).containsExactly(Name.of("t"));
+    assertThat(SharedParser.PARSER.read(sql).sources()).as(name).containsExactly(Name.of("t"));
   }
 
   @Test
   void aMistakeAtTheEndOfALongStatementIsLocated() {
     String sql = "INSERT INTO t VALUES " + list(10_000, i -> "(" + i + ", 'a')") + "(";
-    assertThatThrownBy(() -> Engine.PARSER.read(sql)).hasMessageContaining("at line 10000,");
+    assertThatThrownBy(() -> SharedParser.PARSER.read(sql)).hasMessageContaining("at line 10000,");
   }
 
   @Test
   void aMessageStaysShortAndOnOneLine() {
     String sql = "SELECT 1 1 '\u001b[2J\n" + "x".repeat(500_000) + "'";
     for (String text : List.of(sql, sql.replace("1 1", "DATE"))) {
-      assertThatThrownBy(() -> Engine.PARSER.read(text))
+      assertThatThrownBy(() -> SharedParser.PARSER.read(text))
           .isInstanceOf(SqlRefusal.class)
           .message()
           .hasSizeLessThan(500)

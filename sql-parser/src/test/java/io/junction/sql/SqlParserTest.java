@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SqlParserTest {
-  private final SqlParser parser = Engine.PARSER;
+  private final SqlParser parser = SharedParser.PARSER;
 
   @Test
   void variablesAreNotSubstituted() {
@@ -30,7 +30,7 @@ class SqlParserTest {
 
   @Test
   void theEngineSharesOnlyTheFacts() throws Exception {
-    try (EngineLoader loader = new EngineLoader(Engine.CLASS_PATH)) {
+    try (EngineLoader loader = new EngineLoader(SharedParser.CLASS_PATH)) {
       assertThat(loader.loadClass(Facts.class.getName())).isSameAs(Facts.class);
       assertThat(loader.loadClass("org.apache.iceberg.Table").getClassLoader()).isSameAs(loader);
       assertThatThrownBy(() -> loader.loadClass(Test.class.getName()))
@@ -40,7 +40,7 @@ class SqlParserTest {
 
   @Test
   void opensADirectoryOfJarsWithoutPrinting(@TempDir Path jars) throws IOException {
-    for (String entry : Engine.CLASS_PATH.split(File.pathSeparator, -1)) {
+    for (String entry : SharedParser.CLASS_PATH.split(File.pathSeparator, -1)) {
       Path jar = Path.of(entry);
       Files.createSymbolicLink(jars.resolve(jar.getFileName()), jar);
     }

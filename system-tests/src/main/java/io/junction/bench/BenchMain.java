@@ -82,31 +82,31 @@ public final class BenchMain implements Callable<Integer> {
           "--samples takes 1 or more, --warm-up 0 or more, and --soak 2 or more.");
     }
     Lab lab = LabCommands.throwawayLab("bench", () -> !finished);
-    try (Rig rig = new Rig(lab)) {
-      Report.Whole whole = run(rig, new Report(json ? System.err : System.out));
+    try (Testbed testbed = new Testbed(lab)) {
+      BenchReport.Summary summary = run(testbed, new BenchReport(json ? System.err : System.out));
       if (json) {
-        System.out.println(Json.write(whole));
+        System.out.println(Json.write(summary));
       }
       finished = true;
-      return whole.figures().stream().allMatch(Figure::met) ? 0 : 1;
+      return summary.figures().stream().allMatch(Figure::met) ? 0 : 1;
     }
   }
 
-  Report.Whole run(Rig rig, Report report)
+  BenchReport.Summary run(Testbed testbed, BenchReport report)
       throws IOException, SQLException, InterruptedException, ExecutionException {
-    Latencies latencies = new Latencies(rig, report, samples);
+    Latencies latencies = new Latencies(testbed, report, samples);
     latencies.warmUp(warmUp);
     for (Part part : EnumSet.copyOf(parts)) {
       switch (part) {
         case SMALL -> latencies.small();
         case LARGE -> latencies.largeMerge();
-        case CONTENTION -> new Contention(rig, report, Math.max(1, samples / 10)).run();
+        case CONTENTION -> new Contention(testbed, report, Math.max(1, samples / 10)).run();
         case HISTORY -> latencies.longHistory();
         case CLI -> latencies.commandLine();
-        case SOAK -> new Soak(rig, report, soak).run();
-        case GROWTH -> new Growth(rig, report, samples).run();
+        case SOAK -> new Soak(testbed, report, soak).run();
+        case GROWTH -> new Growth(testbed, report, samples).run();
       }
     }
-    return report.whole();
+    return report.summary();
   }
 }

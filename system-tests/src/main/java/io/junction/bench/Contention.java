@@ -18,16 +18,16 @@ final class Contention {
   private static final int WRITERS = 8;
   private static final int ROUNDS = 2;
 
-  private final Rig rig;
-  private final Report report;
+  private final Testbed testbed;
+  private final BenchReport report;
   private final int writesEach;
   private final List<SparkSession> sessions;
 
-  Contention(Rig rig, Report report, int writesEach) {
-    this.rig = rig;
+  Contention(Testbed testbed, BenchReport report, int writesEach) {
+    this.testbed = testbed;
     this.report = report;
     this.writesEach = writesEach;
-    sessions = Stream.generate(rig::newSession).limit(WRITERS).toList();
+    sessions = Stream.generate(testbed::newSession).limit(WRITERS).toList();
   }
 
   void run() throws InterruptedException, ExecutionException {
@@ -38,9 +38,9 @@ final class Contention {
   /** A failed write of Junction's ends the benchmark. */
   private void compare(String work, String table, String sql, double limit)
       throws InterruptedException, ExecutionException {
-    rig.both("CREATE TABLE " + table + " AS SELECT id, 0L v FROM range(0, 100, 1, 1)");
+    testbed.both("CREATE TABLE " + table + " AS SELECT id, 0L v FROM range(0, 100, 1, 1)");
     IntConsumer bare = writer -> untilItLands(sessions.get(writer), table, sql.formatted(writer));
-    IntConsumer junction = writer -> rig.junction(sql.formatted(writer));
+    IntConsumer junction = writer -> testbed.junction(sql.formatted(writer));
     // Untimed, to warm every session.
     seconds(bare);
     seconds(junction);
@@ -55,14 +55,14 @@ final class Contention {
         }
       }
     }
-    rig.requireEqual(table);
+    testbed.requireEqual(table);
     int writes = WRITERS * writesEach * ROUNDS;
     report.add(
         Figure.atLeast(work, "writes/s", writes / bareSeconds, writes / junctionSeconds, limit));
   }
 
   private double seconds(IntConsumer write) throws InterruptedException, ExecutionException {
-    rig.settle();
+    testbed.settle();
     ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
     try {
       long start = System.nanoTime();

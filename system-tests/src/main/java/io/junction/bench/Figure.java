@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * One line of the report: a value of Junction's beside what it is held against.
+ * One line of the report: a value of Junction's beside what it is compared with.
  *
  * @param ratio the value over the reference; for a target that is a difference, that difference
  */

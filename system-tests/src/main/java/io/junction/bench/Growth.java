@@ -38,21 +38,21 @@ final class Growth {
 
   private record Probe(String name, int perRound, Runnable work) {}
 
-  private final Rig rig;
+  private final Testbed testbed;
   private final Lake lake;
-  private final Report report;
+  private final BenchReport report;
   private final int samples;
   private int tables;
 
-  Growth(Rig rig, Report report, int samples) {
-    this.rig = rig;
-    this.lake = rig.lake();
+  Growth(Testbed testbed, BenchReport report, int samples) {
+    this.testbed = testbed;
+    this.lake = testbed.lake();
     this.report = report;
     this.samples = samples;
   }
 
   void run() throws SQLException {
-    rig.junction("CREATE TABLE grown (id INT)");
+    testbed.junction("CREATE TABLE grown (id INT)");
     grow(1, 1_000, 1, 100_000);
     measure(probes());
     List<Double> small = measure(probes());
@@ -78,10 +78,10 @@ final class Growth {
   /** The write goes to a fresh table, so that both sizes meet the same history. */
   private List<Probe> probes() {
     String table = "probe_" + tables++;
-    rig.junction("CREATE TABLE " + table + " (id INT)");
+    testbed.junction("CREATE TABLE " + table + " (id INT)");
     HistoryFilter page = HistoryFilter.ALL.withLimit(PAGE);
     return List.of(
-        new Probe("INSERT", 1, () -> rig.junction("INSERT INTO " + table + " VALUES (1)")),
+        new Probe("INSERT", 1, () -> testbed.junction("INSERT INTO " + table + " VALUES (1)")),
         new Probe("History page", 20, () -> history(page)),
         new Probe("History page of a table", 20, () -> history(page.withTable("filler_7"))),
         new Probe("Ratify cycle", 1, () -> lake.admin().upkeep().ratify(true)));
@@ -98,7 +98,7 @@ final class Growth {
     Map<Probe, List<Double>> millis = new LinkedHashMap<>();
     for (int round = 0; round < samples; round++) {
       for (Probe probe : probes) {
-        rig.settle();
+        testbed.settle();
         Stream.generate(() -> Timings.millis(probe.work()))
             .limit(probe.perRound())
             .forEach(millis.computeIfAbsent(probe, first -> new ArrayList<>())::add);
@@ -120,7 +120,7 @@ final class Growth {
     }
     // The newest page holds real entries at every size.
     for (int i = 0; i < PAGE; i++) {
-      rig.junction("INSERT INTO grown VALUES (1)");
+      testbed.junction("INSERT INTO grown VALUES (1)");
     }
   }
 

@@ -22,12 +22,12 @@ final class Latencies {
 
   private record Pair(Timings bare, Timings junction) {}
 
-  private final Rig rig;
-  private final Report report;
+  private final Testbed testbed;
+  private final BenchReport report;
   private final int samples;
 
-  Latencies(Rig rig, Report report, int samples) {
-    this.rig = rig;
+  Latencies(Testbed testbed, BenchReport report, int samples) {
+    this.testbed = testbed;
     this.report = report;
     this.samples = samples;
   }
@@ -37,7 +37,7 @@ final class Latencies {
     List<Work> works = smallWork("warm", rounds);
     for (int i = 0; i < rounds; i++) {
       for (Work work : works) {
-        rig.both(work.sql().apply(i));
+        testbed.both(work.sql().apply(i));
       }
     }
   }
@@ -49,14 +49,14 @@ final class Latencies {
       insert = insert == 0 ? pair.bare().p50() : insert;
     }
     String sql = "INSERT INTO small_insert VALUES (-1, 0)";
-    rig.bare(sql);
-    rig.junction(sql, "replayed");
+    testbed.bare(sql);
+    testbed.junction(sql, "replayed");
     report.add(
         Figure.atMost(
             "A replayed key, p50, against INSERT",
             "ms",
             insert,
-            alone(() -> rig.junction(sql, "replayed")).p50(),
+            alone(() -> testbed.junction(sql, "replayed")).p50(),
             0.1));
     AtomicInteger number = new AtomicInteger();
     report.add(
@@ -70,37 +70,37 @@ final class Latencies {
 
   void largeMerge() {
     String columns = "id, %d v, md5(string(id)) text";
-    rig.both("CREATE TABLE large AS SELECT " + columns.formatted(0) + " FROM range(1000000)");
+    testbed.both("CREATE TABLE large AS SELECT " + columns.formatted(0) + " FROM range(1000000)");
     IntFunction<String> merge =
         i ->
             "MERGE INTO large t USING (SELECT %s FROM range(%d, 1000000, 10)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
                 .formatted(columns.formatted(i + 1), i % 10);
-    IntStream.range(0, 2).mapToObj(merge).forEach(rig::both);
+    IntStream.range(0, 2).mapToObj(merge).forEach(testbed::both);
     compare(new Work("MERGE of 100,000 rows into 1,000,000", "large", 1.1, merge), samples);
   }
 
   /** The history is written straight to the upstream catalog, the same for both tables. */
   void longHistory() {
-    rig.both("CREATE TABLE deep" + ROWS.formatted(1));
-    rig.tables("deep").forEach(table -> Histories.append(table, 999));
+    testbed.both("CREATE TABLE deep" + ROWS.formatted(1));
+    testbed.tables("deep").forEach(table -> FakeSnapshots.append(table, 999));
     IntFunction<String> insert = i -> "INSERT INTO deep VALUES (" + i + ", 1)";
-    rig.bare("REFRESH TABLE deep");
-    IntStream.range(0, 5).mapToObj(insert).forEach(rig::both);
+    testbed.bare("REFRESH TABLE deep");
+    IntStream.range(0, 5).mapToObj(insert).forEach(testbed::both);
     compare(new Work("INSERT into a table with 1,000 snapshots", "deep", 1.5, insert), samples);
   }
 
   void commandLine() {
-    rig.junction("CREATE TABLE typed" + ROWS.formatted(1));
+    testbed.junction("CREATE TABLE typed" + ROWS.formatted(1));
     String sql = "INSERT INTO typed VALUES (1, 1)";
     Runnable command =
         () -> {
-          Outside.Exit exit = rig.lake().outside().cli("sql", sql);
+          Outside.Exit exit = testbed.lake().outside().cli("sql", sql);
           if (exit.status() != 0) {
             throw new StackException("./junction sql failed: " + exit.err());
           }
         };
     command.run();
-    Pair pair = inTurn(Math.max(5, samples / 4), i -> rig.junction(sql), i -> command.run());
+    Pair pair = inTurn(Math.max(5, samples / 4), i -> testbed.junction(sql), i -> command.run());
     report.add(
         Figure.atMostMore(
             "./junction sql, p50, against the HTTP call",
@@ -127,7 +127,8 @@ final class Latencies {
                 1.5,
                 "CREATE TABLE %s_%d AS SELECT id, v FROM VALUES (1, 1), (2, 2), (3, 3) AS r(id, v)"),
             work("SELECT", prefix, 1.3, "SELECT * FROM %s WHERE id = %d"));
-    works.forEach(work -> rig.both("CREATE TABLE " + work.table() + ROWS.formatted(rows + 100)));
+    works.forEach(
+        work -> testbed.both("CREATE TABLE " + work.table() + ROWS.formatted(rows + 100)));
     return works;
   }
 
@@ -137,19 +138,22 @@ final class Latencies {
   }
 
   private Pair compare(Work work, int times) {
-    rig.settle();
-    StepClock before = StepClock.read(rig);
+    testbed.settle();
+    StepTimers before = StepTimers.read(testbed);
     Pair pair =
-        inTurn(times, i -> rig.bare(work.sql().apply(i)), i -> rig.junction(work.sql().apply(i)));
+        inTurn(
+            times,
+            i -> testbed.bare(work.sql().apply(i)),
+            i -> testbed.junction(work.sql().apply(i)));
     Figure.medianAndTail(work.name(), pair.bare(), pair.junction(), work.limit())
         .forEach(report::add);
-    rig.settle();
-    report.add(work.name(), StepClock.read(rig).since(before, work.name(), times));
+    testbed.settle();
+    report.add(work.name(), StepTimers.read(testbed).since(before, work.name(), times));
     String last = work.sql().apply(times - 1);
     if (last.startsWith("SELECT")) {
-      rig.requireSameAnswer(last);
+      testbed.requireSameAnswer(last);
     } else {
-      rig.requireEqual(work.table() + (last.startsWith("CREATE") ? "_" + (times - 1) : ""));
+      testbed.requireEqual(work.table() + (last.startsWith("CREATE") ? "_" + (times - 1) : ""));
     }
     return pair;
   }
@@ -161,7 +165,7 @@ final class Latencies {
     for (int i = 0; i < times; i++) {
       int number = i;
       for (boolean first : List.of(i % 2 == 0, i % 2 != 0)) {
-        rig.settle();
+        testbed.settle();
         (first ? ones : others).add(Timings.millis(() -> (first ? one : other).accept(number)));
       }
     }
@@ -180,7 +184,7 @@ final class Latencies {
 
   private void refuse(int number) {
     try {
-      rig.junction("INSERT INTO missing VALUES (" + number + ", 1)");
+      testbed.junction("INSERT INTO missing VALUES (" + number + ", 1)");
     } catch (JunctionException e) {
       if (e.code() == ErrorCode.UNRESOLVED_TABLE) {
         return;

@@ -22,26 +22,27 @@ final class Soak {
 
   private static final Pattern HEAP_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
-  private record Held(double threads, double sockets, double heapMib) {}
+  private record Usage(double threads, double sockets, double heapMib) {}
 
-  private final Rig rig;
-  private final Report report;
+  private final Testbed testbed;
+  private final BenchReport report;
   private final int writes;
 
-  Soak(Rig rig, Report report, int writes) {
-    this.rig = rig;
+  Soak(Testbed testbed, BenchReport report, int writes) {
+    this.testbed = testbed;
     this.report = report;
     this.writes = writes;
   }
 
   void run() throws IOException {
-    List<Child> watched = List.of(rig.lake().worker().process(), rig.lake().stack().spark());
+    List<Child> watched =
+        List.of(testbed.lake().worker().process(), testbed.lake().stack().spark());
     write(0, writes / 2);
-    List<Held> middle = afterCollecting(watched);
+    List<Usage> middle = afterCollecting(watched);
     write(writes / 2, writes);
-    List<Held> ends = afterCollecting(watched);
+    List<Usage> ends = afterCollecting(watched);
     for (int i = 0; i < watched.size(); i++) {
-      Held end = ends.get(i);
+      Usage end = ends.get(i);
       String name =
           "%s after %d writes, against %d".formatted(watched.get(i).name(), writes, writes / 2);
       report.add(Figure.atMost(name, "threads", middle.get(i).threads(), end.threads(), 1.2));
@@ -53,7 +54,7 @@ final class Soak {
   private void write(int from, int to) {
     for (int i = from; i < to; i++) {
       String table = "soak_" + i / WRITES_PER_TABLE;
-      rig.junction(
+      testbed.junction(
           i % WRITES_PER_TABLE == 0
               ? "CREATE TABLE " + table + " AS SELECT 0 id"
               : "INSERT INTO " + table + " VALUES (" + i + ")");
@@ -81,26 +82,26 @@ final class Soak {
    * A collection in Spark frees a statement's broadcasts, and closes its session's connection to
    * the face ahead of the idle timeout. So every process collects before any is read.
    */
-  private static List<Held> afterCollecting(List<Child> watched) throws IOException {
+  private static List<Usage> afterCollecting(List<Child> watched) throws IOException {
     for (Duration pause : List.of(Duration.ofSeconds(3), Duration.ofSeconds(1))) {
       for (Child child : watched) {
         heap(child);
       }
       LockSupport.parkNanos(pause.toNanos());
     }
-    List<Held> held = new ArrayList<>();
+    List<Usage> usage = new ArrayList<>();
     for (Child child : watched) {
-      held.add(held(child));
+      usage.add(usage(child));
     }
-    return held;
+    return usage;
   }
 
   /** It needs Linux. */
-  private static Held held(Child child) throws IOException {
+  private static Usage usage(Child child) throws IOException {
     String pid = Long.toString(child.pid());
     try (Stream<Path> threads = Files.list(Path.of("/proc", pid, "task"));
         Stream<Path> files = Files.list(Path.of("/proc", pid, "fd"))) {
-      return new Held(
+      return new Usage(
           (double) threads.count(), (double) files.filter(Soak::isSocket).count(), heap(child));
     }
   }

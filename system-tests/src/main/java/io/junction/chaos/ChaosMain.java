@@ -27,8 +27,8 @@ import picocli.CommandLine.Spec;
         "Sends writes to a throwaway stack while breaking it, then checks that each landed as its client was told.")
 public final class ChaosMain implements Callable<Integer> {
   private static final int CLIENTS = 8;
-  private static final int FEWEST_OPERATIONS = 40;
-  private static final int MOST_OPERATIONS = 1_000_000;
+  private static final int MIN_OPERATIONS = 40;
+  private static final int MAX_OPERATIONS = 1_000_000;
 
   enum Upstream {
     REST,
@@ -101,9 +101,9 @@ public final class ChaosMain implements Callable<Integer> {
     ChaosRun.Settings settings =
         new ChaosRun.Settings(
             seed, operations, CLIENTS, EnumSet.allOf(FaultKind.class), Duration.ofSeconds(seconds));
-    try (History history = new History(directory.resolve("history.jsonl"));
+    try (ChaosHistory history = new ChaosHistory(directory.resolve("history.jsonl"));
         Target target = plain ? new PlainTarget(lab) : new JunctionTarget(lab)) {
-      Report report = new ChaosRun(settings, target, history, System.err::println).run();
+      ChaosReport report = new ChaosRun(settings, target, history, System.err::println).run();
       Files.writeString(directory.resolve("report.json"), Json.write(report));
       System.out.println(json ? Json.write(report) : report.text());
       passed = report.violations().isEmpty();
@@ -112,11 +112,11 @@ public final class ChaosMain implements Callable<Integer> {
   }
 
   private void checkOptions() {
-    if (operations < FEWEST_OPERATIONS || operations > MOST_OPERATIONS) {
+    if (operations < MIN_OPERATIONS || operations > MAX_OPERATIONS) {
       throw new CommandLine.ParameterException(
           spec.commandLine(),
           "--operations takes %s to %s, not %s."
-              .formatted(FEWEST_OPERATIONS, MOST_OPERATIONS, operations));
+              .formatted(MIN_OPERATIONS, MAX_OPERATIONS, operations));
     }
     if (seconds < 1) {
       throw new CommandLine.ParameterException(

@@ -30,19 +30,19 @@ final class ChaosRun {
       long seed, int operations, int clients, Set<FaultKind> faults, Duration timeLimit) {}
 
   /** A write without an answer for this long is a violation, and ends the run. */
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
+  private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(4);
 
   private static final int PROGRESS_EVERY = 100;
 
   private final Settings settings;
   private final Target target;
-  private final History history;
+  private final ChaosHistory history;
   private final Consumer<String> progress;
   private final Workload workload;
   private final Iterator<Write> unsent;
   private volatile boolean stuck;
 
-  ChaosRun(Settings settings, Target target, History history, Consumer<String> progress) {
+  ChaosRun(Settings settings, Target target, ChaosHistory history, Consumer<String> progress) {
     this.settings = settings;
     this.target = target;
     this.history = history;
@@ -51,7 +51,7 @@ final class ChaosRun {
     unsent = workload.writes().iterator();
   }
 
-  Report run() throws InterruptedException, ExecutionException {
+  ChaosReport run() throws InterruptedException, ExecutionException {
     workload.sharedTables().forEach(table -> target.prepare(Workload.creationOf(table)));
     Instant start = Instant.now();
     sendUnderFaults(start.plus(settings.timeLimit()));
@@ -62,17 +62,18 @@ final class ChaosRun {
     List<Finding> findings =
         new ArrayList<>(RowChecker.check(history.sent(), history.answers(), target::rows));
     findings.addAll(audit.findings());
-    return Report.of(settings.seed(), length, history, audit.closing(), findings);
+    return ChaosReport.of(settings.seed(), length, history, audit.closing(), findings);
   }
 
   private void sendUnderFaults(Instant end) throws InterruptedException, ExecutionException {
-    Map<FaultKind, Strike> strikes = target.strikes();
-    Set<FaultKind> kinds = settings.faults().stream().filter(strikes::containsKey).collect(toSet());
+    Map<FaultKind, Injection> injections = target.injections();
+    Set<FaultKind> kinds =
+        settings.faults().stream().filter(injections::containsKey).collect(toSet());
     // The last faults still need writes to hit.
     int underFaults = Math.max(1, settings.operations() - 2 * settings.clients());
     ExecutorService clients = Executors.newFixedThreadPool(settings.clients());
     try (Nemesis nemesis =
-        new Nemesis(strikes, Nemesis.schedule(settings.seed(), underFaults, kinds), history)) {
+        new Nemesis(injections, Nemesis.schedule(settings.seed(), underFaults, kinds), history)) {
       Callable<Integer> client = () -> work(nemesis, end);
       for (Future<Integer> done :
           clients.invokeAll(Collections.nCopies(settings.clients(), client))) {
@@ -88,7 +89,7 @@ final class ChaosRun {
   private int work(Nemesis nemesis, Instant end) throws InterruptedException {
     int sent = 0;
     for (Write write = next(nemesis, end); write != null; write = next(nemesis, end), sent++) {
-      if (!target.send(write, history, Instant.now().plus(PATIENCE))) {
+      if (!target.send(write, history, Instant.now().plus(ANSWER_TIMEOUT))) {
         stuck = true;
       }
     }

@@ -6,13 +6,13 @@ import java.util.function.UnaryOperator;
 
 /** CREATE TABLE AS SELECT. One in three fails in its second task, while the first writes a file. */
 final class Creations implements WriteKind {
-  static final String DOOM = "meant to fail";
+  static final String ERROR = "meant to fail";
 
   @Override
   public Write next(int id, Random random, UnaryOperator<String> shared) {
     String table = "made_" + id;
     boolean doomed = random.nextInt(3) == 0;
-    String total = doomed ? "if(id = 1, raise_error('" + DOOM + "'), 1L)" : "1L";
+    String total = doomed ? "if(id = 1, raise_error('" + ERROR + "'), 1L)" : "1L";
     String sql =
         "CREATE TABLE %s AS SELECT int(id) slot, %s total, '%s' marks FROM range(0, 2, 1, 2)"
             .formatted(table, total, id);

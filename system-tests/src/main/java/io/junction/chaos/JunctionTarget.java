@@ -29,7 +29,7 @@ final class JunctionTarget implements Target {
   private static final Duration PAUSE = Duration.ofMillis(300);
 
   /** Longer than ratify's interval, since ratify sweeps what interrupted tasks wrote late. */
-  private static final Duration SWEEP_PATIENCE = Duration.ofSeconds(45);
+  private static final Duration SWEEP_TIMEOUT = Duration.ofSeconds(45);
 
   private static final int REPEAT_EVERY = 10;
 
@@ -49,7 +49,8 @@ final class JunctionTarget implements Target {
   }
 
   @Override
-  public boolean send(Write write, History history, Instant deadline) throws InterruptedException {
+  public boolean send(Write write, ChaosHistory history, Instant deadline)
+      throws InterruptedException {
     if (write.way() == Write.Way.ENGINE) {
       return engine.append(write, history, deadline);
     }
@@ -61,7 +62,8 @@ final class JunctionTarget implements Target {
     return answered;
   }
 
-  private boolean sendUntilAnswered(Write write, int firstWorker, History history, Instant deadline)
+  private boolean sendUntilAnswered(
+      Write write, int firstWorker, ChaosHistory history, Instant deadline)
       throws InterruptedException {
     for (int turn = firstWorker; Instant.now().isBefore(deadline); turn++) {
       Optional<Answer> answer =
@@ -79,7 +81,7 @@ final class JunctionTarget implements Target {
   }
 
   private Optional<Answer> sendOnce(
-      Write write, JunctionClient worker, History history, Instant deadline) {
+      Write write, JunctionClient worker, ChaosHistory history, Instant deadline) {
     Statement statement = null;
     try {
       statement =
@@ -141,21 +143,21 @@ final class JunctionTarget implements Target {
   }
 
   @Override
-  public Map<FaultKind, Strike> strikes() {
-    Map<FaultKind, Strike> strikes = new EnumMap<>(FaultKind.class);
-    strikes.putAll(ProcessStrikes.onWorkers(lake.lab()));
-    strikes.putAll(ProcessStrikes.onServers(lake.stack()));
-    strikes.putAll(new WorkflowStrikes(lake, workers).all());
-    strikes.putAll(CatalogStrikes.afterSpark(lake.lab().faceFaults()));
+  public Map<FaultKind, Injection> injections() {
+    Map<FaultKind, Injection> injections = new EnumMap<>(FaultKind.class);
+    injections.putAll(ProcessFaults.onWorkers(lake.lab()));
+    injections.putAll(ProcessFaults.onServers(lake.stack()));
+    injections.putAll(new WorkflowFaults(lake, workers).all());
+    injections.putAll(CatalogFaults.afterSpark(lake.lab().faceFaults()));
     if (lake.lab().setup().restUpstream()) {
-      strikes.putAll(CatalogStrikes.beforeUpstream(lake.upstreamFaults()));
+      injections.putAll(CatalogFaults.beforeUpstream(lake.upstreamFaults()));
     }
-    return strikes;
+    return injections;
   }
 
   @Override
-  public Audit audit(History history) throws InterruptedException {
-    Instant deadline = Instant.now().plus(SWEEP_PATIENCE);
+  public Audit audit(ChaosHistory history) throws InterruptedException {
+    Instant deadline = Instant.now().plus(SWEEP_TIMEOUT);
     List<Violation> violations = lake.inspector().violations();
     while (!violations.isEmpty() && Instant.now().isBefore(deadline)) {
       Thread.sleep(2000);

@@ -25,9 +25,9 @@ final class Nemesis implements AutoCloseable {
   /** A fault that starts as that write is handed out, and the seed of its own choices. */
   record Planned(int write, FaultKind kind, long seed) {}
 
-  private final Map<FaultKind, Strike> strikes;
+  private final Map<FaultKind, Injection> injections;
   private final Map<Integer, List<Planned>> schedule;
-  private final History history;
+  private final ChaosHistory history;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Future<?>> started = new ArrayList<>();
 
@@ -36,8 +36,8 @@ final class Nemesis implements AutoCloseable {
 
   private volatile boolean wanted = true;
 
-  Nemesis(Map<FaultKind, Strike> strikes, List<Planned> schedule, History history) {
-    this.strikes = strikes;
+  Nemesis(Map<FaultKind, Injection> injections, List<Planned> schedule, ChaosHistory history) {
+    this.injections = injections;
     this.schedule = schedule.stream().collect(groupingBy(Planned::write));
     this.history = history;
   }
@@ -77,7 +77,7 @@ final class Nemesis implements AutoCloseable {
           threads.submit(
               () -> {
                 try {
-                  return strike(planned);
+                  return inject(planned);
                 } finally {
                   if (process) {
                     processes.release();
@@ -90,16 +90,16 @@ final class Nemesis implements AutoCloseable {
   /** Gives up the faults that still wait for a chance, and waits until the rest are lifted. */
   synchronized void finish() throws InterruptedException, ExecutionException {
     wanted = false;
-    for (Future<?> strike : started) {
-      strike.get();
+    for (Future<?> fault : started) {
+      fault.get();
     }
   }
 
-  private boolean strike(Planned planned) throws InterruptedException {
+  private boolean inject(Planned planned) throws InterruptedException {
     FaultKind kind = planned.kind();
-    history.striking(kind);
+    history.injecting(kind);
     Optional<String> hit =
-        requireNonNull(strikes.get(kind)).run(new Random(planned.seed()), () -> wanted);
+        requireNonNull(injections.get(kind)).run(new Random(planned.seed()), () -> wanted);
     hit.ifPresentOrElse(what -> history.lifted(kind, what), () -> history.missed(kind));
     return hit.isPresent();
   }

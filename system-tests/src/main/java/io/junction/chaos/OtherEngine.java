@@ -45,7 +45,7 @@ final class OtherEngine {
   }
 
   /** False if the row is not known to be there by the deadline. */
-  boolean append(Write write, History history, Instant deadline) throws InterruptedException {
+  boolean append(Write write, ChaosHistory history, Instant deadline) throws InterruptedException {
     Thread.sleep(ThreadLocalRandom.current().nextLong(MAX_DELAY.toMillis()));
     DataFile inDoubt = null;
     for (int turn = write.id(); Instant.now().isBefore(deadline); turn++) {

@@ -52,13 +52,14 @@ final class PlainTarget implements Target {
   }
 
   @Override
-  public boolean send(Write write, History history, Instant deadline) throws InterruptedException {
+  public boolean send(Write write, ChaosHistory history, Instant deadline)
+      throws InterruptedException {
     while (Instant.now().isBefore(deadline)) {
       Optional<String> error = run(write.sql());
       if (error.isEmpty()) {
         history.told(Answer.success(write));
         return true;
-      } else if (hopeless(error.get())) {
+      } else if (isPermanent(error.get())) {
         history.told(Answer.failure(write, Text.shorten(error.get(), 300)));
         return true;
       }
@@ -87,8 +88,8 @@ final class PlainTarget implements Target {
     }
   }
 
-  private static boolean hopeless(String error) {
-    return Stream.of(Creations.DOOM, "ALREADY_EXISTS", "NotFoundException")
+  private static boolean isPermanent(String error) {
+    return Stream.of(Creations.ERROR, "ALREADY_EXISTS", "NotFoundException")
         .anyMatch(error::contains);
   }
 
@@ -98,17 +99,17 @@ final class PlainTarget implements Target {
   }
 
   @Override
-  public Map<FaultKind, Strike> strikes() {
-    Map<FaultKind, Strike> strikes = new EnumMap<>(FaultKind.class);
-    strikes.putAll(ProcessStrikes.onServers(lab.stack()));
-    strikes.remove(FaultKind.RESTART_TEMPORAL);
-    strikes.putAll(CatalogStrikes.afterSpark(faults));
-    return strikes;
+  public Map<FaultKind, Injection> injections() {
+    Map<FaultKind, Injection> injections = new EnumMap<>(FaultKind.class);
+    injections.putAll(ProcessFaults.onServers(lab.stack()));
+    injections.remove(FaultKind.RESTART_TEMPORAL);
+    injections.putAll(CatalogFaults.afterSpark(faults));
+    return injections;
   }
 
   /** Plain Spark promises no ledger and no signature, so only its rows are judged. */
   @Override
-  public Audit audit(History history) {
+  public Audit audit(ChaosHistory history) {
     return new Audit(List.of(), null);
   }
 

@@ -16,13 +16,13 @@ interface Target extends AutoCloseable {
    *
    * @return false if there was no final answer by the deadline
    */
-  boolean send(Write write, History history, Instant deadline) throws InterruptedException;
+  boolean send(Write write, ChaosHistory history, Instant deadline) throws InterruptedException;
 
   /** The faults that can be aimed at it. */
-  Map<FaultKind, Strike> strikes();
+  Map<FaultKind, Injection> injections();
 
   /** Once clients have stopped, lets what is under way end and checks all but the rows. */
-  Audit audit(History history) throws InterruptedException;
+  Audit audit(ChaosHistory history) throws InterruptedException;
 
   /** A table's rows as plain Spark reads them from the upstream. None if it does not exist. */
   List<TableRow> rows(String table);

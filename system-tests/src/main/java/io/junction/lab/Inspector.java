@@ -37,7 +37,7 @@ public final class Inspector {
   }
 
   /** The workspace's tables in every state, oldest first. */
-  public List<Dataset> datasets() {
+  public List<DatasetRow> datasets() {
     return index.datasets();
   }
 
@@ -54,8 +54,8 @@ public final class Inspector {
   }
 
   /** The live dataset of that name. */
-  public Dataset dataset(String table) {
-    List<Dataset> all = datasets();
+  public DatasetRow dataset(String table) {
+    List<DatasetRow> all = datasets();
     return all.stream()
         .filter(dataset -> dataset.state().equals("live"))
         .filter(

@@ -26,13 +26,13 @@ final class Invariants {
   private static final String OPERATION = "carbon.operation-id";
   private static final String PRINCIPAL = "carbon.principal";
 
-  private final List<Dataset> datasets;
+  private final List<DatasetRow> datasets;
   private final Map<UUID, Entry> entries = new LinkedHashMap<>();
   private final Catalog upstream;
   private final Set<String> signatures = new HashSet<>();
   private final List<Violation> found = new ArrayList<>();
 
-  private Invariants(List<Dataset> datasets, List<Entry> ledger, Catalog upstream) {
+  private Invariants(List<DatasetRow> datasets, List<Entry> ledger, Catalog upstream) {
     this.datasets = datasets;
     this.upstream = upstream;
     ledger.forEach(entry -> entries.put(entry.id(), entry));
@@ -45,7 +45,7 @@ final class Invariants {
    * @param files the files in the workspace's directory, relative to it
    */
   static List<Violation> check(
-      List<Dataset> datasets,
+      List<DatasetRow> datasets,
       List<Entry> ledger,
       Catalog upstream,
       List<TableIdentifier> tables,
@@ -58,7 +58,7 @@ final class Invariants {
   }
 
   private void checkLedger() {
-    Set<UUID> known = datasets.stream().map(Dataset::id).collect(toSet());
+    Set<UUID> known = datasets.stream().map(DatasetRow::id).collect(toSet());
     for (Entry entry : entries.values()) {
       if (entry.outcome() == Outcome.OPEN) {
         report(Kind.OPEN_ENTRY, entry.verb() + " " + entry.id());
@@ -68,7 +68,7 @@ final class Invariants {
     }
   }
 
-  private void checkDataset(Dataset dataset) {
+  private void checkDataset(DatasetRow dataset) {
     boolean dropped = dataset.state().equals("dropped");
     if (!dropped && !dataset.state().equals("live")) {
       report(Kind.HALF_MADE, dataset.fullName() + " is " + dataset.state());
@@ -96,7 +96,7 @@ final class Invariants {
         .forEach(file -> report(Kind.MISSING_FILE, dataset.fullName() + " needs " + file));
   }
 
-  private void checkSignature(Dataset dataset, Snapshot snapshot) {
+  private void checkSignature(DatasetRow dataset, Snapshot snapshot) {
     if (dataset.adopted() && snapshot.timestampMillis() <= dataset.createdAt().toEpochMilli()) {
       return;
     }
@@ -127,7 +127,7 @@ final class Invariants {
   }
 
   private void checkLeftovers(List<TableIdentifier> tables, List<Path> files) {
-    Set<TableIdentifier> indexed = datasets.stream().map(Dataset::upstream).collect(toSet());
+    Set<TableIdentifier> indexed = datasets.stream().map(DatasetRow::upstream).collect(toSet());
     tables.stream()
         .filter(table -> !indexed.contains(table))
         .forEach(table -> report(Kind.ORPHAN, table + " has no dataset"));
@@ -151,7 +151,7 @@ final class Invariants {
     }
   }
 
-  private static boolean accountsFor(Entry entry, Dataset dataset, Snapshot snapshot) {
+  private static boolean accountsFor(Entry entry, DatasetRow dataset, Snapshot snapshot) {
     return entry.outcome() == Outcome.COMMITTED
         && dataset.id().equals(entry.datasetId())
         && Long.valueOf(snapshot.snapshotId()).equals(entry.snapshotId());

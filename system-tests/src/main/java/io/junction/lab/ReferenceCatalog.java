@@ -6,7 +6,7 @@ import io.junction.local.Build;
 import io.junction.local.LocalStack;
 import io.junction.local.Loopback;
 import io.junction.local.Programs;
-import io.junction.local.Server;
+import io.junction.local.ServerProgram;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Runs {@link ReferenceCatalogMain} on the Iceberg release that its servlet belongs to. */
-public final class ReferenceCatalog implements Server {
+public final class ReferenceCatalog implements ServerProgram {
   private final int port = Loopback.freePort();
   private final LocalStack stack;
 

@@ -1,7 +1,7 @@
 package io.junction.lab;
 
 import io.junction.local.Loopback;
-import io.junction.local.Server;
+import io.junction.local.ServerProgram;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -16,7 +16,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** MinIO on loopback, with one bucket and one key. It needs the program {@code minio}. */
-public final class S3Server implements Server {
+public final class S3Server implements ServerProgram {
   public static final String BUCKET = "lake";
   public static final String WAREHOUSE = "s3://" + BUCKET + "/warehouse";
 

@@ -59,7 +59,7 @@ final class WorkspaceRows {
         .isEmpty();
   }
 
-  List<Dataset> datasets() {
+  List<DatasetRow> datasets() {
     return select(
         """
         SELECT d.*, c.name AS catalog_name, s.name AS schema_name
@@ -71,7 +71,7 @@ final class WorkspaceRows {
         ORDER BY d.created_at
         """,
         row ->
-            new Dataset(
+            new DatasetRow(
                 row.getObject("id", UUID.class),
                 row.getString("catalog_name"),
                 row.getString("schema_name"),

@@ -22,7 +22,7 @@ class ChaosIT {
     faults.removeIf(kind -> kind.family() == FaultKind.Family.PROCESS);
     faults.add(FaultKind.KILL_WORKER);
 
-    Report report =
+    ChaosReport report =
         run(
             lab,
             new JunctionTarget(lab),
@@ -42,7 +42,7 @@ class ChaosIT {
     ChaosRun.Settings settings =
         new ChaosRun.Settings(1, 5, 1, Set.of(FaultKind.SPARK_REPLY_DROPPED), LIMIT);
 
-    Report report = run(lab, new PlainTarget(lab), settings, "plain");
+    ChaosReport report = run(lab, new PlainTarget(lab), settings, "plain");
 
     assertThat(report.faultsFired()).isEqualTo(1);
     assertThat(report.violations())
@@ -51,11 +51,11 @@ class ChaosIT {
         .containsExactly("doubled_write");
   }
 
-  private static Report run(Lab lab, Target target, ChaosRun.Settings settings, String name)
+  private static ChaosReport run(Lab lab, Target target, ChaosRun.Settings settings, String name)
       throws Exception {
     try (target;
-        History history =
-            new History(lab.stack().directory().resolve("chaos-" + name + ".jsonl"))) {
+        ChaosHistory history =
+            new ChaosHistory(lab.stack().directory().resolve("chaos-" + name + ".jsonl"))) {
       return new ChaosRun(settings, target, history, progress -> {}).run();
     }
   }

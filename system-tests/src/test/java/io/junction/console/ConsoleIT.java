@@ -10,8 +10,8 @@ import io.junction.lab.Needs;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Faults;
 import io.junction.local.faults.Match;
 import java.io.IOException;
@@ -69,7 +69,7 @@ class ConsoleIT {
   void aKeyOutlivesLostRepliesAndAReloadAndGoesWithSuccess() {
     lake.ok("CREATE TABLE t (id INT)");
     signIn(lake.token());
-    Fault lost = faults.always(Match.request("POST", "/v1/statements"), Action.dropReply());
+    Fault lost = faults.always(Match.request("POST", "/v1/statements"), FaultAction.dropReply());
 
     run("INSERT INTO t VALUES (1)");
     browser.awaitText(".notice", "It may or may not have run");
@@ -85,7 +85,7 @@ class ConsoleIT {
     assertThat(lake.rows("t")).containsExactly("1");
     browser.awaitText(".card", "Sent before");
 
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     browser.press(RUN);
     held.awaitFired();
     browser.awaitText(".steps [aria-current]", "Execute");
@@ -197,7 +197,7 @@ class ConsoleIT {
   @Test
   void healthSaysWhyAnEntryIsOpenAndCancelEndsIt() throws IOException {
     lake.ok("CREATE TABLE t (id INT)");
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement first = lake.start("INSERT INTO t VALUES (1)");
     held.awaitFired();
     signIn(lake.token());
@@ -229,7 +229,7 @@ class ConsoleIT {
     browser.press(lake.token(), Keys.ENTER);
     browser.awaitText("main", "Nothing has run yet");
 
-    Fault held = faults.once(Match.request("GET", "/v1/statements"), Action.holdRequest());
+    Fault held = faults.once(Match.request("GET", "/v1/statements"), FaultAction.holdRequest());
     browser.activate("History");
     browser.awaitText("main", "Loading");
     held.release();

@@ -10,8 +10,8 @@ import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
 import io.junction.lab.Tools;
 import io.junction.local.Build;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Faults;
 import io.junction.local.faults.Match;
 import java.io.IOException;
@@ -46,7 +46,7 @@ class NodeExampleIT {
   void aLostReplyAndACrashWriteOnceAndASecondRunWritesAgain() throws Exception {
     lake.ok("CREATE TABLE t (id INT)");
     URI api = faults.proxyTo(lake.worker().api());
-    Fault lost = faults.once(Match.request("POST", "/v1/statements"), Action.dropReply());
+    Fault lost = faults.once(Match.request("POST", "/v1/statements"), FaultAction.dropReply());
 
     assertThat(start(api).post("/run", INSERT).status()).isEqualTo(503);
     assertThat(lost.timesFired()).isEqualTo(1);

@@ -18,8 +18,8 @@ import io.junction.lab.Alone;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +49,7 @@ class LoadsIT {
     String saved = "\uFEFFFull Name;ID;Amount\r\n\r\n\"Zoë'); --\";1;1.234,5\r\nbo;2;\r\n";
     Path file = Files.writeString(directory.resolve("people.csv"), saved);
 
-    Fault lost = lake.faceFaults().once(Match.commit("t"), Action.dropRequest());
+    Fault lost = lake.faceFaults().once(Match.commit("t"), FaultAction.dropRequest());
     Outside.Exit first = lake.outside().cli("load", "t", file.toString(), "--key", "k", "--json");
     assertThat(first.status()).as(first.err()).isZero();
     Statement append = Json.read(first.out(), Statement.class);

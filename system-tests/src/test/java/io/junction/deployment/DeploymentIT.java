@@ -21,8 +21,8 @@ import io.junction.lab.Needs;
 import io.junction.lab.Outside;
 import io.junction.lab.S3Server;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.junction.starter.Junction;
 import io.junction.temporal.Schedules;
@@ -82,7 +82,7 @@ class DeploymentIT {
       Statement failed = ana.run("UPDATE accounts SET balance = " + PRIVATE);
       assertThat(failed.error().message()).contains(PRIVATE);
 
-      List<Fault> held = onEachWorker(Action.holdRequest());
+      List<Fault> held = onEachWorker(FaultAction.holdRequest());
       Statement update =
           ana.start(
               StatementRequest.of("UPDATE accounts SET balance = balance + 5"),
@@ -142,7 +142,7 @@ class DeploymentIT {
   }
 
   private void mergeAndLoseTheReply() {
-    List<Fault> lost = onEachWorker(Action.dropReply());
+    List<Fault> lost = onEachWorker(FaultAction.dropReply());
     committed(
         ana.run(
             """
@@ -298,7 +298,7 @@ class DeploymentIT {
             "(secret)");
   }
 
-  private List<Fault> onEachWorker(Action action) {
+  private List<Fault> onEachWorker(FaultAction action) {
     return deployment.workflows.stream()
         .map(node -> node.faults().once(Match.commit("accounts"), action))
         .toList();

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 /** A server that a script of the archive starts. */
 record Program(
     Path directory, List<String> line, Map<String, String> environment, BooleanSupplier up)
-    implements io.junction.local.Server {
+    implements io.junction.local.ServerProgram {
   /** These processes live for a minute, on two cores. */
   static final String SHORT_LIVED =
       String.join(" ", Programs.SHORT_LIVED_FLAGS) + " -XX:+UseSerialGC";

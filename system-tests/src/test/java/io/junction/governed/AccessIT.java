@@ -16,8 +16,8 @@ import io.junction.lab.Lab;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.List;
@@ -173,7 +173,7 @@ class AccessIT extends Governed {
     JunctionClient ana = lake.user("ana", "editor");
     JunctionClient bo = lake.user("bo", "editor");
     Statement query = ana.run("SELECT 1");
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement write =
         ana.submit(StatementRequest.of("INSERT INTO t VALUES (1)"), null, Duration.ZERO);
     held.awaitFired();
@@ -202,7 +202,7 @@ class AccessIT extends Governed {
     runs("CREATE TABLE t (id INT)");
     grant("ana", "TABLE_WRITE_DATA", "*");
     grant("ana", "TABLE_LIST", "*");
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement write =
         as("ana").submit(StatementRequest.of("INSERT INTO t VALUES (1)"), null, Duration.ZERO);
     held.awaitFired();

@@ -9,8 +9,8 @@ import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ class CountsIT extends Governed {
         "CREATE TABLE t PARTITIONED BY (p) AS SELECT id, int(id % 2) p, 0 v FROM range(10)",
         10, 0, 0);
     runs("CREATE TABLE picked AS SELECT id FROM range(3)");
-    Fault loads = lake.faceFaults().always(Match.load("picked"), Action.observe());
+    Fault loads = lake.faceFaults().always(Match.load("picked"), FaultAction.observe());
     counts(
         "WITH c AS (SELECT id FROM picked) UPDATE t x SET v = 1 WHERE x.id IN (SELECT id FROM c)",
         0,
@@ -72,7 +72,7 @@ class CountsIT extends Governed {
     counts("INSERT OVERWRITE t PARTITION (p = 1) VALUES (1)", 1, 0, 3);
 
     // Another engine appends before the commit, and TRUNCATE removes its row too.
-    Fault commit = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault commit = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement truncate = lake.start("TRUNCATE TABLE t");
     commit.awaitFired();
 

@@ -10,8 +10,8 @@ import io.junction.lab.Lab;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -161,7 +161,8 @@ class FaceRefusalsIT extends Governed {
   void sparkNeverRunsAViewTextThatTheGateHasNotRead() {
     RESTCatalog face = lake.catalog(lake.token());
     view(face, "v", "SELECT 1 AS id");
-    Fault held = lake.faceFaults().once(Match.request("GET", ".*/views/v"), Action.holdRequest());
+    Fault held =
+        lake.faceFaults().once(Match.request("GET", ".*/views/v"), FaultAction.holdRequest());
     Statement query = lake.start("TABLE v");
     held.awaitFired();
 

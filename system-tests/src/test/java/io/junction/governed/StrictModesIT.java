@@ -12,8 +12,8 @@ import io.junction.contract.StatementRequest;
 import io.junction.lab.Lab;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.io.IOException;
 import java.io.InputStream;
@@ -99,7 +99,7 @@ class StrictModesIT extends Governed {
   @Test
   void aFullWorkspaceIsBusyAndItsNeighbourIsNot(Lab lab) {
     runs("CREATE TABLE t (id INT)");
-    Fault held = lake.faceFaults().always(Match.load("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().always(Match.load("t"), FaultAction.holdRequest());
     List<String> statements = List.of("TABLE t", "INSERT INTO t VALUES (1)");
     List<Statement> running = statements.stream().map(lake::start).toList();
 

@@ -3,8 +3,8 @@ package io.junction.governed;
 import io.junction.contract.Audit;
 import io.junction.contract.Statement;
 import io.junction.lab.Lake;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.util.List;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -17,7 +17,7 @@ final class Swap {
   /** The ended query. It was admitted for a table that holds "admitted", and meets "unseen". */
   static Statement underAQuery(Lake lake) {
     lake.ok("CREATE TABLE a AS SELECT 'admitted' AS v", "CREATE TABLE b AS SELECT 'unseen' AS v");
-    Fault held = lake.faceFaults().once(Match.load("a"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.load("a"), FaultAction.holdRequest());
     Statement query = lake.start("SELECT v FROM a");
     held.awaitFired();
     RESTCatalog face = lake.catalog(lake.token());

@@ -32,11 +32,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class InvariantsTest {
   private final Namespace namespace = Namespace.of("ws");
   private final InMemoryCatalog catalog = new InMemoryCatalog();
-  private final List<Dataset> datasets = new ArrayList<>();
+  private final List<DatasetRow> datasets = new ArrayList<>();
   private final List<Entry> ledger = new ArrayList<>();
   private final List<Path> files = new ArrayList<>(List.of(Path.of("ds_1/data/a.parquet")));
   private Table table;
-  private Dataset orders;
+  private DatasetRow orders;
 
   @BeforeEach
   void oneGoodWrite() {
@@ -136,10 +136,10 @@ class InvariantsTest {
     return catalog.createTable(TableIdentifier.of(namespace, name), schema);
   }
 
-  private Dataset index(String name, String state) {
+  private DatasetRow index(String name, String state) {
     TableIdentifier upstream = TableIdentifier.of(namespace, name);
-    Dataset dataset =
-        new Dataset(
+    DatasetRow dataset =
+        new DatasetRow(
             UUID.randomUUID(), "main", "default", name, state, upstream, false, Instant.EPOCH);
     datasets.add(dataset);
     return dataset;

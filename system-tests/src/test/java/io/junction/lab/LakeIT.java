@@ -3,8 +3,8 @@ package io.junction.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -23,9 +23,9 @@ class LakeIT {
 
   @Test
   void aWritePassesBothProxiesFromEitherWorker() {
-    Fault atFace = lake.faceFaults().always(Match.commit("t"), Action.observe());
+    Fault atFace = lake.faceFaults().always(Match.commit("t"), FaultAction.observe());
     Fault upstream =
-        lake.upstreamFaults().always(Match.commit(lake.upstreamName("t")), Action.observe());
+        lake.upstreamFaults().always(Match.commit(lake.upstreamName("t")), FaultAction.observe());
 
     lake.ok("INSERT INTO t VALUES (1, 'a')");
     lake.client(lake.lab().workers().get(1)).run("INSERT INTO t VALUES (2, NULL)");

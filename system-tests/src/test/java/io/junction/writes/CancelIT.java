@@ -12,8 +12,8 @@ import io.junction.contract.Waiting;
 import io.junction.lab.Alone;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.temporal.api.enums.v1.WorkflowExecutionStatus;
 import java.time.Duration;
@@ -46,24 +46,24 @@ class CancelIT {
   }
 
   Lake lake;
-  Runs runs;
+  WorkflowRuns runs;
 
   @BeforeEach
   void createTable() {
-    runs = new Runs(lake);
+    runs = new WorkflowRuns(lake);
     lake.ok("CREATE TABLE t (id INT)");
   }
 
   @ParameterizedTest
   @EnumSource(Stop.class)
   void sparkReallyStopsAndAWaiterStopsToo(Stop stop) {
-    Fault running = lake.faceFaults().once(Match.load("t"), Action.observe());
-    Statement endless = lake.start("INSERT INTO t " + Runs.ENDLESS);
+    Fault running = lake.faceFaults().once(Match.load("t"), FaultAction.observe());
+    Statement endless = lake.start("INSERT INTO t " + WorkflowRuns.ENDLESS);
     running.awaitFired();
     Statement waiter = start(stop, "UPDATE t SET id = 0");
     runs.awaitWaiting(waiter, Waiting.Reason.TURN);
     assertStopped(stop, waiter);
-    Statement second = start(stop, "INSERT INTO t " + Runs.ENDLESS);
+    Statement second = start(stop, "INSERT INTO t " + WorkflowRuns.ENDLESS);
     assertStopped(Stop.CANCEL, endless);
     assertStopped(stop, second);
 
@@ -77,9 +77,10 @@ class CancelIT {
       // New and wide, so that Spark takes long to compile it.
       String terms =
           IntStream.range(millis, millis + 60).mapToObj(n -> "id + " + n).collect(joining(", "));
-      Fault planning = lake.faceFaults().once(Match.load("t"), Action.observe());
+      Fault planning = lake.faceFaults().once(Match.load("t"), FaultAction.observe());
       Statement endless =
-          lake.start("INSERT INTO t " + Runs.ENDLESS.replace("hash(id)", "hash(" + terms + ")"));
+          lake.start(
+              "INSERT INTO t " + WorkflowRuns.ENDLESS.replace("hash(id)", "hash(" + terms + ")"));
       planning.awaitFired();
       Thread.sleep(millis);
       assertStopped(Stop.CANCEL, endless);
@@ -91,7 +92,7 @@ class CancelIT {
   @ParameterizedTest
   @EnumSource(Stop.class)
   void beforeTheFenceNothingLands(Stop stop) {
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement insert = start(stop, INSERT);
     held.awaitFired();
 
@@ -105,7 +106,7 @@ class CancelIT {
   @ParameterizedTest
   @EnumSource(Stop.class)
   void onceTheUpstreamHasTakenItTheWriteSucceeds(Stop stop) {
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdReply());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdReply());
     Statement insert = start(stop, INSERT);
     held.awaitFired();
 
@@ -118,7 +119,7 @@ class CancelIT {
 
   @Test
   void aCancelledCreateAsSelectIsCompensated() {
-    Fault held = lake.faceFaults().once(Match.commit("u"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("u"), FaultAction.holdRequest());
     Statement create = lake.start("CREATE TABLE u AS SELECT 1 AS id");
     held.awaitFired();
     assertThat(lake.inspector().files()).anyMatch(file -> file.toString().endsWith(".parquet"));
@@ -138,7 +139,7 @@ class CancelIT {
   void anExecuteThatStallsBeforeSparkAndResumesAfterTheCancelDoesNothing() {
     lake.stack().spark().pause();
     Statement insert = lake.start(INSERT);
-    Runs.until(
+    WorkflowRuns.until(
         () ->
             assertThat(
                     runs.workflow(insert).describe().getRawDescription().getPendingActivitiesList())

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.junction.client.UpkeepApi;
 import io.junction.contract.Upkeep;
 import io.junction.lab.Alone;
-import io.junction.lab.Dataset;
+import io.junction.lab.DatasetRow;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.PlainSpark;
@@ -191,7 +191,7 @@ class CensusIT {
         .extracting(Upkeep.Repair::effect)
         .containsExactly(Upkeep.Effect.CHANGED, Upkeep.Effect.REFUSED, Upkeep.Effect.UNCHANGED);
 
-    assertThat(lake.inspector().datasets()).extracting(Dataset::name).containsExactly("sound");
+    assertThat(lake.inspector().datasets()).extracting(DatasetRow::name).containsExactly("sound");
     assertThat(lake.outside().get("/v1/census").status()).isEqualTo(403);
   }
 }

@@ -8,8 +8,8 @@ import io.junction.contract.Waiting;
 import io.junction.lab.Lake;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -60,8 +60,8 @@ class ConcurrencyIT {
   @Test
   void appendsShareATurnAndAnUpdateWaitsForThemInOrder() {
     lake.ok("CREATE TABLE t (id INT)");
-    Runs runs = new Runs(lake);
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    WorkflowRuns runs = new WorkflowRuns(lake);
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement slowAppend = lake.start("INSERT INTO t VALUES (1)");
     held.awaitFired();
 
@@ -84,7 +84,7 @@ class ConcurrencyIT {
   @Test
   void anUpdateThatAnotherEngineOvertakesRunsAgain() {
     lake.ok("CREATE TABLE c AS SELECT 0 AS v");
-    Fault held = lake.faceFaults().once(Match.commit("c"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("c"), FaultAction.holdRequest());
     Statement update = lake.start("UPDATE c SET v = v + 1");
     held.awaitFired();
 
@@ -112,7 +112,7 @@ class ConcurrencyIT {
   @Test
   void aCreateThatAnotherEngineOvertakesLeavesNothing() {
     lake.ok("CREATE TABLE model (id INT)");
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement create = lake.start("CREATE TABLE t AS SELECT 1 AS id");
     held.awaitFired();
 
@@ -129,7 +129,7 @@ class ConcurrencyIT {
   void aWriteNeverLandsInATableThatReplacedItsTarget() {
     lake.ok("CREATE TABLE t (id INT)");
     Schema schema = lake.inspector().table("t").schema();
-    Fault held = lake.faceFaults().once(Match.load("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.load("t"), FaultAction.holdRequest());
     Statement insert = lake.start("INSERT INTO t VALUES (1)");
     held.awaitFired();
 

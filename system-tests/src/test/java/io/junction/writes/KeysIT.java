@@ -11,8 +11,8 @@ import io.junction.contract.StatementRequest;
 import io.junction.lab.Lake;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +36,7 @@ class KeysIT {
   void aReplayedKeyLeavesOneWriteEvenAfterTemporalHasDroppedTheHistory() {
     Statement first = lake.sql(INSERT, "k");
     Statement second = lake.sql(INSERT, "k");
-    new Runs(lake).deleteHistory(first);
+    new WorkflowRuns(lake).deleteHistory(first);
     Statement third = lake.sql(INSERT, "k");
 
     assertThat(lake.rows("t")).containsExactly("1");
@@ -89,7 +89,7 @@ class KeysIT {
 
   @Test
   void aCancelledWriteKeepsItsKey() {
-    Fault held = lake.faceFaults().once(Match.load("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.load("t"), FaultAction.holdRequest());
     Statement started = lake.client().start(StatementRequest.of(INSERT), "k", Duration.ZERO);
     held.awaitFired();
     lake.client().cancel(started.id());

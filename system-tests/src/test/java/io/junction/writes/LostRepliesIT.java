@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.Waiting;
-import io.junction.lab.Dataset;
+import io.junction.lab.DatasetRow;
 import io.junction.lab.Lake;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,14 +24,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 class LostRepliesIT {
   Lake lake;
 
-  static Stream<Action> replies() {
+  static Stream<FaultAction> replies() {
     return Stream.of(
-        Action.dropReply(), Action.falsify(500), Action.falsify(503), Action.falsify(429));
+        FaultAction.dropReply(),
+        FaultAction.falsify(500),
+        FaultAction.falsify(503),
+        FaultAction.falsify(429));
   }
 
   @ParameterizedTest
   @MethodSource("replies")
-  void theWriteIsCommittedOnce(Action reply) {
+  void theWriteIsCommittedOnce(FaultAction reply) {
     Fault onCreate = lake.faceFaults().once(Match.commit("c"), reply);
     Statement create = untilSparkEnds("CREATE TABLE c AS SELECT 0 AS v");
     Fault onUpdate = lake.faceFaults().once(Match.commit("c"), reply);
@@ -49,9 +52,9 @@ class LostRepliesIT {
   @Test
   void neitherTheCallerNorTheNextWriterWaitsForAReplyThatIsHeld() {
     lake.ok("CREATE TABLE t AS SELECT 0 AS v");
-    Runs runs = new Runs(lake);
-    Fault unplanned = lake.faceFaults().once(Match.load("t"), Action.holdRequest());
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdReply());
+    WorkflowRuns runs = new WorkflowRuns(lake);
+    Fault unplanned = lake.faceFaults().once(Match.load("t"), FaultAction.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdReply());
     Statement started = lake.start("UPDATE t SET v = v + 1");
     unplanned.awaitFired();
     Statement next = lake.start("UPDATE t SET v = v * 10");
@@ -77,8 +80,8 @@ class LostRepliesIT {
   @Test
   void aCommitThatNeverArrivesIsTriedAgainAndItsLateCopyIsFenced() {
     lake.ok("CREATE TABLE t (id INT)");
-    Fault late = lake.faceFaults().once(Match.commit("t"), Action.holdRequestAndAnswer(500));
-    Fault second = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault late = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequestAndAnswer(500));
+    Fault second = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement insert = lake.start("INSERT INTO t VALUES (1)");
     second.awaitFired();
 
@@ -93,16 +96,18 @@ class LostRepliesIT {
 
   @Test
   void aLostReplyToAChangeOfTheIndexIsCommittedOnce() {
-    Fault onCreate = lake.faceFaults().once(Match.create(), Action.dropReply());
+    Fault onCreate = lake.faceFaults().once(Match.create(), FaultAction.dropReply());
     Statement create = untilSparkEnds("CREATE TABLE t (id INT)");
-    Fault onDrop = lake.faceFaults().once(Match.drop(), Action.falsify(500));
+    Fault onDrop = lake.faceFaults().once(Match.drop(), FaultAction.falsify(500));
     Statement drop = untilSparkEnds("DROP TABLE t");
 
     assertThat(List.of(onCreate, onDrop)).extracting(Fault::timesFired).containsOnly(1);
     assertThat(List.of(create, drop))
         .extracting(Statement::outcome)
         .containsOnly(Outcome.COMMITTED);
-    assertThat(lake.inspector().datasets()).extracting(Dataset::state).containsExactly("dropped");
+    assertThat(lake.inspector().datasets())
+        .extracting(DatasetRow::state)
+        .containsExactly("dropped");
     lake.assertInvariants();
   }
 
@@ -111,7 +116,7 @@ class LostRepliesIT {
    */
   private Statement untilSparkEnds(String sql) {
     Statement write = lake.sql(sql);
-    new Runs(lake).awaitEnd(write);
+    new WorkflowRuns(lake).awaitEnd(write);
     return write;
   }
 }

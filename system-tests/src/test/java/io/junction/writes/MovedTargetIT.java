@@ -13,8 +13,8 @@ import io.junction.lab.EngineFiles;
 import io.junction.lab.Lake;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -94,11 +94,11 @@ class MovedTargetIT {
   @Test
   void soDoesAnInsertWhoseViewCameToReadTheTargetWhileItWaited() {
     lake.ok("CREATE VIEW next AS SELECT 7 id");
-    Fault turn = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault turn = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     lake.start("INSERT OVERWRITE t VALUES (1)");
     turn.awaitFired();
     Statement insert = lake.start("INSERT INTO t SELECT * FROM next");
-    new Runs(lake).awaitWaiting(insert, Waiting.Reason.TURN);
+    new WorkflowRuns(lake).awaitWaiting(insert, Waiting.Reason.TURN);
     lake.ok("CREATE OR REPLACE VIEW next AS SELECT max(id) + 1 id FROM t");
 
     overtaken(
@@ -129,18 +129,18 @@ class MovedTargetIT {
               }
             },
             true);
-    Fault first = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault first = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement write = lake.start(DEDUPLICATE);
     first.awaitFired();
     new Thread(steady).start();
     try {
-      Runs.until(() -> assertThat(appended).hasPositiveValue());
+      WorkflowRuns.until(() -> assertThat(appended).hasPositiveValue());
       first.release();
 
       Statement ended = lake.client().get(write.id(), Duration.ofSeconds(60));
       assertThat(ended.state()).isEqualTo(State.SUCCEEDED);
       int before = appended.get();
-      Runs.until(() -> assertThat(appended).hasValueGreaterThan(before));
+      WorkflowRuns.until(() -> assertThat(appended).hasValueGreaterThan(before));
     } finally {
       going.set(false);
     }
@@ -172,7 +172,7 @@ class MovedTargetIT {
     FutureTask<Integer> held = new FutureTask<>(() -> commit.send(token));
     new Thread(held).start();
     // The face records its decision when it puts the commit on hold.
-    Runs.until(
+    WorkflowRuns.until(
         () ->
             assertThat(
                     count(
@@ -201,14 +201,14 @@ class MovedTargetIT {
   private record Rerun(Statement write, Fault commit) {}
 
   private Rerun heldInItsSecondAttempt() {
-    Fault first = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault first = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement write = lake.start(DEDUPLICATE);
     String firstAttempt = first.awaitFired().authorization();
     Fault second =
         lake.faceFaults()
             .once(
                 Match.commit("t").and(sent -> !Objects.equals(sent.authorization(), firstAttempt)),
-                Action.holdRequest());
+                FaultAction.holdRequest());
     append(1);
     first.release();
     second.awaitFired();
@@ -230,7 +230,7 @@ class MovedTargetIT {
 
   /** Holds a write's first commit while the engine appends the row 2. */
   private Statement overtaken(Supplier<Statement> start) {
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement write = start.get();
     held.awaitFired();
     append(2);

@@ -9,8 +9,8 @@ import io.junction.contract.Statement;
 import io.junction.contract.Waiting;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.temporal.api.history.v1.HistoryEvent;
 import java.nio.charset.StandardCharsets;
@@ -34,11 +34,11 @@ class OperatorIT {
   }
 
   Lake lake;
-  Runs runs;
+  WorkflowRuns runs;
 
   @BeforeEach
   void createTable() {
-    runs = new Runs(lake);
+    runs = new WorkflowRuns(lake);
     lake.ok("CREATE TABLE t AS SELECT 0 AS v");
   }
 
@@ -108,7 +108,7 @@ class OperatorIT {
     Statement update = lake.start(INCREMENT);
     held.awaitFired();
     Statement waiter = lake.start("UPDATE t SET nope = 1");
-    Runs.until(
+    WorkflowRuns.until(
         () ->
             assertThat(
                     runs.workflow(waiter)
@@ -123,7 +123,7 @@ class OperatorIT {
     String query =
         "JunctionWorkspace='%s' AND JunctionTable='main.default.t' AND JunctionPrincipal='owner' AND JunctionVerb='UPDATE' AND JunctionOutcome='committed'"
             .formatted(lake.name());
-    Runs.until(
+    WorkflowRuns.until(
         () ->
             assertThat(lake.temporal().listExecutions(query))
                 .extracting(run -> run.getExecution().getWorkflowId())
@@ -152,7 +152,7 @@ class OperatorIT {
 
   @Test
   void noCredentialAppearsInAHistory() {
-    lake.faceFaults().once(Match.commit("t"), Action.refuse(500));
+    lake.faceFaults().once(Match.commit("t"), FaultAction.refuse(500));
     Statement update = lake.ok(INCREMENT);
     runs.awaitEnd(update);
 
@@ -170,10 +170,10 @@ class OperatorIT {
 
   private Fault holdAt(Moment moment) {
     return switch (moment) {
-      case EXECUTING -> lake.faceFaults().once(Match.load("t"), Action.holdRequest());
-      case BEFORE_THE_FENCE -> lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
-      case PAST_THE_FENCE -> lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
-      case LANDED -> lake.upstreamFaults().once(Match.commit(), Action.holdReply());
+      case EXECUTING -> lake.faceFaults().once(Match.load("t"), FaultAction.holdRequest());
+      case BEFORE_THE_FENCE -> lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
+      case PAST_THE_FENCE -> lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
+      case LANDED -> lake.upstreamFaults().once(Match.commit(), FaultAction.holdReply());
     };
   }
 }

@@ -65,7 +65,7 @@ class OtherEnginesIT {
       assertThat(commit.signer().writer()).isEqualTo("engine");
     }
     assertThat(lake.outside().get("/v1/statements/" + madeUp).status()).isEqualTo(404);
-    assertThat(new Runs(lake).now(victim).outcome()).isEqualTo(Outcome.OPEN);
+    assertThat(new WorkflowRuns(lake).now(victim).outcome()).isEqualTo(Outcome.OPEN);
     lake.admin()
         .operations()
         .close(victim.id(), new OperationRequests.Close(Outcome.NO_OP, null, "the test is over"));

@@ -9,12 +9,12 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Waiting;
 import io.junction.lab.Alone;
-import io.junction.lab.Dataset;
+import io.junction.lab.DatasetRow;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.List;
@@ -33,23 +33,23 @@ class OutagesIT {
       "{\"sql\": \"INSERT INTO t VALUES (2)\", \"wait_seconds\": 0}";
 
   Lake lake;
-  Runs runs;
+  WorkflowRuns runs;
   Fault held;
   Statement insert;
 
   @BeforeEach
   void startAWriteAndHoldItsCommit() {
-    runs = new Runs(lake);
+    runs = new WorkflowRuns(lake);
     lake.ok("CREATE TABLE t (id INT)");
 
-    held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     insert = lake.start("INSERT INTO t VALUES (1)");
     held.awaitFired();
   }
 
   @Test
   void sparkDiesMidStatementAndBetweenStagingAndCommit() {
-    Fault staged = lake.faceFaults().times(2, Match.commit(), Action.holdRequest());
+    Fault staged = lake.faceFaults().times(2, Match.commit(), FaultAction.holdRequest());
     Statement retried = lake.start("CREATE TABLE retried AS SELECT 1 AS id");
     Statement givenUp = lake.start("CREATE TABLE given_up AS SELECT 1 AS id");
     staged.awaitFired(2);
@@ -77,7 +77,7 @@ class OutagesIT {
     assertLandsOnce();
     assertThat(lake.rows("retried")).containsExactly("1");
     assertThat(lake.inspector().datasets())
-        .extracting(Dataset::name)
+        .extracting(DatasetRow::name)
         .containsExactlyInAnyOrder("t", "retried");
   }
 
@@ -86,7 +86,7 @@ class OutagesIT {
     lake.lab().upstreamFaults().down();
     held.release();
 
-    Runs.until(
+    WorkflowRuns.until(
         () ->
             assertThat(runs.now(insert).waiting().detail())
                 .endsWith("upstream catalog is not answering."));
@@ -126,7 +126,7 @@ class OutagesIT {
   void aWorkspaceAtItsLimitWaitsAndAnotherIsServed() {
 
     Fault crowded =
-        lake.faceFaults().always(Match.create().bodyContaining("crowd"), Action.holdRequest());
+        lake.faceFaults().always(Match.create().bodyContaining("crowd"), FaultAction.holdRequest());
     List<Statement> crowd =
         IntStream.range(0, 17)
             .mapToObj(i -> lake.start("CREATE TABLE crowd" + i + " (id INT)"))
@@ -134,7 +134,7 @@ class OutagesIT {
 
     // Each of the two workers runs up to eight writes of one workspace, and the insert is one.
     crowded.awaitFired(7);
-    Runs.until(
+    WorkflowRuns.until(
         () ->
             assertThat(crowd)
                 .anyMatch(
@@ -169,7 +169,7 @@ class OutagesIT {
 
   private void assertLandsOnce() {
     assertThat(lake.await(insert).outcome()).isEqualTo(Outcome.COMMITTED);
-    Runs.until(() -> assertThat(lake.rows("t")).containsExactly("1"));
+    WorkflowRuns.until(() -> assertThat(lake.rows("t")).containsExactly("1"));
     lake.assertInvariants();
   }
 }

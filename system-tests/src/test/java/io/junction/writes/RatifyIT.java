@@ -14,8 +14,8 @@ import io.junction.lab.Alone;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.junction.temporal.Schedules;
 import io.temporal.client.schedules.Schedule;
@@ -37,12 +37,12 @@ import org.junit.jupiter.api.Test;
 @Order(2) // It mostly waits, so UpIT runs beside it.
 class RatifyIT {
   Lake lake;
-  Runs runs;
+  WorkflowRuns runs;
   UpkeepApi upkeep;
 
   @BeforeEach
   void pauseTheSchedule() {
-    runs = new Runs(lake);
+    runs = new WorkflowRuns(lake);
     upkeep = lake.admin().upkeep();
     runs.schedule(Schedules.RATIFY).pause();
     lake.ok("CREATE TABLE t AS SELECT 1 AS id");
@@ -69,7 +69,7 @@ class RatifyIT {
 
   @Test
   void aPreviewChangesNothingAndARunningWorkflowIsLeftAlone() {
-    Fault held = lake.faceFaults().times(2, Match.commit(), Action.holdRequest());
+    Fault held = lake.faceFaults().times(2, Match.commit(), FaultAction.holdRequest());
     Statement running = lake.start("INSERT INTO t VALUES (2)");
     Statement terminated = lake.start("CREATE TABLE u AS SELECT 1 AS id");
     held.awaitFired(2);
@@ -94,7 +94,7 @@ class RatifyIT {
 
   @Test
   void ratifySweepsAgainWhatAnInterruptedTaskWroteLate() throws IOException {
-    Fault held = lake.faceFaults().once(Match.commit("u"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("u"), FaultAction.holdRequest());
     Statement create = lake.start("CREATE TABLE u AS SELECT 1 AS id");
     held.awaitFired();
     Path staged =
@@ -141,7 +141,7 @@ class RatifyIT {
   void anExpiredClaimStaysOpenWhileACommitMightBeItsOrTheCatalogIsAway() {
     Statement claim = claim(true);
     awaitExpiry(1);
-    Fault away = lake.upstreamFaults().always(Match.load(), Action.refuse(403));
+    Fault away = lake.upstreamFaults().always(Match.load(), FaultAction.refuse(403));
     assertThat(ours(upkeep.ratify(true)))
         .extracting(Upkeep.Ruling::verdict)
         .containsExactly(Upkeep.Finding.UNREACHABLE);
@@ -191,7 +191,7 @@ class RatifyIT {
   void reconcileWaitsForACommitThatIsUnderWay() {
     Statement claim = claim(false);
     RawCommit commit = RawCommit.on(lake);
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
     CompletableFuture<Integer> status =
         CompletableFuture.supplyAsync(() -> commit.send(lake.token()));
     held.awaitFired();
@@ -209,7 +209,7 @@ class RatifyIT {
   }
 
   private void awaitExpiry(int claims) {
-    Runs.until(() -> assertThat(ours(upkeep.ratify(false))).hasSize(claims));
+    WorkflowRuns.until(() -> assertThat(ours(upkeep.ratify(false))).hasSize(claims));
   }
 
   private void closeByHand(Statement entry) {

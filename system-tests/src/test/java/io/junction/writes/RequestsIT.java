@@ -14,8 +14,8 @@ import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.junction.protocol.WorkflowIds;
 import io.junction.starter.Caller;
@@ -101,7 +101,7 @@ class RequestsIT {
                             "k"),
                 task -> new Thread(task).start());
         onTemporal = junction.as(lake.name(), Lake.OWNER).start("INSERT INTO t VALUES (2)", "k");
-        Runs.until(() -> assertThat(blockedBy(sql)).isGreaterThanOrEqualTo(2));
+        WorkflowRuns.until(() -> assertThat(blockedBy(sql)).isGreaterThanOrEqualTo(2));
 
         assertThat(lake.sql("INSERT INTO other (nope) VALUES (1)", "k").state())
             .isEqualTo(State.FAILED);
@@ -119,7 +119,7 @@ class RequestsIT {
 
   @Test
   void aRequestThatWasRefusedItsKeyDoesNotLandWhenItsWorkflowIsReset() {
-    Fault held = lake.faceFaults().once(Match.load("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.load("t"), FaultAction.holdRequest());
     Statement winner =
         lake.client()
             .start(StatementRequest.of("INSERT INTO t (nope) VALUES (1)"), "k", Duration.ZERO);
@@ -132,7 +132,7 @@ class RequestsIT {
       assertThat(lake.await(winner).state()).isEqualTo(State.FAILED);
 
       String workflowId = WorkflowIds.of(loser.id());
-      new Runs(lake).resetToStart(workflowId);
+      new WorkflowRuns(lake).resetToStart(workflowId);
 
       assertThatThrownBy(
               () -> lake.temporal().newUntypedWorkflowStub(workflowId).getResult(Statement.class))
@@ -143,7 +143,7 @@ class RequestsIT {
 
   @Test
   void aStarterThatWaitsForAnEarlierRequestHoldsNoActivitySlot() {
-    Fault held = lake.faceFaults().once(Match.load("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.load("t"), FaultAction.holdRequest());
     Statement first = lake.start(INSERT);
     held.awaitFired();
     double before = statusStepsEnded();
@@ -155,7 +155,7 @@ class RequestsIT {
                     WorkflowOptions.newBuilder().setTaskQueue(TaskQueues.WRITES).build()));
     status.start(new Actor(lake.name(), Lake.OWNER), first.id(), 30);
 
-    Runs.until(() -> assertThat(statusStepsEnded()).isGreaterThan(before));
+    WorkflowRuns.until(() -> assertThat(statusStepsEnded()).isGreaterThan(before));
     assertThat(status.describe().getCloseTime()).isNull();
     lake.client().cancel(first.id());
 

@@ -28,12 +28,12 @@ class SparkSharesIT {
     try (Lake other = lake.lab().newLake("other")) {
       other.ok("CREATE TABLE t (id INT)");
       long before = kills();
-      Statement endless = lake.start(Runs.ENDLESS.replace("64", String.valueOf(8 * SLOTS)));
+      Statement endless = lake.start(WorkflowRuns.ENDLESS.replace("64", String.valueOf(8 * SLOTS)));
       try {
         awaitKill(before, other, endless);
         served(other, "INSERT INTO t VALUES (1)");
         assertThat(other.query("SELECT sum(id) FROM t")).containsExactly("1");
-        assertThat(new Runs(lake).now(endless).state()).isEqualTo(State.RUNNING);
+        assertThat(new WorkflowRuns(lake).now(endless).state()).isEqualTo(State.RUNNING);
       } finally {
         lake.client().cancel(endless.id());
       }
@@ -54,7 +54,7 @@ class SparkSharesIT {
             lake.start(
                 "INSERT OVERWRITE t SELECT id FROM range(0, %s, 1, %s) WHERE id %% %s + length(sha2(CAST(id AS STRING), 512)) = 128"
                     .formatted(rows * step, SLOTS, step));
-        while (!new Runs(lake).now(write).ended()) {
+        while (!new WorkflowRuns(lake).now(write).ended()) {
           served(other, "SELECT count(*) FROM range(0, 2, 1, 2)");
         }
         Statement done = lake.await(write);
@@ -68,7 +68,7 @@ class SparkSharesIT {
   }
 
   private void awaitKill(long before, Lake other, Statement endless) throws IOException {
-    while (kills() == before && !new Runs(lake).now(endless).ended()) {
+    while (kills() == before && !new WorkflowRuns(lake).now(endless).ended()) {
       served(other, "SELECT count(*) FROM range(0, 2, 1, 2)");
     }
   }

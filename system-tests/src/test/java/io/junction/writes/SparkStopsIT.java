@@ -14,8 +14,8 @@ import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
 import io.junction.local.Child;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,15 +42,15 @@ class SparkStopsIT {
     lake.ok("CREATE TABLE t (id INT)");
     restartWith("spark.plugins=");
 
-    Fault slow = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault slow = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement insert = lake.start("INSERT INTO t VALUES (1)");
     String[] advice = {
       "no Junction plugin",
       "junction-spark-plugin.jar",
       "spark.plugins=io.junction.spark.JunctionPlugin"
     };
-    Runs runs = new Runs(lake);
-    Runs.until(
+    WorkflowRuns runs = new WorkflowRuns(lake);
+    WorkflowRuns.until(
         () ->
             assertThat(runs.awaitWaiting(insert, Waiting.Reason.ENGINE).detail()).contains(advice));
     assertThat(lake.sql("SELECT 1").error().message()).contains(advice);
@@ -63,7 +63,7 @@ class SparkStopsIT {
         "spark.connect.session.manager.maintenanceInterval=1s");
     slow.awaitFired();
     Instant expiry = Instant.now().plus(SESSION_TIMEOUT).plusSeconds(3);
-    Runs.until(() -> assertThat(Instant.now()).isAfter(expiry));
+    WorkflowRuns.until(() -> assertThat(Instant.now()).isAfter(expiry));
     slow.release();
 
     Statement done = lake.await(insert);
@@ -79,7 +79,7 @@ class SparkStopsIT {
     try (Lake other = lake.lab().newLake("other")) {
       lake.ok("CREATE TABLE t (id INT, s STRING)");
       other.ok("CREATE TABLE t (id INT)");
-      Fault held = other.faceFaults().once(Match.commit("t"), Action.holdRequest());
+      Fault held = other.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
       Statement innocent =
           start(other.client(lake.lab().workers().get(1)), "INSERT INTO t VALUES (1)");
       held.awaitFired();

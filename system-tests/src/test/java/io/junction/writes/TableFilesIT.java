@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.junction.client.HistoryFilter;
 import io.junction.contract.Upkeep;
 import io.junction.lab.Alone;
-import io.junction.lab.Dataset;
+import io.junction.lab.DatasetRow;
 import io.junction.lab.Lake;
 import io.junction.lab.PlainSpark;
 import io.junction.lab.SystemTest;
@@ -54,7 +54,7 @@ class TableFilesIT {
         .forEach(t -> lake.lab().spark().sql("INSERT INTO " + PlainSpark.name(t) + " VALUES (1)"));
     TableIdentifier kept = lake.inspector().dataset("kept").upstream();
     String alone = lake.upstreamName("alone");
-    List<Dataset> all = lake.inspector().datasets();
+    List<DatasetRow> all = lake.inspector().datasets();
     all.forEach(table -> lake.ok("DROP TABLE " + table.name()));
 
     purgeNow();

@@ -10,8 +10,8 @@ import io.junction.lab.Entry;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,26 +28,26 @@ class UpstreamFaultsIT {
   private static final String INCREMENT = "UPDATE t SET v = v + 1";
 
   Lake lake;
-  Runs runs;
+  WorkflowRuns runs;
 
   @BeforeEach
   void createTable() {
-    runs = new Runs(lake);
+    runs = new WorkflowRuns(lake);
     lake.ok("CREATE TABLE t AS SELECT 0 AS v");
   }
 
-  static Stream<Action> lies() {
+  static Stream<FaultAction> lies() {
     return Stream.of(
-        Action.falsify(409),
-        Action.falsify(400),
-        Action.dropReply(),
-        Action.pretendSuccess(),
-        Action.refuse(409));
+        FaultAction.falsify(409),
+        FaultAction.falsify(400),
+        FaultAction.dropReply(),
+        FaultAction.pretendSuccess(),
+        FaultAction.refuse(409));
   }
 
   @ParameterizedTest
   @MethodSource("lies")
-  void whateverTheUpstreamSaysTheWriteLandsOnce(Action lie) {
+  void whateverTheUpstreamSaysTheWriteLandsOnce(FaultAction lie) {
     Fault onUpdate = lake.upstreamFaults().once(Match.commit(), lie);
     Statement update = lake.sql(INCREMENT);
     Fault onCreate = lake.upstreamFaults().once(Match.commit(), lie);
@@ -65,7 +65,7 @@ class UpstreamFaultsIT {
   @Test
   void aFalse404MakesNoPhantomOfATable() {
     // Two for the prefetch, which hides its failure, and two for the load that Spark asks for.
-    Fault missing = lake.upstreamFaults().times(4, Match.load(), Action.refuse(404));
+    Fault missing = lake.upstreamFaults().times(4, Match.load(), FaultAction.refuse(404));
 
     lake.ok(INCREMENT);
 
@@ -75,8 +75,8 @@ class UpstreamFaultsIT {
 
   @Test
   void aFalseConflictWithAnotherWriteOnTopKeepsBothWrites() {
-    Fault conflict = lake.upstreamFaults().once(Match.commit(), Action.falsify(409));
-    Fault beforeCommit = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault conflict = lake.upstreamFaults().once(Match.commit(), FaultAction.falsify(409));
+    Fault beforeCommit = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement first = lake.start("INSERT INTO t VALUES (1)");
     beforeCommit.awaitFired();
     // The load with which the face sees what became of the commit.
@@ -84,7 +84,7 @@ class UpstreamFaultsIT {
         lake.upstreamFaults()
             .once(
                 request -> conflict.timesFired() == 1 && Match.load().matches(request),
-                Action.holdRequest());
+                FaultAction.holdRequest());
     beforeCommit.release();
     look.awaitFired();
     assertThat(conflict.timesFired()).isEqualTo(1);
@@ -99,12 +99,12 @@ class UpstreamFaultsIT {
 
   @Test
   void aCommitIsNeitherCommittedNorAbortedWhileTheUpstreamOnlyPretends() {
-    Fault pretence = lake.upstreamFaults().always(Match.commit(), Action.pretendSuccess());
+    Fault pretence = lake.upstreamFaults().always(Match.commit(), FaultAction.pretendSuccess());
     Statement update = lake.start(INCREMENT);
     runs.awaitWaiting(update, Waiting.Reason.CATALOG);
 
     lake.outside().post("/v1/statements/" + update.id() + "/cancel?wait_seconds=0", "");
-    Runs.until(
+    WorkflowRuns.until(
         () -> assertThat(lake.inspector().entries()).extracting(Entry::verb).contains("VOID"));
     assertThat(runs.now(update).outcome()).isEqualTo(Outcome.OPEN);
     assertThat(lake.rows("t")).containsExactly("0");
@@ -122,7 +122,7 @@ class UpstreamFaultsIT {
   @Test
   void aCommitThatTheUpstreamNeverTakesCanBeCancelled() {
     lake.upstreamFaults()
-        .always(Match.commit().bodyContaining("added-records"), Action.refuse(409));
+        .always(Match.commit().bodyContaining("added-records"), FaultAction.refuse(409));
     Statement update = lake.start(INCREMENT);
     runs.awaitWaiting(update, Waiting.Reason.CATALOG);
 
@@ -135,8 +135,8 @@ class UpstreamFaultsIT {
 
   @Test
   void aCreateThatTheUpstreamRefusesFailsAndItsLateCopyIsSwept() {
-    Fault late = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(400));
-    Fault refusal = lake.upstreamFaults().always(Match.commit(), Action.refuse(400));
+    Fault late = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequestAndAnswer(400));
+    Fault refusal = lake.upstreamFaults().always(Match.commit(), FaultAction.refuse(400));
 
     Statement create = lake.sql("CREATE TABLE u AS SELECT 1 AS v");
 
@@ -153,7 +153,7 @@ class UpstreamFaultsIT {
   void aStalledCopyOfATokensCommitCannotLandOnceAnotherCopyWasRefused() {
     String token = lake.token("ana", "editor");
     RawCommit commit = RawCommit.on(lake);
-    Fault stalled = lake.upstreamFaults().once(Match.load(), Action.holdRequest());
+    Fault stalled = lake.upstreamFaults().once(Match.load(), FaultAction.holdRequest());
     CompletableFuture<Integer> first = CompletableFuture.supplyAsync(() -> commit.send(token));
     stalled.awaitFired();
     lake.token("ana", "reader");
@@ -171,7 +171,7 @@ class UpstreamFaultsIT {
     RawCommit move =
         new RawCommit(lake, lake.inspector().table("t").currentSnapshot().snapshotId(), "")
             .movingBack();
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
     CompletableFuture<Integer> status =
         CompletableFuture.supplyAsync(() -> move.send(lake.token()));
     held.awaitFired();
@@ -188,7 +188,8 @@ class UpstreamFaultsIT {
     lake.ok("CREATE TABLE empty (v INT)");
     // A table's first snapshot escapes Iceberg's check of sequence numbers.
     for (String table : List.of("t", "empty")) {
-      Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(500));
+      Fault held =
+          lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequestAndAnswer(500));
       lake.ok("INSERT INTO " + table + " VALUES (5)");
       held.releaseAndAwait();
       assertThat(held.timesFired()).isEqualTo(1);
@@ -200,7 +201,7 @@ class UpstreamFaultsIT {
 
   @Test
   void aForwardThatLosesItsNumberIsRetriedOnTheNewHead() {
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
     Statement first = lake.start("INSERT INTO t VALUES (1)");
     held.awaitFired();
 
@@ -214,7 +215,7 @@ class UpstreamFaultsIT {
 
   @Test
   void aHeldAlterCannotRevertALaterOne() {
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequestAndAnswer(500));
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequestAndAnswer(500));
     lake.ok(
         "ALTER TABLE t SET TBLPROPERTIES ('colour' = 'red')",
         "ALTER TABLE t SET TBLPROPERTIES ('colour' = 'blue')");
@@ -231,7 +232,7 @@ class UpstreamFaultsIT {
     Table table = lake.inspector().table("t");
     long first = table.currentSnapshot().snapshotId();
     long second = lake.ok("INSERT INTO t VALUES (1)").snapshotId();
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
     Statement insert = lake.start("INSERT INTO t VALUES (2)");
     held.awaitFired();
 
@@ -253,7 +254,7 @@ class UpstreamFaultsIT {
   void aTableWithAnUnresolvedIntentCannotBeDroppedOrHaveSnapshotsExpired() {
     long first = lake.inspector().table("t").currentSnapshot().snapshotId();
     lake.ok(INCREMENT);
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
     Statement update = lake.start(INCREMENT);
     held.awaitFired();
     Outside face = new Outside(lake.worker().face(), lake.token());

@@ -12,8 +12,8 @@ import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.junction.local.faults.Request;
 import java.util.ArrayList;
@@ -108,7 +108,7 @@ class VerbsIT {
     lake.ok(update);
 
     // The fault is rare in Spark, so the commit is held and sent on with the counts that it gives.
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement doubling = lake.start(update);
     Request commit = held.awaitFired();
     new Outside(lake.worker().face(), null)
@@ -210,7 +210,7 @@ class VerbsIT {
 
   @Test
   void aFailedCreateAsSelectLeavesNoDatasetTableOrFile() {
-    Fault staged = lake.faceFaults().once(Match.create(), Action.observe());
+    Fault staged = lake.faceFaults().once(Match.create(), FaultAction.observe());
 
     // One task, so that none is still writing afterwards. RatifyIT covers a task that is.
     Statement failed =

@@ -11,8 +11,8 @@ import io.junction.lab.Entry;
 import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +52,8 @@ class VoidsIT {
   void aLoadVoidsACommitThatWasAnswered500(boolean claimed) {
     String bearer = claimed ? lake.client().operations().open("t").credential() : lake.token();
     RawCommit commit = RawCommit.on(lake);
-    Fault late = lake.upstreamFaults().always(Match.commit(), Action.holdRequestAndAnswer(409));
+    Fault late =
+        lake.upstreamFaults().always(Match.commit(), FaultAction.holdRequestAndAnswer(409));
     assertThat(commit.send(bearer)).isEqualTo(500);
     late.cancel();
 
@@ -70,11 +71,11 @@ class VoidsIT {
   @Test
   void ratifyVoidsItToo() {
     RawCommit commit = RawCommit.on(lake);
-    Fault dropped = lake.upstreamFaults().always(Match.commit(), Action.pretendSuccess());
+    Fault dropped = lake.upstreamFaults().always(Match.commit(), FaultAction.pretendSuccess());
     assertThat(commit.send(lake.token())).isEqualTo(500);
     dropped.cancel();
 
-    new Runs(lake).ratifyUntil(lake::assertInvariants);
+    new WorkflowRuns(lake).ratifyUntil(lake::assertInvariants);
 
     assertThat(outcomes("COMMIT")).containsExactly(Outcome.ABORTED);
     assertThat(lake.inspector().table("t").snapshot(commit.snapshotId())).isNull();
@@ -82,7 +83,7 @@ class VoidsIT {
 
   @Test
   void untilItIsSettledOnlyOthersCanLoadTheTable() {
-    Fault dropped = lake.upstreamFaults().always(Match.commit(), Action.pretendSuccess());
+    Fault dropped = lake.upstreamFaults().always(Match.commit(), FaultAction.pretendSuccess());
     assertThat(RawCommit.on(lake).send(lake.token())).isEqualTo(500);
     Outside sender = new Outside(lake.worker().face(), lake.token());
 
@@ -101,22 +102,23 @@ class VoidsIT {
   void aCreateThatWasAnswered500NeverAppearsOnceItWasSeenMissing() {
     TableIdentifier name = TableIdentifier.of("default", "u");
     Schema schema = engine.schema();
-    Fault late = lake.upstreamFaults().always(Match.commit(), Action.holdRequestAndAnswer(409));
+    Fault late =
+        lake.upstreamFaults().always(Match.commit(), FaultAction.holdRequestAndAnswer(409));
     assertThatThrownBy(() -> catalog.createTable(name, schema)).hasMessageContaining("not known");
     late.cancel();
 
     assertThat(catalog.tableExists(name)).isFalse();
     late.releaseAndAwait();
-    new Runs(lake).ratifyUntil(lake::assertInvariants);
+    new WorkflowRuns(lake).ratifyUntil(lake::assertInvariants);
 
     assertThat(catalog.tableExists(name)).isFalse();
   }
 
   @Test
   void aChangeOfMetadataIsJudgedByTheTableAndItsLateCopyCannotLand() {
-    Fault lie = lake.upstreamFaults().once(WITH_COLOUR, Action.falsify(409));
+    Fault lie = lake.upstreamFaults().once(WITH_COLOUR, FaultAction.falsify(409));
     paint("red");
-    Fault late = lake.upstreamFaults().once(WITH_COLOUR, Action.holdRequestAndAnswer(409));
+    Fault late = lake.upstreamFaults().once(WITH_COLOUR, FaultAction.holdRequestAndAnswer(409));
     engine.updateProperties().set("commit.retry.num-retries", "0").commit();
     assertThatThrownBy(() -> paint("blue")).isInstanceOf(CommitFailedException.class);
     late.releaseAndAwait();
@@ -130,7 +132,7 @@ class VoidsIT {
 
   @Test
   void aChangeOfColumnsThatAWriteOvertakesStillLands() throws Exception {
-    Fault held = lake.upstreamFaults().once(Match.commit(), Action.holdRequest());
+    Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdRequest());
     FutureTask<Boolean> rename =
         new FutureTask<>(() -> engine.updateSchema().renameColumn("v", "w").commit(), true);
     new Thread(rename).start();
@@ -146,8 +148,8 @@ class VoidsIT {
   @ParameterizedTest
   @ValueSource(strings = {"INSERT INTO t VALUES (1)", "CREATE TABLE u AS SELECT 1 AS v"})
   void aCancelledWriteIsNotSentAgain(String sql) {
-    Fault unanswered = lake.upstreamFaults().once(WITH_ROWS, Action.holdRequest());
-    Fault again = lake.upstreamFaults().always(WITH_ROWS, Action.observe());
+    Fault unanswered = lake.upstreamFaults().once(WITH_ROWS, FaultAction.holdRequest());
+    Fault again = lake.upstreamFaults().always(WITH_ROWS, FaultAction.observe());
     Statement write = lake.start(sql);
     unanswered.awaitFired();
 
@@ -158,7 +160,7 @@ class VoidsIT {
     assertThat(again.timesFired()).isZero();
     assertThat(lake.rows("t")).containsExactly("0");
     assertThat(catalog.listTables(Namespace.of("default"))).hasSize(1);
-    new Runs(lake).ratifyUntil(lake::assertInvariants);
+    new WorkflowRuns(lake).ratifyUntil(lake::assertInvariants);
   }
 
   @ParameterizedTest
@@ -169,8 +171,8 @@ class VoidsIT {
         "ALTER TABLE t SET TBLPROPERTIES ('colour' = 'red')"
       })
   void aWriteThatTheUpstreamRefusesFailsWithItsWordsAfterOneVoid(String sql) {
-    lake.upstreamFaults().always(WITH_ROWS, Action.refuse(400));
-    lake.upstreamFaults().always(WITH_COLOUR, Action.refuse(403));
+    lake.upstreamFaults().always(WITH_ROWS, FaultAction.refuse(400));
+    lake.upstreamFaults().always(WITH_COLOUR, FaultAction.refuse(403));
 
     Statement write = lake.client().get(lake.start(sql).id(), Duration.ofSeconds(60));
 
@@ -184,8 +186,8 @@ class VoidsIT {
 
   @Test
   void anotherEngineIsToldOfTheRefusalToo() {
-    lake.upstreamFaults().always(WITH_ROWS, Action.refuse(400));
-    lake.upstreamFaults().always(WITH_COLOUR, Action.refuse(400));
+    lake.upstreamFaults().always(WITH_ROWS, FaultAction.refuse(400));
+    lake.upstreamFaults().always(WITH_COLOUR, FaultAction.refuse(400));
 
     assertThatThrownBy(() -> engine.newAppend().appendFile(EngineFiles.ofRow(engine, 1)).commit())
         .isInstanceOf(BadRequestException.class)

@@ -16,8 +16,8 @@ import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
 import io.junction.lab.SystemTest;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.junction.starter.Caller;
 import io.junction.starter.Junction;
@@ -43,7 +43,7 @@ class WaysInIT {
 
   @Test
   void theApiAnswers202WhileAWriteRunsAnd200OnceItHasEnded() {
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
 
     Outside.Answer running =
         lake.outside()
@@ -166,7 +166,7 @@ class WaysInIT {
                   .code())
           .isEqualTo(ErrorCode.UNRESOLVED_TABLE);
 
-      Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+      Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
       WriteHandle unwanted = owner.start("INSERT INTO t VALUES (2)", null);
       held.awaitFired();
       unwanted.cancel();

@@ -12,8 +12,8 @@ import io.junction.lab.Alone;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
 import io.junction.lab.Violation;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.List;
@@ -35,13 +35,13 @@ class WorkerFaultsIT {
     tables.forEach(table -> lake.ok("CREATE TABLE " + table + " AS SELECT 0 AS v"));
     List<Fault> beforeFence =
         tables.stream()
-            .map(table -> lake.faceFaults().once(Match.commit(table), Action.holdRequest()))
+            .map(table -> lake.faceFaults().once(Match.commit(table), FaultAction.holdRequest()))
             .toList();
     List<Fault> pastFence =
         List.of(
-            upstream("forwarded", Action.holdRequest()),
-            upstream("landed", Action.holdReply()),
-            upstream("expired", Action.holdReply()));
+            upstream("forwarded", FaultAction.holdRequest()),
+            upstream("landed", FaultAction.holdReply()),
+            upstream("expired", FaultAction.holdReply()));
     List<Statement> writes =
         tables.stream().map(table -> lake.start("UPDATE " + table + " SET v = v + 1")).toList();
     beforeFence.forEach(Fault::awaitFired);
@@ -79,7 +79,7 @@ class WorkerFaultsIT {
   @Test
   void aWorkerThatResumesAfterAnotherFinishedChangesNothing() {
     lake.ok("CREATE TABLE t AS SELECT 0 AS v");
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement update = lake.start("UPDATE t SET v = v + 1");
     held.awaitFired();
 
@@ -98,12 +98,12 @@ class WorkerFaultsIT {
   @Test
   void sigtermLetsARunningWriteFinishAndRefusesNewOnes() {
     lake.ok("CREATE TABLE t (id INT)");
-    Fault held = lake.faceFaults().once(Match.commit("t"), Action.holdRequest());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
     Statement insert = lake.start("INSERT INTO t VALUES (1)");
     held.awaitFired();
 
     lake.worker().process().askToStop();
-    Runs.until(() -> assertThat(lake.outside().get("/ready").body()).contains("draining"));
+    WorkflowRuns.until(() -> assertThat(lake.outside().get("/ready").body()).contains("draining"));
     assertThat(
             lake.outside()
                 .post("/v1/statements", "{\"sql\": \"INSERT INTO t VALUES (2)\"}")
@@ -117,7 +117,7 @@ class WorkerFaultsIT {
   }
 
   private void assertUnverifiableUntilAnAdminClosesIt(Statement write) {
-    new Runs(lake).awaitWaiting(write, Waiting.Reason.UNVERIFIABLE);
+    new WorkflowRuns(lake).awaitWaiting(write, Waiting.Reason.UNVERIFIABLE);
     assertThat(lake.admin().upkeep().reconcile(write.id(), true).applied()).isFalse();
 
     Statement closed =
@@ -132,7 +132,7 @@ class WorkerFaultsIT {
         .isEqualTo(new Proof(Proof.Kind.OPERATOR, "An admin closed it: the row holds 1"));
   }
 
-  private Fault upstream(String table, Action action) {
+  private Fault upstream(String table, FaultAction action) {
     return lake.upstreamFaults().once(Match.commit(lake.upstreamName(table)), action);
   }
 }

@@ -9,17 +9,17 @@ import java.util.function.BooleanSupplier;
 
 /** One rule of a proxy, and the proof that it fired. */
 public final class Fault {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final Match match;
-  private final Action action;
+  private final FaultAction action;
   private final CountDownLatch released = new CountDownLatch(1);
   private final List<Request> firings = new ArrayList<>();
   private int remaining;
   private int inProgress;
   private boolean cancelled;
 
-  Fault(int times, Match match, Action action) {
+  Fault(int times, Match match, FaultAction action) {
     this.remaining = times;
     this.match = match;
     this.action = action;
@@ -60,7 +60,7 @@ public final class Fault {
     cancelled = true;
   }
 
-  Action action() {
+  FaultAction action() {
     return action;
   }
 
@@ -83,7 +83,7 @@ public final class Fault {
     notifyAll();
   }
 
-  /** A claim that did not fire, because the target was away, is given back. */
+  /** A claim that did not fire, because the target was unreachable, is given back. */
   synchronized void done(boolean fired) {
     if (!fired) {
       remaining++;
@@ -93,13 +93,13 @@ public final class Fault {
   }
 
   private synchronized void await(BooleanSupplier condition, String otherwise) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     try {
       while (!condition.getAsBoolean()) {
         long left = deadline - System.nanoTime();
         if (left <= 0) {
           throw new IllegalStateException(
-              "The fault \"%s\" %s in %d s.".formatted(action, otherwise, PATIENCE.toSeconds()));
+              "The fault \"%s\" %s in %d s.".formatted(action, otherwise, TIMEOUT.toSeconds()));
         }
         TimeUnit.NANOSECONDS.timedWait(this, left);
       }

@@ -13,7 +13,9 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Relays HTTP to one target. When the target is away, the sender's connection is dropped. */
+/**
+ * Relays HTTP to one target. When the target is unreachable, the sender's connection is dropped.
+ */
 final class FaultProxy {
   static {
     // Headers and body are two writes, and Nagle's algorithm would put 40 ms between them.
@@ -67,11 +69,11 @@ final class FaultProxy {
   }
 
   private void relay(HttpExchange exchange) throws IOException {
-    Call call = new Call(exchange, client, target);
+    ProxiedCall call = new ProxiedCall(exchange, client, target);
     Optional<Fault> fault = faults.apply(call.request());
     try {
       if (fault.isPresent()) {
-        call.suffer(fault.get());
+        call.inject(fault.get());
       } else {
         call.answer(call.forward());
       }

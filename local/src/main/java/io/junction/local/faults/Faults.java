@@ -6,12 +6,12 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Faults to inject into HTTP traffic, and the proxies that inject them. A request suffers the
- * oldest fault that wants it.
+ * Faults to inject into HTTP traffic, and the proxies that inject them. A request gets the oldest
+ * fault that wants it.
  *
  * <pre>{@code
  * URI viaProxy = faults.proxyTo(face);
- * Fault lost = faults.once(Match.commit("orders"), Action.dropReply());
+ * Fault lost = faults.once(Match.commit("orders"), FaultAction.dropReply());
  * }</pre>
  */
 public final class Faults implements AutoCloseable {
@@ -43,15 +43,15 @@ public final class Faults implements AutoCloseable {
     return new Faults(rules, proxies, scope.and(narrower));
   }
 
-  public Fault once(Match match, Action action) {
+  public Fault once(Match match, FaultAction action) {
     return times(1, match, action);
   }
 
-  public Fault always(Match match, Action action) {
+  public Fault always(Match match, FaultAction action) {
     return times(Integer.MAX_VALUE, match, action);
   }
 
-  public Fault times(int times, Match match, Action action) {
+  public Fault times(int times, Match match, FaultAction action) {
     if (times < 1) {
       throw new IllegalArgumentException("A fault fires at least once, not " + times + " times.");
     }

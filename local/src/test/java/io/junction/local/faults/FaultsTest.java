@@ -77,8 +77,8 @@ class FaultsTest {
 
   @Test
   void dropsBeforeOrAfterForwarding() {
-    Fault before = faults.once(Match.commit("orders"), Action.dropRequest());
-    Fault after = faults.once(Match.commit("orders"), Action.dropReply());
+    Fault before = faults.once(Match.commit("orders"), FaultAction.dropRequest());
+    Fault after = faults.once(Match.commit("orders"), FaultAction.dropReply());
 
     assertThatThrownBy(commit()::join).hasCauseInstanceOf(IOException.class);
     assertThat(arrived).isEmpty();
@@ -92,7 +92,7 @@ class FaultsTest {
   @ParameterizedTest
   @ValueSource(ints = {409, 429, 500, 503})
   void falsifiesTheStatusOfACommitThatLanded(int status) {
-    faults.once(Match.commit(), Action.falsify(status));
+    faults.once(Match.commit(), FaultAction.falsify(status));
     HttpResponse<String> response = commit().join();
     assertThat(arrived).hasSize(1);
     assertThat(response.statusCode()).isEqualTo(status);
@@ -104,14 +104,14 @@ class FaultsTest {
 
   @Test
   void pretendsSuccessWithTheTableAsItStands() {
-    faults.once(Match.commit(), Action.pretendSuccess());
+    faults.once(Match.commit(), FaultAction.pretendSuccess());
     assertThat(commit().join().body()).startsWith("GET " + ORDERS);
     assertThat(arrived).noneMatch(request -> request.startsWith("POST"));
   }
 
   @Test
   void firesAsOftenAsAskedAlsoUnderLoad() {
-    Fault fault = faults.times(3, Match.commit(), Action.refuse(500));
+    Fault fault = faults.times(3, Match.commit(), FaultAction.refuse(500));
     List<CompletableFuture<HttpResponse<String>>> calls =
         Stream.generate(this::commit).limit(20).toList();
     assertThat(calls).filteredOn(call -> call.join().statusCode() == 500).hasSize(3);
@@ -124,7 +124,7 @@ class FaultsTest {
     Fault fault =
         faults
             .within(Match.any().mentioning("ws_1"))
-            .always(Match.commit("orders"), Action.refuse(500));
+            .always(Match.commit("orders"), FaultAction.refuse(500));
     assertThat(post(ORDERS, "ws_2").join().statusCode()).isEqualTo(200);
     assertThat(post(ORDERS + "2", "ws_1").join().statusCode()).isEqualTo(200);
     assertThat(post(ORDERS, "ws_1").join().statusCode()).isEqualTo(500);
@@ -133,7 +133,7 @@ class FaultsTest {
 
   @Test
   void forwardsAHeldRequestAfterItsSenderHasGone() throws IOException {
-    Fault held = faults.once(Match.commit(), Action.holdRequest());
+    Fault held = faults.once(Match.commit(), FaultAction.holdRequest());
     try (Socket sender = new Socket(InetAddress.getLoopbackAddress(), proxy.getPort())) {
       String request = "POST " + ORDERS + " HTTP/1.1\r\nHost: x\r\nContent-Length: 4\r\n\r\nlate";
       sender.getOutputStream().write(request.getBytes(UTF_8));
@@ -146,7 +146,7 @@ class FaultsTest {
 
   @Test
   void answersAtOnceAndForwardsLater() {
-    Fault held = faults.once(Match.commit(), Action.holdRequestAndAnswer(500));
+    Fault held = faults.once(Match.commit(), FaultAction.holdRequestAndAnswer(500));
     assertThat(commit().join().statusCode()).isEqualTo(500);
     assertThat(commit().join().statusCode()).isEqualTo(200);
     assertThat(arrived).hasSize(1);
@@ -157,7 +157,7 @@ class FaultsTest {
   @Test
   void holdsUntilCleared() {
     List<CompletableFuture<HttpResponse<String>>> calls = new ArrayList<>();
-    for (Action action : List.of(Action.holdReply(), Action.holdRequest())) {
+    for (FaultAction action : List.of(FaultAction.holdReply(), FaultAction.holdRequest())) {
       Fault fault = faults.once(Match.commit(), action);
       calls.add(commit());
       fault.awaitFired();
@@ -178,7 +178,7 @@ class FaultsTest {
 
   @Test
   void aFaultOnAReplyDoesNotFireWhileTheTargetIsAway() {
-    Fault fault = faults.once(Match.commit(), Action.falsify(409));
+    Fault fault = faults.once(Match.commit(), FaultAction.falsify(409));
     target.stop(0);
     assertThatThrownBy(commit()::join).hasCauseInstanceOf(IOException.class);
     assertThat(fault.timesFired()).isZero();

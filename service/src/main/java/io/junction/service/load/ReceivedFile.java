@@ -68,7 +68,7 @@ public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
 
   private static String copy(InputStream body, OutputStream out) throws IOException {
     MessageDigest digest = DigestUtils.getSha256Digest();
-    long most = FileOptions.LARGEST_BYTES;
+    long most = FileOptions.MAX_BYTES;
     if (IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, most + 1) > most) {
 
       throw FileOptions.tooLarge();

@@ -33,7 +33,7 @@ public final class Alterations {
     for (TableChange change : changes) {
       (change instanceof TableChange.ColumnChange ? columnChanges : otherChanges).add(change);
       if (change instanceof TableChange.SetProperty set) {
-        Definitions.checkProperty(set.property(), set.value());
+        DefinitionChecks.checkProperty(set.property(), set.value());
       }
     }
     next = Spark3Util.applySchemaChanges(table.updateSchema(), columnChanges).apply();
@@ -106,7 +106,7 @@ public final class Alterations {
   }
 
   private Map<String, String> lengths(String[] path, DataType declared) {
-    Definitions.checkType(String.join(".", path), declared);
+    DefinitionChecks.checkType(String.join(".", path), declared);
     Types.NestedField field = field(path);
     return StringLengths.declared(field.fieldId(), declared, field.type());
   }

@@ -97,24 +97,24 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
 
     @Override
     public void commit(WriterCommitMessage[] messages) {
-      withCounts(messages, () -> batch.commit(icebergs(messages)));
+      withCounts(messages, () -> batch.commit(unwrapped(messages)));
     }
 
     @Override
     public void commit(WriterCommitMessage[] messages, WriteSummary summary) {
-      withCounts(messages, () -> batch.commit(icebergs(messages), summary));
+      withCounts(messages, () -> batch.commit(unwrapped(messages), summary));
     }
 
     @Override
     public void abort(WriterCommitMessage[] messages) {
-      batch.abort(icebergs(messages));
+      batch.abort(unwrapped(messages));
     }
 
     private void withCounts(WriterCommitMessage[] messages, Runnable commit) {
-      Tally total =
+      WriteCounts total =
           Arrays.stream(messages)
-              .map(message -> ((CountingWriter.Result) message).tally())
-              .reduce(Tally.removed(replacedRows.getAsLong()), Tally::plus);
+              .map(message -> ((CountingWriter.Result) message).counts())
+              .reduce(WriteCounts.removed(replacedRows.getAsLong()), WriteCounts::plus);
       CommitMetadata.withCommitProperties(
           total.summary(),
           () -> {
@@ -125,7 +125,7 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
     }
 
     /** A task that failed has no message. */
-    private static WriterCommitMessage[] icebergs(WriterCommitMessage[] messages) {
+    private static WriterCommitMessage[] unwrapped(WriterCommitMessage[] messages) {
       return Arrays.stream(messages)
           .map(message -> message instanceof CountingWriter.Result result ? result.files() : null)
           .toArray(WriterCommitMessage[]::new);

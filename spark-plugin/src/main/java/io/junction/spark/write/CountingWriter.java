@@ -14,7 +14,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Counts the rows that one task hands to Iceberg's writer, and checks those that are new. */
 final class CountingWriter implements DeltaWriter<InternalRow> {
-  record Result(WriterCommitMessage files, Tally tally) implements WriterCommitMessage {}
+  record Result(WriterCommitMessage files, WriteCounts counts) implements WriterCommitMessage {}
 
   private final DataWriter<InternalRow> iceberg;
   private final ValueCheck values;
@@ -87,7 +87,7 @@ final class CountingWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public WriterCommitMessage commit() throws IOException {
-    return new Result(iceberg.commit(), new Tally(inserted, updated, copied, removed));
+    return new Result(iceberg.commit(), new WriteCounts(inserted, updated, copied, removed));
   }
 
   @Override

@@ -77,7 +77,7 @@ public final class FileWrites {
     if (table.branch() != null) {
       delete.toBranch(table.branch());
     }
-    Tally.removed(LiveRows.in(table.table(), files)).summary().forEach(delete::set);
+    WriteCounts.removed(LiveRows.in(table.table(), files)).summary().forEach(delete::set);
     delete.commit();
   }
 }

@@ -53,7 +53,7 @@ final class BoundedAstBuilder extends SparkSqlAstBuilder {
     }
     budget.descend();
     long size = 1;
-    for (Expression child : Scala.list(expression.children())) {
+    for (Expression child : FromScala.list(expression.children())) {
       size += size(child);
     }
     budget.ascend();

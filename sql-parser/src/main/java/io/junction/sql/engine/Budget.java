@@ -24,7 +24,7 @@ final class Budget {
   /** A long statement earns time as the parser advances. One that it is stuck on earns none. */
   private static final long NANOS_PER_TOKEN = 20_000;
 
-  private static final int TICKS_PER_LOOK = 256;
+  private static final int TICKS_PER_CHECK = 256;
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private long deadline;
@@ -37,7 +37,7 @@ final class Budget {
   }
 
   void tick() {
-    if (++ticks % TICKS_PER_LOOK == 0 && now() > deadline) {
+    if (++ticks % TICKS_PER_CHECK == 0 && now() > deadline) {
       throw stop(Refusals.tooLarge("The SQL takes too long to parse."));
     }
   }

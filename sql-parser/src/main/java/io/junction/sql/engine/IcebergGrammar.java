@@ -39,7 +39,7 @@ final class IcebergGrammar {
     }
   }
 
-  boolean claims(String sql) {
+  boolean accepts(String sql) {
     checkRescans(sql);
     try {
       return (Boolean) isIcebergCommand.invoke(extensions, sql);
@@ -50,7 +50,7 @@ final class IcebergGrammar {
 
   LogicalPlan plan(String sql, Budget budget) {
     var predictions =
-        new Predictions(IcebergSqlExtensionsLexer._ATN, IcebergSqlExtensionsParser._ATN);
+        new PredictionCache(IcebergSqlExtensionsLexer._ATN, IcebergSqlExtensionsParser._ATN);
     var lexer = new IcebergSqlExtensionsLexer(new UpperCaseCharStream(CharStreams.fromString(sql)));
     lexer.removeErrorListeners();
     lexer.addErrorListener(IcebergParseErrorListener$.MODULE$);

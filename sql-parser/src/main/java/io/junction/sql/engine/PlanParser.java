@@ -20,7 +20,7 @@ import org.apache.spark.sql.internal.SQLConf;
 final class PlanParser {
   private final SQLConf conf;
   private final IcebergGrammar iceberg = new IcebergGrammar();
-  private volatile Predictions predictions = noPredictions();
+  private volatile PredictionCache predictions = emptyCache();
 
   PlanParser(SQLConf conf) {
     this.conf = conf;
@@ -34,7 +34,7 @@ final class PlanParser {
         sql,
         budget,
         parser -> {
-          if (iceberg.claims(sql)) {
+          if (iceberg.accepts(sql)) {
             String cut = beforeSemicolon(sql, parser);
             return cut.equals(sql)
                 ? new Parsed(sql, iceberg.plan(sql, budget), Markers.NONE)
@@ -60,7 +60,7 @@ final class PlanParser {
   }
 
   private <T> T parse(String text, Budget budget, Function<SqlBaseParser, T> rule) {
-    Predictions used = predictions;
+    PredictionCache used = predictions;
     SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(text)));
     lexer.removeErrorListeners();
     lexer.addErrorListener(ParseErrorListener$.MODULE$);
@@ -80,7 +80,7 @@ final class PlanParser {
       throw budget.stopped().orElseGet(() -> ParseErrors.refusal(e, tokens.getTokens()));
     } finally {
       if (predictions.full()) {
-        predictions = noPredictions();
+        predictions = emptyCache();
       }
     }
   }
@@ -90,8 +90,8 @@ final class PlanParser {
         parser, (CommonTokenStream) parser.getTokenStream(), rule::apply);
   }
 
-  private static Predictions noPredictions() {
-    return new Predictions(SqlBaseLexer._ATN, SqlBaseParser._ATN);
+  private static PredictionCache emptyCache() {
+    return new PredictionCache(SqlBaseLexer._ATN, SqlBaseParser._ATN);
   }
 
   /** Counts the recursion that brackets do not show, such as {@code NOT NOT NOT …}. */

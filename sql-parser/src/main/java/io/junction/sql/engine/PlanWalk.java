@@ -52,11 +52,11 @@ final class PlanWalk {
           UnresolvedInlineTable.class,
           OneRowRelation.class);
 
-  private final Findings found;
+  private final FactsBuilder found;
   private final Budget budget;
   private int hiddenDepth;
 
-  PlanWalk(Findings found, Budget budget) {
+  PlanWalk(FactsBuilder found, Budget budget) {
     this.found = found;
     this.budget = budget;
   }
@@ -92,7 +92,7 @@ final class PlanWalk {
   /** Visits the definitions of a WITH clause and returns the scope of its body. */
   CteScope define(UnresolvedWith with, CteScope outer) {
     CteScope scope = outer;
-    for (var cte : Scala.list(with.cteRelations())) {
+    for (var cte : FromScala.list(with.cteRelations())) {
       CteScope including = scope.with(cte._1());
       found.cteNames.add(cte._1());
       visit(cte._2(), with.allowRecursion() ? including : scope);
@@ -108,15 +108,15 @@ final class PlanWalk {
     } else if (plan instanceof UnresolvedRelation relation) {
       checkPlain(relation);
       if (!scope.hides(relation.multipartIdentifier())) {
-        Name name = Names.table(relation.multipartIdentifier());
+        Name name = NameChecks.table(relation.multipartIdentifier());
         found.sources.add(name);
         if (hiddenDepth > 0) {
           found.unanchored.add(name);
         }
       }
     } else {
-      List<Object> inScope = new ArrayList<>(Scala.list(plan.children()));
-      inScope.addAll(Scala.list(plan.expressions()));
+      List<Object> inScope = new ArrayList<>(FromScala.list(plan.children()));
+      inScope.addAll(FromScala.list(plan.expressions()));
       fields(plan, inScope, scope);
     }
   }
@@ -143,7 +143,7 @@ final class PlanWalk {
       if (function.isStreaming()) {
         throw streaming();
       }
-      Names.checkTableFunction(Scala.list(function.name()));
+      NameChecks.checkTableFunction(FromScala.list(function.name()));
     }
     if (plan.children().isEmpty() && !SOURCES.contains(plan.getClass())) {
       throw Refusals.notATable("The source " + plan.nodeName());
@@ -170,11 +170,11 @@ final class PlanWalk {
 
   private void expression(Expression expression, CteScope scope) {
     if (expression instanceof UnresolvedFunction function) {
-      call(Scala.list(function.nameParts()));
+      call(FromScala.list(function.nameParts()));
     } else if (expression instanceof UnresolvedGenerator generator) {
-      Names.checkTableFunction(Scala.list(generator.name().nameParts()));
+      NameChecks.checkTableFunction(FromScala.list(generator.name().nameParts()));
     }
-    List<Object> inScope = new ArrayList<>(Scala.list(expression.children()));
+    List<Object> inScope = new ArrayList<>(FromScala.list(expression.children()));
     if (expression instanceof SubqueryExpression subquery) {
       inScope.add(subquery.plan());
     }
@@ -182,8 +182,8 @@ final class PlanWalk {
   }
 
   private void call(List<String> function) {
-    Names.checkCall(function);
-    Names.catalogOf(function).ifPresent(found.namespaces::add);
+    NameChecks.checkCall(function);
+    NameChecks.catalogOf(function).ifPresent(found.namespaces::add);
   }
 
   /**

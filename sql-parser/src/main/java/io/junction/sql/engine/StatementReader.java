@@ -22,9 +22,9 @@ final class StatementReader {
   static final Commands COMMANDS = new Commands();
 
   static {
-    RowWrites.addTo(COMMANDS);
-    Definitions.addTo(COMMANDS);
-    Inspections.addTo(COMMANDS);
+    DmlCommands.addTo(COMMANDS);
+    DdlCommands.addTo(COMMANDS);
+    ShowCommands.addTo(COMMANDS);
     COMMANDS.add(
         ExplainCommand.class,
         (explain, reader) -> {
@@ -37,7 +37,7 @@ final class StatementReader {
   private static final Set<Verb> STORES_ITS_TEXT =
       Set.of(Verb.CREATE_TABLE, Verb.ALTER_TABLE, Verb.CREATE_VIEW, Verb.REPLACE_VIEW);
 
-  final Findings found = new Findings();
+  final FactsBuilder found = new FactsBuilder();
   private final PlanWalk walk;
   private CteScope scope = CteScope.NONE;
 
@@ -91,13 +91,13 @@ final class StatementReader {
       return table(alias.child());
     } else if (plan instanceof UnresolvedRelation relation) {
       PlanWalk.checkPlain(relation);
-      return Names.table(relation.multipartIdentifier());
+      return NameChecks.table(relation.multipartIdentifier());
     } else if (plan instanceof UnresolvedIdentifier identifier) {
-      return Names.table(identifier.nameParts());
+      return NameChecks.table(identifier.nameParts());
     } else if (plan instanceof UnresolvedTable table) {
-      return Names.table(table.multipartIdentifier());
+      return NameChecks.table(table.multipartIdentifier());
     } else if (plan instanceof UnresolvedTableOrView table) {
-      return Names.table(table.multipartIdentifier());
+      return NameChecks.table(table.multipartIdentifier());
     }
     throw Refusals.notATable("The target " + plan.nodeName());
   }
@@ -105,8 +105,8 @@ final class StatementReader {
   /** The catalog or schema that a command names, or nothing if it means the current one. */
   static Optional<Name> namespace(LogicalPlan plan) {
     if (plan instanceof UnresolvedNamespace namespace) {
-      List<String> parts = Scala.list(namespace.multipartIdentifier());
-      return parts.isEmpty() ? Optional.empty() : Optional.of(Names.namespace(parts));
+      List<String> parts = FromScala.list(namespace.multipartIdentifier());
+      return parts.isEmpty() ? Optional.empty() : Optional.of(NameChecks.namespace(parts));
     } else if (plan instanceof CurrentNamespace$) {
       return Optional.empty();
     }

@@ -7,7 +7,7 @@ import java.util.Set;
 /** Which of Spark's functions a statement may not call. */
 public final class Functions {
   /** They call Java methods, or take a file, URL or class name among their arguments or options. */
-  private static final Set<String> REACHING_OUT =
+  private static final Set<String> ACCESSING_OUTSIDE =
       Set.of(
           "reflect",
           "try_reflect",
@@ -25,19 +25,21 @@ public final class Functions {
 
   private Functions() {}
 
-  public static boolean reachesOut(List<String> function) {
-    return REACHING_OUT.contains(last(function));
+  public static boolean accessesOutside(List<String> function) {
+    return ACCESSING_OUTSIDE.contains(last(function));
   }
 
   /** Whether it is named as a built-in function, or as one of Iceberg's. */
-  public static boolean hasKnownHome(List<String> function) {
+  public static boolean isBuiltInOrIceberg(List<String> function) {
     int parts = function.size();
     return parts == 1 || (parts <= 3 && function.get(parts - 2).equalsIgnoreCase("system"));
   }
 
   /** Whether a function that SHOW FUNCTIONS lists would be refused. */
   public static boolean isRefused(List<String> function) {
-    return reachesOut(function) || !hasKnownHome(function) || last(function).equals(READS_LOGS);
+    return accessesOutside(function)
+        || !isBuiltInOrIceberg(function)
+        || last(function).equals(READS_LOGS);
   }
 
   private static String last(List<String> function) {

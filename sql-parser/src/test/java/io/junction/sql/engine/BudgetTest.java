@@ -33,7 +33,7 @@ class BudgetTest {
 
   @Test
   void predictionsFillUpAndOneParseCannotAddMoreThanTheyHold() {
-    Predictions predictions = new Predictions(SqlBaseLexer._ATN, SqlBaseParser._ATN, 100);
+    PredictionCache predictions = new PredictionCache(SqlBaseLexer._ATN, SqlBaseParser._ATN, 100);
     SqlBaseParser parser =
         new SqlBaseParser(new CommonTokenStream(new SqlBaseLexer(CharStreams.fromString(SQL))));
     predictions.install(parser, ample());

@@ -90,8 +90,7 @@ final class Routes {
 
   private CompletableFuture<Answered> serve(
       Context http, Route route, WorkspaceShare share, Function<ApiRequest, ?> handler) {
-    long maxBody =
-        route.body() == byte[].class ? FileOptions.LARGEST_BYTES : ApiRequest.MAX_JSON_BYTES;
+    long maxBody = route.body() == byte[].class ? FileOptions.MAX_BYTES : ApiRequest.MAX_JSON_BYTES;
     return share.serve(
         http,
         maxBody,

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** What a {@link Child} runs, and how to tell that it is up. */
-public interface Server {
+public interface ServerProgram {
   /** Prepares whatever a start needs, and gives the command. Called before every start. */
   ProcessBuilder command() throws IOException;
 
@@ -17,7 +17,7 @@ public interface Server {
   }
 
   /** How long a clean shutdown may take. */
-  default Duration stopPatience() {
+  default Duration stopTimeout() {
     return Duration.ofSeconds(10);
   }
 }

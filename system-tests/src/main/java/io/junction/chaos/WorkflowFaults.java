@@ -23,7 +23,7 @@ import java.util.UUID;
 import java.util.function.BiPredicate;
 
 /** What users and operators do to a running write, through the API and through Temporal. */
-final class WorkflowStrikes {
+final class WorkflowFaults {
   private static final Duration PAUSE = Duration.ofMillis(500);
   private static final String REASON = "junction chaos";
 
@@ -31,7 +31,7 @@ final class WorkflowStrikes {
   private final JunctionClient[] workers;
   private final WorkflowClient temporal;
 
-  WorkflowStrikes(Lake lake, List<JunctionClient> workers) {
+  WorkflowFaults(Lake lake, List<JunctionClient> workers) {
     this.lake = lake;
     this.workers =
         workers.stream()
@@ -40,14 +40,14 @@ final class WorkflowStrikes {
     temporal = lake.temporal();
   }
 
-  Map<FaultKind, Strike> all() {
+  Map<FaultKind, Injection> all() {
     return Map.of(
         FaultKind.CANCEL_STATEMENT, onOpenEntry(this::cancel),
         FaultKind.TERMINATE_WORKFLOW, onOpenEntry(this::terminate),
         FaultKind.RESET_WORKFLOW, onOpenEntry(this::reset));
   }
 
-  private Strike onOpenEntry(BiPredicate<Entry, Random> hit) {
+  private Injection onOpenEntry(BiPredicate<Entry, Random> hit) {
     return (random, wanted) -> {
       while (wanted.getAsBoolean()) {
         Optional<Entry> victim = openEntry(random);
@@ -66,8 +66,8 @@ final class WorkflowStrikes {
           lake.inspector().entries().stream()
               .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
               .toArray(Entry[]::new);
-      return open.length == 0 ? Optional.empty() : Optional.of(Strike.oneOf(random, open));
-    } catch (IllegalStateException postgresIsAway) {
+      return open.length == 0 ? Optional.empty() : Optional.of(Injection.oneOf(random, open));
+    } catch (IllegalStateException postgresIsDown) {
       return Optional.empty();
     }
   }
@@ -75,9 +75,9 @@ final class WorkflowStrikes {
   /** A write that had ended otherwise may have done so before the request, so it does not count. */
   private boolean cancel(Entry entry, Random random) {
     try {
-      State state = Strike.oneOf(random, workers).cancel(entry.id()).state();
+      State state = Injection.oneOf(random, workers).cancel(entry.id()).state();
       return state == State.RUNNING || state == State.CANCELLED;
-    } catch (JunctionException workerIsAway) {
+    } catch (JunctionException workerIsDown) {
       return false;
     }
   }
@@ -86,7 +86,7 @@ final class WorkflowStrikes {
     try {
       temporal.newUntypedWorkflowStub(requireNonNull(entry.workflowId())).terminate(REASON);
       return true;
-    } catch (WorkflowException endedOrAway) {
+    } catch (WorkflowException endedOrDown) {
       return false;
     }
   }
@@ -111,13 +111,13 @@ final class WorkflowStrikes {
               ResetWorkflowExecutionRequest.newBuilder()
                   .setNamespace(temporal.getOptions().getNamespace())
                   .setWorkflowExecution(WorkflowExecution.newBuilder().setWorkflowId(workflowId))
-                  .setWorkflowTaskFinishEventId(Strike.oneOf(random, tasks))
+                  .setWorkflowTaskFinishEventId(Injection.oneOf(random, tasks))
                   .setRequestId(UUID.randomUUID().toString())
                   .setReason(REASON)
                   .build())
           .getRunId()
           .isEmpty();
-    } catch (StatusRuntimeException temporalIsAway) {
+    } catch (StatusRuntimeException temporalIsDown) {
       return false;
     }
   }

@@ -16,7 +16,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The server that a command talks to, and the token it presents. */
-record Target(String url, String token) {
+record Endpoint(String url, String token) {
   private static final String URL = "JUNCTION_URL";
   private static final String TOKEN = "JUNCTION_TOKEN";
 
@@ -28,7 +28,7 @@ record Target(String url, String token) {
    *
    * @param dir a data directory that the user named, which wins over the environment
    */
-  static Target find(Shell shell, @Nullable Path dir, boolean admin) {
+  static Endpoint find(Shell shell, @Nullable Path dir, boolean admin) {
     String url = dir == null ? variable(shell, URL) : null;
     String token = dir == null ? variable(shell, TOKEN) : null;
     if (url != null) {
@@ -36,7 +36,7 @@ record Target(String url, String token) {
         // The local stack's token is not for some other server's eyes.
         throw JunctionException.invalid(URL + " is set and " + TOKEN + " is not. Set both.");
       }
-      return new Target(url, token);
+      return new Endpoint(url, token);
     }
     Path file =
         shell
@@ -50,7 +50,7 @@ record Target(String url, String token) {
     if (local.api() == null || token == null) {
       throw unusable(file, "it lacks the address or the token");
     }
-    return new Target(local.api(), token);
+    return new Endpoint(local.api(), token);
   }
 
   /** Whether the failure shows that its request never left this machine. */

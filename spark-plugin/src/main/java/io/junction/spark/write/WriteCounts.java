@@ -9,15 +9,13 @@ import java.util.Map;
  * @param copied written again unchanged, because its file was replaced
  * @param removed masked by a delete file, or in a file that the table loses
  */
-record Tally(long inserted, long updated, long copied, long removed) implements Serializable {
-  static final Tally NONE = new Tally(0, 0, 0, 0);
-
-  static Tally removed(long rows) {
-    return new Tally(0, 0, 0, rows);
+record WriteCounts(long inserted, long updated, long copied, long removed) implements Serializable {
+  static WriteCounts removed(long rows) {
+    return new WriteCounts(0, 0, 0, rows);
   }
 
-  Tally plus(Tally other) {
-    return new Tally(
+  WriteCounts plus(WriteCounts other) {
+    return new WriteCounts(
         inserted + other.inserted,
         updated + other.updated,
         copied + other.copied,

@@ -3,28 +3,28 @@ package io.junction.local.faults;
 import java.io.IOException;
 
 /** What a fault does to a request. */
-public final class Action {
-  /** Every script calls {@link Call#fire} at the moment its fault takes effect. */
+public final class FaultAction {
+  /** Every script calls {@link ProxiedCall#fire} at the moment its fault takes effect. */
   interface Script {
-    void run(Call call) throws IOException, InterruptedException;
+    void run(ProxiedCall call) throws IOException, InterruptedException;
   }
 
   private final String name;
   private final Script script;
 
-  private Action(String name, Script script) {
+  private FaultAction(String name, Script script) {
     this.name = name;
     this.script = script;
   }
 
   /** Closes the connection without forwarding. */
-  public static Action dropRequest() {
-    return new Action("drop the request", Call::fire);
+  public static FaultAction dropRequest() {
+    return new FaultAction("drop the request", ProxiedCall::fire);
   }
 
   /** Forwards, then closes the connection in place of the reply. */
-  public static Action dropReply() {
-    return new Action(
+  public static FaultAction dropReply() {
+    return new FaultAction(
         "drop the reply",
         call -> {
           call.forward();
@@ -33,13 +33,14 @@ public final class Action {
   }
 
   /** Answers with an Iceberg error of that status, without forwarding. */
-  public static Action refuse(int status) {
-    return new Action("refuse with " + status, call -> call.fireAndAnswer(Reply.error(status)));
+  public static FaultAction refuse(int status) {
+    return new FaultAction(
+        "refuse with " + status, call -> call.fireAndAnswer(Reply.error(status)));
   }
 
   /** Forwards, then answers with an Iceberg error of that status, whatever really happened. */
-  public static Action falsify(int status) {
-    return new Action(
+  public static FaultAction falsify(int status) {
+    return new FaultAction(
         "falsify as " + status,
         call -> {
           call.forward();
@@ -48,8 +49,8 @@ public final class Action {
   }
 
   /** Answers 200 without forwarding. For a commit, the body is the table as it stands. */
-  public static Action pretendSuccess() {
-    return new Action(
+  public static FaultAction pretendSuccess() {
+    return new FaultAction(
         "pretend success",
         call -> {
           Reply table = call.getInstead();
@@ -58,8 +59,8 @@ public final class Action {
   }
 
   /** Forwards only on {@link Fault#release}, even if the sender is dead by then. */
-  public static Action holdRequest() {
-    return new Action(
+  public static FaultAction holdRequest() {
+    return new FaultAction(
         "hold the request",
         call -> {
           call.fire();
@@ -69,8 +70,8 @@ public final class Action {
   }
 
   /** Answers with that error at once, and still forwards on {@link Fault#release}. */
-  public static Action holdRequestAndAnswer(int status) {
-    return new Action(
+  public static FaultAction holdRequestAndAnswer(int status) {
+    return new FaultAction(
         "hold the request and answer " + status,
         call -> {
           call.fireAndAnswer(Reply.error(status));
@@ -80,8 +81,8 @@ public final class Action {
   }
 
   /** Forwards, and passes the reply on only on {@link Fault#release}. */
-  public static Action holdReply() {
-    return new Action(
+  public static FaultAction holdReply() {
+    return new FaultAction(
         "hold the reply",
         call -> {
           Reply reply = call.forward();
@@ -92,11 +93,11 @@ public final class Action {
   }
 
   /** Changes nothing, so that the fault only counts and records. */
-  public static Action observe() {
-    return new Action("observe", call -> call.fireAndAnswer(call.forward()));
+  public static FaultAction observe() {
+    return new FaultAction("observe", call -> call.fireAndAnswer(call.forward()));
   }
 
-  void run(Call call) throws IOException, InterruptedException {
+  void run(ProxiedCall call) throws IOException, InterruptedException {
     script.run(call);
   }
 

@@ -10,7 +10,7 @@ import java.util.Set;
 import scala.collection.immutable.Seq;
 
 /** Refuses the names of tables, schemas and functions that lead around the catalog. */
-final class Names {
+final class NameChecks {
   private static final String SESSION_CATALOG = "spark_catalog";
 
   /** Spark looks this schema up among its own temporary views, never in a catalog. */
@@ -49,10 +49,10 @@ final class Names {
           "collations",
           "sql_keywords");
 
-  private Names() {}
+  private NameChecks() {}
 
   static Name table(Seq<String> written) {
-    Name name = new Name(Scala.list(written));
+    Name name = new Name(FromScala.list(written));
     List<String> parts = name.parts();
     if (isFile(parts)
         || (parts.size() > 1 && parts.get(0).equalsIgnoreCase(SESSION_CATALOG))
@@ -73,7 +73,7 @@ final class Names {
 
   static void checkCall(List<String> function) {
     String last = function.get(function.size() - 1);
-    if (Functions.reachesOut(function)) {
+    if (Functions.accessesOutside(function)) {
       throw Refusals.notAllowed(
           "The function " + lower(last),
           "It can reach code or files outside the query. SHOW FUNCTIONS lists those that run.");
@@ -83,7 +83,7 @@ final class Names {
   /** The catalog that a function is taken from, if its name says so. */
   static Optional<Name> catalogOf(List<String> function) {
     int parts = function.size();
-    if (!Functions.hasKnownHome(function)) {
+    if (!Functions.isBuiltInOrIceberg(function)) {
       throw Refusals.notAllowed(
           "The function " + Refusals.quote(new Name(function)),
           "Use a built-in function, or one of Iceberg's such as system.bucket.");

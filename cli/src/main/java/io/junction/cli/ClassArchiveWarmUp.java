@@ -18,7 +18,7 @@ import java.util.Map;
  * classes. The {@code junction} script has them archived, and later commands start from the
  * archive.
  */
-public final class Rehearsal {
+public final class ClassArchiveWarmUp {
   private static final String ANSWER =
       """
       {"id": "00000000-0000-0000-0000-000000000000", "state": "succeeded", "verb": "INSERT",
@@ -26,7 +26,7 @@ public final class Rehearsal {
        "created_at": "2000-01-01T00:00:00Z", "closed_at": "2000-01-01T00:00:01Z"}
       """;
 
-  private Rehearsal() {}
+  private ClassArchiveWarmUp() {}
 
   public static void main(String[] args) throws IOException {
     System.exit(run());
@@ -35,7 +35,7 @@ public final class Rehearsal {
   static int run() throws IOException {
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext("/", Rehearsal::answer);
+    server.createContext("/", ClassArchiveWarmUp::answer);
     server.start();
     try {
       String url = "http://127.0.0.1:" + server.getAddress().getPort();

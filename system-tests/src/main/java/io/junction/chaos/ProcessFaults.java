@@ -12,12 +12,12 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /** Faults by signal. Each is lifted when its process is ready again. */
-final class ProcessStrikes {
+final class ProcessFaults {
   private static final Duration HEARTBEAT = StepOptions.HEARTBEAT_TIMEOUT;
 
-  private ProcessStrikes() {}
+  private ProcessFaults() {}
 
-  static Map<FaultKind, Strike> onWorkers(Lab lab) {
+  static Map<FaultKind, Injection> onWorkers(Lab lab) {
     Child[] workers = lab.workers().stream().map(LocalWorker::process).toArray(Child[]::new);
     return Map.of(
         FaultKind.KILL_WORKER,
@@ -30,14 +30,14 @@ final class ProcessStrikes {
         pause(HEARTBEAT.plusSeconds(2), HEARTBEAT.plusSeconds(6), workers));
   }
 
-  static Map<FaultKind, Strike> onServers(LocalStack stack) {
+  static Map<FaultKind, Injection> onServers(LocalStack stack) {
     return Map.of(
         FaultKind.RESTART_SPARK, restart(Child::kill, stack.spark()),
         FaultKind.RESTART_TEMPORAL, restart(Child::kill, stack.temporal()),
         FaultKind.RESTART_POSTGRES, restart(Child::kill, stack.postgres()));
   }
 
-  private static Strike restart(Consumer<Child> stop, Child... among) {
+  private static Injection restart(Consumer<Child> stop, Child... among) {
     return (random, wanted) -> {
       Child victim = living(random, among);
       long pid = victim.pid();
@@ -47,10 +47,10 @@ final class ProcessStrikes {
     };
   }
 
-  private static Strike pause(Duration least, Duration most, Child... among) {
+  private static Injection pause(Duration min, Duration max, Child... among) {
     return (random, wanted) -> {
       Child victim = living(random, among);
-      Duration length = Strike.between(random, least, most);
+      Duration length = Injection.between(random, min, max);
       victim.pause();
       try {
         Thread.sleep(length.toMillis());
@@ -65,7 +65,7 @@ final class ProcessStrikes {
 
   /** Restarting a process that died by itself would hide that it did. */
   private static Child living(Random random, Child... among) {
-    Child victim = Strike.oneOf(random, among);
+    Child victim = Injection.oneOf(random, among);
     if (!victim.alive()) {
       throw new IllegalStateException(victim.name() + " died by itself. See " + victim.log());
     }

@@ -8,18 +8,18 @@ import java.util.List;
 import java.util.Locale;
 
 /** What a run measured. Lines are printed as they come, since a run takes long. */
-final class Report {
+final class BenchReport {
   /** The mean time that Junction spent in one step of a kind of write. */
   record StepTime(String work, String step, double millis) {}
 
   /** The report as JSON. */
-  record Whole(int cores, String java, List<Figure> figures, List<StepTime> steps) {}
+  record Summary(int cores, String java, List<Figure> figures, List<StepTime> steps) {}
 
   private final List<Figure> figures = new ArrayList<>();
   private final List<StepTime> steps = new ArrayList<>();
   private final PrintStream out;
 
-  Report(PrintStream out) {
+  BenchReport(PrintStream out) {
     this.out = out;
     out.printf(
         "%-52s %9s %9s %-9s %8s  %s%n", "Work", "Reference", "Junction", "Unit", "Ratio", "Target");
@@ -40,8 +40,8 @@ final class Report {
     }
   }
 
-  Whole whole() {
-    return new Whole(
+  Summary summary() {
+    return new Summary(
         Runtime.getRuntime().availableProcessors(), Runtime.version().toString(), figures, steps);
   }
 }

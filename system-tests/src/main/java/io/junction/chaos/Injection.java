@@ -7,9 +7,9 @@ import java.util.function.BooleanSupplier;
 
 /** Injects one fault, and returns once it has been lifted. */
 @FunctionalInterface
-interface Strike {
+interface Injection {
   /**
-   * Strikes, or waits for the chance to.
+   * Injects it, or waits for the chance to.
    *
    * @param wanted turns false when no more chances will come
    * @return what it hit, or empty if it took no effect
@@ -21,7 +21,7 @@ interface Strike {
     return choices[random.nextInt(choices.length)];
   }
 
-  static Duration between(Random random, Duration least, Duration most) {
-    return Duration.ofMillis(random.nextLong(least.toMillis(), most.toMillis()));
+  static Duration between(Random random, Duration min, Duration max) {
+    return Duration.ofMillis(random.nextLong(min.toMillis(), max.toMillis()));
   }
 }

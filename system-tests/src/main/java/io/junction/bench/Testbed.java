@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * The two sides of the comparison, on one Spark server and one upstream catalog: Junction's HTTP
  * API, and a Spark Connect session straight on that catalog.
  */
-final class Rig implements AutoCloseable {
+final class Testbed implements AutoCloseable {
   private static final String NAMESPACE = "bare";
   private static final Duration REST = Duration.ofMillis(120);
   private static final Duration WAIT = Duration.ofSeconds(60);
@@ -40,7 +40,7 @@ final class Rig implements AutoCloseable {
   private volatile @Nullable String lastWorkflow;
 
   /** Starts the lab without its fault proxies in any path. */
-  Rig(Lab lab) {
+  Testbed(Lab lab) {
     lab.use(new Setup(0, true, Map.of()));
     upstream = URI.create(requireNonNull(lab.upstream().properties().get("uri")));
     lab.use(

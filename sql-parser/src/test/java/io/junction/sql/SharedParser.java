@@ -6,11 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** One parser for all tests, opened as the worker opens it. */
-final class Engine {
+final class SharedParser {
   static final String CLASS_PATH = readClassPath();
   static final SqlParser PARSER = SqlParser.open(CLASS_PATH);
 
-  private Engine() {}
+  private SharedParser() {}
 
   private static String readClassPath() {
     try {

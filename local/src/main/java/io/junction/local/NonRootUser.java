@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Lets PostgreSQL, which refuses to run as root, run in a root's stack. */
-final class NotRoot {
+final class NonRootUser {
   private static final int NOBODY = 65534;
 
-  private NotRoot() {}
+  private NonRootUser() {}
 
   /** The words to put before a command that is to own this directory. */
   static List<String> prefix(Path directory) throws IOException {

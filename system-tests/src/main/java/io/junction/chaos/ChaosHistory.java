@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Map;
 
 /** What clients sent and were told, and what the nemesis did. Each event is also a line of JSON. */
-final class History implements AutoCloseable {
+final class ChaosHistory implements AutoCloseable {
   private record Line(Instant at, String event, Object detail) {}
 
-  private record Doubt(int write, String why) {}
+  private record Resend(int write, String why) {}
 
-  private record Strike(String fault, String detail) {}
+  private record Lifted(String fault, String detail) {}
 
   private final BufferedWriter file;
   private final List<Write> sent = new ArrayList<>();
@@ -28,7 +28,7 @@ final class History implements AutoCloseable {
   private Instant lastFaultLifted = Instant.now();
   private int resends;
 
-  History(Path path) throws IOException {
+  ChaosHistory(Path path) throws IOException {
     file = Files.newBufferedWriter(path);
   }
 
@@ -39,7 +39,7 @@ final class History implements AutoCloseable {
 
   synchronized void resending(Write write, String why) {
     resends++;
-    log("resending", new Doubt(write.id(), Text.shorten(why, 300)));
+    log("resending", new Resend(write.id(), Text.shorten(why, 300)));
   }
 
   synchronized void told(Answer answer) {
@@ -47,7 +47,7 @@ final class History implements AutoCloseable {
     log("told", answer);
   }
 
-  synchronized void striking(FaultKind kind) {
+  synchronized void injecting(FaultKind kind) {
     log("striking", kind.code());
   }
 
@@ -55,7 +55,7 @@ final class History implements AutoCloseable {
   synchronized void lifted(FaultKind kind, String detail) {
     fired.merge(kind, 1, Integer::sum);
     lastFaultLifted = Instant.now();
-    log("lifted", new Strike(kind.code(), detail));
+    log("lifted", new Lifted(kind.code(), detail));
   }
 
   synchronized void missed(FaultKind kind) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param outcomes the writes by their final answer
  * @param faults those that took effect, by kind
  */
-record Report(
+record ChaosReport(
     long seed,
     int operations,
     long seconds,
@@ -31,15 +31,15 @@ record Report(
     List<Finding> violations) {
   private static final int VIOLATIONS_SHOWN = 20;
 
-  static Report of(
+  static ChaosReport of(
       long seed,
       Duration length,
-      History history,
+      ChaosHistory history,
       LedgerChecker.@Nullable Closing closing,
       List<Finding> violations) {
     Map<String, Integer> faults = new LinkedHashMap<>();
     history.fired().forEach((kind, times) -> faults.put(kind.code(), times));
-    return new Report(
+    return new ChaosReport(
         seed,
         history.sent().size(),
         length.toSeconds(),

@@ -9,7 +9,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  *
  * @param state {@code live}, {@code pending}, {@code creating} or {@code dropped}
  */
-public record Dataset(
+public record DatasetRow(
     UUID id,
     String catalog,
     String schema,

@@ -16,11 +16,11 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Keeps, or else refuses, the parts of a definition that Iceberg would drop without a word. */
-public final class Definitions {
+public final class DefinitionChecks {
   private static final String NOT_SUPPORTED = "0A000";
   private static final String BINARY_COLLATION = "UTF8_BINARY";
 
-  private Definitions() {}
+  private DefinitionChecks() {}
 
   /** The table to create in place of the one that was asked for. */
   public static TableInfo table(TableInfo info) {
@@ -40,7 +40,7 @@ public final class Definitions {
   /** The properties of a new table or schema. Spark names its own account as the owner. */
   public static Map<String, String> properties(Map<String, String> given) {
     Map<String, String> properties = StringLengths.without(given);
-    properties.forEach(Definitions::checkProperty);
+    properties.forEach(DefinitionChecks::checkProperty);
     CurrentUsers.name().ifPresent(user -> properties.replace(TableCatalog.PROP_OWNER, user));
     return properties;
   }

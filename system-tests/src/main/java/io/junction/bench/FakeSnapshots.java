@@ -12,8 +12,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 
 /** Gives a table a long history in less time than its writes would take. */
-final class Histories {
-  private Histories() {}
+final class FakeSnapshots {
+  private FakeSnapshots() {}
 
   /** Adds this many snapshots in one commit, each with a copy of the table's first file. */
   static void append(Table table, int snapshots) {

@@ -6,8 +6,8 @@ import java.util.Map;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Scala's collections as Java's. */
-final class Scala {
-  private Scala() {}
+final class FromScala {
+  private FromScala() {}
 
   static <T> List<T> list(scala.collection.Seq<T> items) {
     // A copy, because indexing a Scala list takes linear time.

@@ -21,7 +21,7 @@ import org.antlr.v4.runtime.dfa.DFAState;
  * only grow; this one is measured, so that it can be replaced when {@link #full}. The simulators
  * that fill it also answer to a {@link Budget}.
  */
-final class Predictions {
+final class PredictionCache {
   /** In ATN configurations, of about 50 bytes each. One parse may add as many as are kept. */
   private static final long MAX_SIZE = 1_000_000;
 
@@ -31,11 +31,11 @@ final class Predictions {
   private final PredictionContextCache contexts = new PredictionContextCache();
   private final AtomicLong size = new AtomicLong();
 
-  Predictions(ATN lexer, ATN parser) {
+  PredictionCache(ATN lexer, ATN parser) {
     this(lexer, parser, MAX_SIZE);
   }
 
-  Predictions(ATN lexer, ATN parser, long maxSize) {
+  PredictionCache(ATN lexer, ATN parser, long maxSize) {
     this.maxSize = maxSize;
     lexerDecisions = emptyDecisions(lexer);
     parserDecisions = emptyDecisions(parser);

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The facts of one statement while they are being collected. */
-final class Findings {
+final class FactsBuilder {
   final Set<Name> sources = new LinkedHashSet<>();
   final Set<Name> unanchored = new LinkedHashSet<>();
   final Set<Name> described = new LinkedHashSet<>();

@@ -22,7 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** What an operator does to a write's workflow in Temporal, and the waits that go with it. */
-record Runs(Lake lake) {
+record WorkflowRuns(Lake lake) {
   /** It keeps every core of Spark busy, for days. */
   static final String ENDLESS = "SELECT max(hash(id)) FROM range(0, 1000000000000000, 1, 64)";
 

@@ -32,28 +32,28 @@ import org.apache.spark.sql.catalyst.plans.logical.UnsetTableProperties;
 import scala.collection.immutable.Seq;
 
 /** The commands that create, alter and drop tables, views and schemas. */
-final class Definitions {
-  private static final String OWN_PLACE = "Junction decides where files are kept.";
+final class DdlCommands {
+  private static final String LOCATION_ADVICE = "Junction decides where files are kept.";
 
-  private Definitions() {}
+  private DdlCommands() {}
 
   static void addTo(Commands commands) {
-    commands.add(CreateTable.class, Definitions::createTable);
-    commands.add(CreateTableAsSelect.class, Definitions::createTableAsSelect);
-    commands.add(RenameTable.class, Definitions::rename);
-    commands.add(DropTable.class, Definitions::dropTable);
-    commands.add(CreateView.class, Definitions::createView);
-    commands.add(DropView.class, Definitions::dropView);
-    commands.add(CreateNamespace.class, Definitions::createSchema);
-    commands.add(DropNamespace.class, Definitions::dropSchema);
+    commands.add(CreateTable.class, DdlCommands::createTable);
+    commands.add(CreateTableAsSelect.class, DdlCommands::createTableAsSelect);
+    commands.add(RenameTable.class, DdlCommands::rename);
+    commands.add(DropTable.class, DdlCommands::dropTable);
+    commands.add(CreateView.class, DdlCommands::createView);
+    commands.add(DropView.class, DdlCommands::dropView);
+    commands.add(CreateNamespace.class, DdlCommands::createSchema);
+    commands.add(DropNamespace.class, DdlCommands::dropSchema);
 
-    commands.add(AddColumns.class, Definitions::alter);
-    commands.add(AlterColumns.class, Definitions::alter);
-    commands.add(RenameColumn.class, Definitions::alter);
-    commands.add(DropColumns.class, Definitions::alter);
-    commands.add(CommentOnTable.class, Definitions::alter);
-    commands.add(SetTableProperties.class, Definitions::alter);
-    commands.add(UnsetTableProperties.class, Definitions::alter);
+    commands.add(AddColumns.class, DdlCommands::alter);
+    commands.add(AlterColumns.class, DdlCommands::alter);
+    commands.add(RenameColumn.class, DdlCommands::alter);
+    commands.add(DropColumns.class, DdlCommands::alter);
+    commands.add(CommentOnTable.class, DdlCommands::alter);
+    commands.add(SetTableProperties.class, DdlCommands::alter);
+    commands.add(UnsetTableProperties.class, DdlCommands::alter);
 
     addIceberg(commands, AddPartitionField.class, AddPartitionField::table);
     addIceberg(commands, DropPartitionField.class, DropPartitionField::table);
@@ -70,7 +70,7 @@ final class Definitions {
     commands.add(
         command,
         (alter, reader) -> {
-          reader.found.target = Names.table(table.apply(alter));
+          reader.found.target = NameChecks.table(table.apply(alter));
           return Verb.ALTER_TABLE;
         });
   }
@@ -78,7 +78,7 @@ final class Definitions {
   private static Verb createTable(CreateTable create, StatementReader reader) {
     reader.target(create.name());
     reader.found.conditional = create.ignoreIfExists();
-    for (ColumnDefinition column : Scala.list(create.columns())) {
+    for (ColumnDefinition column : FromScala.list(create.columns())) {
       // The plan keeps a generation expression as text, where the walk cannot see into it.
       if (column.generationExpression().isDefined() || column.identityColumnSpec().isDefined()) {
         throw Refusals.notAllowed("A generated column", "Iceberg has none; write the values.");
@@ -98,17 +98,17 @@ final class Definitions {
     return Verb.CREATE_TABLE_AS_SELECT;
   }
 
-  private static void tableSpec(UnresolvedTableSpec spec, Findings found) {
+  private static void tableSpec(UnresolvedTableSpec spec, FactsBuilder found) {
     if (spec.location().isDefined() || spec.external()) {
-      throw Refusals.notAllowed("LOCATION, a path option or EXTERNAL", OWN_PLACE);
+      throw Refusals.notAllowed("LOCATION, a path option or EXTERNAL", LOCATION_ADVICE);
     }
     if (spec.serde().isDefined()
         || (spec.provider().isDefined() && !spec.provider().get().equalsIgnoreCase("iceberg"))) {
       throw Refusals.notAllowed(
           "A table format other than Iceberg", "Write USING iceberg, or name no format.");
     }
-    found.properties.putAll(Scala.map(spec.properties()));
-    for (var option : Scala.list(spec.optionExpression().options())) {
+    found.properties.putAll(FromScala.map(spec.properties()));
+    for (var option : FromScala.list(spec.optionExpression().options())) {
       String key = option._1();
       if (!(option._2() instanceof Literal value) || value.value() == null) {
         throw Refusals.notAllowed(
@@ -130,9 +130,9 @@ final class Definitions {
       reader.visit(alter.productElement(field));
     }
     if (alter instanceof SetTableProperties set) {
-      reader.found.properties.putAll(Scala.map(set.properties()));
+      reader.found.properties.putAll(FromScala.map(set.properties()));
     } else if (alter instanceof UnsetTableProperties unset) {
-      reader.found.removedProperties.addAll(Scala.list(unset.propertyKeys()));
+      reader.found.removedProperties.addAll(FromScala.list(unset.propertyKeys()));
     }
     return Verb.ALTER_TABLE;
   }
@@ -142,7 +142,7 @@ final class Definitions {
       throw Refusals.notAllowed("ALTER VIEW", "Create the view again and drop the old one.");
     }
     reader.target(rename.child());
-    reader.found.renameTo = Names.table(rename.newName());
+    reader.found.renameTo = NameChecks.table(rename.newName());
     return Verb.RENAME_TABLE;
   }
 
@@ -163,7 +163,7 @@ final class Definitions {
     }
     reader.target(create.child());
     reader.found.conditional = create.allowExisting();
-    reader.found.properties.putAll(Scala.map(create.properties()));
+    reader.found.properties.putAll(FromScala.map(create.properties()));
     reader.visit(create.query());
     return create.replace() ? Verb.REPLACE_VIEW : Verb.CREATE_VIEW;
   }
@@ -175,9 +175,9 @@ final class Definitions {
   }
 
   private static Verb createSchema(CreateNamespace create, StatementReader reader) {
-    Map<String, String> properties = Scala.map(create.properties());
+    Map<String, String> properties = FromScala.map(create.properties());
     if (properties.keySet().stream().anyMatch("location"::equalsIgnoreCase)) {
-      throw Refusals.notAllowed("LOCATION", OWN_PLACE);
+      throw Refusals.notAllowed("LOCATION", LOCATION_ADVICE);
     }
     reader.found.target = StatementReader.namespace(create.name()).orElseThrow();
     reader.found.conditional = create.ifNotExists();

@@ -10,16 +10,16 @@ import org.apache.spark.sql.catalyst.plans.logical.TruncateTable;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 
 /** The commands that change a table's rows. */
-final class RowWrites {
-  private RowWrites() {}
+final class DmlCommands {
+  private DmlCommands() {}
 
   static void addTo(Commands commands) {
-    commands.add(InsertIntoStatement.class, RowWrites::insert);
-    commands.add(OverwriteByExpression.class, RowWrites::replaceWhere);
-    commands.add(UpdateTable.class, RowWrites::update);
-    commands.add(DeleteFromTable.class, RowWrites::delete);
-    commands.add(MergeIntoTable.class, RowWrites::merge);
-    commands.add(TruncateTable.class, RowWrites::truncate);
+    commands.add(InsertIntoStatement.class, DmlCommands::insert);
+    commands.add(OverwriteByExpression.class, DmlCommands::replaceWhere);
+    commands.add(UpdateTable.class, DmlCommands::update);
+    commands.add(DeleteFromTable.class, DmlCommands::delete);
+    commands.add(MergeIntoTable.class, DmlCommands::merge);
+    commands.add(TruncateTable.class, DmlCommands::truncate);
   }
 
   private static Verb insert(InsertIntoStatement insert, StatementReader reader) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One request on its way through a proxy. If nothing answers it, its connection is dropped. */
-final class Call {
+final class ProxiedCall {
   /** These describe one connection or one framing, and each side sets its own. */
   private static final Set<String> NOT_RELAYED =
       Set.of(
@@ -37,7 +37,7 @@ final class Call {
   private boolean fired;
   private boolean answered;
 
-  Call(HttpExchange exchange, HttpClient client, URI target) throws IOException {
+  ProxiedCall(HttpExchange exchange, HttpClient client, URI target) throws IOException {
     this.exchange = exchange;
     this.client = client;
     this.target = target;
@@ -58,7 +58,7 @@ final class Call {
     return answered;
   }
 
-  void suffer(Fault chosen) throws IOException, InterruptedException {
+  void inject(Fault chosen) throws IOException, InterruptedException {
     fault = chosen;
     try {
       chosen.action().run(this);

@@ -7,15 +7,15 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The worker's own timers of the workflow's steps, at one moment. */
-record StepClock(Map<String, Double> seconds) {
+record StepTimers(Map<String, Double> seconds) {
   private static final Pattern SUM =
       Pattern.compile("junction_step_seconds_sum\\{.*step=\"([^\"]+)\".*} (\\S+)");
   private static final List<String> STEPS =
       List.of("admit", "open", "claim", "execute", "confirm", "close");
 
-  static StepClock read(Rig rig) {
+  static StepTimers read(Testbed testbed) {
     Map<String, Double> seconds = new HashMap<>();
-    SUM.matcher(rig.lake().outside().get("/metrics").body())
+    SUM.matcher(testbed.lake().outside().get("/metrics").body())
         .results()
         .forEach(
             line ->
@@ -23,12 +23,14 @@ record StepClock(Map<String, Double> seconds) {
                     line.group(1).toLowerCase(Locale.ROOT),
                     Double.valueOf(line.group(2)),
                     Double::sum));
-    return new StepClock(seconds);
+    return new StepTimers(seconds);
   }
 
-  List<Report.StepTime> since(StepClock earlier, String work, int writes) {
+  List<BenchReport.StepTime> since(StepTimers earlier, String work, int writes) {
     return STEPS.stream()
-        .map(step -> new Report.StepTime(work, step, (of(step) - earlier.of(step)) * 1000 / writes))
+        .map(
+            step ->
+                new BenchReport.StepTime(work, step, (of(step) - earlier.of(step)) * 1000 / writes))
         .filter(time -> time.millis() > 0)
         .toList();
   }

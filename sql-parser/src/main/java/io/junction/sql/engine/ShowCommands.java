@@ -21,8 +21,8 @@ import org.apache.spark.sql.execution.command.ShowCurrentNamespaceCommand;
 import org.apache.spark.sql.execution.command.ShowNamespacesCommand;
 
 /** The SHOW and DESCRIBE commands. */
-final class Inspections {
-  private Inspections() {}
+final class ShowCommands {
+  private ShowCommands() {}
 
   static void addTo(Commands commands) {
     ofNamespace(commands, Verb.SHOW, ShowTables.class, ShowTables::namespace);
@@ -39,8 +39,8 @@ final class Inspections {
 
     commands.add(ShowCatalogsCommand.class, (show, reader) -> showCatalogs(show));
     commands.add(ShowCurrentNamespaceCommand.class, (show, reader) -> Verb.SHOW);
-    commands.add(DescribeQueryCommand.class, Inspections::describeQuery);
-    commands.add(DescribeFunction.class, Inspections::describeFunction);
+    commands.add(DescribeQueryCommand.class, ShowCommands::describeQuery);
+    commands.add(DescribeFunction.class, ShowCommands::describeFunction);
   }
 
   private static <T extends LogicalPlan> void ofNamespace(
@@ -70,7 +70,7 @@ final class Inspections {
 
   private static Verb describeFunction(DescribeFunction describe, StatementReader reader) {
     var function = (UnresolvedFunctionName) describe.child();
-    Names.catalogOf(Scala.list(function.multipartIdentifier()))
+    NameChecks.catalogOf(FromScala.list(function.multipartIdentifier()))
         .ifPresent(reader.found.namespaces::add);
     return Verb.DESCRIBE;
   }
