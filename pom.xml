@@ -20,6 +20,7 @@
     <module>face</module>
     <module>sql-parser</module>
     <module>spark-plugin</module>
+    <module>engine</module>
     <module>service</module>
     <module>activities</module>
     <module>worker</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>io.junction</groupId>
         <artifactId>junction-commit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
+        <artifactId>junction-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,24 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>
-      <artifactId>junction-face</artifactId>
+      <artifactId>junction-engine</artifactId>
     </dependency>
     <dependency>
       <groupId>io.junction</groupId>
       <artifactId>junction-workflows</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.junction</groupId>
-      <artifactId>junction-sql-parser</artifactId>
-    </dependency>
-    <dependency>
-      <!-- For the plugin's version. Its other classes load only on a Spark server. -->
-      <groupId>io.junction</groupId>
-      <artifactId>junction-spark-plugin</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-connect-client-jvm_2.13</artifactId>
     </dependency>
     <dependency>
       <groupId>io.github.resilience4j</groupId>

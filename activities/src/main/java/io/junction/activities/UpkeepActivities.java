@@ -2,8 +2,8 @@ package io.junction.activities;
 
 import io.junction.commit.Lake;
 import io.junction.contract.Upkeep;
+import io.junction.engine.SessionStopper;
 import io.junction.ledger.operation.UpkeepReports;
-import io.junction.service.bridge.SparkBridge;
 import io.junction.service.upkeep.Census;
 import io.junction.service.upkeep.Ratifier;
 import io.junction.service.upkeep.Reconciler;
@@ -22,7 +22,7 @@ public final class UpkeepActivities implements UpkeepSteps {
   private final UpkeepReports reports;
 
   /** The breaker trips at {@code abortLimit} aborts in a cycle that rest on absence. */
-  public UpkeepActivities(Lake lake, SparkBridge spark, Runs runs, int abortLimit) {
+  public UpkeepActivities(Lake lake, SessionStopper spark, Runs runs, int abortLimit) {
     ratifier = new Ratifier(lake, spark, runs, abortLimit);
     reconciler = new Reconciler(lake);
     census = new Census(lake);

@@ -63,7 +63,7 @@ public final class WriteActivities implements WriteSteps {
           if (own.isPresent()) {
             return new Admission.Known(own.get());
           }
-          Admissions.Entrance entrance =
+          Admissions.Result entrance =
               engine
                   .admissions()
                   .admit(
@@ -71,10 +71,10 @@ public final class WriteActivities implements WriteSteps {
                       request.operationId(),
                       request.key(),
                       request.statement());
-          if (entrance instanceof Admissions.Entrance.Known known) {
+          if (entrance instanceof Admissions.Result.Known known) {
             return new Admission.Known(store.history().brief(known.operationId()));
           }
-          if (entrance instanceof Admissions.Entrance.Write write) {
+          if (entrance instanceof Admissions.Result.Write write) {
             return new Admission.Admitted(write.plan());
           }
           throw new JunctionException(
@@ -96,7 +96,7 @@ public final class WriteActivities implements WriteSteps {
                             subject(request.actor()),
                             request,
                             plan,
-                            engine.spark().engine(),
+                            engine.queryEngine().name(),
                             acceptedAt)));
   }
 
@@ -137,7 +137,7 @@ public final class WriteActivities implements WriteSteps {
             store
                 .attempts()
                 .sparkSession(claim.operationId(), claim.attempt())
-                .ifPresent(engine.spark()::release);
+                .ifPresent(engine.queryEngine()::stop);
           }
           return verdict;
         });

@@ -13,6 +13,7 @@ import io.javalin.http.HttpResponseException;
 import io.junction.commit.Commit;
 import io.junction.commit.IcebergJson;
 import io.junction.commit.Lake;
+import io.junction.commit.RoutesOnly;
 import io.junction.commit.storage.S3Access;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -185,7 +186,7 @@ public final class Face {
   }
 
   private void config(Context http) {
-    if (OwnSessions.asksOnlyForRoutes(http)) {
+    if (RoutesOnly.VALUE.equals(http.header(RoutesOnly.HEADER))) {
       // The session may wait for longer than a firewall remembers its connection.
       reply(
           http.header("Connection", "close"),

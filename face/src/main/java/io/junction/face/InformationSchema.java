@@ -3,17 +3,20 @@ package io.junction.face;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.junction.commit.Lake;
-import io.junction.commit.SparkTypes;
+import io.junction.commit.SqlTypes;
+import io.junction.commit.ViewDefinitions;
 import io.junction.commit.upstream.Upstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
-import io.junction.ledger.Store;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Schemas;
+import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -30,20 +33,25 @@ import org.apache.iceberg.view.ImmutableSQLViewRepresentation;
 import org.apache.iceberg.view.ImmutableViewVersion;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewVersion;
+import org.jspecify.annotations.Nullable;
 
 /** The views of {@code information_schema}, made for each caller from what it may see. */
-public final class InformationSchema {
-  public static final List<String> VIEWS = List.of("columns", "schemata", "tables", "views");
-
+final class InformationSchema {
   private static final String POSITION = "ordinal_position";
   private static final List<String> TABLE = List.of("table_catalog", "table_schema", "table_name");
 
-  private final Lake lake;
-  private final Store store;
+  private final Schemas schemas;
+  private final Datasets datasets;
+  private final ViewDefinitions definitions;
+  private final UpstreamGateway upstream;
 
-  InformationSchema(Lake lake) {
-    this.lake = lake;
-    this.store = lake.store();
+  @Inject
+  InformationSchema(
+      Schemas schemas, Datasets datasets, ViewDefinitions definitions, UpstreamGateway upstream) {
+    this.schemas = schemas;
+    this.datasets = datasets;
+    this.definitions = definitions;
+    this.upstream = upstream;
   }
 
   static boolean is(Namespace namespace) {
@@ -51,48 +59,41 @@ public final class InformationSchema {
   }
 
   Optional<ViewMetadata> view(Rights rights, CatalogEntry catalog, String name) {
-    List<SchemaEntry> schemas =
-        store.schemas().list(catalog).stream().filter(rights::sees).toList();
-    Stream<Dataset> datasets =
-        schemas.stream()
-            .flatMap(schema -> store.datasets().list(schema).stream())
-            .filter(rights::sees);
+    List<SchemaEntry> seenSchemas = schemas.list(catalog).stream().filter(rights::sees).toList();
+    Stream<Dataset> seen =
+        seenSchemas.stream().flatMap(s -> datasets.list(s).stream()).filter(rights::sees);
     return Optional.ofNullable(
         switch (Names.key(name)) {
           case "schemata" ->
               viewOf(
                   List.of("catalog_name", "schema_name"),
-                  schemas.stream()
+                  seenSchemas.stream()
                       .map(s -> Json.mapper().createArrayNode().add(s.catalog()).add(s.name())));
           case "tables" ->
               viewOf(
                   after(TABLE, "table_type"),
-                  datasets.map(d -> row(d).add(d.isView() ? "VIEW" : "BASE TABLE")));
+                  seen.map(d -> row(d).add(d.isView() ? "VIEW" : "BASE TABLE")));
           case "views" ->
               viewOf(
                   after(TABLE, "view_definition"),
-                  datasets
-                      .filter(Dataset::isView)
-                      .map(
-                          d ->
-                              row(d)
-                                  .add(
-                                      rights.has(Privilege.TABLE_READ_DATA, d)
-                                          ? ViewDefinitions.of(store, d).sql()
-                                          : null)));
+                  seen.filter(Dataset::isView).map(d -> row(d).add(definition(rights, d))));
           case "columns" ->
               viewOf(
                   after(TABLE, "column_name", POSITION, "data_type", "is_nullable", "comment"),
-                  datasets.flatMap(this::columns));
+                  seen.flatMap(this::columns));
           default -> null;
         });
+  }
+
+  private @Nullable String definition(Rights rights, Dataset view) {
+    return rights.has(Privilege.TABLE_READ_DATA, view) ? definitions.of(view).sql() : null;
   }
 
   private Stream<ArrayNode> columns(Dataset dataset) {
     Optional<Schema> schema =
         dataset.isView()
-            ? Optional.of(ViewDefinitions.metadata(store, dataset).schema())
-            : lake.upstream().find(Upstream.nameOf(dataset)).map(TableMetadata::schema);
+            ? Optional.of(definitions.metadata(dataset).schema())
+            : upstream.find(Upstream.nameOf(dataset)).map(TableMetadata::schema);
     List<Types.NestedField> fields = schema.map(Schema::columns).orElse(List.of());
     return IntStream.range(0, fields.size())
         .mapToObj(
@@ -101,7 +102,7 @@ public final class InformationSchema {
               return row(dataset)
                   .add(field.name())
                   .add(String.valueOf(i + 1))
-                  .add(SparkTypes.ddl(field.type()))
+                  .add(SqlTypes.ddl(field.type()))
                   .add(field.isOptional() ? "YES" : "NO")
                   .add(field.doc());
             });
@@ -116,7 +117,7 @@ public final class InformationSchema {
       Type type =
           columns.get(i).equals(POSITION) ? Types.IntegerType.get() : Types.StringType.get();
       fields.add(Types.NestedField.optional(i + 1, columns.get(i), type));
-      select.add("CAST(r[" + i + "] AS " + SparkTypes.ddl(type) + ") AS " + columns.get(i));
+      select.add("CAST(r[" + i + "] AS " + SqlTypes.ddl(type) + ") AS " + columns.get(i));
     }
     String sql =
         "SELECT "

@@ -3,8 +3,7 @@ package io.junction.face;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.commit.Lake;
-import io.junction.contract.ErrorCode;
-import io.junction.contract.JunctionException;
+import io.junction.commit.ViewDefinitions;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
@@ -90,7 +89,7 @@ final class Lookups {
     }
     boolean seenByGate = admitted.contains(dataset.id());
     if (seenByGate && !admitted.contains(dataset.revision())) {
-      throw redefined(dataset);
+      throw ViewDefinitions.redefined(dataset);
     }
     boolean expected =
         seenByGate || (caller.attempt() != null && caller.attempt().targets(dataset.fullName()));
@@ -99,13 +98,6 @@ final class Lookups {
       caller.rights().require(Privilege.TABLE_READ_DATA, dataset);
     }
     return dataset;
-  }
-
-  /** Spark must not run a view's text that the gate has not read. */
-  static JunctionException redefined(Dataset view) {
-    return new JunctionException(
-        ErrorCode.UNAVAILABLE,
-        "The view " + view.fullName() + " was redefined just now. Send the statement again.");
   }
 
   static RuntimeException missing(Address at, Dataset.Kind kind) {

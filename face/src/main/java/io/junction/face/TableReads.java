@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.commit.Commit;
 import io.junction.commit.Lake;
+import io.junction.commit.ViewDefinitions;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
@@ -77,7 +78,9 @@ final class TableReads {
       Caller caller, String catalog, Namespace namespace, Dataset.Kind kind, Page.Request wanted) {
     Stream<String> names =
         InformationSchema.is(namespace)
-            ? (kind == Dataset.Kind.VIEW ? InformationSchema.VIEWS.stream() : Stream.empty())
+            ? (kind == Dataset.Kind.VIEW
+                ? ViewDefinitions.INFORMATION_SCHEMA.stream()
+                : Stream.empty())
             : lake.store().datasets().list(lookups.schema(caller, catalog, namespace)).stream()
                 .filter(d -> d.kind() == kind && caller.rights().sees(d))
                 .map(Dataset::name);

@@ -2,6 +2,7 @@ package io.junction.face;
 
 import io.junction.commit.Commit;
 import io.junction.commit.Lake;
+import io.junction.commit.ViewDefinitions;
 import io.junction.commit.rules.PropertyRules;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -25,13 +26,16 @@ final class Views {
   private final Store store;
   private final Lookups lookups;
   private final IndexChanges changes;
+  private final ViewDefinitions definitions;
   private final InformationSchema informationSchema;
 
   Views(Lake lake, Lookups lookups, IndexChanges changes) {
     this.store = lake.store();
     this.lookups = lookups;
     this.changes = changes;
-    this.informationSchema = new InformationSchema(lake);
+    this.definitions = new ViewDefinitions(store.datasets());
+    this.informationSchema =
+        new InformationSchema(store.schemas(), store.datasets(), definitions, lake.upstream());
   }
 
   LoadViewResponse load(Caller caller, Lookups.Address at) {
@@ -41,8 +45,7 @@ final class Views {
               .view(caller.rights(), lookups.catalog(caller, at.catalog()), at.name())
               .orElseThrow(() -> Lookups.missing(at, Dataset.Kind.VIEW)));
     }
-    return response(
-        ViewDefinitions.metadata(store, lookups.loadable(caller, at, Dataset.Kind.VIEW)));
+    return response(definitions.metadata(lookups.loadable(caller, at, Dataset.Kind.VIEW)));
   }
 
   LoadViewResponse create(
@@ -90,7 +93,7 @@ final class Views {
 
   LoadViewResponse replace(Caller caller, Lookups.Address at, Commit commit) {
     Dataset dataset = lookups.dataset(caller, at, Dataset.Kind.VIEW);
-    ViewMetadata base = ViewDefinitions.metadata(store, dataset);
+    ViewMetadata base = definitions.metadata(dataset);
     if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
       return response(base);
     }

@@ -2,9 +2,9 @@ package io.junction.service;
 
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
+import io.junction.engine.Scope;
 import io.junction.ledger.index.Dataset;
 import io.junction.protocol.Claim;
-import io.junction.service.gate.Scope;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
@@ -15,37 +15,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Loads a statement's tables while Spark is still parsing it, so that this process's face has them
- * at hand when Spark asks.
+ * Loads a statement's tables while the engine is still parsing it, so that this process's face has
+ * them at hand when the engine asks.
  */
 public final class Prefetch {
   private static final Logger LOG = LoggerFactory.getLogger(Prefetch.class);
-  private static final int MOST_AT_ONCE = 4;
-
-  private final UpstreamGateway upstream;
-  private final Executor threads;
-
-  private Prefetch(UpstreamGateway upstream, Executor threads) {
-    this.upstream = upstream;
-    this.threads = threads;
-  }
 
   /** A table that finds no free thread is left for the face to load. */
-  public static Prefetch from(UpstreamGateway upstream) {
-    return new Prefetch(
-        upstream,
-        new ThreadPoolExecutor(
-            0,
-            MOST_AT_ONCE,
-            10,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            new ThreadPoolExecutor.DiscardPolicy()));
-  }
+  private final Executor threads =
+      new ThreadPoolExecutor(
+          0,
+          4,
+          10,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          new ThreadPoolExecutor.DiscardPolicy());
 
-  /** For a process without a face, where nobody would ask. */
-  public static Prefetch off(UpstreamGateway upstream) {
-    return new Prefetch(upstream, load -> {});
+  private final UpstreamGateway upstream;
+  private final boolean enabled;
+
+  /** Not enabled in a process without a face, where nobody would ask. */
+  public Prefetch(UpstreamGateway upstream, boolean enabled) {
+    this.upstream = upstream;
+    this.enabled = enabled;
   }
 
   public void forAttempt(Claim claim, Scope scope) {
@@ -58,7 +50,7 @@ public final class Prefetch {
 
   private void start(Scope scope, Consumer<Dataset> load) {
     scope.datasets().stream()
-        .filter(dataset -> !dataset.isView())
+        .filter(dataset -> enabled && !dataset.isView())
         .distinct()
         .forEach(table -> threads.execute(() -> quietly(load, table)));
   }

@@ -10,6 +10,7 @@ import io.junction.commit.EmptySnapshots;
 import io.junction.commit.Fence;
 import io.junction.commit.Lake;
 import io.junction.commit.Settlement;
+import io.junction.engine.SessionStopper;
 import io.junction.ledger.Lifetimes;
 import io.junction.ledger.Pruner;
 import io.junction.ledger.Store;
@@ -23,13 +24,6 @@ import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.OutsideEntries;
 import io.junction.ledger.query.Queries;
 import io.junction.service.Engine;
-import io.junction.service.bridge.Sessions;
-import io.junction.service.bridge.SparkBridge;
-import io.junction.service.crash.CrashGuard;
-import io.junction.service.gate.Admissions;
-import io.junction.service.gate.Gate;
-import io.junction.service.gate.Limits;
-import io.junction.service.gate.Reversals;
 import io.junction.service.read.Reads;
 import io.junction.service.upkeep.Purge;
 import io.junction.service.write.Runs;
@@ -85,13 +79,6 @@ abstract class Bundles extends AbstractModule {
     @Override
     protected void configure() {
       byConstructor(Engine.class);
-      byConstructor(Admissions.class);
-      byConstructor(Gate.class);
-      byConstructor(Reversals.class);
-      byConstructor(Limits.class);
-      byConstructor(Sessions.class);
-      byConstructor(CrashGuard.class);
-      byConstructor(Reads.class);
       byConstructor(Runs.class);
       byConstructor(TemporalHost.class);
       byConstructor(WriteActivities.class);
@@ -99,7 +86,7 @@ abstract class Bundles extends AbstractModule {
     }
 
     @Provides
-    UpkeepActivities upkeep(Settings settings, Lake lake, SparkBridge spark, Runs runs) {
+    UpkeepActivities upkeep(Settings settings, Lake lake, SessionStopper spark, Runs runs) {
       return new UpkeepActivities(
           lake, spark, runs, settings.get(WorkerSettings.RATIFY_ABORT_LIMIT));
     }

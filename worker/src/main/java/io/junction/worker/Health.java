@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.service.bridge.SparkBridge;
+import io.junction.engine.spark.SparkClient;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -64,7 +64,7 @@ public final class Health {
   }
 
   /** Adds Spark, whose ping also finds out which plugin it has. */
-  void watchSpark(SparkBridge spark) {
+  void watchSpark(SparkClient spark) {
     watch("spark", spark::ping);
     pluginProblem = spark::pluginProblem;
   }

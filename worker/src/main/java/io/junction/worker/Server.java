@@ -12,11 +12,11 @@ import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.engine.spark.SparkClient;
 import io.junction.face.Face;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
-import io.junction.service.bridge.SparkBridge;
 import io.junction.service.read.Reads;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.Setting;
@@ -52,7 +52,7 @@ final class Server {
     health.watch("postgres", get(Database.class)::ping);
     if (temporal != null) {
       health.watch("temporal", temporal::ping);
-      health.watchSpark(get(SparkBridge.class));
+      health.watchSpark(get(SparkClient.class));
       if (settings.plays(WorkerRole.WORKFLOWS)) {
         temporal.register(
             get(WriteActivities.class), get(UpkeepActivities.class), get(PruneActivity.class));
@@ -95,7 +95,7 @@ final class Server {
   void connect() {
     if (settings.runsStatements()) {
       Patience.forever("Temporal", get(TemporalHost.class)::start);
-      awaitSpark(get(SparkBridge.class));
+      awaitSpark(get(SparkClient.class));
     }
     LOG.info(
         "The worker is up: roles {}, {} on port {}{}",
@@ -129,7 +129,7 @@ final class Server {
     }
     get(Auditor.class).close();
     if (settings.runsStatements()) {
-      get(SparkBridge.class).close();
+      get(SparkClient.class).close();
       get(TemporalHost.class).close();
     }
     get(Database.class).close();
@@ -149,7 +149,7 @@ final class Server {
   }
 
   /** Refuses a Spark server whose parser differs from the gate's. */
-  private static void awaitSpark(SparkBridge spark) {
+  private static void awaitSpark(SparkClient spark) {
     Patience.forever("Spark", spark::ping);
     Optional<String> mismatch = spark.mismatch();
     if (mismatch.isPresent()) {

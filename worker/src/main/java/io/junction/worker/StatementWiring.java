@@ -4,12 +4,15 @@ import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.engine.QueryEngine;
+import io.junction.engine.SessionStopper;
+import io.junction.engine.spark.SessionSettings;
+import io.junction.engine.spark.SparkAddress;
+import io.junction.engine.spark.SparkClient;
+import io.junction.engine.spark.SparkEngine;
 import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
 import io.junction.service.Prefetch;
-import io.junction.service.bridge.SessionSettings;
-import io.junction.service.bridge.SparkAddress;
-import io.junction.service.bridge.SparkBridge;
 import io.junction.service.gate.Limits;
 import io.junction.service.read.Reads;
 import io.junction.sql.SqlParser;
@@ -34,6 +37,12 @@ final class StatementWiring extends AbstractModule {
             () -> SqlParser.open(settings.get(WorkerSettings.ENGINE_CLASSPATH_FILE)));
   }
 
+  @Override
+  protected void configure() {
+    bind(QueryEngine.class).to(SparkEngine.class);
+    bind(SessionStopper.class).to(SparkEngine.class);
+  }
+
   @Provides
   SqlParser parser() {
     try {
@@ -48,13 +57,13 @@ final class StatementWiring extends AbstractModule {
 
   @Provides
   @Singleton
-  SparkBridge spark(SqlParser parser) {
+  SparkClient spark(SqlParser parser) {
     return spark(settings, parser.sparkVersion());
   }
 
-  static SparkBridge spark(Settings settings, String parserVersion) {
+  static SparkClient spark(Settings settings, String parserVersion) {
     try {
-      return new SparkBridge(
+      return new SparkClient(
           new SparkAddress(
               settings.get(WorkerSettings.SPARK_URL),
               settings.find(WorkerSettings.SPARK_TOKEN).orElse(null),
@@ -82,7 +91,7 @@ final class StatementWiring extends AbstractModule {
   @Provides
   @Singleton
   Prefetch prefetch(UpstreamGateway upstream) {
-    return settings.plays(WorkerRole.FACE) ? Prefetch.from(upstream) : Prefetch.off(upstream);
+    return new Prefetch(upstream, settings.plays(WorkerRole.FACE));
   }
 
   @Provides

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.TlsServerCredentials;
-import io.junction.service.bridge.SparkBridge;
+import io.junction.engine.spark.SparkClient;
 import io.junction.worker.settings.Settings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -164,7 +164,7 @@ class SecureConnectionsTest {
   }
 
   private String pingSpark() {
-    try (SparkBridge bridge = StatementWiring.spark(new Settings(given), "4.1.2")) {
+    try (SparkClient bridge = StatementWiring.spark(new Settings(given), "4.1.2")) {
       return bridge.ping();
     }
   }

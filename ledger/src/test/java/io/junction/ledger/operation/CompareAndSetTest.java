@@ -10,8 +10,8 @@ import io.junction.contract.StatementRequest;
 import io.junction.ledger.Store;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.crash.EngineLosses;
 import io.junction.ledger.crash.Loss;
-import io.junction.ledger.crash.SparkLosses;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.CatalogEntry;
@@ -177,7 +177,7 @@ class CompareAndSetTest {
 
     store.attempts().revoke(first.operationId(), first.attempt());
     Claim second = store.attempts().claim(first.operationId());
-    new SparkLosses(store.db()).record(second.operationId(), ana, "stop", Duration.ZERO);
+    new EngineLosses(store.db()).record(second.operationId(), ana, "stop", Duration.ZERO);
 
     assertThat(second.attempt()).isEqualTo(2);
     assertThat(store.attempts().countFault(second)).isEqualTo(1);
@@ -206,7 +206,7 @@ class CompareAndSetTest {
 
   @Test
   void aStopTakesInWhatSparkWasLatelyLeftWithAndOutlastsAHarmlessRun() {
-    SparkLosses losses = new SparkLosses(store.db());
+    EngineLosses losses = new EngineLosses(store.db());
     UUID early = UUID.randomUUID();
     UUID late = UUID.randomUUID();
     UUID lost = UUID.randomUUID();
@@ -232,7 +232,7 @@ class CompareAndSetTest {
 
   @Test
   void oneSuspectIsOnTrialAtATime() {
-    SparkLosses losses = new SparkLosses(store.db());
+    EngineLosses losses = new EngineLosses(store.db());
     UUID one = UUID.randomUUID();
     UUID other = UUID.randomUUID();
     Duration limit = Duration.ofHours(1);

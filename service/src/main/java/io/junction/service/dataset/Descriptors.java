@@ -1,18 +1,19 @@
 package io.junction.service.dataset;
 
-import io.junction.commit.Lake;
-import io.junction.commit.SparkTypes;
+import io.junction.commit.SqlTypes;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
 import io.junction.contract.Origin;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Task;
-import io.junction.ledger.Store;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
 import io.junction.ledger.dataset.Lineage;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,12 +27,20 @@ import org.apache.iceberg.TableMetadata;
 
 /** Describes a table from the catalog, the index and the ledger, as far as its viewer may know. */
 public final class Descriptors {
-  private final Lake lake;
-  private final Store store;
+  private final Tables tables;
+  private final Datasets datasets;
+  private final Lineage lineage;
+  private final Labels labels;
+  private final UpstreamGateway upstream;
 
-  public Descriptors(Lake lake) {
-    this.lake = lake;
-    this.store = lake.store();
+  @Inject
+  public Descriptors(
+      Tables tables, Datasets datasets, Lineage lineage, Labels labels, UpstreamGateway upstream) {
+    this.tables = tables;
+    this.datasets = datasets;
+    this.lineage = lineage;
+    this.labels = labels;
+    this.upstream = upstream;
   }
 
   /**
@@ -41,10 +50,10 @@ public final class Descriptors {
    */
   public TableDescriptor describe(
       Rights viewer, String name, long before, int limit, LongFunction<String> link) {
-    Dataset table = new Tables(store).table(viewer, name, Privilege.TABLE_LIST);
-    List<Lineage.Entry> writes = store.lineage().writes(table, before, limit + 1);
-    TableMetadata metadata = lake.upstream().load(table);
-    Labels.Current labels = store.labels().of(table);
+    Dataset table = tables.table(viewer, name, Privilege.TABLE_LIST);
+    List<Lineage.Entry> writes = lineage.writes(table, before, limit + 1);
+    TableMetadata metadata = upstream.load(table);
+    Labels.Current current = labels.of(table);
     Map<UUID, Optional<Dataset>> sources = new HashMap<>();
     return new TableDescriptor(
         table.fullName(),
@@ -52,16 +61,16 @@ public final class Descriptors {
             .map(
                 c ->
                     new TableDescriptor.Column(
-                        c.name(), SparkTypes.ddl(c.type()), c.isOptional(), c.doc()))
+                        c.name(), SqlTypes.ddl(c.type()), c.isOptional(), c.doc()))
             .toList(),
         key(metadata.schema()),
         metadata.currentSnapshot() == null ? null : metadata.currentSnapshot().snapshotId(),
         Instant.ofEpochMilli(metadata.lastUpdatedMillis()),
-        labels.readOnly(),
-        labels.tags(),
-        labels.classification(),
+        current.readOnly(),
+        current.tags(),
+        current.classification(),
         new TableDescriptor.Provenance(
-            labels.origin(),
+            current.origin(),
             writes.stream()
                 .limit(limit)
                 .map(entry -> write(viewer, table, entry, sources))
@@ -78,8 +87,7 @@ public final class Descriptors {
       Rights viewer, Dataset table, Lineage.Entry entry, Map<UUID, Optional<Dataset>> known) {
     List<String> seen = new ArrayList<>();
     for (int i = 0; i < entry.sourceIds().size(); i++) {
-      Optional<Dataset> source =
-          known.computeIfAbsent(entry.sourceIds().get(i), store.datasets()::find);
+      Optional<Dataset> source = known.computeIfAbsent(entry.sourceIds().get(i), datasets::find);
       // A source that has left the index has no grants of its own any more.
       if (source
           .map(viewer::sees)

@@ -2,7 +2,7 @@ package io.junction.service.dataset;
 
 import static java.util.stream.Collectors.joining;
 
-import io.junction.commit.SparkTypes;
+import io.junction.commit.SqlTypes;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
 import io.junction.ledger.index.Dataset;
@@ -19,7 +19,7 @@ import org.apache.iceberg.types.Types;
  */
 final class RowOrder {
   /** Up to here Spark's driver may gather the rows that an offset skips. */
-  private static final long SHALLOW = 50_000;
+  private static final long MAX_DRIVER_OFFSET = 50_000;
 
   private final Schema schema;
 
@@ -52,17 +52,17 @@ final class RowOrder {
 
   List<QueryResult.Column> result() {
     return schema.columns().stream()
-        .map(c -> new QueryResult.Column(c.name(), SparkTypes.ddl(c.type())))
+        .map(c -> new QueryResult.Column(c.name(), SqlTypes.ddl(c.type())))
         .toList();
   }
 
   String query(Dataset table, long snapshotId, long offset, long limit) {
-    String from = SparkTypes.quote(table) + " VERSION AS OF " + snapshotId;
+    String from = SqlTypes.quote(table) + " VERSION AS OF " + snapshotId;
     String order =
         columns.entrySet().stream()
             .map(e -> sortKey(e.getKey()) + (e.getValue() ? " DESC" : ""))
             .collect(joining(", "));
-    if (offset <= SHALLOW) {
+    if (offset <= MAX_DRIVER_OFFSET) {
       return "SELECT * FROM "
           + from
           + " ORDER BY "
@@ -73,7 +73,7 @@ final class RowOrder {
           + offset;
     }
     String all =
-        schema.columns().stream().map(c -> SparkTypes.quote(c.name())).collect(joining(", "));
+        schema.columns().stream().map(c -> SqlTypes.quote(c.name())).collect(joining(", "));
     return "SELECT "
         + all
         + " FROM (SELECT *, row_number() OVER (ORDER BY "
@@ -88,8 +88,8 @@ final class RowOrder {
   }
 
   private static String sortKey(Types.NestedField column) {
-    String name = SparkTypes.quote(column.name());
-    return SparkTypes.sortable(column.type())
+    String name = SqlTypes.quote(column.name());
+    return SqlTypes.sortable(column.type())
         ? name
         : "to_json("
             + name

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.junction.commit.Lake;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
@@ -19,8 +19,10 @@ import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
-import io.junction.service.Engine;
+import io.junction.service.gate.Gate;
+import io.junction.service.gate.Limits;
 import io.junction.service.read.Reads;
+import jakarta.inject.Inject;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -36,29 +38,34 @@ import org.jspecify.annotations.Nullable;
 /** Reads a table's rows at one snapshot, by queries that pass the gate like any other. */
 public final class TableRows {
   /** The most rows of a page. */
-  public static final int LARGEST_PAGE = 10_000;
+  public static final int MAX_PAGE_ROWS = 10_000;
 
-  private static final int USUAL_PAGE = 1_000;
+  private static final int DEFAULT_PAGE_ROWS = 1_000;
   private static final int PAGE_CHARACTERS = 4 << 20;
 
   /** Spark's driver gathers each query's result, so a stream is many queries of about this size. */
   private static final long WINDOW_BYTES = 32 << 20;
 
-  private final Lake lake;
-  private final Engine engine;
+  private final Tables tables;
+  private final UpstreamGateway upstream;
+  private final Limits limits;
+  private final Gate gate;
   private final Reads reads;
 
-  public TableRows(Lake lake, Engine engine, Reads reads) {
-    this.lake = lake;
-    this.engine = engine;
+  @Inject
+  public TableRows(Tables tables, UpstreamGateway upstream, Limits limits, Gate gate, Reads reads) {
+    this.tables = tables;
+    this.upstream = upstream;
+    this.limits = limits;
+    this.gate = gate;
     this.reads = reads;
   }
 
   /** Authorizes a read and fixes its snapshot. */
   public Pinned pin(Rights rights, String name, RowsRequest request) {
-    engine.limits().checkRate(rights.subject().workspace());
-    Dataset table = new Tables(lake.store()).table(rights, name, Privilege.TABLE_READ_DATA);
-    TableMetadata metadata = lake.upstream().load(table);
+    limits.checkRate(rights.subject().workspace());
+    Dataset table = tables.table(rights, name, Privilege.TABLE_READ_DATA);
+    TableMetadata metadata = upstream.load(table);
     Long asked = request.snapshotId();
     Snapshot snapshot = asked == null ? metadata.currentSnapshot() : metadata.snapshot(asked);
     if (asked != null && snapshot == null) {
@@ -83,8 +90,7 @@ public final class TableRows {
   }
 
   /**
-   * A read whose snapshot and order are fixed. Its caller holds a {@linkplain Reads#inOnePlace
-   * place}.
+   * A read whose snapshot and order are fixed. Its caller holds a {@linkplain Reads#withSlot slot}.
    */
   public final class Pinned {
     private final Subject subject;
@@ -115,7 +121,7 @@ public final class TableRows {
 
     /** One page, cut short if its rows are large. The link gives the path for a request. */
     public RowPage page(Function<RowsRequest, String> link) {
-      long limit = requireNonNullElse(request.limit(), (long) USUAL_PAGE);
+      long limit = requireNonNullElse(request.limit(), (long) DEFAULT_PAGE_ROWS);
       List<List<JsonNode>> page = new ArrayList<>();
       window(
           limit + 1,
@@ -140,8 +146,8 @@ public final class TableRows {
     /** Writes the rows of one more query as JSON Lines, in the form that a load takes. */
     public void writeNext(OutputStream out) {
       List<QueryResult.Column> columns = order.result();
-      long fitting = rows == 0 ? LARGEST_PAGE : Math.max(1, WINDOW_BYTES * rows / size);
-      long count = Math.min(streamLimit() - rows, Math.min(fitting, reads.mostRows()));
+      long fitting = rows == 0 ? MAX_PAGE_ROWS : Math.max(1, WINDOW_BYTES * rows / size);
+      long count = Math.min(streamLimit() - rows, Math.min(fitting, reads.maxRows()));
       wanted += count;
       window(count, row -> size += writeLine(out, columns, row));
     }
@@ -163,8 +169,7 @@ public final class TableRows {
           StatementRequest.of(order.query(table, snapshotId, request.offset() + rows, count));
       reads.readInto(
           id,
-          subject,
-          engine.gate().admit(subject, id, query),
+          gate.admit(subject, id, query),
           query,
           (int) count,
           row -> {

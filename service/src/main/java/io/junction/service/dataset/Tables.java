@@ -2,35 +2,37 @@ package io.junction.service.dataset;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Dataset;
 import io.junction.service.gate.Resolver;
+import io.junction.service.gate.Resolvers;
+import jakarta.inject.Inject;
 import java.util.function.Consumer;
 
 /** Finds the table that a route names. */
 public final class Tables {
-  private final Store store;
+  private final Resolvers resolvers;
+  private final AccessEvents accessEvents;
 
-  public Tables(Store store) {
-    this.store = store;
+  @Inject
+  public Tables(Resolvers resolvers, AccessEvents accessEvents) {
+    this.resolvers = resolvers;
+    this.accessEvents = accessEvents;
   }
 
   /** The table or view, if the caller passes the check. The decisions are recorded. */
   public Dataset checked(Rights rights, String name, Consumer<Dataset> check) {
-    return store
-        .accessEvents()
-        .atGate(
-            rights,
-            null,
-            () -> {
-              Dataset dataset =
-                  Resolver.of(store, rights.subject().workspace())
-                      .visible(rights, Resolver.parse(name));
-              check.accept(dataset);
-              return dataset;
-            });
+    return accessEvents.atGate(
+        rights,
+        null,
+        () -> {
+          Dataset dataset =
+              resolvers.of(rights.subject().workspace()).visible(rights, Resolver.parse(name));
+          check.accept(dataset);
+          return dataset;
+        });
   }
 
   Dataset table(Rights rights, String name, Privilege needed) {

@@ -2,23 +2,26 @@ package io.junction.service.gate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.junction.contract.ErrorCode;
+import io.junction.commit.ViewDefinitions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
-import io.junction.ledger.Store;
+import io.junction.engine.QueryEngine;
+import io.junction.engine.Scope;
+import io.junction.ledger.access.AccessEvents;
+import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.protocol.Plan;
 import io.junction.service.load.LoadSql;
-import io.junction.sql.SqlParser;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
-import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -26,42 +29,50 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns SQL into facts, and facts into an admitted statement or a refusal. */
 public final class Gate {
-  private final Store store;
-  private final SqlParser parser;
+  private final QueryEngine engine;
+  private final Resolvers resolvers;
+  private final ViewDefinitions views;
+  private final Grants grants;
+  private final AccessEvents accessEvents;
+  private final Uploads uploads;
 
-  public Gate(Store store, SqlParser parser) {
-    this.store = store;
-    this.parser = parser;
+  @Inject
+  public Gate(
+      QueryEngine engine,
+      Resolvers resolvers,
+      ViewDefinitions views,
+      Grants grants,
+      AccessEvents accessEvents,
+      Uploads uploads) {
+    this.engine = engine;
+    this.resolvers = resolvers;
+    this.views = views;
+    this.grants = grants;
+    this.accessEvents = accessEvents;
+    this.uploads = uploads;
   }
 
   /** Decides on the grants and the index as they are now, and records the decisions. */
   public Scope admit(Subject subject, UUID statementId, StatementRequest request) {
     String sql =
         request.task() instanceof Task.Load load
-            ? LoadSql.of(load, store.uploads().find(statementId))
+            ? LoadSql.of(load, uploads.find(statementId))
             : RequestRules.textOf(request);
-    Facts facts = read(sql);
-    RequestRules.checkParameters(facts, request.parameters());
-    Rights rights = store.grants().rightsOf(subject);
-    return store
-        .accessEvents()
-        .atGate(
-            rights,
-            statementId,
-            () ->
-                authorize(
-                    rights,
-                    parser.engineText(sql),
-                    facts,
-                    resolver(rights, request.namespace()),
-                    request.task() instanceof Task.Load));
+    Facts facts = engine.parse(sql);
+    RequestRules.checkMarkers(facts, request.parameters());
+    String prepared = engine.prepare(sql, request.parameters());
+    Rights rights = grants.rightsOf(subject);
+    return accessEvents.atGate(
+        rights,
+        statementId,
+        () -> authorize(rights, request, prepared, facts, request.task() instanceof Task.Load));
   }
 
   /** Whether the request is a query that the parser admits. */
   boolean isQuery(StatementRequest request) {
     try {
-      return request.task() == null && !parser.read(RequestRules.textOf(request)).writes();
-    } catch (SqlRefusal e) {
+      return request.task() == null && !engine.parse(RequestRules.textOf(request)).writes();
+    } catch (JunctionException refused) {
       return false;
     }
   }
@@ -71,11 +82,12 @@ public final class Gate {
     return UUID.nameUUIDFromBytes((subject.workspace().id() + Names.key(fullName)).getBytes(UTF_8));
   }
 
-  private Scope authorize(Rights rights, String sql, Facts facts, Resolver resolver, boolean load) {
+  private Scope authorize(
+      Rights rights, StatementRequest request, String sql, Facts facts, boolean load) {
+    Resolver resolver = resolver(rights, request.namespace());
     Name name = facts.target();
-    Targets.Target target =
-        name == null ? null : new Targets(store, rights, resolver).admit(facts, name);
-    Sources sources = new Sources(store, rights, this::read);
+    Targets.Target target = name == null ? null : new Targets(rights, resolver).admit(facts, name);
+    Sources sources = new Sources(views, engine, rights);
     // A load's only source is its own file, in a view that is no table of the workspace.
     if (!load) {
       sources.admit(facts, resolver);
@@ -110,6 +122,7 @@ public final class Gate {
     return new Scope(
         rights.subject(),
         sql,
+        request.parameters(),
         facts,
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
@@ -118,24 +131,15 @@ public final class Gate {
         sources.read(),
         dataset,
         plan,
-        target != null && target.moot());
+        target != null && target.nothingToDrop());
   }
 
   private Resolver resolver(Rights rights, @Nullable String namespace) {
-    Resolver defaults = Resolver.of(store, rights.subject().workspace());
+    Resolver defaults = resolvers.of(rights.subject().workspace());
     if (namespace == null) {
       return defaults;
     }
     SchemaEntry schema = defaults.visibleSchema(rights, Resolver.parse(namespace));
     return defaults.within(schema.catalog(), List.of(schema.name()));
-  }
-
-  private Facts read(String sql) {
-    try {
-      return parser.read(sql);
-    } catch (SqlRefusal e) {
-      throw new JunctionException(
-          ErrorCode.valueOf(e.reason().name()), String.valueOf(e.getMessage()), e);
-    }
   }
 }

@@ -9,17 +9,20 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.operation.Ledger;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.UUID;
 
 /** What one workspace may take of a worker, so that one tenant cannot starve another. */
+@Singleton
 public final class Limits {
   /**
    * The limits of each workspace.
    *
    * @param rate new statements a second, on each worker
    * @param queue open writes, in all
-   * @param writes attempts on Spark at once, on each worker
+   * @param writes attempts at once, on each worker
    * @param queries queries at once, on each worker
    */
   public record PerWorkspace(int rate, int queue, int writes, int queries) {}
@@ -30,6 +33,7 @@ public final class Limits {
   private final BulkheadRegistry writes;
   private final BulkheadRegistry queries;
 
+  @Inject
   public Limits(PerWorkspace limits, Ledger ledger) {
     this.limits = limits;
     this.ledger = ledger;
@@ -40,7 +44,8 @@ public final class Limits {
                 .limitRefreshPeriod(Duration.ofSeconds(1))
                 .timeoutDuration(Duration.ZERO)
                 .build());
-    // A write is answered a moment before Spark frees its place, which its caller's next may need.
+    // A write is answered a moment before its attempt frees its slot, which its caller's next may
+    // need.
     writes = bulkheads(limits.writes(), Duration.ofMillis(250));
     queries = bulkheads(limits.queries(), Duration.ZERO);
   }
@@ -70,8 +75,8 @@ public final class Limits {
         ErrorCode.BUSY, "The workspace " + why + ". Wait a moment, then send the request again.");
   }
 
-  private static BulkheadRegistry bulkheads(int calls, Duration patience) {
+  private static BulkheadRegistry bulkheads(int calls, Duration timeout) {
     return BulkheadRegistry.of(
-        BulkheadConfig.custom().maxConcurrentCalls(calls).maxWaitDuration(patience).build());
+        BulkheadConfig.custom().maxConcurrentCalls(calls).maxWaitDuration(timeout).build());
   }
 }

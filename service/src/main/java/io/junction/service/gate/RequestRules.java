@@ -8,7 +8,6 @@ import io.junction.contract.StatementRequest;
 import io.junction.contract.Text;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
-import io.junction.service.bridge.Literals;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Verb;
 import java.util.List;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What a request must be like, whatever its SQL says. */
 final class RequestRules {
 
-  private static final int LONGEST_TIMEOUT_SECONDS = 7 * 24 * 3600;
+  private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
   private RequestRules() {}
 
@@ -31,9 +30,9 @@ final class RequestRules {
     } else if (!Text.storable(request.sql()).equals(request.sql())) {
       throw JunctionException.invalid(
           "\"sql\" holds a NUL character or half a surrogate pair. Pass such a value as a parameter.");
-    } else if (request.timeoutSeconds() < 1 || request.timeoutSeconds() > LONGEST_TIMEOUT_SECONDS) {
+    } else if (request.timeoutSeconds() < 1 || request.timeoutSeconds() > MAX_TIMEOUT_SECONDS) {
       throw JunctionException.invalid(
-          "\"timeout_seconds\" is between 1 and " + LONGEST_TIMEOUT_SECONDS + ".");
+          "\"timeout_seconds\" is between 1 and " + MAX_TIMEOUT_SECONDS + ".");
     }
     RowCap.check(request.maxAffectedRows());
   }
@@ -55,8 +54,8 @@ final class RequestRules {
     return request.sql().startsWith("\uFEFF") ? request.sql().substring(1) : request.sql();
   }
 
-  /** Every marker needs a value of a type that Spark can take. */
-  static void checkParameters(Facts facts, Parameters parameters) {
+  /** Every marker needs a value. */
+  static void checkMarkers(Facts facts, Parameters parameters) {
     List<String> missing =
         facts.namedMarkers().stream()
             .filter(name -> !parameters.named().containsKey(name))
@@ -78,6 +77,5 @@ final class RequestRules {
               + parameters.positional().size()
               + " values.");
     }
-    Literals.bind(parameters);
   }
 }

@@ -22,6 +22,7 @@ import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -43,10 +44,13 @@ public final class Reversals {
 
   private final Lake lake;
   private final Store store;
+  private final Resolvers resolvers;
 
-  public Reversals(Lake lake) {
+  @Inject
+  public Reversals(Lake lake, Store store, Resolvers resolvers) {
     this.lake = lake;
-    this.store = lake.store();
+    this.store = store;
+    this.resolvers = resolvers;
   }
 
   /** It takes seeing the write in the history, and the right to write to its table. */
@@ -105,19 +109,19 @@ public final class Reversals {
    * It takes the right to drop the table, under the grants that it had, and to create one there.
    */
   public Undrop undrop(Subject subject, UUID statementId, Task.Undrop task) {
-    Resolver resolver = Resolver.of(store, subject.workspace());
-    Resolver.Place place = resolver.table(Resolver.parse(task.table()));
+    Resolver resolver = resolvers.of(subject.workspace());
+    Resolver.Path path = resolver.table(Resolver.parse(task.table()));
     Supplier<JunctionException> none =
         () ->
             new JunctionException(
                 ErrorCode.UNRESOLVED_TABLE,
                 "There is no dropped table "
-                    + place.fullName()
+                    + path.fullName()
                     + ". Check the name; a table is purged once its retention has passed.");
     Dataset table =
-        Optional.of(place.rest())
+        Optional.of(path.rest())
             .filter(rest -> rest.size() == 2)
-            .flatMap(rest -> store.dropped().latest(place.catalog(), rest.get(0), rest.get(1)))
+            .flatMap(rest -> store.dropped().latest(path.catalog(), rest.get(0), rest.get(1)))
             .orElseThrow(none);
     Rights rights = store.grants().rightsWith(subject, table);
     if (!rights.sees(table)) {
@@ -126,11 +130,11 @@ public final class Reversals {
     require(rights, statementId, Privilege.TABLE_DROP, table);
     SchemaEntry schema =
         resolver
-            .schemaOf(place)
+            .schemaOf(path)
             .orElseThrow(() -> Resolver.missing("schema", table.catalog() + "." + table.schema()));
     // The table's own grants cannot be revoked while it is dropped, so they alone are not enough.
     require(rights, statementId, Privilege.TABLE_CREATE, schema);
-    if (resolver.dataset(place).isPresent()) {
+    if (resolver.dataset(path).isPresent()) {
       throw taken(table);
     }
     UUID turn = Gate.turnOfName(subject, table.fullName());

@@ -2,11 +2,10 @@ package io.junction.service.gate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.junction.commit.ViewDefinitions;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.face.InformationSchema;
-import io.junction.face.ViewDefinitions;
-import io.junction.ledger.Store;
+import io.junction.engine.QueryEngine;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Dataset;
@@ -18,24 +17,23 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Authorizes what a statement reads. A view is read with the reader's own privileges. */
 final class Sources {
-  private static final int DEEPEST_VIEW = 32;
+  private static final int MAX_VIEW_DEPTH = 32;
 
-  private final Store store;
+  private final ViewDefinitions views;
   private final Rights rights;
-  private final Function<String, Facts> reader;
+  private final QueryEngine engine;
   private final Set<Dataset> read = new LinkedHashSet<>();
   private final Set<Dataset> described = new LinkedHashSet<>();
   private final Set<Dataset> expanding = new LinkedHashSet<>();
 
-  Sources(Store store, Rights rights, Function<String, Facts> reader) {
-    this.store = store;
+  Sources(ViewDefinitions views, QueryEngine engine, Rights rights) {
+    this.views = views;
     this.rights = rights;
-    this.reader = reader;
+    this.engine = engine;
   }
 
   void admit(Facts facts, Resolver resolver) {
@@ -95,20 +93,20 @@ final class Sources {
           ErrorCode.VERB_NOT_ALLOWED, dataset.fullName() + " reads itself. Replace the view.");
     } else if (!read.add(dataset) || !dataset.isView()) {
       return;
-    } else if (depth >= DEEPEST_VIEW) {
+    } else if (depth >= MAX_VIEW_DEPTH) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
           "Views nest more than "
-              + DEEPEST_VIEW
+              + MAX_VIEW_DEPTH
               + " deep at "
               + dataset.fullName()
               + ". Flatten them.");
     }
-    ViewDefinitions.Definition view = ViewDefinitions.of(store, dataset);
+    ViewDefinitions.Definition view = views.of(dataset);
     expanding.add(dataset);
     try {
       // Another engine can define a view through the face, so its text is gated at every use.
-      Facts facts = reader.apply(view.sql());
+      Facts facts = engine.parse(view.sql());
       if (facts.verb() != Verb.SELECT || facts.explain()) {
         throw new JunctionException(
             ErrorCode.VERB_NOT_ALLOWED, "Its text is not a query. Replace the view.");
@@ -129,33 +127,30 @@ final class Sources {
 
   /** Empty for a view of information_schema, which shows each caller only what it may see. */
   private Optional<Dataset> find(Resolver resolver, Name name) {
-    Resolver.Place place = resolver.table(name);
-    List<String> rest = place.rest();
+    Resolver.Path path = resolver.table(name);
+    List<String> rest = path.rest();
     if (rest.size() == 2
         && Names.same(rest.get(0), Names.INFORMATION_SCHEMA)
-        && InformationSchema.VIEWS.contains(Names.key(rest.get(1)))) {
+        && ViewDefinitions.INFORMATION_SCHEMA.contains(Names.key(rest.get(1)))) {
       return Optional.empty();
     }
     // A third part is a metadata table, branch or tag of the table before it.
-    Resolver.Place table =
-        rest.size() == 3 ? new Resolver.Place(place.catalog(), rest.subList(0, 2)) : place;
+    Resolver.Path table =
+        rest.size() == 3 ? new Resolver.Path(path.catalog(), rest.subList(0, 2)) : path;
     return Optional.of(
-        resolver
-            .dataset(table)
-            .filter(rights::finds)
-            .orElseThrow(() -> Resolver.unresolved(place)));
+        resolver.dataset(table).filter(rights::finds).orElseThrow(() -> Resolver.unresolved(path)));
   }
 
   private void checkNamespace(Resolver resolver, Name name) {
-    Resolver.Place place = resolver.namespace(name);
-    if (!rights.finds(place.catalog())) {
+    Resolver.Path path = resolver.namespace(name);
+    if (!rights.finds(path.catalog())) {
       throw Resolver.missing("schema", resolver.defaultCatalog().name() + "." + name);
     }
     boolean builtIn =
-        place.rest().isEmpty()
-            || (place.rest().size() == 1
+        path.rest().isEmpty()
+            || (path.rest().size() == 1
                 && Stream.of(Names.INFORMATION_SCHEMA, "system")
-                    .anyMatch(own -> Names.same(own, place.rest().get(0))));
+                    .anyMatch(own -> Names.same(own, path.rest().get(0))));
     if (!builtIn) {
       resolver.visibleSchema(rights, name);
     }

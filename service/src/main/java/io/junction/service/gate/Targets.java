@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.junction.commit.rules.PropertyRules;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Dataset;
@@ -27,16 +26,14 @@ final class Targets {
    * An authorized target.
    *
    * @param dataset null for a schema, and for a name that has no dataset yet
-   * @param moot whether it is to be dropped if it exists, and does not
+   * @param nothingToDrop whether it is to be dropped if it exists, and does not
    */
-  record Target(Action action, String fullName, @Nullable Dataset dataset, boolean moot) {}
+  record Target(Action action, String fullName, @Nullable Dataset dataset, boolean nothingToDrop) {}
 
-  private final Store store;
   private final Rights rights;
   private final Resolver resolver;
 
-  Targets(Store store, Rights rights, Resolver resolver) {
-    this.store = store;
+  Targets(Rights rights, Resolver resolver) {
     this.rights = rights;
     this.resolver = resolver;
   }
@@ -78,11 +75,11 @@ final class Targets {
 
   /** A name that is taken is left for Spark to report, or to pass over under IF NOT EXISTS. */
   private Target create(Action action, Name name) {
-    Resolver.Place place = resolver.table(name);
-    SchemaEntry schema = schemaFor(place);
+    Resolver.Path path = resolver.table(name);
+    SchemaEntry schema = schemaFor(path);
     rights.require(Privilege.TABLE_CREATE, schema);
     return new Target(
-        action, schema.fullName() + "." + Names.checkTable(place.rest().get(1)), null, false);
+        action, schema.fullName() + "." + Names.checkTable(path.rest().get(1)), null, false);
   }
 
   private Target replaceView(Name name) {
@@ -96,8 +93,7 @@ final class Targets {
 
   private Target rename(Name name, Name newName) {
     Dataset dataset = ofKind(Dataset.Kind.TABLE, resolver.visible(rights, name));
-    Resolver.Place to =
-        resolver.within(dataset.catalog(), List.of(dataset.schema())).table(newName);
+    Resolver.Path to = resolver.within(dataset.catalog(), List.of(dataset.schema())).table(newName);
     if (!to.catalog().id().equals(dataset.catalogId())) {
       throw new JunctionException(
           ErrorCode.VERB_NOT_ALLOWED,
@@ -109,9 +105,9 @@ final class Targets {
   }
 
   private Target drop(Action action, Dataset.Kind kind, Name name, boolean ifExists) {
-    Resolver.Place place = resolver.table(name);
-    if (ifExists && resolver.dataset(place).filter(rights::finds).isEmpty()) {
-      return new Target(action, place.fullName(), null, true);
+    Resolver.Path path = resolver.table(name);
+    if (ifExists && resolver.dataset(path).filter(rights::finds).isEmpty()) {
+      return new Target(action, path.fullName(), null, true);
     }
     Dataset dataset = ofKind(kind, resolver.visible(rights, name));
     rights.require(Privilege.TABLE_DROP, dataset);
@@ -119,29 +115,29 @@ final class Targets {
   }
 
   private Target createSchema(Name name) {
-    Resolver.Place place = resolver.namespace(name);
-    if (place.rest().size() != 1) {
+    Resolver.Path path = resolver.namespace(name);
+    if (path.rest().size() != 1) {
       throw JunctionException.invalid(
           "A schema is named schema or catalog.schema, where the catalog exists and the schema's name is not a catalog's.");
     }
-    rights.require(Privilege.TABLE_CREATE, place.catalog());
-    store.schemas().checkName(place.catalog().workspaceId(), place.rest().get(0));
-    return new Target(Action.CREATE_SCHEMA, place.fullName(), null, false);
+    rights.require(Privilege.TABLE_CREATE, path.catalog());
+    resolver.checkSchemaName(path);
+    return new Target(Action.CREATE_SCHEMA, path.fullName(), null, false);
   }
 
   private Target dropSchema(Name name, boolean ifExists) {
-    Resolver.Place place = resolver.namespace(name);
-    Optional<SchemaEntry> schema = resolver.schema(place).filter(rights::finds);
+    Resolver.Path path = resolver.namespace(name);
+    Optional<SchemaEntry> schema = resolver.schema(path).filter(rights::finds);
     if (schema.isEmpty() && ifExists) {
-      return new Target(Action.DROP_SCHEMA, place.fullName(), null, true);
+      return new Target(Action.DROP_SCHEMA, path.fullName(), null, true);
     }
     rights.require(
         Privilege.TABLE_DROP,
-        schema.orElseThrow(() -> Resolver.missing("schema", place.fullName())));
+        schema.orElseThrow(() -> Resolver.missing("schema", path.fullName())));
     return new Target(Action.DROP_SCHEMA, schema.orElseThrow().fullName(), null, false);
   }
 
-  private SchemaEntry schemaFor(Resolver.Place table) {
+  private SchemaEntry schemaFor(Resolver.Path table) {
     List<String> rest = table.rest();
     if (rest.size() == 1) {
       throw JunctionException.invalid(
@@ -155,7 +151,7 @@ final class Targets {
             () ->
                 Resolver.missing(
                     "schema",
-                    new Resolver.Place(table.catalog(), rest.subList(0, rest.size() - 1))
+                    new Resolver.Path(table.catalog(), rest.subList(0, rest.size() - 1))
                         .fullName()));
   }
 

@@ -21,7 +21,7 @@ final class Chunks {
   private static final int CHUNK_BYTES = 4 << 20;
 
   /** Spark's driver holds all of it twice. */
-  private static final long MOST_BYTES = 320L << 20;
+  private static final long MAX_BYTES = 320L << 20;
 
   private final ObjIntConsumer<byte[]> store;
   private final ByteArrayOutputStream chunk = new ByteArrayOutputStream();
@@ -82,11 +82,11 @@ final class Chunks {
 
   private void flush() {
     bytes += chunk.size();
-    if (bytes > MOST_BYTES) {
+    if (bytes > MAX_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
           "The file has so many cells that they take over "
-              + (MOST_BYTES >> 20)
+              + (MAX_BYTES >> 20)
               + " MiB. Split it, and load the parts one by one.");
     }
     store.accept(chunk.toByteArray(), count++);

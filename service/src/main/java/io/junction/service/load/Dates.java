@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one file's dates and times, in ISO 8601 or as spreadsheets write them. */
 final class Dates {
-  private static final int LONGEST = 80;
+  private static final int MAX_LENGTH = 80;
   private static final String NOT_A_DATE =
       "is not a date or time such as 2026-01-31 or 2026-01-31 14:30:00, with a year of four digits.";
   private static final String TIME =
@@ -51,7 +51,7 @@ final class Dates {
   }
 
   Moment read(String text) {
-    if (text.length() > LONGEST) {
+    if (text.length() > MAX_LENGTH) {
       throw new BadValue(NOT_A_DATE);
     }
     for (Pattern form : FORMS) {

@@ -26,7 +26,7 @@ import org.apache.commons.io.IOUtils;
 final class DuplicateKeys implements Closeable {
   private static final long FILE_BYTES_PER_BUCKET = 1 << 20;
   private static final int RECORD_BYTES = 3 * Long.BYTES;
-  private static final int MOST_NAMED = 5;
+  private static final int MAX_NAMED = 5;
 
   /** A line, and the first line with its key. */
   record Pair(long first, long again) {}
@@ -61,7 +61,7 @@ final class DuplicateKeys implements Closeable {
     List<Pair> pairs = new ArrayList<>();
     for (Path file : files) {
       Map<UUID, Long> firsts = new HashMap<>();
-      int enough = pairs.size() + MOST_NAMED;
+      int enough = pairs.size() + MAX_NAMED;
       try (DataInputStream in =
           new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
         for (long left = Files.size(file) / RECORD_BYTES;
@@ -76,7 +76,7 @@ final class DuplicateKeys implements Closeable {
         }
       }
     }
-    return pairs.stream().sorted(Comparator.comparingLong(Pair::again)).limit(MOST_NAMED).toList();
+    return pairs.stream().sorted(Comparator.comparingLong(Pair::again)).limit(MAX_NAMED).toList();
   }
 
   @Override

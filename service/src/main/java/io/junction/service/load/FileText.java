@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file's characters, with a bound on those of one row so that no file fills the heap. */
 final class FileText extends Reader {
-  private static final int LONGEST_ROW = 2_000_000;
+  private static final int MAX_ROW_LENGTH = 2_000_000;
 
   /** More than a parser reads ahead. */
   private static final int SLACK = 1 << 16;
@@ -55,7 +55,7 @@ final class FileText extends Reader {
 
   @Override
   public int read(char[] buffer, int offset, int length) throws IOException {
-    if (inRow > LONGEST_ROW + SLACK) {
+    if (inRow > MAX_ROW_LENGTH + SLACK) {
       throw BadValue.at(
           line, "the row is over 2 million characters long. Is a closing quote missing?");
     }

@@ -2,29 +2,27 @@ package io.junction.service.load;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.Lake;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.Task;
-import io.junction.contract.Waiting;
+import io.junction.engine.Upload;
 import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
-import io.junction.protocol.EngineReport;
+import io.junction.ledger.index.Datasets;
 import io.junction.protocol.Plan;
-import io.junction.service.bridge.SparkSession;
 import io.junction.service.dataset.ColumnNames;
 import io.junction.service.dataset.Descriptors;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -32,48 +30,41 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries a file from the API to Spark through PostgreSQL, so that any worker can run any attempt
- * and Spark needs no storage in common with the workers.
+ * Carries a file from the API to the engine through PostgreSQL, so that any worker can run any
+ * attempt and the engine needs no storage in common with the workers.
  */
+@Singleton
 public final class Loads {
-  /**
-   * A chunk is one task. Spark takes its few long lines for a tiny table, so it may broadcast only
-   * what it has measured.
-   */
-  public static final Map<String, String> SESSION_SETTINGS =
-      Map.of(
-          "spark.sql.leafNodeDefaultParallelism", "1",
-          "spark.sql.autoBroadcastJoinThreshold", "-1",
-          "spark.sql.adaptive.autoBroadcastJoinThreshold", "10MB");
-
   private static final Logger LOG = LoggerFactory.getLogger(Loads.class);
   private static final int READ_AT_ONCE = 4;
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
-
-  private final Lake lake;
-  private final Uploads uploads;
+  private static final Duration MAX_WAIT = Duration.ofSeconds(20);
 
   /** Reading a file takes some tens of MiB of the heap, whatever its size. */
   private final Semaphore readers = new Semaphore(READ_AT_ONCE, true);
 
-  public Loads(Lake lake) {
-    this.lake = lake;
-    this.uploads = lake.store().uploads();
+  private final Datasets datasets;
+  private final UpstreamGateway upstream;
+  private final Uploads uploads;
+
+  @Inject
+  public Loads(Datasets datasets, UpstreamGateway upstream, Uploads uploads) {
+    this.datasets = datasets;
+    this.upstream = upstream;
+    this.uploads = uploads;
   }
 
   /** Checks the file against the table and stores its rows under the id, or stores nothing. */
   public void stage(UUID id, Plan plan, Task.Load load, ReceivedFile file) {
     Dataset table =
-        lake.store()
-            .datasets()
+        datasets
             .find(requireNonNull(plan.datasetId()))
             .orElseThrow(
                 () ->
                     new JunctionException(
                         ErrorCode.UNRESOLVED_TABLE, plan.target() + " has just been removed."));
-    Schema schema = lake.upstream().load(table).schema();
+    Schema schema = upstream.load(table).schema();
     List<Types.NestedField> key = key(load, table, schema);
-    awaitPlace();
+    awaitSlot();
     try {
       uploads.begin(id);
       Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
@@ -87,7 +78,7 @@ public final class Loads {
                       i ->
                           new Uploads.Column(
                               columns.get(i).name(),
-                              Values.expression(LoadSql.cell(i), columns.get(i).type())))
+                              Values.expression(Upload.cell(i), columns.get(i).type())))
                   .toList(),
               key.stream().map(Types.NestedField::name).toList(),
               chunks.finish()));
@@ -106,34 +97,16 @@ public final class Loads {
   public void discard(UUID id) {
     try {
       uploads.remove(id);
-    } catch (JunctionException away) {
-      LOG.debug("Upload {} is left for ratify to sweep", id, away);
+    } catch (JunctionException e) {
+      LOG.debug("Upload {} is left for ratify to sweep", id, e);
     }
   }
 
-  /**
-   * Makes {@link LoadSql#VIEW} in an attempt's session, holding one chunk at a time.
-   *
-   * @return the attempt's report, if it ends here
-   */
-  public static Optional<EngineReport> send(
-      Uploads uploads, UUID id, SparkSession session, BooleanSupplier goOn) {
-    Uploads.Manifest manifest = uploads.find(id).orElseThrow(Loads::gone);
-    for (int i = 0; i < manifest.chunks(); i++) {
-      EngineReport report =
-          session.defineLines(
-              LoadSql.chunkView(i), uploads.chunk(id, i).orElseThrow(Loads::gone), goOn);
-      if (!(report instanceof EngineReport.Succeeded)) {
-        return Optional.of(report);
-      } else if (!goOn.getAsBoolean()) {
-        // Each call may be too short to ask by itself.
-        return Optional.of(
-            new EngineReport.Interrupted(
-                Waiting.of(Waiting.Reason.RETRY, "The attempt was stopped.")));
-      }
-    }
-    return Optional.of(session.defineView(LoadSql.VIEW, LoadSql.view(manifest), goOn))
-        .filter(report -> !(report instanceof EngineReport.Succeeded));
+  /** The rows that are staged under the id. Their chunks are read one at a time. */
+  public Upload staged(UUID id) {
+    return new Upload(
+        uploads.find(id).orElseThrow(Loads::gone),
+        number -> uploads.chunk(id, number).orElseThrow(Loads::gone));
   }
 
   private static List<Types.NestedField> key(Task.Load load, Dataset table, Schema schema) {
@@ -155,9 +128,9 @@ public final class Loads {
     return key;
   }
 
-  private void awaitPlace() {
+  private void awaitSlot() {
     try {
-      if (!readers.tryAcquire(LONGEST_WAIT.toSeconds(), TimeUnit.SECONDS)) {
+      if (!readers.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
         throw new JunctionException(
             ErrorCode.BUSY,
             "The worker is reading "

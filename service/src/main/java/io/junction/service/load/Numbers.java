@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one file's numbers, with either decimal mark and with thousands grouped. */
 final class Numbers {
-  private static final int LONGEST = 400;
+  private static final int MAX_LENGTH = 400;
   private static final String ADVICE = "Say which with the option decimal=point or decimal=comma.";
   private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
   private static final Pattern WITH_POINT = pattern("\\.", ",");
@@ -35,7 +35,7 @@ final class Numbers {
   /** Reads a number for a column that holds so many decimal places. */
   BigDecimal read(String given, int places, long line) {
     String text = signFirst(ascii(given));
-    if (text.length() > LONGEST) {
+    if (text.length() > MAX_LENGTH) {
       throw new BadValue("is too long for a number.");
     } else if (WHOLE.matcher(text).matches()) {
       return new BigDecimal(text);

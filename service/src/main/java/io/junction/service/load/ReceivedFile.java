@@ -31,11 +31,11 @@ public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
   private static final String PREFIX = "junction-upload-";
 
   /** No request lasts this long. */
-  private static final Duration STRAY = Duration.ofDays(1);
+  private static final Duration MAX_AGE = Duration.ofDays(1);
 
   /** Removes the uploads that a killed worker left in the temporary directory. */
   public static void sweep() {
-    Instant before = Instant.now().minus(STRAY);
+    Instant before = Instant.now().minus(MAX_AGE);
     try (DirectoryStream<Path> uploads =
         Files.newDirectoryStream(PathUtils.getTempDirectory(), PREFIX + "*")) {
       for (Path upload : uploads) {
@@ -68,8 +68,8 @@ public record ReceivedFile(Path path, String sha256) implements AutoCloseable {
 
   private static String copy(InputStream body, OutputStream out) throws IOException {
     MessageDigest digest = DigestUtils.getSha256Digest();
-    long most = FileOptions.MAX_BYTES;
-    if (IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, most + 1) > most) {
+    long max = FileOptions.MAX_BYTES;
+    if (IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, max + 1) > max) {
 
       throw FileOptions.tooLarge();
     }

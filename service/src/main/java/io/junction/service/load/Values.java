@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.junction.commit.SparkTypes;
+import io.junction.commit.SqlTypes;
 import io.junction.contract.FileOptions;
 import io.junction.contract.Json;
 import io.junction.service.dataset.ColumnNames;
@@ -56,17 +56,17 @@ final class Values {
     } else if (isBinary(type)) {
       return "unbase64(" + cell + ")";
     } else if (!type.isNestedType()) {
-      return "CAST(" + cell + " AS " + SparkTypes.ddl(type) + ")";
+      return "CAST(" + cell + " AS " + SqlTypes.ddl(type) + ")";
     }
     String texts =
-        SparkTypes.ddl(
-            type, leaf -> isBinary(leaf) || leaf.isVariantType() ? SparkTypes.ddl(leaf) : "STRING");
+        SqlTypes.ddl(
+            type, leaf -> isBinary(leaf) || leaf.isVariantType() ? SqlTypes.ddl(leaf) : "STRING");
     return "CAST(from_json("
         + cell
         + ", '"
         + texts.replace("\\", "\\\\").replace("'", "\\'")
         + "', map('mode', 'FAILFAST')) AS "
-        + SparkTypes.ddl(type)
+        + SqlTypes.ddl(type)
         + ")";
   }
 
@@ -187,13 +187,13 @@ final class Values {
   }
 
   private static BadValue notJsonOf(Type type) {
-    return new BadValue("is not JSON of the type " + SparkTypes.ddl(type) + ".");
+    return new BadValue("is not JSON of the type " + SqlTypes.ddl(type) + ".");
   }
 
   private String primitive(JsonNode given, Types.NestedField field) {
     Type type = field.type();
     if (given.isContainerNode()) {
-      throw new BadValue("is not of the type " + SparkTypes.ddl(type) + ".");
+      throw new BadValue("is not of the type " + SqlTypes.ddl(type) + ".");
     }
     String text = given.asText();
     return switch (type.typeId()) {
@@ -241,7 +241,7 @@ final class Values {
       return Long.toString(
           type.typeId() == Type.TypeID.LONG ? number.longValueExact() : number.intValueExact());
     } catch (ArithmeticException e) {
-      throw new BadValue("is not a whole number in the range of " + SparkTypes.ddl(type) + ".", e);
+      throw new BadValue("is not a whole number in the range of " + SqlTypes.ddl(type) + ".", e);
     }
   }
 
@@ -254,7 +254,7 @@ final class Values {
     boolean single = type.typeId() == Type.TypeID.FLOAT;
     double value = single ? number.floatValue() : number.doubleValue();
     if (Double.isInfinite(value) || (value == 0 && number.signum() != 0)) {
-      throw new BadValue("is outside the range of " + SparkTypes.ddl(type) + ".");
+      throw new BadValue("is outside the range of " + SqlTypes.ddl(type) + ".");
     }
     return single ? Float.toString((float) value) : Double.toString(value);
   }
@@ -263,10 +263,10 @@ final class Values {
     BigDecimal number = number(given, type.scale()).stripTrailingZeros();
     if (number.scale() > type.scale()) {
       throw new BadValue(
-          "has more decimal places than " + SparkTypes.ddl(type) + " holds. Round it first.");
+          "has more decimal places than " + SqlTypes.ddl(type) + " holds. Round it first.");
     } else if (number.signum() != 0
         && (long) number.precision() - number.scale() > type.precision() - type.scale()) {
-      throw new BadValue("is outside the range of " + SparkTypes.ddl(type) + ".");
+      throw new BadValue("is outside the range of " + SqlTypes.ddl(type) + ".");
     }
     return number.toPlainString();
   }

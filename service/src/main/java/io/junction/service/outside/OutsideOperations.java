@@ -25,6 +25,7 @@ import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.OutsideEntries;
 import io.junction.protocol.Verdict;
 import io.junction.service.dataset.Tables;
+import io.junction.service.gate.Resolvers;
 import io.junction.service.write.Runs;
 import java.time.Duration;
 import java.util.Optional;
@@ -55,7 +56,7 @@ public final class OutsideOperations {
           "\"claim_seconds\" is between 1 and " + LONGEST_CLAIM_SECONDS + ".");
     }
     Dataset table =
-        new Tables(store)
+        new Tables(new Resolvers(store.schemas(), store.datasets()), store.accessEvents())
             .checked(rights, request.table(), t -> rights.require(Privilege.TABLE_WRITE_DATA, t));
     if (table.isView()) {
       throw JunctionException.invalid(table.fullName() + " is a view. Claim a table.");

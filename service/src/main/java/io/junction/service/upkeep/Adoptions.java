@@ -12,6 +12,7 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.service.gate.Resolver;
+import io.junction.service.gate.Resolvers;
 import io.junction.sql.facts.Name;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,7 +51,9 @@ final class Adoptions {
     this.lake = lake;
     this.store = lake.store();
     this.request = request;
-    this.resolver = Resolver.of(store, store.workspaces().named(request.workspace()));
+    this.resolver =
+        new Resolvers(store.schemas(), store.datasets())
+            .of(store.workspaces().named(request.workspace()));
     this.apply = Boolean.TRUE.equals(request.apply());
   }
 
@@ -110,7 +113,7 @@ final class Adoptions {
   private Upkeep.Repair adopt(Upkeep.Adoption adoption) {
     TableIdentifier upstream = DottedNames.undotted(adoption.upstream());
     List<String> namespace = List.of(upstream.namespace().levels());
-    Resolver.Place place = resolver.table(new Name(DottedNames.parts(adoption.name())));
+    Resolver.Path place = resolver.table(new Name(DottedNames.parts(adoption.name())));
     if (place.rest().size() != 2) {
       throw Repairs.refused(
           "A name is table, schema.table or catalog.schema.table. Schemas do not nest, and none has a catalog's name.");

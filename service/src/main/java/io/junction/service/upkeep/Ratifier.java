@@ -4,10 +4,10 @@ import io.junction.commit.Lake;
 import io.junction.contract.Proof;
 import io.junction.contract.Upkeep;
 import io.junction.contract.Waiting;
+import io.junction.engine.SessionStopper;
 import io.junction.ledger.Store;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Verdict;
-import io.junction.service.bridge.SparkBridge;
 import io.junction.service.load.ReceivedFile;
 import io.junction.service.write.Runs;
 import java.util.ArrayList;
@@ -25,11 +25,11 @@ public final class Ratifier {
   private final Lake lake;
   private final Store store;
   private final Undriven verdicts;
-  private final SparkBridge spark;
+  private final SessionStopper spark;
   private final Runs runs;
   private final int abortLimit;
 
-  public Ratifier(Lake lake, SparkBridge spark, Runs runs, int abortLimit) {
+  public Ratifier(Lake lake, SessionStopper spark, Runs runs, int abortLimit) {
     this.lake = lake;
     this.store = lake.store();
     this.verdicts = new Undriven(lake);
@@ -101,7 +101,7 @@ public final class Ratifier {
 
   private Upkeep.Ruling settle(Operation op, boolean holdAbsence) {
     Verdict verdict = lake.settlement().confirm(op.id(), op.attempt(), verdicts::withoutLanding);
-    store.attempts().sparkSession(op.id(), op.attempt()).ifPresent(spark::release);
+    store.attempts().sparkSession(op.id(), op.attempt()).ifPresent(spark::stop);
     if (holdAbsence && restsOnAbsence(verdict)) {
       store
           .attempts()

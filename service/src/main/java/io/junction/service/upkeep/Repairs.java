@@ -8,6 +8,7 @@ import io.junction.contract.Upkeep;
 import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
 import io.junction.service.gate.Resolver;
+import io.junction.service.gate.Resolvers;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -27,7 +28,9 @@ public final class Repairs {
 
   public Upkeep.RepairReport forget(Upkeep.ForgetRequest request, Runnable heartbeat) {
     boolean apply = Boolean.TRUE.equals(request.apply());
-    Resolver resolver = Resolver.of(store, store.workspaces().named(request.workspace()));
+    Resolver resolver =
+        new Resolvers(store.schemas(), store.datasets())
+            .of(store.workspaces().named(request.workspace()));
     return new Upkeep.RepairReport(
         apply,
         request.tables().stream()
@@ -36,7 +39,7 @@ public final class Repairs {
   }
 
   private Upkeep.Repair forget(Resolver resolver, String name, boolean apply) {
-    Resolver.Place place = resolver.table(Resolver.parse(name));
+    Resolver.Path place = resolver.table(Resolver.parse(name));
     Optional<Dataset> found = resolver.dataset(place);
     if (found.isEmpty()) {
       return new Upkeep.Repair(

@@ -10,8 +10,9 @@ import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.contract.Waiting;
+import io.junction.engine.Scope;
+import io.junction.engine.Upload;
 import io.junction.ledger.Store;
-import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Operation;
@@ -20,16 +21,8 @@ import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
 import io.junction.protocol.Plan;
 import io.junction.service.Engine;
-import io.junction.service.bridge.Sessions;
-import io.junction.service.bridge.SparkFailures;
-import io.junction.service.bridge.SparkSession;
-import io.junction.service.crash.CrashGuard;
-import io.junction.service.gate.Scope;
-import io.junction.service.load.Loads;
 import io.temporal.client.ActivityCompletionException;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,7 +106,7 @@ public final class Execution {
     Plan plan = requireNonNull(scope.plan());
     boolean sameTarget =
         Objects.equals(plan.datasetId(), op.datasetId()) && Names.same(plan.target(), op.target());
-    if (scope.moot()
+    if (scope.nothingToDrop()
         || (!sameTarget
             && scope.facts().conditional()
             && (op.action() == Action.DROP_TABLE || op.action() == Action.DROP_VIEW))) {
@@ -128,43 +121,30 @@ public final class Execution {
       // Wait for the catalog here, and not by failing one attempt after another.
       lake.upstream().ping();
     }
-    Optional<CrashGuard.Pass> admitted = engine.crashes().admit(op.id(), scope.subject());
-    if (admitted.isEmpty()) {
-      return deferred(claim, Waiting.Reason.CAPACITY, CrashGuard.WAITING);
-    }
-    try (CrashGuard.Pass pass = admitted.get()) {
-      return inSession(claim, request, scope, pass, goOn);
-    }
-  }
-
-  private EngineReport inSession(
-      Claim claim,
-      StatementRequest request,
-      Scope scope,
-      CrashGuard.Pass pass,
-      BooleanSupplier goOn) {
     engine.prefetch().forAttempt(claim, scope);
-    boolean load = request.task() instanceof Task.Load;
-    Map<String, String> settings = load ? Loads.SESSION_SETTINGS : Map.of();
-    Secret credential = engine.sessions().credential(scope, Secret.Kind.ATTEMPT);
-    try (Sessions.Lease lease = engine.sessions().open(scope, credential, settings)) {
-      SparkSession session = lease.session();
-      if (!store.attempts().bind(claim, credential, session.id(), scope.admitted())) {
-        return Verdicts.revoked();
-      }
-      store.lineage().record(claim, scope.sources());
-      Optional<EngineReport> unsent =
-          load ? Loads.send(store.uploads(), claim.operationId(), session, goOn) : Optional.empty();
-      EngineReport report =
-          pass.run(
-              session,
-              () -> unsent.orElseGet(() -> session.write(scope.sql(), request.parameters(), goOn)));
-      lake.auditor().conclude(claim.operationId(), report instanceof EngineReport.Succeeded);
-      return report instanceof EngineReport.Rejected rejected
-          ? new EngineReport.Rejected(
-              SparkFailures.inUserTerms(rejected.error(), scope, credential))
-          : report;
-    }
+    Upload upload = request.task() instanceof Task.Load ? engine.loads().staged(op.id()) : null;
+    EngineReport report =
+        engine
+            .queryEngine()
+            .write(
+                op.id(),
+                scope,
+                upload,
+                session -> {
+                  if (!store
+                      .attempts()
+                      .bind(claim, session.credential(), session.id(), scope.admitted())) {
+                    return Verdicts.revoked();
+                  }
+                  store.lineage().record(claim, scope.sources());
+                  EngineReport ended = session.run(goOn);
+                  lake.auditor()
+                      .conclude(claim.operationId(), ended instanceof EngineReport.Succeeded);
+                  return ended;
+                });
+    return report instanceof EngineReport.Deferred waits
+        ? deferred(claim, waits.waiting().reason(), waits.waiting().detail())
+        : report;
   }
 
   /** A heartbeat throws if Temporal has given up on this activity, which ends the statement too. */

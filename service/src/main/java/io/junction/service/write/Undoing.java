@@ -11,12 +11,12 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
+import io.junction.engine.Polling;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
-import io.junction.service.Watch;
 import io.junction.service.gate.Reversals;
 import java.io.IOException;
 import java.util.List;
@@ -55,7 +55,7 @@ final class Undoing {
     FutureTask<EngineReport> work = new FutureTask<>(() -> undo(gate.get()));
     new Thread(work, "undo").start();
     try {
-      return Watch.result(work, goOn).orElseGet(Verdicts::revoked);
+      return Polling.await(work, goOn).orElseGet(Verdicts::revoked);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Verdicts.revoked();

@@ -14,6 +14,7 @@ import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
 import io.junction.service.gate.Resolver;
+import io.junction.service.gate.Resolvers;
 import java.util.List;
 
 /** The routes for grants and for the record of access decisions. */
@@ -110,7 +111,8 @@ final class GrantRoutes {
     Securable on =
         grant.on().equals("*")
             ? workspace
-            : Resolver.of(store, workspace)
+            : new Resolvers(store.schemas(), store.datasets())
+                .of(workspace)
                 .securable(Resolver.parse(grant.on()))
                 .filter(call.rights()::sees)
                 .orElseThrow(

@@ -31,7 +31,7 @@ final class LoadRoute {
   LoadRoute(Api.Services services) {
     health = services.health();
     statements = new Statements(services, new Results(services.lake().store().queries()));
-    loads = new Loads(services.lake());
+    loads = services.engine().loads();
   }
 
   CompletableFuture<Statement> load(ApiRequest call) {

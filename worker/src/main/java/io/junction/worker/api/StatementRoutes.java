@@ -11,6 +11,7 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.operation.History;
 import io.junction.service.gate.Resolver;
+import io.junction.service.gate.Resolvers;
 import io.junction.service.outside.OutsideOperations;
 import io.junction.service.read.Results;
 import io.junction.worker.Health;
@@ -108,8 +109,8 @@ final class StatementRoutes {
     String table = call.query("table");
     UUID datasetId = null;
     if (table != null && workspace != null) {
-      Resolver resolver = Resolver.of(store, workspace);
-      Resolver.Place place = resolver.table(Resolver.parse(table));
+      Resolver resolver = new Resolvers(store.schemas(), store.datasets()).of(workspace);
+      Resolver.Path place = resolver.table(Resolver.parse(table));
       table = place.fullName();
       datasetId = resolver.dataset(place).map(Dataset::id).orElse(null);
     }

@@ -78,13 +78,13 @@ final class Statements {
       Wait wait,
       Attachment attachment) {
     UUID id = UUID.randomUUID();
-    Admissions.Entrance entrance =
+    Admissions.Result entrance =
         services.engine().admissions().admit(rights.subject(), id, key, request);
     CompletableFuture<UUID> opened;
-    if (entrance instanceof Admissions.Entrance.Query query) {
+    if (entrance instanceof Admissions.Result.Query query) {
       services.reads().start(id, rights.subject(), query.scope(), request);
       return followQuery(new Caller.Token(rights, null), id, wait);
-    } else if (entrance instanceof Admissions.Entrance.Write write) {
+    } else if (entrance instanceof Admissions.Result.Write write) {
       attachment.store().accept(id, write.plan());
       opened =
           starts.start(
@@ -100,7 +100,7 @@ final class Statements {
               wait.threads());
     } else {
       opened =
-          CompletableFuture.completedFuture(((Admissions.Entrance.Known) entrance).operationId());
+          CompletableFuture.completedFuture(((Admissions.Result.Known) entrance).operationId());
     }
     return opened
         .thenCompose(entry -> followWrite(store.history().brief(entry), wait))

@@ -34,10 +34,10 @@ final class TableRoutes {
   TableRoutes(Api.Services services) {
     health = services.health();
     reads = services.reads();
-    tables = new Tables(services.lake().store());
+    tables = services.engine().tables();
     labels = services.lake().store().labels();
-    descriptors = new Descriptors(services.lake());
-    rows = new TableRows(services.lake(), services.engine(), services.reads());
+    descriptors = services.engine().descriptors();
+    rows = services.engine().rows();
     loads = new LoadRoute(services);
   }
 
@@ -96,11 +96,11 @@ final class TableRoutes {
             call.list("order"),
             call.snapshotId("snapshot"),
             call.number("offset", 0, 0, mostRows),
-            call.optionalNumber("limit", 1, streamed ? mostRows : TableRows.LARGEST_PAGE));
+            call.optionalNumber("limit", 1, streamed ? mostRows : TableRows.MAX_PAGE_ROWS));
     TableRows.Pinned pinned = rows.pin(call.rights(), call.http().pathParam("name"), request);
     return health.accept(
         () ->
-            reads.inOnePlace(
+            reads.withSlot(
                 call.subject(),
                 threads ->
                     streamed

@@ -12,6 +12,7 @@ import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
 import io.junction.service.gate.Resolver;
+import io.junction.service.gate.Resolvers;
 import java.util.List;
 
 /** The routes for workspaces, their tokens and catalogs. */
@@ -61,7 +62,8 @@ final class TenancyRoutes {
             h -> {
               if (change.defaultNamespace() != null) {
                 Securable named =
-                    Resolver.of(store, workspace)
+                    new Resolvers(store.schemas(), store.datasets())
+                        .of(workspace)
                         .securable(Resolver.parse(change.defaultNamespace()))
                         .orElse(workspace);
                 if (!(named instanceof SchemaEntry schema)) {

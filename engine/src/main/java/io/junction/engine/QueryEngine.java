@@ -1,0 +1,61 @@
+package io.junction.engine;
+
+import io.junction.contract.JunctionException;
+import io.junction.contract.Parameters;
+import io.junction.ledger.access.Secret;
+import io.junction.protocol.EngineReport;
+import io.junction.sql.facts.Facts;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Junction needs from the engine that runs SQL. The engine reaches tables only through the
+ * face, under a credential for one statement. Its errors name no location and no credential.
+ *
+ * <p>A {@code wanted} is asked twice a second on the calling thread, and false stops the statement.
+ * A {@link JunctionException} means that the statement was refused or not sent.
+ */
+public interface QueryEngine extends SessionStopper {
+  /** The session of one attempt. The credential is invalid until the attempt binds it. */
+  record WriteSession(
+      UUID id, Secret credential, Function<BooleanSupplier, EngineReport> statement) {
+    /** Runs the write. The report says nothing certain about whether it landed. */
+    public EngineReport run(BooleanSupplier wanted) {
+      return statement.apply(wanted);
+    }
+  }
+
+  /** The name and version, as the ledger records them. */
+  String name();
+
+  /** What one statement does. Refuses it if its text alone shows that Junction does not run it. */
+  Facts parse(String sql);
+
+  /** The text to run for a statement. Refuses a parameter that is not of its type. */
+  String prepare(String sql, Parameters parameters);
+
+  /**
+   * Opens a session for one attempt of a write, and closes it afterwards.
+   *
+   * @param upload the rows of a load
+   * @return the attempt's report, or {@link EngineReport.Deferred} if it has to wait
+   */
+  EngineReport write(
+      UUID operationId,
+      Scope scope,
+      @Nullable Upload upload,
+      Function<WriteSession, EngineReport> attempt);
+
+  /** A new credential for {@link #query}. It is invalid until the query is recorded with it. */
+  Secret queryCredential(Scope scope);
+
+  /**
+   * Runs a query and hands over up to {@code maxRows} rows in order, on another thread.
+   *
+   * @return {@link EngineReport.Deferred} if it had to wait for longer than it was wanted
+   */
+  EngineReport query(
+      Scope scope, Secret credential, int maxRows, RowSink sink, BooleanSupplier wanted);
+}

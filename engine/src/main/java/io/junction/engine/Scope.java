@@ -1,0 +1,41 @@
+package io.junction.engine;
+
+import io.junction.contract.Parameters;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Dataset;
+import io.junction.protocol.Plan;
+import io.junction.sql.facts.Facts;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An admitted statement, with all that the engine may touch for it.
+ *
+ * @param sql the text to run: the caller's, with its markers named and spaced
+ * @param catalogs the catalogs that it names, in each spelling that it uses
+ * @param datasets its target and sources, with views expanded
+ * @param sources the tables and views whose rows it reads, other than as its target
+ * @param plan null unless it writes
+ * @param nothingToDrop whether it drops, if it exists, something that does not
+ */
+public record Scope(
+    Subject subject,
+    String sql,
+    Parameters parameters,
+    Facts facts,
+    String defaultCatalog,
+    String defaultSchema,
+    Set<String> catalogs,
+    List<Dataset> datasets,
+    List<Dataset> sources,
+    @Nullable Dataset target,
+    @Nullable Plan plan,
+    boolean nothingToDrop) {
+  /** The ids and revisions that the face lets the statement's credential load. */
+  public List<UUID> admitted() {
+    return datasets.stream().flatMap(d -> Stream.of(d.id(), d.revision())).distinct().toList();
+  }
+}

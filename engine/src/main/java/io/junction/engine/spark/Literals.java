@@ -1,0 +1,187 @@
+package io.junction.engine.spark;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Parameter;
+import io.junction.contract.Parameters;
+import io.junction.contract.Text;
+import io.junction.sql.SqlParser;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.connect.proto.DataType;
+import org.apache.spark.connect.proto.Expression;
+import org.apache.spark.connect.proto.Expression.Literal;
+import org.apache.spark.connect.proto.SQL;
+import org.apache.spark.sql.connect.common.DataTypeProtoConverter;
+import org.apache.spark.sql.types.DataTypes;
+import org.sparkproject.com.google.protobuf.ByteString;
+
+/** Turns parameters into Spark's typed literals. A value never becomes SQL text here. */
+final class Literals {
+  private static final int MAX_DIGITS = 38;
+  private static final Pattern DECIMAL =
+      Pattern.compile("DECIMAL\\s*\\(\\s*(\\d{1,2})\\s*(?:,\\s*(\\d{1,2})\\s*)?\\)");
+  private static final String TYPES =
+      "STRING, BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, DECIMAL(p,s), DATE, TIMESTAMP, TIMESTAMP_NTZ and BINARY";
+
+  private Literals() {}
+
+  /** A statement still without its text. Refuses a value that is not of its type. */
+  static SQL.Builder bind(Parameters parameters) {
+    SQL.Builder sql = SQL.newBuilder();
+    parameters
+        .named()
+        .forEach((name, value) -> sql.putNamedArguments(name, expression(":" + name, value)));
+    for (int i = 0; i < parameters.positional().size(); i++) {
+      // Spark Connect scrambles five or more positional arguments, so the markers are named.
+      sql.putNamedArguments(
+          SqlParser.positionalName(i),
+          expression("number " + (i + 1), parameters.positional().get(i)));
+    }
+    return sql;
+  }
+
+  private static Expression expression(String label, Parameter parameter) {
+    String value = parameter.value();
+    try {
+      String type = parameter.type().toUpperCase(Locale.ROOT);
+      Literal.Builder literal =
+          value == null ? Literal.newBuilder().setNull(typeOfNull(type)) : literal(type, value);
+      return Expression.newBuilder().setLiteral(literal).build();
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "The parameter "
+              + Text.shorten(label, 100)
+              + " is not a valid "
+              + Text.shorten(parameter.type(), 40)
+              + ": "
+              + Text.shorten(String.valueOf(e.getMessage()), 200),
+          e);
+    }
+  }
+
+  private static Literal.Builder literal(String type, String value) {
+    Literal.Builder literal = Literal.newBuilder();
+    return switch (type) {
+      case "STRING" -> literal.setString(wellFormed(value));
+      case "BOOLEAN" -> literal.setBoolean(bool(value));
+      case "TINYINT" -> literal.setByte(Byte.parseByte(value));
+      case "SMALLINT" -> literal.setShort(Short.parseShort(value));
+      case "INT", "INTEGER" -> literal.setInteger(Integer.parseInt(value));
+      case "BIGINT", "LONG" -> literal.setLong(Long.parseLong(value));
+      case "FLOAT" -> literal.setFloat((float) inRange(Float.parseFloat(value), value));
+      case "DOUBLE" -> literal.setDouble(inRange(Double.parseDouble(value), value));
+      case "DATE" -> literal.setDate(Math.toIntExact(LocalDate.parse(value).toEpochDay()));
+      case "TIMESTAMP" -> literal.setTimestamp(micros(instant(value.replace(' ', 'T'))));
+      case "TIMESTAMP_NTZ" ->
+          literal.setTimestampNtz(
+              micros(LocalDateTime.parse(value.replace(' ', 'T')).toInstant(ZoneOffset.UTC)));
+      case "BINARY" -> literal.setBinary(ByteString.copyFrom(Base64.getDecoder().decode(value)));
+      default -> literal.setDecimal(decimal(type, value));
+    };
+  }
+
+  private static DataType typeOfNull(String type) {
+    return DataTypeProtoConverter.toConnectProtoType(
+        switch (type) {
+          case "NULL" -> DataTypes.NullType;
+          case "STRING" -> DataTypes.StringType;
+          case "BOOLEAN" -> DataTypes.BooleanType;
+          case "TINYINT" -> DataTypes.ByteType;
+          case "SMALLINT" -> DataTypes.ShortType;
+          case "INT", "INTEGER" -> DataTypes.IntegerType;
+          case "BIGINT", "LONG" -> DataTypes.LongType;
+          case "FLOAT" -> DataTypes.FloatType;
+          case "DOUBLE" -> DataTypes.DoubleType;
+          case "DATE" -> DataTypes.DateType;
+          case "TIMESTAMP" -> DataTypes.TimestampType;
+          case "TIMESTAMP_NTZ" -> DataTypes.TimestampNTZType;
+          case "BINARY" -> DataTypes.BinaryType;
+          default -> {
+            Literal.Decimal.Builder zero = decimal(type, "0");
+            yield DataTypes.createDecimalType(zero.getPrecision(), zero.getScale());
+          }
+        },
+        false);
+  }
+
+  private static Literal.Decimal.Builder decimal(String type, String value) {
+    Matcher sized = DECIMAL.matcher(type);
+    if (!type.equals("DECIMAL") && !sized.matches()) {
+      throw new IllegalArgumentException("the types are " + TYPES + ".");
+    }
+    BigDecimal number = new BigDecimal(Text.shorten(value, 200));
+    if (Math.abs((long) number.scale()) > MAX_DIGITS) {
+      throw new ArithmeticException(
+          "it has more than " + MAX_DIGITS + " digits; give it the type DOUBLE.");
+    }
+    int scale =
+        !sized.matches()
+            ? Math.max(number.scale(), 0)
+            : sized.group(2) == null ? 0 : Integer.parseInt(sized.group(2));
+    number = number.setScale(scale, RoundingMode.UNNECESSARY);
+    int needed = Math.max(number.precision(), scale);
+    int precision = sized.matches() ? Integer.parseInt(sized.group(1)) : needed;
+    if (needed > precision || precision > MAX_DIGITS) {
+      throw new ArithmeticException(
+          "it needs " + needed + " digits, and may have " + Math.min(precision, MAX_DIGITS) + ".");
+    }
+    return Literal.Decimal.newBuilder()
+        .setValue(number.toPlainString())
+        .setPrecision(precision)
+        .setScale(scale);
+  }
+
+  private static String wellFormed(String value) {
+    if (value.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+      throw new IllegalArgumentException("it holds half a surrogate pair.");
+    }
+    return value;
+  }
+
+  private static boolean bool(String value) {
+    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+      throw new IllegalArgumentException("write true or false.");
+    }
+    return Boolean.parseBoolean(value);
+  }
+
+  /** A time without an offset is in UTC, as it is in the statement's session. */
+  private static Instant instant(String value) {
+    TemporalAccessor time =
+        DateTimeFormatter.ISO_DATE_TIME.parseBest(value, OffsetDateTime::from, LocalDateTime::from);
+    return time instanceof OffsetDateTime offset
+        ? offset.toInstant()
+        : ((LocalDateTime) time).toInstant(ZoneOffset.UTC);
+  }
+
+  private static double inRange(double parsed, String value) {
+    if (Double.isInfinite(parsed) && !value.endsWith("Infinity")) {
+      throw new ArithmeticException("it is out of range.");
+    }
+    return parsed;
+  }
+
+  private static long micros(Instant instant) {
+    if (instant.getNano() % 1_000 != 0) {
+      throw new ArithmeticException("Spark keeps microseconds, so give at most six decimals.");
+    }
+    return Math.addExact(
+        Math.multiplyExact(instant.getEpochSecond(), 1_000_000L),
+        instant.get(ChronoField.MICRO_OF_SECOND));
+  }
+}

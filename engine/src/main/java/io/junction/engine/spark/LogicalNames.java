@@ -1,0 +1,88 @@
+package io.junction.engine.spark;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.junction.commit.ViewDefinitions;
+import io.junction.contract.QueryResult;
+import io.junction.engine.RowSink;
+import io.junction.engine.Scope;
+import io.junction.ledger.index.Dataset;
+import io.junction.sql.facts.Verb;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Keeps physical locations out of what SHOW, DESCRIBE and EXPLAIN answer. A query's own rows never
+ * permit through here.
+ */
+final class LogicalNames implements RowSink {
+  private static final Pattern PROPERTIES =
+      Pattern.compile("\nTBLPROPERTIES \\(\n  ('.*?')\\)(?=\n)", Pattern.DOTALL);
+
+  /** SHOW CREATE TABLE lists these, and no CREATE may set them. Format 1 is that of views. */
+  private static final Pattern UNSETTABLE =
+      Pattern.compile(
+          "'(carbon\\..*|current-snapshot-id|location|provider)' = |'format-version' = '1'");
+
+  private static final String VIEW_LOCATION = "'location' = '" + ViewDefinitions.NOWHERE + "', ";
+
+  private final RowSink next;
+  private final List<Dataset> datasets;
+
+  private LogicalNames(RowSink next, List<Dataset> datasets) {
+    this.next = next;
+    this.datasets = datasets;
+  }
+
+  static RowSink before(RowSink sink, Scope scope) {
+    boolean usersRows = scope.facts().verb() == Verb.SELECT && !scope.facts().explain();
+    return usersRows ? sink : new LogicalNames(sink, scope.datasets());
+  }
+
+  @Override
+  public void columns(List<QueryResult.Column> columns) {
+    next.columns(columns);
+  }
+
+  @Override
+  public void row(ArrayNode values) {
+    for (int i = 0; i < values.size(); i++) {
+      if (values.get(i).isTextual()) {
+        values.set(i, TextNode.valueOf(logical(values.get(i).textValue())));
+      }
+    }
+    next.row(values);
+  }
+
+  private String logical(String given) {
+    String text = given.startsWith("CREATE ") ? withSettableProperties(given) : given;
+    for (Dataset dataset : datasets) {
+      String location = dataset.isView() ? ViewDefinitions.NOWHERE : dataset.location();
+      if (location != null) {
+        text =
+            text.replace("\nLOCATION '" + location + "'", "")
+                .replace(VIEW_LOCATION, "")
+                .replace(location, dataset.fullName());
+      }
+    }
+    return text;
+  }
+
+  /** Makes the answer of SHOW CREATE TABLE a statement that Junction runs. */
+  private static String withSettableProperties(String definition) {
+    return PROPERTIES
+        .matcher(definition)
+        .replaceFirst(
+            block -> {
+              StringJoiner kept =
+                  new StringJoiner(",\n  ", "\nTBLPROPERTIES (\n  ", ")").setEmptyValue("");
+              Stream.of(block.group(1).split(",\n  ", -1))
+                  .filter(property -> !UNSETTABLE.matcher(property).lookingAt())
+                  .forEach(kept::add);
+              return Matcher.quoteReplacement(kept.toString());
+            });
+  }
+}
