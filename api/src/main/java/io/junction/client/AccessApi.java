@@ -19,23 +19,24 @@ public final class AccessApi {
   }
 
   public Grant grant(Grant grant) {
-    return transport.once(Call.post(GRANTS, grant), Grant.class);
+    return transport.send(HttpCall.post(GRANTS, grant), Grant.class);
   }
 
   public Grant revoke(Grant grant) {
-    return transport.once(Call.of("DELETE", GRANTS, grant), Grant.class);
+    return transport.send(HttpCall.of("DELETE", GRANTS, grant), Grant.class);
   }
 
   public List<Grant> grants() {
-    return transport.once(Call.get(GRANTS), GrantList.class).grants();
+    return transport.send(HttpCall.get(GRANTS), GrantList.class).grants();
   }
 
   /** Decisions, newest first, fetched as the stream is read. A null argument matches all. */
   public Stream<AccessEvent> events(@Nullable String principal, @Nullable Boolean allowed) {
-    Call call = Call.get("/v1/access-events").with("principal", principal).with("allowed", allowed);
+    HttpCall call =
+        HttpCall.get("/v1/access-events").with("principal", principal).with("allowed", allowed);
     return transport
         .pages(
-            transport.once(call, AccessEventPage.class),
+            transport.send(call, AccessEventPage.class),
             AccessEventPage.class,
             AccessEventPage::next)
         .flatMap(page -> page.events().stream());

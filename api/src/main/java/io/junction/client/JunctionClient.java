@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JunctionClient {
 
-  static final Duration USUAL_WAIT = Duration.ofSeconds(30);
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
-  private static final int HISTORY_PAGE = 100;
+  static final Duration DEFAULT_WAIT = Duration.ofSeconds(30);
+  private static final Duration MAX_WAIT = Duration.ofSeconds(60);
+  private static final int HISTORY_PAGE_SIZE = 100;
   private static final String STATEMENTS = "/v1/statements";
 
   private final Transport transport;
@@ -47,28 +47,29 @@ public final class JunctionClient {
 
   /** A client that acts as an end user. The token must have been made with act_as_users. */
   public JunctionClient asUser(String name) {
-    return new JunctionClient(transport.withHeader("Junction-User", Call.name("user", name)));
+    return new JunctionClient(transport.withHeader("Junction-User", HttpCall.name("user", name)));
   }
 
   /** A client whose requests name their workspace. */
   public JunctionClient inWorkspace(String name) {
     return new JunctionClient(
-        transport.withHeader("Junction-Workspace", Call.name("workspace", name)));
+        transport.withHeader("Junction-Workspace", HttpCall.name("workspace", name)));
   }
 
   /** A client that keeps sending for this long after a failure. The default is two minutes. */
   public JunctionClient withPatience(Duration patience) {
-    return new JunctionClient(transport.withPatience(old -> new Patience(patience, old.wanted())));
+    return new JunctionClient(
+        transport.withRetries(old -> new RetryPolicy(patience, old.condition())));
   }
 
   /** A client that asks, with the latest failure, all through each pause whether to go on. */
   public JunctionClient resendingWhile(Predicate<JunctionException> wanted) {
-    return new JunctionClient(transport.withPatience(old -> new Patience(old.limit(), wanted)));
+    return new JunctionClient(transport.withRetries(old -> new RetryPolicy(old.limit(), wanted)));
   }
 
   /** Sends a statement once, and returns it when it has ended or the wait is over. */
   public Statement submit(StatementRequest request, @Nullable String key, Duration wait) {
-    return transport.once(submission(request, key, wait), Statement.class);
+    return transport.send(submission(request, key, wait), Statement.class);
   }
 
   /** Like {@link #submit}, but sends it again with the same key for as long as it is unsure. */
@@ -76,9 +77,9 @@ public final class JunctionClient {
     return start(submission(request, key, wait), key);
   }
 
-  Statement start(Call submission, String key) {
+  Statement start(HttpCall submission, String key) {
     try {
-      return transport.persistently(submission, Statement.class);
+      return transport.sendWithRetries(submission, Statement.class);
     } catch (JunctionException e) {
       throw e.refusal() ? e : unknown(e, "Send it again with the key " + key + " to find out.");
     }
@@ -93,18 +94,19 @@ public final class JunctionClient {
    * Runs a statement until it ends. A write lands at most once, however often it had to be sent.
    *
    * @param key null for a random one
-   * @throws JunctionException with {@code UNAVAILABLE}, naming the key, once patience has run out
+   * @throws JunctionException with {@code UNAVAILABLE}, naming the key, once the retries have run
+   *     out
    */
   public Statement run(StatementRequest request, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
-    return finish(start(request, usedKey, USUAL_WAIT), usedKey);
+    return finish(start(request, usedKey, DEFAULT_WAIT), usedKey);
   }
 
   Statement finish(Statement started, String usedKey) {
     Statement statement = started;
     while (!statement.ended()) {
       try {
-        statement = refresh(statement, USUAL_WAIT);
+        statement = refresh(statement, DEFAULT_WAIT);
       } catch (JunctionException e) {
         // The statement was accepted, so even a refusal here must not read as "nothing changed".
         throw unknown(
@@ -139,12 +141,12 @@ public final class JunctionClient {
 
   /** Asks once for a statement, and returns it when it has ended or the wait is over. */
   public Statement get(UUID id, Duration wait) {
-    return transport.once(lookup(id, wait), Statement.class);
+    return transport.send(lookup(id, wait), Statement.class);
   }
 
   /** Like {@link #get}, but asks again when unsure, and keeps {@code replayed}. */
   public Statement refresh(Statement earlier, Duration wait) {
-    Statement now = transport.persistently(lookup(earlier.id(), wait), Statement.class);
+    Statement now = transport.sendWithRetries(lookup(earlier.id(), wait), Statement.class);
     return earlier.replayed() ? now.asReplay() : now;
   }
 
@@ -152,31 +154,31 @@ public final class JunctionClient {
   public Statement await(UUID id) {
     Statement statement;
     do {
-      statement = transport.persistently(lookup(id, USUAL_WAIT), Statement.class);
+      statement = transport.sendWithRetries(lookup(id, DEFAULT_WAIT), Statement.class);
     } while (!statement.ended());
     return statement;
   }
 
   /** Asks to cancel. The statement may still be running, and a write may yet commit. */
   public Statement cancel(UUID id) {
-    return transport.persistently(
-        Call.post(STATEMENTS + "/" + id + "/cancel", null), Statement.class);
+    return transport.sendWithRetries(
+        HttpCall.post(STATEMENTS + "/" + id + "/cancel", null), Statement.class);
   }
 
   /** Ledger entries, newest first. Later pages are fetched as the stream is read. */
   public Stream<Statement> history(HistoryFilter filter) {
     Integer limit = filter.limit();
-    Call call =
-        Call.get(STATEMENTS)
+    HttpCall call =
+        HttpCall.get(STATEMENTS)
             .with("table", filter.table())
             .with("principal", filter.principal())
             .with("outcome", filter.outcome() == null ? null : filter.outcome().code())
             .with("key", filter.key())
             .with("snapshot_id", filter.snapshotId())
             .with("workspace", filter.workspace())
-            .with("limit", limit == null ? null : Math.min(limit, HISTORY_PAGE));
+            .with("limit", limit == null ? null : Math.min(limit, HISTORY_PAGE_SIZE));
     return transport
-        .pages(transport.once(call, StatementPage.class), StatementPage.class, StatementPage::next)
+        .pages(transport.send(call, StatementPage.class), StatementPage.class, StatementPage::next)
         .flatMap(page -> page.statements().stream())
         .limit(limit == null ? Long.MAX_VALUE : limit);
   }
@@ -201,8 +203,8 @@ public final class JunctionClient {
 
   /** How the writes that this caller may see have fared in the window up to now. */
   public Overview overview(Duration window) {
-    return transport.once(
-        Call.get("/v1/overview").with("window_seconds", window.toSeconds()), Overview.class);
+    return transport.send(
+        HttpCall.get("/v1/overview").with("window_seconds", window.toSeconds()), Overview.class);
   }
 
   public TablesApi tables() {
@@ -229,7 +231,8 @@ public final class JunctionClient {
     return new UpkeepApi(transport);
   }
 
-  private static Call submission(StatementRequest request, @Nullable String key, Duration wait) {
+  private static HttpCall submission(
+      StatementRequest request, @Nullable String key, Duration wait) {
     request.checkSize();
     ObjectNode body = Json.mapper().valueToTree(request);
     body.put("wait_seconds", seconds(wait));
@@ -239,7 +242,9 @@ public final class JunctionClient {
       path = pathOf(request.task());
       body.remove(List.of("sql", "parameters", "namespace", "task"));
     }
-    return Call.post(path, body).withKey(key == null ? null : KeyRule.check(key)).heldFor(wait);
+    return HttpCall.post(path, body)
+        .withKey(key == null ? null : KeyRule.check(key))
+        .plusTimeout(wait);
   }
 
   private static String pathOf(Task task) {
@@ -248,15 +253,17 @@ public final class JunctionClient {
     }
     return task instanceof Task.Undo undo
         ? STATEMENTS + "/" + undo.statement() + "/undo"
-        : "/v1/tables/" + Call.name("table", ((Task.Undrop) task).table()) + "/undrop";
+        : "/v1/tables/" + HttpCall.name("table", ((Task.Undrop) task).table()) + "/undrop";
   }
 
-  private static Call lookup(UUID id, Duration wait) {
-    return Call.get(STATEMENTS + "/" + id).with("wait_seconds", seconds(wait)).heldFor(wait);
+  private static HttpCall lookup(UUID id, Duration wait) {
+    return HttpCall.get(STATEMENTS + "/" + id)
+        .with("wait_seconds", seconds(wait))
+        .plusTimeout(wait);
   }
 
   static long seconds(Duration wait) {
-    if (wait.isNegative() || wait.compareTo(LONGEST_WAIT) > 0) {
+    if (wait.isNegative() || wait.compareTo(MAX_WAIT) > 0) {
       throw JunctionException.invalid("One call waits for 0 to 60 seconds, not " + wait + ".");
     }
     return wait.plusMillis(999).toSeconds();

@@ -16,7 +16,7 @@ public final class OperationsApi {
 
   /** Opens an operation and claims its table. Only this answer holds the credential. */
   public Statement open(OperationRequests.Open request) {
-    return transport.once(Call.post(OPERATIONS, request), Statement.class);
+    return transport.send(HttpCall.post(OPERATIONS, request), Statement.class);
   }
 
   /** Opens an attributable operation with a claim of the default length. */
@@ -25,10 +25,11 @@ public final class OperationsApi {
   }
 
   public Statement renew(UUID id) {
-    return transport.once(Call.post(OPERATIONS + "/" + id + "/renew", null), Statement.class);
+    return transport.send(HttpCall.post(OPERATIONS + "/" + id + "/renew", null), Statement.class);
   }
 
   public Statement close(UUID id, OperationRequests.Close request) {
-    return transport.once(Call.post(OPERATIONS + "/" + id + "/close", request), Statement.class);
+    return transport.send(
+        HttpCall.post(OPERATIONS + "/" + id + "/close", request), Statement.class);
   }
 }

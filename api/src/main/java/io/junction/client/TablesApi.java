@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Tables as datasets: what they are, their rows, and files loaded into them. */
 public final class TablesApi {
   /** The slowest that a file is expected to be sent and checked. */
-  private static final long BYTES_A_SECOND = 200_000;
+  private static final long MIN_BYTES_PER_SECOND = 200_000;
 
-  private static final Duration READING = Duration.ofMinutes(10);
+  private static final Duration READ_TIMEOUT = Duration.ofMinutes(10);
 
   private final Transport transport;
   private final JunctionClient client;
@@ -39,7 +39,7 @@ public final class TablesApi {
 
   /** The descriptor, with the table's newest writes. */
   public TableDescriptor describe(String table) {
-    return transport.once(Call.get(path(table)), TableDescriptor.class);
+    return transport.send(HttpCall.get(path(table)), TableDescriptor.class);
   }
 
   /** All writes of a described table, newest first, fetched as the stream is read. */
@@ -51,7 +51,7 @@ public final class TablesApi {
 
   /** Changes what is not null, and returns the table's settings and labels. */
   public Tenancy.TableChange change(String table, Tenancy.TableChange change) {
-    return transport.once(Call.of("PATCH", path(table), change), Tenancy.TableChange.class);
+    return transport.send(HttpCall.of("PATCH", path(table), change), Tenancy.TableChange.class);
   }
 
   /** Refuses writes to the table, or allows them again. For its owners. */
@@ -61,12 +61,12 @@ public final class TablesApi {
 
   /** One page of rows. */
   public RowPage rows(String table, RowsRequest request) {
-    return transport.once(reading(table, request), RowPage.class);
+    return transport.send(reading(table, request), RowPage.class);
   }
 
   /** This page and those after it, at its snapshot, fetched as the stream is read. */
   public Stream<RowPage> pages(RowPage first) {
-    return transport.pages(first, RowPage.class, RowPage::next, READING);
+    return transport.pages(first, RowPage.class, RowPage::next, READ_TIMEOUT);
   }
 
   /** The rows as JSON Lines, which the caller closes. Reading fails if they are cut short. */
@@ -102,23 +102,25 @@ public final class TablesApi {
   private Statement run(LoadRequest request, BodyPublisher file, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
     return client.finish(
-        client.start(loading(request, file, usedKey, JunctionClient.USUAL_WAIT), usedKey), usedKey);
+        client.start(loading(request, file, usedKey, JunctionClient.DEFAULT_WAIT), usedKey),
+        usedKey);
   }
 
-  private static Call reading(String table, RowsRequest request) {
-    return Call.get(path(table) + "/rows")
+  private static HttpCall reading(String table, RowsRequest request) {
+    return HttpCall.get(path(table) + "/rows")
         .with("order", joined(request.order()))
         .with("snapshot", request.snapshotId())
         .with("offset", request.offset())
         .with("limit", request.limit())
-        .heldFor(READING);
+        .plusTimeout(READ_TIMEOUT);
   }
 
-  private static Call loading(LoadRequest request, BodyPublisher file, String key, Duration wait) {
+  private static HttpCall loading(
+      LoadRequest request, BodyPublisher file, String key, Duration wait) {
     if (file.contentLength() > FileOptions.MAX_BYTES) {
       throw FileOptions.tooLarge();
     }
-    return Call.post(path(request.table()) + "/rows", file)
+    return HttpCall.post(path(request.table()) + "/rows", file)
         .with("mode", request.mode().code())
         .with("key", joined(request.key()))
         .with("format", code(request.file().format()))
@@ -138,7 +140,7 @@ public final class TablesApi {
         .with("timeout_seconds", request.timeoutSeconds())
         .with("wait_seconds", JunctionClient.seconds(wait))
         .withKey(KeyRule.check(key))
-        .heldFor(wait.plusSeconds(30 + file.contentLength() / BYTES_A_SECOND));
+        .plusTimeout(wait.plusSeconds(30 + file.contentLength() / MIN_BYTES_PER_SECOND));
   }
 
   private static BodyPublisher contentOf(Path file) {
@@ -163,6 +165,6 @@ public final class TablesApi {
   }
 
   private static String path(String table) {
-    return "/v1/tables/" + Call.name("table", table);
+    return "/v1/tables/" + HttpCall.name("table", table);
   }
 }

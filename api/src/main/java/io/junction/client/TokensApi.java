@@ -16,15 +16,15 @@ public final class TokensApi {
 
   /** Only this answer holds the secret. */
   public TokenInfo create(String workspace, NewToken token) {
-    return transport.once(Call.post(path(workspace), token), TokenInfo.class);
+    return transport.send(HttpCall.post(path(workspace), token), TokenInfo.class);
   }
 
   public List<TokenInfo> list(String workspace) {
-    return transport.once(Call.get(path(workspace)), TokenList.class).tokens();
+    return transport.send(HttpCall.get(path(workspace)), TokenList.class).tokens();
   }
 
   public void revoke(String workspace, UUID id) {
-    transport.once(Call.of("DELETE", path(workspace) + "/" + id, null), byte[].class);
+    transport.send(HttpCall.of("DELETE", path(workspace) + "/" + id, null), byte[].class);
   }
 
   private static String path(String workspace) {

@@ -16,9 +16,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -36,19 +34,18 @@ import org.jspecify.annotations.Nullable;
 /** Sends calls to one server as one caller, and owns the client's only retry. */
 final class Transport {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
   private final HttpClient http;
   private final String base;
   private final Map<String, String> headers;
-  private final Patience patience;
+  private final RetryPolicy retries;
 
-  private Transport(HttpClient http, String base, Map<String, String> headers, Patience patience) {
+  private Transport(
+      HttpClient http, String base, Map<String, String> headers, RetryPolicy retries) {
     this.http = http;
     this.base = base;
     this.headers = headers;
-    this.patience = patience;
+    this.retries = retries;
   }
 
   static Transport to(URI url, String token) {
@@ -68,7 +65,7 @@ final class Transport {
     }
     String base = url.toString().replaceFirst("/+$", "");
     return new Transport(
-        httpClient(url), base, Map.of("Authorization", "Bearer " + token), Patience.USUAL);
+        httpClient(url), base, Map.of("Authorization", "Bearer " + token), RetryPolicy.DEFAULT);
   }
 
   private static HttpClient httpClient(URI url) {
@@ -90,38 +87,35 @@ final class Transport {
   Transport withHeader(String name, String value) {
     Map<String, String> more = new HashMap<>(headers);
     more.put(name, value);
-    return new Transport(http, base, Map.copyOf(more), patience);
+    return new Transport(http, base, Map.copyOf(more), retries);
   }
 
-  Transport withPatience(UnaryOperator<Patience> change) {
-    return new Transport(http, base, headers, change.apply(patience));
+  Transport withRetries(UnaryOperator<RetryPolicy> change) {
+    return new Transport(http, base, headers, change.apply(retries));
   }
 
-  <T> T once(Call call, Class<T> type) {
+  <T> T send(HttpCall call, Class<T> type) {
     try {
       return exchange(call, type);
-    } catch (TryAgain e) {
+    } catch (RetryableFailure e) {
       throw e.problem();
     }
   }
 
-  /** Sends the call until it is answered or patience runs out. It must be safe to repeat. */
-  <T> T persistently(Call call, Class<T> type) {
-    Duration backoff = FIRST_PAUSE;
-    Long firstFailure = null;
-    while (true) {
+  /** Sends the call until it is answered or the policy gives up. It must be safe to repeat. */
+  <T> T sendWithRetries(HttpCall call, Class<T> type) {
+    long firstFailure = 0;
+    for (int retry = 0; ; retry++) {
       try {
         return exchange(call, type);
-      } catch (TryAgain e) {
-        firstFailure = requireNonNullElse(firstFailure, System.nanoTime());
-        Duration spent = Duration.ofNanos(System.nanoTime() - firstFailure);
-        if (!patience.pause(Collections.max(List.of(backoff, e.after())), spent, e.problem())) {
+      } catch (RetryableFailure e) {
+        firstFailure = retry == 0 ? System.nanoTime() : firstFailure;
+        if (!retries.pause(retry, Duration.ofNanos(System.nanoTime() - firstFailure), e)) {
           throw unavailable(e.problem().detail(), e.problem());
         }
-        backoff = Collections.min(List.of(backoff.multipliedBy(2), LONGEST_PAUSE));
       } catch (JunctionException e) {
         // A token is checked before the key, so this says nothing about the earlier sends.
-        if (firstFailure != null && e.code() == ErrorCode.UNAUTHENTICATED) {
+        if (retry > 0 && e.code() == ErrorCode.UNAUTHENTICATED) {
           throw unavailable("The token was refused after an earlier try went unanswered.", e);
         }
         throw e;
@@ -139,12 +133,14 @@ final class Transport {
     return Stream.iterate(
             Optional.of(first),
             Optional::isPresent,
-            page -> page.map(next).map(path -> persistently(Call.get(path).heldFor(held), type)))
+            page ->
+                page.map(next)
+                    .map(path -> sendWithRetries(HttpCall.get(path).plusTimeout(held), type)))
         .map(Optional::orElseThrow);
   }
 
   /** The body of a successful answer, as it arrives. The timeout ends at the answer's headers. */
-  InputStream open(Call call) {
+  InputStream open(HttpCall call) {
     AtomicReference<InputStream> body = new AtomicReference<>();
     try {
       exchange(
@@ -159,32 +155,32 @@ final class Transport {
                         body.set(in);
                         return new byte[0];
                       }));
-    } catch (TryAgain e) {
+    } catch (RetryableFailure e) {
       throw e.problem();
     }
     return requireNonNull(body.get());
   }
 
-  private <T> T exchange(Call call, Class<T> type) throws TryAgain {
+  private <T> T exchange(HttpCall call, Class<T> type) throws RetryableFailure {
     return exchange(call, type, HttpResponse.BodyHandlers.ofByteArray());
   }
 
-  private <T> T exchange(Call call, Class<T> type, HttpResponse.BodyHandler<byte[]> body)
-      throws TryAgain {
+  private <T> T exchange(HttpCall call, Class<T> type, HttpResponse.BodyHandler<byte[]> body)
+      throws RetryableFailure {
     // The request's own timeout ends at the response's headers, so it would miss a stalled body.
     CompletableFuture<HttpResponse<byte[]>> response = http.sendAsync(request(call), body);
     try {
-      return Answers.read(response.get(call.timeout().toMillis(), TimeUnit.MILLISECONDS), type);
+      return Responses.read(response.get(call.timeout().toMillis(), TimeUnit.MILLISECONDS), type);
     } catch (ExecutionException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
       String detail =
           cause instanceof ConnectException
               ? "Nothing accepts connections at " + base + "."
               : "The connection to " + base + " failed: " + cause + ".";
-      throw new TryAgain(unavailable(detail, cause), Duration.ZERO);
+      throw new RetryableFailure(unavailable(detail, cause), Duration.ZERO);
     } catch (TimeoutException e) {
       String detail = base + " did not answer within " + call.timeout().toSeconds() + " seconds.";
-      throw new TryAgain(unavailable(detail, e), Duration.ZERO);
+      throw new RetryableFailure(unavailable(detail, e), Duration.ZERO);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw unavailable("The wait for an answer was interrupted.", e);
@@ -193,7 +189,7 @@ final class Transport {
     }
   }
 
-  private HttpRequest request(Call call) {
+  private HttpRequest request(HttpCall call) {
     // Anything else, appended to the base, could send the token to another host.
     if (!call.path().startsWith("/")) {
       throw new JunctionException(

@@ -9,7 +9,7 @@ import java.util.UUID;
 /** An admin's routes. Those that take {@code apply} only preview without it. */
 public final class UpkeepApi {
   /** Each of these runs a workflow, which may have to list a whole catalog. */
-  private static final Duration WORKFLOW = Duration.ofMinutes(10);
+  private static final Duration WORKFLOW_TIMEOUT = Duration.ofMinutes(10);
 
   private final Transport transport;
 
@@ -20,18 +20,19 @@ public final class UpkeepApi {
   /** Settles the open entries that nobody is driving any more. */
   public Upkeep.RatifyReport ratify(boolean apply) {
     return slow(
-        Call.post("/v1/ratify", new Upkeep.RatifyRequest(apply)), Upkeep.RatifyReport.class);
+        HttpCall.post("/v1/ratify", new Upkeep.RatifyRequest(apply)), Upkeep.RatifyReport.class);
   }
 
   /** Examines one unverifiable entry. */
   public Upkeep.Ruling reconcile(UUID id, boolean apply) {
     return slow(
-        Call.post("/v1/reconcile", new Upkeep.ReconcileRequest(id, apply)), Upkeep.Ruling.class);
+        HttpCall.post("/v1/reconcile", new Upkeep.ReconcileRequest(id, apply)),
+        Upkeep.Ruling.class);
   }
 
   /** Compares the index with the upstream catalog. */
   public Upkeep.CensusReport census() {
-    return slow(Call.get("/v1/census"), Upkeep.CensusReport.class);
+    return slow(HttpCall.get("/v1/census"), Upkeep.CensusReport.class);
   }
 
   /** Gives upstream tables names in a workspace. */
@@ -41,28 +42,28 @@ public final class UpkeepApi {
 
   /** The same, for whole namespaces too. */
   public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request) {
-    return slow(Call.post("/v1/adopt", request), Upkeep.RepairReport.class);
+    return slow(HttpCall.post("/v1/adopt", request), Upkeep.RepairReport.class);
   }
 
   /** Removes phantoms from the index. */
   public Upkeep.RepairReport forget(String workspace, List<String> tables, boolean apply) {
     return slow(
-        Call.post("/v1/forget", new Upkeep.ForgetRequest(workspace, tables, apply)),
+        HttpCall.post("/v1/forget", new Upkeep.ForgetRequest(workspace, tables, apply)),
         Upkeep.RepairReport.class);
   }
 
   public Audit.Report auditor() {
-    return transport.once(Call.get("/v1/auditor"), Audit.Report.class);
+    return transport.send(HttpCall.get("/v1/auditor"), Audit.Report.class);
   }
 
   /** Records why the gate and the engine disagreed. */
   public Audit.Disagreement explain(long disagreement, String explanation) {
     String path = "/v1/auditor/disagreements/" + disagreement + "/explain";
-    return transport.once(
-        Call.post(path, new Audit.Explanation(explanation)), Audit.Disagreement.class);
+    return transport.send(
+        HttpCall.post(path, new Audit.Explanation(explanation)), Audit.Disagreement.class);
   }
 
-  private <T> T slow(Call call, Class<T> type) {
-    return transport.once(call.heldFor(WORKFLOW), type);
+  private <T> T slow(HttpCall call, Class<T> type) {
+    return transport.send(call.plusTimeout(WORKFLOW_TIMEOUT), type);
   }
 }

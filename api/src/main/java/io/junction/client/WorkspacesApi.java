@@ -14,27 +14,27 @@ public final class WorkspacesApi {
 
   /** For an admin. The workspace starts with {@code main.default}. */
   public WorkspaceInfo create(String name) {
-    return transport.once(Call.post("/v1/workspaces", new Named(name)), WorkspaceInfo.class);
+    return transport.send(HttpCall.post("/v1/workspaces", new Named(name)), WorkspaceInfo.class);
   }
 
   /** The token's own workspace. */
   public WorkspaceInfo current() {
-    return transport.once(Call.get("/v1/workspace"), WorkspaceInfo.class);
+    return transport.send(HttpCall.get("/v1/workspace"), WorkspaceInfo.class);
   }
 
   public WorkspaceInfo get(String name) {
-    return transport.once(Call.get(path(name)), WorkspaceInfo.class);
+    return transport.send(HttpCall.get(path(name)), WorkspaceInfo.class);
   }
 
   public WorkspaceInfo change(String name, WorkspaceChange change) {
-    return transport.once(Call.of("PATCH", path(name), change), WorkspaceInfo.class);
+    return transport.send(HttpCall.of("PATCH", path(name), change), WorkspaceInfo.class);
   }
 
   public Named createCatalog(String name) {
-    return transport.once(Call.post("/v1/catalogs", new Named(name)), Named.class);
+    return transport.send(HttpCall.post("/v1/catalogs", new Named(name)), Named.class);
   }
 
   static String path(String workspace) {
-    return "/v1/workspaces/" + Call.name("workspace", workspace);
+    return "/v1/workspaces/" + HttpCall.name("workspace", workspace);
   }
 }

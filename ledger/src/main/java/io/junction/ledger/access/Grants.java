@@ -35,7 +35,7 @@ public final class Grants {
 
   /** The rights that the principal would have if this dropped table were back. */
   public Rights rightsWith(Subject subject, Dataset dropped) {
-    List<Rights.Held> held = new ArrayList<>(held(subject));
+    List<Rights.HeldGrant> held = new ArrayList<>(held(subject));
     held.addAll(
         db.query(
             h ->
@@ -44,7 +44,7 @@ public final class Grants {
                         subject.workspace().id(),
                         subject.principal(),
                         dropped.id())
-                    .map(Columns.to(Rights.Held.class))
+                    .map(Columns.to(Rights.HeldGrant.class))
                     .list()));
     return new Rights(subject, held);
   }
@@ -109,7 +109,7 @@ public final class Grants {
         > 0;
   }
 
-  private List<Rights.Held> held(Subject subject) {
+  private List<Rights.HeldGrant> held(Subject subject) {
     return db.query(
         h ->
             h.select(
@@ -118,7 +118,7 @@ public final class Grants {
                         + "AND g.principal = ?",
                     subject.workspace().id(),
                     subject.principal())
-                .map(Columns.to(Rights.Held.class))
+                .map(Columns.to(Rights.HeldGrant.class))
                 .list());
   }
 }

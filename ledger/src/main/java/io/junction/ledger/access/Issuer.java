@@ -43,15 +43,15 @@ public final class Issuer {
   private static final Logger LOG = LoggerFactory.getLogger(Issuer.class);
 
   /** A key that the issuer withdraws is still accepted for up to this long. */
-  private static final Duration KEYS_FRESH = Duration.ofMinutes(5);
+  private static final Duration KEY_CACHE_TIME = Duration.ofMinutes(5);
 
-  /** While the issuer is away, its last key set serves for this long. */
-  private static final Duration KEYS_STALE = Duration.ofHours(1);
+  /** While the issuer is unavailable, its last key set serves for this long. */
+  private static final Duration KEY_OUTAGE_TOLERANCE = Duration.ofHours(1);
 
   /** A token with an unknown key fetches the key set again, at most twice in this time. */
-  private static final Duration BETWEEN_FETCHES = Duration.ofSeconds(10);
+  private static final Duration MIN_FETCH_INTERVAL = Duration.ofSeconds(10);
 
-  private static final int FETCH_MILLIS = 3_000;
+  private static final int FETCH_TIMEOUT_MILLIS = 3_000;
 
   /**
    * What a JWT must be, and which of its claims name the caller.
@@ -59,7 +59,7 @@ public final class Issuer {
    * @param name the value of {@code iss}
    * @param keys the address of the key set
    */
-  public record Terms(
+  public record Config(
       String name,
       URI keys,
       String audience,
@@ -67,17 +67,17 @@ public final class Issuer {
       String workspaceClaim,
       String principalClaim) {}
 
-  private final Terms terms;
+  private final Config config;
   private final JWKSource<SecurityContext> keys;
   private final JWSVerificationKeySelector<SecurityContext> selector;
   private final DefaultJWTProcessor<SecurityContext> signatures = new DefaultJWTProcessor<>();
   private final DefaultJWTClaimsVerifier<SecurityContext> validity;
 
   /** Fetches the key set when the first JWT arrives. */
-  public Issuer(Terms terms) {
-    this.terms = terms;
-    keys = keySet(terms.keys());
-    selector = new JWSVerificationKeySelector<>(terms.algorithms(), this::matchingKeys);
+  public Issuer(Config config) {
+    this.config = config;
+    keys = keySet(config.keys());
+    selector = new JWSVerificationKeySelector<>(config.algorithms(), this::matchingKeys);
     signatures.setJWSKeySelector(selector);
     signatures.setJWSTypeVerifier(
         new DefaultJOSEObjectTypeVerifier<>(
@@ -88,7 +88,7 @@ public final class Issuer {
     signatures.setJWTClaimsSetVerifier(null);
     validity =
         new DefaultJWTClaimsVerifier<>(
-            terms.audience(), new JWTClaimsSet.Builder().issuer(terms.name()).build(), Set.of());
+            config.audience(), new JWTClaimsSet.Builder().issuer(config.name()).build(), Set.of());
   }
 
   /** Reads a list such as {@code RS256,ES256}. One with a shared secret, or none, is refused. */
@@ -111,8 +111,8 @@ public final class Issuer {
   /** Whom a valid JWT names. */
   Actor verify(Secret secret) {
     SignedJWT jwt = parse(secret).orElseThrow(() -> refused("it is not a signed JWT"));
-    if (!terms.algorithms().contains(jwt.getHeader().getAlgorithm())) {
-      throw refused("its algorithm is not among " + terms.algorithms());
+    if (!config.algorithms().contains(jwt.getHeader().getAlgorithm())) {
+      throw refused("its algorithm is not among " + config.algorithms());
     } else if (!keyIsKnown(jwt)) {
       throw refused("its key is not in the issuer's key set");
     }
@@ -127,7 +127,7 @@ public final class Issuer {
       throw refused(String.valueOf(e.getMessage()));
     }
     return new Actor(
-        required(claims, terms.workspaceClaim()), required(claims, terms.principalClaim()));
+        required(claims, config.workspaceClaim()), required(claims, config.principalClaim()));
   }
 
   /**
@@ -137,20 +137,20 @@ public final class Issuer {
    */
   Optional<String> workspaceOf(Secret secret) {
     Optional<SignedJWT> jwt =
-        parse(secret).filter(j -> terms.algorithms().contains(j.getHeader().getAlgorithm()));
+        parse(secret).filter(j -> config.algorithms().contains(j.getHeader().getAlgorithm()));
     if (jwt.isPresent() && !keyIsKnown(jwt.get())) {
       throw new JunctionException(
           ErrorCode.UNAVAILABLE,
           "The JWT's key is not in the issuer's key set now, and a copy of this request may have been accepted while it was.");
     }
-    return jwt.flatMap(this::signedClaims).flatMap(claims -> text(claims, terms.workspaceClaim()));
+    return jwt.flatMap(this::signedClaims).flatMap(claims -> text(claims, config.workspaceClaim()));
   }
 
   private boolean keyIsKnown(SignedJWT jwt) {
     try {
       return !selector.selectJWSKeys(jwt.getHeader(), null).isEmpty();
     } catch (KeySourceException e) {
-      throw away(e);
+      throw unavailable(e);
     }
   }
 
@@ -158,7 +158,7 @@ public final class Issuer {
     try {
       return Optional.of(signatures.process(jwt, null));
     } catch (KeySourceException e) {
-      throw away(e);
+      throw unavailable(e);
     } catch (BadJOSEException | JOSEException e) {
       return Optional.empty();
     }
@@ -176,9 +176,9 @@ public final class Issuer {
     }
   }
 
-  private JunctionException away(KeySourceException e) {
+  private JunctionException unavailable(KeySourceException e) {
     if (!(e instanceof RateLimitReachedException)) {
-      LOG.warn("The key set at {} cannot be read: {}", terms.keys(), e.getMessage());
+      LOG.warn("The key set at {} cannot be read: {}", config.keys(), e.getMessage());
     }
     return new JunctionException(
         ErrorCode.UNAVAILABLE,
@@ -211,11 +211,12 @@ public final class Issuer {
   private static JWKSource<SecurityContext> keySet(URI address) {
     try {
       return JWKSourceBuilder.<SecurityContext>create(
-              address.toURL(), new DefaultResourceRetriever(FETCH_MILLIS, FETCH_MILLIS, 1 << 20))
-          .cache(KEYS_FRESH.toMillis(), 3L * FETCH_MILLIS)
+              address.toURL(),
+              new DefaultResourceRetriever(FETCH_TIMEOUT_MILLIS, FETCH_TIMEOUT_MILLIS, 1 << 20))
+          .cache(KEY_CACHE_TIME.toMillis(), 3L * FETCH_TIMEOUT_MILLIS)
           .refreshAheadCache(false)
-          .rateLimited(BETWEEN_FETCHES.toMillis())
-          .outageTolerant(KEYS_STALE.toMillis())
+          .rateLimited(MIN_FETCH_INTERVAL.toMillis())
+          .outageTolerant(KEY_OUTAGE_TOLERANCE.toMillis())
           .build();
     } catch (MalformedURLException e) {
       throw new IllegalArgumentException(e);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rights {
   /** One grant: a privilege or a role, on the object inside these containers. */
-  public record Held(
+  public record HeldGrant(
       UUID objectId,
       @Nullable UUID schemaId,
       @Nullable UUID catalogId,
@@ -35,10 +35,10 @@ public final class Rights {
   public record Decision(Privilege privilege, String object, boolean allowed) {}
 
   private final Subject subject;
-  private final List<Held> held;
+  private final List<HeldGrant> held;
   private final Set<Decision> decisions = new LinkedHashSet<>();
 
-  public Rights(Subject subject, List<Held> held) {
+  public Rights(Subject subject, List<HeldGrant> held) {
     this.subject = subject;
     this.held = held;
   }
@@ -58,7 +58,7 @@ public final class Rights {
 
   /** The ids of the objects on which the principal is an owner. */
   public List<UUID> owned() {
-    return held.stream().filter(h -> h.role() == Role.OWNER).map(Held::objectId).toList();
+    return held.stream().filter(h -> h.role() == Role.OWNER).map(HeldGrant::objectId).toList();
   }
 
   /** Whether the object exists for this principal: it, or something inside it, is granted. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Secret(String text) {
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  /** What a secret stands for, told by its prefix. */
+  /** The kind of a secret, told by its prefix. */
   public enum Kind {
     TOKEN("jt_"),
     ATTEMPT("ja_"),
@@ -43,7 +43,7 @@ public record Secret(String text) {
     return new Secret(header.substring(scheme.length()).strip());
   }
 
-  /** The refusal of a secret that stands for nothing. */
+  /** The refusal of an unknown or revoked secret. */
   public static JunctionException unknown() {
     return new JunctionException(
         ErrorCode.UNAUTHENTICATED,

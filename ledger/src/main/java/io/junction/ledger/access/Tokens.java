@@ -21,7 +21,7 @@ public final class Tokens {
   private static final String INFO =
       "id, principal, act_as_users, created_at, revoked_at, NULL AS token";
 
-  /** The row that a secret stands for. */
+  /** Whom a stored token belongs to. */
   public record Holder(UUID workspaceId, String principal, boolean actAsUsers) {}
 
   private final Database db;

@@ -44,7 +44,7 @@ public final class AuditLog {
     this.db = db;
   }
 
-  public void disagree(UUID statementId, Dataset dataset, boolean denied) {
+  public void addDisagreement(UUID statementId, Dataset dataset, boolean denied) {
     db.run(
         h ->
             h.execute(
@@ -105,7 +105,7 @@ public final class AuditLog {
   }
 
   /** Notes that a face has seen Spark load a table for this statement. */
-  public void sight(UUID statementId) {
+  public void addSighting(UUID statementId) {
     db.run(
         h ->
             h.execute(

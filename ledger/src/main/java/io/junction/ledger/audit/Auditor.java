@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 @Singleton
 public final class Auditor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
-  private static final Duration LAST_WRITES = Duration.ofSeconds(3);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
   /** What happens to a table that the gate did not see. */
   public enum Mode implements Coded {
@@ -53,7 +53,7 @@ public final class Auditor implements AutoCloseable {
           new ArrayBlockingQueue<>(10_000),
           new ThreadPoolExecutor.CallerRunsPolicy());
 
-  private final Tally tally = new Tally();
+  private final HeartbeatCounter counter = new HeartbeatCounter();
 
   @Inject
   public Auditor(Mode mode, AuditLog log) {
@@ -68,7 +68,7 @@ public final class Auditor implements AutoCloseable {
     }
     if (observed.add(statementId)) {
       // The worker that counts the statement may be another process.
-      store(() -> log.sight(statementId));
+      store(() -> log.addSighting(statementId));
     }
     if (admitted) {
       return;
@@ -76,10 +76,10 @@ public final class Auditor implements AutoCloseable {
     LOG.warn(
         "Statement {} loads {}, which the gate did not admit", statementId, dataset.fullName());
     if (mode == Mode.SHADOW) {
-      store(() -> log.disagree(statementId, dataset, false));
+      store(() -> log.addDisagreement(statementId, dataset, false));
       return;
     }
-    log.disagree(statementId, dataset, true);
+    log.addDisagreement(statementId, dataset, true);
     throw new JunctionException(
         ErrorCode.NOT_AUTHORIZED,
         "Spark asked for "
@@ -99,14 +99,14 @@ public final class Auditor implements AutoCloseable {
     store(
         () -> {
           boolean seen = log.takeSighting(statementId) || seenHere;
-          tally
+          counter
               .count(seen && ranToEnd)
               .ifPresent(beat -> log.heartbeat(beat.period(), beat.verdicts(), beat.unmeasured()));
         });
   }
 
   public Audit.Report report() {
-    return Readiness.report(mode, log.totals(), log.disagreements());
+    return EnforceReadiness.report(mode, log.totals(), log.disagreements());
   }
 
   private void store(Runnable write) {
@@ -125,7 +125,7 @@ public final class Auditor implements AutoCloseable {
   public void close() {
     writer.shutdown();
     try {
-      if (!writer.awaitTermination(LAST_WRITES.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (!writer.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
         LOG.error("The auditor stops with records that it could not store in time");
       }
     } catch (InterruptedException e) {

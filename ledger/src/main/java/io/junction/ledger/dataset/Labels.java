@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What people say about a table: its tags, classification and origin. */
 public final class Labels {
-  private static final int LONGEST = 255;
-  private static final int MOST_TAGS = 100;
+  private static final int MAX_LENGTH = 255;
+  private static final int MAX_TAGS = 100;
 
   /** The labels of one table. */
   public record Current(
@@ -54,9 +54,9 @@ public final class Labels {
     check("classification", change.classification());
     List<String> tags = requireNonNullElse(change.tags(), List.of());
     tags.forEach(tag -> check("tags", tag));
-    if (tags.size() > MOST_TAGS || tags.stream().anyMatch(String::isBlank)) {
+    if (tags.size() > MAX_TAGS || tags.stream().anyMatch(String::isBlank)) {
       throw JunctionException.invalid(
-          "\"tags\" lists at most " + MOST_TAGS + " tags, none of them blank.");
+          "\"tags\" lists at most " + MAX_TAGS + " tags, none of them blank.");
     }
     db.run(
         h ->
@@ -89,12 +89,12 @@ public final class Labels {
   }
 
   private static void check(String field, @Nullable String text) {
-    if (text != null && (text.length() > LONGEST || !Text.oneLine(text).equals(text))) {
+    if (text != null && (text.length() > MAX_LENGTH || !Text.oneLine(text).equals(text))) {
       throw JunctionException.invalid(
           "A value of \""
               + field
               + "\" is at most "
-              + LONGEST
+              + MAX_LENGTH
               + " characters, none of them a control character.");
     }
   }

@@ -11,7 +11,7 @@ import java.util.UUID;
 /** The rows of loads, kept under their operation's id until its entry closes. */
 public final class Uploads {
   /** How long an upload may wait for its entry to open. */
-  private static final Duration UNCLAIMED = Duration.ofHours(1);
+  private static final Duration MAX_WAIT_FOR_ENTRY = Duration.ofHours(1);
 
   /**
    * What an upload holds.
@@ -84,6 +84,6 @@ public final class Uploads {
         DELETE FROM uploads u WHERE created_at < now() - make_interval(secs => ?)
           AND NOT EXISTS (SELECT FROM operations o WHERE o.id = u.operation_id AND o.outcome = 'open')
         """,
-                UNCLAIMED.toSeconds()));
+                MAX_WAIT_FOR_ENTRY.toSeconds()));
   }
 }

@@ -22,10 +22,10 @@ public final class Changes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
 
   /** Notifications are lost while the listener reconnects, so waiters also look this often. */
-  private static final Duration FALLBACK = Duration.ofMillis(500);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
   /** Many waiters look less often, so that together they cost PostgreSQL little. */
-  private static final Duration FALLBACK_PER_WAITER = Duration.ofMillis(5);
+  private static final Duration POLL_INTERVAL_PER_WAITER = Duration.ofMillis(5);
 
   private record Waiter(UUID id, CompletableFuture<Boolean> signal) {}
 
@@ -64,7 +64,8 @@ public final class Changes implements AutoCloseable {
         waiter.signal().complete(false);
         return CompletableFuture.completedFuture(value);
       }
-      long pause = Math.max(FALLBACK.toNanos(), FALLBACK_PER_WAITER.toNanos() * waiters.size());
+      long pause =
+          Math.max(POLL_INTERVAL.toNanos(), POLL_INTERVAL_PER_WAITER.toNanos() * waiters.size());
       var unused =
           waiter.signal().completeOnTimeout(false, Math.min(left, pause), TimeUnit.NANOSECONDS);
       return woken.thenComposeAsync(

@@ -13,6 +13,9 @@ import java.util.UUID;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.argument.ArgumentFactory;
+import org.jdbi.v3.core.argument.Arguments;
+import org.jdbi.v3.core.argument.NullArgument;
+import org.jdbi.v3.core.mapper.ColumnMapper;
 import org.jdbi.v3.core.mapper.RowMapper;
 import org.jdbi.v3.core.statement.StatementExceptions;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +37,7 @@ public final class Columns {
     jdbi.getConfig(StatementExceptions.class)
         .setMessageRendering(StatementExceptions.MessageRendering.NONE);
     // PostgreSQL infers the type of a null from its column.
-    jdbi.getConfig(org.jdbi.v3.core.argument.Arguments.class)
-        .setUntypedNullArgument(new org.jdbi.v3.core.argument.NullArgument(Types.OTHER));
+    jdbi.getConfig(Arguments.class).setUntypedNullArgument(new NullArgument(Types.OTHER));
     jdbi.registerArrayType(UUID.class, "uuid").registerArrayType(String.class, "text");
     jdbi.registerArgument((ArgumentFactory) (type, value, config) -> argument(value));
     JSON.forEach(type -> readAsJson(jdbi, type));
@@ -57,7 +59,7 @@ public final class Columns {
   private static <T> void readAsJson(Jdbi jdbi, Class<T> type) {
     jdbi.registerColumnMapper(
         type,
-        (org.jdbi.v3.core.mapper.ColumnMapper<@Nullable T>)
+        (ColumnMapper<@Nullable T>)
             (rows, column, context) -> {
               String json = rows.getString(column);
               return json == null ? null : Json.read(json, type);

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 final class Migrations {
   private static final Logger LOG = LoggerFactory.getLogger(Migrations.class);
 
-  /** Advisory locks of two keys are a space apart from the turns' locks of one. */
+  /** Advisory locks of two keys never collide with the turns' locks, which have one key. */
   private static final String TRY_LOCK = "SELECT pg_try_advisory_lock(hashtext('junction'), 1)";
 
   private Migrations() {}

@@ -66,7 +66,7 @@ public final class Datasets {
       SchemaEntry schema, UUID id, String name, String metadata, String principal) {
     return db.transaction(
         h -> {
-          schemas.hold(schema);
+          schemas.lockAgainstDrop(schema);
           return h.execute(
                   """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state, view_metadata, created_by)
@@ -119,7 +119,7 @@ public final class Datasets {
     UUID id = UUID.randomUUID();
     return db.transaction(
         h -> {
-          schemas.hold(schema);
+          schemas.lockAgainstDrop(schema);
           return h.execute(
                   """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state,
@@ -143,7 +143,7 @@ public final class Datasets {
   public boolean rename(Dataset dataset, SchemaEntry schema, String name) {
     return db.transaction(
         h -> {
-          schemas.hold(schema);
+          schemas.lockAgainstDrop(schema);
           return h.execute(
                   "UPDATE datasets SET schema_id = ?, name = ?, name_key = ? WHERE id = ? AND state = 'live'",
                   schema.id(),

@@ -36,7 +36,7 @@ public final class Dropped {
   public boolean restore(Dataset dataset, SchemaEntry schema) {
     return db.transaction(
         h -> {
-          schemas.hold(schema);
+          schemas.lockAgainstDrop(schema);
           return h.execute(
                   "UPDATE datasets SET state = 'live', dropped_at = NULL, schema_id = ? WHERE id = ? AND state = 'dropped' AND NOT purging",
                   schema.id(),

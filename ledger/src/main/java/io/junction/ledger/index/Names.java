@@ -9,7 +9,7 @@ import java.util.Set;
 public final class Names {
   public static final String INFORMATION_SCHEMA = "information_schema";
 
-  private static final int LONGEST = 128;
+  private static final int MAX_LENGTH = 128;
 
   /** Each would be ambiguous in a dotted name or in an Iceberg REST path. */
   private static final String FORBIDDEN = "./\\+%`";
@@ -66,8 +66,8 @@ public final class Names {
   }
 
   private static void checkText(String kind, String name) {
-    if (name.isEmpty() || name.length() > LONGEST) {
-      throw refused(kind, name, "must be 1 to " + LONGEST + " characters long");
+    if (name.isEmpty() || name.length() > MAX_LENGTH) {
+      throw refused(kind, name, "must be 1 to " + MAX_LENGTH + " characters long");
     } else if (!Text.oneLine(name).equals(name)) {
       throw refused(kind, name, "may not hold a control character");
     } else if (!name.strip().equals(name)) {

@@ -148,7 +148,7 @@ public final class Schemas {
     return db.transaction(
         h -> {
           h.execute("SELECT FROM schemas WHERE id = ? FOR NO KEY UPDATE", schema.id());
-          hold(schema);
+          lockAgainstDrop(schema);
           Map<String, String> properties = properties(schema);
           Set<String> before = Set.copyOf(properties.keySet());
           removed.forEach(properties::remove);
@@ -198,11 +198,11 @@ public final class Schemas {
   }
 
   /** Keeps a schema from being dropped until the surrounding transaction ends. */
-  void hold(SchemaEntry schema) {
-    hold(schema.id(), schema.fullName());
+  void lockAgainstDrop(SchemaEntry schema) {
+    lockAgainstDrop(schema.id(), schema.fullName());
   }
 
-  void hold(UUID id, String name) {
+  void lockAgainstDrop(UUID id, String name) {
     if (db.query(
             h ->
                 h.select("SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR SHARE", id)

@@ -75,7 +75,7 @@ public final class Staging {
   public boolean reserve(Dataset dataset) {
     return db.transaction(
         h -> {
-          schemas.hold(dataset.schemaId(), dataset.schema());
+          schemas.lockAgainstDrop(dataset.schemaId(), dataset.schema());
           return h.execute(
                   "UPDATE datasets SET state = 'creating' WHERE id = ? AND state = 'pending'",
                   dataset.id())

@@ -73,7 +73,7 @@ public final class Workspaces {
   public void setDefault(SchemaEntry schema) {
     db.inTransaction(
         h -> {
-          schemas.hold(schema);
+          schemas.lockAgainstDrop(schema);
           h.execute(
               "UPDATE workspaces SET default_catalog = ?, default_schema = ? WHERE id = ?",
               schema.catalog(),

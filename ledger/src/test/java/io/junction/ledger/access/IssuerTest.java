@@ -70,7 +70,7 @@ class IssuerTest {
     provider.start();
     issuer =
         new Issuer(
-            new Issuer.Terms(
+            new Issuer.Config(
                 "the-issuer",
                 URI.create("http://127.0.0.1:" + provider.getAddress().getPort() + "/keys"),
                 "junction",

@@ -41,7 +41,7 @@ public final class JwtSettings {
         .map(
             name ->
                 new Issuer(
-                    new Issuer.Terms(
+                    new Issuer.Config(
                         name,
                         settings.get(KEYS_URL),
                         settings.get(AUDIENCE),

@@ -14,38 +14,38 @@ import org.jspecify.annotations.Nullable;
  * @param path encoded, with its query
  * @param timeout until the whole answer has arrived
  */
-record Call(
+record HttpCall(
     String method, String path, @Nullable Object body, @Nullable String key, Duration timeout) {
-  private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
 
-  static Call get(String path) {
+  static HttpCall get(String path) {
     return of("GET", path, null);
   }
 
-  static Call post(String path, @Nullable Object body) {
+  static HttpCall post(String path, @Nullable Object body) {
     return of("POST", path, body);
   }
 
-  static Call of(String method, String path, @Nullable Object body) {
-    return new Call(method, path, body, null, USUAL_TIMEOUT);
+  static HttpCall of(String method, String path, @Nullable Object body) {
+    return new HttpCall(method, path, body, null, DEFAULT_TIMEOUT);
   }
 
-  Call withKey(@Nullable String value) {
-    return new Call(method, path, body, value, timeout);
+  HttpCall withKey(@Nullable String value) {
+    return new HttpCall(method, path, body, value, timeout);
   }
 
   /** Allows for the time that the server is expected to hold the request. */
-  Call heldFor(Duration wait) {
-    return new Call(method, path, body, key, timeout.plus(wait));
+  HttpCall plusTimeout(Duration wait) {
+    return new HttpCall(method, path, body, key, timeout.plus(wait));
   }
 
   /** Adds a query parameter, unless its value is null. */
-  Call with(String name, @Nullable Object value) {
+  HttpCall with(String name, @Nullable Object value) {
     if (value == null) {
       return this;
     }
     String pair = (path.contains("?") ? "&" : "?") + name + "=" + encode(value.toString());
-    return new Call(method, path + pair, body, key, timeout);
+    return new HttpCall(method, path + pair, body, key, timeout);
   }
 
   /** A name as a path segment or a header value. */

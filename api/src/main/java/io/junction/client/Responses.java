@@ -13,24 +13,24 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an HTTP response into its value or its error. */
-final class Answers {
-  private Answers() {}
+final class Responses {
+  private Responses() {}
 
-  static <T> T read(HttpResponse<byte[]> response, Class<T> type) throws TryAgain {
+  static <T> T read(HttpResponse<byte[]> response, Class<T> type) throws RetryableFailure {
     int status = response.statusCode();
     if (status / 100 == 2) {
       return value(response, type);
     }
     JunctionException problem = problem(response);
     Optional<Duration> retryAfter = retryAfter(response);
-    boolean away = problem.code() == ErrorCode.UNAVAILABLE && status >= 500;
-    if (away || (status == 429 && retryAfter.isPresent())) {
-      throw new TryAgain(problem, retryAfter.orElse(Duration.ZERO));
+    boolean unavailable = problem.code() == ErrorCode.UNAVAILABLE && status >= 500;
+    if (unavailable || (status == 429 && retryAfter.isPresent())) {
+      throw new RetryableFailure(problem, retryAfter.orElse(Duration.ZERO));
     }
     throw problem;
   }
 
-  private static <T> T value(HttpResponse<byte[]> response, Class<T> type) throws TryAgain {
+  private static <T> T value(HttpResponse<byte[]> response, Class<T> type) throws RetryableFailure {
     if (type == byte[].class) {
       return type.cast(response.body());
     }
@@ -38,11 +38,11 @@ final class Answers {
       T value = Json.mapper().readValue(response.body(), type);
       if (value == null
           || (value instanceof Statement s && (s.id() == null || s.state() == null))) {
-        throw new TryAgain(foreign(response, null), Duration.ZERO);
+        throw new RetryableFailure(notFromJunction(response, null), Duration.ZERO);
       }
       return value;
     } catch (IOException e) {
-      throw new TryAgain(foreign(response, e), Duration.ZERO);
+      throw new RetryableFailure(notFromJunction(response, e), Duration.ZERO);
     }
   }
 
@@ -51,10 +51,10 @@ final class Answers {
     try {
       body = Json.mapper().readTree(response.body());
     } catch (IOException e) {
-      return foreign(response, e);
+      return notFromJunction(response, e);
     }
     if (!body.path("code").isTextual() || !body.path("detail").isTextual()) {
-      return foreign(response, null);
+      return notFromJunction(response, null);
     }
     String code = body.path("code").asText();
     String detail = body.path("detail").asText();
@@ -66,7 +66,7 @@ final class Answers {
         .orElseGet(() -> new JunctionException(nearest, detail + " (" + code + ")"));
   }
 
-  private static JunctionException foreign(
+  private static JunctionException notFromJunction(
       HttpResponse<byte[]> response, @Nullable Throwable cause) {
     return new JunctionException(
         ErrorCode.UNAVAILABLE,

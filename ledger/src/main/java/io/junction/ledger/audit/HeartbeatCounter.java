@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** One worker's counts since its last heartbeat. */
-final class Tally {
-  private static final int EVERY = 50;
+final class HeartbeatCounter {
+  private static final int STATEMENTS_PER_HEARTBEAT = 50;
 
   /** The counts over the last {@code period}. */
   record Heartbeat(Duration period, int verdicts, int unmeasured) {}
@@ -20,9 +20,9 @@ final class Tally {
     boolean due;
     if (verdict) {
       verdicts++;
-      due = ++allVerdicts == 1 || allVerdicts % EVERY == 0;
+      due = ++allVerdicts == 1 || allVerdicts % STATEMENTS_PER_HEARTBEAT == 0;
     } else {
-      due = ++unmeasured == EVERY;
+      due = ++unmeasured == STATEMENTS_PER_HEARTBEAT;
     }
     if (!due) {
       return Optional.empty();

@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class TallyTest {
-  private final Tally tally = new Tally();
+class HeartbeatCounterTest {
+  private final HeartbeatCounter tally = new HeartbeatCounter();
 
   @Test
   void beatsAtTheFirstVerdictAndEveryFiftiethWithDeltas() {

@@ -4,16 +4,16 @@ import io.junction.contract.JunctionException;
 import java.time.Duration;
 
 /** A call failed in a way that sending it again may cure. */
-final class TryAgain extends Exception {
+final class RetryableFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final JunctionException problem;
-  private final Duration after;
+  private final Duration retryAfter;
 
-  TryAgain(JunctionException problem, Duration after) {
+  RetryableFailure(JunctionException problem, Duration retryAfter) {
     super(problem);
     this.problem = problem;
-    this.after = after;
+    this.retryAfter = retryAfter;
   }
 
   /** What to throw if the call is not sent again. */
@@ -22,7 +22,7 @@ final class TryAgain extends Exception {
   }
 
   /** The least pause that the server asked for. */
-  Duration after() {
-    return after;
+  Duration retryAfter() {
+    return retryAfter;
   }
 }

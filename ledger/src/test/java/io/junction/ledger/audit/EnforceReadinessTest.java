@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ReadinessTest {
+class EnforceReadinessTest {
   private static final Instant NOW = Instant.parse("2026-01-31T00:00:00Z");
 
   @ParameterizedTest
@@ -30,7 +30,7 @@ class ReadinessTest {
     AuditLog.Totals totals =
         new AuditLog.Totals(first, NOW, lastMeasured, 900, 0, streak, unexplained, NOW);
 
-    Audit.Report report = Readiness.report(mode, totals, List.of());
+    Audit.Report report = EnforceReadiness.report(mode, totals, List.of());
 
     assertThat(report.missing()).isEqualTo(Stream.ofNullable(why).toList());
     assertThat(report.shadowMayEnd()).isEqualTo(why == null);
@@ -40,7 +40,7 @@ class ReadinessTest {
   void silenceNeverPasses() {
     AuditLog.Totals nothing = new AuditLog.Totals(null, null, null, 0, 0, 0, 0, NOW);
 
-    Audit.Report report = Readiness.report(Auditor.Mode.SHADOW, nothing, List.of());
+    Audit.Report report = EnforceReadiness.report(Auditor.Mode.SHADOW, nothing, List.of());
 
     assertThat(report.shadowMayEnd()).isFalse();
     assertThat(report.missing()).hasSize(3);

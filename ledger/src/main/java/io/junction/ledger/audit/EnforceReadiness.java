@@ -7,12 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Whether shadow mode may end. Silence never passes: each condition needs stored evidence. */
-final class Readiness {
-  private static final Duration SOAK = Duration.ofDays(14);
+final class EnforceReadiness {
+  private static final Duration MIN_SHADOW_TIME = Duration.ofDays(14);
   private static final Duration RECENT = Duration.ofDays(1);
-  private static final int STREAK = 500;
+  private static final int MIN_CLEAN_STREAK = 500;
 
-  private Readiness() {}
+  private EnforceReadiness() {}
 
   static Audit.Report report(
       Auditor.Mode mode, AuditLog.Totals totals, List<Audit.Disagreement> disagreements) {
@@ -30,13 +30,19 @@ final class Readiness {
     }
     Instant first = totals.firstHeartbeat();
     Duration age = first == null ? Duration.ZERO : Duration.between(first, totals.readAt());
-    if (age.compareTo(SOAK) < 0) {
+    if (age.compareTo(MIN_SHADOW_TIME) < 0) {
       missing.add(
-          age.toDays() + " of " + SOAK.toDays() + " days have passed since the first heartbeat.");
+          age.toDays()
+              + " of "
+              + MIN_SHADOW_TIME.toDays()
+              + " days have passed since the first heartbeat.");
     }
-    if (totals.cleanStreak() < STREAK) {
+    if (totals.cleanStreak() < MIN_CLEAN_STREAK) {
       missing.add(
-          totals.cleanStreak() + " of " + STREAK + " verdicts in a row had no unseen table.");
+          totals.cleanStreak()
+              + " of "
+              + MIN_CLEAN_STREAK
+              + " verdicts in a row had no unseen table.");
     }
     if (totals.unexplained() > 0) {
       missing.add("Disagreements without an explanation: " + totals.unexplained() + ".");
