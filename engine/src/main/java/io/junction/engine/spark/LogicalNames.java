@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * Keeps physical locations out of what SHOW, DESCRIBE and EXPLAIN answer. A query's own rows never
- * permit through here.
+ * pass through here.
  */
 final class LogicalNames implements RowSink {
   private static final Pattern PROPERTIES =

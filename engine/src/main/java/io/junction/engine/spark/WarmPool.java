@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** SparkSessions that wait for a statement, each under its credential. The oldest makes room. */
+/** Sessions that wait for a statement, each under its credential. The oldest makes room. */
 final class WarmPool<S> {
   private record Waiting<S>(SessionDefaults defaults, S session) {}
 

@@ -164,7 +164,7 @@ final class CsvFile {
     }
   }
 
-  /** The place of the first cell that is missing under a name, or filled under none. */
+  /** The position of the first cell that is missing under a name, or filled under none. */
   private OptionalInt misfit(CSVRecord record) {
     for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
       boolean named = i < header.size() && header.get(i).isPresent();
@@ -175,15 +175,15 @@ final class CsvFile {
     return OptionalInt.empty();
   }
 
-  private String describeMisfit(CSVRecord record, int place) {
-    return place < record.size()
+  private String describeMisfit(CSVRecord record, int position) {
+    return position < record.size()
         ? "cell "
-            + (place + 1)
+            + (position + 1)
             + ", "
-            + BadValue.shown(written(record.get(place)))
+            + BadValue.shown(written(record.get(position)))
             + ", has no name in the header. Quote a value that holds the delimiter."
         : "the row ends before the column "
-            + BadValue.shown(header.get(place).orElseThrow().name())
+            + BadValue.shown(header.get(position).orElseThrow().name())
             + ". Give it a cell for each column, even an empty one.";
   }
 

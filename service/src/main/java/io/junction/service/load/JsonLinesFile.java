@@ -65,11 +65,11 @@ final class JsonLinesFile {
         (name, value) -> {
           Types.NestedField column =
               names.find(name).orElseThrow(() -> BadValue.at(line, names.unknown(name)));
-          int place = rows.column(column);
-          while (cells.size() <= place) {
+          int position = rows.column(column);
+          while (cells.size() <= position) {
             cells.add(MissingNode.getInstance());
           }
-          if (!cells.set(place, value).isMissingNode()) {
+          if (!cells.set(position, value).isMissingNode()) {
             throw BadValue.at(line, "the row names " + BadValue.shown(column.name()) + " twice.");
           }
         });

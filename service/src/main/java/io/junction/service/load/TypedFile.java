@@ -38,7 +38,7 @@ final class TypedFile implements FileRows {
   private final Values values;
   private final Consumer<List<@Nullable String>> sink;
   private final List<Types.NestedField> columns = new ArrayList<>();
-  private final Map<Integer, Integer> places = new HashMap<>();
+  private final Map<Integer, Integer> positions = new HashMap<>();
   private long firstLine;
   private int firstWidth;
 
@@ -100,7 +100,7 @@ final class TypedFile implements FileRows {
 
   @Override
   public int column(Types.NestedField column) {
-    return places.computeIfAbsent(
+    return positions.computeIfAbsent(
         column.fieldId(),
         id -> {
           columns.add(column);
@@ -186,7 +186,7 @@ final class TypedFile implements FileRows {
     for (Types.NestedField column : schema.columns()) {
       boolean needed =
           key.contains(column) || (column.isRequired() && column.writeDefaultLiteral() == null);
-      if (needed && !places.containsKey(column.fieldId())) {
+      if (needed && !positions.containsKey(column.fieldId())) {
         throw BadValue.at(
             line,
             "there is no column "
