@@ -11,7 +11,7 @@ public final class OperationRequests {
    * {@code POST /v1/operations}.
    *
    * @param attributable false for a writer that bypasses the face; true when left out
-   * @param claimSeconds how long the claim lasts, and each renewal; 300 when left out
+   * @param claimSeconds how long the lease lasts, and each renewal; 300 when left out
    */
   public record Open(
       String table, @Nullable Boolean attributable, @Nullable Integer claimSeconds) {}

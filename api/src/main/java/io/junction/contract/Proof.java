@@ -10,7 +10,7 @@ public record Proof(Kind kind, String detail) {
     INDEX,
     /** The operation was revoked with no commit past the fence. */
     FENCE,
-    /** Nothing landed in a claim's window. */
+    /** Nothing landed while another engine held its lease. */
     ABSENCE,
     /** The table gained no snapshot at all in the entry's window. */
     FORENSIC,

@@ -3,7 +3,7 @@ package io.junction.contract;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code GET /v1/viewer}: whom a token stands for.
+ * {@code GET /v1/viewer}: the token's workspace and principal.
  *
  * @param workspace null for the admin, as is {@code principal}
  * @param workflowsUrl with a {@code workflow_id} appended, that run's page in the Temporal UI

@@ -25,33 +25,27 @@ final class AccessEventsCommand extends ClientCommand {
 
   @Override
   int run() {
-    Integer most = orUsageError(limit::most);
-    Stream<Tenancy.AccessEvent> events =
-        client()
-            .access()
-            .events(principal, allowed == denied ? null : allowed)
-            .limit(most == null ? Long.MAX_VALUE : most);
+    Integer max = orUsageError(limit::max);
+    Stream<Tenancy.AccessEvent> all =
+        client().access().events(principal, allowed == denied ? null : allowed);
+    Stream<Tenancy.AccessEvent> events = max == null ? all : all.limit(max);
+
     if (json()) {
       out().jsonPage("events", events);
     } else {
       TextTable list =
           new TextTable(
               out(), "time", "principal", "privilege", "object", "decision", "source", "statement");
-      out()
-          .whileOpen(events)
-          .forEachOrdered(
-              e ->
-                  list.row(
-                      e.at(),
-                      e.principal(),
-                      e.privilege(),
-                      e.object(),
-                      e.allowed() ? "allowed" : "denied",
-                      e.source(),
-                      e.statementId()));
+      out().whileOpen(events).forEachOrdered(event -> addRow(list, event));
       list.finishOr("No decisions found.");
       limit.mention(out(), list.rows());
     }
     return Exit.SUCCESS;
+  }
+
+  private static void addRow(TextTable list, Tenancy.AccessEvent e) {
+    String decision = e.allowed() ? "allowed" : "denied";
+    list.row(
+        e.at(), e.principal(), e.privilege(), e.object(), decision, e.source(), e.statementId());
   }
 }

@@ -29,18 +29,10 @@ final class AuditorCommand extends ClientCommand {
     TextTable table =
         new TextTable(
             out, "id", "time", "workspace", "statement", "table", "denied", "explanation");
-    report
-        .disagreements()
-        .forEach(
-            d ->
-                table.row(
-                    d.id(),
-                    d.at(),
-                    d.workspace(),
-                    d.statementId(),
-                    d.table(),
-                    d.denied(),
-                    d.explanation()));
+    for (Audit.Disagreement d : report.disagreements()) {
+      table.row(
+          d.id(), d.at(), d.workspace(), d.statementId(), d.table(), d.denied(), d.explanation());
+    }
     table.finishOr("No disagreements.");
   }
 

@@ -1,12 +1,12 @@
 package io.junction.cli;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.client.UpkeepApi;
 import io.junction.contract.Upkeep;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,13 +26,10 @@ final class CensusCommands {
     }
 
     private void print(Upkeep.CensusReport report) {
-      out()
-          .line(
-              Output.count(report.matched(), "table")
-                  + " matched, "
-                  + Output.count(report.orphanCount(), "orphan")
-                  + ", "
-                  + Output.count(report.phantomCount(), "phantom"));
+      String matched = Output.count(report.matched(), "table");
+      String orphans = Output.count(report.orphanCount(), "orphan");
+      String phantoms = Output.count(report.phantomCount(), "phantom");
+      out().line(matched + " matched, " + orphans + ", " + phantoms);
       if (report.orphanCount() > 0) {
         heading("Orphans are upstream tables without a name here. See ./junction adopt.");
         TextTable table = new TextTable(out(), "upstream");
@@ -44,10 +41,7 @@ final class CensusCommands {
         TextTable table = new TextTable(out(), "workspace", "name", "upstream", "detail");
         report
             .phantoms()
-            .forEach(
-                p ->
-                    table.row(
-                        p.workspace(), p.name(), p.upstream(), requireNonNullElse(p.detail(), "")));
+            .forEach(p -> table.row(p.workspace(), p.name(), p.upstream(), p.detail()));
         finish(table, report.phantomCount());
       }
     }
@@ -92,15 +86,11 @@ final class CensusCommands {
       report.tables().forEach(t -> table.row(t.name(), t.effect(), t.detail()));
       table.finish();
       if (report.tables().size() != 1) {
-        out()
-            .line(
-                Stream.of(Upkeep.Effect.values())
-                    .map(
-                        effect ->
-                            report.tables().stream().filter(t -> t.effect() == effect).count()
-                                + " "
-                                + effect.code())
-                    .collect(joining(", ")));
+        List<Upkeep.Effect> effects = report.tables().stream().map(Upkeep.Repair::effect).toList();
+        Stream<String> totals =
+            Stream.of(Upkeep.Effect.values())
+                .map(effect -> Collections.frequency(effects, effect) + " " + effect.code());
+        out().line(totals.collect(joining(", ")));
       }
       if (!report.applied()) {
         out().line(SettleCommands.PREVIEW);
@@ -136,11 +126,8 @@ final class CensusCommands {
       List<Upkeep.Adoption> all = new ArrayList<>();
       tables.forEach(text -> all.add(table(text)));
       files.forEach(file -> all.addAll(orUsageError(() -> MappingFile.read(file))));
-      return upkeep
-          .get()
-          .adopt(
-              new Upkeep.AdoptRequest(
-                  workspace, all, namespaces.stream().map(Adopt::pair).toList(), apply));
+      List<Upkeep.Adoption> schemas = namespaces.stream().map(Adopt::pair).toList();
+      return upkeep.get().adopt(new Upkeep.AdoptRequest(workspace, all, schemas, apply));
     }
 
     private Upkeep.Adoption table(String text) {

@@ -158,7 +158,7 @@ public final class Cli {
   }
 
   JunctionClient client(boolean adminCommand) {
-    JunctionClient client = Endpoint.find(shell, dir, admin || adminCommand).client();
+    JunctionClient client = Endpoint.connect(shell, dir, admin || adminCommand);
     return user == null ? client : client.asUser(user);
   }
 

@@ -16,27 +16,29 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The server that a command talks to, and the token it presents. */
-record Endpoint(String url, String token) {
+final class Endpoint {
   private static final String URL = "JUNCTION_URL";
   private static final String TOKEN = "JUNCTION_TOKEN";
+
+  private Endpoint() {}
 
   /** What the command line needs of the file that {@code up} writes. */
   record LocalStack(@Nullable String api, @Nullable String token, @Nullable String adminToken) {}
 
   /**
-   * From the environment, else from the local stack's file.
+   * A client from the environment, else from the local stack's file.
    *
    * @param dir a data directory that the user named, which wins over the environment
    */
-  static Endpoint find(Shell shell, @Nullable Path dir, boolean admin) {
+  static JunctionClient connect(Shell shell, @Nullable Path dir, boolean admin) {
     String url = dir == null ? variable(shell, URL) : null;
     String token = dir == null ? variable(shell, TOKEN) : null;
     if (url != null) {
       if (token == null) {
-        // The local stack's token is not for some other server's eyes.
+        // The local stack's token must not be sent to another server.
         throw JunctionException.invalid(URL + " is set and " + TOKEN + " is not. Set both.");
       }
-      return new Endpoint(url, token);
+      return client(url, token);
     }
     Path file =
         shell
@@ -50,7 +52,7 @@ record Endpoint(String url, String token) {
     if (local.api() == null || token == null) {
       throw unusable(file, "it lacks the address or the token");
     }
-    return new Endpoint(local.api(), token);
+    return client(local.api(), token);
   }
 
   /** Whether the failure shows that its request never left this machine. */
@@ -59,18 +61,13 @@ record Endpoint(String url, String token) {
     return failure instanceof ConnectException || (cause != null && neverConnected(cause));
   }
 
-  JunctionClient client() {
+  private static JunctionClient client(String url, String token) {
     try {
       return JunctionClient.create(new URI(url), token);
     } catch (URISyntaxException e) {
       throw JunctionException.invalid(
           "\"" + url + "\" is not the URL of a server, such as http://127.0.0.1:8080.");
     }
-  }
-
-  @Override
-  public String toString() {
-    return url;
   }
 
   private static @Nullable String variable(Shell shell, String name) {

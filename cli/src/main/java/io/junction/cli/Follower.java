@@ -47,8 +47,9 @@ final class Follower implements AutoCloseable {
     return reached;
   }
 
-  Statement start(WriteCommand.Submission request, String key, Duration wait) {
-    return request.start(client, key, wait);
+  /** A client that resends a request while that is safe. */
+  JunctionClient client() {
+    return client;
   }
 
   /** The statement once it has ended, or as last seen if it cannot be followed any further. */

@@ -54,7 +54,7 @@ final class HistoryCommand extends ClientCommand {
   int run() {
     HistoryFilter filter =
         new HistoryFilter(
-            table, principal, outcome, key, workspace, orUsageError(limit::most), snapshotId);
+            table, principal, outcome, key, workspace, orUsageError(limit::max), snapshotId);
     Stream<Statement> entries = (workspace == null ? client() : admin()).history(filter);
     if (json()) {
       out().jsonPage("statements", entries);
@@ -62,24 +62,17 @@ final class HistoryCommand extends ClientCommand {
       TextTable list =
           new TextTable(
               out(), "id", "created", "principal", "verb", "table", "outcome", "rows", "sql");
-      out()
-          .whileOpen(entries)
-          .forEachOrdered(
-              s ->
-                  list.row(
-                      s.id(),
-                      s.createdAt(),
-                      s.principal(),
-                      s.verb(),
-                      s.table(),
-                      s.dryRun() ? "dry run" : s.outcome(),
-                      rows(s),
-                      Text.shorten(
-                          requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60)));
+      out().whileOpen(entries).forEachOrdered(entry -> addRow(list, entry));
       list.finishOr("No writes found.");
       limit.mention(out(), list.rows());
     }
     return Exit.SUCCESS;
+  }
+
+  private static void addRow(TextTable list, Statement s) {
+    String outcome = s.dryRun() ? "dry run" : Output.words(s.outcome());
+    String sql = Text.shorten(requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60);
+    list.row(s.id(), s.createdAt(), s.principal(), s.verb(), s.table(), outcome, rows(s), sql);
   }
 
   /** Inserted, updated and deleted rows. */

@@ -13,7 +13,7 @@ final class Limit {
   boolean all;
 
   /** Null for no limit. */
-  @Nullable Integer most() {
+  @Nullable Integer max() {
     if (limit < 1) {
       throw JunctionException.invalid("--limit is at least 1, not " + limit + ".");
     }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -132,7 +133,8 @@ final class LoadCommand extends WriteCommand {
       Path copy = Files.createTempFile("junction-load-", null);
       copy.toFile().deleteOnExit();
       try (OutputStream out = Files.newOutputStream(copy)) {
-        Streams.copyUntilOver(FileOptions.MAX_BYTES, in, out);
+        // One byte over the limit is enough for a refusal, and a pipe may never end.
+        IOUtils.copyLarge(in, out, 0, FileOptions.MAX_BYTES + 1);
       }
       return copy;
     } catch (IOException e) {

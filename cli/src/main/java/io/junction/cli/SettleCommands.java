@@ -26,12 +26,9 @@ final class SettleCommands {
     private void print(Upkeep.RatifyReport report) {
       TextTable table =
           new TextTable(out(), "id", "workspace", "table", "verdict", "closed", "detail");
-      report
-          .verdicts()
-          .forEach(
-              r ->
-                  table.row(
-                      r.id(), r.workspace(), r.table(), r.verdict(), r.applied(), r.detail()));
+      for (Upkeep.Ruling r : report.verdicts()) {
+        table.row(r.id(), r.workspace(), r.table(), r.verdict(), r.applied(), r.detail());
+      }
       table.finishOr("No entries need settling.");
       if (report.swept() > 0) {
         out().line("Swept " + Output.count(report.swept(), "location") + " of failed creates.");

@@ -38,7 +38,8 @@ final class SqlText {
   static String read(InputStream in, String source) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      Streams.copyUntilOver(MAX_INPUT_BYTES, in, bytes);
+      // Not readNBytes: on Java 21 a file's stream seeks in it, which a pipe refuses.
+      IOUtils.copyLarge(in, bytes, 0, MAX_INPUT_BYTES + 1L);
     } catch (IOException e) {
       throw unreadable(source, e);
     }

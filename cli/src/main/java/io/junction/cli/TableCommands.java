@@ -79,12 +79,8 @@ final class TableCommands {
     private void page(RowPage page) {
       ResultView.table(out(), page.columns(), page.rows().stream());
       if (page.next() != null) {
-        out()
-            .line(
-                "There are more: add --snapshot "
-                    + page.snapshotId()
-                    + " --offset "
-                    + (page.offset() + page.rows().size()));
+        long next = page.offset() + page.rows().size();
+        out().line("There are more: add --snapshot " + page.snapshotId() + " --offset " + next);
       }
     }
 
@@ -131,11 +127,9 @@ final class TableCommands {
           tags == null
               ? null
               : tags.stream().map(String::strip).filter(tag -> !tag.isEmpty()).toList();
+      var change = new Tenancy.TableChange(readOnly, named, classification, ids);
       return show(
-          client()
-              .tables()
-              .change(name, new Tenancy.TableChange(readOnly, named, classification, ids)),
-          now -> TableView.labels(out(), name, now));
+          client().tables().change(name, change), now -> TableView.labels(out(), name, now));
     }
   }
 }

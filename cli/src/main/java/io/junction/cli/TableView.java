@@ -43,11 +43,8 @@ final class TableView {
   }
 
   static void labels(Output out, String name, Tenancy.TableChange table) {
-    out.line(
-        "Table "
-            + name
-            + " is "
-            + (Boolean.TRUE.equals(table.readOnly()) ? "read-only" : "writable"));
+    boolean readOnly = Boolean.TRUE.equals(table.readOnly());
+    out.line("Table " + name + " is " + (readOnly ? "read-only" : "writable"));
     out.field("tags", listed(requireNonNullElse(table.tags(), List.of())));
     out.field("class", table.classification());
     out.field("from", listed(ids(requireNonNullElse(table.origin(), Origin.NONE))));

@@ -69,10 +69,10 @@ abstract class WriteCommand extends ClientCommand {
     maybeSent = true;
     try (follower) {
       if (noWait) {
-        return follower.start(request, usedKey, Duration.ZERO);
+        return request.start(follower.client(), usedKey, Duration.ZERO);
       }
       follower.cancelOnInterrupt();
-      return follower.follow(follower.start(request, usedKey, Follower.POLL));
+      return follower.follow(request.start(follower.client(), usedKey, Follower.POLL));
     } catch (JunctionException e) {
       if (!follower.reached()
           && Endpoint.neverConnected(e)

@@ -4,7 +4,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
@@ -15,13 +14,9 @@ public final class Build {
 
   /** The root of the checkout. */
   public static Path root() {
-    try {
-      URI classes = Build.class.getProtectionDomain().getCodeSource().getLocation().toURI();
-      // Both the jar and the classes directory are in local/target.
-      return Path.of(classes).resolve("../../..").normalize();
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException(e);
-    }
+    String classes = Build.class.getProtectionDomain().getCodeSource().getLocation().toString();
+    // Both the jar and the classes directory are in local/target.
+    return Path.of(URI.create(classes)).resolve("../../..").normalize();
   }
 
   /** A module's jar, followed by its dependencies. */

@@ -25,7 +25,8 @@ public final class Child {
   private final String name;
   private final ServerProgram server;
   private final Path log;
-  private volatile @Nullable TetheredProcess process;
+  private volatile @Nullable Process process;
+  private volatile boolean paused;
   private volatile long logStart;
   private volatile boolean retired;
 
@@ -51,13 +52,11 @@ public final class Child {
 
   /** Whether its process exists, paused or not. */
   public boolean alive() {
-    TetheredProcess current = process;
-    return current != null && current.alive();
+    return process != null && started().isAlive();
   }
 
   public boolean paused() {
-    TetheredProcess current = process;
-    return current != null && current.paused();
+    return paused && alive();
   }
 
   public boolean ready() {
@@ -74,7 +73,8 @@ public final class Child {
       ProcessBuilder command = server.command();
       refuseIfRetired();
       logStart = Files.exists(log) ? Files.size(log) : 0;
-      process = TetheredProcess.start(command, log);
+      paused = false;
+      process = Processes.start(command, log);
     } catch (IOException e) {
       throw new StackException(name + " could not start: " + e, e);
     }
@@ -89,7 +89,7 @@ public final class Child {
     while (!ready()) {
       if (!alive()) {
         if (tries++ == MAX_ATTEMPTS) {
-          throw failure("could not start: it exited with status " + started().exitStatus());
+          throw failure("could not start: it exited with status " + exitStatus());
         }
         Waits.sleep(POLL.multipliedBy(3));
         launch();
@@ -103,7 +103,7 @@ public final class Child {
   /** SIGKILL, to it and its descendants. Returns when it is gone. */
   public void kill() {
     if (alive()) {
-      started().kill();
+      Processes.kill(started());
     }
   }
 
@@ -111,7 +111,7 @@ public final class Child {
   public void askToStop() {
     if (alive()) {
       resume();
-      started().signal(server.stopSignal());
+      Processes.signal(started(), server.stopSignal());
     }
   }
 
@@ -125,24 +125,26 @@ public final class Child {
 
   /** Whether it was gone within that time. */
   public boolean awaitExit(Duration timeout) {
-    return !alive() || started().awaitExit(timeout);
+    return !alive() || Processes.awaitExit(started(), timeout);
   }
 
   /** The status with which its latest run ended. */
   public int exitStatus() {
-    return started().exitStatus();
+    return started().exitValue();
   }
 
   /** SIGSTOP, to it and its descendants: connections stay open and nothing answers. */
   public void pause() {
     if (alive()) {
-      started().pause();
+      Processes.pause(started());
+      paused = true;
     }
   }
 
   public void resume() {
     if (paused()) {
-      started().resume();
+      Processes.resume(started());
+      paused = false;
     }
   }
 
@@ -169,7 +171,7 @@ public final class Child {
     }
   }
 
-  private TetheredProcess started() {
+  private Process started() {
     return requireNonNull(process, name + " has never been started");
   }
 

@@ -3,7 +3,6 @@ package io.junction.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -13,10 +12,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.Comparator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** The directory that holds everything of one stack, locked against a second one. */
 public final class DataDirectory implements AutoCloseable {
@@ -69,7 +68,7 @@ public final class DataDirectory implements AutoCloseable {
   /** Replaces a file atomically and durably, with mode 600. */
   void writePrivately(String name, String content) {
     try {
-      // A temporary file is born with mode 600.
+      // A temporary file is created with mode 600.
       Path draft = Files.createTempFile(root, "." + name, null);
       Files.writeString(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
       Files.move(draft, root.resolve(name), StandardCopyOption.ATOMIC_MOVE);
@@ -83,10 +82,8 @@ public final class DataDirectory implements AutoCloseable {
     if (Files.notExists(path, LinkOption.NOFOLLOW_LINKS)) {
       return;
     }
-    try (Stream<Path> tree = Files.walk(path)) {
-      for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(entry);
-      }
+    try {
+      PathUtils.delete(path);
     } catch (IOException e) {
       throw new StackException("Cannot delete " + path + " (" + why(e) + ").", e);
     }
@@ -94,14 +91,9 @@ public final class DataDirectory implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (!lock.isOpen()) {
-      return;
-    }
-    try {
-      lock.close();
+    if (lock.isOpen()) {
+      Uncheck.run(lock::close);
       OPEN_IN_THIS_JVM.remove(root);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

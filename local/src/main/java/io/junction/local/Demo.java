@@ -5,20 +5,13 @@ import io.junction.local.faults.Faults;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** {@code junction demo}. */
 @Command(
     name = "demo",
     description = "Starts a throwaway stack, makes real writes, and checks each one's result.")
-final class Demo implements Callable<Integer> {
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this help.")
-  boolean help;
+final class Demo extends StackCommand {
 
   @Override
   public Integer call() throws IOException {

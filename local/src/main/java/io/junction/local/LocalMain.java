@@ -1,7 +1,5 @@
 package io.junction.local;
 
-import io.junction.contract.JunctionException;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The commands that run a stack of their own. */
@@ -12,19 +10,6 @@ public final class LocalMain {
   private LocalMain() {}
 
   public static void main(String[] arguments) {
-    System.exit(
-        new CommandLine(new LocalMain())
-            .setExpandAtFiles(false)
-            .setExecutionExceptionHandler(LocalMain::explain)
-            .execute(arguments));
-  }
-
-  private static int explain(Exception e, CommandLine command, CommandLine.ParseResult parsed)
-      throws Exception {
-    if (e instanceof StackException || e instanceof JunctionException) {
-      command.getErr().println("junction: " + e.getMessage());
-      return 1;
-    }
-    throw e;
+    StackCommand.runAndExit(new LocalMain(), arguments);
   }
 }

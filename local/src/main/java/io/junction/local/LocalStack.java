@@ -93,7 +93,7 @@ public final class LocalStack implements AutoCloseable {
     } catch (IOException e) {
       throw new StackException("Cannot create " + warehouse() + ": " + e, e);
     }
-    Waits.inParallel(some.stream().<Runnable>map(child -> child::start).toList());
+    Waits.inParallel(some, Child::start);
   }
 
   public Child postgres() {
@@ -161,8 +161,8 @@ public final class LocalStack implements AutoCloseable {
     children.forEach(Child::retire);
     List.of(postgres, temporal, spark).forEach(Child::resume);
     try {
-      close(workers.stream().map(LocalWorker::process).toList());
-      close(children);
+      Waits.inParallel(workers, worker -> worker.process().close());
+      Waits.inParallel(children, Child::close);
     } finally {
       directory.close();
     }
@@ -174,9 +174,5 @@ public final class LocalStack implements AutoCloseable {
     // PostgreSQL stops quickly, and only a clean stop frees its shared memory.
     children.stream().filter(child -> !child.equals(postgres)).forEach(Child::kill);
     close();
-  }
-
-  private static void close(List<Child> some) {
-    Waits.inParallel(some.stream().<Runnable>map(child -> child::close).toList());
   }
 }

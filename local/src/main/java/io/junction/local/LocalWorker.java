@@ -5,10 +5,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** One worker of the stack. It keeps its ports across restarts and changes of settings. */
 public final class LocalWorker {
@@ -53,37 +53,27 @@ public final class LocalWorker {
     settings = Map.copyOf(variables);
   }
 
-  /** On a small machine G1's threads would take a core from Spark. */
   private static List<String> flags() {
-    return Runtime.getRuntime().availableProcessors() > 2
-        ? FLAGS
-        : Stream.concat(FLAGS.stream(), Stream.of("-XX:+UseSerialGC")).toList();
-  }
-
-  /**
-   * For tests, which restart workers often. The first that stops in order archives its classes in
-   * the file that this property names, and later ones start from there.
-   */
-  private static Stream<String> classArchive() {
-    return Stream.ofNullable(System.getProperty("junction.worker-classes"))
-        .flatMap(
-            file ->
-                Stream.of(
-                    (Files.exists(Path.of(file))
-                            ? "-XX:SharedArchiveFile="
-                            : "-XX:ArchiveClassesAtExit=")
-                        + file,
-                    "-Xlog:cds*=off"));
+    List<String> flags = new ArrayList<>(FLAGS);
+    if (Runtime.getRuntime().availableProcessors() <= 2) {
+      // G1's threads would take a core from Spark.
+      flags.add("-XX:+UseSerialGC");
+    }
+    // Tests restart workers often. The first that stops cleanly archives its classes for the rest.
+    String archive = System.getProperty("junction.worker-classes");
+    if (archive != null) {
+      boolean made = Files.exists(Path.of(archive));
+      flags.add((made ? "-XX:SharedArchiveFile=" : "-XX:ArchiveClassesAtExit=") + archive);
+      flags.add("-Xlog:cds*=off");
+    }
+    return flags;
   }
 
   private final class WorkerServer implements ServerProgram {
     @Override
     public ProcessBuilder command() throws IOException {
       ProcessBuilder command =
-          Programs.java(
-              Stream.concat(flags().stream(), classArchive()).toList(),
-              Build.classPath("worker"),
-              "io.junction.worker.WorkerMain");
+          Programs.java(flags(), Build.classPath("worker"), "io.junction.worker.WorkerMain");
       Map<String, String> environment = command.environment();
       environment.putAll(wiring);
       environment.put("JUNCTION_ENGINE_CLASSPATH_FILE", Build.engineClassPathFile().toString());

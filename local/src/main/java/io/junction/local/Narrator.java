@@ -88,10 +88,10 @@ final class Narrator {
     check(true, table + " holds " + (found.isEmpty() ? "no rows" : String.join(" | ", found)));
   }
 
-  void check(boolean holds, String claim) {
-    require(holds, claim);
+  void check(boolean holds, String assertion) {
+    require(holds, assertion);
     checks++;
-    out.println("    ok  " + claim);
+    out.println("    ok  " + assertion);
   }
 
   /** Shows the ledger, oldest entry first. */
@@ -111,9 +111,9 @@ final class Narrator {
         "%nAll %d checks passed. `./junction up` starts a stack that keeps its data.%n", checks);
   }
 
-  private static void require(boolean holds, String claim) {
+  private static void require(boolean holds, String assertion) {
     if (!holds) {
-      throw new StackException("The demo failed. It expected that " + claim + ".");
+      throw new StackException("The demo failed. It expected that " + assertion + ".");
     }
   }
 

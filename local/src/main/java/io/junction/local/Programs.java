@@ -12,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Finds and runs other programs. */
 public final class Programs {
@@ -33,7 +35,7 @@ public final class Programs {
   private Programs() {}
 
   /** How a program ended, and what it wrote to both streams. */
-  record Result(int status, String output) {
+  public record Result(int status, String output) {
     boolean succeeded() {
       return status == 0;
     }
@@ -57,15 +59,16 @@ public final class Programs {
     return command;
   }
 
-  static Optional<Path> onPath(String name) {
-    return Pattern.compile(File.pathSeparator)
-        .splitAsStream(requireNonNullElse(System.getenv("PATH"), ""))
+  /** The program on the PATH, or else in one of these directories. */
+  public static Optional<Path> onPath(String name, String... more) {
+    String path = requireNonNullElse(System.getenv("PATH"), "");
+    return Stream.concat(Pattern.compile(File.pathSeparator).splitAsStream(path), Stream.of(more))
         .map(directory -> Path.of(directory, name).toAbsolutePath())
         .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
         .findFirst();
   }
 
-  static Result run(ProcessBuilder command) {
+  public static Result run(ProcessBuilder command) {
     try {
       Process process = command.redirectErrorStream(true).start();
       process.getOutputStream().close();
@@ -79,7 +82,7 @@ public final class Programs {
   }
 
   /** Where programs that Junction installs are kept for every stack of this user. */
-  static Path cache() {
+  public static Path cache() {
     String chosen = System.getenv("XDG_CACHE_HOME");
     if (chosen != null && !chosen.isBlank()) {
       return Path.of(chosen, "junction").toAbsolutePath();
@@ -88,20 +91,15 @@ public final class Programs {
     return Path.of(home, ".cache", "junction").toAbsolutePath();
   }
 
-  /** Fills a directory. */
-  interface Installer {
-    void installInto(Path directory) throws IOException;
-  }
-
   /** Makes a directory of the cache, whole or not at all, unless it is there. */
-  static Path cached(String name, Installer installer) throws IOException {
+  static Path cached(String name, IOConsumer<Path> installer) throws IOException {
     Path target = cache().resolve(name);
     if (Files.isDirectory(target)) {
       return target;
     }
     Path scratch = Files.createTempDirectory(Files.createDirectories(cache()), name + ".");
     try {
-      installer.installInto(scratch);
+      installer.accept(scratch);
       Files.move(scratch, target, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       // Another stack may have installed it meanwhile.

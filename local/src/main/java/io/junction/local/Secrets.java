@@ -4,15 +4,14 @@ import io.junction.contract.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.HexFormat;
+import org.apache.commons.lang3.RandomUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The passwords of one data directory, made once and kept across restarts. */
 record Secrets(
     String postgresPassword, String sparkToken, String adminToken, @Nullable String ownerToken) {
   private static final String FILE = "secrets.json";
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   static Secrets of(DataDirectory directory) {
     Path file = directory.root().resolve(FILE);
@@ -48,8 +47,6 @@ record Secrets(
   }
 
   private static String fresh() {
-    byte[] bytes = new byte[24];
-    RANDOM.nextBytes(bytes);
-    return HexFormat.of().formatHex(bytes);
+    return HexFormat.of().formatHex(RandomUtils.secure().randomBytes(24));
   }
 }

@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** What the demo shows. Every claim is checked against the table or its files. */
+/** What the demo shows. Every assertion is checked against the table or its files. */
 final class Tour {
   private final Narrator show;
   private final Faults betweenSparkAndFace;

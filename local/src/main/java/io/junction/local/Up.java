@@ -4,13 +4,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** {@code junction up}. */
 @Command(
@@ -19,7 +15,7 @@ import picocli.CommandLine.Spec;
       "Runs PostgreSQL, Temporal, Spark and a worker on loopback until SIGINT or SIGTERM.",
       "JUNCTION_* variables are passed on to the worker."
     })
-final class Up implements Callable<Integer> {
+final class Up extends StackCommand {
   /** These are for clients, or for this command to decide: local.json must stay true. */
   private static final Set<String> NOT_PASSED_ON =
       Set.of(
@@ -46,22 +42,12 @@ final class Up implements Callable<Integer> {
       description = "The API's port. 0 picks free ports for everything. Default: ${DEFAULT-VALUE}.")
   private int port;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this help.")
-  boolean help;
-
-  @Spec private CommandSpec spec;
-
   private final AtomicBoolean stopping = new AtomicBoolean();
 
   @Override
   public Integer call() throws InterruptedException {
-    if (port < 0 || port > 65_535) {
-      throw new ParameterException(spec.commandLine(), "--port is 0 to 65535, not " + port + ".");
-    }
-    // The lock comes before the ports, so that a second `up` learns the real obstacle.
+    checkUsage(port >= 0 && port <= 65_535, "--port is 0 to 65535, not " + port + ".");
+    // The lock comes before the ports, so that a second `up` reports the running stack.
     DataDirectory directory = DataDirectory.open(dir);
     deleteLocalJson(directory);
     MovedTables.refuse(directory.root());
@@ -80,7 +66,7 @@ final class Up implements Callable<Integer> {
           stack.children(), pids -> LocalJson.of(stack, worker, token, pids).saveIn(directory));
       announce(stack, worker, token);
     } catch (RuntimeException e) {
-      // After a signal this is only the echo of the shutdown.
+      // After a signal, the shutdown itself caused the failure.
       if (stopping.compareAndSet(false, true)) {
         stack.discard();
         throw e;

@@ -1,17 +1,17 @@
 package io.junction.local;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import org.apache.commons.lang3.function.Failable;
+import org.apache.commons.lang3.function.FailableConsumer;
 
 /** Waiting without checked exceptions. */
-final class Waits {
+public final class Waits {
   private Waits() {}
 
   static void sleep(Duration time) {
@@ -27,22 +27,21 @@ final class Waits {
     return new StackException("Interrupted while waiting for the stack.", cause);
   }
 
-  /** Runs the tasks at once. Returns when all are done, or throws as soon as one fails. */
-  static void inParallel(List<Runnable> tasks) {
+  /** Runs the task for all items at once. Throws as soon as it fails for one. */
+  public static <T> void inParallel(List<T> items, FailableConsumer<T, InterruptedException> task) {
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
-      CompletionService<Boolean> results = new ExecutorCompletionService<>(threads);
-      List<Future<Boolean>> pending = new ArrayList<>();
-      tasks.forEach(task -> pending.add(results.submit(task, true)));
-      for (int i = 0; i < pending.size(); i++) {
+      CompletionService<T> results = new ExecutorCompletionService<>(threads);
+      for (T item : items) {
+        var unused = results.submit(() -> Failable.accept(task, item), item);
+      }
+      for (int i = 0; i < items.size(); i++) {
         results.take().get();
       }
     } catch (InterruptedException e) {
       throw interrupted(e);
     } catch (ExecutionException e) {
-      throw e.getCause() instanceof StackException known
-          ? known
-          : new StackException("The stack failed: " + e.getCause(), e);
+      throw Failable.rethrow(e.getCause());
     } finally {
       threads.shutdownNow();
     }

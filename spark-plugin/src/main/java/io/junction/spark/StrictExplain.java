@@ -9,7 +9,6 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.ExplainCommand;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
@@ -42,7 +41,7 @@ public final class StrictExplain extends AbstractFunction1<SparkSessionExtension
                 .executePlan(explain.logicalPlan(), CommandExecutionMode.SKIP())
                 .executedPlan();
       }
-      return CollectionConverters.asScala(List.<SparkPlan>of()).toList();
+      return Scala.seq(List.of());
     }
   }
 }

@@ -2,17 +2,12 @@ package io.junction.bench;
 
 import io.junction.contract.Json;
 import io.junction.lab.Lab;
-import io.junction.lab.LabCommands;
+import io.junction.lab.LabCommand;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code junction bench}. */
 @Command(
@@ -20,7 +15,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description =
         "Times Junction against bare Spark on a throwaway stack, and holds the figures against their targets.")
-public final class BenchMain implements Callable<Integer> {
+public final class BenchMain extends LabCommand {
   /**
    * In the order in which they run. The soak is first, since on two cores the JVMs take that long
    * to compile their code. Growth fills the ledger, so it is last.
@@ -56,32 +51,19 @@ public final class BenchMain implements Callable<Integer> {
   @Option(names = "--soak", paramLabel = "N", description = "Writes in a row. Default: 3000.")
   int soak = 3000;
 
-  @Option(names = "--json", description = "Prints the report as JSON.")
-  boolean json;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this help.")
-  boolean help;
-
-  @Spec CommandLine.Model.CommandSpec spec;
-
   private volatile boolean finished;
 
   public static void main(String[] arguments) {
-    System.exit(LabCommands.execute(new BenchMain(), arguments));
+    runAndExit(new BenchMain(), arguments);
   }
 
   /** The exit status is 1 if a target is missed. */
   @Override
-  public Integer call() throws IOException, SQLException, InterruptedException, ExecutionException {
-    if (samples < 1 || warmUp < 0 || soak < 2) {
-      throw new CommandLine.ParameterException(
-          spec.commandLine(),
-          "--samples takes 1 or more, --warm-up 0 or more, and --soak 2 or more.");
-    }
-    Lab lab = LabCommands.throwawayLab("bench", () -> !finished);
+  public Integer call() throws IOException {
+    checkUsage(
+        samples >= 1 && warmUp >= 0 && soak >= 2,
+        "--samples takes 1 or more, --warm-up 0 or more, and --soak 2 or more.");
+    Lab lab = throwawayLab("bench", () -> !finished);
     try (Testbed testbed = new Testbed(lab)) {
       BenchReport.Summary summary = run(testbed, new BenchReport(json ? System.err : System.out));
       if (json) {
@@ -92,8 +74,7 @@ public final class BenchMain implements Callable<Integer> {
     }
   }
 
-  BenchReport.Summary run(Testbed testbed, BenchReport report)
-      throws IOException, SQLException, InterruptedException, ExecutionException {
+  BenchReport.Summary run(Testbed testbed, BenchReport report) {
     Latencies latencies = new Latencies(testbed, report, samples);
     latencies.warmUp(warmUp);
     for (Part part : EnumSet.copyOf(parts)) {

@@ -1,22 +1,23 @@
 package io.junction.bench;
 
 import io.junction.local.StackException;
-import java.util.ArrayList;
+import io.junction.local.Waits;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.IntConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.connect.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /** Eight writers on one table. The baseline sends a statement again when it meets a conflict. */
 final class Contention {
   private static final int WRITERS = 8;
   private static final int ROUNDS = 2;
+  private static final Pattern CONFLICT =
+      Pattern.compile(
+          "ValidationException|CommitFailedException|conflicting files|Commit failed"
+              + "|Missing required files");
 
   private final Testbed testbed;
   private final BenchReport report;
@@ -30,14 +31,13 @@ final class Contention {
     sessions = Stream.generate(testbed::newSession).limit(WRITERS).toList();
   }
 
-  void run() throws InterruptedException, ExecutionException {
+  void run() {
     compare("8 writers updating one table", "hot", "UPDATE hot SET v = v + 1 WHERE id = %d", 1.0);
     compare("8 writers appending to one table", "log", "INSERT INTO log VALUES (%d, 1)", 0.7);
   }
 
   /** A failed write of Junction's ends the benchmark. */
-  private void compare(String work, String table, String sql, double limit)
-      throws InterruptedException, ExecutionException {
+  private void compare(String work, String table, String sql, double limit) {
     testbed.both("CREATE TABLE " + table + " AS SELECT id, 0L v FROM range(0, 100, 1, 1)");
     IntConsumer bare = writer -> untilItLands(sessions.get(writer), table, sql.formatted(writer));
     IntConsumer junction = writer -> testbed.junction(sql.formatted(writer));
@@ -61,26 +61,13 @@ final class Contention {
         Figure.atLeast(work, "writes/s", writes / bareSeconds, writes / junctionSeconds, limit));
   }
 
-  private double seconds(IntConsumer write) throws InterruptedException, ExecutionException {
+  private double seconds(IntConsumer write) {
     testbed.settle();
-    ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-    try {
-      long start = System.nanoTime();
-      List<Future<?>> writers = new ArrayList<>();
-      IntStream.range(0, WRITERS)
-          .forEach(
-              writer ->
-                  writers.add(
-                      threads.submit(
-                          () ->
-                              IntStream.range(0, writesEach).forEach(i -> write.accept(writer)))));
-      for (Future<?> writer : writers) {
-        writer.get();
-      }
-      return (System.nanoTime() - start) / 1e9;
-    } finally {
-      threads.shutdownNow();
-    }
+    List<Integer> writers = IntStream.range(0, WRITERS).boxed().toList();
+    long start = System.nanoTime();
+    Waits.inParallel(
+        writers, writer -> IntStream.range(0, writesEach).forEach(i -> write.accept(writer)));
+    return (System.nanoTime() - start) / 1e9;
   }
 
   /** Spark's client throws checked exceptions that it does not declare. */
@@ -90,22 +77,11 @@ final class Contention {
         var unused = session.sql(sql);
         return;
       } catch (Exception e) {
-        if (!isConflict(e)) {
+        if (ExceptionUtils.stream(e)
+            .noneMatch(cause -> CONFLICT.matcher(cause.toString()).find())) {
           throw new StackException("The baseline failed on " + table + ": " + e, e);
         }
       }
     }
-  }
-
-  private static boolean isConflict(@Nullable Throwable failure) {
-    return failure != null
-        && (Stream.of(
-                    "ValidationException",
-                    "CommitFailedException",
-                    "conflicting files",
-                    "Commit failed",
-                    "Missing required files")
-                .anyMatch(failure.toString()::contains)
-            || isConflict(failure.getCause()));
   }
 }

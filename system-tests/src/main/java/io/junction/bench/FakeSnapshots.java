@@ -1,10 +1,9 @@
 package io.junction.bench;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.SnapshotChanges;
@@ -22,11 +21,7 @@ final class FakeSnapshots {
     Transaction transaction = table.newTransaction();
     for (int i = 0; i < snapshots; i++) {
       Path copy = original.resolveSibling("copy-" + i + ".parquet");
-      try {
-        Files.copy(original, copy);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      Uncheck.run(() -> Files.copy(original, copy));
       transaction
           .newFastAppend()
           .appendFile(DataFiles.builder(table.spec()).copy(first).withPath("file:" + copy).build())

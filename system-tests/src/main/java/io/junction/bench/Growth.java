@@ -3,14 +3,14 @@ package io.junction.bench;
 import io.junction.client.HistoryFilter;
 import io.junction.lab.Lake;
 import io.junction.local.StackException;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
 
 /** The same work on a ledger and an index of ten times the size. The added rows are made by SQL. */
 final class Growth {
@@ -51,7 +51,7 @@ final class Growth {
     this.samples = samples;
   }
 
-  void run() throws SQLException {
+  void run() {
     testbed.junction("CREATE TABLE grown (id INT)");
     grow(1, 1_000, 1, 100_000);
     measure(probes());
@@ -107,42 +107,36 @@ final class Growth {
     return millis.values().stream().map(each -> Timings.of(each).p50()).toList();
   }
 
-  private void grow(int firstDataset, int lastDataset, int firstEntry, int lastEntry)
-      throws SQLException {
-    try (Connection db = lake.jdbc();
-        java.sql.Statement command = db.createStatement()) {
-      // Without triggers, which would notify the worker of every row.
-      command.execute("SET session_replication_role = replica");
-      fill(db, DATASETS, firstDataset, lastDataset);
-      fill(db, ENTRIES, firstEntry, lastEntry);
-      command.execute("VACUUM ANALYZE");
-      command.execute("CHECKPOINT");
-    }
+  private void grow(int firstDataset, int lastDataset, int firstEntry, int lastEntry) {
+    changeLedger(
+        db -> {
+          db.execute(DATASETS, firstDataset, lastDataset);
+          db.execute(ENTRIES, firstEntry, lastEntry);
+        });
     // The newest page holds real entries at every size.
     for (int i = 0; i < PAGE; i++) {
       testbed.junction("INSERT INTO grown VALUES (1)");
     }
   }
 
-  private void shrink() throws SQLException {
-    try (Connection db = lake.jdbc();
-        java.sql.Statement command = db.createStatement()) {
-      command.execute("SET session_replication_role = replica");
-      command.execute(
-          "DELETE FROM junction.operations WHERE target LIKE '%.filler_%' AND snapshot_id > 100000");
-      command.execute(
-          "DELETE FROM junction.datasets WHERE substring(name FROM '^filler_([0-9]+)$')::int > 1000");
-      command.execute("VACUUM FULL ANALYZE junction.operations, junction.datasets");
-      command.execute("VACUUM");
-      command.execute("CHECKPOINT");
-    }
+  private void shrink() {
+    changeLedger(
+        db -> {
+          db.execute(
+              "DELETE FROM junction.operations WHERE target LIKE '%.filler_%' AND snapshot_id > 100000");
+          db.execute(
+              "DELETE FROM junction.datasets WHERE substring(name FROM '^filler_([0-9]+)$')::int > 1000");
+          db.execute("VACUUM FULL ANALYZE junction.operations, junction.datasets");
+        });
   }
 
-  private static void fill(Connection db, String sql, int first, int last) throws SQLException {
-    try (PreparedStatement insert = db.prepareStatement(sql)) {
-      insert.setInt(1, first);
-      insert.setInt(2, last);
-      insert.execute();
+  /** Without triggers, which would notify the worker of every row. */
+  private void changeLedger(Consumer<Handle> change) {
+    try (Handle db = Jdbi.open(lake.stack().jdbcUrl())) {
+      db.execute("SET session_replication_role = replica");
+      change.accept(db);
+      db.execute("VACUUM ANALYZE");
+      db.execute("CHECKPOINT");
     }
   }
 }

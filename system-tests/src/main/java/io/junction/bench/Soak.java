@@ -1,19 +1,18 @@
 package io.junction.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.junction.local.Child;
+import io.junction.local.Programs;
 import io.junction.local.StackException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /** Many writes in a row. What the worker and Spark hold at the end is set against the middle. */
 final class Soak {
@@ -34,7 +33,7 @@ final class Soak {
     this.writes = writes;
   }
 
-  void run() throws IOException {
+  void run() {
     List<Child> watched =
         List.of(testbed.lake().worker().process(), testbed.lake().stack().spark());
     write(0, writes / 2);
@@ -62,16 +61,10 @@ final class Soak {
   }
 
   /** The heap that a full collection leaves, in MiB, by the JDK's class histogram. */
-  private static double heap(Child child) throws IOException {
-    String pid = Long.toString(child.pid());
-    Process jcmd =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                pid,
-                "GC.class_histogram")
-            .redirectErrorStream(true)
-            .start();
-    Matcher total = HEAP_TOTAL.matcher(new String(jcmd.getInputStream().readAllBytes(), UTF_8));
+  private static double heap(Child child) {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    ProcessBuilder command = new ProcessBuilder(jcmd, "" + child.pid(), "GC.class_histogram");
+    Matcher total = HEAP_TOTAL.matcher(Programs.run(command).output());
     if (!total.find()) {
       throw new StackException("jcmd gave no class histogram of " + child.name() + ".");
     }
@@ -82,18 +75,12 @@ final class Soak {
    * A collection in Spark frees a statement's broadcasts, and closes its session's connection to
    * the face ahead of the idle timeout. So every process collects before any is read.
    */
-  private static List<Usage> afterCollecting(List<Child> watched) throws IOException {
+  private static List<Usage> afterCollecting(List<Child> watched) {
     for (Duration pause : List.of(Duration.ofSeconds(3), Duration.ofSeconds(1))) {
-      for (Child child : watched) {
-        heap(child);
-      }
+      watched.forEach(Soak::heap);
       LockSupport.parkNanos(pause.toNanos());
     }
-    List<Usage> usage = new ArrayList<>();
-    for (Child child : watched) {
-      usage.add(usage(child));
-    }
-    return usage;
+    return watched.stream().map(child -> Uncheck.apply(Soak::usage, child)).toList();
   }
 
   /** It needs Linux. */

@@ -1,7 +1,5 @@
 package io.junction.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
@@ -42,7 +40,7 @@ final class Testbed implements AutoCloseable {
   /** Starts the lab without its fault proxies in any path. */
   Testbed(Lab lab) {
     lab.use(new Setup(0, true, Map.of()));
-    upstream = URI.create(requireNonNull(lab.upstream().properties().get("uri")));
+    upstream = lab.upstreamAddress();
     lab.use(
         new Setup(
             1,
@@ -135,6 +133,6 @@ final class Testbed implements AutoCloseable {
 
   @Override
   public void close() {
-    sessions.forEach(each -> each.client().channel().shutdownNow());
+    sessions.forEach(PlainSpark::disconnect);
   }
 }

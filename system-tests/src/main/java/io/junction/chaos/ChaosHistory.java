@@ -4,7 +4,6 @@ import io.junction.contract.Json;
 import io.junction.contract.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 
 /** What clients sent and were told, and what the nemesis did. Each event is also a line of JSON. */
 final class ChaosHistory implements AutoCloseable {
@@ -89,11 +89,7 @@ final class ChaosHistory implements AutoCloseable {
   }
 
   private void log(String event, Object detail) {
-    try {
-      file.write(Json.write(new Line(Instant.now(), event, detail)) + "\n");
-      file.flush();
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write the history", e);
-    }
+    Uncheck.run(
+        () -> file.append(Json.write(new Line(Instant.now(), event, detail)) + "\n").flush());
   }
 }

@@ -2,7 +2,7 @@ package io.junction.chaos;
 
 import io.junction.contract.Json;
 import io.junction.lab.Lab;
-import io.junction.lab.LabCommands;
+import io.junction.lab.LabCommand;
 import io.junction.lab.Setup;
 import io.junction.local.Programs;
 import java.io.IOException;
@@ -11,13 +11,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code junction chaos}. */
 @Command(
@@ -25,7 +22,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description =
         "Sends writes to a throwaway stack while breaking it, then checks that each landed as its client was told.")
-public final class ChaosMain implements Callable<Integer> {
+public final class ChaosMain extends LabCommand {
   private static final int CLIENTS = 8;
   private static final int MIN_OPERATIONS = 40;
   private static final int MAX_OPERATIONS = 1_000_000;
@@ -70,30 +67,26 @@ public final class ChaosMain implements Callable<Integer> {
   @Option(names = "--keep", description = "Keeps history and logs even if the run passes.")
   boolean keep;
 
-  @Option(names = "--json", description = "Prints the report as JSON.")
-  boolean json;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this help.")
-  boolean help;
-
-  @Spec CommandLine.Model.CommandSpec spec;
-
   private volatile boolean passed;
 
   public static void main(String[] arguments) {
-    System.exit(LabCommands.execute(new ChaosMain(), arguments));
+    runAndExit(new ChaosMain(), arguments);
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
-    checkOptions();
+    checkUsage(
+        operations >= MIN_OPERATIONS && operations <= MAX_OPERATIONS,
+        "--operations takes %s to %s, not %s."
+            .formatted(MIN_OPERATIONS, MAX_OPERATIONS, operations));
+    checkUsage(seconds >= 1, "--seconds takes 1 or more, not " + seconds + ".");
+    checkUsage(
+        client != Client.PLAIN || upstream == Upstream.REST,
+        "--client plain needs the REST upstream, where its faults are injected.");
     // Its servers are killed every few minutes.
     System.setProperty(Programs.SHORT_LIVED, "true");
     System.err.println("Seed " + seed + ".");
-    Lab lab = LabCommands.throwawayLab("chaos", () -> keep || !passed);
+    Lab lab = throwawayLab("chaos", () -> keep || !passed);
     Path directory = lab.stack().directory();
     boolean plain = client == Client.PLAIN;
     lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, Map.of()));
@@ -109,23 +102,5 @@ public final class ChaosMain implements Callable<Integer> {
       passed = report.violations().isEmpty();
     }
     return passed ? 0 : 1;
-  }
-
-  private void checkOptions() {
-    if (operations < MIN_OPERATIONS || operations > MAX_OPERATIONS) {
-      throw new CommandLine.ParameterException(
-          spec.commandLine(),
-          "--operations takes %s to %s, not %s."
-              .formatted(MIN_OPERATIONS, MAX_OPERATIONS, operations));
-    }
-    if (seconds < 1) {
-      throw new CommandLine.ParameterException(
-          spec.commandLine(), "--seconds takes 1 or more, not " + seconds + ".");
-    }
-    if (client == Client.PLAIN && upstream == Upstream.JDBC) {
-      throw new CommandLine.ParameterException(
-          spec.commandLine(),
-          "--client plain needs the REST upstream, where its faults are injected.");
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.junction.chaos;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.junction.local.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,11 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +20,7 @@ final class ChaosRun {
   /**
    * What to run.
    *
-   * @param faults of which those that can be aimed at the target are used
+   * @param faults the kinds to inject, as far as the target supports them
    * @param timeLimit after which no further write is handed out
    */
   record Settings(
@@ -71,29 +68,21 @@ final class ChaosRun {
         settings.faults().stream().filter(injections::containsKey).collect(toSet());
     // The last faults still need writes to hit.
     int underFaults = Math.max(1, settings.operations() - 2 * settings.clients());
-    ExecutorService clients = Executors.newFixedThreadPool(settings.clients());
+
     try (Nemesis nemesis =
         new Nemesis(injections, Nemesis.schedule(settings.seed(), underFaults, kinds), history)) {
-      Callable<Integer> client = () -> work(nemesis, end);
-      for (Future<Integer> done :
-          clients.invokeAll(Collections.nCopies(settings.clients(), client))) {
-        done.get();
-      }
+      Waits.inParallel(Collections.nCopies(settings.clients(), nemesis), each -> work(each, end));
       nemesis.finish();
-    } finally {
-      clients.shutdownNow();
     }
   }
 
-  /** One client. Returns how many writes it sent. */
-  private int work(Nemesis nemesis, Instant end) throws InterruptedException {
-    int sent = 0;
-    for (Write write = next(nemesis, end); write != null; write = next(nemesis, end), sent++) {
+  /** One client. */
+  private void work(Nemesis nemesis, Instant end) throws InterruptedException {
+    for (Write write = next(nemesis, end); write != null; write = next(nemesis, end)) {
       if (!target.send(write, history, Instant.now().plus(ANSWER_TIMEOUT))) {
         stuck = true;
       }
     }
-    return sent;
   }
 
   private synchronized @Nullable Write next(Nemesis nemesis, Instant end)

@@ -69,21 +69,10 @@ final class Nemesis implements AutoCloseable {
   /** Starts the faults due with this write. One for a process first waits for the one before. */
   synchronized void before(Write write) throws InterruptedException {
     for (Planned planned : schedule.getOrDefault(write.id(), List.of())) {
-      boolean process = planned.kind().family() == FaultKind.Family.PROCESS;
-      if (process) {
+      if (planned.kind().family() == FaultKind.Family.PROCESS) {
         processes.acquire();
       }
-      started.add(
-          threads.submit(
-              () -> {
-                try {
-                  return inject(planned);
-                } finally {
-                  if (process) {
-                    processes.release();
-                  }
-                }
-              }));
+      started.add(threads.submit(() -> inject(planned)));
     }
   }
 
@@ -98,10 +87,16 @@ final class Nemesis implements AutoCloseable {
   private boolean inject(Planned planned) throws InterruptedException {
     FaultKind kind = planned.kind();
     history.injecting(kind);
-    Optional<String> hit =
-        requireNonNull(injections.get(kind)).run(new Random(planned.seed()), () -> wanted);
-    hit.ifPresentOrElse(what -> history.lifted(kind, what), () -> history.missed(kind));
-    return hit.isPresent();
+    try {
+      Optional<String> hit =
+          requireNonNull(injections.get(kind)).run(new Random(planned.seed()), () -> wanted);
+      hit.ifPresentOrElse(what -> history.lifted(kind, what), () -> history.missed(kind));
+      return hit.isPresent();
+    } finally {
+      if (kind.family() == FaultKind.Family.PROCESS) {
+        processes.release();
+      }
+    }
   }
 
   @Override

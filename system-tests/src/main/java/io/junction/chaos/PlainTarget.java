@@ -1,7 +1,5 @@
 package io.junction.chaos;
 
-import static java.util.Objects.requireNonNull;
-
 import io.junction.contract.Audit;
 import io.junction.contract.Text;
 import io.junction.lab.Lab;
@@ -38,17 +36,16 @@ final class PlainTarget implements Target {
     this.lab = lab;
     // Each dropped session would warn for minutes that it cannot release its last statement.
     Configurator.setLevel("org.apache.spark.sql.connect.client.GrpcRetryHandler", Level.ERROR);
-    proxy = faults.proxyTo(URI.create(requireNonNull(lab.upstream().properties().get("uri"))));
+    proxy = faults.proxyTo(lab.upstreamAddress());
     lab.upstream().createNamespace(Namespace.of(namespace));
   }
 
   @Override
   public void prepare(String sql) {
-    run(sql)
-        .ifPresent(
-            error -> {
-              throw new IllegalStateException(sql + " failed: " + error);
-            });
+    Optional<String> error = run(sql);
+    if (error.isPresent()) {
+      throw new IllegalStateException(sql + " failed: " + error.get());
+    }
   }
 
   @Override
@@ -82,20 +79,15 @@ final class PlainTarget implements Target {
       return Optional.empty();
     } catch (Exception e) {
       if (session != null) {
-        drop(session);
+        PlainSpark.disconnect(session);
       }
       return Optional.of(e.toString());
     }
   }
 
   private static boolean isPermanent(String error) {
-    return Stream.of(Creations.ERROR, "ALREADY_EXISTS", "NotFoundException")
+    return Stream.of(WriteKind.DELIBERATE_ERROR, "ALREADY_EXISTS", "NotFoundException")
         .anyMatch(error::contains);
-  }
-
-  /** Without a farewell, which a dead server would keep waiting. */
-  private static void drop(SparkSession session) {
-    session.client().channel().shutdownNow();
   }
 
   @Override
@@ -129,7 +121,7 @@ final class PlainTarget implements Target {
 
   @Override
   public void close() {
-    idle.forEach(PlainTarget::drop);
+    idle.forEach(PlainSpark::disconnect);
     faults.close();
   }
 }

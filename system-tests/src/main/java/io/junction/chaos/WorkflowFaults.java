@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.BiPredicate;
+import org.jdbi.v3.core.JdbiException;
 
 /** What users and operators do to a running write, through the API and through Temporal. */
 final class WorkflowFaults {
@@ -67,7 +68,7 @@ final class WorkflowFaults {
               .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
               .toArray(Entry[]::new);
       return open.length == 0 ? Optional.empty() : Optional.of(Injection.oneOf(random, open));
-    } catch (IllegalStateException postgresIsDown) {
+    } catch (JdbiException postgresIsDown) {
       return Optional.empty();
     }
   }

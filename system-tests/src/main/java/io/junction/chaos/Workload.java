@@ -12,18 +12,18 @@ record Workload(List<String> sharedTables, List<Write> writes) {
   /** A kind is listed as often as it should weigh. */
   private static final List<WriteKind> KINDS =
       List.of(
-          new OwnRows("inserts", Write.Way.SQL),
-          new OwnRows("inserts", Write.Way.SQL),
-          new OwnRows("inserts", Write.Way.LOAD),
-          new OwnRows("inserts", Write.Way.UNDO),
-          new Counters(),
-          new Counters(),
-          new Transfers(),
-          new Transfers(),
-          new Creations(),
-          new Overwrites(),
-          new ContestedRows(),
-          new OwnRows("accounts", Write.Way.ENGINE));
+          WriteKind.INSERT,
+          WriteKind.INSERT,
+          WriteKind.LOAD,
+          WriteKind.UNDO,
+          WriteKind.COUNTER,
+          WriteKind.COUNTER,
+          WriteKind.TRANSFER,
+          WriteKind.TRANSFER,
+          WriteKind.CREATE,
+          WriteKind.OVERWRITE,
+          WriteKind.CONTESTED_ROW,
+          WriteKind.ENGINE_APPEND);
 
   /** Writes move on to fresh tables this often, because each snapshot slows a table down. */
   private static final int WRITES_PER_GENERATION = 350;

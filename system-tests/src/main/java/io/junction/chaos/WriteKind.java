@@ -1,23 +1,115 @@
 package io.junction.chaos;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 
-/** A kind of write. A new one is listed in {@link Workload}, and the checker needs no change. */
-interface WriteKind {
+/** The kinds of write. A new one is listed in {@link Workload}, and the checker needs no change. */
+enum WriteKind {
+  INSERT,
+  LOAD,
+  UNDO,
+  ENGINE_APPEND,
+  /** Adds to a counter, which takes reading it first. */
+  COUNTER,
+  /** Moves an amount between two accounts in one MERGE, and marks both. */
+  TRANSFER,
+  /** CREATE TABLE AS SELECT. One in three fails in its second task, while the first writes. */
+  CREATE,
+  /** Adds to a counter by overwriting its table with itself, while another engine appends to it. */
+  OVERWRITE,
+  /** Adds a row unless its slot has one, while another engine does the same for that slot. */
+  CONTESTED_ROW;
+
   /** The slots from 0 up to this exist in every shared table before the first write. */
-  int SLOTS = 4;
+  static final int SLOTS = 4;
+
+  static final String DELIBERATE_ERROR = "meant to fail";
 
   /**
    * Makes a write.
    *
    * @param shared picks one of the tables, made beforehand, that writes of this name share
    */
-  Write next(int id, Random random, UnaryOperator<String> shared);
+  Write next(int id, Random random, UnaryOperator<String> shared) {
+    return switch (this) {
+      case INSERT -> ownRow(id, shared.apply("inserts"), Write.Way.SQL);
+      case LOAD -> ownRow(id, shared.apply("inserts"), Write.Way.LOAD);
+      case UNDO -> ownRow(id, shared.apply("inserts"), Write.Way.UNDO);
+      case ENGINE_APPEND -> ownRow(id, shared.apply("accounts"), Write.Way.ENGINE);
+      case COUNTER -> counter(id, shared.apply("counters"), random.nextInt(SLOTS));
+      case TRANSFER -> transfer(id, shared.apply("accounts"), random);
+      case CREATE -> create(id, random.nextInt(3) == 0);
+      case OVERWRITE -> overwrite(id, shared.apply("counters"), random.nextInt(SLOTS));
+      case CONTESTED_ROW -> ifFree(id, shared.apply("contested"), SLOTS + id, Write.Way.SQL);
+    };
+  }
 
   /** A write that is sent right after one of this kind, to race it. */
-  default Optional<Write> rival(Write first, int id) {
-    return Optional.empty();
+  Optional<Write> rival(Write first, int id) {
+    return switch (this) {
+      case OVERWRITE -> Optional.of(ownRow(id, first.table(), Write.Way.ENGINE));
+      case CONTESTED_ROW ->
+          Optional.of(ifFree(id, first.table(), first.effects().get(0).slot(), Write.Way.ENGINE));
+      default -> Optional.empty();
+    };
+  }
+
+  /** Adds a row that no other write has. */
+  private static Write ownRow(int id, String table, Write.Way way) {
+    int slot = SLOTS + id;
+    String sql = "INSERT INTO %s VALUES (%s, 1, '%s')".formatted(table, slot, id);
+    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way, false);
+  }
+
+  private static Write counter(int id, String table, int slot) {
+    String sql =
+        "UPDATE %s SET total = total + 1, marks = concat(marks, ' %s') WHERE slot = %s"
+            .formatted(table, id, slot);
+    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false);
+  }
+
+  private static Write transfer(int id, String table, Random random) {
+    int from = random.nextInt(SLOTS);
+    int to = (from + 1 + random.nextInt(SLOTS - 1)) % SLOTS;
+    int amount = 1 + random.nextInt(100);
+    String sql =
+        """
+        MERGE INTO %s a USING (SELECT * FROM VALUES (%s, %s), (%s, %s) AS v(slot, amount)) t
+        ON a.slot = t.slot
+        WHEN MATCHED THEN UPDATE SET total = a.total + t.amount, marks = concat(a.marks, ' %s')\
+        """
+            .formatted(table, from, -amount, to, amount, id);
+    List<Write.Effect> effects =
+        List.of(new Write.Effect(from, -amount), new Write.Effect(to, amount));
+    return new Write(id, table, sql, effects, false);
+  }
+
+  private static Write create(int id, boolean doomed) {
+    String table = "made_" + id;
+    String total = doomed ? "if(id = 1, raise_error('" + DELIBERATE_ERROR + "'), 1L)" : "1L";
+    String sql =
+        "CREATE TABLE %s AS SELECT int(id) slot, %s total, '%s' marks FROM range(0, 2, 1, 2)"
+            .formatted(table, total, id);
+    return new Write(
+        id, table, sql, List.of(new Write.Effect(0, 1), new Write.Effect(1, 1)), doomed);
+  }
+
+  private static Write overwrite(int id, String table, int slot) {
+    String sql =
+        """
+        INSERT OVERWRITE %1$s SELECT slot, if(slot = %2$s, total + 1, total),
+        if(slot = %2$s, concat(marks, ' %3$s'), marks) FROM %1$s\
+        """
+            .formatted(table, slot, id);
+    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false);
+  }
+
+  private static Write ifFree(int id, String table, int slot, Write.Way way) {
+    String sql =
+        "INSERT INTO %1$s SELECT %2$s, 1, '%3$s' WHERE NOT EXISTS (SELECT 1 FROM %1$s WHERE slot = %2$s)"
+            .formatted(table, slot, id);
+    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way, true);
   }
 }

@@ -1,10 +1,9 @@
 package io.junction.lab;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.rest.RESTCatalog;
 
@@ -25,10 +24,6 @@ final class Catalogs {
   }
 
   static void close(RESTCatalog catalog) {
-    try {
-      catalog.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Uncheck.run(catalog::close);
   }
 }

@@ -2,17 +2,15 @@ package io.junction.lab;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.filefilter.TrueFileFilter;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -29,7 +27,7 @@ public final class Inspector {
 
   public Inspector(Lab lab, String workspace) {
     this.lab = lab;
-    this.index = new WorkspaceRows(lab, workspace);
+    this.index = new WorkspaceRows(lab.jdbi(), workspace);
   }
 
   public String upstreamNamespace() {
@@ -104,7 +102,7 @@ public final class Inspector {
     return lab.stack().warehouse().resolve(upstreamNamespace());
   }
 
-  /** Every file under {@link #directory}, or under its like in S3, relative to it. */
+  /** Every file under {@link #directory}, or under the same prefix in S3, relative to it. */
   public List<Path> files() {
     if (lab.setup().inS3()) {
       String prefix =
@@ -114,19 +112,12 @@ public final class Inspector {
           .toList();
     }
     Path directory = directory();
-    while (Files.exists(directory)) {
-      try (Stream<Path> tree = Files.walk(directory)) {
-        return tree.filter(Files::isRegularFile).map(directory::relativize).sorted().toList();
-      } catch (UncheckedIOException e) {
-        // A file may vanish under the walk while Junction cleans up. Then walk again.
-        if (!(e.getCause() instanceof NoSuchFileException)) {
-          throw e;
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
-    return List.of();
+    // Files.walk would fail when Junction deletes a file during the walk.
+    return FileUtils.listFiles(directory.toFile(), TrueFileFilter.TRUE, TrueFileFilter.TRUE)
+        .stream()
+        .map(file -> directory.relativize(file.toPath()))
+        .sorted()
+        .toList();
   }
 
   /** What is wrong now. A write that is under way counts as an open entry. */

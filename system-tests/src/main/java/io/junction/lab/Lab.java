@@ -2,6 +2,7 @@ package io.junction.lab;
 
 import static java.util.Objects.requireNonNull;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.junction.local.Child;
 import io.junction.local.LocalStack;
 import io.junction.local.LocalWorker;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +42,8 @@ public final class Lab implements AutoCloseable {
   private final URI upstreamProxy;
   private final Map<LocalWorker, URI> faceProxies = new ConcurrentHashMap<>();
   private final PlainSpark spark;
-  private final KeptConnection reading;
+  private final HikariDataSource pool = new HikariDataSource();
+  private final Jdbi jdbi = Jdbi.create(pool);
   private final WorkflowServiceStubs temporal;
   private volatile Setup setup = Setup.USUAL;
   private @Nullable RESTCatalog upstream;
@@ -53,7 +56,9 @@ public final class Lab implements AutoCloseable {
     referenceServer = new ReferenceCatalog(stack, s3);
     reference = stack.add("reference-catalog", referenceServer);
     upstreamProxy = upstreamFaults.proxyTo(referenceServer.address());
-    reading = new KeptConnection(stack.jdbcUrl());
+    pool.setJdbcUrl(stack.jdbcUrl());
+    pool.setMinimumIdle(0);
+    pool.setMaximumPoolSize(4);
     spark = new PlainSpark(stack, referenceServer.address(), s3.catalogProperties());
     temporal =
         WorkflowServiceStubs.newServiceStubs(
@@ -137,7 +142,7 @@ public final class Lab implements AutoCloseable {
     return faceFaults;
   }
 
-  /** The address at which a worker's face suffers {@link #faceFaults}. */
+  /** The address at which a worker's face is subject to {@link #faceFaults}. */
   public URI faceProxy(LocalWorker worker) {
     return requireNonNull(faceProxies.get(worker), "The worker was not added by Lab.use");
   }
@@ -183,15 +188,16 @@ public final class Lab implements AutoCloseable {
     return DriverManager.getConnection(stack.jdbcUrl());
   }
 
-  KeptConnection reading() {
-    return reading;
+  /** Pooled, because signing in costs far more than the inspectors' queries do. */
+  Jdbi jdbi() {
+    return jdbi;
   }
 
   @Override
   public synchronized void close() {
     try {
       spark.close();
-      reading.close();
+      pool.close();
       temporal.shutdownNow();
       faceFaults.close();
       upstreamFaults.close();

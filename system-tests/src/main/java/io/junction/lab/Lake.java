@@ -133,11 +133,7 @@ public final class Lake implements AutoCloseable {
 
   /** The same at another address, such as {@link Lab#faceProxy}. */
   public RESTCatalog catalog(URI face, String bearer) {
-    RESTCatalog catalog =
-        Catalogs.open(
-            face, Map.of("warehouse", "main", "header.Authorization", "Bearer " + bearer));
-    catalogs.add(catalog);
-    return catalog;
+    return open(face, Map.of("warehouse", "main", "header.Authorization", "Bearer " + bearer));
   }
 
   /**
@@ -146,25 +142,22 @@ public final class Lake implements AutoCloseable {
    * as a header.
    */
   public RESTCatalog engine(String bearer) {
-    RESTCatalog catalog =
-        Catalogs.open(
-            worker().face(),
-            Map.of(
-                "warehouse",
-                "main",
-                "rest.auth.type",
-                "oauth2",
-                "token",
-                bearer,
-                "oauth2-server-uri",
-                worker().face() + "/unused",
-                "s3.multipart.part-size-bytes",
-                String.valueOf(5 << 20)));
-    catalogs.add(catalog);
-    return catalog;
+    return open(
+        worker().face(),
+        Map.of(
+            "warehouse",
+            "main",
+            "rest.auth.type",
+            "oauth2",
+            "token",
+            bearer,
+            "oauth2-server-uri",
+            worker().face() + "/unused",
+            "s3.multipart.part-size-bytes",
+            String.valueOf(5 << 20)));
   }
 
-  // Behind Junction's back.
+  // Directly, without Junction.
 
   /** A table's rows as plain Spark reads them, as in {@code 1|ana|NULL}, in no set order. */
   public List<String> rows(String table) {
@@ -198,7 +191,7 @@ public final class Lake implements AutoCloseable {
    * Faults between Spark and the face, for this workspace only. A match names a table as SQL does.
    */
   public Faults faceFaults() {
-    WorkspaceRows rows = new WorkspaceRows(lab, name);
+    WorkspaceRows rows = new WorkspaceRows(lab.jdbi(), name);
     // Spark may still be calling for a write that has had its answer.
     Instant since = Instant.now();
     return kept(lab.faceFaults().within(request -> rows.owns(request.authorization(), since)));
@@ -244,6 +237,12 @@ public final class Lake implements AutoCloseable {
           id,
           Duration.ofSeconds(Math.max(0, Duration.between(Instant.now(), deadline).toSeconds())));
     }
+  }
+
+  private RESTCatalog open(URI face, Map<String, String> properties) {
+    RESTCatalog catalog = Catalogs.open(face, properties);
+    catalogs.add(catalog);
+    return catalog;
   }
 
   private Faults kept(Faults scoped) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
 import io.junction.local.Build;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
@@ -16,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
 /** Uses Junction as an outside program does, for tests of the wire format and the command line. */
@@ -63,15 +63,9 @@ public final class Outside {
     for (int i = 0; i < headers.length; i += 2) {
       request.setHeader(headers[i], headers[i + 1]);
     }
-    try {
-      HttpResponse<String> response =
-          HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
-      return new Answer(response.statusCode(), response.headers(), response.body());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
+    HttpResponse<String> response =
+        Failable.call(() -> HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString()));
+    return new Answer(response.statusCode(), response.headers(), response.body());
   }
 
   /** {@code ./junction} with these arguments, pointed at this server, not started. */
@@ -85,28 +79,20 @@ public final class Outside {
 
   /** Runs {@code ./junction} to its end, with empty standard input. */
   public Exit cli(String... arguments) {
-    try {
-      Path out = Files.createTempFile("junction-", ".out");
-      Path err = Files.createTempFile("junction-", ".err");
-      Process process =
-          command(arguments).redirectOutput(out.toFile()).redirectError(err.toFile()).start();
-      try {
-        process.getOutputStream().close();
-        return new Exit(process.waitFor(), Files.readString(out), Files.readString(err));
-      } finally {
-        process.destroyForcibly();
-        Files.delete(out);
-        Files.delete(err);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    }
+    return Failable.call(() -> runToEnd(command(arguments)));
   }
 
-  private static IllegalStateException interrupted(InterruptedException cause) {
-    Thread.currentThread().interrupt();
-    return new IllegalStateException("Interrupted while waiting for Junction.", cause);
+  private static Exit runToEnd(ProcessBuilder command) throws IOException, InterruptedException {
+    Path out = Files.createTempFile("junction-", ".out");
+    Path err = Files.createTempFile("junction-", ".err");
+    Process process = command.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+    try {
+      process.getOutputStream().close();
+      return new Exit(process.waitFor(), Files.readString(out), Files.readString(err));
+    } finally {
+      process.destroyForcibly();
+      Files.delete(out);
+      Files.delete(err);
+    }
   }
 }

@@ -57,10 +57,14 @@ public final class PlainSpark {
     return fresh;
   }
 
-  /** Drops the connection without a farewell, which a dead server would keep waiting. */
+  /** Closing the session would wait for a server that may be dead. */
+  public static void disconnect(SparkSession session) {
+    session.client().channel().shutdownNow();
+  }
+
   synchronized void close() {
     if (session != null) {
-      session.client().channel().shutdownNow();
+      disconnect(session);
       session = null;
     }
   }

@@ -1,13 +1,8 @@
 package io.junction.lab;
 
-import static java.util.Objects.requireNonNullElse;
-
-import java.io.File;
-import java.nio.file.Files;
+import io.junction.local.Programs;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds the programs that come from conda-forge or Debian, and not from Maven. */
 public final class Tools {
@@ -15,15 +10,7 @@ public final class Tools {
 
   /** The program on the PATH, or else where {@code .ci/run} installs it. */
   public static Optional<Path> find(String name) {
-    String cache =
-        requireNonNullElse(System.getenv("XDG_CACHE_HOME"), System.getenv("HOME") + "/.cache");
-    return Stream.concat(
-            Pattern.compile(File.pathSeparator)
-                .splitAsStream(requireNonNullElse(System.getenv("PATH"), "")),
-            Stream.of(cache + "/junction/ci-tools/bin"))
-        .map(directory -> Path.of(directory, name).toAbsolutePath())
-        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-        .findFirst();
+    return Programs.onPath(name, Programs.cache().resolve("ci-tools/bin").toString());
   }
 
   public static Path get(String name) {

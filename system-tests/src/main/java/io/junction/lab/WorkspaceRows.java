@@ -1,37 +1,22 @@
 package io.junction.lab;
 
-import io.junction.contract.Outcome;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Timestamp;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 
 /** One workspace's index and ledger, read straight from PostgreSQL. */
-final class WorkspaceRows {
-  private interface Reader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
-
-  private final Lab lab;
-  private final String workspace;
-
-  WorkspaceRows(Lab lab, String workspace) {
-    this.lab = lab;
-    this.workspace = workspace;
-  }
+record WorkspaceRows(Jdbi jdbi, String workspace) {
 
   String upstreamNamespace() {
     return select(
             "SELECT upstream_namespace FROM junction.workspaces WHERE name = ?",
-            row -> row.getString(1))
+            (row, context) -> row.getString(1))
         .stream()
         .findFirst()
         .orElseThrow(() -> new AssertionError("The index has no workspace " + workspace));
@@ -49,11 +34,11 @@ final class WorkspaceRows {
               UNION ALL SELECT workspace_id, credential_hash FROM junction.queries
               UNION ALL SELECT workspace_id, credential_hash
                 FROM junction.attempts JOIN junction.operations o ON o.id = operation_id
-                WHERE coalesce(closed_at > ?::timestamptz, true)
+                WHERE coalesce(closed_at > cast(? AS timestamptz), true)
             ) secrets JOIN own ON own.id = workspace_id
             WHERE hash = sha256(convert_to(?, 'UTF8'))
             """,
-            row -> true,
+            (row, context) -> true,
             since.toString(),
             authorization.replaceFirst("^Bearer ", ""))
         .isEmpty();
@@ -70,7 +55,7 @@ final class WorkspaceRows {
         WHERE w.name = ? AND d.upstream_name IS NOT NULL
         ORDER BY d.created_at
         """,
-        row ->
+        (row, context) ->
             new DatasetRow(
                 row.getObject("id", UUID.class),
                 row.getString("catalog_name"),
@@ -93,48 +78,12 @@ final class WorkspaceRows {
         WHERE w.name = ?
         ORDER BY o.created_at
         """,
-        row ->
-            new Entry(
-                row.getObject("id", UUID.class),
-                row.getObject("dataset_id", UUID.class),
-                row.getString("principal"),
-                row.getString("key"),
-                row.getString("verb"),
-                Outcome.valueOf(row.getString("outcome").toUpperCase(Locale.ROOT)),
-                row.getObject("snapshot_id", Long.class),
-                row.getBoolean("attributable"),
-                row.getString("workflow_id"),
-                row.getTimestamp("created_at").toInstant(),
-                Optional.ofNullable(row.getTimestamp("closed_at"))
-                    .map(Timestamp::toInstant)
-                    .orElse(null)));
+        ConstructorMapper.of(Entry.class));
   }
 
-  private <T> List<T> select(String sql, Reader<T> reader, String... more) {
-    try {
-      return lab.reading()
-          .run(
-              connection -> {
-                try (PreparedStatement query = connection.prepareStatement(sql)) {
-                  query.setString(1, workspace);
-                  for (int i = 0; i < more.length; i++) {
-                    query.setString(i + 2, more[i]);
-                  }
-                  return all(query, reader);
-                }
-              });
-    } catch (SQLException e) {
-      throw new IllegalStateException("Cannot read the rows of workspace " + workspace, e);
-    }
-  }
-
-  private static <T> List<T> all(PreparedStatement query, Reader<T> reader) throws SQLException {
-    try (ResultSet row = query.executeQuery()) {
-      List<T> found = new ArrayList<>();
-      while (row.next()) {
-        found.add(reader.read(row));
-      }
-      return found;
-    }
+  /** The workspace's name is the first parameter. */
+  private <T> List<T> select(String sql, RowMapper<T> mapper, String... more) {
+    Object[] parameters = Stream.concat(Stream.of(workspace), Stream.of(more)).toArray();
+    return jdbi.withHandle(db -> db.select(sql, parameters).map(mapper).list());
   }
 }

@@ -69,7 +69,7 @@ public final class Fault {
   }
 
   /** Takes one of its remaining firings, if it wants this request. */
-  synchronized boolean claim(Request request) {
+  synchronized boolean reserve(Request request) {
     if (cancelled || remaining == 0 || !match.matches(request)) {
       return false;
     }
@@ -83,7 +83,7 @@ public final class Fault {
     notifyAll();
   }
 
-  /** A claim that did not fire, because the target was unreachable, is given back. */
+  /** Gives a firing back if it did not happen, because the target was unreachable. */
   synchronized void done(boolean fired) {
     if (!fired) {
       remaining++;

@@ -32,13 +32,13 @@ public final class Faults implements AutoCloseable {
 
   /** Starts a proxy on loopback and gives its address. All proxies obey the same faults. */
   public URI proxyTo(URI target) {
-    FaultProxy proxy = new FaultProxy(target, this::claim);
+    FaultProxy proxy = new FaultProxy(target, this::reserve);
     proxy.listen();
     proxies.add(proxy);
     return proxy.address();
   }
 
-  /** The same proxies, where each fault added through the answer also needs that match. */
+  /** The same proxies, with faults that apply only to requests that also have this match. */
   public Faults within(Match narrower) {
     return new Faults(rules, proxies, scope.and(narrower));
   }
@@ -87,13 +87,8 @@ public final class Faults implements AutoCloseable {
     proxies.forEach(FaultProxy::close);
   }
 
-  private Optional<Fault> claim(Request request) {
-    for (Fault fault : rules) {
-      if (fault.claim(request)) {
-        return Optional.of(fault);
-      }
-    }
-    return Optional.empty();
+  private Optional<Fault> reserve(Request request) {
+    return rules.stream().filter(fault -> fault.reserve(request)).findFirst();
   }
 
   private void remove(List<Fault> faults) {

@@ -10,8 +10,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One request on its way through a proxy. If nothing answers it, its connection is dropped. */
@@ -91,14 +94,7 @@ final class ProxiedCall {
   }
 
   void answer(Reply reply) {
-    reply
-        .headers()
-        .forEach(
-            (name, values) -> {
-              if (relayed(name)) {
-                exchange.getResponseHeaders().put(name, values);
-              }
-            });
+    relay(reply.headers(), exchange.getResponseHeaders()::add);
     int length = request.method().equals("HEAD") ? 0 : reply.body().length;
     try (exchange) {
       exchange.sendResponseHeaders(reply.status(), length == 0 ? -1 : length);
@@ -119,20 +115,18 @@ final class ProxiedCall {
         HttpRequest.newBuilder(
                 URI.create("http://" + target.getRawAuthority() + asked.getRawPath() + query))
             .method(method, HttpRequest.BodyPublishers.ofByteArray(content));
-    exchange
-        .getRequestHeaders()
-        .forEach(
-            (name, values) -> {
-              if (relayed(name)) {
-                values.forEach(value -> copy.header(name, value));
-              }
-            });
+    relay(exchange.getRequestHeaders(), copy::header);
     HttpResponse<byte[]> response =
         client.send(copy.build(), HttpResponse.BodyHandlers.ofByteArray());
     return new Reply(response.statusCode(), response.headers().map(), response.body());
   }
 
-  private static boolean relayed(String header) {
-    return !NOT_RELAYED.contains(header.toLowerCase(Locale.ROOT));
+  private static void relay(Map<String, List<String>> headers, BiConsumer<String, String> to) {
+    headers.forEach(
+        (name, values) -> {
+          if (!NOT_RELAYED.contains(name.toLowerCase(Locale.ROOT))) {
+            values.forEach(value -> to.accept(name, value));
+          }
+        });
   }
 }
