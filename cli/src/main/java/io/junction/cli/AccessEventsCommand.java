@@ -29,7 +29,6 @@ final class AccessEventsCommand extends ClientCommand {
     Stream<Tenancy.AccessEvent> all =
         client().access().events(principal, allowed == denied ? null : allowed);
     Stream<Tenancy.AccessEvent> events = max == null ? all : all.limit(max);
-
     if (json()) {
       out().jsonPage("events", events);
     } else {

@@ -40,11 +40,8 @@ final class Endpoint {
       }
       return client(url, token);
     }
-    Path file =
-        shell
-            .directory()
-            .resolve(requireNonNullElse(dir, Path.of(".junction")))
-            .resolve("local.json");
+    Path data = requireNonNullElse(dir, Path.of(".junction"));
+    Path file = shell.directory().resolve(data).resolve("local.json");
     LocalStack local = read(file);
     if (token == null) {
       token = admin ? local.adminToken() : local.token();
@@ -81,13 +78,8 @@ final class Endpoint {
       return requireNonNullElse(local, new LocalStack(null, null, null));
     } catch (NoSuchFileException e) {
       throw JunctionException.invalid(
-          "Found no Junction to talk to: there is no "
-              + file
-              + ".\nStart one with ./junction up, or set "
-              + URL
-              + " and "
-              + TOKEN
-              + ".");
+          "Found no Junction to talk to: there is no %s.\nStart one with ./junction up, or set %s and %s."
+              .formatted(file, URL, TOKEN));
     } catch (JsonProcessingException e) {
       // Jackson's message quotes the file, which holds secrets.
       throw unusable(file, "it is not the JSON that ./junction up writes");

@@ -29,17 +29,15 @@ final class Follower implements AutoCloseable {
   /** From now on, Ctrl-C cancels the statement, and a second Ctrl-C stops waiting for it. */
   void cancelOnInterrupt() {
     Thread waiter = Thread.currentThread();
-    restore =
-        shell
-            .interrupts()
-            .divert(
-                () -> {
-                  if (interrupts.incrementAndGet() == 1) {
-                    progress.note("Cancelling. Press Ctrl-C again to leave without the outcome.");
-                  } else {
-                    waiter.interrupt();
-                  }
-                });
+    restore = shell.interrupts().divert(() -> onInterrupt(waiter));
+  }
+
+  private void onInterrupt(Thread waiter) {
+    if (interrupts.incrementAndGet() == 1) {
+      progress.note("Cancelling. Press Ctrl-C again to leave without the outcome.");
+    } else {
+      waiter.interrupt();
+    }
   }
 
   /** Whether any request may have got through to the server. */

@@ -139,11 +139,8 @@ final class LoadCommand extends WriteCommand {
       return copy;
     } catch (IOException e) {
       throw JunctionException.invalid(
-          "Cannot copy "
-              + (standardInput ? "standard input" : file)
-              + " to a temporary file: "
-              + e.getMessage()
-              + ". Nothing was sent.");
+          "Cannot copy %s to a temporary file: %s. Nothing was sent."
+              .formatted(standardInput ? "standard input" : file, e.getMessage()));
     }
   }
 }

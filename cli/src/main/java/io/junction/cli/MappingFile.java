@@ -136,15 +136,8 @@ final class MappingFile {
   }
 
   private JunctionException wrong(int number, String line, String why) {
+    String quoted = Text.shorten(Text.oneLine(line), 120);
     return JunctionException.invalid(
-        "Line "
-            + number
-            + " of "
-            + file
-            + " ("
-            + Text.shorten(Text.oneLine(line), 120)
-            + "): "
-            + why
-            + ".");
+        "Line " + number + " of " + file + " (" + quoted + "): " + why + ".");
   }
 }

@@ -57,13 +57,8 @@ final class TokenCommands {
 
     /** Only the secret goes to standard output, so that a script can capture it. */
     private void print(TokenInfo token) {
-      err()
-          .message(
-              "Created token "
-                  + token.id()
-                  + " for "
-                  + token.principal()
-                  + ". Its secret is shown only now.");
+      String created = "Created token " + token.id() + " for " + token.principal();
+      err().message(created + ". Its secret is shown only now.");
       out().line(Output.words(token.token()));
     }
   }
@@ -78,9 +73,9 @@ final class TokenCommands {
     private void print(TokenList list) {
       TextTable table =
           new TextTable(out(), "id", "principal", "acts as users", "created", "revoked");
-      list.tokens()
-          .forEach(
-              t -> table.row(t.id(), t.principal(), t.actAsUsers(), t.createdAt(), t.revokedAt()));
+      for (TokenInfo t : list.tokens()) {
+        table.row(t.id(), t.principal(), t.actAsUsers(), t.createdAt(), t.revokedAt());
+      }
       table.finishOr("No tokens.");
     }
   }

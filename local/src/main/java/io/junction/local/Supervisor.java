@@ -17,7 +17,7 @@ final class Supervisor {
   /** Only of runs that became ready, so that a new id tells a reader that it may go ahead. */
   private final Map<String, Long> pids = new TreeMap<>();
 
-  private boolean stopped;
+  private volatile boolean stopped;
 
   Supervisor(Consumer<String> notices) {
     this.notices = notices;
@@ -44,7 +44,7 @@ final class Supervisor {
   }
 
   private void keepAlive(Child child, Consumer<Map<String, Long>> publish) {
-    while (!stopped()) {
+    while (!stopped) {
       if (child.awaitExit(MAX_PAUSE)) {
         report(
             "%s exited with status %d. Restarting it.".formatted(child.name(), child.exitStatus()));
@@ -55,7 +55,7 @@ final class Supervisor {
 
   private void restart(Child child, Consumer<Map<String, Long>> publish) {
     Duration pause = FIRST_PAUSE;
-    while (!stopped()) {
+    while (!stopped) {
       try {
         child.start();
         restarted(child, publish);
@@ -80,9 +80,5 @@ final class Supervisor {
     if (!stopped) {
       notices.accept(notice);
     }
-  }
-
-  private synchronized boolean stopped() {
-    return stopped;
   }
 }

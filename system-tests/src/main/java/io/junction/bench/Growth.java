@@ -65,13 +65,9 @@ final class Growth {
     measure(probes());
     List<Double> smallAgain = measure(probes());
     for (int i = 0; i < probes.size(); i++) {
-      report.add(
-          Figure.atMost(
-              probes.get(i).name() + ", p50, at ten times the size",
-              "ms",
-              Math.min(small.get(i), smallAgain.get(i)),
-              large.get(i),
-              1.2));
+      String work = probes.get(i).name() + ", p50, at ten times the size";
+      double reference = Math.min(small.get(i), smallAgain.get(i));
+      report.add(Figure.atMost(work, "ms", reference, large.get(i), 1.2));
     }
   }
 

@@ -51,21 +51,11 @@ final class Latencies {
     String sql = "INSERT INTO small_insert VALUES (-1, 0)";
     testbed.bare(sql);
     testbed.junction(sql, "replayed");
-    report.add(
-        Figure.atMost(
-            "A replayed key, p50, against INSERT",
-            "ms",
-            insert,
-            alone(() -> testbed.junction(sql, "replayed")).p50(),
-            0.1));
+    double replay = alone(() -> testbed.junction(sql, "replayed")).p50();
+    report.add(Figure.atMost("A replayed key, p50, against INSERT", "ms", insert, replay, 0.1));
     AtomicInteger number = new AtomicInteger();
-    report.add(
-        Figure.atMost(
-            "A refusal, p50, against INSERT",
-            "ms",
-            insert,
-            alone(() -> refuse(number.incrementAndGet())).p50(),
-            0.1));
+    double refusal = alone(() -> refuse(number.incrementAndGet())).p50();
+    report.add(Figure.atMost("A refusal, p50, against INSERT", "ms", insert, refusal, 0.1));
   }
 
   void largeMerge() {
@@ -101,13 +91,8 @@ final class Latencies {
         };
     command.run();
     Pair pair = inTurn(Math.max(5, samples / 4), i -> testbed.junction(sql), i -> command.run());
-    report.add(
-        Figure.atMostMore(
-            "./junction sql, p50, against the HTTP call",
-            "ms",
-            pair.bare().p50(),
-            pair.junction().p50(),
-            1000));
+    String work = "./junction sql, p50, against the HTTP call";
+    report.add(Figure.atMostMore(work, "ms", pair.bare().p50(), pair.junction().p50(), 1000));
   }
 
   private List<Work> smallWork(String prefix, int rows) {

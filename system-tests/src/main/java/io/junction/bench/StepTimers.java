@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The worker's own timers of the workflow's steps, at one moment. */
@@ -15,14 +16,11 @@ record StepTimers(Map<String, Double> seconds) {
 
   static StepTimers read(Testbed testbed) {
     Map<String, Double> seconds = new HashMap<>();
-    SUM.matcher(testbed.lake().outside().get("/metrics").body())
-        .results()
-        .forEach(
-            line ->
-                seconds.merge(
-                    line.group(1).toLowerCase(Locale.ROOT),
-                    Double.valueOf(line.group(2)),
-                    Double::sum));
+    Matcher line = SUM.matcher(testbed.lake().outside().get("/metrics").body());
+    while (line.find()) {
+      String step = line.group(1).toLowerCase(Locale.ROOT);
+      seconds.merge(step, Double.valueOf(line.group(2)), Double::sum);
+    }
     return new StepTimers(seconds);
   }
 

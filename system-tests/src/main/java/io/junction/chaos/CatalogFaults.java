@@ -1,14 +1,20 @@
 package io.junction.chaos;
 
+import static io.junction.local.faults.FaultAction.dropReply;
+import static io.junction.local.faults.FaultAction.dropRequest;
+import static io.junction.local.faults.FaultAction.falsify;
+import static io.junction.local.faults.FaultAction.holdReply;
+import static io.junction.local.faults.FaultAction.holdRequest;
+import static io.junction.local.faults.FaultAction.holdRequestAndAnswer;
+import static io.junction.local.faults.FaultAction.pretendSuccess;
+import static io.junction.local.faults.FaultAction.refuse;
+
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Faults;
 import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 
 /** Faults in the Iceberg REST traffic. Each waits at a proxy for the next request that it fits. */
 final class CatalogFaults {
@@ -30,17 +36,17 @@ final class CatalogFaults {
     CatalogFaults at = new CatalogFaults(faults);
     return Map.of(
         FaultKind.SPARK_COMMIT_DROPPED,
-        at.commit(FaultAction.dropRequest()),
+        at.commit(dropRequest()),
         FaultKind.SPARK_REPLY_DROPPED,
-        at.commit(FaultAction.dropReply()),
+        at.commit(dropReply()),
         FaultKind.SPARK_REPLY_DELAYED,
-        at.held(FaultAction.holdReply()),
+        at.held(holdReply()),
         FaultKind.SPARK_FALSE_ERROR,
-        at.commit(FaultAction.falsify(500), FaultAction.falsify(503), FaultAction.falsify(429)),
+        at.commit(falsify(500), falsify(503), falsify(429)),
         FaultKind.SPARK_COMMIT_HELD,
-        at.held(FaultAction.holdRequest(), FaultAction.holdRequestAndAnswer(500)),
+        at.held(holdRequest(), holdRequestAndAnswer(500)),
         FaultKind.SPARK_LOAD_FAILED,
-        at.load(FaultAction.dropReply(), FaultAction.refuse(500), FaultAction.refuse(503)));
+        at.load(dropReply(), refuse(500), refuse(503)));
   }
 
   /** The face believes nothing that the upstream says about a commit, so any lie goes. */
@@ -48,68 +54,53 @@ final class CatalogFaults {
     CatalogFaults at = new CatalogFaults(faults);
     return Map.of(
         FaultKind.UPSTREAM_COMMIT_DROPPED,
-        at.commit(FaultAction.dropRequest()),
+        at.commit(dropRequest()),
         FaultKind.UPSTREAM_REPLY_DROPPED,
-        at.commit(FaultAction.dropReply()),
+        at.commit(dropReply()),
         FaultKind.UPSTREAM_REPLY_DELAYED,
-        at.held(FaultAction.holdReply()),
+        at.held(holdReply()),
         FaultKind.UPSTREAM_FALSE_ERROR,
-        at.commit(
-            IntStream.of(400, 403, 429, 500, 503)
-                .mapToObj(FaultAction::falsify)
-                .toArray(FaultAction[]::new)),
+        at.commit(falsify(400), falsify(403), falsify(429), falsify(500), falsify(503)),
         FaultKind.UPSTREAM_FALSE_CONFLICT,
-        at.commit(FaultAction.falsify(409)),
+        at.commit(falsify(409)),
         FaultKind.UPSTREAM_FALSE_SUCCESS,
-        at.commit(FaultAction.pretendSuccess()),
+        at.commit(pretendSuccess()),
         FaultKind.UPSTREAM_COMMIT_HELD,
-        at.held(
-            FaultAction.holdRequest(),
-            FaultAction.holdRequestAndAnswer(500),
-            FaultAction.holdRequestAndAnswer(409)),
+        at.held(holdRequest(), holdRequestAndAnswer(500), holdRequestAndAnswer(409)),
         FaultKind.UPSTREAM_LOAD_FAILED,
-        at.load(
-            FaultAction.dropReply(),
-            FaultAction.refuse(404),
-            FaultAction.refuse(500),
-            FaultAction.refuse(503)));
+        at.load(dropReply(), refuse(404), refuse(500), refuse(503)));
   }
 
   private Injection commit(FaultAction... choices) {
-    return (random, wanted) ->
-        inject(Match.commit(), Injection.oneOf(random, choices), Duration.ZERO, wanted);
+    return injection(Match.commit(), false, choices);
   }
 
   private Injection load(FaultAction... choices) {
-    return (random, wanted) ->
-        inject(Match.load(), Injection.oneOf(random, choices), Duration.ZERO, wanted);
+    return injection(Match.load(), false, choices);
   }
 
   private Injection held(FaultAction... choices) {
-    return (random, wanted) ->
-        inject(
-            Match.commit(),
-            Injection.oneOf(random, choices),
-            Injection.between(random, MIN_HOLD, MAX_HOLD),
-            wanted);
+    return injection(Match.commit(), true, choices);
   }
 
-  private Optional<String> inject(
-      Match match, FaultAction action, Duration hold, BooleanSupplier wanted)
-      throws InterruptedException {
-    Fault fault = faults.once(match, action);
-    try {
-      while (fault.timesFired() == 0 && wanted.getAsBoolean()) {
-        Thread.sleep(POLL.toMillis());
+  private Injection injection(Match match, boolean holds, FaultAction... choices) {
+    return (random, wanted) -> {
+      FaultAction action = Injection.oneOf(random, choices);
+      Duration hold = holds ? Injection.between(random, MIN_HOLD, MAX_HOLD) : Duration.ZERO;
+      Fault fault = faults.once(match, action);
+      try {
+        while (fault.timesFired() == 0 && wanted.getAsBoolean()) {
+          Thread.sleep(POLL.toMillis());
+        }
+        if (fault.timesFired() > 0) {
+          Thread.sleep(hold.toMillis());
+        }
+      } finally {
+        fault.cancel();
+        fault.release();
       }
-      if (fault.timesFired() > 0) {
-        Thread.sleep(hold.toMillis());
-      }
-    } finally {
-      fault.cancel();
-      fault.release();
-    }
-    fault.releaseAndAwait();
-    return fault.requests().stream().findFirst().map(request -> action + ": " + request.path());
+      fault.releaseAndAwait();
+      return fault.requests().stream().findFirst().map(request -> action + ": " + request.path());
+    };
   }
 }

@@ -88,15 +88,7 @@ final class JunctionTarget implements Target {
           switch (write.way()) {
             case SQL -> worker.submit(StatementRequest.of(write.sql()), write.key(), WAIT);
             case ENGINE -> throw new IllegalArgumentException(write.key() + " is not for the API");
-            case LOAD ->
-                worker
-                    .withPatience(Duration.ZERO)
-                    .tables()
-                    .startLoad(
-                        LoadRequest.of(write.table(), LoadMode.APPEND),
-                        csv(write),
-                        write.key(),
-                        WAIT);
+            case LOAD -> load(write, worker);
             case UNDO ->
                 worker.submit(StatementRequest.undo(deletionOf(write, worker)), write.key(), WAIT);
           };
@@ -114,11 +106,14 @@ final class JunctionTarget implements Target {
     }
   }
 
-  private static byte[] csv(Write write) {
+  private static Statement load(Write write, JunctionClient worker) {
     Write.Effect row = write.effects().get(0);
-    return "slot,total,marks\n%s,%s,%s\n"
-        .formatted(row.slot(), row.amount(), write.id())
-        .getBytes(UTF_8);
+    String csv = "slot,total,marks\n%s,%s,%s\n".formatted(row.slot(), row.amount(), write.id());
+    LoadRequest request = LoadRequest.of(write.table(), LoadMode.APPEND);
+    return worker
+        .withPatience(Duration.ZERO)
+        .tables()
+        .startLoad(request, csv.getBytes(UTF_8), write.key(), WAIT);
   }
 
   /** Inserts the write's row and deletes it. Each time it is asked, it gives the same DELETE. */

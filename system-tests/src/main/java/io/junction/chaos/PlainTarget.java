@@ -111,12 +111,8 @@ final class PlainTarget implements Target {
     if (!lab.upstream().tableExists(name)) {
       return List.of();
     }
-    return lab
-        .spark()
-        .rows("SELECT " + TableRow.COLUMNS + " FROM " + PlainSpark.name(name))
-        .stream()
-        .map(TableRow::parse)
-        .toList();
+    String query = "SELECT " + TableRow.COLUMNS + " FROM " + PlainSpark.name(name);
+    return lab.spark().rows(query).stream().map(TableRow::parse).toList();
   }
 
   @Override

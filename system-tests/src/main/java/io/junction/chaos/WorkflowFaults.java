@@ -105,19 +105,15 @@ final class WorkflowFaults {
       if (tasks.length == 0) {
         return false;
       }
-      return !temporal
-          .getWorkflowServiceStubs()
-          .blockingStub()
-          .resetWorkflowExecution(
-              ResetWorkflowExecutionRequest.newBuilder()
-                  .setNamespace(temporal.getOptions().getNamespace())
-                  .setWorkflowExecution(WorkflowExecution.newBuilder().setWorkflowId(workflowId))
-                  .setWorkflowTaskFinishEventId(Injection.oneOf(random, tasks))
-                  .setRequestId(UUID.randomUUID().toString())
-                  .setReason(REASON)
-                  .build())
-          .getRunId()
-          .isEmpty();
+      var request =
+          ResetWorkflowExecutionRequest.newBuilder()
+              .setNamespace(temporal.getOptions().getNamespace())
+              .setWorkflowExecution(WorkflowExecution.newBuilder().setWorkflowId(workflowId))
+              .setWorkflowTaskFinishEventId(Injection.oneOf(random, tasks))
+              .setRequestId(UUID.randomUUID().toString())
+              .setReason(REASON);
+      var service = temporal.getWorkflowServiceStubs().blockingStub();
+      return !service.resetWorkflowExecution(request.build()).getRunId().isEmpty();
     } catch (StatusRuntimeException temporalIsDown) {
       return false;
     }

@@ -3,7 +3,6 @@ package io.junction.lab;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.rest.RESTCatalog;
 
@@ -21,9 +20,5 @@ final class Catalogs {
     catalog.setConf(new Configuration());
     catalog.initialize("lab", properties);
     return catalog;
-  }
-
-  static void close(RESTCatalog catalog) {
-    Uncheck.run(catalog::close);
   }
 }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
@@ -202,7 +203,7 @@ public final class Lab implements AutoCloseable {
       faceFaults.close();
       upstreamFaults.close();
       if (upstream != null) {
-        Catalogs.close(upstream);
+        Uncheck.run(upstream::close);
       }
     } finally {
       stack.discard();

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.rest.RESTCatalog;
 
 /** One fresh workspace of a lab, and the short ways to use it and to check on it. */
@@ -224,7 +225,7 @@ public final class Lake implements AutoCloseable {
   @Override
   public void close() {
     faults.forEach(Faults::clearOwn);
-    catalogs.forEach(Catalogs::close);
+    catalogs.forEach(catalog -> Uncheck.run(catalog::close));
     List<UUID> running =
         inspector.entries().stream()
             .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
@@ -233,9 +234,8 @@ public final class Lake implements AutoCloseable {
     running.forEach(admin::cancel);
     Instant deadline = Instant.now().plus(WIND_DOWN);
     for (UUID id : running) {
-      admin.get(
-          id,
-          Duration.ofSeconds(Math.max(0, Duration.between(Instant.now(), deadline).toSeconds())));
+      long seconds = Math.max(0, Duration.between(Instant.now(), deadline).toSeconds());
+      admin.get(id, Duration.ofSeconds(seconds));
     }
   }
 

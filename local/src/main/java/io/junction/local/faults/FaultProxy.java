@@ -4,13 +4,13 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.junction.local.Loopback;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,11 +46,10 @@ final class FaultProxy {
     if (server != null) {
       return;
     }
-    try {
-      server = HttpServer.create(Loopback.address(port), 256);
-    } catch (IOException e) {
-      throw new UncheckedIOException("The fault proxy cannot listen on port " + port, e);
-    }
+    server =
+        Uncheck.get(
+            () -> HttpServer.create(Loopback.address(port), 256),
+            () -> "The fault proxy cannot listen on port " + port);
     server.createContext("/", this::relay);
     server.setExecutor(threads);
     server.start();
