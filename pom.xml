@@ -284,6 +284,14 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.0</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <!-- The version that the commands print. -->
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -105,6 +105,9 @@ public final class Cli {
       description = "Show this help.")
   boolean help;
 
+  @Option(names = "--version", order = 105, versionHelp = true, description = "Show the version.")
+  boolean version;
+
   final Shell shell;
   final Output out;
 
@@ -130,6 +133,7 @@ public final class Cli {
     }
     PrintWriter usage = new PrintWriter(shell.out());
     CommandLine cli = new CommandLine(new Cli(shell));
+    cli.getCommandSpec().version("junction " + Cli.class.getPackage().getImplementationVersion());
     commandsFor(args).forEach(cli::addSubcommand);
     Converters.register(cli);
     // An argument that starts with @ is a name or a value, never a file to expand.

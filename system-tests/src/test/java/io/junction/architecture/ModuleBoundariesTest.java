@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaConstructor;
+import com.tngtech.archunit.core.domain.JavaField;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.junction.local.Build;
 import java.io.File;
@@ -140,6 +143,29 @@ class ModuleBoundariesTest {
             JDBC,
             ENGINE);
     assertThat(references("workflows", name -> name.matches(io))).isEmpty();
+  }
+
+  /** Guice makes a new instance for each user of a class, unless it is a singleton. */
+  @Test
+  void anInjectedClassWithStateOfItsOwnIsASingleton() {
+    assertThat(
+            CLASSES.values().stream()
+                .flatMap(List::stream)
+                .filter(type -> !type.isAnnotatedWith("jakarta.inject.Singleton"))
+                .flatMap(type -> type.getConstructors().stream())
+                .filter(constructor -> constructor.isAnnotatedWith("jakarta.inject.Inject"))
+                .flatMap(ModuleBoundariesTest::ownFields))
+        .isEmpty();
+  }
+
+  private static Stream<String> ownFields(JavaConstructor constructor) {
+    return constructor.getOwner().getFields().stream()
+        .filter(field -> !field.getModifiers().contains(JavaModifier.STATIC))
+        .filter(
+            field ->
+                !field.getModifiers().contains(JavaModifier.FINAL)
+                    || !constructor.getRawParameterTypes().contains(field.getRawType()))
+        .map(JavaField::getFullName);
   }
 
   private static Stream<String> selfAndBelow(String module) {

@@ -74,6 +74,8 @@ class DeploymentIT {
     try (Deployment running = new Deployment(lab, directory)) {
       deployment = running;
       deployment.start();
+      assertThat(deployment.junction(lab.stack().adminToken(), "--version"))
+          .isEqualToIgnoringNewLines("junction " + Shipped.version());
       signUp();
 
       committed(ana.run("CREATE TABLE accounts (id INT, name STRING, balance INT)"));

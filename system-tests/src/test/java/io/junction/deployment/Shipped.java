@@ -12,7 +12,7 @@ import java.util.Properties;
 import java.util.stream.Stream;
 
 /** What a user takes away from a build, made ready in a directory outside the checkout. */
-final class Shipped {
+public final class Shipped {
   private Shipped() {}
 
   /** Unpacks the archive, and returns its root. */
@@ -86,7 +86,7 @@ final class Shipped {
     }
   }
 
-  private static String version() throws IOException {
+  public static String version() throws IOException {
     Properties artifact = new Properties();
     try (InputStream in =
         Files.newInputStream(Build.root().resolve("worker/target/maven-archiver/pom.properties"))) {

@@ -3,6 +3,7 @@ package io.junction.lab;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.junction.deployment.Shipped;
 import io.junction.local.Build;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The {@code junction} script, as far as it works without a stack. */
 class LauncherIT {
@@ -41,6 +43,16 @@ class LauncherIT {
 
     command.environment().put("JAVA_TOOL_OPTIONS", "-Xlog:class+load");
     assertThat(run(command).output()).contains("io.junction.cli.Cli source: shared objects file");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--version", "worker --version"})
+  void printsTheVersionOfTheBuild(String arguments) throws Exception {
+    ProcessBuilder command =
+        new ProcessBuilder(
+            "sh", "-c", "exec \"$0\" " + arguments, Build.root().resolve("junction").toString());
+
+    assertThat(run(command)).isEqualTo(new Ended(0, "junction " + Shipped.version() + "\n"));
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package io.junction.worker;
 import static java.util.stream.Collectors.toCollection;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.base.Throwables;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.engine.spark.SparkClient;
@@ -45,7 +46,7 @@ public final class Health {
   private static final Logger LOG = LoggerFactory.getLogger(Health.class);
 
   private final Map<String, Runnable> checks = new LinkedHashMap<>();
-  private final Set<String> away = ConcurrentHashMap.newKeySet();
+  private final Set<String> unavailable = ConcurrentHashMap.newKeySet();
   private final ExecutorService probes = Executors.newCachedThreadPool();
   private final Meters metrics;
   private final AtomicInteger requests = new AtomicInteger();
@@ -120,8 +121,8 @@ public final class Health {
   }
 
   /** Gives accepted requests the time to send their answers. */
-  void awaitIdle(Duration patience) throws InterruptedException {
-    long end = System.nanoTime() + patience.toNanos();
+  void awaitIdle(Duration timeout) throws InterruptedException {
+    long end = System.nanoTime() + timeout.toNanos();
     do {
       Thread.sleep(100);
     } while (requests.get() > 0 && end - System.nanoTime() > 0);
@@ -131,13 +132,13 @@ public final class Health {
   private boolean passes(String name, Runnable check) {
     try {
       check.run();
-      if (away.remove(name)) {
+      if (unavailable.remove(name)) {
         LOG.info("The dependency {} answers", name);
       }
       return true;
     } catch (RuntimeException e) {
-      if (away.add(name)) {
-        LOG.warn("The dependency {} is not ready: {}", name, Patience.rootCause(e));
+      if (unavailable.add(name)) {
+        LOG.warn("The dependency {} is not ready: {}", name, Throwables.getRootCause(e).toString());
       }
       return false;
     }

@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Connects the storage and the upstream catalog that the settings name. One that refuses the worker
- * stops its start. One that is only away does not.
+ * stops its start. One that is only unavailable does not.
  */
 final class LakeWiring extends AbstractModule {
   private static final Logger LOG = LoggerFactory.getLogger(LakeWiring.class);

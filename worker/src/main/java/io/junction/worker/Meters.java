@@ -123,7 +123,7 @@ final class Meters {
               auditLog.totals().unexplained(),
               census.map(Overview.LastCensus::orphans).orElse(0L),
               census.map(Overview.LastCensus::phantoms).orElse(0L));
-    } catch (JunctionException away) {
+    } catch (JunctionException unavailable) {
       latest = null;
     }
     return registry.scrape();

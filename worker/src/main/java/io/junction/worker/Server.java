@@ -24,6 +24,7 @@ import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
 import io.junction.worker.settings.WorkerSettings;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +95,7 @@ final class Server {
   /** Waits for the services that this worker's roles need. */
   void connect() {
     if (settings.runsStatements()) {
-      Patience.forever("Temporal", get(TemporalHost.class)::start);
+      new ServiceWait("Temporal").retryUntil(Instant.MAX, get(TemporalHost.class)::start);
       awaitSpark(get(SparkClient.class));
     }
     LOG.info(
@@ -111,9 +112,9 @@ final class Server {
     health.drain();
     try {
       if (settings.runsStatements()) {
-        Duration patience = settings.get(WorkerSettings.DRAIN_TIME);
-        long end = System.nanoTime() + patience.toNanos();
-        get(TemporalHost.class).drain(patience);
+        Duration drainTime = settings.get(WorkerSettings.DRAIN_TIME);
+        long end = System.nanoTime() + drainTime.toNanos();
+        get(TemporalHost.class).drain(drainTime);
         if (settings.plays(WorkerRole.API)) {
           get(Reads.class).drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
         }
@@ -150,21 +151,22 @@ final class Server {
 
   /** Refuses a Spark server whose parser differs from the gate's. */
   private static void awaitSpark(SparkClient spark) {
-    Patience.forever("Spark", spark::ping);
+    new ServiceWait("Spark").retryUntil(Instant.MAX, spark::ping);
     Optional<String> mismatch = spark.mismatch();
     if (mismatch.isPresent()) {
       throw new Settings.Invalid(
           WorkerSettings.SPARK_URL.key() + " is not valid: " + mismatch.get());
     }
-    Patience.forever(
-        "Spark's plugin",
-        () -> {
-          spark.ping();
-          Optional<String> problem = spark.pluginProblem();
-          if (problem.isPresent()) {
-            throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, problem.get());
-          }
-        });
+    new ServiceWait("Spark's plugin")
+        .retryUntil(
+            Instant.MAX,
+            () -> {
+              spark.ping();
+              Optional<String> problem = spark.pluginProblem();
+              if (problem.isPresent()) {
+                throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, problem.get());
+              }
+            });
   }
 
   private Javalin listen(Setting<Integer> port, IntFunction<Javalin> start) {

@@ -10,8 +10,6 @@ import io.junction.engine.spark.SessionSettings;
 import io.junction.engine.spark.SparkAddress;
 import io.junction.engine.spark.SparkClient;
 import io.junction.engine.spark.SparkEngine;
-import io.junction.ledger.db.Changes;
-import io.junction.ledger.db.Database;
 import io.junction.service.Prefetch;
 import io.junction.service.gate.Limits;
 import io.junction.service.read.Reads;
@@ -97,12 +95,6 @@ final class StatementWiring extends AbstractModule {
   @Provides
   WorkflowClient temporal(TemporalHost host) {
     return host.client();
-  }
-
-  @Provides
-  @Singleton
-  Changes changes(Database db) {
-    return Changes.listen(db.address());
   }
 
   @Provides

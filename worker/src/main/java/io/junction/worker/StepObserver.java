@@ -56,7 +56,7 @@ final class StepObserver extends WorkerInterceptorBase {
         ActivityInfo step = requireNonNull(info);
         Timer.Sample start = Timer.start(metrics);
         WorkflowIds.operationOf(step.getWorkflowId())
-            .ifPresent(id -> MDC.put(LogLines.OPERATION_ID, id));
+            .ifPresent(id -> MDC.put(Logging.OPERATION_ID, id));
         try {
           ActivityOutput output = super.execute(input);
           if (output.getResult() instanceof Claim claim
@@ -66,7 +66,7 @@ final class StepObserver extends WorkerInterceptorBase {
           }
           return output;
         } finally {
-          MDC.remove(LogLines.OPERATION_ID);
+          MDC.remove(Logging.OPERATION_ID);
           start.stop(timer(step.getActivityType().toLowerCase(Locale.ROOT)));
         }
       }

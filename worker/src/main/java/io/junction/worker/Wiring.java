@@ -15,7 +15,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import jakarta.inject.Singleton;
-import java.time.Duration;
+import java.time.Instant;
 
 /** Provides what the settings decide. Everything else is made through its constructor. */
 final class Wiring extends AbstractModule {
@@ -47,11 +47,12 @@ final class Wiring extends AbstractModule {
   Database database() {
     Database db = new Database(settings.get(WorkerSettings.POSTGRES_URL));
     String key = WorkerSettings.POSTGRES_URL.key();
-    Patience.await(
-        "PostgreSQL",
-        Duration.ofMinutes(1),
-        db::ping,
-        why -> new Settings.Invalid(key + " names a database that cannot be reached: " + why));
+    ServiceWait wait = new ServiceWait("PostgreSQL");
+    try {
+      wait.retryUntil(Instant.now().plusSeconds(60), db::ping);
+    } catch (RuntimeException e) {
+      throw new Settings.Invalid(key + " names a database that cannot be reached: " + wait.cause());
+    }
     try {
       db.migrate();
     } catch (JunctionException e) {

@@ -25,10 +25,16 @@ public final class WorkerMain implements Callable<Integer> {
       description = "Show this help and the settings.")
   boolean help;
 
+  @CommandLine.Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
   public static void main(String[] arguments) {
     // Each part is made once, so generating classes to make them costs more than it saves.
     System.setProperty("guice_bytecode_gen_option", "DISABLED");
     CommandLine command = new CommandLine(new WorkerMain());
+    command
+        .getCommandSpec()
+        .version("junction " + WorkerMain.class.getPackage().getImplementationVersion());
     command
         .getHelpSectionMap()
         .put(
@@ -41,7 +47,7 @@ public final class WorkerMain implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     try {
       Settings settings = Settings.load(System.getenv(), config);
-      LogLines.install(settings);
+      Logging.install(settings);
       settings
           .strangers()
           .forEach(

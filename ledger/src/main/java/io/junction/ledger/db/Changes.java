@@ -1,5 +1,9 @@
 package io.junction.ledger.db;
 
+import io.github.resilience4j.retry.Retry;
+import io.github.resilience4j.retry.RetryConfig;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -9,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.postgresql.PGConnection;
@@ -18,6 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lets callers wait for a statement to open or end, woken by PostgreSQL's notifications. */
+@Singleton
 public final class Changes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
 
@@ -30,19 +34,21 @@ public final class Changes implements AutoCloseable {
   private record Waiter(UUID id, CompletableFuture<Boolean> signal) {}
 
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
-  private final PostgresAddress address;
   private volatile boolean closed;
 
-  private Changes(PostgresAddress address) {
-    this.address = address;
-  }
-
-  public static Changes listen(PostgresAddress address) {
-    Changes changes = new Changes(address);
-    Thread listener = new Thread(changes::listenUntilClosed, "ledger-listener");
+  @Inject
+  public Changes(Database db) {
+    RetryConfig reconnects =
+        RetryConfig.custom()
+            .maxAttempts(Integer.MAX_VALUE)
+            .waitDuration(Duration.ofSeconds(1))
+            .build();
+    Retry retry = Retry.of("listener", reconnects);
+    retry.getEventPublisher().onRetry(e -> LOG.debug("Reconnecting", e.getLastThrowable()));
+    Runnable listen = Retry.decorateCheckedRunnable(retry, () -> listen(db.address())).unchecked();
+    Thread listener = new Thread(listen, "ledger-listener");
     listener.setDaemon(true);
     listener.start();
-    return changes;
   }
 
   /**
@@ -82,20 +88,18 @@ public final class Changes implements AutoCloseable {
     waiters.stream().filter(w -> w.id().equals(id)).forEach(w -> w.signal().complete(true));
   }
 
-  private void listenUntilClosed() {
-    while (!closed) {
-      try (Connection connection = address.connect();
-          java.sql.Statement statement = connection.createStatement()) {
-        statement.execute("LISTEN junction_statement");
-        while (!closed) {
-          for (PGNotification notification :
-              connection.unwrap(PGConnection.class).getNotifications(1_000)) {
-            nudge(UUID.fromString(notification.getParameter()));
-          }
+  private void listen(PostgresAddress address) throws SQLException {
+    if (closed) {
+      return;
+    }
+    try (Connection connection = address.connect();
+        java.sql.Statement statement = connection.createStatement()) {
+      statement.execute("LISTEN junction_statement");
+      while (!closed) {
+        for (PGNotification notification :
+            connection.unwrap(PGConnection.class).getNotifications(1_000)) {
+          nudge(UUID.fromString(notification.getParameter()));
         }
-      } catch (SQLException | RuntimeException e) {
-        LOG.debug("The ledger listener will reconnect", e);
-        LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
       }
     }
   }

@@ -1,14 +1,15 @@
 package io.junction.ledger.db;
 
+import io.github.resilience4j.retry.Retry;
+import io.github.resilience4j.retry.RetryConfig;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,28 +27,34 @@ final class Migrations {
    * with its connection, also when the worker dies.
    */
   static void apply(PostgresAddress address) {
-    try (Connection holder = address.connect();
-        PreparedStatement lock = holder.prepareStatement(TRY_LOCK)) {
-      for (int tries = 0; !taken(lock); tries++) {
-        if (tries % 100 == 10) {
-          LOG.info("Waiting for another worker to migrate the database");
-        }
-        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-      }
+    try (Handle holder = Jdbi.open(address::connect)) {
+      awaitLock(holder);
       Flyway.configure()
           .dataSource(address.jdbcUrl(), address.user(), address.password())
           .schemas(PostgresAddress.SCHEMA)
           .locations("classpath:io/junction/ledger/migrations")
           .load()
           .migrate();
-    } catch (SQLException | org.flywaydb.core.api.FlywayException e) {
+    } catch (FlywayException | JdbiException e) {
       throw new JunctionException(ErrorCode.UNAVAILABLE, String.valueOf(e.getMessage()).strip(), e);
     }
   }
 
-  private static boolean taken(PreparedStatement lock) throws SQLException {
-    try (ResultSet answer = lock.executeQuery()) {
-      return answer.next() && answer.getBoolean(1);
-    }
+  private static void awaitLock(Handle holder) {
+    RetryConfig config =
+        RetryConfig.<Boolean>custom()
+            .maxAttempts(Integer.MAX_VALUE)
+            .waitDuration(Duration.ofMillis(100))
+            .retryOnResult(taken -> !taken)
+            .retryOnException(e -> false)
+            .consumeResultBeforeRetryAttempt(
+                (attempts, taken) -> {
+                  if (attempts % 100 == 10) {
+                    LOG.info("Waiting for another worker to migrate the database");
+                  }
+                })
+            .build();
+    Retry.of("migration", config)
+        .executeSupplier(() -> holder.select(TRY_LOCK).mapTo(Boolean.class).one());
   }
 }

@@ -2,6 +2,7 @@ package io.junction.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
 import io.junction.ledger.access.Secret;
 import io.junction.worker.settings.WorkerSettings;
@@ -9,12 +10,13 @@ import java.util.List;
 import java.util.Map;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LogEvent;
+import org.apache.logging.log4j.core.config.DefaultConfiguration;
 import org.apache.logging.log4j.core.impl.Log4jLogEvent;
 import org.apache.logging.log4j.message.SimpleMessage;
 import org.apache.logging.log4j.util.SortedArrayStringMap;
 import org.junit.jupiter.api.Test;
 
-class LogLinesTest {
+class LoggingTest {
   private static final String PASSWORD = "p\"ss\\w.rd-4711";
   private static final String CREDENTIAL = Secret.mint(Secret.Kind.ATTEMPT).text();
   private static final String TEXT =
@@ -32,24 +34,48 @@ class LogLinesTest {
 
   @Test
   void aJsonEntryIsOneLineWithItsOperationAndNoSecret() {
-    String written =
-        new LogLines(WorkerSettings.LogFormat.JSON, List.of(PASSWORD, "")).toSerializable(event);
+    String written = write(WorkerSettings.LogFormat.JSON, event, PASSWORD, "");
 
     assertThat(written).hasLineCount(1).contains("\"operation_id\":\"17\"");
-    LogLines.Line line = Json.read(written, LogLines.Line.class);
-    assertThat(line.message()).isEqualTo(MASKED + "\nERROR forged");
-    assertThat(line.exception()).contains(MASKED);
+    JsonNode line = Json.read(written, JsonNode.class);
+    assertThat(line.get("message").asText()).isEqualTo(MASKED + "\nERROR forged");
+    assertThat(line.get("exception").asText()).contains(MASKED);
   }
 
   @Test
   void aTextEntryHasNoSecretAndCannotForgeAnother() {
-    String written =
-        new LogLines(WorkerSettings.LogFormat.TEXT, List.of(PASSWORD)).toSerializable(event);
+    String written = write(WorkerSettings.LogFormat.TEXT, event, PASSWORD);
 
     assertThat(written).doesNotContain(PASSWORD, CREDENTIAL, "eyJ");
     assertThat(written.lines().filter(line -> !Character.isWhitespace(line.charAt(0))))
         .singleElement()
         .asString()
         .endsWith("WARN  Worker [17] " + MASKED + " ERROR forged");
+  }
+
+  @Test
+  void anEntryWithoutAnOperationOrAnExceptionLeavesThemOut() {
+    LogEvent plain =
+        Log4jLogEvent.newBuilder()
+            .setLoggerName("io.junction.Server")
+            .setLevel(Level.INFO)
+            .setThreadName("main")
+            .setTimeMillis(1_234)
+            .setMessage(new SimpleMessage("ż ${java:version} %m {}"))
+            .build();
+
+    assertThat(write(WorkerSettings.LogFormat.TEXT, plain))
+        .isEqualTo("1970-01-01T00:00:01.234Z INFO  Server ż ${java:version} %m {}\n");
+    assertThat(write(WorkerSettings.LogFormat.JSON, plain))
+        .isEqualTo(
+            """
+            {"time":"1970-01-01T00:00:01.234Z","level":"INFO","logger":"io.junction.Server",\
+            "thread":"main","message":"ż ${java:version} %m {}"}
+            """);
+  }
+
+  private static String write(WorkerSettings.LogFormat format, LogEvent event, String... secrets) {
+    return Logging.layout(format, new DefaultConfiguration())
+        .toSerializable(Logging.masking(List.of(secrets)).rewrite(event));
   }
 }
