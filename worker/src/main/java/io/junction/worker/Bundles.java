@@ -29,7 +29,6 @@ import io.junction.service.upkeep.Purge;
 import io.junction.service.write.Runs;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.Settings;
-import io.junction.worker.settings.WorkerSettings;
 import io.temporal.client.WorkflowClient;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Constructor;
@@ -87,8 +86,7 @@ abstract class Bundles extends AbstractModule {
 
     @Provides
     UpkeepActivities upkeep(Settings settings, Lake lake, SessionStopper spark, Runs runs) {
-      return new UpkeepActivities(
-          lake, spark, runs, settings.get(WorkerSettings.RATIFY_ABORT_LIMIT));
+      return new UpkeepActivities(lake, spark, runs, settings.ratifyAbortLimit);
     }
 
     @Provides
@@ -109,9 +107,9 @@ abstract class Bundles extends AbstractModule {
           changes,
           temporal,
           health,
-          settings.get(WorkerSettings.ADMIN_TOKEN),
-          settings.get(WorkerSettings.WORKSPACE_REQUESTS),
-          settings.find(WorkerSettings.TEMPORAL_UI_URL).orElse(null));
+          settings.adminToken,
+          settings.workspaceRequests,
+          settings.temporalUiUrl);
     }
   }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Throwables;
 import io.junction.protocol.WorkflowIds;
 import io.junction.worker.settings.Settings;
-import io.junction.worker.settings.WorkerSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -54,7 +53,7 @@ final class Logging {
         ConsoleAppender.newBuilder()
             .setName("stderr")
             .setTarget(ConsoleAppender.Target.SYSTEM_ERR)
-            .setLayout(layout(settings.get(WorkerSettings.LOG_FORMAT), config))
+            .setLayout(layout(settings.logFormat, config))
             .build();
     stderr.start();
     config.addAppender(stderr);
@@ -72,7 +71,7 @@ final class Logging {
         (thread, e) -> LoggerFactory.getLogger(Logging.class).error("A thread failed", e));
   }
 
-  static StringLayout layout(WorkerSettings.LogFormat format, Configuration config) {
+  static StringLayout layout(Settings.LogFormat format, Configuration config) {
     return switch (format) {
       case TEXT -> PatternLayout.newBuilder().setPattern(TEXT_PATTERN).setCharset(UTF_8).build();
       case JSON ->

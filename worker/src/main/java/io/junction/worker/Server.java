@@ -4,6 +4,7 @@ import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.ProvisionException;
 import io.javalin.Javalin;
+import io.javalin.util.JavalinException;
 import io.junction.activities.PruneActivity;
 import io.junction.activities.UpkeepActivities;
 import io.junction.activities.WriteActivities;
@@ -19,10 +20,8 @@ import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
 import io.junction.service.read.Reads;
 import io.junction.worker.api.Api;
-import io.junction.worker.settings.Setting;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
-import io.junction.worker.settings.WorkerSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -54,7 +53,7 @@ final class Server {
     if (temporal != null) {
       health.watch("temporal", temporal::ping);
       health.watchSpark(get(SparkClient.class));
-      if (settings.plays(WorkerRole.WORKFLOWS)) {
+      if (settings.hasRole(WorkerRole.WORKFLOWS)) {
         temporal.register(
             get(WriteActivities.class), get(UpkeepActivities.class), get(PruneActivity.class));
       }
@@ -62,23 +61,20 @@ final class Server {
     health.watch("catalog", upstream::ping);
     health.watch("storage", get(Storage.class)::ping);
 
-    String host = settings.get(WorkerSettings.HOST);
+    String host = settings.host;
     face =
-        settings.plays(WorkerRole.FACE)
+        settings.hasRole(WorkerRole.FACE)
             ? listen(
-                WorkerSettings.FACE_PORT,
-                port ->
-                    Face.start(
-                        get(Lake.class),
-                        host,
-                        port,
-                        settings.get(WorkerSettings.WORKSPACE_REQUESTS)))
+                "JUNCTION_FACE_PORT",
+                settings.facePort,
+                port -> Face.start(get(Lake.class), host, port, settings.workspaceRequests))
             : null;
     api =
         listen(
-            WorkerSettings.API_PORT,
+            "JUNCTION_API_PORT",
+            settings.apiPort,
             port ->
-                settings.plays(WorkerRole.API)
+                settings.hasRole(WorkerRole.API)
                     ? Api.start(get(Api.Services.class), host, port)
                     : Api.startProbes(health, host, port));
   }
@@ -100,10 +96,10 @@ final class Server {
     }
     LOG.info(
         "The worker is up: roles {}, {} on port {}{}",
-        settings.get(WorkerSettings.ROLES).stream().map(WorkerRole::code).toList(),
-        settings.plays(WorkerRole.API) ? "API" : "probes",
-        settings.get(WorkerSettings.API_PORT),
-        face == null ? "" : ", face on port " + settings.get(WorkerSettings.FACE_PORT));
+        settings.roles.stream().map(WorkerRole::code).toList(),
+        settings.hasRole(WorkerRole.API) ? "API" : "probes",
+        settings.apiPort,
+        face == null ? "" : ", face on port " + settings.facePort);
   }
 
   /** Takes no new work and lets running statements finish. The face goes last: they need it. */
@@ -112,10 +108,10 @@ final class Server {
     health.drain();
     try {
       if (settings.runsStatements()) {
-        Duration drainTime = settings.get(WorkerSettings.DRAIN_TIME);
+        Duration drainTime = settings.drainTime;
         long end = System.nanoTime() + drainTime.toNanos();
         get(TemporalHost.class).drain(drainTime);
-        if (settings.plays(WorkerRole.API)) {
+        if (settings.hasRole(WorkerRole.API)) {
           get(Reads.class).drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
         }
         get(Changes.class).close();
@@ -154,8 +150,7 @@ final class Server {
     new ServiceWait("Spark").retryUntil(Instant.MAX, spark::ping);
     Optional<String> mismatch = spark.mismatch();
     if (mismatch.isPresent()) {
-      throw new Settings.Invalid(
-          WorkerSettings.SPARK_URL.key() + " is not valid: " + mismatch.get());
+      throw new Settings.Invalid("JUNCTION_SPARK_URL is not valid: " + mismatch.get());
     }
     new ServiceWait("Spark's plugin")
         .retryUntil(
@@ -169,17 +164,13 @@ final class Server {
             });
   }
 
-  private Javalin listen(Setting<Integer> port, IntFunction<Javalin> start) {
+  private Javalin listen(String key, int port, IntFunction<Javalin> start) {
     try {
-      return start.apply(settings.get(port));
-    } catch (io.javalin.util.JavalinException e) {
+      return start.apply(port);
+    } catch (JavalinException e) {
       throw new Settings.Invalid(
-          "%s is %d, and that port cannot be used on %s (%s). Free it, or choose another."
-              .formatted(
-                  port.key(),
-                  settings.get(port),
-                  settings.get(WorkerSettings.HOST),
-                  WorkerSettings.HOST.key()));
+          "%s is %d, and that port cannot be used on %s (JUNCTION_HOST). Free it, or choose another."
+              .formatted(key, port, settings.host));
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.junction.worker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import io.junction.commit.storage.Storage;
@@ -16,7 +18,6 @@ import io.junction.service.read.Reads;
 import io.junction.sql.SqlParser;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
-import io.junction.worker.settings.WorkerSettings;
 import io.temporal.client.WorkflowClient;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
@@ -30,9 +31,7 @@ final class StatementWiring extends AbstractModule {
   /** Starts loading the parser, which takes as long as all the rest of the start. */
   StatementWiring(Settings settings) {
     this.settings = settings;
-    parser =
-        CompletableFuture.supplyAsync(
-            () -> SqlParser.open(settings.get(WorkerSettings.ENGINE_CLASSPATH_FILE)));
+    parser = CompletableFuture.supplyAsync(() -> SqlParser.open(settings.engineClassPath));
   }
 
   @Override
@@ -47,9 +46,7 @@ final class StatementWiring extends AbstractModule {
       return parser.join();
     } catch (CompletionException e) {
       throw new Settings.Invalid(
-          WorkerSettings.ENGINE_CLASSPATH_FILE.key()
-              + " does not lead to Spark's parser: "
-              + e.getCause());
+          "JUNCTION_ENGINE_CLASSPATH_FILE does not lead to Spark's parser: " + e.getCause());
     }
   }
 
@@ -62,34 +59,27 @@ final class StatementWiring extends AbstractModule {
   static SparkClient spark(Settings settings, String parserVersion) {
     try {
       return new SparkClient(
-          new SparkAddress(
-              settings.get(WorkerSettings.SPARK_URL),
-              settings.find(WorkerSettings.SPARK_TOKEN).orElse(null),
-              settings.find(WorkerSettings.SPARK_CA_FILE).orElse(null)),
+          new SparkAddress(settings.sparkUrl, settings.sparkToken, settings.sparkCaFile),
           parserVersion);
     } catch (IllegalArgumentException e) {
       // The client's message would quote the token.
       throw new Settings.Invalid(
-          WorkerSettings.SPARK_URL.key()
-              + " is not valid: it must look like sc://host:port/;use_ssl=true;token=…, and a token cannot go with use_ssl=false.");
+          "JUNCTION_SPARK_URL is not valid: it must look like sc://host:port/;use_ssl=true;token=…, and a token cannot go with use_ssl=false.");
     }
   }
 
   @Provides
   SessionSettings sessionSettings(Storage storage) {
-    String host = settings.get(WorkerSettings.HOST);
+    String host = settings.host;
     String ownFace =
-        "http://%s:%s"
-            .formatted(
-                host.contains(":") ? "[" + host + "]" : host,
-                settings.get(WorkerSettings.FACE_PORT));
-    return new SessionSettings(settings.find(WorkerSettings.FACE_URL).orElse(ownFace), storage);
+        "http://%s:%s".formatted(host.contains(":") ? "[" + host + "]" : host, settings.facePort);
+    return new SessionSettings(requireNonNullElse(settings.faceUrl, ownFace), storage);
   }
 
   @Provides
   @Singleton
   Prefetch prefetch(UpstreamGateway upstream) {
-    return new Prefetch(upstream, settings.plays(WorkerRole.FACE));
+    return new Prefetch(upstream, settings.hasRole(WorkerRole.FACE));
   }
 
   @Provides
@@ -100,16 +90,14 @@ final class StatementWiring extends AbstractModule {
   @Provides
   Limits.PerWorkspace limits() {
     return new Limits.PerWorkspace(
-        settings.get(WorkerSettings.WORKSPACE_RATE),
-        settings.get(WorkerSettings.WORKSPACE_QUEUE),
-        settings.get(WorkerSettings.WORKSPACE_WRITES),
-        settings.get(WorkerSettings.WORKSPACE_QUERIES));
+        settings.workspaceRate,
+        settings.workspaceQueue,
+        settings.workspaceWrites,
+        settings.workspaceQueries);
   }
 
   @Provides
   Reads.ResultLimit resultLimit() {
-    return new Reads.ResultLimit(
-        settings.get(WorkerSettings.RESULT_ROWS),
-        (long) settings.get(WorkerSettings.RESULT_MIB) << 20);
+    return new Reads.ResultLimit(settings.resultRows, (long) settings.resultMib << 20);
   }
 }

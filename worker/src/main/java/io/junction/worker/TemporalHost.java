@@ -5,7 +5,6 @@ import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
-import io.junction.worker.settings.WorkerSettings;
 import io.junction.workflows.upkeep.AdoptWorkflow;
 import io.junction.workflows.upkeep.CensusWorkflow;
 import io.junction.workflows.upkeep.ForgetWorkflow;
@@ -46,7 +45,7 @@ final class TemporalHost {
 
   TemporalHost(Settings settings, MeterRegistry metrics) {
     this.settings = settings;
-    namespace = settings.get(WorkerSettings.TEMPORAL_NAMESPACE);
+    namespace = settings.temporalNamespace;
     client = TemporalConnection.open(settings);
     service = client.getWorkflowServiceStubs();
     factory =
@@ -92,7 +91,7 @@ final class TemporalHost {
   void start() {
     reach();
     new SearchAttributeSetup(client).ensure();
-    if (settings.plays(WorkerRole.WORKFLOWS)) {
+    if (settings.hasRole(WorkerRole.WORKFLOWS)) {
       scheduleUpkeep();
       factory.start();
     }
@@ -103,7 +102,7 @@ final class TemporalHost {
     schedule(
         Schedules.RATIFY,
         Schedules.every(
-            settings.get(WorkerSettings.RATIFY_INTERVAL),
+            settings.ratifyInterval,
             Schedules.RATIFY,
             RatifyWorkflow.class,
             Schedules.RATIFY_TIMEOUT,

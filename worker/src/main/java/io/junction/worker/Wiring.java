@@ -8,9 +8,7 @@ import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.query.Queries;
-import io.junction.worker.settings.JwtSettings;
 import io.junction.worker.settings.Settings;
-import io.junction.worker.settings.WorkerSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -33,7 +31,7 @@ final class Wiring extends AbstractModule {
     bind(PrometheusMeterRegistry.class)
         .toInstance(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
     bind(MeterRegistry.class).to(PrometheusMeterRegistry.class);
-    bind(Auditor.Mode.class).toInstance(settings.get(WorkerSettings.AUDITOR));
+    bind(Auditor.Mode.class).toInstance(settings.auditor);
     install(new LakeWiring());
     install(new Bundles.Shared());
     if (settings.runsStatements()) {
@@ -45,8 +43,8 @@ final class Wiring extends AbstractModule {
   @Provides
   @Singleton
   Database database() {
-    Database db = new Database(settings.get(WorkerSettings.POSTGRES_URL));
-    String key = WorkerSettings.POSTGRES_URL.key();
+    Database db = new Database(settings.postgresUrl);
+    String key = "JUNCTION_POSTGRES_URL";
     ServiceWait wait = new ServiceWait("PostgreSQL");
     try {
       wait.retryUntil(Instant.now().plusSeconds(60), db::ping);
@@ -64,24 +62,18 @@ final class Wiring extends AbstractModule {
   @Provides
   @Singleton
   Tokens tokens(Database db) {
-    return new Tokens(db, JwtSettings.issuer(settings).orElse(null));
+    return new Tokens(db, settings.jwt.issuer());
   }
 
   @Provides
   Lifetimes lifetimes() {
-    return new Lifetimes(
-        settings.get(WorkerSettings.KEY_LIFETIME),
-        settings.get(WorkerSettings.EVENT_LIFETIME),
-        settings.get(WorkerSettings.DROP_RETENTION));
+    return new Lifetimes(settings.keyLifetime, settings.eventLifetime, settings.dropRetention);
   }
 
   @Provides
   Queries.Retention resultRetention() {
     return new Queries.Retention(
-        settings.get(WorkerSettings.RESULT_LIFETIME),
-        Math.max(
-                settings.get(WorkerSettings.WORKSPACE_RESULT_MIB),
-                2L * settings.get(WorkerSettings.RESULT_MIB))
-            << 20);
+        settings.resultLifetime,
+        Math.max(settings.workspaceResultMib, 2L * settings.resultMib) << 20);
   }
 }

@@ -1,6 +1,7 @@
 package io.junction.worker;
 
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.SettingsParser;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -39,21 +40,18 @@ public final class WorkerMain implements Callable<Integer> {
         .getHelpSectionMap()
         .put(
             CommandLine.Model.UsageMessageSpec.SECTION_KEY_FOOTER,
-            help -> "\n" + Settings.reference());
+            help -> "\n" + SettingsParser.reference());
     System.exit(command.execute(arguments));
   }
 
   @Override
   public Integer call() throws InterruptedException {
     try {
-      Settings settings = Settings.load(System.getenv(), config);
+      Settings settings = SettingsParser.load(System.getenv(), config);
       Logging.install(settings);
-      settings
-          .strangers()
-          .forEach(
-              key ->
-                  LoggerFactory.getLogger(WorkerMain.class)
-                      .warn("{} is not a setting, and is ignored", key));
+      for (String key : SettingsParser.unknownVariables(System.getenv())) {
+        LoggerFactory.getLogger(WorkerMain.class).warn("{} is not a setting, and is ignored", key);
+      }
       Server server = Server.start(settings);
       Runtime.getRuntime().addShutdownHook(new Thread(server::drain, "drain"));
       server.connect();

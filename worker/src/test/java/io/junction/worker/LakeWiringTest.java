@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpServer;
 import io.junction.commit.storage.Storage;
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.SettingsParser;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -117,6 +118,6 @@ class LakeWiringTest {
                 "JUNCTION_ADMIN_TOKEN", "an-admin-token-that-nothing-uses",
                 "JUNCTION_WAREHOUSE", "/unused"));
     all.putAll(more);
-    return new Settings(all);
+    return SettingsParser.parse(all);
   }
 }

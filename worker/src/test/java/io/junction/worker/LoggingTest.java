@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
 import io.junction.ledger.access.Secret;
-import io.junction.worker.settings.WorkerSettings;
+import io.junction.worker.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import org.apache.logging.log4j.Level;
@@ -34,7 +34,7 @@ class LoggingTest {
 
   @Test
   void aJsonEntryIsOneLineWithItsOperationAndNoSecret() {
-    String written = write(WorkerSettings.LogFormat.JSON, event, PASSWORD, "");
+    String written = write(Settings.LogFormat.JSON, event, PASSWORD, "");
 
     assertThat(written).hasLineCount(1).contains("\"operation_id\":\"17\"");
     JsonNode line = Json.read(written, JsonNode.class);
@@ -44,7 +44,7 @@ class LoggingTest {
 
   @Test
   void aTextEntryHasNoSecretAndCannotForgeAnother() {
-    String written = write(WorkerSettings.LogFormat.TEXT, event, PASSWORD);
+    String written = write(Settings.LogFormat.TEXT, event, PASSWORD);
 
     assertThat(written).doesNotContain(PASSWORD, CREDENTIAL, "eyJ");
     assertThat(written.lines().filter(line -> !Character.isWhitespace(line.charAt(0))))
@@ -64,9 +64,9 @@ class LoggingTest {
             .setMessage(new SimpleMessage("ż ${java:version} %m {}"))
             .build();
 
-    assertThat(write(WorkerSettings.LogFormat.TEXT, plain))
+    assertThat(write(Settings.LogFormat.TEXT, plain))
         .isEqualTo("1970-01-01T00:00:01.234Z INFO  Server ż ${java:version} %m {}\n");
-    assertThat(write(WorkerSettings.LogFormat.JSON, plain))
+    assertThat(write(Settings.LogFormat.JSON, plain))
         .isEqualTo(
             """
             {"time":"1970-01-01T00:00:01.234Z","level":"INFO","logger":"io.junction.Server",\
@@ -74,7 +74,7 @@ class LoggingTest {
             """);
   }
 
-  private static String write(WorkerSettings.LogFormat format, LogEvent event, String... secrets) {
+  private static String write(Settings.LogFormat format, LogEvent event, String... secrets) {
     return Logging.layout(format, new DefaultConfiguration())
         .toSerializable(Logging.masking(List.of(secrets)).rewrite(event));
   }

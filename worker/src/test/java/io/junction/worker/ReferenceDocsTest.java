@@ -3,7 +3,7 @@ package io.junction.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.ErrorCode;
-import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.SettingsParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 class ReferenceDocsTest {
   @Test
   void theSettingsPageListsEverySetting() throws IOException {
-    assertThat(Files.readString(Path.of("../docs/settings.md"))).contains(Settings.reference());
+    assertThat(Files.readString(Path.of("../docs/settings.md")))
+        .contains(SettingsParser.reference());
   }
 
   @Test

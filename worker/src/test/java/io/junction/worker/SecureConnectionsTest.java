@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.TlsServerCredentials;
 import io.junction.engine.spark.SparkClient;
-import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.SettingsParser;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -154,7 +154,7 @@ class SecureConnectionsTest {
   }
 
   private void startTemporal() {
-    TemporalHost host = new TemporalHost(new Settings(given), new SimpleMeterRegistry());
+    TemporalHost host = new TemporalHost(SettingsParser.parse(given), new SimpleMeterRegistry());
     try {
       host.start();
       host.ping();
@@ -164,7 +164,7 @@ class SecureConnectionsTest {
   }
 
   private String pingSpark() {
-    try (SparkClient bridge = StatementWiring.spark(new Settings(given), "4.1.2")) {
+    try (SparkClient bridge = StatementWiring.spark(SettingsParser.parse(given), "4.1.2")) {
       return bridge.ping();
     }
   }

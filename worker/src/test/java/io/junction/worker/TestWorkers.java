@@ -4,6 +4,7 @@ import io.grpc.InsecureServerCredentials;
 import io.junction.contract.Json;
 import io.junction.contract.Tenancy;
 import io.junction.worker.settings.Settings;
+import io.junction.worker.settings.SettingsParser;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -114,7 +115,7 @@ final class TestWorkers implements AutoCloseable {
       given.put("JUNCTION_API_PORT", Integer.toString(one.getLocalPort()));
       given.put("JUNCTION_FACE_PORT", Integer.toString(other.getLocalPort()));
     }
-    return new Settings(given);
+    return SettingsParser.parse(given);
   }
 
   @Override

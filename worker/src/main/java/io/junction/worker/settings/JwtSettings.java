@@ -1,65 +1,75 @@
 package io.junction.worker.settings;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.nimbusds.jose.JWSAlgorithm;
 import io.junction.ledger.access.Issuer;
 import java.net.URI;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
 
 /** The identity provider whose JWTs the API and the face accept. */
 public final class JwtSettings {
-  static final Setting<String> ISSUER =
-      Setting.of("JWT_ISSUER", "", s -> s, "The `iss` of the JWTs to accept; without it, none is");
-  static final Setting<URI> KEYS_URL =
-      Setting.of(
-          "JWT_KEYS_URL",
-          "",
-          JwtSettings::keysUrl,
-          "The issuer's key set (its `jwks_uri`), over HTTPS or on loopback");
-  static final Setting<String> AUDIENCE =
-      Setting.of("JWT_AUDIENCE", "", s -> s, "What a JWT's `aud` must include");
-  static final Setting<Set<JWSAlgorithm>> ALGORITHMS =
-      Setting.of(
-          "JWT_ALGORITHMS",
-          "RS256,ES256",
-          Issuer::algorithms,
-          "The signatures to accept, of the RS, PS and ES families");
-  static final Setting<String> WORKSPACE_CLAIM =
-      Setting.of("JWT_WORKSPACE_CLAIM", "workspace", s -> s, "The claim that names the workspace");
-  static final Setting<String> PRINCIPAL_CLAIM =
-      Setting.of("JWT_PRINCIPAL_CLAIM", "sub", s -> s, "The claim that names the principal");
+  @Option(
+      names = "JUNCTION_JWT_ISSUER",
+      description = "The `iss` of the JWTs to accept; without it, none is")
+  @Nullable String issuer;
 
-  static final List<Setting<?>> ALL =
-      List.of(ISSUER, KEYS_URL, AUDIENCE, ALGORITHMS, WORKSPACE_CLAIM, PRINCIPAL_CLAIM);
+  @Option(
+      names = "JUNCTION_JWT_KEYS_URL",
+      converter = KeysUrl.class,
+      description = "The issuer's key set (its `jwks_uri`), over HTTPS or on loopback")
+  @Nullable URI keysUrl;
 
-  private JwtSettings() {}
+  @Option(names = "JUNCTION_JWT_AUDIENCE", description = "What a JWT's `aud` must include")
+  @Nullable String audience;
 
-  public static Optional<Issuer> issuer(Settings settings) {
-    return settings
-        .find(ISSUER)
-        .map(
-            name ->
-                new Issuer(
-                    new Issuer.Config(
-                        name,
-                        settings.get(KEYS_URL),
-                        settings.get(AUDIENCE),
-                        settings.get(ALGORITHMS),
-                        settings.get(WORKSPACE_CLAIM),
-                        settings.get(PRINCIPAL_CLAIM))));
-  }
+  @Option(
+      names = "JUNCTION_JWT_ALGORITHMS",
+      defaultValue = "RS256,ES256",
+      converter = Algorithms.class,
+      description = "The signatures to accept, of the RS, PS and ES families")
+  Set<JWSAlgorithm> algorithms;
 
-  static List<String> faults(Settings settings) {
-    return settings.together(ISSUER, KEYS_URL, AUDIENCE);
+  @Option(
+      names = "JUNCTION_JWT_WORKSPACE_CLAIM",
+      defaultValue = "workspace",
+      description = "The claim that names the workspace")
+  String workspaceClaim;
+
+  @Option(
+      names = "JUNCTION_JWT_PRINCIPAL_CLAIM",
+      defaultValue = "sub",
+      description = "The claim that names the principal")
+  String principalClaim;
+
+  /** Null if no JWT is accepted. */
+  public @Nullable Issuer issuer() {
+    return issuer == null || keysUrl == null || audience == null
+        ? null
+        : new Issuer(
+            new Issuer.Config(
+                issuer, keysUrl, audience, algorithms, workspaceClaim, principalClaim));
   }
 
   /** Whoever can change the key set on its way can be anyone. */
-  private static URI keysUrl(String text) {
-    URI url = Formats.url(text, "https://host/path", "https", "http");
-    if (url.getScheme().equals("http") && !Formats.isLoopback(url.getHost())) {
-      throw new IllegalArgumentException("it must use https, unless its host is loopback");
+  static final class KeysUrl implements ITypeConverter<URI> {
+    @Override
+    public URI convert(String text) {
+      URI url = Formats.url(text, "https://host/path", "https", "http");
+      checkArgument(
+          url.getScheme().equals("https") || Formats.isLoopback(url.getHost()),
+          "it must use https, unless its host is loopback");
+      return url;
     }
-    return url;
+  }
+
+  static final class Algorithms implements ITypeConverter<Set<JWSAlgorithm>> {
+    @Override
+    public Set<JWSAlgorithm> convert(String list) {
+      return Issuer.algorithms(list);
+    }
   }
 }

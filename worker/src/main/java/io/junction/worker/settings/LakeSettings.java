@@ -1,152 +1,177 @@
 package io.junction.worker.settings;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.commit.storage.S3Access;
 import io.junction.commit.storage.S3Path;
+import io.junction.commit.upstream.RestAccess;
 import io.junction.ledger.access.Secret;
+import io.junction.worker.settings.SettingsParser.Required;
 import java.net.URI;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import org.apache.iceberg.rest.ResourcePaths;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
 
 /** The settings of the tables' storage and of the upstream catalog. */
 public final class LakeSettings {
-  public static final Setting<String> WAREHOUSE =
-      Setting.of(
-          "WAREHOUSE",
-          null,
-          LakeSettings::location,
-          "Where new tables go: `s3://bucket/prefix`, or an absolute directory that Spark and the workers share");
-  public static final Setting<String> S3_REGION =
-      Setting.of(
-          "S3_REGION",
-          "",
-          LakeSettings::region,
-          "The S3 store's region; needed for any table in S3");
-  public static final Setting<URI> S3_ENDPOINT =
-      Setting.of(
-          "S3_ENDPOINT",
-          "",
-          LakeSettings::origin,
-          "An S3 store other than Amazon's, as `https://host:port`; workers and engines all use this address");
-  public static final Setting<Boolean> S3_PATH_STYLE =
-      Setting.of(
-          "S3_PATH_STYLE",
-          "",
-          Formats::truth,
-          "Whether the bucket goes in the path and not in the host name; without it, `true` if an endpoint is set");
-  public static final Setting<String> S3_ACCESS_KEY_ID =
-      Setting.of(
-          "S3_ACCESS_KEY_ID",
-          "",
-          s -> s,
-          "The id of the worker's key to S3; without it, the AWS SDK's default credentials");
-  public static final Setting<Secret> S3_SECRET_ACCESS_KEY =
-      Setting.of("S3_SECRET_ACCESS_KEY", "", Secret::new, "That key's secret");
-  public static final Setting<String> UPSTREAM_URL =
-      Setting.of(
-          "UPSTREAM_URL",
-          "",
-          s -> url(s).toString(),
-          "An Iceberg REST catalog; without it, Iceberg's JdbcCatalog in the ledger's database");
-  public static final Setting<String> UPSTREAM_WAREHOUSE =
-      Setting.of("UPSTREAM_WAREHOUSE", "", s -> s, "The `warehouse` to ask that catalog for");
-  public static final Setting<String> UPSTREAM_PREFIX =
-      Setting.of(
-          "UPSTREAM_PREFIX", "", s -> s, "The prefix of its paths, if it does not name one itself");
-  public static final Setting<Secret> UPSTREAM_TOKEN =
-      Setting.of("UPSTREAM_TOKEN", "", Formats::token, "A bearer token for it");
-  public static final Setting<String> UPSTREAM_CLIENT_ID =
-      Setting.of(
-          "UPSTREAM_CLIENT_ID",
-          "",
-          LakeSettings::clientId,
-          "An OAuth2 client for it, in place of a token");
-  public static final Setting<Secret> UPSTREAM_CLIENT_SECRET =
-      Setting.of("UPSTREAM_CLIENT_SECRET", "", Secret::new, "That client's secret");
-  public static final Setting<String> UPSTREAM_TOKEN_URL =
-      Setting.of(
-          "UPSTREAM_TOKEN_URL",
-          "",
-          s -> url(s).toString(),
-          "Where that client gets its tokens; without it, the catalog's own `v1/oauth/tokens`");
-  public static final Setting<String> UPSTREAM_SCOPE =
-      Setting.of("UPSTREAM_SCOPE", "catalog", s -> s, "The scope that the client asks for");
+  @Required
+  @Option(
+      names = "JUNCTION_WAREHOUSE",
+      converter = Warehouse.class,
+      description =
+          "Where new tables go: `s3://bucket/prefix`, or an absolute directory that Spark and the workers share")
+  public String warehouse;
 
-  static final List<Setting<?>> ALL =
-      List.of(
-          WAREHOUSE,
-          S3_REGION,
-          S3_ENDPOINT,
-          S3_PATH_STYLE,
-          S3_ACCESS_KEY_ID,
-          S3_SECRET_ACCESS_KEY,
-          UPSTREAM_URL,
-          UPSTREAM_WAREHOUSE,
-          UPSTREAM_PREFIX,
-          UPSTREAM_TOKEN,
-          UPSTREAM_CLIENT_ID,
-          UPSTREAM_CLIENT_SECRET,
-          UPSTREAM_TOKEN_URL,
-          UPSTREAM_SCOPE);
+  @Option(
+      names = "JUNCTION_S3_REGION",
+      converter = Region.class,
+      description = "The S3 store's region; needed for any table in S3")
+  @Nullable String s3Region;
 
-  private LakeSettings() {}
+  @Option(
+      names = "JUNCTION_S3_ENDPOINT",
+      converter = Endpoint.class,
+      description =
+          "An S3 store other than Amazon's, as `https://host:port`; workers and engines all use this address")
+  @Nullable URI s3Endpoint;
 
-  /** What is wrong between settings that are each valid. */
-  static List<String> faults(Settings settings) {
-    List<String> faults = new ArrayList<>();
-    if (settings.find(WAREHOUSE).flatMap(S3Path::of).isPresent()) {
-      faults.addAll(settings.needs(WAREHOUSE, S3_REGION));
+  @Option(
+      names = "JUNCTION_S3_PATH_STYLE",
+      description =
+          "Whether the bucket goes in the path and not in the host name; without it, `true` if an endpoint is set")
+  @Nullable Boolean s3PathStyle;
+
+  @Option(
+      names = "JUNCTION_S3_ACCESS_KEY_ID",
+      description =
+          "The id of the worker's key to S3; without it, the AWS SDK's default credentials")
+  @Nullable String s3AccessKeyId;
+
+  @Option(names = "JUNCTION_S3_SECRET_ACCESS_KEY", description = "That key's secret")
+  @Nullable Secret s3SecretAccessKey;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_URL",
+      converter = ServiceUrl.class,
+      description =
+          "An Iceberg REST catalog; without it, Iceberg's JdbcCatalog in the ledger's database")
+  @Nullable String upstreamUrl;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_WAREHOUSE",
+      description = "The `warehouse` to ask that catalog for")
+  @Nullable String upstreamWarehouse;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_PREFIX",
+      description = "The prefix of its paths, if it does not name one itself")
+  @Nullable String upstreamPrefix;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_TOKEN",
+      converter = Formats.Token.class,
+      description = "A bearer token for it")
+  @Nullable Secret upstreamToken;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_CLIENT_ID",
+      converter = ClientId.class,
+      description = "An OAuth2 client for it, in place of a token")
+  @Nullable String upstreamClientId;
+
+  @Option(names = "JUNCTION_UPSTREAM_CLIENT_SECRET", description = "That client's secret")
+  @Nullable Secret upstreamClientSecret;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_TOKEN_URL",
+      converter = ServiceUrl.class,
+      description =
+          "Where that client gets its tokens; without it, the catalog's own `v1/oauth/tokens`")
+  @Nullable String upstreamTokenUrl;
+
+  @Option(
+      names = "JUNCTION_UPSTREAM_SCOPE",
+      defaultValue = "catalog",
+      description = "The scope that the client asks for")
+  String upstreamScope;
+
+  /** Null without S3. */
+  public @Nullable S3Access s3() {
+    if (s3Region == null) {
+      return null;
     }
-    faults.addAll(settings.needs(S3_ENDPOINT, S3_REGION));
-    faults.addAll(settings.together(S3_ACCESS_KEY_ID, S3_SECRET_ACCESS_KEY));
-    faults.addAll(settings.together(UPSTREAM_CLIENT_ID, UPSTREAM_CLIENT_SECRET));
-    faults.addAll(settings.needs(UPSTREAM_TOKEN_URL, UPSTREAM_CLIENT_ID));
-    Stream.of(UPSTREAM_WAREHOUSE, UPSTREAM_PREFIX, UPSTREAM_TOKEN, UPSTREAM_CLIENT_ID)
-        .forEach(setting -> faults.addAll(settings.needs(setting, UPSTREAM_URL)));
-    if (settings.has(UPSTREAM_TOKEN) && settings.has(UPSTREAM_CLIENT_ID)) {
-      faults.add(
-          UPSTREAM_TOKEN.key() + " and " + UPSTREAM_CLIENT_ID.key() + " are both set. Keep one.");
-    }
-    return faults;
+    return new S3Access(
+        s3Region,
+        s3Endpoint,
+        requireNonNullElse(s3PathStyle, s3Endpoint != null),
+        s3AccessKeyId == null
+            ? S3Access.ambientKey()
+            : S3Access.key(s3AccessKeyId, requireNonNull(s3SecretAccessKey).text()));
   }
 
-  private static String location(String text) {
-    if (S3Path.of(text).filter(path -> path.bucket().isEmpty() || !path.plain()).isPresent()) {
-      throw new IllegalArgumentException("it must look like s3://bucket/prefix");
+  /** Null without a REST catalog. */
+  public @Nullable RestAccess upstream() {
+    if (upstreamUrl == null) {
+      return null;
     }
-    return text.contains(":/") ? text : Formats.startingWith(text, "/");
+    RestAccess.Client client =
+        upstreamClientId == null
+            ? null
+            : new RestAccess.Client(
+                requireNonNullElse(upstreamTokenUrl, ResourcePaths.tokens()),
+                upstreamClientId,
+                requireNonNull(upstreamClientSecret),
+                upstreamScope);
+    return new RestAccess(upstreamUrl, upstreamWarehouse, upstreamPrefix, upstreamToken, client);
   }
 
-  private static String region(String text) {
-    if (!text.matches("[A-Za-z0-9_-]+")) {
-      throw new IllegalArgumentException("it must be a region's name, such as eu-west-1");
+  static final class Warehouse implements ITypeConverter<String> {
+    @Override
+    public String convert(String text) {
+      checkArgument(
+          S3Path.of(text).filter(path -> path.bucket().isEmpty() || !path.plain()).isEmpty(),
+          "it must look like s3://bucket/prefix");
+      checkArgument(text.contains(":/") || text.startsWith("/"), "it must start with /");
+      return text;
     }
-    return text;
   }
 
-  private static String clientId(String text) {
-    if (text.contains(":")) {
-      throw new IllegalArgumentException(
-          "it may not hold a colon; the secret has a setting of its own");
+  static final class Region extends Formats.Matching {
+    Region() {
+      super("[A-Za-z0-9_-]+", "it must be a region's name, such as eu-west-1");
     }
-    return text;
   }
 
-  private static URI origin(String text) {
-    URI url = url(text.replaceFirst("/+$", ""));
-    if (!url.getRawPath().isEmpty() || url.getRawQuery() != null) {
-      throw new IllegalArgumentException("it must end with the host or port, without a bucket");
-    } else if (url.getHost() == null) {
-      throw new IllegalArgumentException(
+  static final class ClientId extends Formats.Matching {
+    ClientId() {
+      super("[^:]+", "it may not hold a colon; the secret has a setting of its own");
+    }
+  }
+
+  static final class Endpoint implements ITypeConverter<URI> {
+    @Override
+    public URI convert(String text) {
+      URI url = URI.create(new ServiceUrl().convert(text.replaceFirst("/+$", "")));
+      checkArgument(
+          url.getRawPath().isEmpty() && url.getRawQuery() == null,
+          "it must end with the host or port, without a bucket");
+      checkArgument(
+          url.getHost() != null,
           "the AWS SDK takes no such host name. Use one without an underscore");
+      return url;
     }
-    return url;
   }
 
-  private static URI url(String text) {
-    URI url = Formats.url(text, "https://host:port", "http", "https");
-    if (url.getAuthority().contains("@")) {
-      throw new IllegalArgumentException("it must name a host without a user or a password");
+  static final class ServiceUrl implements ITypeConverter<String> {
+    @Override
+    public String convert(String text) {
+      URI url = Formats.url(text, "https://host:port", "http", "https");
+      checkArgument(
+          !url.getAuthority().contains("@"), "it must name a host without a user or a password");
+      return text;
     }
-    return url;
   }
 }

@@ -1,37 +1,28 @@
 package io.junction.worker.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static io.junction.worker.settings.WorkerRole.API;
+import static io.junction.worker.settings.WorkerRole.WORKFLOWS;
 
-import io.junction.contract.Decoding;
+import io.junction.contract.Coded;
 import io.junction.ledger.access.Secret;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.StringReader;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.junction.ledger.audit.Auditor;
+import io.junction.ledger.db.PostgresAddress;
+import io.junction.worker.settings.SettingsParser.Max;
+import io.junction.worker.settings.SettingsParser.Required;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-/** The worker's settings: environment variables, over those of a properties file. */
+/** The worker's settings, in the order of their reference. {@link SettingsParser} fills them in. */
 public final class Settings {
-  private static final List<Setting<?>> ALL =
-      Stream.of(WorkerSettings.ALL, LakeSettings.ALL, TemporalSettings.ALL, JwtSettings.ALL)
-          .flatMap(List::stream)
-          .toList();
-
-  /** The variables that the command line reads. They may share an environment with a worker. */
-  private static final Set<String> FOR_CLIENTS = Set.of("JUNCTION_URL", "JUNCTION_TOKEN");
-
   /** Settings that are wrong, each named with its fault. */
   public static final class Invalid extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -41,161 +32,251 @@ public final class Settings {
     }
   }
 
-  private final Map<String, String> given;
-
-  /**
-   * Checks every setting and then how they go together, so that a worker never starts on a wrong
-   * one.
-   */
-  public Settings(Map<String, String> given) {
-    this.given = Map.copyOf(given);
-    List<String> faults = new ArrayList<>();
-    for (Setting<?> setting : ALL) {
-      try {
-        if (!has(setting) && required(setting)) {
-          faults.add(setting.key() + " is not set. " + setting.description() + ".");
-        }
-      } catch (IllegalArgumentException e) {
-        faults.add(setting.key() + " is not valid: " + e.getMessage() + ".");
-      }
-    }
-    if (faults.isEmpty()) {
-      faults.addAll(Reachability.faults(this));
-      faults.addAll(TemporalSettings.faults(this));
-      faults.addAll(JwtSettings.faults(this));
-      faults.addAll(LakeSettings.faults(this));
-    }
-    if (!faults.isEmpty()) {
-      throw new Invalid(String.join("\n", faults));
-    }
+  /** How the log is written. */
+  public enum LogFormat implements Coded {
+    TEXT,
+    JSON
   }
 
-  public static Settings load(Map<String, String> environment, @Nullable Path file) {
-    Map<String, String> given = new HashMap<>();
-    if (file != null) {
-      Properties properties = new Properties();
-      try (InputStream bytes = Files.newInputStream(file)) {
-        // A backslash is an ordinary character here, as in the environment.
-        properties.load(
-            new StringReader(IOUtils.toString(Decoding.file(bytes, UTF_8)).replace("\\", "\\\\")));
-      } catch (IOException e) {
-        throw new Invalid(
-            "The settings file " + file + " cannot be read as UTF-8 lines of KEY=value: " + e);
-      }
-      for (String key : properties.stringPropertyNames()) {
-        if (!known(key)) {
-          throw new Invalid(
-              key + " in " + file + " is not a setting. `junction worker --help` lists them.");
-        }
-        given.put(key, properties.getProperty(key));
-      }
-    }
-    environment.forEach(
-        (key, value) -> {
-          // Kubernetes sets such a variable for a Service named junction-api or junction-face.
-          if (!(key.endsWith("_PORT") && value.startsWith("tcp://"))) {
-            given.put(key, value);
-          }
-        });
-    return new Settings(given);
+  @Option(
+      names = "JUNCTION_ROLES",
+      defaultValue = "api,face,workflows",
+      converter = Formats.Roles.class,
+      description = "What this worker does: any of `api`, `face` and `workflows`")
+  public Set<WorkerRole> roles;
+
+  @Required
+  @Option(
+      names = "JUNCTION_POSTGRES_URL",
+      description = "The ledger's database, as `postgresql://user:password@host:port/database`")
+  public PostgresAddress postgresUrl;
+
+  @Option(
+      names = "JUNCTION_TEMPORAL_ADDRESS",
+      defaultValue = "127.0.0.1:7233",
+      converter = Formats.GrpcTarget.class,
+      description = "Temporal's `host:port`")
+  public String temporalAddress;
+
+  @Option(
+      names = "JUNCTION_TEMPORAL_NAMESPACE",
+      defaultValue = "default",
+      description = "The Temporal namespace; one deployment to a namespace")
+  public String temporalNamespace;
+
+  @Option(
+      names = "JUNCTION_TEMPORAL_UI_URL",
+      converter = Formats.HttpUrl.class,
+      description =
+          "The Temporal UI as a browser reaches it; the console links each write to its run there")
+  public @Nullable String temporalUiUrl;
+
+  @Required({API, WORKFLOWS})
+  @Option(
+      names = "JUNCTION_SPARK_URL",
+      converter = Formats.SparkUrl.class,
+      description = "Spark Connect, as `sc://host:port`, or `sc://host:port/;use_ssl=true` for TLS")
+  public String sparkUrl;
+
+  @Option(
+      names = "JUNCTION_SPARK_TOKEN",
+      converter = Formats.Token.class,
+      description =
+          "Spark Connect's token, unless the URL has `;token=…`. It implies TLS for every host but `localhost`")
+  public @Nullable Secret sparkToken;
+
+  @Option(
+      names = "JUNCTION_SPARK_CA_FILE",
+      converter = Formats.Certificates.class,
+      description =
+          "The certificates, in PEM, that vouch for Spark Connect; without it, those that the JVM trusts")
+  public @Nullable String sparkCaFile;
+
+  @Required({API, WORKFLOWS})
+  @Option(
+      names = "JUNCTION_ENGINE_CLASSPATH_FILE",
+      converter = Formats.ClassPath.class,
+      description =
+          "A file that holds the class path of Spark's parser; `./junction worker` sets it")
+  public String engineClassPath;
+
+  @Required(API)
+  @Option(
+      names = "JUNCTION_ADMIN_TOKEN",
+      converter = Formats.Token.class,
+      description = "The admin's token")
+  public Secret adminToken;
+
+  @Option(
+      names = "JUNCTION_HOST",
+      defaultValue = "127.0.0.1",
+      description = "The address that the API and the face listen on")
+  public String host;
+
+  @Max(65_535)
+  @Option(
+      names = "JUNCTION_API_PORT",
+      defaultValue = "8080",
+      description =
+          "The HTTP API's port. Without the role `api` it serves only `/health`, `/ready` and `/metrics`")
+  public int apiPort;
+
+  @Max(65_535)
+  @Option(names = "JUNCTION_FACE_PORT", defaultValue = "8181", description = "The face's port")
+  public int facePort;
+
+  @Option(
+      names = "JUNCTION_FACE_URL",
+      converter = Formats.HttpUrl.class,
+      description = "Where Spark reaches the face; without it, this worker's host and port")
+  public @Nullable String faceUrl;
+
+  @Option(
+      names = "JUNCTION_AUDITOR",
+      defaultValue = "enforce",
+      description = "The auditor: `enforce`, `shadow` or `off`")
+  public Auditor.Mode auditor;
+
+  @Option(
+      names = "JUNCTION_RATIFY_INTERVAL",
+      defaultValue = "30",
+      description = "Seconds between scheduled runs of ratify")
+  public Duration ratifyInterval;
+
+  @Max(500)
+  @Option(
+      names = "JUNCTION_RATIFY_ABORT_LIMIT",
+      defaultValue = "3",
+      description = "The aborts in one cycle, resting on absence, that trip ratify's breaker")
+  public int ratifyAbortLimit;
+
+  @Option(
+      names = "JUNCTION_KEY_LIFETIME",
+      defaultValue = "2592000",
+      description = "Seconds that an idempotency key lasts after its write ends (30 days)")
+  public Duration keyLifetime;
+
+  @Option(
+      names = "JUNCTION_RESULT_LIFETIME",
+      defaultValue = "3600",
+      description = "Seconds that a query's result is kept")
+  public Duration resultLifetime;
+
+  @Option(
+      names = "JUNCTION_EVENT_LIFETIME",
+      defaultValue = "31536000",
+      description = "Seconds that an access event is kept (365 days)")
+  public Duration eventLifetime;
+
+  @Option(
+      names = "JUNCTION_DROP_RETENTION",
+      defaultValue = "604800",
+      description = "Seconds that a dropped table can be restored before it is purged (7 days)")
+  public Duration dropRetention;
+
+  @Max(1_000_000_000)
+  @Option(
+      names = "JUNCTION_RESULT_ROWS",
+      defaultValue = "2000000",
+      description = "The most rows in a query's result")
+  public int resultRows;
+
+  @Max(1 << 20)
+  @Option(
+      names = "JUNCTION_RESULT_MIB",
+      defaultValue = "256",
+      description = "The most MiB of JSON in a query's result")
+  public int resultMib;
+
+  @Max(1_000_000)
+  @Option(
+      names = "JUNCTION_WORKSPACE_RATE",
+      defaultValue = "200",
+      description = "New statements a second, for each workspace on each worker")
+  public int workspaceRate;
+
+  @Max(1_000_000)
+  @Option(
+      names = "JUNCTION_WORKSPACE_QUEUE",
+      defaultValue = "1000",
+      description = "Open writes, for each workspace")
+  public int workspaceQueue;
+
+  @Max(100)
+  @Option(
+      names = "JUNCTION_WORKSPACE_WRITES",
+      defaultValue = "8",
+      description = "Writes on Spark at once, for each workspace on each worker; more wait")
+  public int workspaceWrites;
+
+  @Max(1_000)
+  @Option(
+      names = "JUNCTION_WORKSPACE_QUERIES",
+      defaultValue = "16",
+      description =
+          "Queries at once, for each workspace on each worker; more are refused as `busy`")
+  public int workspaceQueries;
+
+  @Max(100_000)
+  @Option(
+      names = "JUNCTION_WORKSPACE_REQUESTS",
+      defaultValue = "500",
+      description =
+          "Open HTTP requests, for each workspace on each worker's API, and as many on its face; more are refused")
+  public int workspaceRequests;
+
+  @Max(1 << 30)
+  @Option(
+      names = "JUNCTION_WORKSPACE_RESULT_MIB",
+      defaultValue = "1024",
+      description =
+          "MiB of stored queries and results, for each workspace; its oldest make room. Twice `JUNCTION_RESULT_MIB` if that is more")
+  public int workspaceResultMib;
+
+  @Option(
+      names = "JUNCTION_DRAIN_TIME",
+      defaultValue = "20",
+      description = "Seconds that running statements get to finish after SIGTERM")
+  public Duration drainTime;
+
+  @Option(
+      names = "JUNCTION_LOG_FORMAT",
+      defaultValue = "text",
+      description = "The log on standard error: `text` or `json`")
+  public LogFormat logFormat;
+
+  @Mixin public LakeSettings lake;
+  @Mixin public TemporalSettings temporal;
+  @Mixin public JwtSettings jwt;
+  @Spec private CommandSpec spec;
+
+  Settings() {}
+
+  public boolean hasRole(WorkerRole role) {
+    return roles.contains(role);
   }
 
-  public <T> T get(Setting<T> setting) {
-    return find(setting).orElseThrow();
-  }
-
-  public <T> Optional<T> find(Setting<T> setting) {
-    return Stream.of(given.get(setting.key()), setting.fallback())
-        .filter(text -> text != null && !text.isBlank())
-        .findFirst()
-        .map(String::strip)
-        .map(setting.parser());
-  }
-
-  public boolean has(Setting<?> setting) {
-    return find(setting).isPresent();
-  }
-
-  public boolean plays(WorkerRole role) {
-    return get(WorkerSettings.ROLES).contains(role);
-  }
-
+  /** Whether the worker needs Temporal, Spark and its parser. */
   public boolean runsStatements() {
-    return WorkerRole.onSpark().stream().anyMatch(this::plays);
-  }
-
-  /**
-   * The variables that look like settings and are none. Platforms add such, so they are no fault.
-   */
-  public List<String> strangers() {
-    return given.keySet().stream()
-        .filter(key -> key.startsWith("JUNCTION_") && !known(key) && !FOR_CLIENTS.contains(key))
-        .sorted()
-        .toList();
+    return hasRole(API) || hasRole(WORKFLOWS);
   }
 
   /** The texts that must never reach the log. */
   public List<String> secrets() {
-    List<String> secrets = new ArrayList<>(List.of(get(WorkerSettings.POSTGRES_URL).password()));
-    for (Setting<?> setting : ALL) {
-      if (find(setting).orElse(null) instanceof Secret secret) {
+    List<String> secrets = new ArrayList<>(List.of(postgresUrl.password()));
+    for (OptionSpec option : spec.options()) {
+      if (option.<Object>getValue() instanceof Secret secret) {
         secrets.add(secret.text());
       }
     }
-    find(WorkerSettings.SPARK_URL).stream()
-        .flatMap(url -> Pattern.compile(";token=([^;]+)").matcher(url).results())
+    Pattern.compile(";token=([^;]+)")
+        .matcher(String.valueOf(sparkUrl))
+        .results()
         .forEach(token -> secrets.add(token.group(1)));
     return secrets;
   }
 
-  /** The fault of a setting that is given without another that it needs. */
-  List<String> needs(Setting<?> setting, Setting<?> needed) {
-    return has(setting) && !has(needed)
-        ? List.of(needed.key() + " is not set, and " + setting.key() + " needs it.")
-        : List.of();
-  }
-
-  /** The faults of settings that must be given all or not at all. */
-  List<String> together(Setting<?>... group) {
-    return Stream.of(group)
-        .filter(this::has)
-        .limit(1)
-        .flatMap(present -> Stream.of(group).flatMap(other -> needs(present, other).stream()))
-        .toList();
-  }
-
-  /** With roles that cannot be read, only what every role needs is known to be required. */
-  private boolean required(Setting<?> setting) {
-    if (setting.fallback() != null) {
-      return false;
-    }
-    try {
-      return setting.neededBy().stream().anyMatch(this::plays);
-    } catch (IllegalArgumentException e) {
-      return setting.neededBy().size() == WorkerRole.values().length;
-    }
-  }
-
-  private static boolean known(String key) {
-    return ALL.stream().anyMatch(setting -> setting.key().equals(key));
-  }
-
-  /** Every setting, as a Markdown table. */
-  public static String reference() {
-    return ALL.stream()
-        .map(s -> "| `%s` | %s | %s |\n".formatted(s.key(), fallback(s), s.description()))
-        .collect(joining("", "| Setting | Default | Meaning |\n| --- | --- | --- |\n", ""));
-  }
-
-  private static String fallback(Setting<?> setting) {
-    String fallback = setting.fallback();
-    if (fallback != null) {
-      return fallback.isEmpty() ? "none" : "`" + fallback + "`";
-    }
-    return setting.neededBy().size() == WorkerRole.values().length
-        ? "required"
-        : setting.neededBy().stream()
-            .map(role -> "`" + role.code() + "`")
-            .collect(joining(" and ", "required for ", ""));
+  boolean has(String key) {
+    return spec.findOption(key).getValue() != null;
   }
 }

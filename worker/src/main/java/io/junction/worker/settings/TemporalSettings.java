@@ -2,71 +2,67 @@ package io.junction.worker.settings;
 
 import io.junction.ledger.access.Secret;
 import io.junction.workflows.PayloadKeys;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
 
 /** How the connection to Temporal is secured, and what Temporal stores. */
 public final class TemporalSettings {
-  public static final Setting<Boolean> TLS =
-      Setting.of("TEMPORAL_TLS", "false", Formats::truth, "Whether to reach Temporal over TLS");
-  public static final Setting<String> CA_FILE =
-      Setting.of(
-          "TEMPORAL_CA_FILE",
-          "",
-          Formats::certificates,
-          "The certificates, in PEM, that vouch for Temporal; without it, those that the JVM trusts");
-  public static final Setting<String> SERVER_NAME =
-      Setting.of(
-          "TEMPORAL_SERVER_NAME",
-          "",
-          TemporalSettings::hostName,
-          "The name in Temporal's certificate, if it is not the address's host");
-  public static final Setting<String> CERT_FILE =
-      Setting.of(
-          "TEMPORAL_CERT_FILE",
-          "",
-          Formats::certificates,
-          "A client certificate for Temporal, with its chain, in PEM");
-  public static final Setting<Secret> KEY_FILE =
-      Setting.of(
-          "TEMPORAL_KEY_FILE",
-          "",
-          Formats::privateKey,
-          "That certificate's key: unencrypted PKCS #8, in PEM");
-  public static final Setting<Secret> API_KEY =
-      Setting.of("TEMPORAL_API_KEY", "", Formats::token, "An API key for Temporal");
-  public static final Setting<Secret> PAYLOAD_KEYS =
-      Setting.of(
-          "PAYLOAD_KEYS",
-          "",
-          TemporalSettings::payloadKeys,
-          "Keys that encrypt Temporal's histories, as `name:key,name:key`; the first encrypts");
+  @Option(
+      names = "JUNCTION_TEMPORAL_TLS",
+      defaultValue = "false",
+      description = "Whether to reach Temporal over TLS")
+  public Boolean tls;
 
-  static final List<Setting<?>> ALL =
-      List.of(TLS, CA_FILE, SERVER_NAME, CERT_FILE, KEY_FILE, API_KEY, PAYLOAD_KEYS);
+  @Option(
+      names = "JUNCTION_TEMPORAL_CA_FILE",
+      converter = Formats.Certificates.class,
+      description =
+          "The certificates, in PEM, that vouch for Temporal; without it, those that the JVM trusts")
+  public @Nullable String caFile;
 
-  private TemporalSettings() {}
+  @Option(
+      names = "JUNCTION_TEMPORAL_SERVER_NAME",
+      converter = HostName.class,
+      description = "The name in Temporal's certificate, if it is not the address's host")
+  public @Nullable String serverName;
 
-  static List<String> faults(Settings settings) {
-    List<String> faults = new ArrayList<>(settings.together(CERT_FILE, KEY_FILE));
-    if (!settings.get(TLS)) {
-      Stream.<Setting<?>>of(CA_FILE, SERVER_NAME, CERT_FILE, API_KEY)
-          .filter(settings::has)
-          .forEach(setting -> faults.add(setting.key() + " needs " + TLS.key() + "=true."));
+  @Option(
+      names = "JUNCTION_TEMPORAL_CERT_FILE",
+      converter = Formats.Certificates.class,
+      description = "A client certificate for Temporal, with its chain, in PEM")
+  public @Nullable String certFile;
+
+  @Option(
+      names = "JUNCTION_TEMPORAL_KEY_FILE",
+      converter = Formats.PrivateKey.class,
+      description = "That certificate's key: unencrypted PKCS #8, in PEM")
+  public @Nullable Secret keyFile;
+
+  @Option(
+      names = "JUNCTION_TEMPORAL_API_KEY",
+      converter = Formats.Token.class,
+      description = "An API key for Temporal")
+  public @Nullable Secret apiKey;
+
+  @Option(
+      names = "JUNCTION_PAYLOAD_KEYS",
+      converter = KeyList.class,
+      description =
+          "Keys that encrypt Temporal's histories, as `name:key,name:key`; the first encrypts")
+  public @Nullable Secret payloadKeys;
+
+  static final class HostName extends Formats.Matching {
+    HostName() {
+      super("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?", "it must be a host name");
     }
-    return faults;
   }
 
-  private static String hostName(String text) {
-    if (!text.matches("[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?")) {
-      throw new IllegalArgumentException("it must be a host name");
+  static final class KeyList implements ITypeConverter<Secret> {
+    @Override
+    public Secret convert(String text) {
+      PayloadKeys.parse(text);
+      return new Secret(text);
     }
-    return text;
-  }
-
-  private static Secret payloadKeys(String text) {
-    PayloadKeys.parse(text);
-    return new Secret(text);
   }
 }

@@ -22,7 +22,7 @@ class SettingsTest {
   void everyFaultNamesItsKeyAndNoSecret() {
     assertThatThrownBy(
             () ->
-                new Settings(
+                SettingsParser.parse(
                     Map.of(
                         "JUNCTION_POSTGRES_URL",
                         "mysql://u:hunter2@h/d",
@@ -46,7 +46,7 @@ class SettingsTest {
         "\uFEFFJUNCTION_POSTGRES_URL=postgresql://u:p%40ss@h/d\r\nJUNCTION_SPARK_URL = sc://localhost \r\n\r\nJUNCTION_WAREHOUSE=/a b\r\nJUNCTION_ADMIN_TOKEN=t\r\nJUNCTION_API_PORT=1\r\n");
 
     Settings settings =
-        Settings.load(
+        SettingsParser.load(
             Map.of(
                 "JUNCTION_API_PORT",
                 "2",
@@ -56,14 +56,28 @@ class SettingsTest {
                 file.toString()),
             file);
 
-    assertThat(settings.get(WorkerSettings.POSTGRES_URL).password()).isEqualTo("p@ss");
-    assertThat(settings.get(WorkerSettings.SPARK_URL)).isEqualTo("sc://localhost");
-    assertThat(settings.get(WorkerSettings.API_PORT)).isEqualTo(2);
-    assertThat(settings.get(WorkerSettings.RATIFY_INTERVAL)).hasSeconds(30);
+    assertThat(settings.postgresUrl.password()).isEqualTo("p@ss");
+    assertThat(settings.sparkUrl).isEqualTo("sc://localhost");
+    assertThat(settings.apiPort).isEqualTo(2);
+    assertThat(settings.ratifyInterval).hasSeconds(30);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a\\b", "a\\\\n\\user", "ends\\", "a=b:c#d!"})
+  @ValueSource(
+      strings = {
+        "a\\b",
+        "a\\\\n\\user",
+        "ends\\",
+        "a=b:c#d!",
+        "--",
+        "-h",
+        "JUNCTION_HOST=x",
+        "@pom.xml",
+        "${user.home}",
+        "\"a\"",
+        "_NULL_",
+        "a,b %n"
+      })
   void aFileKeepsEveryCharacterOfASecret(String secret) throws IOException {
     Path file =
         Files.writeString(
@@ -78,8 +92,7 @@ class SettingsTest {
       """
                 .formatted(secret));
 
-    assertThat(Settings.load(Map.of(), file).get(LakeSettings.S3_SECRET_ACCESS_KEY).text())
-        .isEqualTo(secret);
+    assertThat(SettingsParser.load(Map.of(), file).lake.s3SecretAccessKey.text()).isEqualTo(secret);
   }
 
   @ParameterizedTest
@@ -88,7 +101,8 @@ class SettingsTest {
     Path list =
         Files.writeString(directory.resolve("list"), "\uFEFFa.jar\r\n", Charset.forName(charset));
 
-    assertThat(Formats.classPath(list.toString())).isEqualTo(directory.resolve("a.jar").toString());
+    assertThat(new Formats.ClassPath().convert(list.toString()))
+        .isEqualTo(directory.resolve("a.jar").toString());
   }
 
   @Test
@@ -96,7 +110,7 @@ class SettingsTest {
     Path file =
         Files.writeString(directory.resolve("junction.properties"), "JUNCTION_AUDITER=off\n");
 
-    assertThatThrownBy(() -> Settings.load(Map.of(), file))
+    assertThatThrownBy(() -> SettingsParser.load(Map.of(), file))
         .hasMessageContaining("JUNCTION_AUDITER");
   }
 
@@ -111,6 +125,13 @@ SPARK_URL=sc://spark.test:1 | FACE_URL is not set, and Spark on another host
 SPARK_URL=sc://h/;token=hunter2^ | SPARK_URL is not valid
 SPARK_URL=sc://localhost/;token=hunter2 SPARK_TOKEN=hunter2 | SPARK_TOKEN is set, and JUNCTION_SPARK_URL has a token too
 FACE_PORT=8080 | FACE_PORT must differ from JUNCTION_API_PORT
+API_PORT=65536 | API_PORT is not valid: it must be a whole number from 1 to 65535
+WORKSPACE_WRITES=0 | WORKSPACE_WRITES is not valid: it must be a whole number from 1 to 100
+RESULT_ROWS=hunter2 | RESULT_ROWS is not valid: it must be a whole number from 1 to 1000000000
+DRAIN_TIME=PT5S | DRAIN_TIME is not valid: it must be a whole number
+ROLES=, | ROLES is not valid
+ADMIN_TOKEN= | ADMIN_TOKEN is not set
+S3_PATH_STYLE=hunter2 | S3_PATH_STYLE is not valid: it must be true or false
 FACE_URL=httpface | FACE_URL is not valid
 TEMPORAL_ADDRESS=https://temporal.test:1 | TEMPORAL_ADDRESS is not valid
 TEMPORAL_TLS=yes | TEMPORAL_TLS is not valid
@@ -129,9 +150,36 @@ JWT_ALGORITHMS=none | JWT_ALGORITHMS is not valid
       given.put("JUNCTION_" + parts[0], parts[1]);
     }
 
-    assertThatThrownBy(() -> new Settings(given))
+    assertThatThrownBy(() -> SettingsParser.parse(given))
         .hasMessageStartingWith("JUNCTION_" + fault)
         .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void listsAndSwitchesReplaceTheirDefaults() throws IOException {
+    Map<String, String> given = enough();
+    given.putAll(
+        Map.of(
+            "JUNCTION_ROLES",
+            "face, API",
+            "JUNCTION_JWT_ALGORITHMS",
+            "PS256,ES384",
+            "JUNCTION_TEMPORAL_TLS",
+            "TRUE",
+            "JUNCTION_S3_PATH_STYLE",
+            "false",
+            "JUNCTION_HOST",
+            " "));
+
+    Settings settings = SettingsParser.parse(given);
+
+    assertThat(settings.roles).containsExactly(WorkerRole.API, WorkerRole.FACE);
+    assertThat(settings.jwt.algorithms).map(Object::toString).containsOnly("PS256", "ES384");
+    assertThat(settings.temporal.tls).isTrue();
+    assertThat(settings.lake.s3PathStyle).isFalse();
+    assertThat(settings.host).isEqualTo("127.0.0.1");
+    assertThat(SettingsParser.parse(enough()).temporal.tls).isFalse();
+    assertThat(SettingsParser.parse(enough()).lake.s3PathStyle).isNull();
   }
 
   @Test
@@ -139,9 +187,9 @@ JWT_ALGORITHMS=none | JWT_ALGORITHMS is not valid
     Map<String, String> given = enough();
     given.putAll(Map.of("JUNCTION_PAYLOAD_KEY", "k", "JUNCTION_TOKEN", "t", "HOME", "/"));
 
-    Settings settings = new Settings(given);
+    Settings settings = SettingsParser.parse(given);
 
-    assertThat(settings.strangers()).containsExactly("JUNCTION_PAYLOAD_KEY");
+    assertThat(SettingsParser.unknownVariables(given)).containsExactly("JUNCTION_PAYLOAD_KEY");
     assertThat(settings.secrets()).containsOnly("password", "spark", "admin");
   }
 
