@@ -72,11 +72,12 @@ public final class SettingsParser {
             .setAllowOptionsAsOptionParameters(true)
             .setEndOfOptionsDelimiter("");
     parser.getCommandSpec().parser().collectErrors(true);
-    String[] arguments =
+    Stream<String> options =
         given.entrySet().stream()
             .filter(entry -> known(entry.getKey()) && !entry.getValue().isBlank())
-            .map(entry -> entry.getKey() + "=" + entry.getValue().strip())
-            .toArray(String[]::new);
+            .map(entry -> entry.getKey() + "=" + entry.getValue().strip());
+    // picocli applies no defaults if the last argument is wrong, so the delimiter comes last.
+    String[] arguments = Stream.concat(options, Stream.of("")).toArray(String[]::new);
     Map<ArgSpec, String> complaints = new HashMap<>();
     for (Exception error : parser.parseArgs(arguments).errors()) {
       // picocli's own message quotes the value.
