@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A write that is not SQL text. Its request's {@code sql} only describes it. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "task")
@@ -13,6 +14,16 @@ import java.util.UUID;
   @JsonSubTypes.Type(value = Task.Load.class, name = "load")
 })
 public sealed interface Task {
+  /** The digest of the file that it writes, if it has one. */
+  default @Nullable String sha256() {
+    return null;
+  }
+
+  /** Where its rows came from. */
+  default Origin origin() {
+    return Origin.NONE;
+  }
+
   /** Reverses the rows that an earlier write changed. */
   record Undo(UUID statement) implements Task {}
 

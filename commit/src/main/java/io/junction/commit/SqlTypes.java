@@ -30,11 +30,10 @@ public final class SqlTypes {
     return switch (type.typeId()) {
       case LIST -> "ARRAY<" + ddl(type.asListType().elementType(), leaves) + ">";
       case MAP ->
-          "MAP<"
-              + ddl(type.asMapType().keyType(), leaves)
-              + ", "
-              + ddl(type.asMapType().valueType(), leaves)
-              + ">";
+          "MAP<%s, %s>"
+              .formatted(
+                  ddl(type.asMapType().keyType(), leaves),
+                  ddl(type.asMapType().valueType(), leaves));
       case STRUCT ->
           type.asStructType().fields().stream()
               .map(field -> quoteIfNeeded(field.name()) + ": " + ddl(field.type(), leaves))

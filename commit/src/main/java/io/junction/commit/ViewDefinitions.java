@@ -1,12 +1,24 @@
 package io.junction.commit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Names;
 import jakarta.inject.Inject;
+import java.util.Base64;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.ImmutableSQLViewRepresentation;
+import org.apache.iceberg.view.ImmutableViewVersion;
 import org.apache.iceberg.view.SQLViewRepresentation;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
@@ -25,6 +37,9 @@ public final class ViewDefinitions {
   public static final List<String> INFORMATION_SCHEMA =
       List.of("columns", "schemata", "tables", "views");
 
+  /** How Iceberg labels the dialect of Junction's SQL. */
+  private static final String DIALECT = "spark";
+
   private final Datasets datasets;
 
   @Inject
@@ -32,7 +47,7 @@ public final class ViewDefinitions {
     this.datasets = datasets;
   }
 
-  /** The text that Spark runs for this revision of a view. */
+  /** The text that the engine runs for this revision of a view. */
   public Definition of(Dataset view) {
     ViewVersion version = metadata(view).currentVersion();
     List<SQLViewRepresentation> texts =
@@ -40,10 +55,10 @@ public final class ViewDefinitions {
             .filter(SQLViewRepresentation.class::isInstance)
             .map(SQLViewRepresentation.class::cast)
             .toList();
-    // Like Iceberg: Spark's dialect if it is there, else the first.
+    // Like Iceberg: our dialect if it is there, else the first.
     String sql =
         Stream.concat(
-                texts.stream().filter(text -> text.dialect().equalsIgnoreCase("spark")),
+                texts.stream().filter(text -> text.dialect().equalsIgnoreCase(DIALECT)),
                 texts.stream())
             .findFirst()
             .map(SQLViewRepresentation::sql)
@@ -55,6 +70,31 @@ public final class ViewDefinitions {
   public ViewMetadata metadata(Dataset view) {
     return ViewMetadataParser.fromJson(
         datasets.viewMetadata(view).orElseThrow(() -> redefined(view)));
+  }
+
+  /**
+   * A view of these rows of texts. They travel as one Base64 literal, so no name can become SQL.
+   */
+  public static ViewMetadata ofRows(Schema schema, List<ArrayNode> rows) {
+    StringJoiner select = new StringJoiner(", ");
+    for (int i = 0; i < schema.columns().size(); i++) {
+      Types.NestedField column = schema.columns().get(i);
+      select.add("CAST(r[" + i + "] AS " + SqlTypes.ddl(column.type()) + ") AS " + column.name());
+    }
+    String sql =
+        "SELECT %s FROM explode(from_json(CAST(unbase64('%s') AS STRING), 'array<array<string>>')) AS t(r)"
+            .formatted(
+                select, Base64.getEncoder().encodeToString(Json.write(rows).getBytes(UTF_8)));
+    ViewVersion version =
+        ImmutableViewVersion.builder()
+            .versionId(1)
+            .schemaId(0)
+            .timestampMillis(System.currentTimeMillis())
+            .defaultNamespace(Namespace.of(Names.INFORMATION_SCHEMA))
+            .addRepresentations(
+                ImmutableSQLViewRepresentation.builder().dialect(DIALECT).sql(sql).build())
+            .build();
+    return ViewMetadata.builder().setLocation(NOWHERE).setCurrentVersion(version, schema).build();
   }
 
   /** The engine must not run a view's text that the gate has not read. */

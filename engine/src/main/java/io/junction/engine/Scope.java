@@ -31,7 +31,6 @@ public record Scope(
     Set<String> catalogs,
     List<Dataset> datasets,
     List<Dataset> sources,
-    @Nullable Dataset target,
     @Nullable Plan plan,
     boolean nothingToDrop) {
   /** The ids and revisions that the face lets the statement's credential load. */

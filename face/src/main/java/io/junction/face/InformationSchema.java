@@ -1,6 +1,5 @@
 package io.junction.face;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.junction.commit.SqlTypes;
@@ -18,10 +17,8 @@ import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Schemas;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -29,10 +26,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.view.ImmutableSQLViewRepresentation;
-import org.apache.iceberg.view.ImmutableViewVersion;
 import org.apache.iceberg.view.ViewMetadata;
-import org.apache.iceberg.view.ViewVersion;
 import org.jspecify.annotations.Nullable;
 
 /** The views of {@code information_schema}, made for each caller from what it may see. */
@@ -108,36 +102,13 @@ final class InformationSchema {
             });
   }
 
-  /** The rows travel as one Base64 literal, so no name can become SQL. */
   private static ViewMetadata viewOf(List<String> columns, Stream<ArrayNode> rows) {
-    String data = Base64.getEncoder().encodeToString(Json.write(rows.toList()).getBytes(UTF_8));
     List<Types.NestedField> fields = new ArrayList<>();
-    StringJoiner select = new StringJoiner(", ");
-    for (int i = 0; i < columns.size(); i++) {
-      Type type =
-          columns.get(i).equals(POSITION) ? Types.IntegerType.get() : Types.StringType.get();
-      fields.add(Types.NestedField.optional(i + 1, columns.get(i), type));
-      select.add("CAST(r[" + i + "] AS " + SqlTypes.ddl(type) + ") AS " + columns.get(i));
+    for (String column : columns) {
+      Type type = column.equals(POSITION) ? Types.IntegerType.get() : Types.StringType.get();
+      fields.add(Types.NestedField.optional(fields.size() + 1, column, type));
     }
-    String sql =
-        "SELECT "
-            + select
-            + " FROM explode(from_json(CAST(unbase64('"
-            + data
-            + "') AS STRING), 'array<array<string>>')) AS t(r)";
-    ViewVersion version =
-        ImmutableViewVersion.builder()
-            .versionId(1)
-            .schemaId(0)
-            .timestampMillis(System.currentTimeMillis())
-            .defaultNamespace(Namespace.of(Names.INFORMATION_SCHEMA))
-            .addRepresentations(
-                ImmutableSQLViewRepresentation.builder().dialect("spark").sql(sql).build())
-            .build();
-    return ViewMetadata.builder()
-        .setLocation(ViewDefinitions.NOWHERE)
-        .setCurrentVersion(version, new Schema(fields))
-        .build();
+    return ViewDefinitions.ofRows(new Schema(fields), rows.toList());
   }
 
   private static ArrayNode row(Dataset dataset) {

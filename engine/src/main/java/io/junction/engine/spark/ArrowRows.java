@@ -1,6 +1,7 @@
 package io.junction.engine.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.spark.sql.connect.common.DataTypeProtoConverter.toCatalystType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -23,7 +24,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import org.apache.spark.connect.proto.ExecutePlanResponse;
-import org.apache.spark.sql.connect.common.DataTypeProtoConverter;
 import org.apache.spark.types.variant.Variant;
 import org.sparkproject.org.apache.arrow.memory.BufferAllocator;
 import org.sparkproject.org.apache.arrow.memory.RootAllocator;
@@ -43,11 +43,7 @@ final class ArrowRows {
     if (response.hasSchema()) {
       sink.columns(
           response.getSchema().getStruct().getFieldsList().stream()
-              .map(
-                  f ->
-                      new QueryResult.Column(
-                          f.getName(),
-                          DataTypeProtoConverter.toCatalystType(f.getDataType()).sql()))
+              .map(f -> new QueryResult.Column(f.getName(), toCatalystType(f.getDataType()).sql()))
               .toList());
     }
     if (!response.hasArrowBatch()) {

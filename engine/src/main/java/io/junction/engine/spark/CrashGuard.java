@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Waiting;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.crash.EngineLosses;
@@ -31,6 +32,13 @@ final class CrashGuard {
   CrashGuard(EngineLosses losses, SparkClient spark) {
     this.losses = losses;
     this.spark = spark;
+  }
+
+  /** The report of a statement that got no permit. */
+  static EngineReport waiting() {
+    String why =
+        "Spark stopped, and the statements that were running take turns to show which one caused it.";
+    return new EngineReport.Deferred(Waiting.of(Waiting.Reason.CAPACITY, why));
   }
 
   /**
@@ -132,7 +140,7 @@ final class CrashGuard {
         recordLoss(session);
       }
       if (lostBefore && !abandoned && !(report instanceof EngineReport.Interrupted)) {
-        ifPossible(() -> losses.clear(statementId, session.serverStart()));
+        ifPossible(() -> losses.clear(statementId, session.plugin().start()));
       }
       return report;
     }
@@ -145,7 +153,7 @@ final class CrashGuard {
       } else if (session.mayYetCrash()) {
         abandoned = true;
         ifPossible(
-            () -> losses.recordUnconfirmed(statementId, subject, session.serverStart(), ran));
+            () -> losses.recordUnconfirmed(statementId, subject, session.plugin().start(), ran));
       }
     }
 

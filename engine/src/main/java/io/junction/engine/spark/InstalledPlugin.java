@@ -1,6 +1,9 @@
 package io.junction.engine.spark;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.junction.spark.PluginVersion;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.spark.connect.proto.ConfigRequest;
@@ -25,8 +28,11 @@ record InstalledPlugin(String version, String start) {
   }
 
   static InstalledPlugin of(ConfigResponse response) {
+    Map<String, String> values =
+        response.getPairsList().stream().collect(toMap(KeyValue::getKey, KeyValue::getValue));
     return new InstalledPlugin(
-        value(response, PluginVersion.SETTING), value(response, PluginVersion.START_SETTING));
+        values.getOrDefault(PluginVersion.SETTING, ""),
+        values.getOrDefault(PluginVersion.START_SETTING, ""));
   }
 
   /** What an operator has to install, unless this is the plugin that was built with the worker. */
@@ -41,13 +47,5 @@ record InstalledPlugin(String version, String start) {
                     ? "no Junction plugin"
                     : "version " + version + " of Junction's plugin",
                 PluginVersion.CURRENT));
-  }
-
-  private static String value(ConfigResponse response, String key) {
-    return response.getPairsList().stream()
-        .filter(pair -> pair.getKey().equals(key))
-        .map(KeyValue::getValue)
-        .findFirst()
-        .orElse("");
   }
 }

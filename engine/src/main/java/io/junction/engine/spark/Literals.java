@@ -64,12 +64,11 @@ final class Literals {
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST,
-          "The parameter "
-              + Text.shorten(label, 100)
-              + " is not a valid "
-              + Text.shorten(parameter.type(), 40)
-              + ": "
-              + Text.shorten(String.valueOf(e.getMessage()), 200),
+          "The parameter %s is not a valid %s: %s"
+              .formatted(
+                  Text.shorten(label, 100),
+                  Text.shorten(parameter.type(), 40),
+                  Text.shorten(String.valueOf(e.getMessage()), 200)),
           e);
     }
   }

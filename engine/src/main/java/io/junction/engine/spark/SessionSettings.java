@@ -12,18 +12,17 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.apache.iceberg.rest.RESTUtil;
 
 /** The settings of the Spark session that runs one attempt or query. */
 public final class SessionSettings {
   private final String faceUrl;
-  private final Storage storage;
+  private final Map<String, String> s3;
 
   /** Takes the URL at which Spark reaches the face. */
   public SessionSettings(String faceUrl, Storage storage) {
     this.faceUrl = faceUrl;
-    this.storage = storage;
+    this.s3 = storage.s3().map(S3Access::clientProperties).orElse(Map.of());
   }
 
   /** What the plugin is told of a statement. A session that is made ahead lacks it. */
@@ -46,12 +45,9 @@ public final class SessionSettings {
     for (String catalog : catalogs) {
       String key = "spark.sql.catalog." + catalog;
       settings.put(key, "io.junction.spark.JunctionCatalog");
-      Stream.of(
-              storage.s3().map(S3Access::clientProperties).orElse(Map.of()),
-              catalog(defaults, catalog, credential))
-          .forEach(
-              options ->
-                  options.forEach((option, value) -> settings.put(key + "." + option, value)));
+      catalog(defaults, catalog, credential)
+          .forEach((option, value) -> settings.put(key + "." + option, value));
+      s3.forEach((option, value) -> settings.put(key + "." + option, value));
     }
     return settings;
   }

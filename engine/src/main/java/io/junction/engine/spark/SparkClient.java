@@ -105,13 +105,8 @@ public final class SparkClient implements AutoCloseable {
     return minor(server).equals(minor(parserVersion))
         ? Optional.empty()
         : Optional.of(
-            "The Spark server is version "
-                + server
-                + ", and the gate parses with "
-                + parserVersion
-                + ". Use a Spark "
-                + minor(parserVersion)
-                + " server.");
+            "The Spark server is version %s, and the gate parses with %s. Use a Spark %s server."
+                .formatted(server, parserVersion, minor(parserVersion)));
   }
 
   String name() {
@@ -121,25 +116,20 @@ public final class SparkClient implements AutoCloseable {
 
   /** Fails with {@link ErrorCode#ENGINE_UNAVAILABLE} if there is a {@link #mismatch}. */
   void requireUsable() {
-    mismatch()
-        .ifPresent(
-            why -> {
-              version = null;
-              throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, why);
-            });
+    Optional<String> mismatch = mismatch();
+    if (mismatch.isPresent()) {
+      version = null;
+      throw new JunctionException(ErrorCode.ENGINE_UNAVAILABLE, mismatch.get());
+    }
   }
 
   void release(UUID session) {
+    var request =
+        ReleaseSessionRequest.newBuilder().setSessionId(session.toString()).setUserContext(USER);
     threads.execute(
         () -> {
           try {
-            var unused =
-                withShortTimeout()
-                    .releaseSession(
-                        ReleaseSessionRequest.newBuilder()
-                            .setSessionId(session.toString())
-                            .setUserContext(USER)
-                            .build());
+            var unused = withShortTimeout().releaseSession(request.build());
           } catch (StatusRuntimeException e) {
             LOG.debug("Spark session {} was not released; it will expire", session, e);
           }

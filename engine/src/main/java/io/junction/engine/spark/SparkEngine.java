@@ -3,7 +3,6 @@ package io.junction.engine.spark;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
-import io.junction.contract.Waiting;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.RowSink;
 import io.junction.engine.Scope;
@@ -17,7 +16,6 @@ import io.junction.sql.facts.SqlRefusal;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -65,33 +63,21 @@ public final class SparkEngine implements QueryEngine {
       Scope scope,
       @Nullable Upload upload,
       Function<WriteSession, EngineReport> attempt) {
-    return ifPermitted(
-        crashes.admit(operationId, scope.subject()),
-        permit -> {
-          Secret credential = sessions.credential(scope, Secret.Kind.ATTEMPT);
-          return sessions.use(
-              scope,
-              credential,
-              upload == null ? Map.of() : UploadViews.SETTINGS,
-              session ->
-                  attempt.apply(
-                      new WriteSession(
-                          session.id(),
-                          credential,
-                          wanted ->
-                              permit.run(session, () -> write(session, scope, upload, wanted)))));
-        });
-  }
-
-  private static EngineReport write(
-      SparkSession session, Scope scope, @Nullable Upload upload, BooleanSupplier wanted) {
-    EngineReport sent =
-        upload == null
-            ? new EngineReport.Succeeded(0)
-            : UploadViews.define(upload, session, wanted);
-    return sent instanceof EngineReport.Succeeded
-        ? session.write(scope.sql(), scope.parameters(), wanted)
-        : sent;
+    try (CrashGuard.Permit permit = crashes.admit(operationId, scope.subject()).orElse(null)) {
+      if (permit == null) {
+        return CrashGuard.waiting();
+      }
+      Secret credential = sessions.credential(scope, Secret.Kind.ATTEMPT);
+      return sessions.use(
+          scope,
+          credential,
+          upload == null ? Map.of() : UploadViews.SETTINGS,
+          session -> {
+            Function<BooleanSupplier, EngineReport> statement =
+                wanted -> permit.run(session, () -> session.write(scope, upload, wanted));
+            return attempt.apply(new WriteSession(session.id(), credential, statement));
+          });
+    }
   }
 
   @Override
@@ -102,38 +88,21 @@ public final class SparkEngine implements QueryEngine {
   @Override
   public EngineReport query(
       Scope scope, Secret credential, int maxRows, RowSink sink, BooleanSupplier wanted) {
-    RowSink shown = AllowedFunctions.before(LogicalNames.before(sink, scope), scope);
-    return ifPermitted(
-        crashes.admitQuery(scope, wanted),
-        permit ->
-            sessions.use(
-                scope,
-                credential,
-                Map.of(),
-                session ->
-                    permit.run(
-                        session,
-                        () ->
-                            session.query(
-                                scope.sql(), scope.parameters(), maxRows, shown, wanted))));
+    try (CrashGuard.Permit permit = crashes.admitQuery(scope, wanted).orElse(null)) {
+      if (permit == null) {
+        return CrashGuard.waiting();
+      }
+      return sessions.use(
+          scope,
+          credential,
+          Map.of(),
+          session -> permit.run(session, () -> session.query(scope, maxRows, sink, wanted)));
+    }
   }
 
   @Override
   public void stop(UUID session) {
     client.release(session);
-  }
-
-  private static EngineReport ifPermitted(
-      Optional<CrashGuard.Permit> admitted, Function<CrashGuard.Permit, EngineReport> statement) {
-    if (admitted.isEmpty()) {
-      return new EngineReport.Deferred(
-          Waiting.of(
-              Waiting.Reason.CAPACITY,
-              "Spark stopped, and the statements that were running take turns to show which one caused it."));
-    }
-    try (CrashGuard.Permit permit = admitted.get()) {
-      return statement.apply(permit);
-    }
   }
 
   private static <T> T translated(Supplier<T> parse) {

@@ -4,6 +4,8 @@ import io.junction.contract.Parameters;
 import io.junction.contract.Waiting;
 import io.junction.engine.Polling;
 import io.junction.engine.RowSink;
+import io.junction.engine.Scope;
+import io.junction.engine.Upload;
 import io.junction.protocol.EngineReport;
 import java.time.Duration;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.spark.connect.proto.*;
 import org.apache.spark.connect.proto.AnalyzePlanRequest;
+import org.apache.spark.connect.proto.AnalyzePlanRequest.Explain.ExplainMode;
 import org.apache.spark.connect.proto.ConfigRequest;
 import org.apache.spark.connect.proto.ConfigResponse;
 import org.apache.spark.connect.proto.KeyValue;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.io.grpc.Context;
+import org.sparkproject.io.grpc.Status;
 import org.sparkproject.io.grpc.StatusRuntimeException;
 
 /** A Spark session that runs one statement. */
@@ -97,11 +101,6 @@ final class SparkSession {
     return mayYetCrash;
   }
 
-  /** The id of the run of the server that has this session. */
-  String serverStart() {
-    return plugin.start();
-  }
-
   InstalledPlugin plugin() {
     return plugin;
   }
@@ -120,26 +119,27 @@ final class SparkSession {
 
   /** Plans a query and runs no job. */
   void plan(String sql) {
-    AnalyzePlanRequest.Explain.Builder explain =
-        AnalyzePlanRequest.Explain.newBuilder()
-            .setExplainMode(AnalyzePlanRequest.Explain.ExplainMode.EXPLAIN_MODE_SIMPLE)
-            .setPlan(Plan.newBuilder().setRoot(relation(sql, Parameters.NONE)));
-    var unused =
-        client
-            .withShortTimeout()
-            .analyzePlan(
-                AnalyzePlanRequest.newBuilder()
-                    .setSessionId(id.toString())
-                    .setUserContext(SparkClient.USER)
-                    .setExplain(explain)
-                    .build());
+    AnalyzePlanRequest.Builder request =
+        AnalyzePlanRequest.newBuilder()
+            .setSessionId(id.toString())
+            .setUserContext(SparkClient.USER);
+    request
+        .getExplainBuilder()
+        .setExplainMode(ExplainMode.EXPLAIN_MODE_SIMPLE)
+        .setPlan(queryPlan(sql));
+    var unused = client.withShortTimeout().analyzePlan(request.build());
   }
 
-  EngineReport write(String sql, Parameters parameters, BooleanSupplier wanted) {
-    Command.Builder command =
-        Command.newBuilder()
-            .setSqlCommand(SqlCommand.newBuilder().setInput(relation(sql, parameters)));
-    return run(Plan.newBuilder().setCommand(command).build(), response -> {}, wanted);
+  EngineReport write(Scope scope, @Nullable Upload upload, BooleanSupplier wanted) {
+    if (upload != null) {
+      EngineReport sent = UploadViews.define(upload, this, wanted);
+      if (!(sent instanceof EngineReport.Succeeded)) {
+        return sent;
+      }
+    }
+    SqlCommand.Builder sql =
+        SqlCommand.newBuilder().setInput(relation(scope.sql(), scope.parameters()));
+    return run(Command.newBuilder().setSqlCommand(sql), wanted);
   }
 
   /**
@@ -147,32 +147,21 @@ final class SparkSession {
    *
    * @param maxRows where Spark stops, since it gathers a result in its driver's memory
    */
-  EngineReport query(
-      String sql, Parameters parameters, int maxRows, RowSink sink, BooleanSupplier wanted) {
-    Relation.Builder limited =
-        Relation.newBuilder()
-            .setLimit(Limit.newBuilder().setInput(relation(sql, parameters)).setLimit(maxRows));
-    return run(
-        Plan.newBuilder().setRoot(limited).build(),
-        response -> ArrowRows.read(response, sink),
-        wanted);
+  EngineReport query(Scope scope, int maxRows, RowSink sink, BooleanSupplier wanted) {
+    Limit.Builder limited =
+        Limit.newBuilder().setInput(relation(scope.sql(), scope.parameters())).setLimit(maxRows);
+    Plan plan = Plan.newBuilder().setRoot(Relation.newBuilder().setLimit(limited)).build();
+    RowSink shown = ShowFilter.before(sink, scope);
+    return run(plan, response -> ArrowRows.read(response, shown), wanted);
   }
 
-  /** Makes a temporary view with the column {@code line}, of lines that each end in a line feed. */
-  EngineReport defineLines(String name, byte[] text, BooleanSupplier wanted) {
-    return define(name, Relation.newBuilder().setLocalRelation(ArrowLines.relation(text)), wanted);
+  /** Makes a temporary view. */
+  EngineReport define(String name, Relation.Builder input, BooleanSupplier wanted) {
+    var view = CreateDataFrameViewCommand.newBuilder().setName(name).setInput(input);
+    return run(Command.newBuilder().setCreateDataframeView(view), wanted);
   }
 
-  /** Makes a temporary view of a query. */
-  EngineReport defineView(String name, String sql, BooleanSupplier wanted) {
-    return define(name, relation(sql, Parameters.NONE), wanted);
-  }
-
-  private EngineReport define(String name, Relation.Builder input, BooleanSupplier wanted) {
-    Command.Builder command =
-        Command.newBuilder()
-            .setCreateDataframeView(
-                CreateDataFrameViewCommand.newBuilder().setName(name).setInput(input));
+  private EngineReport run(Command.Builder command, BooleanSupplier wanted) {
     return run(Plan.newBuilder().setCommand(command).build(), response -> {}, wanted);
   }
 
@@ -239,16 +228,13 @@ final class SparkSession {
    * Whether Spark can still run a job in this session, which it cannot once it is shutting down.
    */
   private boolean survives() {
-    Plan job =
-        Plan.newBuilder()
-            .setRoot(relation("SELECT id FROM range(0, 1, 1, 1)", Parameters.NONE))
-            .build();
+    Plan job = queryPlan("SELECT id FROM range(0, 1, 1, 1)");
     try {
       client.withShortTimeout().executePlan(executing(job)).forEachRemaining(response -> {});
       return true;
     } catch (StatusRuntimeException e) {
       // Spark is busy rather than gone.
-      return e.getStatus().getCode() == org.sparkproject.io.grpc.Status.Code.DEADLINE_EXCEEDED;
+      return e.getStatus().getCode() == Status.Code.DEADLINE_EXCEEDED;
     }
   }
 
@@ -261,7 +247,11 @@ final class SparkSession {
         .build();
   }
 
-  private static Relation.Builder relation(String sql, Parameters parameters) {
+  private static Plan queryPlan(String sql) {
+    return Plan.newBuilder().setRoot(relation(sql, Parameters.NONE)).build();
+  }
+
+  static Relation.Builder relation(String sql, Parameters parameters) {
     return Relation.newBuilder().setSql(Literals.bind(parameters).setQuery(sql));
   }
 

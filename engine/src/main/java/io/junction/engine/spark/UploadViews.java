@@ -3,12 +3,23 @@ package io.junction.engine.spark;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.commit.SqlTypes;
+import io.junction.contract.Parameters;
 import io.junction.engine.Upload;
 import io.junction.ledger.dataset.Uploads;
 import io.junction.protocol.EngineReport;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.apache.spark.connect.proto.LocalRelation;
+import org.apache.spark.connect.proto.Relation;
+import org.sparkproject.com.google.protobuf.ByteString;
+import org.sparkproject.org.apache.arrow.memory.BufferAllocator;
+import org.sparkproject.org.apache.arrow.memory.RootAllocator;
+import org.sparkproject.org.apache.arrow.vector.VarCharVector;
+import org.sparkproject.org.apache.arrow.vector.VectorSchemaRoot;
+import org.sparkproject.org.apache.arrow.vector.ipc.ArrowStreamWriter;
 
 /** Sends a load's rows to its Spark session, as temporary views. */
 final class UploadViews {
@@ -27,7 +38,7 @@ final class UploadViews {
   /** Makes {@link Upload#VIEW}, holding one chunk at a time. */
   static EngineReport define(Upload upload, SparkSession session, BooleanSupplier wanted) {
     for (int i = 0; i < upload.manifest().chunks(); i++) {
-      EngineReport report = session.defineLines(chunkView(i), upload.chunks().apply(i), wanted);
+      EngineReport report = session.define(chunkView(i), lines(upload.chunks().apply(i)), wanted);
       if (!(report instanceof EngineReport.Succeeded)) {
         return report;
       } else if (!wanted.getAsBoolean()) {
@@ -35,7 +46,33 @@ final class UploadViews {
         return SparkFailures.stopped();
       }
     }
-    return session.defineView(Upload.VIEW, overChunks(upload.manifest()), wanted);
+    Relation.Builder rows = SparkSession.relation(overChunks(upload.manifest()), Parameters.NONE);
+    return session.define(Upload.VIEW, rows, wanted);
+  }
+
+  /** A relation with the one column {@code line}. Every line ends in a line feed. */
+  private static Relation.Builder lines(byte[] text) {
+    ByteString.Output stream = ByteString.newOutput(text.length + 4096);
+    try (BufferAllocator memory = new RootAllocator();
+        VarCharVector lines = new VarCharVector("line", memory);
+        VectorSchemaRoot batch = VectorSchemaRoot.of(lines);
+        ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, stream)) {
+      lines.allocateNew(text.length + 1L, 128);
+      int count = 0;
+      int start = 0;
+      for (int at = 0; at < text.length; at++) {
+        if (text[at] == '\n') {
+          lines.setSafe(count++, text, start, at - start);
+          start = at + 1;
+        }
+      }
+      batch.setRowCount(count);
+      writer.writeBatch();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Relation.newBuilder()
+        .setLocalRelation(LocalRelation.newBuilder().setData(stream.toByteString()));
   }
 
   private static String overChunks(Uploads.Manifest manifest) {

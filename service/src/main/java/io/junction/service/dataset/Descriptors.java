@@ -24,6 +24,7 @@ import java.util.UUID;
 import java.util.function.LongFunction;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types;
 
 /** Describes a table from the catalog, the index and the ledger, as far as its viewer may know. */
 public final class Descriptors {
@@ -57,12 +58,7 @@ public final class Descriptors {
     Map<UUID, Optional<Dataset>> sources = new HashMap<>();
     return new TableDescriptor(
         table.fullName(),
-        metadata.schema().columns().stream()
-            .map(
-                c ->
-                    new TableDescriptor.Column(
-                        c.name(), SqlTypes.ddl(c.type()), c.isOptional(), c.doc()))
-            .toList(),
+        metadata.schema().columns().stream().map(Descriptors::column).toList(),
         key(metadata.schema()),
         metadata.currentSnapshot() == null ? null : metadata.currentSnapshot().snapshotId(),
         Instant.ofEpochMilli(metadata.lastUpdatedMillis()),
@@ -83,6 +79,10 @@ public final class Descriptors {
     return schema.identifierFieldIds().stream().sorted().map(schema::findColumnName).toList();
   }
 
+  private static TableDescriptor.Column column(Types.NestedField c) {
+    return new TableDescriptor.Column(c.name(), SqlTypes.ddl(c.type()), c.isOptional(), c.doc());
+  }
+
   private TableDescriptor.Write write(
       Rights viewer, Dataset table, Lineage.Entry entry, Map<UUID, Optional<Dataset>> known) {
     List<String> seen = new ArrayList<>();
@@ -96,11 +96,7 @@ public final class Descriptors {
       }
     }
     String request = entry.request();
-    Task.Load load =
-        request != null
-                && Json.read(request, StatementRequest.class).task() instanceof Task.Load task
-            ? task
-            : null;
+    Task task = request == null ? null : Json.read(request, StatementRequest.class).task();
     boolean reader = viewer.has(Privilege.TABLE_READ_DATA, table);
     return new TableDescriptor.Write(
         entry.id(),
@@ -110,7 +106,7 @@ public final class Descriptors {
         entry.snapshotId(),
         request == null ? null : seen,
         entry.sourceIds().size() - seen.size(),
-        load != null && reader ? load.sha256() : null,
-        load == null ? Origin.NONE : load.origin());
+        task != null && reader ? task.sha256() : null,
+        task == null ? Origin.NONE : task.origin());
   }
 }

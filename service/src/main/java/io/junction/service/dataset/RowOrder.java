@@ -63,28 +63,13 @@ final class RowOrder {
             .map(e -> sortKey(e.getKey()) + (e.getValue() ? " DESC" : ""))
             .collect(joining(", "));
     if (offset <= MAX_DRIVER_OFFSET) {
-      return "SELECT * FROM "
-          + from
-          + " ORDER BY "
-          + order
-          + " LIMIT "
-          + limit
-          + " OFFSET "
-          + offset;
+      return "SELECT * FROM %s ORDER BY %s LIMIT %s OFFSET %s"
+          .formatted(from, order, limit, offset);
     }
     String all =
         schema.columns().stream().map(c -> SqlTypes.quote(c.name())).collect(joining(", "));
-    return "SELECT "
-        + all
-        + " FROM (SELECT *, row_number() OVER (ORDER BY "
-        + order
-        + ") AS _junction_row FROM "
-        + from
-        + ") WHERE _junction_row > "
-        + offset
-        + " AND _junction_row <= "
-        + (offset + limit)
-        + " ORDER BY _junction_row";
+    return "SELECT %s FROM (SELECT *, row_number() OVER (ORDER BY %s) AS _junction_row FROM %s) WHERE _junction_row > %s AND _junction_row <= %s ORDER BY _junction_row"
+        .formatted(all, order, from, offset, offset + limit);
   }
 
   private static String sortKey(Types.NestedField column) {

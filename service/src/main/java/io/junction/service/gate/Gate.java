@@ -23,6 +23,7 @@ import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
 import jakarta.inject.Inject;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -92,33 +93,20 @@ public final class Gate {
     if (!load) {
       sources.admit(facts, resolver);
     }
-    Dataset dataset = target == null ? null : target.dataset();
-    Plan plan = null;
-    if (target != null && facts.writes()) {
-      boolean plainAppend =
-          facts.verb() == Verb.INSERT && dataset != null && !sources.reads(dataset);
-      UUID turn = dataset != null ? dataset.id() : turnOfName(rights.subject(), target.fullName());
-      plan =
-          new Plan(
-              facts.verb().label(),
-              target.action(),
-              target.fullName(),
-              dataset == null ? null : dataset.id(),
-              turn,
-              plainAppend,
-              List.of());
-    }
-    // Spark also loads whatever already has the name that a statement creates.
-    Stream<Dataset> named =
-        name == null
-            ? Stream.empty()
-            : dataset != null
-                ? Stream.of(dataset)
-                : resolver
-                    .dataset(resolver.table(name))
-                    .filter(d -> !d.isView() && rights.sees(d))
-                    .stream();
-    List<Dataset> datasets = Stream.concat(named, sources.all()).distinct().toList();
+    Plan plan =
+        target != null && facts.writes()
+            ? plan(rights.subject(), facts.verb(), target, sources)
+            : null;
+    // The engine also loads whatever already has the name that a statement creates.
+    Optional<Dataset> named =
+        Optional.ofNullable(target)
+            .map(Targets.Target::dataset)
+            .or(
+                () ->
+                    Optional.ofNullable(name)
+                        .map(resolver::table)
+                        .flatMap(resolver::dataset)
+                        .filter(d -> !d.isView() && rights.sees(d)));
     return new Scope(
         rights.subject(),
         sql,
@@ -127,11 +115,19 @@ public final class Gate {
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
         resolver.spellings(),
-        datasets,
+        Stream.concat(named.stream(), sources.all()).distinct().toList(),
         sources.read(),
-        dataset,
         plan,
         target != null && target.nothingToDrop());
+  }
+
+  private static Plan plan(Subject subject, Verb verb, Targets.Target target, Sources sources) {
+    Dataset dataset = target.dataset();
+    UUID id = dataset == null ? null : dataset.id();
+    UUID turn = id != null ? id : turnOfName(subject, target.fullName());
+    boolean plainAppend = verb == Verb.INSERT && dataset != null && !sources.reads(dataset);
+    return new Plan(
+        verb.label(), target.action(), target.fullName(), id, turn, plainAppend, List.of());
   }
 
   private Resolver resolver(Rights rights, @Nullable String namespace) {

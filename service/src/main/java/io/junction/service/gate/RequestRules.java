@@ -71,11 +71,8 @@ final class RequestRules {
               + ".");
     } else if (facts.positionalMarkers() != parameters.positional().size()) {
       throw JunctionException.invalid(
-          "The statement has "
-              + facts.positionalMarkers()
-              + " ? markers, and \"parameters\" lists "
-              + parameters.positional().size()
-              + " values.");
+          "The statement has %s ? markers, and \"parameters\" lists %s values."
+              .formatted(facts.positionalMarkers(), parameters.positional().size()));
     }
   }
 }

@@ -35,7 +35,7 @@ public final class Resolver {
   private final CatalogEntry catalog;
   private final List<String> namespace;
 
-  /** Spark finds a catalog only under the spelling that it was configured with. */
+  /** The engine finds a catalog only under the spelling that it was configured with. */
   private final Set<String> spellings;
 
   Resolver(
@@ -125,6 +125,10 @@ public final class Resolver {
   public SchemaEntry visibleSchema(Rights rights, Name name) {
     Path given = namespace(name);
     Path path = given.rest().isEmpty() ? new Path(given.catalog(), List.of("default")) : given;
+    return existingSchema(rights, path);
+  }
+
+  SchemaEntry existingSchema(Rights rights, Path path) {
     return schema(path).filter(rights::finds).orElseThrow(() -> missing("schema", path.fullName()));
   }
 
@@ -149,12 +153,8 @@ public final class Resolver {
     Optional<Dataset> dataset = dataset(table(name));
     if (schema.isPresent() && dataset.isPresent()) {
       throw JunctionException.invalid(
-          name
-              + " could be the schema "
-              + schema.get().fullName()
-              + " or "
-              + dataset.get().fullName()
-              + ". Write it in full.");
+          "%s could be the schema %s or %s. Write it in full."
+              .formatted(name, schema.get().fullName(), dataset.get().fullName()));
     }
     return schema.<Securable>map(s -> s).or(() -> dataset);
   }
@@ -162,19 +162,15 @@ public final class Resolver {
   static JunctionException unresolved(Path path) {
     return new JunctionException(
         ErrorCode.UNRESOLVED_TABLE,
-        "There is no table or view "
-            + path.fullName()
-            + ". Check the name, or ask an owner for access.");
+        "There is no table or view %s. Check the name, or ask an owner for access."
+            .formatted(path.fullName()));
   }
 
   static JunctionException missing(String kind, String name) {
     return new JunctionException(
         ErrorCode.NOT_FOUND,
-        "There is no "
-            + kind
-            + " "
-            + Text.shorten(name, 400)
-            + ". Check the name, or create it first.");
+        "There is no %s %s. Check the name, or create it first."
+            .formatted(kind, Text.shorten(name, 400)));
   }
 
   private Optional<CatalogEntry> catalogNamed(String name) {

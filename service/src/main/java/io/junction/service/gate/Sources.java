@@ -54,36 +54,28 @@ final class Sources {
   }
 
   private void admit(Facts facts, Resolver resolver, int depth) {
-    if (depth > 0) {
-      facts.unanchored().stream()
-          .filter(name -> !resolver.startsWithCatalog(name))
-          .findFirst()
-          .ifPresent(
-              name -> {
-                throw new JunctionException(
-                    ErrorCode.VERB_NOT_ALLOWED,
-                    "A view must name a table in full under time travel or in a WINDOW clause. Write "
-                        + resolver.table(name).fullName()
-                        + ".");
-              });
+    for (Name name : facts.unanchored()) {
+      if (depth > 0 && !resolver.startsWithCatalog(name)) {
+        throw new JunctionException(
+            ErrorCode.VERB_NOT_ALLOWED,
+            "A view must name a table in full under time travel or in a WINDOW clause. Write %s."
+                .formatted(resolver.table(name).fullName()));
+      }
     }
     facts.namespaces().forEach(name -> checkNamespace(resolver, name));
     for (Name name : facts.described()) {
-      find(resolver, name)
-          .ifPresent(
-              dataset -> {
-                // A view's description holds its text, and Spark analyses that text to give it.
-                if (dataset.isView()) {
-                  read(resolver, dataset, depth);
-                } else {
-                  rights.require(Privilege.TABLE_LIST, dataset);
-                  described.add(dataset);
-                }
-              });
+      Dataset dataset = find(resolver, name).orElse(null);
+      if (dataset != null && dataset.isView()) {
+        // A view's description holds its text, and the engine analyses that text to give it.
+        read(resolver, dataset, depth);
+      } else if (dataset != null) {
+        rights.require(Privilege.TABLE_LIST, dataset);
+        described.add(dataset);
+      }
     }
-    facts
-        .sources()
-        .forEach(name -> find(resolver, name).ifPresent(dataset -> read(resolver, dataset, depth)));
+    for (Name name : facts.sources()) {
+      find(resolver, name).ifPresent(dataset -> read(resolver, dataset, depth));
+    }
   }
 
   private void read(Resolver resolver, Dataset dataset, int depth) {
@@ -96,11 +88,8 @@ final class Sources {
     } else if (depth >= MAX_VIEW_DEPTH) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
-          "Views nest more than "
-              + MAX_VIEW_DEPTH
-              + " deep at "
-              + dataset.fullName()
-              + ". Flatten them.");
+          "Views nest more than %s deep at %s. Flatten them."
+              .formatted(MAX_VIEW_DEPTH, dataset.fullName()));
     }
     ViewDefinitions.Definition view = views.of(dataset);
     expanding.add(dataset);

@@ -73,7 +73,7 @@ final class Targets {
     return new Target(action, table.fullName(), table, false);
   }
 
-  /** A name that is taken is left for Spark to report, or to pass over under IF NOT EXISTS. */
+  /** A name that is taken is left for the engine to report, or to pass over under IF NOT EXISTS. */
   private Target create(Action action, Name name) {
     Resolver.Path path = resolver.table(name);
     SchemaEntry schema = schemaFor(path);
@@ -127,14 +127,12 @@ final class Targets {
 
   private Target dropSchema(Name name, boolean ifExists) {
     Resolver.Path path = resolver.namespace(name);
-    Optional<SchemaEntry> schema = resolver.schema(path).filter(rights::finds);
-    if (schema.isEmpty() && ifExists) {
+    if (ifExists && resolver.schema(path).filter(rights::finds).isEmpty()) {
       return new Target(Action.DROP_SCHEMA, path.fullName(), null, true);
     }
-    rights.require(
-        Privilege.TABLE_DROP,
-        schema.orElseThrow(() -> Resolver.missing("schema", path.fullName())));
-    return new Target(Action.DROP_SCHEMA, schema.orElseThrow().fullName(), null, false);
+    SchemaEntry schema = resolver.existingSchema(rights, path);
+    rights.require(Privilege.TABLE_DROP, schema);
+    return new Target(Action.DROP_SCHEMA, schema.fullName(), null, false);
   }
 
   private SchemaEntry schemaFor(Resolver.Path table) {
@@ -144,27 +142,16 @@ final class Targets {
           table.catalog().name()
               + " is a catalog. Name a table as table, schema.table or catalog.schema.table.");
     }
-    return resolver
-        .schemaOf(table)
-        .filter(rights::finds)
-        .orElseThrow(
-            () ->
-                Resolver.missing(
-                    "schema",
-                    new Resolver.Path(table.catalog(), rest.subList(0, rest.size() - 1))
-                        .fullName()));
+    Resolver.Path path = new Resolver.Path(table.catalog(), rest.subList(0, rest.size() - 1));
+    return resolver.existingSchema(rights, path);
   }
 
   private static Dataset ofKind(Dataset.Kind kind, Dataset dataset) {
     if (dataset.kind() != kind) {
       throw new JunctionException(
           ErrorCode.VERB_NOT_ALLOWED,
-          dataset.fullName()
-              + " is a "
-              + dataset.kind().code()
-              + ", and this statement needs a "
-              + kind.code()
-              + ".");
+          "%s is a %s, and this statement needs a %s."
+              .formatted(dataset.fullName(), dataset.kind().code(), kind.code()));
     }
     return dataset;
   }

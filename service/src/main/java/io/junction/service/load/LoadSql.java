@@ -19,13 +19,12 @@ public final class LoadSql {
   /** What the ledger shows as a load's SQL. It depends on the request alone. */
   public static String label(Task.Load load) {
     return Text.oneLine(
-        "-- "
-            + load.mode().code()
-            + " a file into "
-            + load.table()
-            + (load.key().isEmpty() ? "" : " by " + String.join(", ", load.key()))
-            + ", SHA-256 "
-            + load.sha256());
+        "-- %s a file into %s%s, SHA-256 %s"
+            .formatted(
+                load.mode().code(),
+                load.table(),
+                load.key().isEmpty() ? "" : " by " + String.join(", ", load.key()),
+                load.sha256()));
   }
 
   /**
@@ -45,19 +44,14 @@ public final class LoadSql {
       case APPEND -> "INSERT INTO " + table + list + " SELECT * FROM " + Upload.VIEW;
       case REPLACE -> "INSERT OVERWRITE TABLE " + table + list + " SELECT * FROM " + Upload.VIEW;
       case UPSERT ->
-          "MERGE INTO "
-              + table
-              + " AS _target USING "
-              + Upload.VIEW
-              + " AS _upload ON "
-              + each(key, name -> "_target." + name + " = _upload." + name, " AND ")
-              + " WHEN MATCHED THEN UPDATE SET "
-              + each(columns, name -> "_target." + name + " = _upload." + name, ", ")
-              + " WHEN NOT MATCHED THEN INSERT"
-              + list
-              + " VALUES ("
-              + each(columns, name -> "_upload." + name, ", ")
-              + ")";
+          "MERGE INTO %s AS _target USING %s AS _upload ON %s WHEN MATCHED THEN UPDATE SET %s WHEN NOT MATCHED THEN INSERT%s VALUES (%s)"
+              .formatted(
+                  table,
+                  Upload.VIEW,
+                  each(key, name -> "_target." + name + " = _upload." + name, " AND "),
+                  each(columns, name -> "_target." + name + " = _upload." + name, ", "),
+                  list,
+                  each(columns, name -> "_upload." + name, ", "));
     };
   }
 

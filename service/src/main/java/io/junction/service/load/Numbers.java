@@ -93,12 +93,8 @@ final class Numbers {
   private static JunctionException ambiguous(Seen number, String sign) {
     return BadValue.at(
         number.line(),
-        "the point in "
-            + BadValue.shown(number.text())
-            + " could start a fraction or group thousands, since "
-            + sign
-            + ". "
-            + ADVICE);
+        "the point in %s could start a fraction or group thousands, since %s. %s"
+            .formatted(BadValue.shown(number.text()), sign, ADVICE));
   }
 
   /** East Asian keyboards type digits and their marks at full width. */

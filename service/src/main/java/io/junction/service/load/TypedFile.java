@@ -162,11 +162,9 @@ final class TypedFile implements FileRows {
     if (!key.isEmpty() || column.writeDefaultLiteral() != null) {
       throw BadValue.at(
           line,
-          "the row leaves out "
-              + BadValue.shown(column.name())
-              + ", which other rows have. That could mean NULL or "
-              + (key.isEmpty() ? "the default" : "no change")
-              + ", so give every row the same fields.");
+          "the row leaves out %s, which other rows have. That could mean NULL or %s, so give every row the same fields."
+              .formatted(
+                  BadValue.shown(column.name()), key.isEmpty() ? "the default" : "no change"));
     }
   }
 

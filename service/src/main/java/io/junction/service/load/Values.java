@@ -61,13 +61,8 @@ final class Values {
     String texts =
         SqlTypes.ddl(
             type, leaf -> isBinary(leaf) || leaf.isVariantType() ? SqlTypes.ddl(leaf) : "STRING");
-    return "CAST(from_json("
-        + cell
-        + ", '"
-        + texts.replace("\\", "\\\\").replace("'", "\\'")
-        + "', map('mode', 'FAILFAST')) AS "
-        + SqlTypes.ddl(type)
-        + ")";
+    return "CAST(from_json(%s, '%s', map('mode', 'FAILFAST')) AS %s)"
+        .formatted(cell, texts.replace("\\", "\\\\").replace("'", "\\'"), SqlTypes.ddl(type));
   }
 
   /** The text to stage, or null for NULL. */

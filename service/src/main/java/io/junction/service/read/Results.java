@@ -19,7 +19,6 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Supplier;
 
 /** Queries and their pages as callers see them. */
 public final class Results {
@@ -83,28 +82,27 @@ public final class Results {
 
   /** One page. Rows are only for the principal that ran the query. */
   public QueryResult page(Rights viewer, UUID id, int number) {
-    Supplier<JunctionException> gone =
-        () ->
-            noPage(
-                "There is no query " + id + " for this principal. Check the id. " + Queries.EXPIRY);
-    Queries.Query query = queries.find(id).filter(q -> isOwn(viewer, q)).orElseThrow(gone);
+    Queries.Query query =
+        queries.find(id).filter(q -> isOwn(viewer, q)).orElseThrow(() -> gone(id));
     if (query.state() == State.RUNNING) {
       throw noPage("The query is still running. Its pages come when it has succeeded.");
     } else if (query.state() != State.SUCCEEDED) {
       throw noPage("The query did not succeed, so it has no pages. Its statement says why.");
     } else if (number >= query.pages()) {
       throw noPage(
-          "Page "
-              + number
-              + " is past the end of the result. Pages count from 0, and the last is "
-              + (query.pages() - 1)
-              + ".");
+          "Page %s is past the end of the result. Pages count from 0, and the last is %s."
+              .formatted(number, query.pages() - 1));
     }
-    JsonNode rows = Json.read(queries.page(id, number).orElseThrow(gone), JsonNode.class);
+    JsonNode rows = Json.read(queries.page(id, number).orElseThrow(() -> gone(id)), JsonNode.class);
     return new QueryResult(
         List.of(Json.read(requireNonNull(query.columns()), QueryResult.Column[].class)),
         rows.valueStream().map(row -> row.valueStream().toList()).toList(),
         number + 1 < query.pages() ? "/v1/statements/" + id + "/pages/" + (number + 1) : null);
+  }
+
+  private static JunctionException gone(UUID id) {
+    return noPage(
+        "There is no query " + id + " for this principal. Check the id. " + Queries.EXPIRY);
   }
 
   private static JunctionException noPage(String why) {

@@ -7,6 +7,7 @@ import io.junction.contract.QueryResult;
 import io.junction.engine.RowSink;
 import io.junction.engine.Scope;
 import io.junction.ledger.index.Dataset;
+import io.junction.sql.facts.Functions;
 import io.junction.sql.facts.Verb;
 import java.util.List;
 import java.util.StringJoiner;
@@ -15,10 +16,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps physical locations out of what SHOW, DESCRIBE and EXPLAIN answer. A query's own rows never
- * pass through here.
+ * Keeps physical locations out of what SHOW, DESCRIBE and EXPLAIN answer, and the functions that
+ * the gate refuses out of SHOW FUNCTIONS. A query's own rows never pass through here.
  */
-final class LogicalNames implements RowSink {
+final class ShowFilter implements RowSink {
   private static final Pattern PROPERTIES =
       Pattern.compile("\nTBLPROPERTIES \\(\n  ('.*?')\\)(?=\n)", Pattern.DOTALL);
 
@@ -30,25 +31,34 @@ final class LogicalNames implements RowSink {
   private static final String VIEW_LOCATION = "'location' = '" + ViewDefinitions.NOWHERE + "', ";
 
   private final RowSink next;
-  private final List<Dataset> datasets;
+  private final Scope scope;
+  private boolean listsFunctions;
 
-  private LogicalNames(RowSink next, List<Dataset> datasets) {
+  private ShowFilter(RowSink next, Scope scope) {
     this.next = next;
-    this.datasets = datasets;
+    this.scope = scope;
   }
 
   static RowSink before(RowSink sink, Scope scope) {
     boolean usersRows = scope.facts().verb() == Verb.SELECT && !scope.facts().explain();
-    return usersRows ? sink : new LogicalNames(sink, scope.datasets());
+    return usersRows ? sink : new ShowFilter(sink, scope);
   }
 
   @Override
   public void columns(List<QueryResult.Column> columns) {
+    // No other SHOW has this column, and none has one that a user names.
+    listsFunctions =
+        scope.facts().verb() == Verb.SHOW
+            && columns.size() == 1
+            && columns.get(0).name().equals("function");
     next.columns(columns);
   }
 
   @Override
   public void row(ArrayNode values) {
+    if (listsFunctions && Functions.isRefused(List.of(values.get(0).asText().split("\\.", -1)))) {
+      return;
+    }
     for (int i = 0; i < values.size(); i++) {
       if (values.get(i).isTextual()) {
         values.set(i, TextNode.valueOf(logical(values.get(i).textValue())));
@@ -59,7 +69,7 @@ final class LogicalNames implements RowSink {
 
   private String logical(String given) {
     String text = given.startsWith("CREATE ") ? withSettableProperties(given) : given;
-    for (Dataset dataset : datasets) {
+    for (Dataset dataset : scope.datasets()) {
       String location = dataset.isView() ? ViewDefinitions.NOWHERE : dataset.location();
       if (location != null) {
         text =
