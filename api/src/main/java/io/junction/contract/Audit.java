@@ -27,7 +27,7 @@ public final class Audit {
    * {@code GET /v1/auditor}.
    *
    * @param cleanStreak the verdicts since the last one with an unseen table
-   * @param missing what still stands between shadow mode and its end
+   * @param missing the unmet conditions for ending shadow mode
    */
   public record Report(
       String mode,

@@ -57,8 +57,8 @@ public record Statement(
   }
 
   /**
-   * As the answer to a resend, whose sender would take {@code committed} to mean its rows are
-   * there.
+   * The answer to a resend. It warns if the write was undone, since its outcome is still {@code
+   * committed}.
    */
   public Statement asReplay() {
     List<String> all = new ArrayList<>(warnings);

@@ -124,7 +124,7 @@ public final class Cli {
   }
 
   static int run(Shell shell, String... args) {
-    // The JVM has put this in place of bytes that it could not decode, and a write would store it.
+    // The JVM replaces bytes that it cannot decode with U+FFFD, which a write would store.
     if (String.join("", args).indexOf(0xFFFD) >= 0) {
       new Output(shell.err())
           .message(

@@ -80,7 +80,7 @@ abstract class ClientCommand implements Callable<Integer> {
     return Exit.SUCCESS;
   }
 
-  /** Prints a statement whose exit status stands if the output is lost, unless it is a dry run. */
+  /** Prints a statement. Except for a dry run, lost output then leaves the exit status as it is. */
   final void showOutcome(Statement statement, Consumer<Statement> view) {
     exitIsOutcome = !statement.dryRun();
     show(statement, view);

@@ -96,7 +96,7 @@ final class Follower implements AutoCloseable {
   public void close() {
     restore.run();
     progress.close();
-    // The second Ctrl-C has done its work, and must not break the report.
+    // Clears the interrupt of a second Ctrl-C, which would abort the report.
     Thread.interrupted();
   }
 }

@@ -29,7 +29,7 @@ final class MappingFile {
   private final Path file;
   private final List<Upkeep.Adoption> tables = new ArrayList<>();
 
-  /** The first row decides. */
+  /** Set from the first row. */
   private List<String> columns = List.of();
 
   private char delimiter = ',';
@@ -88,7 +88,7 @@ final class MappingFile {
     } else if (columns.isEmpty()) {
       columns = cells.size() == 1 ? List.of("upstream") : List.of("upstream", "name");
     } else if (lower.equals(columns)) {
-      // Two files were joined.
+      // A repeated header, as in concatenated files.
       return;
     }
     String upstream = cell(cells, "upstream");

@@ -113,7 +113,9 @@ final class Output {
     }
   }
 
-  /** Java gives only the system's message, in the user's language, so this gets one to compare. */
+  /**
+   * Java gives only the system's translated message, so this breaks a pipe and compares the two.
+   */
   private static boolean isBrokenPipe(IOException failure) {
     try {
       Pipe pipe = Pipe.open();

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.Locale;
 import org.jline.utils.WCWidth;
 
-/** Keeps users' text from steering the terminal. */
+/** Keeps users' text from being read as terminal commands. */
 final class Printable {
   private Printable() {}
 
@@ -20,7 +20,10 @@ final class Printable {
     return result.toString();
   }
 
-  /** The text with its line breaks kept. Later lines are indented, so none passes for ours. */
+  /**
+   * The text with its line breaks kept. Later lines are indented, so none looks like the command's
+   * own.
+   */
   static String block(String text, int indent) {
     return text.lines()
         .map(line -> line(line.replace('\t', ' ')))

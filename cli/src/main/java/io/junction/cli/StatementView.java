@@ -11,7 +11,7 @@ import java.util.StringJoiner;
 final class StatementView {
   private StatementView() {}
 
-  /** What its sender wants to know. */
+  /** The outcome, with its error or its counts. */
   static void brief(Output out, Statement statement) {
     out.line(headline(statement));
     StatementError error = statement.error();

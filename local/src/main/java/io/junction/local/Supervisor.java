@@ -14,7 +14,7 @@ final class Supervisor {
 
   private final Consumer<String> notices;
 
-  /** Only of runs that became ready, so that a new id tells a reader that it may go ahead. */
+  /** An id is published once its process is ready, so scripts can wait for it to change. */
   private final Map<String, Long> pids = new TreeMap<>();
 
   private volatile boolean stopped;

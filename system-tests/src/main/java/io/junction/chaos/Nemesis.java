@@ -43,11 +43,11 @@ final class Nemesis implements AutoCloseable {
   }
 
   /**
-   * Deals each family's kinds like cards, so that all come once before any comes twice, and spreads
-   * them over the writes. The last fault of every family starts with the last of those writes.
+   * Shuffles each family's kinds, so that all come once before any comes twice, and spreads them
+   * over the writes. The last fault of every family starts with the last of those writes.
    */
   static List<Planned> schedule(long seed, int writes, Set<FaultKind> kinds) {
-    // Not the workload's sequence of numbers.
+    // Derives a second seed, so that faults and writes are not correlated.
     Random random = new Random(new SplittableRandom(seed).nextLong());
     List<Planned> schedule = new ArrayList<>();
     for (FaultKind.Family family : FaultKind.Family.values()) {

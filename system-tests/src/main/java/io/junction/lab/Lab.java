@@ -29,7 +29,7 @@ import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local stack with what it takes to break it and to look behind Junction's back: a fault proxy
+ * A local stack with the means to inject faults and to read its state directly: a fault proxy
  * between Spark and each face, Iceberg's reference REST server, and a fault proxy before that.
  */
 public final class Lab implements AutoCloseable {

@@ -30,7 +30,7 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
   private final boolean orc;
   private final LongSupplier replacedRows;
 
-  /** Asks for the rows in the files that the write replaces only once all its tasks have run. */
+  /** {@code replacedRows} counts the rows of the replaced files. It is called at commit time. */
   CountedWrite(Write iceberg, Table table, LogicalWriteInfo info, LongSupplier replacedRows) {
     this.iceberg = (RequiresDistributionAndOrdering) iceberg;
     this.info = info;

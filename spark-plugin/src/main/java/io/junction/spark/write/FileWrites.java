@@ -65,7 +65,7 @@ public final class FileWrites {
     };
   }
 
-  /** Takes whether these are all of the table's files. Its delete files then go with them. */
+  /** With {@code all}, the files are the whole table, and its delete files are dropped too. */
   public static void delete(SparkTable table, List<FileScanTask> files, boolean all) {
     DeleteFiles delete = table.table().newDelete();
     if (all) {

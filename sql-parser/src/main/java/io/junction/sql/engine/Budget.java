@@ -21,7 +21,7 @@ final class Budget {
    */
   static final int MAX_DEPTH = 2000;
 
-  /** A long statement earns time as the parser advances. One that it is stuck on earns none. */
+  /** Each parsed token extends the deadline, so only a parse that makes no progress times out. */
   private static final long NANOS_PER_TOKEN = 20_000;
 
   private static final int TICKS_PER_CHECK = 256;

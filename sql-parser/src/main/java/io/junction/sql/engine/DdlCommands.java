@@ -114,7 +114,7 @@ final class DdlCommands {
         throw Refusals.notAllowed(
             "A computed value for the option " + Refusals.quote(key), "Write it as a string.");
       }
-      // One value would hide the other from whoever judges the properties.
+      // The gate checks one value for each key, and would miss the other.
       if (found.properties.put(key, value.value().toString()) != null) {
         throw Refusals.notAllowed(
             Refusals.quote(key) + " as both an option and a property", "Set it once.");

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import scala.collection.immutable.Seq;
 
-/** Refuses the names of tables, schemas and functions that lead around the catalog. */
+/** Refuses the names of tables, schemas and functions that would bypass the catalog. */
 final class NameChecks {
   private static final String SESSION_CATALOG = "spark_catalog";
 

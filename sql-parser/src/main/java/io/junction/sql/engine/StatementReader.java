@@ -33,7 +33,7 @@ final class StatementReader {
         });
   }
 
-  /** A definition outlives the request that brought the values. */
+  /** These store their text, so they take no parameters: the values would not be stored. */
   private static final Set<Verb> STORES_ITS_TEXT =
       Set.of(Verb.CREATE_TABLE, Verb.ALTER_TABLE, Verb.CREATE_VIEW, Verb.REPLACE_VIEW);
 
