@@ -22,11 +22,12 @@ public final class UpkeepActivities implements UpkeepSteps {
   private final UpkeepReports reports;
 
   /** The breaker trips at {@code abortLimit} aborts in a cycle that rest on absence. */
-  public UpkeepActivities(Lake lake, SessionStopper spark, Runs runs, int abortLimit) {
+  public UpkeepActivities(
+      Lake lake, SessionStopper spark, Runs runs, int abortLimit, Census census, Repairs repairs) {
     ratifier = new Ratifier(lake, spark, runs, abortLimit);
     reconciler = new Reconciler(lake);
-    census = new Census(lake);
-    repairs = new Repairs(lake);
+    this.census = census;
+    this.repairs = repairs;
     reports = lake.store().upkeepReports();
   }
 

@@ -14,7 +14,6 @@ import io.junction.engine.SessionStopper;
 import io.junction.ledger.Lifetimes;
 import io.junction.ledger.Pruner;
 import io.junction.ledger.Store;
-import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Closings;
@@ -22,14 +21,13 @@ import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.OutsideEntries;
-import io.junction.ledger.query.Queries;
 import io.junction.service.Engine;
-import io.junction.service.read.Reads;
+import io.junction.service.outside.OutsideOperations;
+import io.junction.service.upkeep.Census;
 import io.junction.service.upkeep.Purge;
+import io.junction.service.upkeep.Repairs;
 import io.junction.service.write.Runs;
-import io.junction.worker.api.Api;
 import io.junction.worker.settings.Settings;
-import io.temporal.client.WorkflowClient;
 import jakarta.inject.Singleton;
 import java.lang.reflect.Constructor;
 
@@ -50,7 +48,6 @@ abstract class Bundles extends AbstractModule {
       byConstructor(Intents.class);
       byConstructor(Closings.class);
       byConstructor(OutsideEntries.class);
-      byConstructor(Queries.class);
       byConstructor(Lake.class);
       byConstructor(EmptySnapshots.class);
       byConstructor(CommitFiles.class);
@@ -77,6 +74,7 @@ abstract class Bundles extends AbstractModule {
   static final class Statements extends Bundles {
     @Override
     protected void configure() {
+      byConstructor(OutsideOperations.class);
       byConstructor(Engine.class);
       byConstructor(Runs.class);
       byConstructor(TemporalHost.class);
@@ -85,31 +83,14 @@ abstract class Bundles extends AbstractModule {
     }
 
     @Provides
-    UpkeepActivities upkeep(Settings settings, Lake lake, SessionStopper spark, Runs runs) {
-      return new UpkeepActivities(lake, spark, runs, settings.ratifyAbortLimit);
-    }
-
-    @Provides
-    Api.Services services(
+    UpkeepActivities upkeep(
         Settings settings,
         Lake lake,
-        Engine engine,
-        Reads reads,
+        SessionStopper spark,
         Runs runs,
-        Changes changes,
-        WorkflowClient temporal,
-        Health health) {
-      return new Api.Services(
-          lake,
-          engine,
-          reads,
-          runs,
-          changes,
-          temporal,
-          health,
-          settings.adminToken,
-          settings.workspaceRequests,
-          settings.temporalUiUrl);
+        Census census,
+        Repairs repairs) {
+      return new UpkeepActivities(lake, spark, runs, settings.ratifyAbortLimit, census, repairs);
     }
   }
 }

@@ -75,7 +75,7 @@ final class Server {
             settings.apiPort,
             port ->
                 settings.hasRole(WorkerRole.API)
-                    ? Api.start(get(Api.Services.class), host, port)
+                    ? get(Api.class).start(host, port)
                     : Api.startProbes(health, host, port));
   }
 

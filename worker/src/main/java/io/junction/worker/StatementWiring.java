@@ -15,7 +15,9 @@ import io.junction.engine.spark.SparkEngine;
 import io.junction.service.Prefetch;
 import io.junction.service.gate.Limits;
 import io.junction.service.read.Reads;
+import io.junction.service.statement.WorkflowStarter;
 import io.junction.sql.SqlParser;
+import io.junction.worker.api.Api;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
 import io.temporal.client.WorkflowClient;
@@ -36,6 +38,7 @@ final class StatementWiring extends AbstractModule {
 
   @Override
   protected void configure() {
+    bind(WorkflowStarter.class).to(TemporalWorkflowStarter.class);
     bind(QueryEngine.class).to(SparkEngine.class);
     bind(SessionStopper.class).to(SparkEngine.class);
   }
@@ -85,6 +88,11 @@ final class StatementWiring extends AbstractModule {
   @Provides
   WorkflowClient temporal(TemporalHost host) {
     return host.client();
+  }
+
+  @Provides
+  Api.Config api() {
+    return new Api.Config(settings.adminToken, settings.workspaceRequests, settings.temporalUiUrl);
   }
 
   @Provides

@@ -111,7 +111,7 @@ class ServerTest {
   @Test
   void theDocumentHasExactlyTheRoutesOfTheServer() {
     assertThat(operations().map(Operation::toString))
-        .as("the routes of RouteList")
+        .as("the declared routes")
         .containsExactlyInAnyOrderElementsOf(
             workers.api.api().unsafe.internalRouter.allHttpHandlers().stream()
                 .map(route -> route.endpoint.method.name() + " " + route.endpoint.path)

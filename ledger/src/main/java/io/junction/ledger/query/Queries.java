@@ -11,6 +11,8 @@ import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,9 +24,10 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Queries and their pages, spooled here so that any worker can serve the next page. */
+@Singleton
 public final class Queries {
-  /** A running query whose worker has been silent this long has lost that worker. */
-  static final Duration SILENCE = Duration.ofSeconds(15);
+  /** A running query whose worker has sent no heartbeat for this long has lost that worker. */
+  static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(15);
 
   /** What a caller is told who asks for a query that is gone. */
   public static final String EXPIRY =
@@ -46,7 +49,7 @@ public final class Queries {
    *
    * @param admitted the ids and revisions of the datasets that the gate admitted
    * @param columns the result's columns as JSON, once it has succeeded
-   * @param silent whether it is running and its worker has stopped reporting
+   * @param abandoned whether it is running and its worker has stopped reporting
    */
   public record Query(
       UUID id,
@@ -62,13 +65,14 @@ public final class Queries {
       @Nullable StatementError error,
       Instant createdAt,
       @Nullable Instant closedAt,
-      boolean silent) {}
+      boolean abandoned) {}
 
   private final Database db;
   private final Duration lifetime;
   private final ResultQuota quota;
   private final Map<State, LongAdder> ended = new ConcurrentHashMap<>();
 
+  @Inject
   public Queries(Database db, Retention retention) {
     this.db = db;
     this.lifetime = retention.lifetime();
@@ -96,7 +100,7 @@ public final class Queries {
   /** The query, unless it has expired. One whose worker has died is failed first. */
   public Optional<Query> find(UUID id) {
     Optional<Query> query = first("q.id = ?", id);
-    if (query.isPresent() && query.get().silent()) {
+    if (query.isPresent() && query.get().abandoned()) {
       stop(
           id,
           StatementError.of(
@@ -110,7 +114,7 @@ public final class Queries {
   /** The running query that a credential stands for. */
   public Optional<Query> running(Secret credential) {
     return first("q.credential_hash = ? AND q.state = 'running'", credential.hash())
-        .filter(query -> !query.silent());
+        .filter(query -> !query.abandoned());
   }
 
   /** Says that the worker is alive. False if the query was stopped. */
@@ -204,7 +208,7 @@ public final class Queries {
         h ->
             h.execute(
                 "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
-                Math.max(lifetime.toSeconds(), SILENCE.toSeconds())));
+                Math.max(lifetime.toSeconds(), HEARTBEAT_TIMEOUT.toSeconds())));
   }
 
   private Optional<Query> first(String condition, Object argument) {
@@ -214,12 +218,12 @@ public final class Queries {
                     """
         SELECT q.id, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.state,
           q.columns, q.pages, q.error, q.created_at, q.closed_at,
-          q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => ?) AS silent
+          q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => ?) AS abandoned
         FROM queries q JOIN workspaces w ON w.id = q.workspace_id
         WHERE (q.closed_at IS NULL OR q.closed_at > now() - make_interval(secs => ?)) AND
         """
                         + condition,
-                    SILENCE.toSeconds(),
+                    HEARTBEAT_TIMEOUT.toSeconds(),
                     lifetime.toSeconds(),
                     argument)
                 .map(Columns.to(Query.class))

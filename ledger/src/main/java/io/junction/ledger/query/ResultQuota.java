@@ -73,7 +73,7 @@ final class ResultQuota {
         """,
                     workspaceId,
                     GRACE.toSeconds(),
-                    Queries.SILENCE.toSeconds(),
+                    Queries.HEARTBEAT_TIMEOUT.toSeconds(),
                     bytes))
         > 0;
   }

@@ -3,10 +3,12 @@ package io.junction.service.dataset;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Origin;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Task;
+import io.junction.contract.Tenancy;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
@@ -19,9 +21,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
@@ -72,6 +76,30 @@ public final class Descriptors {
                 .map(entry -> write(viewer, table, entry, sources))
                 .toList(),
             writes.size() > limit ? link.apply(writes.get(limit - 1).seq()) : null));
+  }
+
+  /** Changes a table's labels, and returns them as they are now. */
+  public Tenancy.TableChange change(Rights rights, String name, Tenancy.TableChange change) {
+    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin())
+        .allMatch(Objects::isNull)) {
+      throw JunctionException.invalid(
+          "Give \"read_only\", \"tags\", \"classification\" or \"origin\".");
+    }
+    Dataset table =
+        tables.checked(
+            rights,
+            name,
+            dataset -> {
+              if (change.readOnly() != null) {
+                rights.requireOwner(dataset);
+              } else if (!rights.owns(dataset)) {
+                // An owner may label a table that is read-only.
+                rights.require(Privilege.TABLE_ALTER, dataset);
+              }
+            });
+    labels.change(table, change);
+    Labels.Current now = labels.of(table);
+    return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
   }
 
   /** The identifier fields. Iceberg keeps a set, so they come in the order of their ids. */

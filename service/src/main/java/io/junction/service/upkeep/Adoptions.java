@@ -3,17 +3,19 @@ package io.junction.service.upkeep;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.junction.commit.Lake;
+import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
-import io.junction.ledger.Store;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Schemas;
 import io.junction.service.gate.Resolver;
-import io.junction.service.gate.Resolvers;
 import io.junction.sql.facts.Name;
+import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -27,37 +29,34 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
-/** One run of adopt. It changes the index only, table by table, and is safe to repeat. */
+/** Gives upstream tables names. It changes the index only, table by table. */
 final class Adoptions {
   /** The report has to fit in a workflow's result. */
-  private static final int MOST_TABLES = 5_000;
+  private static final int MAX_TABLES = 5_000;
 
-  private final Lake lake;
-  private final Store store;
-  private final Upkeep.AdoptRequest request;
-  private final Resolver resolver;
-  private final boolean apply;
-  private final Runnable heartbeat;
-  private final AdoptionRules rules;
+  /** One run, with what its earlier tables took, which in a preview the index does not show. */
+  private record Run(
+      Resolver resolver,
+      AdoptionRules rules,
+      boolean apply,
+      Set<TableIdentifier> tablesTaken,
+      Set<String> namesTaken,
+      Set<String> schemasMade) {}
 
-  // What earlier tables of this run took, which in a preview the index does not show.
-  private final Set<TableIdentifier> tablesTaken = new HashSet<>();
-  private final Set<String> namesTaken = new HashSet<>();
-  private final Set<String> schemasMade = new HashSet<>();
+  private final UpstreamGateway upstream;
+  private final Storage storage;
+  private final Schemas schemas;
+  private final Datasets datasets;
 
-  Adoptions(Lake lake, Upkeep.AdoptRequest request, Runnable heartbeat) {
-    this.heartbeat = heartbeat;
-    this.rules = new AdoptionRules(lake.upstream(), lake.storage(), heartbeat);
-    this.lake = lake;
-    this.store = lake.store();
-    this.request = request;
-    this.resolver =
-        new Resolvers(store.schemas(), store.datasets())
-            .of(store.workspaces().named(request.workspace()));
-    this.apply = Boolean.TRUE.equals(request.apply());
+  @Inject
+  Adoptions(UpstreamGateway upstream, Storage storage, Schemas schemas, Datasets datasets) {
+    this.upstream = upstream;
+    this.storage = storage;
+    this.schemas = schemas;
+    this.datasets = datasets;
   }
 
-  Upkeep.RepairReport run() {
+  Upkeep.RepairReport adopt(Resolver resolver, Upkeep.AdoptRequest request, Runnable heartbeat) {
     List<Upkeep.Adoption> tables = new ArrayList<>(requireNonNullElse(request.tables(), List.of()));
     List<Upkeep.Adoption> namespaces = requireNonNullElse(request.namespaces(), List.of());
     // A table that is named by itself is an exception from its namespace's rule.
@@ -66,20 +65,20 @@ final class Adoptions {
     for (Upkeep.Adoption namespace : namespaces) {
       heartbeat.run();
       tablesOf(namespace).filter(table -> !named.contains(table.upstream())).forEach(tables::add);
-      leftOut.addAll(lake.upstream().namespaces(DottedNames.namespace(namespace.upstream())));
+      leftOut.addAll(upstream.namespaces(DottedNames.namespace(namespace.upstream())));
     }
     namespaces.forEach(namespace -> leftOut.remove(DottedNames.namespace(namespace.upstream())));
-    if (tables.size() > MOST_TABLES) {
+    if (tables.size() > MAX_TABLES) {
       throw JunctionException.invalid(
-          "That is "
-              + tables.size()
-              + " tables, and one adopt takes "
-              + MOST_TABLES
-              + ". Give fewer namespaces, or lists of tables.");
+          "That is %s tables, and one adopt takes %s. Give fewer namespaces, or lists of tables."
+              .formatted(tables.size(), MAX_TABLES));
     }
+    AdoptionRules rules = new AdoptionRules(upstream, storage, heartbeat);
+    boolean apply = Boolean.TRUE.equals(request.apply());
+    Run run = new Run(resolver, rules, apply, new HashSet<>(), new HashSet<>(), new HashSet<>());
     List<Upkeep.Repair> report = new ArrayList<>();
     tables.forEach(
-        table -> report.add(Repairs.repair(table.name(), heartbeat, () -> adopt(table))));
+        table -> report.add(Repairs.repair(table.name(), heartbeat, () -> adopt(run, table))));
     leftOut.forEach(
         inner ->
             report.add(
@@ -91,16 +90,14 @@ final class Adoptions {
   }
 
   private Stream<Upkeep.Adoption> tablesOf(Upkeep.Adoption namespace) {
-    return lake
-        .upstream()
+    return upstream
         .tablesIfExists(DottedNames.namespace(namespace.upstream()))
         .orElseThrow(
             () ->
                 new JunctionException(
                     ErrorCode.NOT_FOUND,
-                    "The upstream catalog has no namespace "
-                        + namespace.upstream()
-                        + ". The census lists its tables."))
+                    "The upstream catalog has no namespace %s. The census lists its tables."
+                        .formatted(namespace.upstream())))
         .stream()
         .sorted(Comparator.comparing(TableIdentifier::name))
         .map(
@@ -110,53 +107,54 @@ final class Adoptions {
                     namespace.name() + "." + DottedNames.quoted(table.name())));
   }
 
-  private Upkeep.Repair adopt(Upkeep.Adoption adoption) {
-    TableIdentifier upstream = DottedNames.undotted(adoption.upstream());
-    List<String> namespace = List.of(upstream.namespace().levels());
-    Resolver.Path place = resolver.table(new Name(DottedNames.parts(adoption.name())));
-    if (place.rest().size() != 2) {
+  private Upkeep.Repair adopt(Run run, Upkeep.Adoption adoption) {
+    Resolver resolver = run.resolver();
+    TableIdentifier source = DottedNames.undotted(adoption.upstream());
+    List<String> namespace = List.of(source.namespace().levels());
+    Resolver.Path path = resolver.table(new Name(DottedNames.parts(adoption.name())));
+    if (path.rest().size() != 2) {
       throw Repairs.refused(
           "A name is table, schema.table or catalog.schema.table. Schemas do not nest, and none has a catalog's name.");
     }
-    String name = Names.checkTable(place.rest().get(1));
-    Optional<Dataset> named = resolver.dataset(place);
-    Optional<Dataset> mapped = store.datasets().findUpstream(namespace, upstream.name());
+    String name = Names.checkTable(path.rest().get(1));
+    Optional<Dataset> named = resolver.dataset(path);
+    Optional<Dataset> mapped = datasets.findUpstream(namespace, source.name());
     if (mapped.isPresent() && mapped.equals(named)) {
       return new Upkeep.Repair(
-          place.fullName(),
+          path.fullName(),
           Upkeep.Effect.UNCHANGED,
           "It already names " + adoption.upstream() + ".");
-    } else if (mapped.isPresent() || tablesTaken.contains(upstream)) {
+    } else if (mapped.isPresent() || run.tablesTaken().contains(source)) {
       throw Repairs.refused(adoption.upstream() + " already has a dataset.");
-    } else if (named.isPresent() || namesTaken.contains(Names.key(place.fullName()))) {
+    } else if (named.isPresent() || run.namesTaken().contains(Names.key(path.fullName()))) {
       throw Repairs.refused("The name is taken. Choose another.");
     }
-    String schemaName = place.rest().get(0);
-    boolean schemaMissing = resolver.schemaOf(place).isEmpty();
+    String schemaName = path.rest().get(0);
+    boolean schemaMissing = resolver.schemaOf(path).isEmpty();
     if (schemaMissing) {
-      store.schemas().checkName(place.catalog().workspaceId(), schemaName);
+      schemas.checkName(path.catalog().workspaceId(), schemaName);
     }
-    TableMetadata table = rules.usable(upstream);
-    if (apply) {
+    TableMetadata table = run.rules().usable(source);
+    if (run.apply()) {
       if (schemaMissing) {
-        store.schemas().create(place.catalog(), schemaName, Map.of());
+        schemas.create(path.catalog(), schemaName, Map.of());
       }
       SchemaEntry schema =
           resolver
-              .schemaOf(place)
+              .schemaOf(path)
               .orElseThrow(() -> Repairs.refused("Its schema was dropped just now."));
-      if (!store.datasets().adopt(schema, name, namespace, upstream.name(), table.location())) {
+      if (!datasets.adopt(schema, name, namespace, source.name(), table.location())) {
         throw Repairs.refused("The name or the table was taken just now.");
       }
     }
-    tablesTaken.add(upstream);
-    namesTaken.add(Names.key(place.fullName()));
+    run.tablesTaken().add(source);
+    run.namesTaken().add(Names.key(path.fullName()));
     boolean newSchema =
-        schemaMissing && schemasMade.add(Names.key(place.catalog().name() + "." + schemaName));
+        schemaMissing && run.schemasMade().add(Names.key(path.catalog().name() + "." + schemaName));
     return new Upkeep.Repair(
-        place.fullName(),
+        path.fullName(),
         Upkeep.Effect.CHANGED,
-        (apply ? "It now names " : "It would name ")
+        (run.apply() ? "It now names " : "It would name ")
             + adoption.upstream()
             + (newSchema ? ", in a new schema." : "."));
   }

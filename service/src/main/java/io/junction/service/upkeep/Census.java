@@ -1,10 +1,14 @@
 package io.junction.service.upkeep;
 
-import io.junction.commit.Lake;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.Upstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Workspaces;
+import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,20 +22,27 @@ import org.slf4j.LoggerFactory;
 /** Compares the index with the upstream catalog. It counts and never repairs. */
 public final class Census {
   private static final Logger LOG = LoggerFactory.getLogger(Census.class);
-  private static final int MOST_LISTED = 1_000;
+  private static final int MAX_LISTED = 1_000;
 
-  private final Lake lake;
+  private final UpstreamGateway upstream;
+  private final Storage storage;
+  private final Datasets datasets;
+  private final Workspaces workspaces;
 
-  public Census(Lake lake) {
-    this.lake = lake;
+  @Inject
+  Census(UpstreamGateway upstream, Storage storage, Datasets datasets, Workspaces workspaces) {
+    this.upstream = upstream;
+    this.storage = storage;
+    this.datasets = datasets;
+    this.workspaces = workspaces;
   }
 
   public Upkeep.CensusReport take(Runnable heartbeat) {
     // A dataset is born before its table, so listing the tables first shows no false orphan.
-    Set<TableIdentifier> tables = new UpstreamTables(lake.upstream(), heartbeat).names();
+    Set<TableIdentifier> tables = new UpstreamTables(upstream, heartbeat).names();
     long matched = 0;
     List<Upkeep.Phantom> phantoms = new ArrayList<>();
-    for (Dataset dataset : lake.store().datasets().allTables()) {
+    for (Dataset dataset : datasets.allTables()) {
       heartbeat.run();
       TableIdentifier name = Upstream.nameOf(dataset);
       boolean listed = tables.remove(name);
@@ -40,7 +51,7 @@ public final class Census {
       if (fault.isPresent()) {
         phantoms.add(
             new Upkeep.Phantom(
-                lake.store().workspaces().get(dataset.workspaceId()).name(),
+                workspaces.get(dataset.workspaceId()).name(),
                 dataset.fullName(),
                 DottedNames.dotted(name),
                 fault.get()));
@@ -56,7 +67,7 @@ public final class Census {
         tables.stream()
             .map(DottedNames::dotted)
             .sorted()
-            .limit(MOST_LISTED)
+            .limit(MAX_LISTED)
             .map(Upkeep.Orphan::new)
             .toList();
     return new Upkeep.CensusReport(
@@ -64,17 +75,17 @@ public final class Census {
         tables.size(),
         phantoms.size(),
         orphans,
-        phantoms.stream().limit(MOST_LISTED).toList());
+        phantoms.stream().limit(MAX_LISTED).toList());
   }
 
   /** A listing does not show that a table's metadata is gone, so each is loaded. */
   private Optional<String> faultOf(TableIdentifier name) {
     Optional<TableMetadata> table;
     try {
-      table = lake.upstream().find(name);
+      table = upstream.find(name);
     } catch (JunctionException e) {
-      // A catalog that is away fails the census. One that answers has a fault in this table.
-      lake.upstream().ping();
+      // A catalog that is unavailable fails the census. One that answers has a fault in this table.
+      upstream.ping();
       return UpstreamTables.whyUnloadable(e)
           .or(() -> Optional.of("The upstream catalog lists the table and fails to load it."));
     }
@@ -87,11 +98,11 @@ public final class Census {
   }
 
   private Optional<String> whyMissing(String manifestList) {
-    return lake.storage()
+    return storage
         .whyUnreachable(manifestList)
         .or(
             () ->
-                lake.storage().io().newInputFile(manifestList).exists()
+                storage.io().newInputFile(manifestList).exists()
                     ? Optional.empty()
                     : Optional.of("The table's manifest list is missing from storage."));
   }

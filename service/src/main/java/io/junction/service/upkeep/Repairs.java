@@ -1,36 +1,56 @@
 package io.junction.service.upkeep;
 
-import io.junction.commit.Lake;
 import io.junction.commit.upstream.Upstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
-import io.junction.ledger.Store;
+import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.operation.Intents;
 import io.junction.service.gate.Resolver;
 import io.junction.service.gate.Resolvers;
+import jakarta.inject.Inject;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Adopts orphans and forgets phantoms. Both change the index only, and are safe to repeat. */
 public final class Repairs {
-  private final Lake lake;
-  private final Store store;
+  private final Adoptions adoptions;
+  private final UpstreamGateway upstream;
+  private final Database db;
+  private final Workspaces workspaces;
+  private final Resolvers resolvers;
+  private final Datasets datasets;
+  private final Intents intents;
 
-  public Repairs(Lake lake) {
-    this.lake = lake;
-    this.store = lake.store();
+  @Inject
+  Repairs(
+      Adoptions adoptions,
+      UpstreamGateway upstream,
+      Database db,
+      Workspaces workspaces,
+      Resolvers resolvers,
+      Datasets datasets,
+      Intents intents) {
+    this.adoptions = adoptions;
+    this.upstream = upstream;
+    this.db = db;
+    this.workspaces = workspaces;
+    this.resolvers = resolvers;
+    this.datasets = datasets;
+    this.intents = intents;
   }
 
   public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request, Runnable heartbeat) {
-    return new Adoptions(lake, request, heartbeat).run();
+    return adoptions.adopt(resolver(request.workspace()), request, heartbeat);
   }
 
   public Upkeep.RepairReport forget(Upkeep.ForgetRequest request, Runnable heartbeat) {
     boolean apply = Boolean.TRUE.equals(request.apply());
-    Resolver resolver =
-        new Resolvers(store.schemas(), store.datasets())
-            .of(store.workspaces().named(request.workspace()));
+    Resolver resolver = resolver(request.workspace());
     return new Upkeep.RepairReport(
         apply,
         request.tables().stream()
@@ -38,27 +58,29 @@ public final class Repairs {
             .toList());
   }
 
+  private Resolver resolver(String workspace) {
+    return resolvers.of(workspaces.named(workspace));
+  }
+
   private Upkeep.Repair forget(Resolver resolver, String name, boolean apply) {
-    Resolver.Path place = resolver.table(Resolver.parse(name));
-    Optional<Dataset> found = resolver.dataset(place);
+    Resolver.Path path = resolver.table(Resolver.parse(name));
+    Optional<Dataset> found = resolver.dataset(path);
     if (found.isEmpty()) {
       return new Upkeep.Repair(
-          place.fullName(), Upkeep.Effect.UNCHANGED, "The index has no such dataset.");
+          path.fullName(), Upkeep.Effect.UNCHANGED, "The index has no such dataset.");
     }
     Dataset dataset = found.get();
     if (dataset.isView() || isUpstream(dataset)) {
       throw refused("It is a view, or the upstream catalog has its table. Drop it with SQL.");
     }
-    store
-        .db()
-        .inTransaction(
-            h -> {
-              if (!store.intents().holdQuiet(dataset)) {
-                throw refused("A commit to it is unresolved. Close that entry first.");
-              } else if (apply) {
-                store.datasets().forget(dataset);
-              }
-            });
+    db.inTransaction(
+        h -> {
+          if (!intents.holdQuiet(dataset)) {
+            throw refused("A commit to it is unresolved. Close that entry first.");
+          } else if (apply) {
+            datasets.forget(dataset);
+          }
+        });
     return new Upkeep.Repair(
         dataset.fullName(),
         Upkeep.Effect.CHANGED,
@@ -68,7 +90,7 @@ public final class Repairs {
   /** Files that are missing may only be unmounted, and forgetting would lose the table's grants. */
   private boolean isUpstream(Dataset dataset) {
     try {
-      return lake.upstream().find(Upstream.nameOf(dataset)).isPresent();
+      return upstream.find(Upstream.nameOf(dataset)).isPresent();
     } catch (JunctionException e) {
       throw UpstreamTables.whyUnloadable(e)
           .map(

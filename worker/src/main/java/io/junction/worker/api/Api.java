@@ -1,11 +1,13 @@
 package io.junction.worker.api;
 
+import static io.junction.worker.api.Route.Group.PROBES;
+
+import com.google.common.base.Suppliers;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
-import io.junction.commit.Lake;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Problem;
@@ -13,120 +15,128 @@ import io.junction.contract.Text;
 import io.junction.http.ErrorCounts;
 import io.junction.http.HttpServers;
 import io.junction.ledger.access.Secret;
-import io.junction.ledger.db.Changes;
-import io.junction.service.Engine;
-import io.junction.service.read.Reads;
-import io.junction.service.write.Runs;
 import io.junction.worker.Health;
-import io.temporal.client.WorkflowClient;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP API. Its handlers parse, delegate and translate. */
+@Singleton
 public final class Api {
-  /** What the handlers delegate to. */
-  public record Services(
-      Lake lake,
-      Engine engine,
-      Reads reads,
-      Runs runs,
-      Changes changes,
-      WorkflowClient temporal,
+  /** The API's settings. Without the address of the Temporal UI, the console links to no run. */
+  public record Config(Secret adminToken, int workspaceRequests, @Nullable String temporalUi) {}
+
+  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+
+  private final Router router;
+  private final Health health;
+  private final MeterRegistry metrics;
+  private final List<Route.Endpoint> endpoints = new ArrayList<>();
+
+  @Inject
+  Api(
+      Router router,
       Health health,
-      Secret adminToken,
-      int workspaceRequests,
-      @Nullable String temporalUi) {}
+      MeterRegistry metrics,
+      StatementRoutes statements,
+      TableRoutes tables,
+      LoadRoute load,
+      AccessRoutes access,
+      UpkeepRoutes upkeep,
+      ConsoleRoutes console) {
+    this.router = router;
+    this.health = health;
+    this.metrics = metrics;
+    endpoints.addAll(statements.endpoints());
+    endpoints.addAll(tables.endpoints());
+    endpoints.add(load.endpoint());
+    endpoints.addAll(access.endpoints());
+    endpoints.addAll(upkeep.endpoints());
+    endpoints.addAll(console.endpoints());
+  }
 
-  private Api() {}
-
-  public static Javalin start(Services services, String host, int port) {
-    return HttpServers.start(
-        "api",
-        host,
-        port,
-        Duration.ofMinutes(5),
-        config -> {
-          Routes routes = new Routes(config, services);
-          new StatementRoutes(services).register(routes);
-          new TenancyRoutes(services.lake().store()).register(routes);
-          new TableRoutes(services).register(routes);
-          new GrantRoutes(services.lake().store()).register(routes);
-          new UpkeepRoutes(services).register(routes.callingServices());
-          new ConsoleRoutes(services).register(routes, config);
-          String openApi = OpenApi.document();
-          probe(
-              config,
-              "/openapi.json",
-              http -> http.contentType("application/json").result(openApi));
-          ErrorCounts.register(config, services.lake().metrics(), "api");
-          probes(config, services.health());
-        });
+  public Javalin start(String host, int port) {
+    return HttpServers.start("api", host, port, IDLE_TIMEOUT, this::register);
   }
 
   /** For a worker without the role api: only its health, readiness and metrics. */
   public static Javalin startProbes(Health health, String host, int port) {
     return HttpServers.start(
-        "probes", host, port, Duration.ofMinutes(5), config -> probes(config, health));
+        "probes", host, port, IDLE_TIMEOUT, config -> registerProbes(config, health));
   }
 
-  private static void probes(RoutesConfig config, Health health) {
-    probe(
-        config,
-        "/health",
-        http -> Routes.send(http, "application/json", new Health.Liveness("up")));
-    probe(
-        config,
-        "/ready",
-        http ->
-            http.future(
-                () ->
-                    health
-                        .readiness()
-                        .thenAccept(
-                            now ->
-                                Routes.send(
-                                    http.status(now.ready() ? 200 : 503),
-                                    "application/json",
-                                    now))));
-    probe(
-        config,
-        "/metrics",
-        http ->
-            http.contentType("text/plain; version=0.0.4; charset=utf-8").result(health.scrape()));
-    config.exception(
-        Exception.class,
-        (e, http) ->
-            refuse(http, e instanceof JunctionException own ? own : HttpServers.internal(http, e)));
-    config.exception(
-        HttpResponseException.class,
-        (e, http) ->
-            refuse(
-                http,
-                new JunctionException(
-                    ErrorCode.NOT_FOUND,
-                    "There is no route "
-                        + http.method()
-                        + " "
-                        + Text.shorten(http.path(), 200)
-                        + ".")));
+  private void register(RoutesConfig config) {
+    List<Route> routes = new ArrayList<>(registerProbes(config, health));
+    for (Route.Endpoint endpoint : endpoints) {
+      router.register(config, endpoint);
+      routes.add(endpoint.route());
+    }
+    Supplier<String> document = Suppliers.memoize(() -> OpenApi.document(routes))::get;
+    routes.add(
+        probe(
+            config,
+            new Route(PROBES, "openApi", "GET /openapi.json", "This document"),
+            http -> http.contentType("application/json").result(document.get())));
+    ConsoleRoutes.registerFiles(config);
+    ErrorCounts.register(config, metrics, "api");
   }
 
-  private static void probe(RoutesConfig config, String path, Handler handler) {
-    RouteList.Route route = RouteList.find("GET " + path);
+  private static List<Route> registerProbes(RoutesConfig config, Health health) {
+    config.exception(Exception.class, Api::refuse);
+    config.exception(HttpResponseException.class, (e, http) -> refuse(noRoute(http), http));
+    return List.of(
+        probe(
+            config,
+            new Route(PROBES, "health", "GET /health", "Whether the process runs")
+                .answers(Health.Liveness.class),
+            http -> ApiRequest.sendJson(http, new Health.Liveness("up"))),
+        probe(
+            config,
+            new Route(PROBES, "ready", "GET /ready", "Whether its dependencies answer")
+                .answers(Health.Readiness.class),
+            http -> http.future(() -> health.readiness().thenAccept(now -> report(http, now)))),
+        probe(
+            config,
+            new Route(PROBES, "metrics", "GET /metrics", "Prometheus metrics")
+                .answers(String.class),
+            http ->
+                http.contentType("text/plain; version=0.0.4; charset=utf-8")
+                    .result(health.scrape())));
+  }
+
+  private static Route probe(RoutesConfig config, Route route, Handler handler) {
     config.get(
-        path,
+        route.path,
         http -> {
           QueryParameters.read(http.queryString(), route);
           handler.handle(http);
         });
+    return route;
   }
 
-  private static void refuse(Context http, JunctionException e) {
+  private static void report(Context http, Health.Readiness readiness) {
+    ApiRequest.sendJson(http.status(readiness.ready() ? 200 : 503), readiness);
+  }
+
+  private static JunctionException noRoute(Context http) {
+    String route = http.method() + " " + Text.shorten(http.path(), 200);
+    return new JunctionException(ErrorCode.NOT_FOUND, "There is no route " + route + ".");
+  }
+
+  private static void refuse(Exception failure, Context http) {
+    JunctionException e =
+        failure instanceof JunctionException own ? own : HttpServers.internal(http, failure);
     if (e.code().retryable()) {
       http.header("Retry-After", "1");
     } else if (e.code() == ErrorCode.UNAUTHENTICATED) {
       http.header("WWW-Authenticate", "Bearer");
     }
-    Routes.send(http.status(e.code().status()), "application/problem+json", Problem.of(e));
+    ApiRequest.sendJson(http.status(e.code().status()), Problem.of(e));
+    http.contentType("application/problem+json");
   }
 }

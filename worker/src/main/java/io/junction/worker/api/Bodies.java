@@ -25,7 +25,6 @@ import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads request bodies strictly: an unknown, repeated, missing or mistyped field is named. */
@@ -91,8 +90,7 @@ final class Bodies {
     for (RecordComponent component : value.getClass().getRecordComponents()) {
       Object field = valueOf(component, value);
       boolean holdsNull = field instanceof List<?> list && list.stream().anyMatch(Objects::isNull);
-      if (holdsNull
-          || (field == null && !component.getAnnotatedType().isAnnotationPresent(Nullable.class))) {
+      if (holdsNull || (field == null && isRequired(component))) {
         throw JunctionException.invalid("\"" + name(component) + "\" is missing a value.");
       } else if (field instanceof List<?> list) {
         list.stream()
@@ -102,11 +100,11 @@ final class Bodies {
     }
   }
 
-  static List<String> fields(Class<?> record) {
-    return Stream.of(record.getRecordComponents()).map(Bodies::name).toList();
+  static boolean isRequired(RecordComponent component) {
+    return !component.getAnnotatedType().isAnnotationPresent(Nullable.class);
   }
 
-  private static String name(RecordComponent component) {
+  static String name(RecordComponent component) {
     return new PropertyNamingStrategies.SnakeCaseStrategy().translate(component.getName());
   }
 

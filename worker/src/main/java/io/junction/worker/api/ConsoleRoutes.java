@@ -1,5 +1,7 @@
 package io.junction.worker.api;
 
+import static io.junction.worker.api.Route.Group.ACCESS;
+import static io.junction.worker.api.Route.Group.STATEMENTS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.javalin.config.RoutesConfig;
@@ -8,17 +10,23 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Overview;
 import io.junction.contract.Viewer;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.operation.Overviews;
+import io.temporal.client.WorkflowClient;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The console's files, which hold no data and need no token, and the routes that sum up for it. */
+@Singleton
 final class ConsoleRoutes {
   /** Nothing inline, nothing from elsewhere, and no way for a script to turn text into markup. */
   private static final String POLICY =
@@ -34,15 +42,11 @@ final class ConsoleRoutes {
   private final Overviews overviews;
   private final @Nullable String workflowsUrl;
 
-  /** Without the address of the Temporal UI, the console links to no run. */
-  ConsoleRoutes(Api.Services services) {
-    overviews =
-        new Overviews(
-            services.lake().store().db(),
-            services.lake().store().history(),
-            services.lake().store().upkeepReports());
-    String temporalUi = services.temporalUi();
-    String namespace = services.temporal().getOptions().getNamespace();
+  @Inject
+  ConsoleRoutes(Overviews overviews, Api.Config config, WorkflowClient temporal) {
+    this.overviews = overviews;
+    String temporalUi = config.temporalUi();
+    String namespace = temporal.getOptions().getNamespace();
     workflowsUrl =
         temporalUi == null
             ? null
@@ -52,22 +56,31 @@ final class ConsoleRoutes {
                 + "/workflows/";
   }
 
-  void register(Routes routes, RoutesConfig config) {
-    routes.get("/v1/viewer", this::viewer);
-    routes.get("/v1/overview", this::overview);
+  List<Route.Endpoint> endpoints() {
+    return List.of(
+        new Route(ACCESS, "getViewer", "GET /v1/viewer", "Whom the token stands for")
+            .handler(Viewer.class, this::viewer),
+        new Route(
+                STATEMENTS, "getOverview", "GET /v1/overview", "Outcomes, latency and open entries")
+            .query("window_seconds", Long.class, "60 to 604800; 3600 by default")
+            .handler(Overview.class, this::overview));
+  }
+
+  static void registerFiles(RoutesConfig config) {
     config.get("/", http -> serve(http, "index.html"));
     config.get("/console/{file}", http -> serve(http, http.pathParam("file")));
   }
 
-  private Viewer viewer(ApiRequest call) {
-    return call.viewer() == null
-        ? new Viewer(null, null, workflowsUrl)
-        : new Viewer(call.subject().workspace().name(), call.subject().principal(), workflowsUrl);
+  private Viewer viewer(ApiRequest request) {
+    return request.caller() instanceof Caller.Member member
+        ? new Viewer(
+            member.subject().workspace().name(), member.subject().principal(), workflowsUrl)
+        : new Viewer(null, null, workflowsUrl);
   }
 
-  private Overview overview(ApiRequest call) {
-    long seconds = call.number("window_seconds", 3_600, 60, Duration.ofDays(7).toSeconds());
-    return overviews.of(call.caller(), Duration.ofSeconds(seconds));
+  private Overview overview(ApiRequest request) {
+    long seconds = request.number("window_seconds", 3_600, 60, Duration.ofDays(7).toSeconds());
+    return overviews.of(request.caller(), Duration.ofSeconds(seconds));
   }
 
   private static void serve(Context http, String name) throws IOException {

@@ -1,96 +1,117 @@
 package io.junction.worker.api;
 
+import static io.junction.worker.api.Route.Group.WRITES;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.FileOptions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.Origin;
-import io.junction.contract.Parameters;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
 import io.junction.http.RequestIo;
-import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.dataset.Labels;
 import io.junction.service.load.LoadSql;
 import io.junction.service.load.Loads;
 import io.junction.service.load.ReceivedFile;
-import io.junction.service.read.Results;
+import io.junction.service.statement.StatementService;
+import io.junction.service.statement.StatementService.Attachment;
+import io.junction.service.statement.Wait;
 import io.junction.worker.Health;
+import jakarta.inject.Inject;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** {@code POST /v1/tables/{name}/rows}: a write whose rows are the request's body. */
 final class LoadRoute {
-  private final Health health;
-  private final Statements statements;
+  private final StatementService statements;
   private final Loads loads;
+  private final Health health;
 
-  LoadRoute(Api.Services services) {
-    health = services.health();
-    statements = new Statements(services, new Results(services.lake().store().queries()));
-    loads = services.engine().loads();
+  @Inject
+  LoadRoute(StatementService statements, Loads loads, Health health) {
+    this.statements = statements;
+    this.loads = loads;
+    this.health = health;
   }
 
-  CompletableFuture<Statement> load(ApiRequest call) {
-    Rights rights = call.rights();
-    call.requireValues();
+  Route.Endpoint endpoint() {
+    return new Route(WRITES, "load", "POST /v1/tables/{name}/rows", "Load a CSV or JSON file")
+        .body(byte[].class)
+        .query("mode", LoadMode.class, "`append` by default")
+        .query("key", String.class, "An upsert's columns, between commas")
+        .query("format", FileOptions.Format.class, "Told from the file by default")
+        .query("encoding", String.class, "UTF-8 by default")
+        .query("decimal", FileOptions.DecimalMark.class, "The decimal mark")
+        .query("dates", FileOptions.DateOrder.class, "The order of day and month")
+        .query("null", String.class, "A CSV cell that means NULL")
+        .query("quote", FileOptions.Quote.class, "What may enclose a CSV cell")
+        .query("escape", FileOptions.Escape.class, "What starts an escape in a CSV cell")
+        .query("binary", FileOptions.Binary.class, "How bytes are spelled")
+        .query("origin_id", String.class, "Kept in the provenance")
+        .query("counterparty_id", String.class, "Kept in the provenance")
+        .query("transfer_id", String.class, "Kept in the provenance")
+        .query("agreement_id", String.class, "Kept in the provenance")
+        .query("dry_run", Boolean.class, "Count the rows, and change nothing")
+        .query("max_affected_rows", Long.class, "Fail if more rows would change")
+        .waits()
+        .query("timeout_seconds", Long.class, "3600 by default")
+        .asyncHandler(Statement.class, this::load);
+  }
+
+  private CompletableFuture<Statement> load(ApiRequest request) {
+    Caller.Member caller = request.member();
+    request.requireValues();
     // The digest decides whether this is a replay, so the file comes before any look at the table.
-    try (ReceivedFile file = ReceivedFile.from(RequestIo.of(call.http()).body())) {
-      Task.Load load = task(call, file);
-      StatementRequest request =
-          new StatementRequest(
-              LoadSql.label(load),
-              Parameters.NONE,
-              null,
-              (int)
-                  call.number(
-                      "timeout_seconds",
-                      StatementRequest.DEFAULT_TIMEOUT_SECONDS,
-                      1,
-                      Integer.MAX_VALUE),
-              call.flag("dry_run"),
-              call.optionalNumber("max_affected_rows", 0, Long.MAX_VALUE),
-              load);
-      Statements.Wait wait = call.patience(Submission.USUAL_WAIT_SECONDS);
-      Statements.Attachment upload =
-          new Statements.Attachment(
-              (id, plan) -> loads.stage(id, plan, load, file), loads::discard);
+    try (ReceivedFile file = ReceivedFile.from(RequestIo.of(request.http()).body())) {
+      Task.Load load = task(request, file);
+      long timeout =
+          request.number(
+              "timeout_seconds", StatementRequest.DEFAULT_TIMEOUT_SECONDS, 1, Integer.MAX_VALUE);
+      StatementRequest statement =
+          StatementRequest.of(LoadSql.label(load))
+              .withTask(load)
+              .withTimeout(Duration.ofSeconds(timeout))
+              .withDryRun(request.flag("dry_run"))
+              .withMaxAffectedRows(request.optionalNumber("max_affected_rows", 0, Long.MAX_VALUE));
+      Wait wait = request.requestedWait(Wait.DEFAULT_SECONDS);
+      Attachment upload =
+          new Attachment((id, plan) -> loads.stage(id, plan, load, file), loads::discard);
       return health.accept(
-          () ->
-              statements.submit(
-                  rights, call.http().header("Idempotency-Key"), request, wait, upload));
+          () -> statements.submit(caller, request.idempotencyKey(), statement, upload, wait));
     }
   }
 
-  private static Task.Load task(ApiRequest call, ReceivedFile file) {
-    LoadMode mode = requireNonNullElse(call.choice("mode", LoadMode.class), LoadMode.APPEND);
-    List<String> key = call.list("key");
+  private static Task.Load task(ApiRequest request, ReceivedFile file) {
+    LoadMode mode = requireNonNullElse(request.choice("mode", LoadMode.class), LoadMode.APPEND);
+    List<String> key = request.list("key");
     if (!key.isEmpty() && mode != LoadMode.UPSERT) {
       throw JunctionException.invalid(
           "\"key\" names the columns of an upsert. Add mode=upsert, or leave it out.");
     }
     return new Task.Load(
-        Text.storable(call.http().pathParam("name")),
+        Text.storable(request.name()),
         mode,
         key,
         new FileOptions(
-            call.choice("format", FileOptions.Format.class),
-            call.query("encoding"),
-            call.choice("decimal", FileOptions.DecimalMark.class),
-            call.choice("dates", FileOptions.DateOrder.class),
-            call.query("null"),
-            call.choice("quote", FileOptions.Quote.class),
-            call.choice("escape", FileOptions.Escape.class),
-            call.choice("binary", FileOptions.Binary.class)),
+            request.choice("format", FileOptions.Format.class),
+            request.query("encoding"),
+            request.choice("decimal", FileOptions.DecimalMark.class),
+            request.choice("dates", FileOptions.DateOrder.class),
+            request.query("null"),
+            request.choice("quote", FileOptions.Quote.class),
+            request.choice("escape", FileOptions.Escape.class),
+            request.choice("binary", FileOptions.Binary.class)),
         file.sha256(),
         Labels.check(
             new Origin(
-                call.query("origin_id"),
-                call.query("counterparty_id"),
-                call.query("transfer_id"),
-                call.query("agreement_id"))));
+                request.query("origin_id"),
+                request.query("counterparty_id"),
+                request.query("transfer_id"),
+                request.query("agreement_id"))));
   }
 }

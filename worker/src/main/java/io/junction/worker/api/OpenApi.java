@@ -1,150 +1,145 @@
 package io.junction.worker.api;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.junction.contract.Json;
+import static io.junction.worker.api.Route.Group.ADMIN;
+import static io.junction.worker.api.Route.Group.PROBES;
+import static io.junction.worker.api.Route.Group.WRITES;
+
 import io.junction.contract.Problem;
 import io.junction.contract.RowPage;
 import io.junction.contract.Statement;
 import io.junction.worker.Health;
-import io.junction.worker.api.RouteList.Route;
+import io.swagger.v3.core.util.Json31;
+import io.swagger.v3.oas.models.OpenAPI;
+import io.swagger.v3.oas.models.Operation;
+import io.swagger.v3.oas.models.PathItem;
+import io.swagger.v3.oas.models.Paths;
+import io.swagger.v3.oas.models.info.Info;
+import io.swagger.v3.oas.models.media.Content;
+import io.swagger.v3.oas.models.media.MediaType;
+import io.swagger.v3.oas.models.parameters.Parameter;
+import io.swagger.v3.oas.models.parameters.RequestBody;
+import io.swagger.v3.oas.models.responses.ApiResponse;
+import io.swagger.v3.oas.models.responses.ApiResponses;
+import io.swagger.v3.oas.models.security.SecurityRequirement;
+import io.swagger.v3.oas.models.security.SecurityScheme;
+import io.swagger.v3.oas.models.servers.Server;
+import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
 import java.util.UUID;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Writes the OpenAPI 3.1 document of the HTTP API. The face follows Iceberg's own. */
+/** Describes the API's routes in OpenAPI 3.1. The face follows Iceberg's own document. */
 final class OpenApi {
   private static final String JSON = "application/json";
-  private static final Pattern PATH_PARAMETER = Pattern.compile("\\{(\\w+)}");
-  private static final String FRAME =
-      """
-      {"openapi": "3.1.0",
-       "info": {"title": "Junction", "version": "1",
-         "description": "Exactly-once, accountable SQL writes to Apache Iceberg tables. An unknown parameter or field is refused."},
-       "servers": [{"url": "/"}],
-       "security": [{"token": []}],
-       "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer",
-         "description": "The admin's token, a workspace's token, or a JWT."}}}}
-      """;
+  private static final Pattern PATH_PARAMETER = Pattern.compile("(?<=\\{)\\w+");
+  private static final Map<String, Class<?>> PATH_TYPES =
+      Map.of("id", UUID.class, "page", Long.class, "number", Long.class);
 
-  /** The routes that answer 201 when they make something. */
-  private static final Set<String> CREATING =
-      Set.of("createWorkspace", "createToken", "createCatalog");
-
-  private final ObjectNode document = Json.read(FRAME, ObjectNode.class);
-  private final JsonSchemas schemas = new JsonSchemas();
+  private final RecordSchemas schemas = new RecordSchemas();
 
   private OpenApi() {}
 
-  static String document() {
+  static String document(List<Route> routes) {
     OpenApi api = new OpenApi();
-    RouteList.WRITES.forEach(
-        route ->
-            api.parameter(
-                    api.ofWorkspace("writes", route), "header", "Idempotency-Key", String.class)
-                .put(
-                    "description",
-                    "One for each statement. A request that is sent again with it runs once."));
-    RouteList.STATEMENTS.forEach(route -> api.ofWorkspace("statements", route));
-    RouteList.TABLES.forEach(route -> api.ofWorkspace("tables", route));
-    RouteList.ACCESS.forEach(route -> api.ofWorkspace("access", route));
-    RouteList.UPKEEP.forEach(route -> api.operation("admin", route));
-    RouteList.PROBES.forEach(route -> api.operation("probes", route).putArray("security"));
-    api.document.withObjectProperty("components").set("schemas", api.schemas.named());
-    return api.document.toPrettyString();
+    Paths paths = new Paths();
+    for (Route route : routes) {
+      paths
+          .computeIfAbsent(route.path, first -> new PathItem())
+          .operation(PathItem.HttpMethod.valueOf(route.method), api.operation(route));
+    }
+    String about =
+        "Exactly-once, accountable SQL writes to Apache Iceberg tables. An unknown parameter or field is refused.";
+    SecurityScheme token =
+        new SecurityScheme()
+            .type(SecurityScheme.Type.HTTP)
+            .scheme("bearer")
+            .description("The admin's token, a workspace's token, or a JWT.");
+    return Json31.pretty(
+        new OpenAPI()
+            .openapi("3.1.0")
+            .info(new Info().title("Junction").version("1").description(about))
+            .addServersItem(new Server().url("/"))
+            .addSecurityItem(new SecurityRequirement().addList("token"))
+            .paths(paths)
+            .components(api.schemas.components().addSecuritySchemes("token", token)));
   }
 
-  private ObjectNode ofWorkspace(String tag, Route route) {
-    ObjectNode operation = operation(tag, route);
-    parameter(operation, "header", "Junction-User", String.class)
-        .put("description", "The user to act as, percent-encoded. The token needs act_as_users.");
-    parameter(operation, "header", "Junction-Workspace", String.class)
-        .put("description", "Refuses the request if its token belongs to another workspace.");
-    return operation;
-  }
-
-  private ObjectNode operation(String tag, Route route) {
-    ObjectNode operation =
-        document
-            .withObjectProperty("paths")
-            .withObjectProperty(route.path())
-            .putObject(route.method().toLowerCase(Locale.ROOT))
-            .put("operationId", route.id())
-            .put("summary", route.summary());
-    operation.putArray("tags").add(tag);
-    PATH_PARAMETER
-        .matcher(route.path())
-        .results()
-        .map(found -> found.group(1))
-        .forEach(
-            name -> parameter(operation, "path", name, typeInPath(name)).put("required", true));
-    route
-        .queries()
-        .forEach(
-            query ->
-                parameter(operation, "query", query.name(), query.type())
-                    .put("description", query.meaning()));
-    Class<?> body = route.body();
+  private Operation operation(Route route) {
+    Operation operation =
+        new Operation()
+            .operationId(route.id)
+            .summary(route.summary)
+            .addTagsItem(route.group.name().toLowerCase(Locale.ROOT))
+            .responses(responses(route));
+    for (String name :
+        PATH_PARAMETER.matcher(route.path).results().map(MatchResult::group).toList()) {
+      add(operation, "path", name, PATH_TYPES.getOrDefault(name, String.class)).required(true);
+    }
+    for (Route.QueryParameter query : route.parameters) {
+      add(operation, "query", query.name(), query.type()).description(query.description());
+    }
+    if (route.group == PROBES) {
+      operation.security(List.of());
+    } else if (route.group != ADMIN) {
+      add(operation, "header", "Junction-User", String.class)
+          .description("The user to act as, percent-encoded. The token needs act_as_users.");
+      add(operation, "header", "Junction-Workspace", String.class)
+          .description("Refuses the request if its token belongs to another workspace.");
+    }
+    if (route.group == WRITES) {
+      add(operation, "header", "Idempotency-Key", String.class)
+          .description("One for each statement. A request that is sent again with it runs once.");
+    }
+    Class<?> body = route.body;
     if (body == byte[].class) {
-      operation
-          .putObject("requestBody")
-          .put("required", true)
-          .putObject("content")
-          .putObject("application/octet-stream");
+      Content file = new Content().addMediaType("application/octet-stream", new MediaType());
+      operation.requestBody(new RequestBody().required(true).content(file));
     } else if (body != null) {
-      ObjectNode request = operation.putObject("requestBody");
-      content(request, JSON, body);
-      request.put("required", schemas.requiresAField(body));
+      boolean required = Stream.of(body.getRecordComponents()).anyMatch(Bodies::isRequired);
+      operation.requestBody(new RequestBody().required(required).content(content(JSON, body)));
     }
-    responses(operation.putObject("responses"), route);
     return operation;
   }
 
-  private void responses(ObjectNode responses, Route route) {
-    Class<?> answer = route.answer();
-    ObjectNode usual =
-        response(
-            responses,
-            "200",
-            answer == Statement.class ? "It has ended, also if it failed" : "The answer");
-    content(usual, answer == String.class ? "text/plain" : JSON, answer);
-    if (answer == Statement.class) {
-      content(response(responses, "202", "It is running"), JSON, answer);
-    } else if (answer == Health.Readiness.class) {
-      content(response(responses, "503", "Not ready"), JSON, answer);
-    } else if (answer == RowPage.class) {
-      content(usual, "application/x-ndjson", String.class);
-    } else if (CREATING.contains(route.id())) {
-      content(response(responses, "201", "It was created"), JSON, answer);
+  private ApiResponses responses(Route route) {
+    ApiResponses responses = new ApiResponses();
+    Content answer = content(route.answer == String.class ? "text/plain" : JSON, route.answer);
+    add(
+        responses,
+        "200",
+        route.answer == Statement.class ? "It has ended, also if it failed" : "The answer",
+        answer);
+    if (route.answer == Statement.class) {
+      add(responses, "202", "It is running", answer);
+    } else if (route.answer == Health.Readiness.class) {
+      add(responses, "503", "Not ready", answer);
+    } else if (route.answer == RowPage.class) {
+      answer.putAll(content("application/x-ndjson", String.class));
+    } else if (route.creates) {
+      add(responses, "201", "It was created", answer);
     }
-    content(
-        response(responses, "default", "A refusal or a failure"),
-        "application/problem+json",
-        Problem.class);
+    add(
+        responses,
+        "default",
+        "A refusal or a failure",
+        content("application/problem+json", Problem.class));
+    return responses;
   }
 
-  private ObjectNode parameter(ObjectNode operation, String in, String name, Class<?> type) {
-    return operation
-        .withArrayProperty("parameters")
-        .addObject()
-        .put("name", name)
-        .put("in", in)
-        .set("schema", schemas.of(type));
+  private Parameter add(Operation operation, String in, String name, Class<?> type) {
+    Parameter parameter = new Parameter().in(in).name(name).schema(schemas.of(type));
+    operation.addParametersItem(parameter);
+    return parameter;
   }
 
-  private void content(ObjectNode owner, String mediaType, Class<?> type) {
-    owner.withObjectProperty("content").putObject(mediaType).set("schema", schemas.of(type));
+  private static void add(ApiResponses responses, String status, String meaning, Content content) {
+    responses.addApiResponse(status, new ApiResponse().description(meaning).content(content));
   }
 
-  private static ObjectNode response(ObjectNode responses, String status, String meaning) {
-    return responses.putObject(status).put("description", meaning);
-  }
-
-  private static Class<?> typeInPath(String name) {
-    return switch (name) {
-      case "id" -> UUID.class;
-      case "page", "number" -> Long.class;
-      default -> String.class;
-    };
+  private Content content(String mediaType, Class<?> type) {
+    return new Content().addMediaType(mediaType, new MediaType().schema(schemas.of(type)));
   }
 }

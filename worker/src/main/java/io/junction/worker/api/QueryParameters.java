@@ -3,16 +3,13 @@ package io.junction.worker.api;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
-import io.junction.worker.api.RouteList.Route;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a query string strictly. Passing over a parameter could commit what was to be a dry run.
- */
+/** Reads a query string strictly. Ignoring a parameter could commit what was to be a dry run. */
 final class QueryParameters {
   private QueryParameters() {}
 
@@ -29,10 +26,11 @@ final class QueryParameters {
           0,
           query.length(),
           (name, value) -> {
-            if (!route.parameters().contains(name)) {
+            if (!route.parameterNames().contains(name)) {
               throw unknown(name, route);
             } else if (values.put(name, value) != null) {
-              throw JunctionException.invalid(shown(name) + " is given twice. It takes one value.");
+              throw JunctionException.invalid(
+                  quoted(name) + " is given twice. It takes one value.");
             }
           });
     } catch (IllegalArgumentException e) {
@@ -45,11 +43,11 @@ final class QueryParameters {
   }
 
   private static JunctionException unknown(String name, Route route) {
-    List<String> known = route.parameters();
+    List<String> known = route.parameterNames();
     String advice;
     if (route.fields().contains(name)) {
       advice = "It goes in the JSON body, not in the URL.";
-    } else if (RouteList.WRITES.contains(route) && name.matches("(?i)(idempotency[-_]?)?key")) {
+    } else if (route.group == Route.Group.WRITES && name.matches("(?i)(idempotency[-_]?)?key")) {
       advice = "A key goes in the header Idempotency-Key.";
     } else if (known.isEmpty()) {
       advice =
@@ -58,10 +56,10 @@ final class QueryParameters {
     } else {
       advice = "The parameters are " + known + ".";
     }
-    return JunctionException.invalid("Unknown parameter " + shown(name) + ". " + advice);
+    return JunctionException.invalid("Unknown parameter " + quoted(name) + ". " + advice);
   }
 
-  private static String shown(String name) {
+  private static String quoted(String name) {
     return "\"" + Text.shorten(Text.oneLine(name), 100) + "\"";
   }
 }

@@ -19,20 +19,20 @@ final class RowStream {
   private final Context http;
   private final RequestIo io;
   private final TableRows.Pinned rows;
-  private final Executor threads;
+  private final Executor executor;
 
-  RowStream(Context http, TableRows.Pinned rows, Executor threads) {
+  RowStream(Context http, TableRows.Pinned rows, Executor executor) {
     this.http = http;
     this.io = RequestIo.of(http);
     this.rows = rows;
-    this.threads = threads;
+    this.executor = executor;
   }
 
   /** A failure of the first query is an ordinary error. A later one cuts the connection. */
-  CompletableFuture<Object> send() {
-    return CompletableFuture.supplyAsync(this::nextRows, threads)
+  CompletableFuture<Void> send() {
+    return CompletableFuture.supplyAsync(this::nextRows, executor)
         .thenCompose(this::begin)
-        .thenApply(whole -> Routes.Answered.ALREADY);
+        .thenAccept(whole -> {});
   }
 
   private CompletableFuture<Boolean> begin(SpillBuffer first) {
@@ -51,7 +51,7 @@ final class RowStream {
 
   private CompletableFuture<Boolean> sendFrom(SpillBuffer part) {
     CompletableFuture<Boolean> sent = io.send(part);
-    return rows.hasMore() ? sent.thenComposeAsync(taken -> sendFrom(nextRows()), threads) : sent;
+    return rows.hasMore() ? sent.thenComposeAsync(taken -> sendFrom(nextRows()), executor) : sent;
   }
 
   private SpillBuffer nextRows() {

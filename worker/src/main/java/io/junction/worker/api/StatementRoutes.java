@@ -1,127 +1,191 @@
 package io.junction.worker.api;
 
+import static io.junction.worker.api.Route.Group.STATEMENTS;
+import static io.junction.worker.api.Route.Group.WRITES;
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.contract.OperationRequests;
 import io.junction.contract.Outcome;
+import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementPage;
 import io.junction.contract.StatementRequest;
-import io.junction.ledger.Store;
-import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.operation.History;
+import io.junction.service.access.WorkspaceService;
 import io.junction.service.gate.Resolver;
 import io.junction.service.gate.Resolvers;
 import io.junction.service.outside.OutsideOperations;
 import io.junction.service.read.Results;
+import io.junction.service.statement.StatementService;
+import io.junction.service.statement.StatementService.Attachment;
+import io.junction.service.statement.Wait;
 import io.junction.worker.Health;
-import java.time.Duration;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The routes for statements, and for other engines' operations. */
 final class StatementRoutes {
-  private final Store store;
-  private final Health health;
+  private final StatementService statements;
   private final Results results;
-  private final Statements statements;
+  private final History history;
   private final OutsideOperations operations;
+  private final WorkspaceService workspaces;
+  private final Resolvers resolvers;
+  private final Health health;
 
-  StatementRoutes(Api.Services services) {
-    store = services.lake().store();
-    health = services.health();
-    results = new Results(store.queries());
-    statements = new Statements(services, results);
-    operations = new OutsideOperations(services.lake(), services.runs());
+  @Inject
+  StatementRoutes(
+      StatementService statements,
+      Results results,
+      History history,
+      OutsideOperations operations,
+      WorkspaceService workspaces,
+      Resolvers resolvers,
+      Health health) {
+    this.statements = statements;
+    this.results = results;
+    this.history = history;
+    this.operations = operations;
+    this.workspaces = workspaces;
+    this.resolvers = resolvers;
+    this.health = health;
   }
 
-  void register(Routes routes) {
-    Routes calling = routes.callingServices();
-    calling.postAsync("/v1/statements", this::submit);
-    routes.get("/v1/statements", this::list);
-    routes.getAsync(
-        "/v1/statements/{id}", call -> statements.get(call.caller(), call.id(), call.patience(0)));
-    routes.get(
-        "/v1/statements/{id}/pages/{page}",
-        call ->
-            results.page(
-                call.rights(), call.id(), (int) call.number("page", 0, 0, Integer.MAX_VALUE)));
-    routes.postAsync(
-        "/v1/statements/{id}/cancel",
-        call -> statements.cancel(call.caller(), call.id(), call.patience(5)));
-    calling.postAsync(
-        "/v1/statements/{id}/undo", call -> submit(call, StatementRequest.undo(call.id())));
-    calling.postAsync(
-        "/v1/tables/{name}/undrop",
-        call -> submit(call, StatementRequest.undrop(call.http().pathParam("name"))));
-    calling.post(
-        "/v1/operations",
-        call ->
-            operations.open(
-                call.rights(), call.http().userAgent(), call.body(OperationRequests.Open.class)));
-    routes.post("/v1/operations/{id}/renew", call -> operations.renew(call.subject(), call.id()));
-    calling.post("/v1/operations/{id}/close", this::close);
+  List<Route.Endpoint> endpoints() {
+    return List.of(
+        new Route(WRITES, "submit", "POST /v1/statements", "Run a statement")
+            .body(Submission.class)
+            .asyncHandler(Statement.class, this::submit),
+        new Route(WRITES, "undo", "POST /v1/statements/{id}/undo", "Undo a write")
+            .body(TaskOptions.class)
+            .asyncHandler(Statement.class, r -> submitTask(r, StatementRequest.undo(r.id()))),
+        new Route(WRITES, "undrop", "POST /v1/tables/{name}/undrop", "Restore a dropped table")
+            .body(TaskOptions.class)
+            .asyncHandler(Statement.class, r -> submitTask(r, StatementRequest.undrop(r.name()))),
+        new Route(
+                STATEMENTS, "listStatements", "GET /v1/statements", "Ledger entries, newest first")
+            .query("table", String.class, "Only this table's")
+            .query("principal", String.class, "Only this principal's")
+            .query("outcome", Outcome.class, "Only with this outcome")
+            .query("key", String.class, "Only with this idempotency key")
+            .query("snapshot_id", String.class, "Only the write that made this snapshot")
+            .query("workspace", String.class, "For the admin, who has none")
+            .paged()
+            .handler(StatementPage.class, this::list),
+        new Route(STATEMENTS, "getStatement", "GET /v1/statements/{id}", "A statement")
+            .waits()
+            .asyncHandler(
+                Statement.class, r -> statements.get(r.caller(), r.id(), r.requestedWait(0))),
+        new Route(
+                STATEMENTS,
+                "getPage",
+                "GET /v1/statements/{id}/pages/{page}",
+                "A page of a query's rows")
+            .handler(QueryResult.class, this::page),
+        new Route(
+                STATEMENTS,
+                "cancel",
+                "POST /v1/statements/{id}/cancel",
+                "Ask to cancel; a write may still commit")
+            .waits()
+            .asyncHandler(
+                Statement.class, r -> statements.cancel(r.caller(), r.id(), r.requestedWait(5))),
+        new Route(
+                STATEMENTS,
+                "openOperation",
+                "POST /v1/operations",
+                "Claim a table for another engine")
+            .body(OperationRequests.Open.class)
+            .callsServices()
+            .handler(Statement.class, this::open),
+        new Route(STATEMENTS, "renewOperation", "POST /v1/operations/{id}/renew", "Extend a claim")
+            .handler(Statement.class, r -> operations.renew(r.member().subject(), r.id())),
+        new Route(STATEMENTS, "closeOperation", "POST /v1/operations/{id}/close", "Close an entry")
+            .body(OperationRequests.Close.class)
+            .callsServices()
+            .handler(Statement.class, this::close));
   }
 
-  private CompletableFuture<Statement> submit(ApiRequest call) {
-    Rights rights = call.rights();
-    Submission body = call.body(Submission.class);
-    return submit(call, rights, body.request(), body.patience());
-  }
-
-  private CompletableFuture<Statement> submit(ApiRequest call, StatementRequest task) {
-    Rights rights = call.rights();
-    TaskOptions body = call.body(TaskOptions.class);
-    return submit(call, rights, body.applyTo(task), body.patience());
+  private CompletableFuture<Statement> submit(ApiRequest request) {
+    Caller.Member caller = request.member();
+    Submission body = request.body(Submission.class);
+    return submit(request, caller, body.request(), body.waitSeconds());
   }
 
   private CompletableFuture<Statement> submit(
-      ApiRequest call, Rights rights, StatementRequest request, Duration wait) {
-    String key = call.http().header("Idempotency-Key");
-    return health.accept(() -> statements.submit(rights, key, request, call.waiting(wait)));
+      ApiRequest request,
+      Caller.Member caller,
+      StatementRequest statement,
+      @Nullable Integer waitSeconds) {
+    Wait wait =
+        Wait.ofSeconds(requireNonNullElse(waitSeconds, Wait.DEFAULT_SECONDS), request.executor());
+    return health.accept(
+        () ->
+            statements.submit(caller, request.idempotencyKey(), statement, Attachment.NONE, wait));
   }
 
-  private Statement close(ApiRequest call) {
-    OperationRequests.Close body = call.body(OperationRequests.Close.class);
-    return call.viewer() == null
-        ? operations.closeAsAdmin(call.id(), body)
-        : operations.close(call.subject(), call.id(), body);
+  private CompletableFuture<Statement> submitTask(ApiRequest request, StatementRequest task) {
+    Caller.Member caller = request.member();
+    TaskOptions body = request.body(TaskOptions.class);
+    return submit(request, caller, body.applyTo(task), body.waitSeconds());
   }
 
-  private StatementPage list(ApiRequest call) {
-    ApiRequest.Paging paging = call.paging();
+  private QueryResult page(ApiRequest request) {
+    return results.page(
+        request.rights(), request.id(), (int) request.number("page", 0, 0, Integer.MAX_VALUE));
+  }
+
+  private Statement open(ApiRequest request) {
+    return operations.open(
+        request.rights(), request.http().userAgent(), request.body(OperationRequests.Open.class));
+  }
+
+  private Statement close(ApiRequest request) {
+    OperationRequests.Close body = request.body(OperationRequests.Close.class);
+    return request.caller() instanceof Caller.Admin
+        ? operations.closeAsAdmin(request.id(), body)
+        : operations.close(request.member().subject(), request.id(), body);
+  }
+
+  private StatementPage list(ApiRequest request) {
+    long before = request.before();
+    int limit = request.limit();
     List<History.Numbered> found =
-        store.history().list(call.caller(), filter(call), paging.before(), paging.limit() + 1);
+        history.list(request.caller(), filter(request), before, limit + 1);
     return new StatementPage(
-        found.stream().limit(paging.limit()).map(History.Numbered::statement).toList(),
-        found.size() > paging.limit()
-            ? call.continuedBefore(found.get(paging.limit() - 1).seq())
-            : null);
+        found.stream().limit(limit).map(History.Numbered::statement).toList(),
+        request.nextPage(found, History.Numbered::seq));
   }
 
-  private History.Filter filter(ApiRequest call) {
-    String named = call.query("workspace");
-    Workspace workspace =
-        named != null
-            ? call.workspace(named)
-            : call.viewer() == null ? null : call.subject().workspace();
-    String table = call.query("table");
+  private History.Filter filter(ApiRequest request) {
+    String named = request.query("workspace");
+    Workspace workspace = null;
+    if (named != null) {
+      workspace = workspaces.visible(request.caller(), named);
+    } else if (request.caller() instanceof Caller.Member member) {
+      workspace = member.subject().workspace();
+    }
+    String table = request.query("table");
     UUID datasetId = null;
     if (table != null && workspace != null) {
-      Resolver resolver = new Resolvers(store.schemas(), store.datasets()).of(workspace);
-      Resolver.Path place = resolver.table(Resolver.parse(table));
-      table = place.fullName();
-      datasetId = resolver.dataset(place).map(Dataset::id).orElse(null);
+      Resolver resolver = resolvers.of(workspace);
+      Resolver.Path path = resolver.table(Resolver.parse(table));
+      table = path.fullName();
+      datasetId = resolver.dataset(path).map(Dataset::id).orElse(null);
     }
-
     return new History.Filter(
         workspace == null ? null : workspace.id(),
         table,
         datasetId,
-        call.query("principal"),
-        call.choice("outcome", Outcome.class),
-        call.query("key"),
-        call.snapshotId("snapshot_id"));
+        request.query("principal"),
+        request.choice("outcome", Outcome.class),
+        request.query("key"),
+        request.snapshotId("snapshot_id"));
   }
 }

@@ -21,8 +21,4 @@ record TaskOptions(
         .withDryRun(Boolean.TRUE.equals(dryRun))
         .withMaxAffectedRows(maxAffectedRows);
   }
-
-  Duration patience() {
-    return Submission.patience(waitSeconds);
-  }
 }

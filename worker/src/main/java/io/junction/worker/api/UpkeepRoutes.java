@@ -1,57 +1,73 @@
 package io.junction.worker.api;
 
-import io.junction.commit.Lake;
+import static io.junction.worker.api.Route.Group.ADMIN;
+
 import io.junction.contract.Audit;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Upkeep;
+import io.junction.ledger.audit.AuditLog;
+import io.junction.ledger.audit.Auditor;
 import io.junction.starter.TemporalCalls;
 import io.junction.temporal.Schedules;
 import io.junction.workflows.Failures;
 import io.junction.workflows.upkeep.RatifyWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowStub;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The admin's routes. Those that do work run it as a workflow and answer with its report. */
 final class UpkeepRoutes {
-  private static final int MOST_TABLES = 2_000;
+  private static final int MAX_TABLES = 2_000;
+  private static final String CENSUS = "Compare the index with the upstream catalog";
 
-  private final Lake lake;
   private final WorkflowClient temporal;
+  private final Auditor auditor;
+  private final AuditLog auditLog;
 
-  UpkeepRoutes(Api.Services services) {
-    lake = services.lake();
-    temporal = services.temporal();
+  @Inject
+  UpkeepRoutes(WorkflowClient temporal, Auditor auditor, AuditLog auditLog) {
+    this.temporal = temporal;
+    this.auditor = auditor;
+    this.auditLog = auditLog;
   }
 
-  void register(Routes routes) {
-    routes.postAsync("/v1/ratify", admin(this::ratify));
-    routes.postAsync("/v1/reconcile", admin(this::reconcile));
-    routes.getAsync(
-        "/v1/census",
-        admin(
-            call ->
-                run(
-                    "Census",
-                    "Compare the index with the upstream catalog",
-                    Upkeep.CensusReport.class)));
-    routes.postAsync("/v1/adopt", admin(this::adopt));
-    routes.postAsync("/v1/forget", admin(this::forget));
-    routes.get("/v1/auditor", admin(call -> lake.auditor().report()));
-    routes.post("/v1/auditor/disagreements/{number}/explain", admin(this::explain));
+  List<Route.Endpoint> endpoints() {
+    return List.of(
+        new Route(ADMIN, "ratify", "POST /v1/ratify", "Settle the entries that nobody drives")
+            .body(Upkeep.RatifyRequest.class)
+            .asyncHandler(Upkeep.RatifyReport.class, this::ratify),
+        new Route(ADMIN, "reconcile", "POST /v1/reconcile", "Examine an expired claim")
+            .body(Upkeep.ReconcileRequest.class)
+            .asyncHandler(Upkeep.Ruling.class, this::reconcile),
+        new Route(ADMIN, "census", "GET /v1/census", CENSUS)
+            .asyncHandler(
+                Upkeep.CensusReport.class, r -> run("Census", CENSUS, Upkeep.CensusReport.class)),
+        new Route(ADMIN, "adopt", "POST /v1/adopt", "Give upstream tables names")
+            .body(Upkeep.AdoptRequest.class)
+            .asyncHandler(Upkeep.RepairReport.class, this::adopt),
+        new Route(ADMIN, "forget", "POST /v1/forget", "Remove phantoms from the index")
+            .body(Upkeep.ForgetRequest.class)
+            .asyncHandler(Upkeep.RepairReport.class, this::forget),
+        new Route(ADMIN, "getAuditor", "GET /v1/auditor", "The auditor's report")
+            .handler(Audit.Report.class, r -> auditor.report()),
+        new Route(
+                ADMIN,
+                "explain",
+                "POST /v1/auditor/disagreements/{number}/explain",
+                "Explain a disagreement")
+            .body(Audit.Explanation.class)
+            .handler(Audit.Disagreement.class, this::explain));
   }
 
-  private CompletableFuture<Upkeep.RatifyReport> ratify(ApiRequest call) {
-    Boolean apply = call.body(Upkeep.RatifyRequest.class).apply();
+  private CompletableFuture<Upkeep.RatifyReport> ratify(ApiRequest request) {
+    Boolean apply = request.body(Upkeep.RatifyRequest.class).apply();
     return run(
         "Ratify",
         summary(apply, "ratify"),
@@ -59,52 +75,42 @@ final class UpkeepRoutes {
         Boolean.TRUE.equals(apply) ? RatifyWorkflow.Mode.BY_OPERATOR : RatifyWorkflow.Mode.PREVIEW);
   }
 
-  private CompletableFuture<Upkeep.Ruling> reconcile(ApiRequest call) {
-    Upkeep.ReconcileRequest request = call.body(Upkeep.ReconcileRequest.class);
+  private CompletableFuture<Upkeep.Ruling> reconcile(ApiRequest request) {
+    Upkeep.ReconcileRequest body = request.body(Upkeep.ReconcileRequest.class);
+    String summary = summary(body.apply(), "reconcile of " + body.id());
     return run(
-        "Reconcile",
-        summary(request.apply(), "reconcile of " + request.id()),
-        Upkeep.Ruling.class,
-        request.id(),
-        Boolean.TRUE.equals(request.apply()));
+        "Reconcile", summary, Upkeep.Ruling.class, body.id(), Boolean.TRUE.equals(body.apply()));
   }
 
-  private CompletableFuture<Upkeep.RepairReport> adopt(ApiRequest call) {
-    Upkeep.AdoptRequest request = call.body(Upkeep.AdoptRequest.class);
-    long given =
-        Stream.of(request.tables(), request.namespaces())
-            .filter(Objects::nonNull)
-            .mapToLong(List::size)
-            .sum();
-    if (given == 0 || given > MOST_TABLES) {
+  private CompletableFuture<Upkeep.RepairReport> adopt(ApiRequest request) {
+    Upkeep.AdoptRequest body = request.body(Upkeep.AdoptRequest.class);
+    int given = size(body.tables()) + size(body.namespaces());
+    if (given == 0 || given > MAX_TABLES) {
       throw JunctionException.invalid(
-          "\"tables\" and \"namespaces\" list 1 to " + MOST_TABLES + " names between them.");
+          "\"tables\" and \"namespaces\" list 1 to " + MAX_TABLES + " names between them.");
     }
-    return run(
-        "Adopt",
-        summary(request.apply(), "adopt of " + request.summary()),
-        Upkeep.RepairReport.class,
-        request);
+    String summary = summary(body.apply(), "adopt of " + body.summary());
+    return run("Adopt", summary, Upkeep.RepairReport.class, body);
   }
 
-  private CompletableFuture<Upkeep.RepairReport> forget(ApiRequest call) {
-    Upkeep.ForgetRequest request = call.body(Upkeep.ForgetRequest.class);
-    return run(
-        "Forget",
-        summary(request.apply(), "forget of " + counted(request.tables())),
-        Upkeep.RepairReport.class,
-        request);
+  private CompletableFuture<Upkeep.RepairReport> forget(ApiRequest request) {
+    Upkeep.ForgetRequest body = request.body(Upkeep.ForgetRequest.class);
+    int given = body.tables().size();
+    if (given == 0 || given > MAX_TABLES) {
+      throw JunctionException.invalid("\"tables\" lists 1 to " + MAX_TABLES + " tables.");
+    }
+    String summary = summary(body.apply(), "forget of " + given + " tables");
+    return run("Forget", summary, Upkeep.RepairReport.class, body);
   }
 
-  private Audit.Disagreement explain(ApiRequest call) {
-    String explanation = call.body(Audit.Explanation.class).explanation();
+  private Audit.Disagreement explain(ApiRequest request) {
+    String explanation = request.body(Audit.Explanation.class).explanation();
     if (explanation.isBlank()) {
       throw JunctionException.invalid(
           "\"explanation\" is empty. Say why the gate and Spark disagreed.");
     }
-    return lake.store()
-        .auditLog()
-        .explain(call.number("number", 0, 0, Long.MAX_VALUE), explanation)
+    return auditLog
+        .explain(request.number("number", 0, 0, Long.MAX_VALUE), explanation)
         .orElseThrow(
             () ->
                 new JunctionException(
@@ -123,33 +129,23 @@ final class UpkeepRoutes {
         .getResultAsync(4, TimeUnit.MINUTES, report)
         .exceptionally(
             e -> {
-              throw Failures.refusal(e)
-                  .orElseGet(
-                      () ->
-                          new JunctionException(
-                              ErrorCode.UNAVAILABLE,
-                              "Workflow "
-                                  + id
-                                  + " has not finished well. The Temporal UI shows why; /ready names a service that is away.",
-                              e));
+              throw Failures.refusal(e).orElseGet(() -> unfinished(id, e));
             });
+  }
+
+  private static JunctionException unfinished(String workflowId, Throwable cause) {
+    return new JunctionException(
+        ErrorCode.UNAVAILABLE,
+        "Workflow %s has not finished well. The Temporal UI shows why; /ready names a service that is away."
+            .formatted(workflowId),
+        cause);
   }
 
   private static String summary(@Nullable Boolean apply, String what) {
     return (Boolean.TRUE.equals(apply) ? "Apply " : "Preview ") + what + ", asked by an admin";
   }
 
-  private static String counted(List<?> tables) {
-    if (tables.isEmpty() || tables.size() > MOST_TABLES) {
-      throw JunctionException.invalid("\"tables\" lists 1 to " + MOST_TABLES + " tables.");
-    }
-    return tables.size() + " tables";
-  }
-
-  private static <T> Function<ApiRequest, T> admin(Function<ApiRequest, T> handler) {
-    return call -> {
-      call.requireAdmin();
-      return handler.apply(call);
-    };
+  private static int size(@Nullable List<?> names) {
+    return names == null ? 0 : names.size();
   }
 }

@@ -1,0 +1,184 @@
+package io.junction.service.statement;
+
+import io.junction.commit.Settlement;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.db.Changes;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.History;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.query.Queries;
+import io.junction.protocol.Plan;
+import io.junction.protocol.WriteRequest;
+import io.junction.service.gate.Admissions;
+import io.junction.service.read.Reads;
+import io.junction.service.read.Results;
+import io.junction.service.write.Runs;
+import io.junction.service.write.Verdicts;
+import jakarta.inject.Inject;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Starts, follows and cancels statements, whichever way they come in. */
+public final class StatementService {
+  /**
+   * What a write needs beside its request, kept under its id.
+   *
+   * @param store called once the gate has admitted the write, before its workflow starts
+   * @param discard called if no entry with that id will open
+   */
+  public record Attachment(BiConsumer<UUID, Plan> store, Consumer<UUID> discard) {
+    public static final Attachment NONE = new Attachment((id, plan) -> {}, id -> {});
+  }
+
+  private final Admissions admissions;
+  private final WriteLauncher launcher;
+  private final Reads reads;
+  private final Results results;
+  private final Queries queries;
+  private final History history;
+  private final Changes changes;
+  private final Ledger ledger;
+  private final Attempts attempts;
+  private final Settlement settlement;
+  private final Runs runs;
+
+  @Inject
+  StatementService(
+      Admissions admissions,
+      WriteLauncher launcher,
+      Reads reads,
+      Results results,
+      Queries queries,
+      History history,
+      Changes changes,
+      Ledger ledger,
+      Attempts attempts,
+      Settlement settlement,
+      Runs runs) {
+    this.admissions = admissions;
+    this.launcher = launcher;
+    this.reads = reads;
+    this.results = results;
+    this.queries = queries;
+    this.history = history;
+    this.changes = changes;
+    this.ledger = ledger;
+    this.attempts = attempts;
+    this.settlement = settlement;
+    this.runs = runs;
+  }
+
+  /**
+   * Runs a statement, or joins the write that has its key. The attachment is stored before this
+   * returns.
+   */
+  public CompletableFuture<Statement> submit(
+      Caller.Member caller,
+      @Nullable String key,
+      StatementRequest request,
+      Attachment attachment,
+      Wait wait) {
+    UUID id = UUID.randomUUID();
+    Subject subject = caller.subject();
+    Admissions.Result admitted = admissions.admit(subject, id, key, request);
+    CompletableFuture<UUID> opened;
+    if (admitted instanceof Admissions.Result.Query query) {
+      reads.start(id, subject, query.scope(), request);
+      return followQuery(caller, id, wait);
+    } else if (admitted instanceof Admissions.Result.Write write) {
+      attachment.store().accept(id, write.plan());
+      WriteRequest input =
+          new WriteRequest(
+              id, subject.actor(), key, request, WriteRequest.API_WRITER, write.plan());
+      opened = launcher.launch(subject, input, attachment.discard(), wait.executor());
+    } else {
+      opened =
+          CompletableFuture.completedFuture(((Admissions.Result.Known) admitted).operationId());
+    }
+    return opened
+        .thenCompose(entry -> followWrite(history.brief(entry), wait))
+        .thenApply(statement -> statement.id().equals(id) ? statement : statement.asReplay());
+  }
+
+  /** The statement once it has ended, or as it is after the wait. */
+  public CompletableFuture<Statement> get(Caller caller, UUID id, Wait wait) {
+    Statement write = history.find(caller, id).orElse(null);
+    if (write == null) {
+      return followQuery(caller, id, wait);
+    }
+    return write.ended()
+        ? CompletableFuture.completedFuture(write)
+        : followWrite(write.withSql(null), wait);
+  }
+
+  /** The ledger takes the cancellation first, so it holds even while Temporal is unavailable. */
+  public CompletableFuture<Statement> cancel(Caller caller, UUID id, Wait wait) {
+    Optional<Statement> write = history.find(caller, id);
+    if (write.isEmpty()) {
+      queries.stop(
+          query(caller, id).id(),
+          StatementError.of(ErrorCode.CANCELLED, "The query was cancelled."));
+    } else if (!write.get().ended()) {
+      cancelWrite(id, write.get().workflowId());
+    }
+    return get(caller, id, wait);
+  }
+
+  private void cancelWrite(UUID id, @Nullable String workflowId) {
+    if (workflowId != null) {
+      attempts.cancel(id);
+      runs.cancel(workflowId);
+      return;
+    }
+    Operation op = ledger.get(id);
+    if (op.claimSeconds() != null) {
+      throw new JunctionException(
+          ErrorCode.CONFLICT,
+          "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/"
+              + id
+              + "/close.");
+    }
+    attempts.cancel(id);
+    settlement.giveUp(op, Verdicts.cancelled());
+  }
+
+  /**
+   * The SQL, which may be large, is read only after the wait. If the ledger becomes unavailable
+   * meanwhile, the caller still gets the id, and the last known state.
+   */
+  private CompletableFuture<Statement> followWrite(Statement known, Wait wait) {
+    UUID id = known.id();
+    return changes
+        .watch(id, wait.remaining(), () -> history.brief(id), Statement::ended, wait.executor())
+        .thenApply(statement -> statement.withSql(history.sql(id)))
+        .exceptionallyCompose(
+            failure ->
+                failure.getCause() instanceof JunctionException
+                    ? CompletableFuture.completedFuture(known)
+                    : CompletableFuture.failedFuture(failure));
+  }
+
+  private CompletableFuture<Statement> followQuery(Caller caller, UUID id, Wait wait) {
+    Supplier<Queries.Query> read = () -> query(caller, id);
+    return changes
+        .watch(id, wait.remaining(), read, query -> query.state() != State.RUNNING, wait.executor())
+        .thenApply(query -> results.statement(caller, query));
+  }
+
+  private Queries.Query query(Caller caller, UUID id) {
+    return results.find(caller, id).orElseThrow(() -> History.notFound(id));
+  }
+}
