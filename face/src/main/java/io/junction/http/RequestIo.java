@@ -9,11 +9,18 @@ import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.eclipse.jetty.ee10.servlet.HttpOutput;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.ByteBufferPool;
 import org.eclipse.jetty.io.Connection;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.Invocable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,11 +28,12 @@ import org.slf4j.LoggerFactory;
 public final class RequestIo {
   private static final Logger LOG = LoggerFactory.getLogger(RequestIo.class);
   private static final String ATTRIBUTE = RequestIo.class.getName();
+  private static final ByteBufferPool.Sized CHUNKS =
+      new ByteBufferPool.Sized(ByteBufferPool.NON_POOLING, false, 32 << 10);
 
   private final Context http;
-  private final Request request;
+  private final ServletContextRequest request;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-  private final ResponseWriter writer;
   private volatile ByteBudget budget = new ByteBudget(ByteBudget.DEFAULT_LIMIT);
   private volatile SpillBuffer body = new SpillBuffer(budget);
   private volatile boolean readOnly;
@@ -33,7 +41,6 @@ public final class RequestIo {
   private RequestIo(Context http) {
     this.http = http;
     request = ServletContextRequest.getServletContextRequest(http.req());
-    writer = new ResponseWriter(http.res());
     readOnly = http.method().equals(HandlerType.GET);
   }
 
@@ -41,7 +48,6 @@ public final class RequestIo {
   static void begin(Context http) {
     RequestIo io = new RequestIo(http);
     Request.addCompletionListener(io.request, failure -> io.ended.complete(true));
-    io.onCompletion(() -> io.writer.onError(new IOException("The request has ended")));
     http.attribute(ATTRIBUTE, io);
   }
 
@@ -54,7 +60,8 @@ public final class RequestIo {
       http.res().setContentLengthLong(result.transferTo(answer));
       // The context would keep the result on the heap until the client has read all of it.
       http.result(InputStream.nullInputStream());
-      http.future(() -> io.send(answer).exceptionally(io::abort));
+      HttpOutput output = io.request.getHttpOutput();
+      http.future(() -> io.write(answer, output::sendContent).exceptionally(io::abort));
     }
   }
 
@@ -117,9 +124,12 @@ public final class RequestIo {
     return buffer;
   }
 
-  /** Sends the next part of the answer, and closes it. Completes once the client has taken it. */
+  /** Sends the next part of a stream, and closes it. Completes once the client has taken it. */
   public CompletableFuture<Boolean> send(SpillBuffer part) {
-    return writer.send(part).whenComplete((sent, failure) -> part.close());
+    Content.Sink leftOpen =
+        (last, bytes, sent) -> request.getServletContextResponse().write(false, bytes, sent);
+    return write(
+        part, (bytes, sent) -> Content.copy(Content.Source.from(CHUNKS, bytes), leftOpen, sent));
   }
 
   /** Cuts the connection, so that nobody takes a part of the answer for the whole. */
@@ -127,6 +137,21 @@ public final class RequestIo {
     LOG.debug("An answer was broken off", why);
     connection().getEndPoint().close(why);
     return false;
+  }
+
+  private CompletableFuture<Boolean> write(
+      SpillBuffer part, BiConsumer<InputStream, Callback> jetty) {
+    Callback.Completable sent = new Callback.Completable(Invocable.InvocationType.BLOCKING);
+    onCompletion(() -> sent.failed(new ClosedChannelException()));
+    try {
+      // Jetty reuses the response of a request that has ended.
+      if (!sent.isDone()) {
+        jetty.accept(part.read(), sent);
+      }
+    } catch (IOException | IllegalStateException e) {
+      sent.failed(e);
+    }
+    return sent.whenComplete((nothing, failure) -> part.close()).thenApply(nothing -> true);
   }
 
   /** Completes with the body's size. From now on all buffers count against the share's budget. */

@@ -2,16 +2,22 @@ package io.junction.http;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,11 +85,60 @@ class WorkspaceShareTest {
     await().atMost(TIMEOUT).until(() -> status("GET /page") == 200);
   }
 
+  @Test
+  void aStreamArrivesWholeOrIsCutOff() throws Exception {
+    HttpResponse<byte[]> whole = get("/stream");
+    assertThat(whole.headers().firstValue("Content-Type")).contains("application/x-ndjson");
+    assertThat(whole.body()).hasSize(LARGE + 3).endsWith((byte) 'e', (byte) 'n', (byte) 'd');
+
+    assertThatThrownBy(() -> get("/broken")).isInstanceOf(IOException.class);
+  }
+
+  @Test
+  void aStreamWhoseReaderLeavesGivesItsRoomBack() throws IOException {
+    assertThat(status("GET /stream")).isEqualTo(200);
+    assertThat(status("GET /page")).isEqualTo(429);
+
+    hangUp();
+    await().atMost(TIMEOUT).until(() -> status("GET /page") == 200);
+  }
+
+  private HttpResponse<byte[]> get(String path) throws IOException, InterruptedException {
+    URI uri = URI.create("http://127.0.0.1:" + server.port() + path);
+    return HttpClient.newHttpClient()
+        .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofByteArray());
+  }
+
+  private static CompletableFuture<Boolean> stream(Context http) {
+    RequestIo io = RequestIo.of(http.contentType("application/x-ndjson"));
+    return send(io, new byte[LARGE])
+        .thenCompose(sent -> send(io, new byte[0]))
+        .thenCompose(
+            sent ->
+                http.path().equals("/broken")
+                    ? CompletableFuture.failedFuture(new IOException("The rows ran out"))
+                    : send(io, "end".getBytes(US_ASCII)))
+        .exceptionally(io::abort);
+  }
+
+  private static CompletableFuture<Boolean> send(RequestIo io, byte[] bytes) {
+    SpillBuffer part = io.newBuffer();
+    try {
+      part.write(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return io.send(part);
+  }
+
   private void serve(Context http) {
     http.future(() -> share.serve(http, 0, WorkKind.LEDGER, () -> answer(http)));
   }
 
   private CompletableFuture<Boolean> answer(Context http) {
+    if (http.path().matches("/stream|/broken")) {
+      return stream(http);
+    }
     byte[] answer = new byte[http.pathParam("kind").equals("small") ? 100 : LARGE];
     answers.add(new WeakReference<>(answer));
     if (http.pathParam("kind").equals("query")) {
