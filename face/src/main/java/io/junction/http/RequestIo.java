@@ -157,7 +157,7 @@ public final class RequestIo {
   /** Completes with the body's size. From now on all buffers count against the share's budget. */
   CompletableFuture<Long> receive(long limit, ByteBudget shareBudget) {
     budget = shareBudget;
-    boolean none = request.getLength() <= 0 && http.header("RequestIo-Encoding") == null;
+    boolean none = request.getLength() <= 0 && http.header("Transfer-Encoding") == null;
     if (none) {
       return CompletableFuture.completedFuture(0L);
     }
