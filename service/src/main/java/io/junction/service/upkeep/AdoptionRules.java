@@ -56,7 +56,7 @@ final class AdoptionRules {
     }
     return found.orElseThrow(
         () ->
-            Repairs.refused("The upstream catalog has no table " + DottedNames.dotted(name) + "."));
+            Repairs.refused("The upstream catalog has no table " + DottedNames.format(name) + "."));
   }
 
   /** A table's writers may commit any file in its directories, and could then read the others'. */
@@ -65,7 +65,7 @@ final class AdoptionRules {
     Optional<String> other =
         Location.of(storage.warehouse()).map(Location::real).filter(path::holds).isPresent()
             ? Optional.of("Junction's warehouse")
-            : others.anotherUsing(path::overlaps, name).map(DottedNames::dotted);
+            : others.otherTableUsing(path::overlaps, name).map(DottedNames::format);
     if (other.isPresent()) {
       throw Repairs.refused(
           "The table shares %s with %s, so its writers could read files that are not its own. Give it a write.data.path and a write.metadata.path of its own, or none."

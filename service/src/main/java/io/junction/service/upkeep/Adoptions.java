@@ -103,13 +103,13 @@ final class Adoptions {
         .map(
             table ->
                 new Upkeep.Adoption(
-                    DottedNames.dotted(table),
+                    DottedNames.format(table),
                     namespace.name() + "." + DottedNames.quoted(table.name())));
   }
 
   private Upkeep.Repair adopt(Run run, Upkeep.Adoption adoption) {
     Resolver resolver = run.resolver();
-    TableIdentifier source = DottedNames.undotted(adoption.upstream());
+    TableIdentifier source = DottedNames.parse(adoption.upstream());
     List<String> namespace = List.of(source.namespace().levels());
     Resolver.Path path = resolver.table(new Name(DottedNames.parts(adoption.name())));
     if (path.rest().size() != 2) {

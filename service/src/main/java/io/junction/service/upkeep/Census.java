@@ -53,7 +53,7 @@ public final class Census {
             new Upkeep.Phantom(
                 workspaces.get(dataset.workspaceId()).name(),
                 dataset.fullName(),
-                DottedNames.dotted(name),
+                DottedNames.format(name),
                 fault.get()));
       } else if (listed || dataset.state() == Dataset.Stage.LIVE) {
         matched++;
@@ -65,7 +65,7 @@ public final class Census {
     }
     List<Upkeep.Orphan> orphans =
         tables.stream()
-            .map(DottedNames::dotted)
+            .map(DottedNames::format)
             .sorted()
             .limit(MAX_LISTED)
             .map(Upkeep.Orphan::new)

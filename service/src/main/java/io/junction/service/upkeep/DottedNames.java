@@ -17,7 +17,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 final class DottedNames {
   private DottedNames() {}
 
-  static String dotted(TableIdentifier table) {
+  static String format(TableIdentifier table) {
     return Stream.concat(Stream.of(table.namespace().levels()), Stream.of(table.name()))
         .map(DottedNames::quoted)
         .collect(joining("."));
@@ -27,8 +27,8 @@ final class DottedNames {
     return part.contains(".") || part.contains("`") ? "`" + part.replace("`", "``") + "`" : part;
   }
 
-  /** Reads what {@link #dotted} writes. */
-  static TableIdentifier undotted(String name) {
+  /** Reads what {@link #format} writes. */
+  static TableIdentifier parse(String name) {
     List<String> parts = parts(name);
     if (parts.size() < 2) {
       throw JunctionException.invalid(

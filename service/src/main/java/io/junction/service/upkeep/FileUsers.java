@@ -48,7 +48,7 @@ final class FileUsers {
    *
    * @throws JunctionException if none is known, and a table could not be read
    */
-  Optional<TableIdentifier> another(Location location, TableIdentifier than) {
+  Optional<TableIdentifier> another(Location location, TableIdentifier except) {
     if (!scanned) {
       new UpstreamTables(upstream, heartbeat)
           .names(namespace -> forbiddenNamespaces.add(namespace.toString()))
@@ -56,11 +56,11 @@ final class FileUsers {
       scanned = true;
     }
     Optional<TableIdentifier> found =
-        requireNonNull(users.get(location)).stream().filter(user -> !user.equals(than)).findAny();
+        requireNonNull(users.get(location)).stream().filter(user -> !user.equals(except)).findAny();
     Optional<String> unknown =
         unreadable.entrySet().stream()
-            .filter(table -> !table.getKey().equals(than))
-            .map(table -> DottedNames.dotted(table.getKey()) + " (" + table.getValue() + ")")
+            .filter(table -> !table.getKey().equals(except))
+            .map(table -> DottedNames.format(table.getKey()) + " (" + table.getValue() + ")")
             .findAny()
             .or(() -> forbiddenNamespaces.stream().map(name -> "the namespace " + name).findAny());
     if (found.isEmpty() && unknown.isPresent()) {

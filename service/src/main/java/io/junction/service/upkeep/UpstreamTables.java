@@ -69,7 +69,7 @@ final class UpstreamTables {
    *
    * @throws JunctionException if a table that might be one does not load
    */
-  Optional<TableIdentifier> anotherUsing(Predicate<Location> wanted, TableIdentifier than) {
+  Optional<TableIdentifier> otherTableUsing(Predicate<Location> wanted, TableIdentifier except) {
     if (places == null) {
       Map<TableIdentifier, List<Location>> loaded = new HashMap<>();
       names().forEach(name -> loaded.put(name, placesOf(name)));
@@ -77,14 +77,14 @@ final class UpstreamTables {
     }
     Optional<TableIdentifier> found =
         places.entrySet().stream()
-            .filter(table -> !table.getKey().equals(than))
+            .filter(table -> !table.getKey().equals(except))
             .filter(table -> table.getValue().stream().anyMatch(wanted))
             .map(Map.Entry::getKey)
             .findAny();
     if (found.isEmpty() && !failing.isEmpty()) {
       throw Repairs.refused(
           "The upstream catalog fails to load "
-              + DottedNames.dotted(failing.get(0))
+              + DottedNames.format(failing.get(0))
               + ", which may use the same files. Repair or drop that table.");
     }
     return found;

@@ -14,18 +14,18 @@ class DottedNamesTest {
   @ValueSource(strings = {"plain", "a b", "a.b", ".", "`", "``", "`a`", "a`.`b"})
   void adoptReadsWhatTheCensusLists(String part) {
     TableIdentifier table = TableIdentifier.of(part, "inner", part);
-    assertThat(DottedNames.undotted(DottedNames.dotted(table))).isEqualTo(table);
+    assertThat(DottedNames.parse(DottedNames.format(table))).isEqualTo(table);
   }
 
   @Test
   void onlyAPartThatNeedsItIsQuoted() {
-    assertThat(DottedNames.dotted(TableIdentifier.of("a b", "c.d", "e`f")))
+    assertThat(DottedNames.format(TableIdentifier.of("a b", "c.d", "e`f")))
         .isEqualTo("a b.`c.d`.`e``f`");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "table", "`a.b`", "a..b", "a.", "a.``", "a.`b", "a.b\nc"})
   void aMalformedNameIsRefused(String name) {
-    assertThatThrownBy(() -> DottedNames.undotted(name)).isInstanceOf(JunctionException.class);
+    assertThatThrownBy(() -> DottedNames.parse(name)).isInstanceOf(JunctionException.class);
   }
 }
