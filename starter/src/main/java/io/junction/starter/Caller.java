@@ -29,7 +29,7 @@ public final class Caller {
    * Starts a write. The gate's refusal comes from the handle's {@code await}.
    *
    * @param key null for a random one
-   * @throws JunctionException with {@code UNAVAILABLE}, naming the key, if Temporal is away
+   * @throws JunctionException with {@code UNAVAILABLE}, naming the key, if Temporal is unavailable
    */
   public WriteHandle start(StatementRequest request, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);

@@ -60,20 +60,17 @@ final class StatusReader {
             .build();
     WorkflowStub workflow =
         WorkflowStub.fromTyped(client.newWorkflowStub(StatusWorkflow.class, options));
-    TemporalCalls.promptly(() -> workflow.start(actor, id, waitSeconds));
+    TemporalCalls.withDeadline(() -> workflow.start(actor, id, waitSeconds));
     try {
       return Optional.of(
           workflow.getResult(limit.toMillis(), TimeUnit.MILLISECONDS, Statement.class));
     } catch (TimeoutException | WorkflowNotFoundException e) {
       return Optional.empty();
     } catch (WorkflowFailedException e) {
-      Optional<JunctionException> refusal = Failures.refusal(e);
-      if (refusal.isPresent()) {
-        throw refusal.get();
-      }
+      Failures.throwIfRefusal(e);
       return Optional.empty();
     } catch (WorkflowServiceException e) {
-      throw TemporalCalls.away(e);
+      throw TemporalCalls.unavailable(e);
     }
   }
 }

@@ -22,7 +22,7 @@ public final class TemporalCalls {
   private TemporalCalls() {}
 
   /** Runs the call, and throws {@code UNAVAILABLE} if Temporal has not served it in time. */
-  public static <T> T promptly(Supplier<T> call) {
+  public static <T> T withDeadline(Supplier<T> call) {
     try (Context.CancellableContext deadline =
         Context.current().withDeadlineAfter(LIMIT.toMillis(), TimeUnit.MILLISECONDS, TIMER)) {
       Context outer = deadline.attach();
@@ -32,19 +32,11 @@ public final class TemporalCalls {
         deadline.detach(outer);
       }
     } catch (WorkflowServiceException | CancellationException e) {
-      throw away(e);
+      throw unavailable(e);
     }
   }
 
-  static void runPromptly(Runnable call) {
-    promptly(
-        () -> {
-          call.run();
-          return true;
-        });
-  }
-
-  static JunctionException away(RuntimeException failure) {
+  static JunctionException unavailable(RuntimeException failure) {
     Throwable cause = requireNonNullElse(failure.getCause(), failure);
     String reason = Text.shorten(Text.oneLine(String.valueOf(cause.getMessage())), 200);
     return new JunctionException(

@@ -16,10 +16,10 @@ import java.util.UUID;
 
 /** A write that was started. It goes on whether or not anyone waits. Threads may share it. */
 public final class WriteHandle {
-  private static final Duration SHORTEST_LOOK = Duration.ofMillis(200);
-  private static final Duration LONGEST_LOOK = Duration.ofSeconds(30);
-  private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(2);
-  private static final Duration HOLDER_SEARCH = Duration.ofSeconds(10);
+  private static final Duration MIN_POLL = Duration.ofMillis(200);
+  private static final Duration MAX_POLL = Duration.ofSeconds(30);
+  private static final Duration MAX_OUTAGE = Duration.ofMinutes(2);
+  private static final Duration KEY_HOLDER_TIMEOUT = Duration.ofSeconds(10);
 
   private final WorkflowClient client;
   private final WriteTracker tracker;
@@ -48,8 +48,8 @@ public final class WriteHandle {
   /**
    * Waits until the write has succeeded, failed or been cancelled.
    *
-   * @throws JunctionException if it was refused, or with {@code UNAVAILABLE} if Temporal stays away
-   *     for two minutes, after which it is safe to wait again
+   * @throws JunctionException if it was refused, or with {@code UNAVAILABLE} if Temporal stays
+   *     unreachable for two minutes, after which it is safe to wait again
    */
   public Statement await() {
     return await(ChronoUnit.FOREVER.getDuration()).orElseThrow();
@@ -62,7 +62,7 @@ public final class WriteHandle {
     do {
       try {
         Optional<Statement> ended =
-            tracker.look(nextLook(timeout.minus(since(began)))).filter(Statement::ended);
+            tracker.poll(pollTimeout(timeout.minus(since(began)))).filter(Statement::ended);
         if (ended.isPresent()) {
           return ended.map(statement -> statement.withSql(sql));
         }
@@ -72,7 +72,7 @@ public final class WriteHandle {
           throw e;
         }
         if (e.code() != ErrorCode.UNAVAILABLE
-            || since(lastContact).compareTo(LONGEST_OUTAGE) > 0
+            || since(lastContact).compareTo(MAX_OUTAGE) > 0
             || !pause()) {
           throw new JunctionException(
               e.code(),
@@ -92,21 +92,26 @@ public final class WriteHandle {
    * write may commit all the same: {@link #await()} tells.
    */
   public void cancel() {
-    String workflowId = WorkflowIds.of(holder());
+    WriteWorkflow workflow =
+        client.newWorkflowStub(WriteWorkflow.class, WorkflowIds.of(keyHolder()));
     try {
-      TemporalCalls.runPromptly(
-          () -> client.newWorkflowStub(WriteWorkflow.class, workflowId).cancel());
+      TemporalCalls.withDeadline(
+          () -> {
+            workflow.cancel();
+            return workflow;
+          });
     } catch (WorkflowNotFoundException e) {
       // It has ended, or an operator removed it and ratify settles its entry.
     }
   }
 
   /** Cancelling our workflow before it has looked at the key would leave the holder running. */
-  private UUID holder() {
+  private UUID keyHolder() {
     long began = System.nanoTime();
     try {
-      while (since(began).compareTo(HOLDER_SEARCH) < 0) {
-        Optional<UUID> holder = tracker.holder(nextLook(HOLDER_SEARCH.minus(since(began))));
+      while (since(began).compareTo(KEY_HOLDER_TIMEOUT) < 0) {
+        Optional<UUID> holder =
+            tracker.keyHolder(pollTimeout(KEY_HOLDER_TIMEOUT.minus(since(began))));
         if (holder.isPresent()) {
           return holder.get();
         }
@@ -117,8 +122,8 @@ public final class WriteHandle {
     return id;
   }
 
-  private static Duration nextLook(Duration left) {
-    return Collections.max(List.of(SHORTEST_LOOK, Collections.min(List.of(left, LONGEST_LOOK))));
+  private static Duration pollTimeout(Duration left) {
+    return Collections.max(List.of(MIN_POLL, Collections.min(List.of(left, MAX_POLL))));
   }
 
   private static Duration since(long nanoTime) {
@@ -128,7 +133,7 @@ public final class WriteHandle {
   /** False if the thread was interrupted. */
   private static boolean pause() {
     try {
-      Thread.sleep(SHORTEST_LOOK.toMillis());
+      Thread.sleep(MIN_POLL.toMillis());
       return true;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

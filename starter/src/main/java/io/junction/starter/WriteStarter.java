@@ -20,7 +20,7 @@ import io.temporal.common.SearchAttributes;
 /** Starts write workflows, in the same way for the Java library and the HTTP API. */
 public final class WriteStarter {
   /** Temporal's limit of 2 MiB, less room for what the steps pass along with the request. */
-  private static final int LARGEST_PAYLOAD = (2 << 20) - (64 << 10);
+  private static final int MAX_PAYLOAD_BYTES = (2 << 20) - (64 << 10);
 
   private final WorkflowClient client;
 
@@ -40,7 +40,7 @@ public final class WriteStarter {
     WorkflowStub workflow =
         WorkflowStub.fromTyped(client.newWorkflowStub(WriteWorkflow.class, options(request)));
     try {
-      TemporalCalls.promptly(() -> workflow.start(request));
+      TemporalCalls.withDeadline(() -> workflow.start(request));
       return workflow;
     } catch (WorkflowExecutionAlreadyStarted e) {
       return client.newUntypedWorkflowStub(WorkflowIds.of(request.operationId()));
@@ -55,13 +55,13 @@ public final class WriteStarter {
   private void checkPayload(WriteRequest request) {
     int bytes =
         client.getOptions().getDataConverter().toPayload(request).orElseThrow().getSerializedSize();
-    if (bytes > LARGEST_PAYLOAD) {
+    if (bytes > MAX_PAYLOAD_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
           "Escaped as JSON, the SQL and its parameters take "
               + bytes
               + " bytes, and a workflow's input holds "
-              + LARGEST_PAYLOAD
+              + MAX_PAYLOAD_BYTES
               + ". Split the statement.");
     }
   }
@@ -96,6 +96,6 @@ public final class WriteStarter {
   }
 
   private static String keyword(String name) {
-    return Text.shorten(Text.storable(name), SearchKeys.LONGEST_VALUE);
+    return Text.shorten(Text.storable(name), SearchKeys.MAX_LENGTH);
   }
 }

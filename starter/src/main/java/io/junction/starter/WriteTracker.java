@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out what became of one write: from its workflow first, and from the ledger when the
- * workflow leaves the question open. Threads may share it; at worst they repeat a look.
+ * workflow leaves the question open. Threads may share it; at worst they repeat a poll.
  */
 final class WriteTracker {
   /** A read runs a workflow. With less time, a caller who polls might never see one finish. */
-  private static final Duration SHORTEST_READ = Duration.ofSeconds(2);
+  private static final Duration MIN_READ_TIMEOUT = Duration.ofSeconds(2);
 
   private final WorkflowClient client;
   private final StatusReader ledger;
@@ -48,8 +48,8 @@ final class WriteTracker {
   }
 
   /** Waits for news, for at most about this long, and returns the latest statement if any. */
-  Optional<Statement> look(Duration limit) {
-    Duration readLimit = Collections.max(List.of(limit, SHORTEST_READ));
+  Optional<Statement> poll(Duration limit) {
+    Duration readLimit = Collections.max(List.of(limit, MIN_READ_TIMEOUT));
     Statement known = answer;
     if (known != null) {
       return known.ended() ? Optional.of(known) : follow(known, readLimit);
@@ -58,9 +58,9 @@ final class WriteTracker {
     return failure == null ? watchWorkflow(limit) : readOwnEntry(failure, readLimit);
   }
 
-  /** The id of the operation that holds the key, if a short look can tell. */
-  Optional<UUID> holder(Duration limit) {
-    Optional<Statement> known = Optional.ofNullable(answer).or(() -> look(Duration.ofMillis(100)));
+  /** The id of the operation that holds the key, if a short poll can tell. */
+  Optional<UUID> keyHolder(Duration limit) {
+    Optional<Statement> known = Optional.ofNullable(answer).or(() -> poll(Duration.ofMillis(100)));
     if (known.isPresent()) {
       return known.map(Statement::id);
     }
@@ -77,20 +77,17 @@ final class WriteTracker {
   private Optional<Statement> watchWorkflow(Duration limit) {
     WorkflowStub watched = run;
     try {
-      return keep(watched.getResult(limit.toMillis(), TimeUnit.MILLISECONDS, Statement.class));
+      return remember(watched.getResult(limit.toMillis(), TimeUnit.MILLISECONDS, Statement.class));
     } catch (TimeoutException e) {
       return Optional.empty();
     } catch (WorkflowServiceException e) {
-      throw TemporalCalls.away(e);
+      throw TemporalCalls.unavailable(e);
     } catch (WorkflowFailedException | WorkflowNotFoundException e) {
       Optional<Statement> carried = Failures.statement(e);
       if (carried.isPresent()) {
-        return keep(carried.get());
+        return remember(carried.get());
       }
-      Optional<JunctionException> refusal = Failures.refusal(e);
-      if (refusal.isPresent()) {
-        throw refusal.get();
-      }
+      Failures.throwIfRefusal(e);
       if (!moveToNewerRun(watched)) {
         lost = e;
       }
@@ -98,13 +95,16 @@ final class WriteTracker {
     }
   }
 
-  /** A reset terminates the run and starts another, which may not have opened the entry yet. */
+  /**
+   * A reset, as at an upgrade, ends the run and starts another, which may not have opened the entry
+   * yet.
+   */
   private boolean moveToNewerRun(WorkflowStub watched) {
     String workflowId = WorkflowIds.of(id);
     String runId;
     try {
       runId =
-          TemporalCalls.promptly(client.newUntypedWorkflowStub(workflowId)::describe)
+          TemporalCalls.withDeadline(client.newUntypedWorkflowStub(workflowId)::describe)
               .getExecution()
               .getRunId();
     } catch (WorkflowNotFoundException e) {
@@ -143,10 +143,10 @@ final class WriteTracker {
     int waitSeconds = (int) Math.max(1, limit.toSeconds() - 5);
     return ledger
         .read(known.id(), waitSeconds, limit)
-        .flatMap(now -> keep(known.replayed() ? now.asReplay() : now));
+        .flatMap(now -> remember(known.replayed() ? now.asReplay() : now));
   }
 
-  private synchronized Optional<Statement> keep(Statement statement) {
+  private synchronized Optional<Statement> remember(Statement statement) {
     if (answer == null || !answer.ended()) {
       answer = statement;
     }

@@ -216,7 +216,7 @@ class JunctionTest {
     assertThat(seen.getTypedSearchAttributes().get(SearchKeys.WORKSPACE)).isEqualTo("local");
     assertThat(seen.getTypedSearchAttributes().get(SearchKeys.PRINCIPAL))
         .startsWith("a\n`[b]😀")
-        .hasSizeLessThanOrEqualTo(SearchKeys.LONGEST_VALUE);
+        .hasSizeLessThanOrEqualTo(SearchKeys.MAX_LENGTH);
     assertThat(seen.getStaticSummary()).matches("Write by `a '\\[b](😀)+…` in `local`");
   }
 

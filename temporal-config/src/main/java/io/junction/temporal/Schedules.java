@@ -8,6 +8,7 @@ import io.temporal.client.schedules.ScheduleIntervalSpec;
 import io.temporal.client.schedules.SchedulePolicy;
 import io.temporal.client.schedules.ScheduleSpec;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
 /** The Temporal Schedules that every worker creates or updates as it starts. */
@@ -18,28 +19,17 @@ public final class Schedules {
   public static final String PURGE = "junction-purge";
 
   /** A run that overlaps the last one is skipped, so a stuck run must end by itself. */
-  public static final Duration RATIFY_TIMEOUT = Duration.ofMinutes(2);
+  public static final Duration TIMEOUT = Duration.ofMinutes(30);
 
-  public static final Duration CENSUS_TIMEOUT = Duration.ofMinutes(30);
-  public static final Duration CENSUS_INTERVAL = Duration.ofDays(1);
-
-  public static final Duration PRUNE_TIMEOUT = Duration.ofMinutes(30);
-  public static final Duration PRUNE_INTERVAL = Duration.ofMinutes(5);
-
-  public static final Duration PURGE_TIMEOUT = Duration.ofMinutes(30);
-  public static final Duration PURGE_INTERVAL = Duration.ofHours(1);
+  private static final Duration RATIFY_TIMEOUT = Duration.ofMinutes(2);
+  private static final Duration MIN_CATCHUP_WINDOW = Duration.ofSeconds(10);
 
   private Schedules() {}
 
   /** A schedule that starts a workflow on the upkeep queue at an interval. */
   public static Schedule every(
-      Duration interval,
-      String id,
-      Class<?> workflow,
-      Duration timeout,
-      String summary,
-      Object... arguments) {
-    WorkflowOptions options = upkeep(id, timeout, summary);
+      Duration interval, String id, Class<?> workflow, String summary, Object... arguments) {
+    WorkflowOptions options = upkeep(id, id.equals(RATIFY) ? RATIFY_TIMEOUT : TIMEOUT, summary);
     return Schedule.newBuilder()
         .setAction(
             ScheduleActionStartWorkflow.newBuilder()
@@ -54,10 +44,7 @@ public final class Schedules {
         .setPolicy(
             SchedulePolicy.newBuilder()
                 .setOverlap(ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_SKIP)
-                .setCatchupWindow(
-                    interval.compareTo(Duration.ofSeconds(10)) > 0
-                        ? interval
-                        : Duration.ofSeconds(10))
+                .setCatchupWindow(Collections.max(List.of(interval, MIN_CATCHUP_WINDOW)))
                 .build())
         .build();
   }

@@ -17,7 +17,7 @@ public final class SearchKeys {
       SearchAttributeKey.forKeyword("JunctionOutcome");
 
   /** The longest keyword that Temporal's PostgreSQL visibility store holds. */
-  public static final int LONGEST_VALUE = 255;
+  public static final int MAX_LENGTH = 255;
 
   private SearchKeys() {}
 

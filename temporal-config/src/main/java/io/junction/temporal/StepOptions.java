@@ -12,8 +12,9 @@ public final class StepOptions {
   public static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(10);
 
   private static final Duration SHORT_STEP_TIMEOUT = Duration.ofSeconds(30);
-  private static final RetryOptions ONCE = RetryOptions.newBuilder().setMaximumAttempts(1).build();
-  private static final RetryOptions UNTIL_IT_WORKS =
+  private static final RetryOptions NO_RETRY =
+      RetryOptions.newBuilder().setMaximumAttempts(1).build();
+  private static final RetryOptions RETRY_FOREVER =
       RetryOptions.newBuilder()
           .setInitialInterval(Duration.ofMillis(500))
           .setMaximumInterval(Duration.ofSeconds(3))
@@ -22,11 +23,11 @@ public final class StepOptions {
   private StepOptions() {}
 
   /** The first try of a short step, in the workflow's own worker. */
-  public static LocalActivityOptions firstTry(String summary) {
+  public static LocalActivityOptions localStep(String summary) {
     return LocalActivityOptions.newBuilder()
         .setSummary(summary)
         .setStartToCloseTimeout(SHORT_STEP_TIMEOUT)
-        .setRetryOptions(ONCE)
+        .setRetryOptions(NO_RETRY)
         .setDoNotIncludeArgumentsIntoMarker(true)
         .build();
   }
@@ -35,11 +36,11 @@ public final class StepOptions {
    * The later tries of a short step. The server retries them, so an outage of any length adds
    * nothing to the history and the Temporal UI shows the last failure.
    */
-  public static ActivityOptions laterTries(String summary) {
+  public static ActivityOptions retriedStep(String summary) {
     return ActivityOptions.newBuilder()
         .setSummary(summary)
         .setStartToCloseTimeout(SHORT_STEP_TIMEOUT)
-        .setRetryOptions(UNTIL_IT_WORKS)
+        .setRetryOptions(RETRY_FOREVER)
         .build();
   }
 
@@ -50,7 +51,7 @@ public final class StepOptions {
         .setScheduleToCloseTimeout(timeLeft.plusSeconds(1))
         .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
         .setCancellationType(ActivityCancellationType.TRY_CANCEL)
-        .setRetryOptions(ONCE)
+        .setRetryOptions(NO_RETRY)
         .build();
   }
 
@@ -59,17 +60,17 @@ public final class StepOptions {
     return ActivityOptions.newBuilder()
         .setSummary("Read the ledger entry")
         .setStartToCloseTimeout(Duration.ofSeconds(45))
-        .setRetryOptions(UNTIL_IT_WORKS)
+        .setRetryOptions(RETRY_FOREVER)
         .build();
   }
 
-  /** A step of ratify, reconcile or census. It heartbeats as it goes through its items. */
+  /** A step of upkeep. It heartbeats as it goes through its items. */
   public static ActivityOptions upkeep(String summary) {
     return ActivityOptions.newBuilder()
         .setSummary(summary)
         .setStartToCloseTimeout(Duration.ofMinutes(30))
         .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
-        .setRetryOptions(UNTIL_IT_WORKS.toBuilder().setMaximumAttempts(3).build())
+        .setRetryOptions(RETRY_FOREVER.toBuilder().setMaximumAttempts(3).build())
         .build();
   }
 }

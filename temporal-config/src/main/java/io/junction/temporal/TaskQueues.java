@@ -5,7 +5,7 @@ public final class TaskQueues {
   /** Writes and their steps. */
   public static final String WRITES = "junction-writes";
 
-  /** Ratify, reconcile and census, apart so that a backlog of writes cannot hold them up. */
+  /** Ratify and the other upkeep, apart so that a backlog of writes cannot hold it up. */
   public static final String UPKEEP = "junction-upkeep";
 
   private TaskQueues() {}

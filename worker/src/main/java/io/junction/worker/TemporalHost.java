@@ -13,7 +13,7 @@ import io.junction.workflows.upkeep.PurgeWorkflow;
 import io.junction.workflows.upkeep.RatifyWorkflow;
 import io.junction.workflows.upkeep.ReconcileWorkflow;
 import io.junction.workflows.upkeep.UpkeepSteps;
-import io.junction.workflows.write.StatusLookup;
+import io.junction.workflows.write.StatusWorkflow;
 import io.junction.workflows.write.WriteProtocol;
 import io.junction.workflows.write.WriteSteps;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -36,18 +36,18 @@ import java.util.concurrent.TimeUnit;
 /** The connection to Temporal, with the workers that poll it and the schedules that it runs. */
 final class TemporalHost {
   private final Settings settings;
-  private final String namespace;
   private final WorkflowServiceStubs service;
   private final WorkflowClient client;
   private final WorkerFactory factory;
+  private final OutdatedRuns outdatedRuns;
 
   private volatile boolean started;
 
   TemporalHost(Settings settings, MeterRegistry metrics) {
     this.settings = settings;
-    namespace = settings.temporalNamespace;
     client = TemporalConnection.open(settings);
     service = client.getWorkflowServiceStubs();
+    outdatedRuns = new OutdatedRuns(client);
     factory =
         WorkerFactory.newInstance(
             client,
@@ -65,6 +65,7 @@ final class TemporalHost {
   void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps, PruneActivity pruneSteps) {
     WorkerOptions options =
         WorkerOptions.newBuilder()
+            .setIdentity(outdatedRuns.workerIdentity())
             .setAllowActivityHeartbeatDuringShutdown(true)
             .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(2))
             .setStickyQueueScheduleToStartTimeout(Duration.ofSeconds(2))
@@ -73,26 +74,27 @@ final class TemporalHost {
             .setMaxConcurrentActivityTaskPollers(2)
             .build();
     Worker writes = factory.newWorker(TaskQueues.WRITES, options);
-    writes.registerWorkflowImplementationTypes(WriteProtocol.class, StatusLookup.class);
+    writes.registerWorkflowImplementationTypes(WriteProtocol.class, StatusWorkflow.Impl.class);
     writes.registerActivitiesImplementations(writeSteps);
     Worker upkeep = factory.newWorker(TaskQueues.UPKEEP, options);
     upkeep.registerWorkflowImplementationTypes(
-        RatifyWorkflow.Protocol.class,
-        ReconcileWorkflow.Protocol.class,
-        CensusWorkflow.Protocol.class,
-        AdoptWorkflow.Protocol.class,
-        ForgetWorkflow.Protocol.class,
-        PruneWorkflow.Protocol.class,
-        PurgeWorkflow.Protocol.class);
+        RatifyWorkflow.Impl.class,
+        ReconcileWorkflow.Impl.class,
+        CensusWorkflow.Impl.class,
+        AdoptWorkflow.Impl.class,
+        ForgetWorkflow.Impl.class,
+        PruneWorkflow.Impl.class,
+        PurgeWorkflow.Impl.class);
     upkeep.registerActivitiesImplementations(upkeepSteps, pruneSteps);
   }
 
   /** Prepares the namespace and starts polling. Safe to repeat, and beside other workers. */
   void start() {
-    reach();
+    checkConnection();
     new SearchAttributeSetup(client).ensure();
     if (settings.hasRole(WorkerRole.WORKFLOWS)) {
       scheduleUpkeep();
+      outdatedRuns.startOver();
       factory.start();
     }
     started = true;
@@ -101,54 +103,42 @@ final class TemporalHost {
   private void scheduleUpkeep() {
     schedule(
         Schedules.RATIFY,
-        Schedules.every(
-            settings.ratifyInterval,
-            Schedules.RATIFY,
-            RatifyWorkflow.class,
-            Schedules.RATIFY_TIMEOUT,
-            "Settle the ledger entries that nobody drives",
-            RatifyWorkflow.Mode.SCHEDULED));
+        settings.ratifyInterval,
+        RatifyWorkflow.class,
+        "Settle the ledger entries that nobody drives",
+        RatifyWorkflow.Mode.SCHEDULED);
     schedule(
         Schedules.CENSUS,
-        Schedules.every(
-            Schedules.CENSUS_INTERVAL,
-            Schedules.CENSUS,
-            CensusWorkflow.class,
-            Schedules.CENSUS_TIMEOUT,
-            "Compare the index with the upstream catalog"));
+        Duration.ofDays(1),
+        CensusWorkflow.class,
+        "Compare the index with the upstream catalog");
     schedule(
         Schedules.PRUNE,
-        Schedules.every(
-            Schedules.PRUNE_INTERVAL,
-            Schedules.PRUNE,
-            PruneWorkflow.class,
-            Schedules.PRUNE_TIMEOUT,
-            "Delete old keys, results and events"));
+        Duration.ofMinutes(5),
+        PruneWorkflow.class,
+        "Delete old keys, results and events");
     schedule(
         Schedules.PURGE,
-        Schedules.every(
-            Schedules.PURGE_INTERVAL,
-            Schedules.PURGE,
-            PurgeWorkflow.class,
-            Schedules.PURGE_TIMEOUT,
-            "Delete the dropped tables whose retention has passed"));
+        Duration.ofHours(1),
+        PurgeWorkflow.class,
+        "Delete the dropped tables whose retention has passed");
   }
 
   void ping() {
-    reach();
+    checkConnection();
     if (!started) {
       throw new IllegalStateException("The worker has not prepared its namespace yet");
     }
   }
 
-  /** Attempts that outlast the patience are interrupted, and another worker takes them over. */
-  void drain(Duration patience) {
+  /** Attempts that outlast the timeout are interrupted, and another worker takes them over. */
+  void drain(Duration timeout) {
     if (!factory.isStarted()) {
       // Even this shutdown would call Temporal, which may be what the worker is waiting for.
       return;
     }
     factory.shutdown();
-    factory.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS);
+    factory.awaitTermination(timeout.toMillis(), TimeUnit.MILLISECONDS);
     factory.shutdownNow();
     factory.awaitTermination(2, TimeUnit.SECONDS);
   }
@@ -157,7 +147,7 @@ final class TemporalHost {
     service.shutdownNow();
   }
 
-  private void reach() {
+  private void checkConnection() {
     var unused =
         service
             .blockingStub()
@@ -166,12 +156,14 @@ final class TemporalHost {
   }
 
   /** An existing schedule takes the new definition, and stays paused if an operator paused it. */
-  private void schedule(String id, Schedule schedule) {
+  private void schedule(
+      String id, Duration interval, Class<?> workflow, String summary, Object... arguments) {
+    Schedule schedule = Schedules.every(interval, id, workflow, summary, arguments);
     ScheduleClient schedules =
         ScheduleClient.newInstance(
             service,
             ScheduleClientOptions.newBuilder()
-                .setNamespace(namespace)
+                .setNamespace(client.getOptions().getNamespace())
                 .setDataConverter(client.getOptions().getDataConverter())
                 .build());
     try {

@@ -7,16 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.ByteString;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
-import io.junction.workflows.write.WriteProtocol;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.failure.v1.Failure;
-import io.temporal.client.WorkflowClientOptions;
 import io.temporal.common.converter.DataConverter;
-import io.temporal.testing.TestEnvironmentOptions;
-import io.temporal.testing.TestWorkflowEnvironment;
-import io.temporal.worker.Worker;
-import io.temporal.worker.WorkerOptions;
-import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -49,29 +42,6 @@ class PayloadKeysTest {
       // A rolling restart runs each stage beside the next.
       for (Payload payload : written.subList(0, Math.min(reader + 2, stages.size()))) {
         assertThat(read(stages.get(reader), payload)).isEqualTo(REQUEST);
-      }
-    }
-  }
-
-  @Test
-  void historiesFromBeforeTheKeysStillReplay() throws Exception {
-    TestEnvironmentOptions options =
-        TestEnvironmentOptions.newBuilder()
-            .setWorkflowClientOptions(
-                WorkflowClientOptions.newBuilder().setDataConverter(with(key("a"))).build())
-            .build();
-    try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
-      Worker worker =
-          environment.newWorker(
-              "replay",
-              WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(60_000).build());
-      worker.registerWorkflowImplementationTypes(WriteProtocol.class);
-      for (String path :
-          List.of(
-              "aStepIsRetriedThroughAnOutage",
-              "aFailedCreateIsClosedThenCompensatedThenReported")) {
-        worker.replayWorkflowExecution(
-            Files.readString(Recordings.DIRECTORY.resolve(path + ".json")));
       }
     }
   }

@@ -122,9 +122,8 @@ final class UpkeepRoutes {
       String type, String summary, Class<T> report, Object... arguments) {
     String id = type.toLowerCase(Locale.ROOT) + "-" + UUID.randomUUID();
     WorkflowStub workflow =
-        temporal.newUntypedWorkflowStub(
-            type, Schedules.upkeep(id, Schedules.CENSUS_TIMEOUT, summary));
-    TemporalCalls.promptly(() -> workflow.start(arguments));
+        temporal.newUntypedWorkflowStub(type, Schedules.upkeep(id, Schedules.TIMEOUT, summary));
+    TemporalCalls.withDeadline(() -> workflow.start(arguments));
     return workflow
         .getResultAsync(4, TimeUnit.MINUTES, report)
         .exceptionally(

@@ -11,7 +11,7 @@ public interface AdoptWorkflow {
   Upkeep.RepairReport adopt(Upkeep.AdoptRequest request);
 
   /** One step. */
-  final class Protocol implements AdoptWorkflow {
+  final class Impl implements AdoptWorkflow {
     @Override
     public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request) {
       return UpkeepCalls.call("Adopt " + request.summary(), s -> s.adopt(request));

@@ -11,7 +11,7 @@ public interface CensusWorkflow {
   Upkeep.CensusReport census();
 
   /** One step. */
-  final class Protocol implements CensusWorkflow {
+  final class Impl implements CensusWorkflow {
     @Override
     public Upkeep.CensusReport census() {
       return UpkeepCalls.call("Compare the index with the upstream catalog", UpkeepSteps::census);

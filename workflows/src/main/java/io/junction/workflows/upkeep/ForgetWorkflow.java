@@ -11,7 +11,7 @@ public interface ForgetWorkflow {
   Upkeep.RepairReport forget(Upkeep.ForgetRequest request);
 
   /** One step. */
-  final class Protocol implements ForgetWorkflow {
+  final class Impl implements ForgetWorkflow {
     @Override
     public Upkeep.RepairReport forget(Upkeep.ForgetRequest request) {
       return UpkeepCalls.call(

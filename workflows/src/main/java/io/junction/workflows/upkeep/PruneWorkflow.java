@@ -21,7 +21,7 @@ public interface PruneWorkflow {
   }
 
   /** One step. */
-  final class Protocol implements PruneWorkflow {
+  final class Impl implements PruneWorkflow {
     @Override
     public PruneReport prune() {
       return Workflow.newActivityStub(

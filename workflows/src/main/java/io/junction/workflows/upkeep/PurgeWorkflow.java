@@ -22,7 +22,7 @@ public interface PurgeWorkflow {
   }
 
   /** One step. */
-  final class Protocol implements PurgeWorkflow {
+  final class Impl implements PurgeWorkflow {
     @Override
     public int purge() {
       return Workflow.newActivityStub(

@@ -20,7 +20,7 @@ public interface RatifyWorkflow {
   }
 
   /** Surveys first, so that the breaker sees the whole cycle before any abort is written. */
-  final class Protocol implements RatifyWorkflow {
+  final class Impl implements RatifyWorkflow {
     @Override
     public Upkeep.RatifyReport ratify(Mode mode) {
       List<Upkeep.Ruling> rulings =

@@ -12,7 +12,7 @@ public interface ReconcileWorkflow {
   Upkeep.Ruling reconcile(UUID operationId, boolean apply);
 
   /** One step. */
-  final class Protocol implements ReconcileWorkflow {
+  final class Impl implements ReconcileWorkflow {
     @Override
     public Upkeep.Ruling reconcile(UUID operationId, boolean apply) {
       return UpkeepCalls.call(

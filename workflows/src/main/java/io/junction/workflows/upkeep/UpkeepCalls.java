@@ -2,7 +2,6 @@ package io.junction.workflows.upkeep;
 
 import io.junction.temporal.StepOptions;
 import io.junction.workflows.Failures;
-import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Workflow;
 import java.util.function.Function;
 
@@ -12,11 +11,7 @@ final class UpkeepCalls {
 
   static <T> T call(String summary, Function<UpkeepSteps, T> step) {
     Workflow.setCurrentDetails(summary);
-    try {
-      return step.apply(Workflow.newActivityStub(UpkeepSteps.class, StepOptions.upkeep(summary)));
-    } catch (ActivityFailure failure) {
-      Failures.rethrowRefusal(failure);
-      throw failure;
-    }
+    UpkeepSteps steps = Workflow.newActivityStub(UpkeepSteps.class, StepOptions.upkeep(summary));
+    return Failures.failOnRefusal(() -> step.apply(steps));
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Waits between attempts on a timer, so that a waiting write holds no activity slot. */
 final class Pauses {
-  private static final int LONGEST_HISTORY = 500;
+  private static final int MAX_HISTORY_LENGTH = 500;
 
   private final Promise<String> temporalCancellation;
   private boolean cancelSignalled;
@@ -49,9 +49,9 @@ final class Pauses {
     return fresh;
   }
 
-  /** Waits for a wake, a cancellation, the deadline or the next look, whichever is first. */
+  /** Waits for a wake, a cancellation, the deadline or the next poll, whichever is first. */
   void waitFor(Waiting waiting, Duration timeLeft, WriteRequest request) {
-    if (Workflow.getInfo().getHistoryLength() > LONGEST_HISTORY
+    if (Workflow.getInfo().getHistoryLength() > MAX_HISTORY_LENGTH
         && !freshCancellation()
         && !temporalCancellation.isCompleted()) {
       // The ledger holds all state, so a new run picks up where this one stands.
@@ -63,7 +63,7 @@ final class Pauses {
     if (!timeLeft.isZero() && timeLeft.compareTo(pause) < 0) {
       pause = timeLeft;
     }
-    Display.step("Waiting: " + waiting.detail());
+    TemporalUi.step("Waiting: " + waiting.detail());
     sleep(pause, "Waiting: " + waiting.reason().code());
   }
 
@@ -95,7 +95,7 @@ final class Pauses {
     };
   }
 
-  private Duration doubling(long firstMillis, long mostMillis) {
-    return Duration.ofMillis(Math.min(mostMillis, firstMillis << Math.min(repeats, 10)));
+  private Duration doubling(long firstMillis, long maxMillis) {
+    return Duration.ofMillis(Math.min(maxMillis, firstMillis << Math.min(repeats, 10)));
   }
 }

@@ -61,7 +61,7 @@ final class Steps {
       return interrupted("No attempt was running.");
     }
     String summary = "Execute: attempt " + claim.attempt() + " on Spark";
-    Display.step(summary);
+    TemporalUi.step(summary);
     WriteSteps stub =
         Workflow.newActivityStub(WriteSteps.class, StepOptions.execute(summary, claim.timeLeft()));
     CompletablePromise<EngineReport> report = Workflow.newPromise();
@@ -88,20 +88,16 @@ final class Steps {
 
   /** A local activity is quick; an ordinary one takes over if that fails. */
   private static <T> T call(String summary, Function<WriteSteps, T> step) {
-    Display.step(summary);
+    TemporalUi.step(summary);
     try {
-      return step.apply(
-          Workflow.newLocalActivityStub(WriteSteps.class, StepOptions.firstTry(summary)));
+      WriteSteps local =
+          Workflow.newLocalActivityStub(WriteSteps.class, StepOptions.localStep(summary));
+      return Failures.failOnRefusal(() -> step.apply(local));
     } catch (ActivityFailure first) {
-      Failures.rethrowRefusal(first);
-      Display.step(summary + " (retrying; the pending activity shows why)");
-      try {
-        return step.apply(
-            Workflow.newActivityStub(WriteSteps.class, StepOptions.laterTries(summary)));
-      } catch (ActivityFailure later) {
-        Failures.rethrowRefusal(later);
-        throw later;
-      }
+      TemporalUi.step(summary + " (retrying; the pending activity shows why)");
+      WriteSteps retried =
+          Workflow.newActivityStub(WriteSteps.class, StepOptions.retriedStep(summary));
+      return Failures.failOnRefusal(() -> step.apply(retried));
     }
   }
 }

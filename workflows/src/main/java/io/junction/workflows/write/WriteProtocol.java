@@ -45,9 +45,9 @@ public final class WriteProtocol implements WriteWorkflow {
   private Statement run(WriteRequest request) {
     Statement entry = admitAndOpen(request);
     if (!entry.id().equals(request.operationId())) {
-      return Display.replayOf(entry);
+      return TemporalUi.replayOf(entry);
     }
-    Display.opened(entry);
+    TemporalUi.opened(entry);
     while (entry.outcome() == Outcome.OPEN) {
       Claim claim = claim(entry.id());
       Verdict verdict = attempt(claim);
@@ -60,10 +60,11 @@ public final class WriteProtocol implements WriteWorkflow {
     if (entry.step() == Step.COMPENSATE) {
       entry = steps.compensate(entry.id());
     }
-    return Display.ended(entry);
+    return TemporalUi.ended(entry);
   }
 
   private Statement admitAndOpen(WriteRequest request) {
+    // A run that was started over keeps this time, and so its deadline and its place among keys.
     Instant acceptedAt = Instant.ofEpochMilli(Workflow.getInfo().getRunStartedTimestampMillis());
     Admission admission = steps.admit(request);
     return admission instanceof Admission.Admitted admitted

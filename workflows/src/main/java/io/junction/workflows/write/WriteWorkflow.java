@@ -6,7 +6,10 @@ import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 
-/** One SQL write, from admission to its closed ledger entry. */
+/**
+ * One SQL write, from admission to its closed ledger entry. Released starters depend on its type,
+ * input, result and signals. Its steps may change freely.
+ */
 @WorkflowInterface
 public interface WriteWorkflow {
   /**

@@ -10,11 +10,10 @@ import io.junction.protocol.PruneReport;
 import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.workflows.Failures;
-import io.junction.workflows.Recordings;
+import io.junction.workflows.TestTemporal;
 import io.temporal.client.WorkflowFailedException;
 import io.temporal.testing.TestWorkflowEnvironment;
 import io.temporal.worker.Worker;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -22,7 +21,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
 
 /** Each path through the upkeep workflows, on fake steps. */
@@ -39,27 +37,27 @@ class UpkeepWorkflowsTest {
           false);
 
   private final List<String> calls = new CopyOnWriteArrayList<>();
-  private final TestWorkflowEnvironment environment = Recordings.environment();
+  private final TestWorkflowEnvironment environment = TestTemporal.environment();
+  private final Worker worker = environment.newWorker(TaskQueues.UPKEEP, TestTemporal.WORKER);
 
   @BeforeEach
   void startWorker() {
-    Worker worker = environment.newWorker(TaskQueues.UPKEEP);
     worker.registerWorkflowImplementationTypes(
-        RatifyWorkflow.Protocol.class,
-        ReconcileWorkflow.Protocol.class,
-        CensusWorkflow.Protocol.class,
-        AdoptWorkflow.Protocol.class,
-        ForgetWorkflow.Protocol.class,
-        PruneWorkflow.Protocol.class,
-        PurgeWorkflow.Protocol.class);
+        RatifyWorkflow.Impl.class,
+        ReconcileWorkflow.Impl.class,
+        CensusWorkflow.Impl.class,
+        AdoptWorkflow.Impl.class,
+        ForgetWorkflow.Impl.class,
+        PruneWorkflow.Impl.class,
+        PurgeWorkflow.Impl.class);
     worker.registerActivitiesImplementations(new FakeSteps());
     environment.start();
   }
 
   @AfterEach
-  void keepHistory(TestInfo test) throws IOException {
+  void itsHistoryReplays() throws Exception {
     try (environment) {
-      Recordings.keep(environment.getWorkflowClient(), "test", test);
+      TestTemporal.assertReplays(environment.getWorkflowClient(), worker, "test");
     }
   }
 

@@ -19,14 +19,18 @@ import io.junction.protocol.Verdict;
 import io.junction.protocol.WriteRequest;
 import io.junction.temporal.TaskQueues;
 import io.junction.workflows.Failures;
-import io.junction.workflows.Recordings;
+import io.junction.workflows.PayloadKeys;
+import io.junction.workflows.Payloads;
+import io.junction.workflows.TestTemporal;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowClientOptions;
 import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.testing.TestWorkflowEnvironment;
 import io.temporal.worker.Worker;
-import java.io.IOException;
+import io.temporal.worker.WorkerFactory;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,7 +40,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
 
 /** Each path through the write workflow, on scripted steps. */
@@ -48,20 +51,20 @@ class WriteProtocolTest {
       WorkflowOptions.newBuilder().setWorkflowId("test").setTaskQueue(TaskQueues.WRITES).build();
 
   private final ScriptedSteps steps = new ScriptedSteps();
-  private final TestWorkflowEnvironment environment = Recordings.environment();
+  private final TestWorkflowEnvironment environment = TestTemporal.environment();
+  private final Worker worker = environment.newWorker(TaskQueues.WRITES, TestTemporal.WORKER);
 
   @BeforeEach
   void startWorker() {
-    Worker worker = environment.newWorker(TaskQueues.WRITES);
-    worker.registerWorkflowImplementationTypes(WriteProtocol.class, StatusLookup.class);
+    worker.registerWorkflowImplementationTypes(WriteProtocol.class, StatusWorkflow.Impl.class);
     worker.registerActivitiesImplementations(steps);
     environment.start();
   }
 
   @AfterEach
-  void keepHistory(TestInfo test) throws IOException {
+  void itsHistoryReplays() throws Exception {
     try (environment) {
-      Recordings.keep(environment.getWorkflowClient(), "test", test);
+      TestTemporal.assertReplays(environment.getWorkflowClient(), worker, "test");
     }
   }
 
@@ -147,6 +150,25 @@ class WriteProtocolTest {
     start().getResult(Statement.class);
 
     assertCalls("admit admit admit open claim execute confirm close");
+  }
+
+  @Test
+  void historiesFromBeforeThePayloadKeysStillReplay() throws Exception {
+    steps.admitFailures.add(
+        Failures.unavailable(new JunctionException(ErrorCode.UNAVAILABLE, "Away.")));
+    steps.staged = true;
+    steps.verdicts.add(ScriptedSteps.aborted(ErrorCode.SQL_ERROR));
+    assertThat(failureOf(start())).isNotNull();
+
+    WorkflowClient keyed =
+        WorkflowClient.newInstance(
+            environment.getWorkflowServiceStubs(),
+            WorkflowClientOptions.newBuilder()
+                .setDataConverter(Payloads.converter(PayloadKeys.parse("a:" + "A".repeat(43))))
+                .build());
+    Worker replaying = WorkerFactory.newInstance(keyed).newWorker("replay", TestTemporal.WORKER);
+    replaying.registerWorkflowImplementationTypes(WriteProtocol.class);
+    TestTemporal.assertReplays(keyed, replaying, "test");
   }
 
   @Test

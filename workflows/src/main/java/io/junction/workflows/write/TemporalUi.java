@@ -14,8 +14,8 @@ import io.temporal.common.SearchAttributeUpdate;
 import io.temporal.workflow.Workflow;
 
 /** What an operator sees of a write in the Temporal UI. */
-final class Display {
-  private Display() {}
+final class TemporalUi {
+  private TemporalUi() {}
 
   /** The UI reads details as Markdown, so they stand in a code block. */
   static void step(String what) {
@@ -52,6 +52,6 @@ final class Display {
 
   private static SearchAttributeUpdate<String> keyword(
       SearchAttributeKey<String> key, String value) {
-    return key.valueSet(Text.shorten(value, SearchKeys.LONGEST_VALUE));
+    return key.valueSet(Text.shorten(value, SearchKeys.MAX_LENGTH));
   }
 }
