@@ -1,6 +1,7 @@
 package io.junction.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
@@ -143,6 +144,23 @@ class HousekeepingTest {
 
   private static List<String> column(Database db, String sql) {
     return db.query(h -> h.select(sql).mapTo(String.class).list());
+  }
+
+  @Test
+  void aDatabaseOfANewerReleaseIsRefused() {
+    try (Database admin = database("postgres")) {
+      admin.run(h -> h.execute("CREATE DATABASE newer"));
+    }
+    try (Database db = database("newer")) {
+      db.migrate();
+      db.run(
+          h ->
+              h.execute(
+                  "INSERT INTO flyway_schema_history VALUES (999, '999', 'later', 'SQL', 'V999__later.sql', 1, 'postgres', now(), 1, true)"));
+
+      assertThatThrownBy(db::migrate)
+          .hasMessageContainingAll("newer release of Junction", "version 999", "restore a backup");
+    }
   }
 
   private static Database database(String name) {

@@ -121,7 +121,7 @@ final class WriteTracker {
 
   private Optional<Statement> readOwnEntry(WorkflowException failure, Duration limit) {
     try {
-      return ledger.read(id, 0, limit).flatMap(this::keep);
+      return ledger.read(id, 0, limit).flatMap(this::remember);
     } catch (JunctionException e) {
       if (e.code() != ErrorCode.NOT_FOUND) {
         throw e;

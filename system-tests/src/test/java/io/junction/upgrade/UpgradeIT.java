@@ -18,8 +18,8 @@ import io.junction.lab.Lab;
 import io.junction.lab.Outside;
 import io.junction.lab.Setup;
 import io.junction.local.LocalWorker;
-import io.junction.local.faults.Action;
 import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import io.junction.protocol.WorkflowIds;
 import io.junction.starter.Junction;
@@ -191,7 +191,7 @@ class UpgradeIT {
   @Order(5)
   @Test
   void aHistoryThatDoesNotReplayStartsOverAndOneOfThisCodeDoesNot() throws Exception {
-    Fault held = lab.faceFaults().once(Match.commit("landed"), Action.holdRequest());
+    Fault held = lab.faceFaults().once(Match.commit("landed"), FaultAction.holdRequest());
     UUID own =
         owner
             .start(StatementRequest.of("INSERT INTO landed VALUES (3, 3)"), "own", Duration.ZERO)

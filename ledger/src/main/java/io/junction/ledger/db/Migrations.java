@@ -7,6 +7,8 @@ import io.junction.contract.JunctionException;
 import java.time.Duration;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.MigrationState;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
@@ -29,12 +31,21 @@ final class Migrations {
   static void apply(PostgresAddress address) {
     try (Handle holder = Jdbi.open(address::connect)) {
       awaitLock(holder);
-      Flyway.configure()
-          .dataSource(address.jdbcUrl(), address.user(), address.password())
-          .schemas(PostgresAddress.SCHEMA)
-          .locations("classpath:io/junction/ledger/migrations")
-          .load()
-          .migrate();
+      Flyway flyway =
+          Flyway.configure()
+              .dataSource(address.jdbcUrl(), address.user(), address.password())
+              .schemas(PostgresAddress.SCHEMA)
+              .locations("classpath:io/junction/ledger/migrations")
+              .load();
+      // Flyway by itself goes on with a schema that is ahead of the code.
+      MigrationInfo newest = flyway.info().current();
+      if (newest != null && newest.getState() == MigrationState.FUTURE_SUCCESS) {
+        throw new JunctionException(
+            ErrorCode.UNAVAILABLE,
+            "A newer release of Junction has brought it to schema version %s. Run that release, or restore a backup from before the upgrade."
+                .formatted(newest.getVersion()));
+      }
+      flyway.migrate();
     } catch (FlywayException | JdbiException e) {
       throw new JunctionException(ErrorCode.UNAVAILABLE, String.valueOf(e.getMessage()).strip(), e);
     }
