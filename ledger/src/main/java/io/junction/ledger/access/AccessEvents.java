@@ -95,11 +95,9 @@ public final class AccessEvents {
 
   /** Deletes up to {@code limit} events that are older than the lifetime. Returns how many. */
   public int pruneSome(Duration lifetime, int limit) {
-    return db.query(
-        h ->
-            h.execute(
-                "DELETE FROM access_events WHERE seq IN (SELECT seq FROM access_events WHERE at < now() - make_interval(secs => ?) LIMIT ?)",
-                lifetime.toSeconds(),
-                limit));
+    return db.update(
+        "DELETE FROM access_events WHERE seq IN (SELECT seq FROM access_events WHERE at < now() - make_interval(secs => ?) LIMIT ?)",
+        lifetime.toSeconds(),
+        limit);
   }
 }

@@ -1,7 +1,6 @@
 package io.junction.ledger.access;
 
 import io.junction.contract.Tenancy;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
@@ -37,54 +36,44 @@ public final class Grants {
   public Rights rightsWith(Subject subject, Dataset dropped) {
     List<Rights.HeldGrant> held = new ArrayList<>(held(subject));
     held.addAll(
-        db.query(
-            h ->
-                h.select(
-                        "SELECT object_id, NULL::uuid AS schema_id, NULL::uuid AS catalog_id, privilege, role FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ?",
-                        subject.workspace().id(),
-                        subject.principal(),
-                        dropped.id())
-                    .map(Columns.to(Rights.HeldGrant.class))
-                    .list()));
+        db.list(
+            Rights.HeldGrant.class,
+            "SELECT object_id, NULL::uuid AS schema_id, NULL::uuid AS catalog_id, privilege, role FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ?",
+            subject.workspace().id(),
+            subject.principal(),
+            dropped.id()));
     return new Rights(subject, held);
   }
 
   public List<Tenancy.Grant> list(Workspace workspace) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT g.principal, g.privilege, g.role, coalesce(nullif(concat_ws('.', c.name, s.name, d.name), ''), '*') AS \"on\" "
-                        + WITH_OBJECTS
-                        + "ORDER BY 1, 4, 2",
-                    workspace.id())
-                .map(Columns.to(Tenancy.Grant.class))
-                .list());
+    return db.list(
+        Tenancy.Grant.class,
+        "SELECT g.principal, g.privilege, g.role, coalesce(nullif(concat_ws('.', c.name, s.name, d.name), ''), '*') AS \"on\" "
+            + WITH_OBJECTS
+            + "ORDER BY 1, 4, 2",
+        workspace.id());
   }
 
   public void grant(String principal, Privilege privilege, Securable on) {
-    db.run(
-        h ->
-            h.execute(
-                "INSERT INTO grants (workspace_id, principal, object_id, privilege) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                on.path().get(0),
-                Names.checkPrincipal(principal),
-                on.id(),
-                privilege.name()));
+    db.update(
+        "INSERT INTO grants (workspace_id, principal, object_id, privilege) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        on.path().get(0),
+        Names.checkPrincipal(principal),
+        on.id(),
+        privilege.name());
   }
 
   /** A principal has one role on an object, so this replaces any other. */
   public void grant(String principal, Role role, Securable on) {
-    db.run(
-        h ->
-            h.execute(
-                """
+    db.update(
+        """
         INSERT INTO grants (workspace_id, principal, object_id, role) VALUES (?, ?, ?, ?)
         ON CONFLICT (workspace_id, principal, object_id, coalesce(privilege, '')) DO UPDATE SET role = excluded.role
         """,
-                on.path().get(0),
-                Names.checkPrincipal(principal),
-                on.id(),
-                role));
+        on.path().get(0),
+        Names.checkPrincipal(principal),
+        on.id(),
+        role);
   }
 
   /** False if there was no such grant. */
@@ -98,27 +87,22 @@ public final class Grants {
   }
 
   private boolean delete(String principal, String what, Securable on) {
-    return db.query(
-            h ->
-                h.execute(
-                    "DELETE FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ? AND coalesce(privilege, role) = ?",
-                    on.path().get(0),
-                    Names.checkPrincipal(principal),
-                    on.id(),
-                    what))
+    return db.update(
+            "DELETE FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ? AND coalesce(privilege, role) = ?",
+            on.path().get(0),
+            Names.checkPrincipal(principal),
+            on.id(),
+            what)
         > 0;
   }
 
   private List<Rights.HeldGrant> held(Subject subject) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT g.object_id, s.id AS schema_id, c.id AS catalog_id, g.privilege, g.role "
-                        + WITH_OBJECTS
-                        + "AND g.principal = ?",
-                    subject.workspace().id(),
-                    subject.principal())
-                .map(Columns.to(Rights.HeldGrant.class))
-                .list());
+    return db.list(
+        Rights.HeldGrant.class,
+        "SELECT g.object_id, s.id AS schema_id, c.id AS catalog_id, g.privilege, g.role "
+            + WITH_OBJECTS
+            + "AND g.principal = ?",
+        subject.workspace().id(),
+        subject.principal());
   }
 }

@@ -130,12 +130,8 @@ public final class Rights {
       return Optional.of(
           new JunctionException(
               code,
-              subject.principal()
-                  + " lacks "
-                  + privilege
-                  + " on "
-                  + object.fullName()
-                  + ". Ask an owner to grant it."));
+              "%s lacks %s on %s. Ask an owner to grant it."
+                  .formatted(subject.principal(), privilege, object.fullName())));
     } else if (privilege.changesSomething() && subject.workspace().readOnly()) {
       return Optional.of(readOnly("The workspace " + subject.workspace().name()));
     } else if (privilege.changesSomething()

@@ -1,13 +1,11 @@
 package io.junction.ledger.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A bearer secret. Only its hash is stored, and it never prints itself. */
@@ -64,11 +62,7 @@ public record Secret(String text) {
   }
 
   public static byte[] sha256(String text) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return DigestUtils.sha256(text);
   }
 
   @Override

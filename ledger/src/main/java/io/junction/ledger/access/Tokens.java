@@ -5,7 +5,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Tenancy;
 import io.junction.contract.Text;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.Workspace;
@@ -38,40 +37,31 @@ public final class Tokens {
     Secret secret = Secret.mint(Secret.Kind.TOKEN);
     UUID id = UUID.randomUUID();
     Instant at =
-        db.query(
-            h ->
-                h.select(
-                        "INSERT INTO tokens (id, hash, workspace_id, principal, act_as_users) VALUES (?, ?, ?, ?, ?) RETURNING created_at",
-                        id,
-                        secret.hash(),
-                        workspace.id(),
-                        Names.checkPrincipal(principal),
-                        actAsUsers)
-                    .mapTo(Instant.class)
-                    .one());
+        db.one(
+            Instant.class,
+            "INSERT INTO tokens (id, hash, workspace_id, principal, act_as_users) VALUES (?, ?, ?, ?, ?) RETURNING created_at",
+            id,
+            secret.hash(),
+            workspace.id(),
+            Names.checkPrincipal(principal),
+            actAsUsers);
     return new Tenancy.TokenInfo(id, principal, actAsUsers, at, null, secret.text());
   }
 
   public List<Tenancy.TokenInfo> list(Workspace workspace) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT " + INFO + " FROM tokens WHERE workspace_id = ? ORDER BY created_at",
-                    workspace.id())
-                .map(Columns.to(Tenancy.TokenInfo.class))
-                .list());
+    return db.list(
+        Tenancy.TokenInfo.class,
+        "SELECT " + INFO + " FROM tokens WHERE workspace_id = ? ORDER BY created_at",
+        workspace.id());
   }
 
   public Optional<Tenancy.TokenInfo> revoke(Workspace workspace, UUID id) {
-    return db.query(
-        h ->
-            h.select(
-                    "UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE workspace_id = ? AND id = ? RETURNING "
-                        + INFO,
-                    workspace.id(),
-                    id)
-                .map(Columns.to(Tenancy.TokenInfo.class))
-                .findOne());
+    return db.find(
+        Tenancy.TokenInfo.class,
+        "UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE workspace_id = ? AND id = ? RETURNING "
+            + INFO,
+        workspace.id(),
+        id);
   }
 
   /**
@@ -84,13 +74,10 @@ public final class Tokens {
       return named(issuer.verify(secret), userHeader);
     }
     Holder holder =
-        db.query(
-                h ->
-                    h.select(
-                            "SELECT workspace_id, principal, act_as_users FROM tokens WHERE hash = ? AND revoked_at IS NULL",
-                            (Object) secret.hash())
-                        .map(Columns.to(Holder.class))
-                        .findOne())
+        db.find(
+                Holder.class,
+                "SELECT workspace_id, principal, act_as_users FROM tokens WHERE hash = ? AND revoked_at IS NULL",
+                secret.hash())
             .orElseThrow(Secret::unknown);
     if (userHeader != null && !holder.actAsUsers()) {
       throw new JunctionException(
@@ -112,11 +99,7 @@ public final class Tokens {
     if (issuer != null && Issuer.mayHaveIssued(secret)) {
       return issuer.workspaceOf(secret).flatMap(workspaces::find).map(Workspace::id);
     }
-    return db.query(
-        h ->
-            h.select("SELECT workspace_id FROM tokens WHERE hash = ?", (Object) secret.hash())
-                .mapTo(UUID.class)
-                .findOne());
+    return db.find(UUID.class, "SELECT workspace_id FROM tokens WHERE hash = ?", secret.hash());
   }
 
   private Subject named(Actor actor, @Nullable String userHeader) {

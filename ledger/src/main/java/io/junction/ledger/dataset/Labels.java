@@ -7,7 +7,6 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.Origin;
 import io.junction.contract.Tenancy;
 import io.junction.contract.Text;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import jakarta.inject.Inject;
@@ -35,13 +34,10 @@ public final class Labels {
   }
 
   public Current of(Dataset table) {
-    return db.query(
-            h ->
-                h.select(
-                        "SELECT read_only, tags, classification, origin_id, counterparty_id, transfer_id, agreement_id FROM datasets WHERE id = ?",
-                        table.id())
-                    .map(Columns.to(Current.class))
-                    .findOne())
+    return db.find(
+            Current.class,
+            "SELECT read_only, tags, classification, origin_id, counterparty_id, transfer_id, agreement_id FROM datasets WHERE id = ?",
+            table.id())
         .orElseThrow(
             () ->
                 new JunctionException(
@@ -91,11 +87,8 @@ public final class Labels {
   private static void check(String field, @Nullable String text) {
     if (text != null && (text.length() > MAX_LENGTH || !Text.oneLine(text).equals(text))) {
       throw JunctionException.invalid(
-          "A value of \""
-              + field
-              + "\" is at most "
-              + MAX_LENGTH
-              + " characters, none of them a control character.");
+          "A value of \"%s\" is at most %s characters, none of them a control character."
+              .formatted(field, MAX_LENGTH));
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.junction.ledger.dataset;
 
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.protocol.Claim;
@@ -53,20 +52,17 @@ public final class Lineage {
 
   /** The table's committed writes before {@code beforeSeq}, newest first. */
   public List<Entry> writes(Dataset table, long beforeSeq, int limit) {
-    return db.query(
-        h ->
-            h.select(
-                    """
+    return db.list(
+        Entry.class,
+        """
         SELECT seq, id, verb, principal, closed_at, snapshot_id, source_ids, source_names,
           CASE WHEN workflow_id IS NOT NULL THEN request END AS request
         FROM operations WHERE (dataset_id = ? OR id = ?) AND outcome = 'committed' AND seq < ?
         ORDER BY seq DESC LIMIT ?
         """,
-                    table.id(),
-                    table.operationId(),
-                    beforeSeq,
-                    limit)
-                .map(Columns.to(Entry.class))
-                .list());
+        table.id(),
+        table.operationId(),
+        beforeSeq,
+        limit);
   }
 }

@@ -32,58 +32,45 @@ public final class Uploads {
   }
 
   public void begin(UUID id) {
-    db.run(h -> h.execute("INSERT INTO uploads (operation_id) VALUES (?)", id));
+    db.update("INSERT INTO uploads (operation_id) VALUES (?)", id);
   }
 
   public void addChunk(UUID id, int number, byte[] rows) {
-    db.run(h -> h.execute("INSERT INTO upload_chunks VALUES (?, ?, ?)", id, number, rows));
+    db.update("INSERT INTO upload_chunks VALUES (?, ?, ?)", id, number, rows);
   }
 
   public void finish(UUID id, Manifest manifest) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE uploads SET manifest = ? WHERE operation_id = ?",
-                Json.write(manifest),
-                id));
+    db.update("UPDATE uploads SET manifest = ? WHERE operation_id = ?", Json.write(manifest), id);
   }
 
   /** Empty unless the upload is whole. */
   public Optional<Manifest> find(UUID id) {
-    return db.query(
-            h ->
-                h.select(
-                        "SELECT manifest FROM uploads WHERE operation_id = ? AND manifest IS NOT NULL",
-                        id)
-                    .mapTo(String.class)
-                    .findOne())
+    return db.find(
+            String.class,
+            "SELECT manifest FROM uploads WHERE operation_id = ? AND manifest IS NOT NULL",
+            id)
         .map(json -> Json.read(json, Manifest.class));
   }
 
   public Optional<byte[]> chunk(UUID id, int number) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT rows FROM upload_chunks WHERE operation_id = ? AND number = ?",
-                    id,
-                    number)
-                .mapTo(byte[].class)
-                .findOne());
+    return db.find(
+        byte[].class,
+        "SELECT rows FROM upload_chunks WHERE operation_id = ? AND number = ?",
+        id,
+        number);
   }
 
   public void remove(UUID id) {
-    db.run(h -> h.execute("DELETE FROM uploads WHERE operation_id = ?", id));
+    db.update("DELETE FROM uploads WHERE operation_id = ?", id);
   }
 
   /** Removes the uploads whose entry never opened, as when their worker died. */
   public void sweep() {
-    db.run(
-        h ->
-            h.execute(
-                """
+    db.update(
+        """
         DELETE FROM uploads u WHERE created_at < now() - make_interval(secs => ?)
           AND NOT EXISTS (SELECT FROM operations o WHERE o.id = u.operation_id AND o.outcome = 'open')
         """,
-                MAX_WAIT_FOR_ENTRY.toSeconds()));
+        MAX_WAIT_FOR_ENTRY.toSeconds());
   }
 }

@@ -10,6 +10,8 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -17,6 +19,9 @@ import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
+import org.jdbi.v3.core.result.ResultIterable;
+import org.jdbi.v3.core.statement.Query;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connection pool. Calls nest: one made inside a transaction joins it. An outage surfaces as
@@ -71,6 +76,26 @@ public final class Database implements AutoCloseable {
         });
   }
 
+  /** The rows of a query: records by their columns' names, anything else from the first column. */
+  public <T> List<T> list(Class<T> type, String sql, @Nullable Object... arguments) {
+    return query(handle -> rows(handle.select(sql, arguments), type).list());
+  }
+
+  /** Like {@link #list}, for a query with at most one row. */
+  public <T> Optional<T> find(Class<T> type, String sql, @Nullable Object... arguments) {
+    return query(handle -> rows(handle.select(sql, arguments), type).findOne());
+  }
+
+  /** Like {@link #list}, for a query with exactly one row. */
+  public <T> T one(Class<T> type, String sql, @Nullable Object... arguments) {
+    return query(handle -> rows(handle.select(sql, arguments), type).one());
+  }
+
+  /** Returns how many rows the statement changed. */
+  public int update(String sql, @Nullable Object... arguments) {
+    return query(handle -> handle.execute(sql, arguments));
+  }
+
   public <T> T transaction(Function<Handle, T> work) {
     return guarded(() -> jdbi.inTransaction(work::apply));
   }
@@ -90,6 +115,10 @@ public final class Database implements AutoCloseable {
   /** Whether a failure is PostgreSQL's refusal of a duplicate. */
   public static boolean isDuplicate(Throwable failure) {
     return failure.getCause() instanceof SQLException e && "23505".equals(e.getSQLState());
+  }
+
+  private static <T> ResultIterable<T> rows(Query query, Class<T> type) {
+    return type.isRecord() ? query.map(Columns.to(type)) : query.mapTo(type);
   }
 
   private <T> T guarded(Supplier<T> work) {

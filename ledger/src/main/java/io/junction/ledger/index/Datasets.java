@@ -1,6 +1,5 @@
 package io.junction.ledger.index;
 
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.util.List;
@@ -86,26 +85,21 @@ public final class Datasets {
 
   /** The Iceberg metadata of this revision of a view. Empty if it was redefined since. */
   public Optional<String> viewMetadata(Dataset view) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT view_metadata FROM datasets WHERE id = ? AND revision = ?",
-                    view.id(),
-                    view.revision())
-                .mapTo(String.class)
-                .findOne());
+    return db.find(
+        String.class,
+        "SELECT view_metadata FROM datasets WHERE id = ? AND revision = ?",
+        view.id(),
+        view.revision());
   }
 
   /** False if the view was redefined or dropped since it was read. */
   public boolean redefineView(Dataset view, String metadata) {
-    return db.query(
-            h ->
-                h.execute(
-                    "UPDATE datasets SET view_metadata = ?, revision = ? WHERE id = ? AND revision = ? AND state = 'live'",
-                    metadata,
-                    UUID.randomUUID(),
-                    view.id(),
-                    view.revision()))
+    return db.update(
+            "UPDATE datasets SET view_metadata = ?, revision = ? WHERE id = ? AND revision = ? AND state = 'live'",
+            metadata,
+            UUID.randomUUID(),
+            view.id(),
+            view.revision())
         == 1;
   }
 
@@ -156,11 +150,9 @@ public final class Datasets {
 
   /** Hides a dataset and frees its name. Its upstream table and files stay. */
   public boolean drop(Dataset dataset) {
-    return db.query(
-            h ->
-                h.execute(
-                    "UPDATE datasets SET state = 'dropped', dropped_at = now() WHERE id = ? AND state = 'live'",
-                    dataset.id()))
+    return db.update(
+            "UPDATE datasets SET state = 'dropped', dropped_at = now() WHERE id = ? AND state = 'live'",
+            dataset.id())
         == 1;
   }
 
@@ -181,10 +173,6 @@ public final class Datasets {
   }
 
   List<Dataset> where(String condition, Object... arguments) {
-    return db.query(
-        h ->
-            h.select(SELECT + "WHERE " + condition, arguments)
-                .map(Columns.to(Dataset.class))
-                .list());
+    return db.list(Dataset.class, SELECT + "WHERE " + condition, arguments);
   }
 }

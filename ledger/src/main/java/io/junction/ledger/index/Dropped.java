@@ -47,15 +47,11 @@ public final class Dropped {
 
   /** Ends the retention of what was dropped long enough ago. Returns all that awaits its purge. */
   public List<UUID> condemn(Duration retention) {
-    return db.query(
-        h -> {
-          h.execute(
-              "UPDATE datasets SET purging = true WHERE state = 'dropped' AND NOT purging AND dropped_at < now() - make_interval(secs => ?)",
-              retention.toSeconds());
-          return h.select(
-                  "SELECT id FROM datasets WHERE state = 'dropped' AND purging ORDER BY dropped_at")
-              .mapTo(UUID.class)
-              .list();
-        });
+    db.update(
+        "UPDATE datasets SET purging = true WHERE state = 'dropped' AND NOT purging AND dropped_at < now() - make_interval(secs => ?)",
+        retention.toSeconds());
+    return db.list(
+        UUID.class,
+        "SELECT id FROM datasets WHERE state = 'dropped' AND purging ORDER BY dropped_at");
   }
 }

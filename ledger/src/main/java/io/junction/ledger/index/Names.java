@@ -91,12 +91,7 @@ public final class Names {
 
   private static JunctionException refused(String kind, String name, String why) {
     return JunctionException.invalid(
-        "The "
-            + kind
-            + " name \""
-            + Text.shorten(Text.oneLine(name), 140)
-            + "\" "
-            + why
-            + ". Choose another.");
+        "The %s name \"%s\" %s. Choose another."
+            .formatted(kind, Text.shorten(Text.oneLine(name), 140), why));
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.util.List;
@@ -43,13 +42,10 @@ public final class Schemas {
   }
 
   public List<CatalogEntry> catalogs(UUID workspaceId) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT id, workspace_id, name FROM catalogs WHERE workspace_id = ? ORDER BY name_key",
-                    workspaceId)
-                .map(Columns.to(CatalogEntry.class))
-                .list());
+    return db.list(
+        CatalogEntry.class,
+        "SELECT id, workspace_id, name FROM catalogs WHERE workspace_id = ? ORDER BY name_key",
+        workspaceId);
   }
 
   public Optional<CatalogEntry> findCatalog(UUID workspaceId, String name) {
@@ -84,19 +80,15 @@ public final class Schemas {
   }
 
   public List<SchemaEntry> list(CatalogEntry catalog) {
-    return db.query(
-        h ->
-            h.select(SELECT + "AND c.id = ? ORDER BY s.name_key", catalog.id())
-                .map(Columns.to(SchemaEntry.class))
-                .list());
+    return db.list(SchemaEntry.class, SELECT + "AND c.id = ? ORDER BY s.name_key", catalog.id());
   }
 
   public Optional<SchemaEntry> find(CatalogEntry catalog, String name) {
-    return db.query(
-        h ->
-            h.select(SELECT + "AND c.id = ? AND s.name_key = ?", catalog.id(), Names.key(name))
-                .map(Columns.to(SchemaEntry.class))
-                .findOne());
+    return db.find(
+        SchemaEntry.class,
+        SELECT + "AND c.id = ? AND s.name_key = ?",
+        catalog.id(),
+        Names.key(name));
   }
 
   /** Refuses a name that no new schema of this workspace may have. */
@@ -130,12 +122,7 @@ public final class Schemas {
   }
 
   public Map<String, String> properties(SchemaEntry schema) {
-    String json =
-        db.query(
-            h ->
-                h.select("SELECT properties FROM schemas WHERE id = ?", schema.id())
-                    .mapTo(String.class)
-                    .one());
+    String json = db.one(String.class, "SELECT properties FROM schemas WHERE id = ?", schema.id());
     Map<String, String> properties = new TreeMap<>();
     Json.read(json, JsonNode.class)
         .forEachEntry((key, value) -> properties.put(key, value.asText()));
@@ -165,22 +152,19 @@ public final class Schemas {
   public Drop drop(SchemaEntry schema) {
     return db.transaction(
         h -> {
-          if (h.select(
+          if (db.find(
+                  Integer.class,
                   "SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR UPDATE",
                   schema.id())
-              .mapTo(Integer.class)
-              .findOne()
               .isEmpty()) {
             return Drop.GONE_ALREADY;
           }
-          if (h.select(
-                      "SELECT count(*) FROM workspaces WHERE id = ? AND default_catalog = ? AND default_schema = ?",
-                      schema.workspaceId(),
-                      schema.catalog(),
-                      schema.name())
-                  .mapTo(Long.class)
-                  .one()
-              > 0) {
+          if (db.one(
+              Boolean.class,
+              "SELECT count(*) > 0 FROM workspaces WHERE id = ? AND default_catalog = ? AND default_schema = ?",
+              schema.workspaceId(),
+              schema.catalog(),
+              schema.name())) {
             throw JunctionException.invalid(
                 schema.fullName()
                     + " is the workspace's default schema. Set another default before you drop it.");
@@ -203,11 +187,10 @@ public final class Schemas {
   }
 
   void lockAgainstDrop(UUID id, String name) {
-    if (db.query(
-            h ->
-                h.select("SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR SHARE", id)
-                    .mapTo(Integer.class)
-                    .findOne())
+    if (db.find(
+            Integer.class,
+            "SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR SHARE",
+            id)
         .isEmpty()) {
       throw JunctionException.invalid(
           "The schema " + name + " was dropped. Create it again first.");

@@ -85,47 +85,36 @@ public final class Staging {
 
   /** Makes what an operation created visible. */
   public void publish(UUID operationId) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE datasets SET state = 'live' WHERE operation_id = ? AND state = 'creating'",
-                operationId));
+    db.update(
+        "UPDATE datasets SET state = 'live' WHERE operation_id = ? AND state = 'creating'",
+        operationId);
   }
 
   /** Deletes the staged dataset of an operation without an intent, and notes its location. */
   public void abandon(UUID operationId) {
-    db.run(
-        h ->
-            h.execute(
-                """
+    db.update(
+        """
         WITH gone AS (DELETE FROM datasets WHERE operation_id = ? AND state IN ('pending', 'creating') RETURNING location, operation_id)
         INSERT INTO sweeps (location, operation_id) SELECT location, operation_id FROM gone
         """,
-                operationId));
+        operationId);
   }
 
   public List<String> abandonedBy(UUID operationId) {
-    return db.query(
-        h ->
-            h.select("SELECT location FROM sweeps WHERE operation_id = ?", operationId)
-                .mapTo(String.class)
-                .list());
+    return db.list(String.class, "SELECT location FROM sweeps WHERE operation_id = ?", operationId);
   }
 
   /** The operations that have a location to sweep. */
   public List<UUID> toSweep() {
-    return db.query(
-        h -> h.select("SELECT DISTINCT operation_id FROM sweeps").mapTo(UUID.class).list());
+    return db.list(UUID.class, "SELECT DISTINCT operation_id FROM sweeps");
   }
 
   /** Notes that a location was just swept, and forgets it if it is old enough. */
   public void swept(String location) {
-    db.run(
-        h ->
-            h.execute(
-                "DELETE FROM sweeps WHERE location = ? AND created_at < now() - make_interval(secs => ?)",
-                location,
-                SWEEP_PERIOD.toSeconds()));
+    db.update(
+        "DELETE FROM sweeps WHERE location = ? AND created_at < now() - make_interval(secs => ?)",
+        location,
+        SWEEP_PERIOD.toSeconds());
   }
 
   /** The datasets that this principal has staged under a name, in any schema. */

@@ -4,7 +4,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.RowCap;
 import io.junction.contract.Text;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.util.Optional;
@@ -48,11 +47,7 @@ public final class Workspaces {
   }
 
   public Optional<Workspace> find(String name) {
-    return db.query(
-        h ->
-            h.select(SELECT + "WHERE name_key = ?", Names.key(name))
-                .map(Columns.to(Workspace.class))
-                .findOne());
+    return db.find(Workspace.class, SELECT + "WHERE name_key = ?", Names.key(name));
   }
 
   /** The workspace of this name, or a refusal that says there is none. */
@@ -66,8 +61,7 @@ public final class Workspaces {
   }
 
   public Workspace get(UUID id) {
-    return db.query(
-        h -> h.select(SELECT + "WHERE id = ?", id).map(Columns.to(Workspace.class)).one());
+    return db.one(Workspace.class, SELECT + "WHERE id = ?", id);
   }
 
   public void setDefault(SchemaEntry schema) {
@@ -83,11 +77,10 @@ public final class Workspaces {
   }
 
   public void setReadOnly(UUID id, boolean readOnly) {
-    db.run(h -> h.execute("UPDATE workspaces SET read_only = ? WHERE id = ?", readOnly, id));
+    db.update("UPDATE workspaces SET read_only = ? WHERE id = ?", readOnly, id);
   }
 
   public void setRowCap(UUID id, RowCap cap) {
-    db.run(
-        h -> h.execute("UPDATE workspaces SET max_affected_rows = ? WHERE id = ?", cap.rows(), id));
+    db.update("UPDATE workspaces SET max_affected_rows = ? WHERE id = ?", cap.rows(), id);
   }
 }
