@@ -30,9 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One worker, wired together for its roles. It keeps no state of its own, so any number can run.
- */
+/** One worker, started for its roles. It keeps no state of its own, so any number can run. */
 final class Server {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
@@ -108,9 +106,8 @@ final class Server {
     health.drain();
     try {
       if (settings.runsStatements()) {
-        Duration drainTime = settings.drainTime;
-        long end = System.nanoTime() + drainTime.toNanos();
-        get(TemporalHost.class).drain(drainTime);
+        long end = System.nanoTime() + settings.drainTime.toNanos();
+        get(TemporalHost.class).drain(settings.drainTime);
         if (settings.hasRole(WorkerRole.API)) {
           get(Reads.class).drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
         }

@@ -44,17 +44,18 @@ final class Wiring extends AbstractModule {
   @Singleton
   Database database() {
     Database db = new Database(settings.postgresUrl);
-    String key = "JUNCTION_POSTGRES_URL";
     ServiceWait wait = new ServiceWait("PostgreSQL");
     try {
       wait.retryUntil(Instant.now().plusSeconds(60), db::ping);
     } catch (RuntimeException e) {
-      throw new Settings.Invalid(key + " names a database that cannot be reached: " + wait.cause());
+      throw new Settings.Invalid(
+          "JUNCTION_POSTGRES_URL names a database that cannot be reached: " + wait.cause());
     }
     try {
       db.migrate();
     } catch (JunctionException e) {
-      throw new Settings.Invalid(key + " names a database that cannot be migrated: " + e.detail());
+      throw new Settings.Invalid(
+          "JUNCTION_POSTGRES_URL names a database that cannot be migrated: " + e.detail());
     }
     return db;
   }

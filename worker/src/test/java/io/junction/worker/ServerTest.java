@@ -3,6 +3,7 @@ package io.junction.worker;
 import static io.junction.worker.TestWorkers.ADMIN;
 import static io.junction.worker.TestWorkers.get;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import io.junction.contract.Json;
+import io.junction.worker.settings.Settings;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -83,6 +85,15 @@ class ServerTest {
     HttpResponse<String> refused = get(workers.api, "/ready");
     assertThat(refused.statusCode()).isEqualTo(503);
     assertThat(refused.body()).isEqualTo("{\"ready\":false,\"failing\":[\"temporal\",\"spark\"]}");
+  }
+
+  @Test
+  void aSettingThatFailsInsideTheInjectorKeepsItsOwnMessage() throws IOException {
+    Settings settings = workers.settings("workflows", workers.statementSettings("pom.xml"));
+
+    assertThatThrownBy(() -> Server.start(settings))
+        .isInstanceOf(Settings.Invalid.class)
+        .hasMessageStartingWith("JUNCTION_ENGINE_CLASSPATH_FILE does not lead to Spark's parser");
   }
 
   @Test

@@ -44,14 +44,7 @@ final class TestWorkers implements AutoCloseable {
     face.connect();
     api =
         Server.start(
-            settings(
-                "api,workflows",
-                Map.of(
-                    "JUNCTION_ADMIN_TOKEN", ADMIN,
-                    "JUNCTION_FACE_URL", "http://127.0.0.1:" + services.port(),
-                    "JUNCTION_ENGINE_CLASSPATH_FILE", "../sql-parser/target/engine.classpath",
-                    "JUNCTION_TEMPORAL_ADDRESS", "127.0.0.1:" + services.port(),
-                    "JUNCTION_SPARK_URL", "sc://localhost:" + services.port())));
+            settings("api,workflows", statementSettings("../sql-parser/target/engine.classpath")));
   }
 
   /** Creates a workspace, and returns a token of its owner ana. */
@@ -103,7 +96,17 @@ final class TestWorkers implements AutoCloseable {
     return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
   }
 
-  private Settings settings(String roles, Map<String, String> more) throws IOException {
+  /** What the roles api and workflows need. */
+  Map<String, String> statementSettings(String classPathFile) {
+    return Map.of(
+        "JUNCTION_ADMIN_TOKEN", ADMIN,
+        "JUNCTION_FACE_URL", "http://127.0.0.1:" + services.port(),
+        "JUNCTION_ENGINE_CLASSPATH_FILE", classPathFile,
+        "JUNCTION_TEMPORAL_ADDRESS", "127.0.0.1:" + services.port(),
+        "JUNCTION_SPARK_URL", "sc://localhost:" + services.port());
+  }
+
+  Settings settings(String roles, Map<String, String> more) throws IOException {
     Map<String, String> given = new HashMap<>(more);
     given.put("JUNCTION_ROLES", roles);
     given.put(
