@@ -83,12 +83,7 @@ public final class History {
 
   /** Null for an entry of another engine. */
   public @Nullable String sql(UUID id) {
-    return db.query(
-            h ->
-                h.select("SELECT sql FROM operations WHERE id = ?", id)
-                    .mapTo(String.class)
-                    .findOne())
-        .orElse(null);
+    return db.find(String.class, "SELECT sql FROM operations WHERE id = ?", id).orElse(null);
   }
 
   public Optional<Statement> findBrief(UUID id) {

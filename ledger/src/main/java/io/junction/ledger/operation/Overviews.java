@@ -48,7 +48,7 @@ public final class Overviews {
    * one look to the next.
    */
   public Overview of(Caller caller, Duration window) {
-    Instant now = db.query(h -> h.select("SELECT clock_timestamp()").mapTo(Instant.class).one());
+    Instant now = db.one(Instant.class, "SELECT clock_timestamp()");
     long width = (window.toSeconds() + BUCKETS - 1) / BUCKETS;
     Instant start = Instant.ofEpochSecond((now.getEpochSecond() / width + 1 - BUCKETS) * width);
     List<Overview.Bucket> closed = closed(caller, start, width);

@@ -9,7 +9,6 @@ import io.junction.contract.State;
 import io.junction.contract.StatementError;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -83,18 +82,16 @@ public final class Queries {
       UUID id, Subject subject, String verb, String sql, Secret credential, List<UUID> admitted) {
     long bytes = ROW_BYTES + (long) sql.getBytes(UTF_8).length;
     quota.makeRoom(subject.workspace().id(), bytes);
-    db.run(
-        h ->
-            h.execute(
-                "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted, bytes) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                id,
-                subject.workspace().id(),
-                subject.principal(),
-                verb,
-                sql,
-                credential.hash(),
-                admitted.toArray(UUID[]::new),
-                bytes));
+    db.update(
+        "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted, bytes) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        id,
+        subject.workspace().id(),
+        subject.principal(),
+        verb,
+        sql,
+        credential.hash(),
+        admitted.toArray(UUID[]::new),
+        bytes);
   }
 
   /** The query, unless it has expired. One whose worker has died is failed first. */
@@ -119,57 +116,43 @@ public final class Queries {
 
   /** Says that the worker is alive. False if the query was stopped. */
   public boolean heartbeat(UUID id) {
-    return db.query(
-            h ->
-                h.execute(
-                    "UPDATE queries SET heartbeat_at = now() WHERE id = ? AND state = 'running'",
-                    id))
+    return db.update(
+            "UPDATE queries SET heartbeat_at = now() WHERE id = ? AND state = 'running'", id)
         == 1;
   }
 
   /** Stores a page, unless the query has been stopped. Its workspace's oldest results make room. */
   public void addPage(UUID id, int number, String rows) {
     int bytes = rows.getBytes(UTF_8).length;
-    db.query(
-            h ->
-                h.select("SELECT workspace_id FROM queries WHERE id = ?", id)
-                    .mapTo(UUID.class)
-                    .findOne())
+    db.find(UUID.class, "SELECT workspace_id FROM queries WHERE id = ?", id)
         .ifPresent(workspaceId -> quota.makeRoom(workspaceId, bytes));
-    db.run(
-        h ->
-            h.execute(
-                """
+    db.update(
+        """
         WITH query AS (UPDATE queries SET bytes = bytes + ? WHERE id = ? AND state = 'running' RETURNING id)
         INSERT INTO query_pages (query_id, number, rows) SELECT id, ?, ? FROM query
         """,
-                bytes,
-                id,
-                number,
-                rows));
+        bytes,
+        id,
+        number,
+        rows);
   }
 
   /** The rows of one page, as a JSON list of lists. */
   public Optional<String> page(UUID id, int number) {
-    return db.query(
-        h ->
-            h.select("SELECT rows FROM query_pages WHERE query_id = ? AND number = ?", id, number)
-                .mapTo(String.class)
-                .findOne());
+    return db.find(
+        String.class, "SELECT rows FROM query_pages WHERE query_id = ? AND number = ?", id, number);
   }
 
   public void succeed(UUID id, List<QueryResult.Column> columns, int pages) {
     String json = Json.write(columns);
     count(
         State.SUCCEEDED,
-        db.query(
-            h ->
-                h.execute(
-                    "UPDATE queries SET state = 'succeeded', columns = ?, pages = ?, bytes = bytes + ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
-                    json,
-                    pages,
-                    json.length(),
-                    id)));
+        db.update(
+            "UPDATE queries SET state = 'succeeded', columns = ?, pages = ?, bytes = bytes + ?, closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
+            json,
+            pages,
+            json.length(),
+            id));
   }
 
   /** Ends a running query as failed or cancelled, and deletes the pages that it has stored. */
@@ -204,29 +187,24 @@ public final class Queries {
 
   /** Deletes a few expired queries with their pages. Returns how many. */
   public int pruneSome() {
-    return db.query(
-        h ->
-            h.execute(
-                "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
-                Math.max(lifetime.toSeconds(), HEARTBEAT_TIMEOUT.toSeconds())));
+    return db.update(
+        "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
+        Math.max(lifetime.toSeconds(), HEARTBEAT_TIMEOUT.toSeconds()));
   }
 
   private Optional<Query> first(String condition, Object argument) {
-    return db.query(
-        h ->
-            h.select(
-                    """
+    return db.find(
+        Query.class,
+        """
         SELECT q.id, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.state,
           q.columns, q.pages, q.error, q.created_at, q.closed_at,
           q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => ?) AS abandoned
         FROM queries q JOIN workspaces w ON w.id = q.workspace_id
         WHERE (q.closed_at IS NULL OR q.closed_at > now() - make_interval(secs => ?)) AND
         """
-                        + condition,
-                    HEARTBEAT_TIMEOUT.toSeconds(),
-                    lifetime.toSeconds(),
-                    argument)
-                .map(Columns.to(Query.class))
-                .findOne());
+            + condition,
+        HEARTBEAT_TIMEOUT.toSeconds(),
+        lifetime.toSeconds(),
+        argument);
   }
 }

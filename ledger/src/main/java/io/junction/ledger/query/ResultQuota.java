@@ -49,19 +49,13 @@ final class ResultQuota {
   }
 
   private long used(UUID workspaceId) {
-    return db.query(
-        h ->
-            h.select("SELECT bytes FROM result_usage WHERE workspace_id = ?", workspaceId)
-                .mapTo(Long.class)
-                .findOne()
-                .orElse(0L));
+    return db.find(Long.class, "SELECT bytes FROM result_usage WHERE workspace_id = ?", workspaceId)
+        .orElse(0L);
   }
 
   private boolean deleteOldest(UUID workspaceId, long bytes) {
-    return db.query(
-            h ->
-                h.execute(
-                    """
+    return db.update(
+            """
         DELETE FROM queries WHERE id IN (
           SELECT id FROM (
             SELECT id, sum(bytes) OVER (ORDER BY heartbeat_at ROWS UNBOUNDED PRECEDING) - bytes AS freed
@@ -71,10 +65,10 @@ final class ResultQuota {
             ORDER BY heartbeat_at LIMIT 1000) oldest
           WHERE freed < ?)
         """,
-                    workspaceId,
-                    GRACE.toSeconds(),
-                    Queries.HEARTBEAT_TIMEOUT.toSeconds(),
-                    bytes))
+            workspaceId,
+            GRACE.toSeconds(),
+            Queries.HEARTBEAT_TIMEOUT.toSeconds(),
+            bytes)
         > 0;
   }
 }
