@@ -17,10 +17,6 @@
       <artifactId>junction-engine</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.junction</groupId>
-      <artifactId>junction-workflows</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-bulkhead</artifactId>
     </dependency>

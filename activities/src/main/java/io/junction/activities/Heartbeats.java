@@ -1,12 +1,15 @@
 package io.junction.activities;
 
+import io.junction.service.StepCancelled;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.client.ActivityCompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an upkeep step. A timer keeps it alive through one slow call. The step's own heartbeats,
@@ -23,9 +26,20 @@ final class Heartbeats {
 
   private Heartbeats() {}
 
-  static <T> T step(Function<Runnable, T> work) {
+  /** The current activity's heartbeat. */
+  static Runnable of(@Nullable String detail) {
     ActivityExecutionContext context = Activity.getExecutionContext();
-    Runnable heartbeat = () -> context.heartbeat(null);
+    return () -> {
+      try {
+        context.heartbeat(detail);
+      } catch (ActivityCompletionException e) {
+        throw new StepCancelled(e);
+      }
+    };
+  }
+
+  static <T> T step(Function<Runnable, T> work) {
+    Runnable heartbeat = of(null);
     Future<?> beating = BEATS.scheduleWithFixedDelay(heartbeat, 2, 2, TimeUnit.SECONDS);
     try {
       return StepFailures.translated(() -> work.apply(heartbeat));

@@ -6,6 +6,7 @@ import io.junction.ledger.operation.History;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.ActivityCompletionClient;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -19,6 +20,7 @@ final class StatusWaits {
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(2, 2, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
 
+  @Inject
   StatusWaits(History history, Changes changes) {
     this.history = history;
     this.changes = changes;

@@ -1,6 +1,9 @@
 package io.junction.activities;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.contract.JunctionException;
+import io.junction.service.StepCancelled;
 import io.junction.workflows.Failures;
 import java.util.function.Supplier;
 
@@ -13,6 +16,8 @@ public final class StepFailures {
       return step.get();
     } catch (JunctionException e) {
       throw e.refusal() ? Failures.refused(e) : Failures.unavailable(e);
+    } catch (StepCancelled e) {
+      throw (RuntimeException) requireNonNull(e.getCause());
     }
   }
 }

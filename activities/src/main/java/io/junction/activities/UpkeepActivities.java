@@ -1,34 +1,45 @@
 package io.junction.activities;
 
-import io.junction.commit.Lake;
 import io.junction.contract.Upkeep;
-import io.junction.engine.SessionStopper;
+import io.junction.ledger.Pruner;
 import io.junction.ledger.operation.UpkeepReports;
+import io.junction.protocol.PruneReport;
 import io.junction.service.upkeep.Census;
+import io.junction.service.upkeep.Purge;
 import io.junction.service.upkeep.Ratifier;
 import io.junction.service.upkeep.Reconciler;
 import io.junction.service.upkeep.Repairs;
-import io.junction.service.write.Runs;
 import io.junction.workflows.upkeep.UpkeepSteps;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
 
-/** The steps of ratify, reconcile, census, adopt and forget. */
+/** The steps of upkeep. */
 public final class UpkeepActivities implements UpkeepSteps {
   private final Ratifier ratifier;
   private final Reconciler reconciler;
   private final Census census;
   private final Repairs repairs;
   private final UpkeepReports reports;
+  private final Pruner pruner;
+  private final Purge purge;
 
-  /** The breaker trips at {@code abortLimit} aborts in a cycle that rest on absence. */
-  public UpkeepActivities(
-      Lake lake, SessionStopper spark, Runs runs, int abortLimit, Census census, Repairs repairs) {
-    ratifier = new Ratifier(lake, spark, runs, abortLimit);
-    reconciler = new Reconciler(lake);
+  @Inject
+  UpkeepActivities(
+      Ratifier ratifier,
+      Reconciler reconciler,
+      Census census,
+      Repairs repairs,
+      UpkeepReports reports,
+      Pruner pruner,
+      Purge purge) {
+    this.ratifier = ratifier;
+    this.reconciler = reconciler;
     this.census = census;
     this.repairs = repairs;
-    reports = lake.store().upkeepReports();
+    this.reports = reports;
+    this.pruner = pruner;
+    this.purge = purge;
   }
 
   @Override
@@ -65,5 +76,15 @@ public final class UpkeepActivities implements UpkeepSteps {
   @Override
   public Upkeep.RepairReport forget(Upkeep.ForgetRequest request) {
     return Heartbeats.step(heartbeat -> repairs.forget(request, heartbeat));
+  }
+
+  @Override
+  public PruneReport prune() {
+    return Heartbeats.step(pruner::prune);
+  }
+
+  @Override
+  public int purge() {
+    return Heartbeats.step(purge::purge);
   }
 }

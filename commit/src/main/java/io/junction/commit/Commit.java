@@ -93,6 +93,11 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
     return head == null ? null : head.snapshotId();
   }
 
+  public boolean removesMain() {
+    return updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream()
+        .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
+  }
+
   public boolean movesMain() {
     return updatesOf(MetadataUpdate.SetSnapshotRef.class).stream()
         .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));

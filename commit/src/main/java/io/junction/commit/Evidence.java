@@ -1,7 +1,9 @@
 package io.junction.commit;
 
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
@@ -20,6 +22,13 @@ public enum Evidence {
   UNDECIDED,
   /** What would tell was removed behind the face's back. */
   UNVERIFIABLE;
+
+  /**
+   * That on a change set, which lands whole or not at all. Each constant overrules the later ones.
+   */
+  static Evidence of(Stream<Evidence> tables) {
+    return tables.min(Comparator.naturalOrder()).orElse(UNDECIDED);
+  }
 
   static Evidence of(UUID operationId, Commit intent, Optional<TableMetadata> found) {
     if (intent.creates()) {

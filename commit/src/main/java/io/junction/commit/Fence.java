@@ -1,285 +1,381 @@
 package io.junction.commit;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import io.junction.commit.rules.CallerRules;
 import io.junction.commit.upstream.Upstream;
-import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.Driver;
+import io.junction.ledger.operation.Event;
+import io.junction.ledger.operation.Intent;
 import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Opening;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
-import io.junction.ledger.operation.TargetReads;
+import io.junction.ledger.operation.Operations;
+import io.junction.ledger.operation.TableIndex;
+import io.junction.protocol.Action;
+import jakarta.inject.Inject;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets at most one commit of an operation reach the upstream catalog at a time, and finds out what
- * became of it.
+ * Lets at most one change set of an operation reach the upstream catalog at a time, and finds out
+ * what became of it.
  */
 public final class Fence {
-  /**
-   * An entry as it was re-read after an attempt to resolve its intent.
-   *
-   * @param table the metadata in which this very look found the intent landed
-   * @param waiting why the intent is still unresolved, if it is
-   */
-  public record Resolution(
-      Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {}
-
-  private static final int RESENDS = 2;
-  private static final Duration POLL = Duration.ofMillis(20);
-
-  private final Store store;
-  private final UpstreamGateway upstream;
-  private final EmptySnapshots emptySnapshots;
-  private final CommitFiles files;
-  private final Voids voids;
-
-  public Fence(
-      Store store, UpstreamGateway upstream, EmptySnapshots emptySnapshots, CommitFiles files) {
-    this.store = store;
-    this.upstream = upstream;
-    this.emptySnapshots = emptySnapshots;
-    this.files = files;
-    this.voids = new Voids(store);
-  }
-
-  /** Stores a signed commit as the operation's intent and, only if that worked, forwards it. */
-  public Intents.Stored forward(
-      Operation op, int attempt, Dataset table, Commit signed, @Nullable AffectedRows rows) {
-    Optional<Snapshot> last = signed.lastSnapshot();
-    long sequenceNumber =
-        signed.snapshots().stream().findFirst().map(Snapshot::sequenceNumber).orElse(0L);
-    Intents.Intent intent =
-        new Intents.Intent(
-            signed.toJson(),
-            last.map(Snapshot::snapshotId).orElse(null),
-            sequenceNumber,
-            rows,
-            signed.snapshots().stream()
-                .limit(Math.max(0, signed.snapshots().size() - 1))
-                .map(Snapshot::snapshotId)
-                .toList());
-    files.sync(signed);
-    Intents.Stored stored = store.intents().store(op.id(), attempt, table, intent);
-    if (stored == Intents.Stored.YES) {
-      upstream
-          .commit(table, signed.request())
-          .ifPresent(words -> noteFirstRefusal(op.id(), signed, words));
+  /** One table's commit, ready to be forwarded. */
+  record Signed(Dataset table, Commit commit, @Nullable AffectedRows rows) {
+    Intents.Request request() {
+      List<Long> ids = commit.snapshots().stream().map(Snapshot::snapshotId).toList();
+      Intent intent =
+          new Intent(
+              table.id(),
+              ids.isEmpty() ? null : ids.get(ids.size() - 1),
+              ids.subList(0, Math.max(0, ids.size() - 1)),
+              rows);
+      return new Intents.Request(
+          table,
+          intent,
+          ids.isEmpty() ? 0 : commit.snapshots().get(0).sequenceNumber(),
+          commit.toJson());
     }
-    return stored;
-  }
-
-  /** Syncs a commit's files now, so that {@link #forward} need not. */
-  public void syncAhead(Commit commit) {
-    files.sync(commit);
-  }
-
-  /** What the catalog shows of an unresolved intent, changing nothing. */
-  public Evidence look(Operation op) {
-    return store
-        .intents()
-        .request(op)
-        .map(
-            json ->
-                Evidence.of(
-                    op.id(), Commit.fromJson(json), upstream.find(Upstream.nameOf(tableOf(op)))))
-        .orElse(Evidence.UNDECIDED);
-  }
-
-  /** Whether the head of main is an empty snapshot that voided a commit. */
-  public boolean endsInVoid(TableMetadata table) {
-    return table.currentSnapshot() != null && voids.made(table.currentSnapshot());
   }
 
   /**
-   * Resolves the operation's intent if it has one. One of ours is sent again while it is wanted.
-   * Another engine's is left to its sender for as long as that waits, and is then voided: an engine
-   * that was not told of success may have deleted the files, or written the rows again.
+   * An entry as it was read again after an attempt to resolve its intents.
+   *
+   * @param tables the metadata in which this very look found them landed, or none
+   * @param waiting why they are still unresolved, if they are
+   */
+  public record Resolution(Operation op, List<TableMetadata> tables, @Nullable Waiting waiting) {
+    /** The entry, which has no unresolved intent. */
+    Operation known() {
+      if (waiting != null) {
+        throw new Unresolved(waiting.detail());
+      }
+      return op;
+    }
+  }
+
+  /** Ends the work on a commit whose answer can only be "unknown". */
+  static final class Unresolved extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Unresolved(String why) {
+      super(why, null, false, false);
+    }
+  }
+
+  /** One stored commit, with its table as the upstream shows it. */
+  private record Look(
+      Dataset table, Commit commit, Optional<TableMetadata> found, Evidence evidence) {}
+
+  private static final String VOID = "VOID";
+  private static final Duration VOID_LIFETIME = Duration.ofSeconds(15);
+  private static final int MAX_RESENDS = 2;
+
+  private final Ledger ledger;
+  private final Operations operations;
+  private final Intents intents;
+  private final TableIndex index;
+  private final UpstreamCommits upstream;
+  private final CommitFiles files;
+
+  @Inject
+  Fence(
+      Ledger ledger,
+      Operations operations,
+      Intents intents,
+      TableIndex index,
+      UpstreamCommits upstream,
+      CommitFiles files) {
+    this.ledger = ledger;
+    this.operations = operations;
+    this.intents = intents;
+    this.index = index;
+    this.upstream = upstream;
+    this.files = files;
+  }
+
+  /** Stores signed commits as the operation's intents and, only if that worked, forwards them. */
+  Intents.Receipt forward(Operation op, int attempt, List<Signed> tables) {
+    tables.forEach(table -> files.sync(table.commit()));
+    Intents.Receipt receipt =
+        intents.store(op.id(), attempt, tables.stream().map(Signed::request).toList());
+    if (receipt.stored() == Intents.Stored.YES) {
+      send(
+          op,
+          receipt.serial(),
+          tables.stream()
+              .map(table -> new UpstreamCommits.Update(table.table(), table.commit().request()))
+              .toList());
+    }
+    return receipt;
+  }
+
+  /**
+   * Resolves the operation's intents if it has any. Ours are sent again while they are wanted.
+   * Another engine's are left to their sender for as long as that waits, and are then voided: an
+   * engine that was not told of success may have deleted the files, or written the rows again.
    */
   public Resolution resolve(UUID operationId) {
-    Operation op = store.ledger().get(operationId);
+    Operation op = ledger.get(operationId);
     while (op.senderWaits() && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(POLL.toNanos());
-      op = store.ledger().get(operationId);
+      operations.pause();
+      op = ledger.get(operationId);
     }
     return resolve(op, false);
   }
 
-  /** The same for the request that has just forwarded the intent, and has yet to be answered. */
-  public Resolution resolveAsSender(UUID operationId) {
-    Resolution resolution = resolve(store.ledger().get(operationId), true);
+  /** The same for the request that has just forwarded them, and has yet to be answered. */
+  Resolution resolveAsSender(UUID operationId) {
+    Resolution resolution = resolve(ledger.get(operationId), true);
     if (resolution.op().senderWaits()) {
-      store.intents().dismissSender(resolution.op());
+      ledger.apply(operationId, new Event.SenderDismissed(resolution.op().state().intentSerial()));
     }
     return resolution;
   }
 
+  /** What became of the change set that an operation has taken past the fence. */
+  public CommitResult outcomeOf(UUID operationId) {
+    Resolution resolution = resolve(operationId);
+    if (resolution.waiting() != null) {
+      return new CommitResult.Unknown(resolution.waiting().detail());
+    }
+    return resolution.op().committed()
+        ? new CommitResult.Landed(tablesOf(resolution))
+        : new CommitResult.Refused(CallerRules.fenced());
+  }
+
+  /** What the catalog shows of unresolved intents, changing nothing. */
+  public Evidence evidenceOn(Operation op) {
+    return Evidence.of(look(op).stream().map(Look::evidence));
+  }
+
+  /** The tables of an operation that has landed. */
+  List<TableMetadata> tablesOf(Resolution landed) {
+    return landed.tables().isEmpty()
+        ? landed.op().intents().stream().map(intent -> upstream.load(tableOf(intent))).toList()
+        : landed.tables();
+  }
+
+  Set<UUID> unresolvedOn(Dataset table) {
+    return operations.committingTo(table).stream().map(Operation::id).collect(toSet());
+  }
+
+  /** Whether the head of main is an empty snapshot that voided a commit. */
+  boolean endsInVoid(Dataset table) {
+    Snapshot head = upstream.load(table).currentSnapshot();
+    return head != null && isVoid(head);
+  }
+
   private Resolution resolve(Operation first, boolean sender) {
-    Resolution last = new Resolution(first, null, null);
-    for (int round = 0;
-        last.op().intent() == Operation.IntentState.UNRESOLVED && last.waiting() == null;
-        round++) {
+    Resolution last = new Resolution(first, List.of(), null);
+    for (int round = 0; last.op().committing() && last.waiting() == null; round++) {
       last = resolveOnce(last.op(), round, sender);
     }
     Operation op = last.op();
-    if (op.intent() == Operation.IntentState.LANDED && op.open() && op.workflowId() == null) {
-      // No workflow will come to close another engine's entry.
-      store.closings().committed(op.id(), Proofs.landed(op));
-    } else if (op.intent() == Operation.IntentState.NONE && op.open() && Voids.isOne(op)) {
-      store
-          .closings()
-          .aborted(op.id(), op.attempt(), TargetReads.OVERTAKEN, Proofs.nothingLanded(op));
+    if (isVoid(op) && op.open() && !op.committing()) {
+      ledger.apply(
+          op.id(), new Event.Ended(op.attempt(), Operation.OVERTAKEN, Proofs.nothingLanded(op)));
     }
     return last;
   }
 
   private Resolution resolveOnce(Operation op, int round, boolean sender) {
-    Optional<Commit> intent = store.intents().request(op).map(Commit::fromJson);
-    if (intent.isEmpty()) {
-      return reread(op, null, null);
-    }
-    Dataset table = tableOf(op);
-    Optional<TableMetadata> found;
+    List<Look> looks;
     try {
-      found = upstream.find(Upstream.nameOf(table));
-    } catch (JunctionException away) {
-      return reread(
-          op,
-          null,
-          Waiting.of(
-              Waiting.Reason.CATALOG,
-              "A commit was forwarded, and the upstream catalog is not answering."));
+      looks = look(op);
+    } catch (JunctionException unavailable) {
+      return unresolved(op, Waiting.Reason.CATALOG, "the upstream catalog is not answering.");
     }
-    switch (Evidence.of(op.id(), intent.get(), found)) {
+    if (looks.isEmpty()) {
+      return reread(op, List.of());
+    }
+
+    int serial = op.state().intentSerial();
+    StatementError refusal = op.state().upstreamRefusal();
+    switch (Evidence.of(looks.stream().map(Look::evidence))) {
       case LANDED -> {
-        store.intents().land(op);
-        return reread(op, found.orElseThrow(), null);
-      }
-      case LOST ->
-          // A commit that lost a race may be refused too, and deserves another try.
-          lose(
-              op,
-              op.intentRefusal() != null
-                  && found.orElseThrow().snapshots().stream()
-                      .filter(intent.get()::displacedBy)
-                      .anyMatch(voids::made));
-      case UNVERIFIABLE -> {
+        ledger.apply(op.id(), new Event.Landed(serial, Proofs.landed(op)));
+        // One table may have been loaded before the commit, and the next after it.
         return reread(
             op,
-            null,
-            Waiting.of(
-                Waiting.Reason.UNVERIFIABLE,
-                "A commit was forwarded, and the history that would show it was removed from the upstream catalog. An admin must close this entry."));
+            looks.stream().allMatch(look -> look.evidence() == Evidence.LANDED)
+                ? looks.stream().map(look -> look.found().orElseThrow()).toList()
+                : List.of());
+      }
+      case LOST ->
+          ledger.apply(
+              op.id(),
+              new Event.Lost(serial, refusal != null && looks.stream().anyMatch(this::wasVoided)));
+      case UNVERIFIABLE -> {
+        return unresolved(
+            op,
+            Waiting.Reason.UNVERIFIABLE,
+            "the history that would show it was removed from the upstream catalog. An admin must close this entry.");
       }
       case UNDECIDED -> {
         boolean resend =
-            mayResend(op, intent.get(), sender)
-                && (round == 0 || op.intentRefusal() == null)
-                && found.map(intent.get()::holdsFor).orElse(true);
-        if (round > RESENDS || (resend && round == RESENDS)) {
-          return notTaken(op);
+            (round == 0 || refusal == null)
+                && looks.stream().allMatch(look -> mayResend(op, look, sender));
+        if (round > MAX_RESENDS
+            || (resend && round == MAX_RESENDS)
+            || (!resend && !giveUp(op, looks))) {
+          return unresolved(
+              op,
+              Waiting.Reason.CATALOG,
+              "the upstream catalog has not taken it yet."
+                  + (refusal == null ? "" : " " + refusal.message()));
         } else if (resend) {
-          resend(op, table, intent.get());
-        } else if (found.isEmpty()) {
-          // A create has no number to use up. Without its dataset, no name leads to a late copy.
-          lose(op, true);
-        } else if (!takePlaceOf(op, table, intent.get(), found.get())) {
-          return notTaken(op);
+          send(
+              op,
+              serial,
+              looks.stream()
+                  .map(look -> new UpstreamCommits.Update(look.table(), look.commit().request()))
+                  .toList());
         }
       }
     }
-    return reread(op, null, null);
+    return reread(op, List.of());
+  }
+
+  /** None if the intents were resolved since the entry was read. */
+  private List<Look> look(Operation op) {
+    List<String> requests = operations.requests(op);
+    List<Look> looks = new ArrayList<>();
+    for (int i = 0; i < requests.size(); i++) {
+      Commit commit = Commit.fromJson(requests.get(i));
+      Optional<Dataset> table = index.find(op.intents().get(i).datasetId());
+      if (table.isEmpty()) {
+        // Only a create that was given up meanwhile loses its dataset.
+        return List.of();
+      }
+      Optional<TableMetadata> found = upstream.find(Upstream.nameOf(table.get()));
+      looks.add(new Look(table.get(), commit, found, Evidence.of(op.id(), commit, found)));
+    }
+    return looks;
   }
 
   /** A change of metadata alone uses up no number, so a second copy could revert a newer change. */
-  private static boolean mayResend(Operation op, Commit intent, boolean sender) {
-    if (op.workflowId() != null) {
-      return !op.unwanted();
-    }
-    return Voids.isOne(op)
-        || (sender && op.senderWaits() && (intent.creates() || !intent.snapshots().isEmpty()));
+  private static boolean mayResend(Operation op, Look look, boolean sender) {
+    boolean wanted =
+        op.hasWorkflow()
+            ? !op.unwanted()
+            : isVoid(op)
+                || (sender
+                    && op.senderWaits()
+                    && (look.commit().creates() || !look.commit().snapshots().isEmpty()));
+    return wanted && look.found().map(look.commit()::holdsFor).orElse(true);
   }
 
-  private void resend(Operation op, Dataset table, Commit intent) {
-    Optional<StatementError> refusal = upstream.commit(table, intent.request()).map(Fence::refusal);
-    if (refusal.isPresent() || op.intentRefusal() != null) {
-      store.intents().noteRefusal(op, refusal.orElse(null));
-    }
-  }
-
-  private void noteFirstRefusal(UUID operationId, Commit sent, String words) {
-    Operation op = store.ledger().get(operationId);
-    if (store.intents().request(op).filter(sent.toJson()::equals).isPresent()) {
-      store.intents().noteRefusal(op, refusal(words));
-    }
-  }
-
-  private static StatementError refusal(String words) {
-    return StatementError.of(
-        ErrorCode.INVALID_REQUEST, "The upstream catalog refuses the commit: " + words);
-  }
-
-  private void lose(Operation op, boolean givenUp) {
-    StatementError refusal = op.intentRefusal();
-    if (givenUp && refusal != null) {
-      store.intents().loseToRefusal(op, refusal);
-    } else {
-      store.intents().lose(op);
+  private void send(Operation op, int serial, List<UpstreamCommits.Update> updates) {
+    StatementError refusal =
+        upstream
+            .commit(updates)
+            .map(
+                words ->
+                    StatementError.of(
+                        ErrorCode.INVALID_REQUEST,
+                        "The upstream catalog refuses the commit: " + words))
+            .orElse(null);
+    if (refusal != null || op.state().upstreamRefusal() != null) {
+      ledger.apply(op.id(), new Event.UpstreamReplied(serial, refusal));
     }
   }
 
   /**
-   * Lands an empty snapshot in the intent's place, unless the intent gets there first.
+   * Lands an empty snapshot in the place of one intent, which voids them all, unless they get there
+   * first.
    *
    * @return false if the upstream has taken neither yet
    */
-  private boolean takePlaceOf(Operation op, Dataset table, Commit intent, TableMetadata base) {
+  private boolean giveUp(Operation op, List<Look> looks) {
+    Optional<Look> voidable =
+        looks.stream()
+            .filter(look -> look.evidence() == Evidence.UNDECIDED && look.found().isPresent())
+            .findFirst();
+    if (voidable.isEmpty()) {
+      // A create has no number to use up. Without its dataset, no name leads to a late copy.
+      ledger.apply(op.id(), new Event.Lost(op.state().intentSerial(), true));
+      return true;
+    }
+    Dataset table = voidable.get().table();
+    TableMetadata base = voidable.get().found().orElseThrow();
+
     // While the upstream takes nothing, one empty snapshot is sent again and no more are made.
-    Optional<Operation> underWay = voids.underWay(op, table);
+    Optional<Operation> underWay =
+        operations.committingTo(table).stream()
+            .filter(other -> isVoid(other) && other.createdAt().isAfter(op.createdAt()))
+            .findFirst();
     if (underWay.isPresent()) {
       return resolve(underWay.get().id()).waiting() == null;
-    } else if (Voids.isOne(op) && intent.holdsFor(base)) {
+    } else if (isVoid(op) && voidable.get().commit().holdsFor(base)) {
       return false;
     }
-    Commit empty = emptySnapshots.addTo(Commit.to(base), base);
-    Operation filler = voids.open(table);
+    Commit empty = files.withEmptySnapshot(Commit.to(base), base);
+    Operation filler =
+        operations.open(
+            Opening.of(
+                new Caller.System(table.workspaceId(), "fence"),
+                VOID,
+                Action.WRITE_DATA,
+                table.fullName(),
+                table.id(),
+                VOID_LIFETIME));
     forward(
-        filler, OutsideEntries.ATTEMPT, table, Signature.of(filler).sign(empty), AffectedRows.NONE);
+        filler,
+        filler.attempt(),
+        List.of(new Signed(table, Signature.of(filler).sign(empty), AffectedRows.NONE)));
     return resolve(filler.id()).waiting() == null;
   }
 
-  private Resolution notTaken(Operation op) {
-    StatementError refusal = op.intentRefusal();
-    return reread(
-        op,
-        null,
-        Waiting.of(
-            Waiting.Reason.CATALOG,
-            "A commit was forwarded, and the upstream catalog has not taken it yet."
-                + (refusal == null ? "" : " " + refusal.message())));
+  private boolean wasVoided(Look look) {
+    return look.found().stream()
+        .flatMap(table -> table.snapshots().stream())
+        .filter(look.commit()::displacedBy)
+        .anyMatch(this::isVoid);
   }
 
-  /** Another resolver may have been faster, so answers come from the row and not from the look. */
-  private Resolution reread(
-      Operation op, @Nullable TableMetadata table, @Nullable Waiting waiting) {
-    Operation now = store.ledger().get(op.id());
+  private boolean isVoid(Snapshot snapshot) {
+    return operations.withSnapshot(snapshot.snapshotId()).stream().anyMatch(Fence::isVoid);
+  }
+
+  private static boolean isVoid(Operation op) {
+    return op.driver() instanceof Driver.System && op.verb().equals(VOID);
+  }
+
+  /**
+   * Another resolver may have been faster, so answers come from the entry and not from the look.
+   */
+  private Resolution reread(Operation op, List<TableMetadata> tables) {
+    return new Resolution(ledger.get(op.id()), tables, null);
+  }
+
+  private Resolution unresolved(Operation op, Waiting.Reason reason, String why) {
+    Operation now = ledger.get(op.id());
     return new Resolution(
-        now, table, now.intent() == Operation.IntentState.UNRESOLVED ? waiting : null);
+        now,
+        List.of(),
+        now.committing() ? Waiting.of(reason, "A commit was forwarded, and " + why) : null);
   }
 
-  private Dataset tableOf(Operation op) {
-    return store.datasets().find(requireNonNull(op.datasetId())).orElseThrow();
+  private Dataset tableOf(Intent intent) {
+    return index.find(intent.datasetId()).orElseThrow();
   }
 }

@@ -1,7 +1,7 @@
 package io.junction.commit;
 
+import io.junction.commit.undo.Restoration;
 import io.junction.contract.AffectedRows;
-import io.junction.ledger.operation.Operation;
 import java.util.Map;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
@@ -9,22 +9,36 @@ import org.apache.iceberg.SnapshotSummary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exact rows that a commit changes. Junction's Spark plugin counts them while it writes, and
- * puts them into the snapshot's summary. Of other engines' commits only appends can be counted.
+ * The exact rows that a commit changes. Our engine counts them while it writes, and puts them into
+ * the snapshot's summary. Of other engines' commits only appends can be counted.
  */
 public final class RowCounts {
   private static final String INSERTED = "junction.inserted-records";
   private static final String UPDATED = "junction.updated-records";
   private static final String DELETED = "junction.deleted-records";
 
-  private final Operation op;
+  private final String verb;
+  private final boolean ours;
   private final Snapshot snapshot;
   private final Map<String, String> summary;
 
-  public RowCounts(Operation op, Snapshot snapshot) {
-    this.op = op;
+  /** Takes whether one of our workflows made the snapshot. */
+  RowCounts(String verb, boolean ours, Snapshot snapshot) {
+    this.verb = verb;
+    this.ours = ours;
     this.snapshot = snapshot;
     this.summary = snapshot.summary();
+  }
+
+  /** The entries of a summary that hold these rows. */
+  public static Map<String, String> summaryOf(AffectedRows rows) {
+    return Map.of(
+        INSERTED,
+        Long.toString(rows.inserted()),
+        UPDATED,
+        Long.toString(rows.updated()),
+        DELETED,
+        Long.toString(rows.deleted()));
   }
 
   /** Null where no exact number exists. */
@@ -33,6 +47,7 @@ public final class RowCounts {
       return new AffectedRows(number(INSERTED), number(UPDATED), number(DELETED));
     }
     return DataOperations.APPEND.equals(snapshot.operation())
+            && !summary.containsKey(Restoration.UNDONE_SNAPSHOT)
         ? new AffectedRows(number(SnapshotSummary.ADDED_RECORDS_PROP), 0, 0)
         : null;
   }
@@ -44,12 +59,12 @@ public final class RowCounts {
   public boolean losesOrDoublesRows() {
     return counted()
         && (summary.getOrDefault(DELETED, "").startsWith("-")
-            || (op.verb().equals("UPDATE") && number(DELETED) > 0));
+            || (verb.equals("UPDATE") && number(DELETED) > 0));
   }
 
   /** Another engine may write anything into a summary. */
   private boolean counted() {
-    return op.workflowId() != null && summary.containsKey(DELETED);
+    return ours && summary.containsKey(DELETED);
   }
 
   private long number(String key) {

@@ -2,13 +2,17 @@ package io.junction.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.storage.Storage;
-import io.junction.commit.upstream.UpstreamGateway;
-import io.junction.contract.Outcome;
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
-import io.junction.ledger.Store;
+import io.junction.ledger.operation.Event;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.OperationState;
+import io.junction.ledger.operation.TableIndex;
 import io.junction.protocol.Verdict;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -20,59 +24,55 @@ import org.slf4j.LoggerFactory;
 public final class Settlement {
   private static final Logger LOG = LoggerFactory.getLogger(Settlement.class);
 
-  private final Store store;
+  private final Ledger ledger;
   private final Fence fence;
-  private final UpstreamGateway upstream;
-  private final Storage storage;
+  private final TableIndex index;
+  private final UpstreamCommits upstream;
+  private final CommitFiles files;
 
-  public Settlement(Store store, Fence fence, UpstreamGateway upstream, Storage storage) {
-    this.store = store;
+  @Inject
+  Settlement(
+      Ledger ledger, Fence fence, TableIndex index, UpstreamCommits upstream, CommitFiles files) {
+    this.ledger = ledger;
     this.fence = fence;
+    this.index = index;
     this.upstream = upstream;
-    this.storage = storage;
+    this.files = files;
   }
 
   /**
-   * Revokes an attempt and resolves the operation's intent.
+   * Revokes an attempt and resolves the operation's intents. If they have landed, that closes the
+   * entry.
    *
    * @param ifNothingLanded the verdict for an operation that turns out to have no intent
    */
   public Verdict confirm(UUID id, int attempt, Function<Operation, Verdict> ifNothingLanded) {
-    store.attempts().revoke(id, attempt);
+    ledger.apply(id, new Event.Revoked(attempt));
     Fence.Resolution resolution = fence.resolve(id);
     Operation op = resolution.op();
+    if (op.committed() && op.state().phase() instanceof OperationState.Closed closed) {
+      return new Verdict.Committed(closed.proof());
+    }
     Verdict verdict =
-        switch (op.intent()) {
-          case LANDED -> new Verdict.Committed(Proofs.landed(op));
-          case UNRESOLVED -> new Verdict.Unsettled(requireNonNull(resolution.waiting()));
-          case NONE -> ifNothingLanded.apply(op);
-        };
+        op.committing()
+            ? new Verdict.Unsettled(requireNonNull(resolution.waiting()))
+            : ifNothingLanded.apply(op);
     if (verdict instanceof Verdict.Unsettled unsettled && op.attempt() == attempt) {
-      store.attempts().setWaiting(id, unsettled.waiting());
+      ledger.apply(id, new Event.Delayed(unsettled.waiting()));
     }
     return verdict;
   }
 
-  /** Closes the entry, unless it is closed or the verdict no longer holds. */
+  /**
+   * Closes an entry of which nothing has landed. False if it is closed, or the verdict no longer
+   * holds.
+   */
   public boolean close(UUID id, Verdict verdict) {
-    if (verdict instanceof Verdict.Committed committed) {
-      return logged(id, Outcome.COMMITTED, store.closings().committed(id, committed.proof()));
-    } else if (verdict instanceof Verdict.NoOp noOp) {
-      return logged(id, Outcome.NO_OP, store.closings().noOp(id, noOp.attempt(), noOp.proof()));
-    } else if (verdict instanceof Verdict.Aborted aborted) {
-      return logged(
-          id,
-          Outcome.ABORTED,
-          store.closings().aborted(id, aborted.attempt(), aborted.error(), aborted.proof()));
+    if (verdict instanceof Verdict.NoOp noOp) {
+      return ledger.apply(id, new Event.Ended(noOp.attempt(), null, noOp.proof()));
     }
-    return false;
-  }
-
-  /** Closes the entry of an operation whose intent has landed, if it was open when it was read. */
-  public void closeLanded(Operation op) {
-    if (op.open()) {
-      close(op.id(), new Verdict.Committed(Proofs.landed(op)));
-    }
+    return verdict instanceof Verdict.Aborted aborted
+        && ledger.apply(id, new Event.Ended(aborted.attempt(), aborted.error(), aborted.proof()));
   }
 
   /** Settles an operation that is to have no further attempt, with this error if nothing landed. */
@@ -86,34 +86,45 @@ public final class Settlement {
     compensate(op.id());
   }
 
+  /**
+   * Ends an entry that was opened for another engine's request, which has no workflow to do that.
+   */
+  public void abortIfRefused(Operation op, RuntimeException failure) {
+    if (!op.hasWorkflow() && Refusals.isRefusal(failure)) {
+      giveUp(
+          op,
+          failure instanceof JunctionException own
+              ? StatementError.of(own.code(), own.detail())
+              : StatementError.of(ErrorCode.CONFLICT, String.valueOf(failure.getMessage())));
+    }
+  }
+
   /** Deletes what an operation staged for tables that it did not create. Returns how many. */
   public int compensate(UUID id) {
-    List<String> locations = store.staging().abandonedBy(id);
-    locations.forEach(location -> sweep(id, location));
-    store.closings().compensated(id);
+    // Read first: an entry that closes after the list is read has more to delete.
+    Operation op = ledger.get(id);
+    List<String> locations = index.abandonedBy(id);
+    locations.forEach(location -> sweep(op, location));
+    if (!op.open()) {
+      ledger.apply(id, new Event.Compensated());
+    }
     return locations.size();
   }
 
   /** A location that cannot be emptied stays on the list, and ratify tries it again. */
-  private void sweep(UUID id, String location) {
+  private void sweep(Operation op, String location) {
     try {
-      if (store.ledger().get(id).intentSerial() > 0) {
+      if (op.state().intentSerial() > 0) {
         // A create was forwarded and given up. A late copy makes a table that no name leads to.
         List<String> path = List.of(location.split("/", -1));
         upstream.dropIfPresent(
             TableIdentifier.of(path.get(path.size() - 2), path.get(path.size() - 1)));
       }
-      storage.deleteAll(location);
-      store.staging().swept(location);
+      files.deleteAll(location);
+      index.swept(location);
     } catch (RuntimeException e) {
-      LOG.warn("What operation {} staged at {} is not removed yet: {}", id, location, e.toString());
+      LOG.warn(
+          "What operation {} staged at {} is not removed yet: {}", op.id(), location, e.toString());
     }
-  }
-
-  private boolean logged(UUID id, Outcome outcome, boolean closed) {
-    if (closed) {
-      LOG.info("Operation {} is {}", id, outcome.code());
-    }
-    return closed;
   }
 }

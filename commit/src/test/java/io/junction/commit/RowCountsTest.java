@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Json;
-import io.junction.ledger.operation.Operation;
 import java.util.stream.Stream;
 import org.apache.iceberg.SnapshotParser;
 import org.junit.jupiter.api.Test;
@@ -43,8 +42,6 @@ class RowCountsTest {
     Stream.of(summary.split(" ", -1))
         .map(entry -> entry.split("=", 2))
         .forEach(entry -> snapshot.withObjectProperty("summary").put(entry[0], entry[1]));
-    ObjectNode op = Json.mapper().createObjectNode().put("verb", verb).put("workflow_id", workflow);
-    return new RowCounts(
-        Json.read(Json.write(op), Operation.class), SnapshotParser.fromJson(snapshot.toString()));
+    return new RowCounts(verb, workflow != null, SnapshotParser.fromJson(snapshot.toString()));
   }
 }

@@ -2,8 +2,10 @@ package io.junction.face;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.operation.Ledger;
-import io.junction.ledger.operation.Operation;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
@@ -18,13 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Nothing but speed rests on this, so every wait is short and ends by going ahead.
  */
+@Singleton
 final class AppendQueue {
-  private static final Duration LOOK = Duration.ofMillis(50);
-  private static final int MOST_PLACES = 10_000;
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final int MAX_PLACES = 10_000;
 
   /** One attempt of an append. */
   record Append(UUID operationId, int attempt) {
-    static Append of(Caller.Attempting attempt) {
+    static Append of(Caller.Attempt attempt) {
       return new Append(attempt.op().id(), attempt.number());
     }
   }
@@ -39,35 +42,32 @@ final class AppendQueue {
     }
   }
 
-  private final Duration longestHold;
-  private final Duration longestWait;
+  private final Duration maxHold;
+  private final Duration maxWait;
   private final Predicate<Append> mayStillCommit;
   private final Cache<Append, Boolean> started =
-      Caffeine.newBuilder().maximumSize(MOST_PLACES).build();
-  private final Cache<Append, Place> places =
-      Caffeine.newBuilder().maximumSize(MOST_PLACES).build();
+      Caffeine.newBuilder().maximumSize(MAX_PLACES).build();
+  private final Cache<Append, Place> places = Caffeine.newBuilder().maximumSize(MAX_PLACES).build();
   private final Cache<UUID, Place> lastOfTable =
-      Caffeine.newBuilder().maximumSize(MOST_PLACES).build();
+      Caffeine.newBuilder().maximumSize(MAX_PLACES).build();
 
   /**
    * Takes how long one append may keep the next waiting, and how long one waits in all.
    *
    * @param mayStillCommit asks the ledger, since a commit may go through another face
    */
-  AppendQueue(Duration longestHold, Duration longestWait, Predicate<Append> mayStillCommit) {
-    this.longestHold = longestHold;
-    this.longestWait = longestWait;
+  AppendQueue(Duration maxHold, Duration maxWait, Predicate<Append> mayStillCommit) {
+    this.maxHold = maxHold;
+    this.maxWait = maxWait;
     this.mayStillCommit = mayStillCommit;
   }
 
-  static AppendQueue of(Ledger ledger) {
-    return new AppendQueue(
+  @Inject
+  AppendQueue(Ledger ledger) {
+    this(
         Duration.ofSeconds(1),
         Duration.ofSeconds(5),
-        append -> {
-          Operation op = ledger.get(append.operationId());
-          return op.live(append.attempt()) && op.intent() != Operation.IntentState.LANDED;
-        });
+        append -> ledger.get(append.operationId()).live(append.attempt()));
   }
 
   /**
@@ -102,10 +102,10 @@ final class AppendQueue {
   private void waitBehind(Place ahead) throws InterruptedException {
     long start = System.nanoTime();
     while (ahead.left.getCount() > 0
-        && !passed(longestHold, ahead.firstSinceNanos)
-        && !passed(longestWait, start)
+        && !passed(maxHold, ahead.firstSinceNanos)
+        && !passed(maxWait, start)
         && mayStillCommit.test(ahead.append)) {
-      var unused = ahead.left.await(LOOK.toNanos(), TimeUnit.NANOSECONDS);
+      var unused = ahead.left.await(POLL.toNanos(), TimeUnit.NANOSECONDS);
     }
   }
 

@@ -1,7 +1,8 @@
 package io.junction.face;
 
+import io.junction.commit.ChangeSet;
 import io.junction.ledger.operation.Operation;
-import org.apache.iceberg.Snapshot;
+import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 
 /**
@@ -14,23 +15,15 @@ final class AppendTarget {
 
   private AppendTarget() {}
 
-  /** Any other operation gets the table as it is. */
-  static TableMetadata trimmed(Operation op, TableMetadata table) {
-    Snapshot head = table.currentSnapshot();
-    if (!op.sharesTurn() || head == null || !needsOnlyHead(op, table, head)) {
-      return table;
-    }
-    return TableMetadata.buildFrom(table)
-        .withMetadataLocation(table.metadataFileLocation())
-        .setPreviousFileLocation(null)
-        .suppressHistoricalSnapshots()
-        .discardChanges()
-        .build();
-  }
-
-  /** An append reads only its target's head, and afterwards looks for its own snapshot. */
-  private static boolean needsOnlyHead(Operation op, TableMetadata table, Snapshot head) {
-    return table.snapshots().size() >= LONG_HISTORY
-        && (op.intentSnapshotId() == null || op.intentSnapshotId() == head.snapshotId());
+  /**
+   * An append reads only its target's head, and afterwards looks for its own snapshot. Any other
+   * operation gets the table as it is.
+   */
+  static TableMetadata trimmed(Operation op, Optional<Long> ownSnapshot, TableMetadata table) {
+    boolean needsOnlyHead =
+        op.sharesTurn()
+            && table.snapshots().size() >= LONG_HISTORY
+            && ownSnapshot.map(own -> own == ChangeSet.headOf(table)).orElse(true);
+    return needsOnlyHead ? TableReads.withoutHistory(table) : table;
   }
 }

@@ -4,15 +4,23 @@ import io.javalin.http.Context;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
-import io.junction.ledger.Store;
 import io.junction.ledger.access.AccessEvents;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
+import io.junction.ledger.access.Tokens;
+import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Driver;
+import io.junction.ledger.operation.Event;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.query.Queries;
+import jakarta.inject.Inject;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.slf4j.MDC;
@@ -22,95 +30,107 @@ final class Callers {
   /** The logging context's key. It is set until the answer is made, so that failures carry it. */
   static final String OPERATION_ID = "operation_id";
 
-  private final Store store;
+  private final Tokens tokens;
+  private final Attempts attempts;
+  private final Queries queries;
+  private final Ledger ledger;
+  private final Workspaces workspaces;
+  private final Grants grants;
+  private final AccessEvents accessEvents;
 
-  Callers(Store store) {
-    this.store = store;
+  @Inject
+  Callers(
+      Tokens tokens,
+      Attempts attempts,
+      Queries queries,
+      Ledger ledger,
+      Workspaces workspaces,
+      Grants grants,
+      AccessEvents accessEvents) {
+    this.tokens = tokens;
+    this.attempts = attempts;
+    this.queries = queries;
+    this.ledger = ledger;
+    this.workspaces = workspaces;
+    this.grants = grants;
+    this.accessEvents = accessEvents;
   }
 
   /** Runs a handler for whoever the request's secret stands for. */
   <T> T serve(Context http, Function<Exchange, T> handler) {
-    return serve(http, false, handler);
+    return serve(new Exchange(http, authenticate(http)), true, handler);
   }
 
-  /** The same for a call that comes once for every file, of which only a denial is recorded. */
-  <T> T serveOften(Context http, Function<Exchange, T> handler) {
-    return serve(http, true, handler);
-  }
-
-  private <T> T serve(Context http, boolean often, Function<Exchange, T> handler) {
-    Caller caller = authenticate(http);
-    if (caller.attempt() != null) {
-      MDC.put(OPERATION_ID, caller.attempt().op().id().toString());
-    }
+  /**
+   * Runs a handler for a caller that is authenticated.
+   *
+   * @param recordAllowed false for a call that comes once for every file
+   */
+  <T> T serve(Exchange exchange, boolean recordAllowed, Function<Exchange, T> handler) {
+    Caller.Member caller = exchange.caller();
     try {
-      return handler.apply(new Exchange(http, caller));
+      return handler.apply(exchange);
     } catch (JunctionException e) {
-      Caller.Attempting attempt = caller.attempt();
-      if (attempt != null
-          && attempt.op().workflowId() != null
+      if (caller instanceof Caller.Attempt attempt
+          && caller.gated()
           && e.code() != ErrorCode.UNAVAILABLE) {
-        refuse(attempt, e);
+        // A reason of our own is final, and becomes the statement's error.
+        ledger.apply(
+            attempt.op().id(),
+            new Event.Stopped(attempt.number(), StatementError.of(e.code(), e.detail()), null));
       }
       throw e;
     } finally {
-      recordDecisions(caller, often || caller.admitted() != null);
+      // The gate has recorded what it allowed a statement, so only the face's denials are news.
+      List<Rights.Decision> decisions =
+          caller.rights().decisions().stream()
+              .filter(d -> !d.allowed() || (recordAllowed && !caller.gated()))
+              .toList();
+      accessEvents.record(
+          caller.subject(), decisions, AccessEvents.Source.FACE, caller.statementId());
     }
   }
 
-  /** Revokes an attempt. A reason of our own is final, and becomes its statement's error. */
-  void refuse(Caller.Attempting attempt, RuntimeException why) {
-    if (why instanceof JunctionException own) {
-      store
-          .attempts()
-          .refuse(attempt.op().id(), attempt.number(), StatementError.of(own.code(), own.detail()));
-    } else {
-      store.attempts().revoke(attempt.op().id(), attempt.number());
-    }
-  }
-
-  private Caller authenticate(Context http) {
+  Caller.Member authenticate(Context http) {
     Secret secret = Secret.bearer(http.header("Authorization"));
-    String agent = http.userAgent();
     if (secret.is(Secret.Kind.ATTEMPT)) {
-      Attempts.Attempt attempt = store.attempts().find(secret).orElseThrow(Secret::unknown);
-      Operation op = store.ledger().get(attempt.operationId());
-      if (op.claimSeconds() != null && op.open()) {
-        store.outside().markCredentialUsed(op.id());
+      Attempts.Holder holder = attempts.find(secret).orElseThrow(Secret::unknown);
+      Operation op = ledger.get(holder.operationId());
+      MDC.put(OPERATION_ID, op.id().toString());
+      if (op.driver() instanceof Driver.Lease lease && op.open() && !lease.credentialUsed()) {
+        attempts.markUsed(op.id());
       }
-      return new Caller(
-          rights(op.workspaceId(), op.principal()),
-          new Caller.Attempting(op, attempt.number()),
-          null,
-          attempt.admitted(),
-          agent);
+      return new Caller.Attempt(
+          rights(op.workspaceId(), op.principal()), op, holder.number(), holder.admitted());
     } else if (secret.is(Secret.Kind.QUERY)) {
-      Queries.Query query = store.queries().running(secret).orElseThrow(Secret::unknown);
-      return new Caller(
-          rights(query.workspaceId(), query.principal()),
-          null,
-          query.id(),
-          query.admitted(),
-          agent);
+      Queries.Query query = queries.running(secret).orElseThrow(Secret::unknown);
+      return new Caller.Query(
+          rights(query.workspaceId(), query.principal()), query.id(), query.admitted());
     }
-    return new Caller(
-        store.grants().rightsOf(store.tokens().authenticate(secret, http.header("Junction-User"))),
-        null,
-        null,
-        null,
-        agent);
+    return new Caller.Token(
+        grants.rightsOf(tokens.authenticate(secret, http.header("Junction-User"))),
+        http.userAgent());
   }
 
-  /** The gate has recorded what it allowed a statement, so only the face's denials are news. */
-  private void recordDecisions(Caller caller, boolean onlyDenials) {
-    List<Rights.Decision> decisions =
-        caller.rights().decisions().stream().filter(d -> !onlyDenials || !d.allowed()).toList();
-    store
-        .accessEvents()
-        .record(caller.subject(), decisions, AccessEvents.Source.FACE, caller.statementId());
+  UUID workspaceOf(Secret secret) {
+    if (secret.is(Secret.Kind.ATTEMPT)) {
+      return ledger
+          .get(attempts.find(secret).orElseThrow(Secret::unknown).operationId())
+          .workspaceId();
+    }
+    return secret.is(Secret.Kind.QUERY)
+        ? queries.running(secret).orElseThrow(Secret::unknown).workspaceId()
+        : tokens.authenticate(secret, null).workspace().id();
+  }
+
+  /** The workspace of the request's token, even if that is no longer valid. */
+  Optional<UUID> formerWorkspaceOf(Context http) {
+    return Optional.ofNullable(http.header("Authorization"))
+        .map(Secret::bearer)
+        .flatMap(tokens::workspaceOf);
   }
 
   private Rights rights(UUID workspaceId, String principal) {
-    return store.grants().rightsOf(new Subject(store.workspaces().get(workspaceId), principal));
+    return grants.rightsOf(new Subject(workspaces.get(workspaceId), principal));
   }
 }

@@ -6,14 +6,15 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import io.junction.http.RequestIo;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import java.io.IOException;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.RESTRequest;
 
 /** One authenticated call to the face, with its path and body parsed on demand. */
-record Exchange(Context http, Caller caller) {
-  static final int LARGEST_BODY = 16 << 20;
+record Exchange(Context http, Caller.Member caller) {
+  static final int MAX_BODY = 16 << 20;
 
   String catalog() {
     return segment("prefix");
@@ -24,7 +25,7 @@ record Exchange(Context http, Caller caller) {
   }
 
   boolean wasHeld() {
-    return http.attribute(TableReserved.HELD) != null;
+    return http.attribute(FaceShares.HELD) != null;
   }
 
   QueryParameters query() {
@@ -44,7 +45,7 @@ record Exchange(Context http, Caller caller) {
   }
 
   static <T extends RESTRequest> T body(Context http, Class<T> type) {
-    byte[] bytes = RequestIo.of(http).body(LARGEST_BODY, "Commit less at once.");
+    byte[] bytes = RequestIo.of(http).body(MAX_BODY, "Commit less at once.");
     try {
       T request = IcebergJson.mapper().readValue(bytes, type);
       request.validate();

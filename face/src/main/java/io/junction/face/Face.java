@@ -5,26 +5,33 @@ import static io.junction.ledger.index.Dataset.Kind.VIEW;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.javalin.Javalin;
-import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.junction.commit.Commit;
 import io.junction.commit.IcebergJson;
-import io.junction.commit.Lake;
+import io.junction.commit.PendingCommits;
 import io.junction.commit.RoutesOnly;
+import io.junction.commit.rules.CallerRules;
 import io.junction.commit.storage.S3Access;
+import io.junction.commit.storage.Storage;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.http.ErrorCounts;
 import io.junction.http.HttpServers;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.operation.Turns;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -45,57 +52,77 @@ import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.slf4j.MDC;
 
 /** Junction's Iceberg REST catalog. It advertises exactly the routes that it governs. */
+@Singleton
 public final class Face {
-  private final List<Endpoint> endpoints = new ArrayList<>();
-  private final RoutesConfig routes;
-  private final FaceShares shares;
   private final Callers callers;
   private final Lookups lookups;
+  private final Namespaces namespaces;
+  private final TableReads reads;
+  private final TableCreates creates;
+  private final TableCommits commits;
+  private final PendingCommits pending;
+  private final IndexChanges changes;
+  private final Views views;
   private final RemoteSigning signing;
+  private final Turns turns;
   private final Optional<S3Access> s3;
+  private final MeterRegistry metrics;
+  private final Map<Endpoint, Handler> handlers = new LinkedHashMap<>();
 
-  private Face(Lake lake, RoutesConfig routes, int workspaceRequests) {
-    this.routes = routes;
-    this.shares = new FaceShares(lake.store(), workspaceRequests, Face::fail);
-    this.callers = new Callers(lake.store());
-    this.lookups = new Lookups(lake);
-    this.signing = new RemoteSigning(lake, lookups);
-    this.s3 = lake.storage().s3();
+  @Inject
+  Face(
+      Callers callers,
+      Lookups lookups,
+      Namespaces namespaces,
+      TableReads reads,
+      TableCreates creates,
+      TableCommits commits,
+      PendingCommits pending,
+      IndexChanges changes,
+      Views views,
+      RemoteSigning signing,
+      Turns turns,
+      Storage storage,
+      MeterRegistry metrics) {
+    this.callers = callers;
+    this.lookups = lookups;
+    this.namespaces = namespaces;
+    this.reads = reads;
+    this.creates = creates;
+    this.commits = commits;
+    this.pending = pending;
+    this.changes = changes;
+    this.views = views;
+    this.signing = signing;
+    this.turns = turns;
+    this.s3 = storage.s3();
+    this.metrics = metrics;
+    declareRoutes();
   }
 
-  public static Javalin start(Lake lake, String host, int port, int workspaceRequests) {
-    return start(lake, host, port, workspaceRequests, new IncomingFiles(lake));
-  }
-
-  static Javalin start(
-      Lake lake, String host, int port, int workspaceRequests, IncomingFiles files) {
+  public Javalin start(String host, int port, int workspaceRequests) {
+    FaceShares shares = new FaceShares(callers, turns, workspaceRequests);
     return HttpServers.start(
         "face",
         host,
         port,
         Duration.ofSeconds(30),
-        routes -> new Face(lake, routes, workspaceRequests).register(lake, files));
+        routes -> {
+          routes.get("/v1/config", this::config);
+          handlers.forEach(
+              (endpoint, handler) ->
+                  routes.addHttpHandler(
+                      HandlerType.findOrCreate(endpoint.httpMethod()),
+                      endpoint.path(),
+                      shares.around(handler)));
+          routes.after(http -> MDC.remove(Callers.OPERATION_ID));
+          ErrorCounts.register(routes, metrics, "face");
+          routes.exception(Exception.class, Face::fail);
+          routes.exception(HttpResponseException.class, Face::fail);
+        });
   }
 
-  private void register(Lake lake, IncomingFiles files) {
-    IndexChanges changes = new IndexChanges(lake.store(), lookups);
-    Namespaces namespaces = new Namespaces(lake.store(), lookups, changes);
-    Views views = new Views(lake, lookups, changes);
-    AppendQueue appends = AppendQueue.of(lake.store().ledger());
-    PendingCommits pending = new PendingCommits(lake);
-    TableReads reads = new TableReads(lake, lookups, appends, pending);
-    Passage passage = new Passage(lake);
-    TableCreates creates = new TableCreates(lake, lookups, passage, files);
-    CommitGuard guard =
-        new CommitGuard(
-            lake,
-            callers,
-            passage,
-            new TableCommits(lake, lookups, passage, files),
-            creates,
-            appends);
-
-    routes.get("/v1/config", this::config);
+  private void declareRoutes() {
     read(
         Endpoint.V1_LIST_NAMESPACES,
         x -> namespaces.list(x.caller(), x.catalog(), x.parent(), x.query().page()));
@@ -128,7 +155,7 @@ public final class Face {
     act(
         Endpoint.V1_TABLE_EXISTS,
         x -> {
-          pending.settle(x.caller(), x.address(TABLE));
+          pending.settle(x.caller(), x.address(TABLE).fullName());
           lookups.dataset(live(x), x.address(TABLE), TABLE);
         });
     answer(
@@ -136,22 +163,25 @@ public final class Face {
         x -> {
           CreateTableRequest request = x.body(CreateTableRequest.class);
           pending.settle(
-              x.caller(), new Lookups.Address(x.catalog(), x.namespace(), request.name()));
+              x.caller(),
+              new Lookups.Address(x.catalog(), x.namespace(), request.name()).fullName());
           return table(
               x, request.name(), creates.create(x.caller(), x.catalog(), x.namespace(), request));
         });
-    add(
+    handlers.put(
         Endpoint.V1_UPDATE_TABLE,
         http ->
-            reply(http, LoadTableResponse.builder().withTableMetadata(guard.commit(http)).build()));
+            reply(
+                http, LoadTableResponse.builder().withTableMetadata(commits.commit(http)).build()));
     if (s3.isPresent()) {
-      add(
+      handlers.put(
           Endpoint.V1_TABLE_REMOTE_SIGN,
           http ->
               reply(
                   http,
-                  callers.serveOften(
-                      http,
+                  callers.serve(
+                      new Exchange(http, callers.authenticate(http)),
+                      false,
                       x ->
                           signing.sign(
                               x.caller(), x.address(TABLE), x.body(RemoteSignRequest.class)))));
@@ -178,11 +208,6 @@ public final class Face {
     act(
         Endpoint.V1_RENAME_VIEW,
         x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
-
-    routes.after(http -> MDC.remove(Callers.OPERATION_ID));
-    ErrorCounts.register(routes, lake.metrics(), "face");
-    routes.exception(Exception.class, Face::fail);
-    routes.exception(HttpResponseException.class, Face::fail);
   }
 
   private void config(Context http) {
@@ -190,7 +215,7 @@ public final class Face {
       // The session may wait for longer than a firewall remembers its connection.
       reply(
           http.header("Connection", "close"),
-          ConfigResponse.builder().withEndpoints(endpoints).build());
+          ConfigResponse.builder().withEndpoints(List.copyOf(handlers.keySet())).build());
     } else {
       reply(http, callers.serve(http, this::configFor));
     }
@@ -205,7 +230,7 @@ public final class Face {
     return ConfigResponse.builder()
         .withOverride("prefix", RESTUtil.encodePathSegment(catalog.name()))
         .withDefaults(s3.map(S3Access::clientProperties).orElseGet(HashMap::new))
-        .withEndpoints(endpoints)
+        .withEndpoints(List.copyOf(handlers.keySet()))
         .build();
   }
 
@@ -219,11 +244,11 @@ public final class Face {
   }
 
   private void answer(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
-    add(endpoint, http -> reply(http, callers.serve(http, handler)));
+    handlers.put(endpoint, http -> reply(http, callers.serve(http, handler)));
   }
 
   private void act(Endpoint endpoint, Consumer<Exchange> handler) {
-    add(
+    handlers.put(
         endpoint,
         http ->
             callers.serve(
@@ -234,18 +259,12 @@ public final class Face {
                 }));
   }
 
-  private void add(Endpoint endpoint, Handler handler) {
-    endpoints.add(endpoint);
-    routes.addHttpHandler(
-        HandlerType.findOrCreate(endpoint.httpMethod()), endpoint.path(), shares.around(handler));
-  }
-
-  private static Caller live(Exchange x) {
-    x.caller().requireLive();
+  private static Caller.Member live(Exchange x) {
+    CallerRules.requireLive(x.caller());
     return x.caller();
   }
 
-  private static Caller withoutPurge(Exchange x) {
+  private static Caller.Member withoutPurge(Exchange x) {
     if (x.query().purgeRequested()) {
       throw new JunctionException(
           ErrorCode.VERB_NOT_ALLOWED,
@@ -261,7 +280,7 @@ public final class Face {
         .build();
   }
 
-  private static void fail(Exception e, Context http) {
+  static void fail(Exception e, Context http) {
     ErrorResponse error = FaceErrors.of(http, e);
     reply(http.status(error.code()), error);
   }

@@ -1,28 +1,35 @@
 package io.junction.face;
 
 import io.javalin.http.Context;
-import io.javalin.http.ExceptionHandler;
 import io.javalin.http.Handler;
+import io.junction.commit.SendAgain;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.http.WorkKind;
 import io.junction.http.WorkspaceShare;
 import io.junction.http.WorkspaceShares;
-import io.junction.ledger.Store;
-import io.junction.ledger.access.Secret;
-import java.util.UUID;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.Turns;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.MDC;
 
 /** Runs each call to the face within its workspace's share, once its body has arrived. */
 final class FaceShares {
-  private final WorkspaceShares shares;
-  private final ExceptionHandler<Exception> fail;
+  /** The attribute of a request that has waited for a reserved table. */
+  static final String HELD = "junction.held";
 
-  FaceShares(Store store, int maxRequests, ExceptionHandler<Exception> fail) {
-    this.shares = new WorkspaceShares(maxRequests, secret -> workspaceOf(store, secret));
-    this.fail = fail;
+  private static final Duration POLL = Duration.ofMillis(200);
+
+  private final WorkspaceShares shares;
+  private final Turns turns;
+
+  FaceShares(Callers callers, Turns turns, int maxRequests) {
+    this.shares = new WorkspaceShares(maxRequests, callers::workspaceOf);
+    this.turns = turns;
   }
 
   Handler around(Handler handler) {
@@ -43,10 +50,9 @@ final class FaceShares {
   }
 
   private CompletableFuture<Boolean> serve(Handler handler, Context http, WorkspaceShare share) {
-    long deadline = System.nanoTime() + TableReserved.MAX_WAIT.toNanos();
+    long deadline = System.nanoTime() + SendAgain.MAX_WAIT.toNanos();
     return share
-        .serve(
-            http, Exchange.LARGEST_BODY, WorkKind.FACE, () -> run(handler, http, share, deadline))
+        .serve(http, Exchange.MAX_BODY, WorkKind.FACE, () -> run(handler, http, share, deadline))
         .exceptionally(FaceShares::notServed);
   }
 
@@ -54,11 +60,14 @@ final class FaceShares {
       Handler handler, Context http, WorkspaceShare share, long deadline) {
     try {
       handler.handle(http);
-    } catch (TableReserved reserved) {
-      http.attribute(TableReserved.HELD, true);
-      return reserved
-          .awaitFree(deadline, share.threads(WorkKind.FACE))
-          .thenCompose(free -> free ? run(handler, http, share, deadline) : failed(reserved, http));
+    } catch (SendAgain e) {
+      if (e.reserved().isEmpty()) {
+        return failed(e, http);
+      }
+      // The commit is held, so that its client does not spin.
+      http.attribute(HELD, true);
+      return awaitFree(e.reserved().get(), deadline, share.threads(WorkKind.FACE))
+          .thenCompose(free -> free ? run(handler, http, share, deadline) : failed(e, http));
     } catch (Exception e) {
       return failed(e, http);
     } finally {
@@ -67,8 +76,23 @@ final class FaceShares {
     return CompletableFuture.completedFuture(true);
   }
 
-  private CompletableFuture<Boolean> failed(Exception e, Context http) {
-    fail.handle(e, http);
+  /** Completes with whether the table was free in time. It holds no thread between its looks. */
+  private CompletableFuture<Boolean> awaitFree(
+      Dataset table, long deadlineNanos, Executor threads) {
+    return CompletableFuture.supplyAsync(
+            () -> turns.reserved(table),
+            CompletableFuture.delayedExecutor(POLL.toMillis(), TimeUnit.MILLISECONDS, threads))
+        .thenCompose(
+            reserved -> {
+              boolean inTime = System.nanoTime() - deadlineNanos < 0;
+              return reserved && inTime
+                  ? awaitFree(table, deadlineNanos, threads)
+                  : CompletableFuture.completedFuture(inTime);
+            });
+  }
+
+  private static CompletableFuture<Boolean> failed(Exception e, Context http) {
+    Face.fail(e, http);
     return CompletableFuture.completedFuture(true);
   }
 
@@ -79,15 +103,5 @@ final class FaceShares {
       throw new JunctionException(ErrorCode.UNAVAILABLE, own.detail(), failure);
     }
     throw new IllegalStateException(failure);
-  }
-
-  private static UUID workspaceOf(Store store, Secret secret) {
-    if (secret.is(Secret.Kind.ATTEMPT)) {
-      UUID operation = store.attempts().find(secret).orElseThrow(Secret::unknown).operationId();
-      return store.ledger().get(operation).workspaceId();
-    }
-    return secret.is(Secret.Kind.QUERY)
-        ? store.queries().running(secret).orElseThrow(Secret::unknown).workspaceId()
-        : store.tokens().authenticate(secret, null).workspace().id();
   }
 }

@@ -1,16 +1,19 @@
 package io.junction.face;
 
-import io.junction.commit.Proofs;
+import io.junction.commit.ChangeSet;
+import io.junction.commit.Committer;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
-import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Intents;
 import io.junction.protocol.Action;
+import jakarta.inject.Inject;
 import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -18,21 +21,26 @@ import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
-/** Changes to the index alone. Each marks its operation landed in the same transaction. */
+/** Drops, renames and other changes to the index alone. */
 final class IndexChanges {
-  private final Store store;
+
+  private final Committer committer;
+  private final Intents intents;
+  private final Datasets datasets;
   private final Lookups lookups;
 
-  IndexChanges(Store store, Lookups lookups) {
-    this.store = store;
+  @Inject
+  IndexChanges(Committer committer, Intents intents, Datasets datasets, Lookups lookups) {
+    this.committer = committer;
+    this.intents = intents;
+    this.datasets = datasets;
     this.lookups = lookups;
   }
 
   /** Whether this call repeats the change that the caller's operation has already made. */
-  static boolean repeats(Caller caller, Action action, String fullName) {
-    Caller.Attempting attempt = caller.attempt();
-    return attempt != null
-        && attempt.op().intent() == Operation.IntentState.LANDED
+  static boolean repeats(Caller.Member caller, Action action, String fullName) {
+    return caller instanceof Caller.Attempt attempt
+        && attempt.op().committed()
         && attempt.op().action() == action
         && attempt.targets(fullName);
   }
@@ -43,39 +51,20 @@ final class IndexChanges {
    * @param datasetId null for a schema and for a new view
    */
   void apply(
-      Caller caller,
+      Caller.Member caller,
       Action action,
       String verb,
       String fullName,
       @Nullable UUID datasetId,
       Runnable change) {
-    caller.requireWriter();
-    Caller.Attempting attempt = caller.attempt();
-    if (attempt != null) {
-      attempt.requireFor(action, fullName, action == Action.DEFINE_VIEW ? null : datasetId);
-    }
-    store
-        .db()
-        .inTransaction(
-            h -> {
-              Operation op =
-                  Entries.hold(
-                      store,
-                      caller,
-                      verb,
-                      action,
-                      fullName,
-                      datasetId,
-                      TableCommits.ENTRY_LIFETIME);
-              change.run();
-              store.intents().landInIndex(op.id());
-              if (attempt == null) {
-                store.closings().committed(op.id(), Proofs.landed(op));
-              }
-            });
+    committer
+        .commit(
+            caller,
+            ChangeSet.of(new ChangeSet.IndexChange(action, verb, fullName, datasetId, "", change)))
+        .orThrow();
   }
 
-  void drop(Caller caller, Lookups.Address at, Dataset.Kind kind) {
+  void drop(Caller.Member caller, Lookups.Address at, Dataset.Kind kind) {
     Action action = kind == Dataset.Kind.VIEW ? Action.DROP_VIEW : Action.DROP_TABLE;
     if (repeats(caller, action, at.fullName())) {
       return;
@@ -89,18 +78,18 @@ final class IndexChanges {
         dataset.fullName(),
         dataset.id(),
         () -> {
-          if (!store.intents().holdQuiet(dataset)) {
+          if (!intents.holdQuiet(dataset)) {
             throw new JunctionException(
                 ErrorCode.UNAVAILABLE,
                 dataset.fullName()
                     + " cannot be dropped while a commit to it is unresolved. Try again.");
-          } else if (!store.datasets().drop(dataset)) {
+          } else if (!datasets.drop(dataset)) {
             throw Lookups.missing(at, kind);
           }
         });
   }
 
-  void rename(Caller caller, String catalog, RenameTableRequest request, Dataset.Kind kind) {
+  void rename(Caller.Member caller, String catalog, RenameTableRequest request, Dataset.Kind kind) {
     Lookups.Address from =
         new Lookups.Address(catalog, request.source().namespace(), request.source().name());
     if (repeats(caller, Action.RENAME, from.fullName())) {
@@ -119,7 +108,7 @@ final class IndexChanges {
           dataset.fullName(),
           dataset.id(),
           () -> {
-            if (!store.datasets().rename(dataset, schema, to.name())) {
+            if (!datasets.rename(dataset, schema, to.name())) {
               throw Lookups.missing(from, kind);
             }
           });
@@ -132,7 +121,9 @@ final class IndexChanges {
     }
   }
 
-  /** Spark passes the new name on as it was written, with or without its schema and catalog. */
+  /**
+   * A client may pass the new name on as it was written, with or without its schema and catalog.
+   */
   private static Namespace destination(RenameTableRequest request, String catalog) {
     Namespace given = request.destination().namespace();
     if (given.isEmpty()) {

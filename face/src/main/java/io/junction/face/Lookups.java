@@ -2,15 +2,17 @@ package io.junction.face;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.Lake;
 import io.junction.commit.ViewDefinitions;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Schemas;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -32,26 +34,28 @@ final class Lookups {
     }
   }
 
-  private final Store store;
+  private final Schemas schemas;
+  private final Datasets datasets;
   private final Auditor auditor;
 
-  Lookups(Lake lake) {
-    this.store = lake.store();
-    this.auditor = lake.auditor();
+  @Inject
+  Lookups(Schemas schemas, Datasets datasets, Auditor auditor) {
+    this.schemas = schemas;
+    this.datasets = datasets;
+    this.auditor = auditor;
   }
 
-  CatalogEntry catalog(Caller caller, String name) {
-    return store
-        .schemas()
+  CatalogEntry catalog(Caller.Member caller, String name) {
+    return schemas
         .findCatalog(caller.subject().workspace().id(), name)
         .filter(caller.rights()::finds)
         .orElseThrow(() -> new NoSuchWarehouseException("Catalog does not exist: %s", name));
   }
 
-  SchemaEntry schema(Caller caller, String catalog, Namespace namespace) {
+  SchemaEntry schema(Caller.Member caller, String catalog, Namespace namespace) {
     Optional<SchemaEntry> schema =
         namespace.length() == 1
-            ? store.schemas().find(catalog(caller, catalog), namespace.level(0))
+            ? schemas.find(catalog(caller, catalog), namespace.level(0))
             : Optional.empty();
     return schema
         .filter(caller.rights()::finds)
@@ -59,13 +63,13 @@ final class Lookups {
   }
 
   /** The live table or view at an address, whether or not the caller may see it. */
-  Optional<Dataset> any(Caller caller, Address at) {
+  Optional<Dataset> any(Caller.Member caller, Address at) {
     return at.namespace().length() == 1
-        ? store.datasets().find(catalog(caller, at.catalog()), at.namespace().level(0), at.name())
+        ? datasets.find(catalog(caller, at.catalog()), at.namespace().level(0), at.name())
         : Optional.empty();
   }
 
-  Dataset dataset(Caller caller, Address at, Dataset.Kind kind) {
+  Dataset dataset(Caller.Member caller, Address at, Dataset.Kind kind) {
     return any(caller, at)
         .filter(d -> d.kind() == kind)
         .filter(caller.rights()::finds)
@@ -73,10 +77,10 @@ final class Lookups {
   }
 
   /** The dataset, if the caller may have its metadata. */
-  Dataset loadable(Caller caller, Address at, Dataset.Kind kind) {
+  Dataset loadable(Caller.Member caller, Address at, Dataset.Kind kind) {
     Dataset dataset = dataset(caller, at, kind);
     List<UUID> admitted = caller.admitted();
-    if (admitted == null) {
+    if (!caller.gated()) {
       // A writer has to load the table that it commits to.
       Rights rights = caller.rights();
       boolean onlyWrites =
@@ -92,7 +96,8 @@ final class Lookups {
       throw ViewDefinitions.redefined(dataset);
     }
     boolean expected =
-        seenByGate || (caller.attempt() != null && caller.attempt().targets(dataset.fullName()));
+        seenByGate
+            || (caller instanceof Caller.Attempt attempt && attempt.targets(dataset.fullName()));
     auditor.observe(requireNonNull(caller.statementId()), dataset, expected);
     if (!expected) {
       caller.rights().require(Privilege.TABLE_READ_DATA, dataset);
@@ -107,7 +112,7 @@ final class Lookups {
   }
 
   /** Says what holds a name that a new table or view wanted, as Iceberg's own catalogs do. */
-  AlreadyExistsException taken(Caller caller, Address at, Dataset.Kind wanted) {
+  AlreadyExistsException taken(Caller.Member caller, Address at, Dataset.Kind wanted) {
     String holder = holder(caller, at);
     return new AlreadyExistsException(
         "%s %salready exists: %s.%s",
@@ -118,7 +123,7 @@ final class Lookups {
   }
 
   /** What holds a taken name. One that is not live yet is a table that is being created. */
-  String holder(Caller caller, Address at) {
+  String holder(Caller.Member caller, Address at) {
     return any(caller, at).filter(Dataset::isView).isPresent() ? "View" : "Table";
   }
 }

@@ -2,11 +2,13 @@ package io.junction.face;
 
 import io.junction.commit.rules.PropertyRules;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Schemas;
 import io.junction.protocol.Action;
+import jakarta.inject.Inject;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,25 +27,27 @@ import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
 
 /** Schemas, which Iceberg's protocol calls namespaces. They have one level. */
 final class Namespaces {
-  private final Store store;
+
+  private final Schemas schemas;
   private final Lookups lookups;
   private final IndexChanges changes;
 
-  Namespaces(Store store, Lookups lookups, IndexChanges changes) {
-    this.store = store;
+  @Inject
+  Namespaces(Schemas schemas, Lookups lookups, IndexChanges changes) {
+    this.schemas = schemas;
     this.lookups = lookups;
     this.changes = changes;
   }
 
   ListNamespacesResponse list(
-      Caller caller, String catalog, Namespace parent, Page.Request wanted) {
+      Caller.Member caller, String catalog, Namespace parent, Page.Request wanted) {
     if (!parent.isEmpty()) {
       load(caller, catalog, parent);
       return ListNamespacesResponse.builder().build();
     }
     Page page =
         wanted.of(
-            store.schemas().list(lookups.catalog(caller, catalog)).stream()
+            schemas.list(lookups.catalog(caller, catalog)).stream()
                 .filter(caller.rights()::sees)
                 .map(SchemaEntry::name));
     return ListNamespacesResponse.builder()
@@ -52,11 +56,11 @@ final class Namespaces {
         .build();
   }
 
-  GetNamespaceResponse load(Caller caller, String catalog, Namespace namespace) {
+  GetNamespaceResponse load(Caller.Member caller, String catalog, Namespace namespace) {
     Map<String, String> properties =
         InformationSchema.is(namespace)
             ? Map.of()
-            : store.schemas().properties(lookups.schema(caller, catalog, namespace));
+            : schemas.properties(lookups.schema(caller, catalog, namespace));
     return GetNamespaceResponse.builder()
         .withNamespace(namespace)
         .setProperties(new HashMap<>(properties))
@@ -64,7 +68,7 @@ final class Namespaces {
   }
 
   CreateNamespaceResponse create(
-      Caller caller, String catalogName, CreateNamespaceRequest request) {
+      Caller.Member caller, String catalogName, CreateNamespaceRequest request) {
     CatalogEntry catalog = lookups.catalog(caller, catalogName);
     Namespace namespace = request.namespace();
     if (namespace.length() != 1) {
@@ -72,15 +76,15 @@ final class Namespaces {
     }
     String fullName = catalog.name() + "." + namespace.level(0);
     Map<String, String> properties = new HashMap<>(request.properties());
-    if (caller.admitted() != null) {
-      // Spark names its own operating-system user.
+    if (caller.gated()) {
+      // Our engine names its own operating-system user.
       properties.put("owner", caller.subject().principal());
     }
     if (!IndexChanges.repeats(caller, Action.CREATE_SCHEMA, fullName)) {
       caller.rights().require(Privilege.TABLE_CREATE, catalog);
       requireTexts("properties", properties.values());
       PropertyRules.checkSet(properties);
-      store.schemas().checkName(catalog.workspaceId(), namespace.level(0));
+      schemas.checkName(catalog.workspaceId(), namespace.level(0));
       changes.apply(
           caller,
           Action.CREATE_SCHEMA,
@@ -88,7 +92,7 @@ final class Namespaces {
           fullName,
           null,
           () -> {
-            if (!store.schemas().create(catalog, namespace.level(0), properties)) {
+            if (!schemas.create(catalog, namespace.level(0), properties)) {
               throw new AlreadyExistsException("Namespace already exists: %s", namespace);
             }
           });
@@ -100,7 +104,7 @@ final class Namespaces {
   }
 
   UpdateNamespacePropertiesResponse update(
-      Caller caller,
+      Caller.Member caller,
       String catalog,
       Namespace namespace,
       UpdateNamespacePropertiesRequest request) {
@@ -119,7 +123,7 @@ final class Namespaces {
         null,
         () -> {
           Set<String> before =
-              store.schemas().changeProperties(schema, request.updates(), request.removals());
+              schemas.changeProperties(schema, request.updates(), request.removals());
           for (String key : request.removals()) {
             if (before.contains(key)) {
               response.addRemoved(key);
@@ -131,7 +135,7 @@ final class Namespaces {
     return response.build();
   }
 
-  void drop(Caller caller, String catalog, Namespace namespace) {
+  void drop(Caller.Member caller, String catalog, Namespace namespace) {
     if (IndexChanges.repeats(caller, Action.DROP_SCHEMA, catalog + "." + namespace)) {
       return;
     }
@@ -144,7 +148,7 @@ final class Namespaces {
         schema.fullName(),
         null,
         () -> {
-          switch (store.schemas().drop(schema)) {
+          switch (schemas.drop(schema)) {
             case DONE -> {}
             case NOT_EMPTY ->
                 throw new NamespaceNotEmptyException(

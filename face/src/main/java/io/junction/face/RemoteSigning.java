@@ -2,7 +2,7 @@ package io.junction.face;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.Lake;
+import io.junction.commit.rules.CallerRules;
 import io.junction.commit.storage.S3Access;
 import io.junction.commit.storage.S3Path;
 import io.junction.commit.storage.Storage;
@@ -10,15 +10,18 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.face.signing.S3Request;
 import io.junction.face.signing.S3Signer;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
+import io.junction.ledger.index.Staging;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
 import io.junction.protocol.Action;
+import jakarta.inject.Inject;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
@@ -32,19 +35,26 @@ import software.amazon.awssdk.core.exception.SdkException;
 
 /** Iceberg's remote signing: other engines reach a table's files in S3 without holding a key. */
 final class RemoteSigning {
+
   private final Storage storage;
-  private final Store store;
+  private final Datasets datasets;
+  private final Staging staging;
+  private final Ledger ledger;
   private final Lookups lookups;
 
-  RemoteSigning(Lake lake, Lookups lookups) {
-    this.storage = lake.storage();
-    this.store = lake.store();
+  @Inject
+  RemoteSigning(
+      Storage storage, Datasets datasets, Staging staging, Ledger ledger, Lookups lookups) {
+    this.storage = storage;
+    this.datasets = datasets;
+    this.staging = staging;
+    this.ledger = ledger;
     this.lookups = lookups;
   }
 
-  /** What tells a client to have this table's requests signed. Our own Spark has a key. */
+  /** What tells a client to have this table's requests signed. Our own engine has a key. */
   Map<String, String> offer(Exchange x, String name, TableMetadata table) {
-    if (x.caller().admitted() != null
+    if (x.caller().gated()
         || storage.inS3(table.location()).isEmpty()
         || "none".equalsIgnoreCase(x.http().header("X-Iceberg-Access-Delegation"))) {
       return Map.of();
@@ -70,8 +80,8 @@ final class RemoteSigning {
         "table-" + table.uuid());
   }
 
-  RemoteSignResponse sign(Caller caller, Lookups.Address at, RemoteSignRequest asked) {
-    if (caller.admitted() != null) {
+  RemoteSignResponse sign(Caller.Member caller, Lookups.Address at, RemoteSignRequest asked) {
+    if (caller.gated()) {
       throw S3Request.refused("Junction's own Spark uses its own storage key");
     }
     S3Access s3 = storage.s3().orElseThrow();
@@ -86,7 +96,7 @@ final class RemoteSigning {
     checkAttempt(caller, table, request);
     caller.rights().require(privilege(caller, table, home, request), table);
     // An adopted table's location can be another table's too, or have one inside it.
-    if (store.datasets().anotherAt(request.path().directoriesFrom(home), table)) {
+    if (datasets.anotherAt(request.path().directoriesFrom(home), table)) {
       throw S3Request.refused("another table has its location there too");
     }
     try {
@@ -101,18 +111,15 @@ final class RemoteSigning {
   }
 
   /** A staged create has no name yet. It is known by its location, and only to its creator. */
-  private Optional<Dataset> staged(Caller caller, Lookups.Address at, S3Request request) {
+  private Optional<Dataset> staged(Caller.Member caller, Lookups.Address at, S3Request request) {
     Subject subject = caller.subject();
-    return store
-        .staging()
-        .stagedAs(subject.workspace().id(), subject.principal(), at.name())
-        .stream()
+    return staging.stagedAs(subject.workspace().id(), subject.principal(), at.name()).stream()
         .filter(table -> Names.same(table.fullName(), at.fullName()))
         .filter(table -> homeHolding(table, request).isPresent())
         .filter(
             table -> {
-              Operation op = store.ledger().get(requireNonNull(table.operationId()));
-              return op.workflowId() == null && op.live(OutsideEntries.ATTEMPT);
+              Operation op = ledger.get(requireNonNull(table.operationId()));
+              return !op.hasWorkflow() && op.live(op.attempt());
             })
         .findFirst();
   }
@@ -123,25 +130,23 @@ final class RemoteSigning {
         .filter(home -> home.holds(request.path()));
   }
 
-  /** A claim's credential writes to the claimed table alone, and only until the claim ends. */
-  private static void checkAttempt(Caller caller, Dataset table, S3Request request) {
-    Caller.Attempting attempt = caller.attempt();
-    if (attempt == null) {
+  /** A lease's credential writes to its table alone, and only until the lease ends. */
+  private static void checkAttempt(Caller.Member caller, Dataset table, S3Request request) {
+    if (!(caller instanceof Caller.Attempt attempt)) {
       return;
     }
     Operation op = attempt.op();
     if (request.kind() != S3Request.Kind.READ) {
-      caller.requireLive();
-      attempt.requireFor(Action.WRITE_DATA, table.fullName(), table.id());
-    } else if (op.intentSnapshotId() == null
-        || !table.id().equals(op.datasetId())
-        || TableReads.pastGrace(op)) {
-      // A client reads its own manifests once more after its commit has ended the claim.
-      caller.requireLive();
+      CallerRules.requireLive(caller);
+      CallerRules.requireOpenedFor(caller, Action.WRITE_DATA, table.fullName(), table.id());
+    } else if (op.intentOn(table.id()).isEmpty() || TableReads.pastGrace(op)) {
+      // A client reads its own manifests once more after its commit has ended the lease.
+      CallerRules.requireLive(caller);
     }
   }
 
-  private static Privilege privilege(Caller caller, Dataset table, S3Path home, S3Request request) {
+  private static Privilege privilege(
+      Caller.Member caller, Dataset table, S3Path home, S3Request request) {
     if (table.state() != Dataset.Stage.LIVE) {
       // Once its create is past the fence, a staged table's files may be committed ones.
       return request.kind() == S3Request.Kind.DELETE

@@ -3,28 +3,37 @@ package io.junction.face;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.junction.commit.ChangeSet;
 import io.junction.commit.Commit;
-import io.junction.commit.Lake;
-import io.junction.commit.Signature;
-import io.junction.commit.rules.CommitRules;
+import io.junction.commit.CommitResult;
+import io.junction.commit.Committer;
+import io.junction.commit.Entries;
+import io.junction.commit.Fence;
+import io.junction.commit.Settlement;
+import io.junction.commit.rules.CallerRules;
 import io.junction.commit.rules.PropertyRules;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.Upstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
+import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Staging;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Action;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -43,113 +52,147 @@ final class TableCreates {
   /** How long another engine has between staging a create and committing it. */
   private static final Duration STAGED_LIFETIME = Duration.ofHours(1);
 
-  private record Staged(Operation op, int attempt, Dataset dataset) {}
-
-  private final Lake lake;
-  private final Store store;
   private final Lookups lookups;
-  private final Passage passage;
-  private final IncomingFiles files;
+  private final Entries entries;
+  private final Staging staging;
+  private final Ledger ledger;
+  private final Storage storage;
+  private final UpstreamGateway upstream;
+  private final Committer committer;
+  private final Fence fence;
+  private final Settlement settlement;
 
-  TableCreates(Lake lake, Lookups lookups, Passage passage, IncomingFiles files) {
-    this.lake = lake;
-    this.store = lake.store();
+  @Inject
+  TableCreates(
+      Lookups lookups,
+      Entries entries,
+      Staging staging,
+      Ledger ledger,
+      Storage storage,
+      UpstreamGateway upstream,
+      Committer committer,
+      Fence fence,
+      Settlement settlement) {
     this.lookups = lookups;
-    this.passage = passage;
-    this.files = files;
+    this.entries = entries;
+    this.staging = staging;
+    this.ledger = ledger;
+    this.storage = storage;
+    this.upstream = upstream;
+    this.committer = committer;
+    this.fence = fence;
+    this.settlement = settlement;
   }
 
   TableMetadata create(
-      Caller caller, String catalog, Namespace namespace, CreateTableRequest request) {
+      Caller.Member caller, String catalog, Namespace namespace, CreateTableRequest request) {
     Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
-    Caller.Attempting attempt = caller.attempt();
-    if (attempt != null && attempt.op().intent() != Operation.IntentState.NONE) {
-      attempt.requireFor(Action.CREATE_TABLE, at.fullName(), null);
+
+    if (caller instanceof Caller.Attempt attempt && !attempt.op().intents().isEmpty()) {
+      // The client is sending its request again.
+      CallerRules.requireOpenedFor(caller, Action.CREATE_TABLE, at.fullName(), null);
       if (request.stageCreate()) {
-        throw Caller.fenced();
+        throw CallerRules.fenced();
       }
-      return passage.tableOf(passage.known(attempt.op().id()));
+      return fence.outcomeOf(attempt.op().id()).orThrow().tables().get(0);
     }
     SchemaEntry schema = authorize(caller, at);
     checkDefinition(request);
-    Staged staged = stage(caller, schema, at, request.stageCreate());
-    return endingIfRefused(
-        staged,
-        () -> {
-          TableMetadata metadata =
-              lake.upstream()
-                  .stage(Upstream.nameOf(staged.dataset()).namespace(), physical(request, staged));
-          return request.stageCreate() ? metadata : pass(caller, staged, at, creationOf(metadata));
-        });
+
+    Dataset table =
+        entries.stage(
+            caller,
+            schema.fullName() + "." + at.name(),
+            request.stageCreate() ? STAGED_LIFETIME : Entries.LIFETIME,
+            op ->
+                staging.stage(
+                    op.id(),
+                    op.principal(),
+                    caller.subject().workspace(),
+                    schema,
+                    at.name(),
+                    storage.warehouse()));
+    try {
+      TableMetadata staged =
+          upstream.stage(Upstream.nameOf(table).namespace(), physical(caller, request, table));
+      return request.stageCreate()
+          ? staged
+          : land(caller, table, at, creationOf(staged)).orThrow().tables().get(0);
+    } catch (RuntimeException e) {
+      abortIfRefused(table, e);
+      throw e;
+    }
   }
 
   /** The second half of a staged create, which is known by the location that it was given. */
-  TableMetadata commit(Caller caller, Lookups.Address at, Commit commit) {
-    caller.requireWriter();
-    Optional<Dataset> dataset =
+  CommitResult commit(Caller.Member caller, Lookups.Address at, Commit commit) {
+    Subject subject = caller.subject();
+    Optional<Dataset> staged =
         commit.updatesOf(MetadataUpdate.SetLocation.class).stream()
             .findFirst()
             .flatMap(
                 set ->
-                    store
-                        .staging()
-                        .stagedAt(
-                            caller.subject().workspace().id(),
-                            caller.subject().principal(),
-                            set.location()))
-            .filter(staged -> Names.same(staged.fullName(), at.fullName()));
-    if (dataset.isEmpty()) {
+                    staging.stagedAt(subject.workspace().id(), subject.principal(), set.location()))
+            .filter(table -> Names.same(table.fullName(), at.fullName()));
+    if (staged.isEmpty()) {
       authorize(caller, at);
       throw JunctionException.invalid(
           "No create of "
               + at.fullName()
               + " is staged at this commit's location. Stage it first, keep the location, and commit within an hour.");
     }
-    Operation op = store.ledger().get(requireNonNull(dataset.get().operationId()));
-    Caller.Attempting attempt = caller.attempt();
-    if (attempt == null ? op.workflowId() != null : !op.id().equals(attempt.op().id())) {
+    Operation op = ledger.get(requireNonNull(staged.get().operationId()));
+    if (caller instanceof Caller.Attempt attempt
+        ? !op.id().equals(attempt.op().id())
+        : op.hasWorkflow()) {
       throw new JunctionException(
           ErrorCode.NOT_AUTHORIZED, "Another operation staged this create.");
     }
-    Staged staged = new Staged(op, caller.attemptNumber(), dataset.get());
-    return endingIfRefused(
-        staged,
-        () -> {
-          try {
-            authorize(caller, at);
-          } catch (AlreadyExistsException e) {
-            // The words in which Iceberg reports the commit's failed assertion.
-            throw lookups.holder(caller, at).equals("View")
-                ? e
-                : new AlreadyExistsException(
-                    e,
-                    "Requirement failed: table already exists: %s.%s",
-                    at.namespace(),
-                    at.name());
-          }
-          return pass(caller, staged, at, commit);
-        });
-  }
 
-  /** Another engine never says that it has given up a create, and has no workflow to clean up. */
-  private TableMetadata endingIfRefused(Staged staged, Supplier<TableMetadata> work) {
     try {
-      return work.get();
-    } catch (RuntimeException e) {
-      if (staged.op().workflowId() == null) {
-        passage.giveUpIfRefused(staged.op(), e);
+      authorizeStaged(caller, at);
+      CommitResult result = land(caller, staged.get(), at, commit);
+      if (result instanceof CommitResult.Refused refused) {
+        settlement.abortIfRefused(op, refused.reason());
       }
+      return result;
+    } catch (RuntimeException e) {
+      settlement.abortIfRefused(op, e);
       throw e;
     }
   }
 
-  private SchemaEntry authorize(Caller caller, Lookups.Address at) {
-    caller.requireWriter();
+  private CommitResult land(
+      Caller.Member caller, Dataset table, Lookups.Address at, Commit commit) {
+    try {
+      return committer.commit(caller, ChangeSet.of(table, List.of(), commit));
+    } catch (JdbiException e) {
+      throw Database.isDuplicate(e) ? lookups.taken(caller, at, Dataset.Kind.TABLE) : e;
+    }
+  }
+
+  /** Another engine never says that it has given up a create. */
+  private void abortIfRefused(Dataset staged, RuntimeException failure) {
+    settlement.abortIfRefused(ledger.get(requireNonNull(staged.operationId())), failure);
+  }
+
+  private void authorizeStaged(Caller.Member caller, Lookups.Address at) {
+    try {
+      authorize(caller, at);
+    } catch (AlreadyExistsException e) {
+      // The words in which Iceberg reports the commit's failed assertion.
+      throw lookups.holder(caller, at).equals("View")
+          ? e
+          : new AlreadyExistsException(
+              e, "Requirement failed: table already exists: %s.%s", at.namespace(), at.name());
+    }
+  }
+
+  private SchemaEntry authorize(Caller.Member caller, Lookups.Address at) {
+    CallerRules.requireWriter(caller);
     SchemaEntry schema = lookups.schema(caller, at.catalog(), at.namespace());
     caller.rights().require(Privilege.TABLE_CREATE, schema);
-    if (caller.attempt() != null) {
-      caller.attempt().requireFor(Action.CREATE_TABLE, at.fullName(), null);
-    }
+    CallerRules.requireOpenedFor(caller, Action.CREATE_TABLE, at.fullName(), null);
     Names.checkTable(at.name());
     if (lookups.any(caller, at).isPresent()) {
       throw lookups.taken(caller, at, Dataset.Kind.TABLE);
@@ -176,62 +219,16 @@ final class TableCreates {
     }
   }
 
-  /** Only an open entry can add a pending dataset, so nothing is staged after the verdict. */
-  private Staged stage(
-      Caller caller, SchemaEntry schema, Lookups.Address at, boolean commitsLater) {
-    return store
-        .db()
-        .transaction(
-            h -> {
-              Operation op =
-                  Entries.hold(
-                      store,
-                      caller,
-                      "CREATE TABLE",
-                      Action.CREATE_TABLE,
-                      schema.fullName() + "." + at.name(),
-                      null,
-                      commitsLater ? STAGED_LIFETIME : TableCommits.ENTRY_LIFETIME);
-              return new Staged(
-                  op,
-                  caller.attemptNumber(),
-                  store
-                      .staging()
-                      .stage(
-                          op.id(),
-                          op.principal(),
-                          caller.subject().workspace(),
-                          schema,
-                          at.name(),
-                          lake.storage().warehouse()));
-            });
-  }
-
-  private TableMetadata pass(Caller caller, Staged staged, Lookups.Address at, Commit commit) {
-    if (commit.requirements().size() != 1) {
-      throw JunctionException.invalid("A create asserts only that the table does not exist.");
-    }
-    Commit checked = CommitRules.check(commit, null, requireNonNull(staged.dataset().location()));
-    if (staged.op().workflowId() == null) {
-      files.admit(staged.dataset(), checked, null);
-    }
-    try {
-      return passage.pass(
-          staged.op(), staged.attempt(), staged.dataset(), Signature.of(staged.op()).sign(checked));
-    } catch (JdbiException e) {
-      throw Database.isDuplicate(e) ? lookups.taken(caller, at, Dataset.Kind.TABLE) : e;
-    }
-  }
-
-  private static CreateTableRequest physical(CreateTableRequest request, Staged staged) {
+  private static CreateTableRequest physical(
+      Caller.Member caller, CreateTableRequest request, Dataset table) {
     Map<String, String> properties = new HashMap<>(request.properties());
-    if (staged.op().workflowId() != null) {
-      // Spark names its own operating-system user.
-      properties.put("owner", staged.op().principal());
+    if (caller.gated()) {
+      // Our engine names its own operating-system user.
+      properties.put("owner", caller.subject().principal());
     }
     return CreateTableRequest.builder()
-        .withName(staged.dataset().upstreamName())
-        .withLocation(staged.dataset().location())
+        .withName(table.upstreamName())
+        .withLocation(table.location())
         .withSchema(request.schema())
         .withPartitionSpec(request.spec())
         .withWriteOrder(request.writeOrder())

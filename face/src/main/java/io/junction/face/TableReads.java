@@ -2,13 +2,20 @@ package io.junction.face;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.Commit;
-import io.junction.commit.Lake;
+import io.junction.commit.ChangeSet;
+import io.junction.commit.PendingCommits;
 import io.junction.commit.ViewDefinitions;
+import io.junction.commit.rules.CallerRules;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.operation.Intent;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Turns;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,46 +29,65 @@ final class TableReads {
   /** How long after its deadline an attempt may still load the table that it committed to. */
   private static final Duration GRACE = Duration.ofHours(1);
 
-  private final Lake lake;
+  private final UpstreamGateway upstream;
+  private final Datasets datasets;
+  private final Turns turns;
   private final Lookups lookups;
   private final AppendQueue appends;
   private final PendingCommits pending;
 
-  TableReads(Lake lake, Lookups lookups, AppendQueue appends, PendingCommits pending) {
-    this.pending = pending;
-    this.appends = appends;
-    this.lake = lake;
+  @Inject
+  TableReads(
+      UpstreamGateway upstream,
+      Datasets datasets,
+      Turns turns,
+      Lookups lookups,
+      AppendQueue appends,
+      PendingCommits pending) {
+    this.upstream = upstream;
+    this.datasets = datasets;
+    this.turns = turns;
     this.lookups = lookups;
+    this.appends = appends;
+    this.pending = pending;
   }
 
-  TableMetadata load(Caller caller, Lookups.Address at) {
-    pending.settle(caller, at);
-    Caller.Attempting attempt = caller.attempt();
-    if (attempt != null && commitsTo(attempt, at)) {
-      return AppendTarget.trimmed(attempt.op(), loadAroundCommit(attempt.op()));
+  TableMetadata load(Caller.Member caller, Lookups.Address at) {
+
+    pending.settle(caller, at.fullName());
+    if (caller instanceof Caller.Attempt attempt && attempt.targets(at.fullName())) {
+      Optional<Intent> sent =
+          attempt.op().intents().stream().filter(intent -> intent.snapshotId() != null).findFirst();
+      if (sent.isPresent()) {
+        return loadAroundCommit(attempt.op(), sent.get());
+      }
     }
-    caller.requireLive();
+    CallerRules.requireLive(caller);
     Dataset table = lookups.loadable(caller, at, Dataset.Kind.TABLE);
-    if (caller.queryId() != null) {
-      return lake.upstream().loadForQuery(caller.queryId(), table);
-    } else if (attempt == null || attempt.op().workflowId() == null) {
-      return lake.upstream().load(table);
+    if (caller instanceof Caller.Query query) {
+      return upstream.loadForQuery(query.id(), table);
+    } else if (caller instanceof Caller.Attempt attempt && caller.gated()) {
+      return attempt.op().targets().contains(table.id())
+          ? loadTarget(attempt, table)
+          : upstream.loadFor(attempt.op().id(), attempt.number(), table);
     }
-    boolean target = table.id().equals(attempt.op().datasetId());
-    if (target && attempt.op().sharesTurn()) {
+    return upstream.load(table);
+  }
+
+  private TableMetadata loadTarget(Caller.Attempt attempt, Dataset table) {
+    Operation op = attempt.op();
+    if (op.sharesTurn()) {
       appends.beforeLoad(AppendQueue.Append.of(attempt), table.id());
     }
     // What was prefetched for an attempt is older than its reservation.
     TableMetadata metadata =
-        target && attempt.op().reservesTarget()
-            ? lake.upstream().load(table)
-            : lake.upstream().loadFor(attempt.op().id(), attempt.number(), table);
-    if (target && attempt.op().readsTarget()) {
-      lake.store()
-          .targetReads()
-          .record(attempt.op().id(), attempt.number(), Commit.headOf(metadata));
+        op.state().reservesTarget()
+            ? upstream.load(table)
+            : upstream.loadFor(op.id(), attempt.number(), table);
+    if (op.readsTarget()) {
+      turns.recordRead(op.id(), attempt.number(), table, ChangeSet.headOf(metadata));
     }
-    return target ? AppendTarget.trimmed(attempt.op(), metadata) : metadata;
+    return AppendTarget.trimmed(op, Optional.empty(), metadata);
   }
 
   /** The table without the snapshots that no branch or tag names. */
@@ -75,13 +101,17 @@ final class TableReads {
   }
 
   ListTablesResponse list(
-      Caller caller, String catalog, Namespace namespace, Dataset.Kind kind, Page.Request wanted) {
+      Caller.Member caller,
+      String catalog,
+      Namespace namespace,
+      Dataset.Kind kind,
+      Page.Request wanted) {
     Stream<String> names =
         InformationSchema.is(namespace)
             ? (kind == Dataset.Kind.VIEW
                 ? ViewDefinitions.INFORMATION_SCHEMA.stream()
                 : Stream.empty())
-            : lake.store().datasets().list(lookups.schema(caller, catalog, namespace)).stream()
+            : datasets.list(lookups.schema(caller, catalog, namespace)).stream()
                 .filter(d -> d.kind() == kind && caller.rights().sees(d))
                 .map(Dataset::name);
     Page page = wanted.of(names);
@@ -91,27 +121,22 @@ final class TableReads {
         .build();
   }
 
-  private static boolean commitsTo(Caller.Attempting attempt, Lookups.Address at) {
-    Operation op = attempt.op();
-    return op.intentSnapshotId() != null && attempt.targets(at.fullName());
-  }
-
   /**
-   * A refusal here would make Spark delete the files of a commit that landed or still may. So the
-   * answer is the table or a 500, whatever was revoked, dropped or renamed since.
+   * A refusal here would make the client delete the files of a commit that landed or still may. So
+   * the answer is the table or a 500, whatever was revoked, dropped or renamed since.
    */
-  private TableMetadata loadAroundCommit(Operation op) {
-    Optional<Dataset> table = lake.store().datasets().find(requireNonNull(op.datasetId()));
+  private TableMetadata loadAroundCommit(Operation op, Intent sent) {
+    Optional<Dataset> table = datasets.find(sent.datasetId());
     if (table.isEmpty() || pastGrace(op)) {
       throw new JunctionException(
           ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
     }
-    return lake.upstream()
-        .loadUnless(
-            seen -> seen.snapshot(requireNonNull(op.intentSnapshotId())) != null, table.get());
+    long own = requireNonNull(sent.snapshotId());
+    return AppendTarget.trimmed(
+        op, Optional.of(own), upstream.loadUnless(seen -> seen.snapshot(own) != null, table.get()));
   }
 
   static boolean pastGrace(Operation op) {
-    return op.readAt().isAfter(op.deadline().plus(GRACE));
+    return op.readAt().isAfter(op.state().deadline().plus(GRACE));
   }
 }

@@ -1,17 +1,19 @@
 package io.junction.face;
 
 import io.junction.commit.Commit;
-import io.junction.commit.Lake;
+import io.junction.commit.Refusals;
 import io.junction.commit.ViewDefinitions;
 import io.junction.commit.rules.PropertyRules;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.protocol.Action;
+import jakarta.inject.Inject;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Namespace;
@@ -23,22 +25,28 @@ import org.apache.iceberg.view.ViewMetadataParser;
 
 /** Iceberg views. Their metadata is kept in the index, and has no file. */
 final class Views {
-  private final Store store;
+
+  private final Datasets datasets;
   private final Lookups lookups;
   private final IndexChanges changes;
   private final ViewDefinitions definitions;
   private final InformationSchema informationSchema;
 
-  Views(Lake lake, Lookups lookups, IndexChanges changes) {
-    this.store = lake.store();
+  @Inject
+  Views(
+      Datasets datasets,
+      Lookups lookups,
+      IndexChanges changes,
+      ViewDefinitions definitions,
+      InformationSchema informationSchema) {
+    this.datasets = datasets;
     this.lookups = lookups;
     this.changes = changes;
-    this.definitions = new ViewDefinitions(store.datasets());
-    this.informationSchema =
-        new InformationSchema(store.schemas(), store.datasets(), definitions, lake.upstream());
+    this.definitions = definitions;
+    this.informationSchema = informationSchema;
   }
 
-  LoadViewResponse load(Caller caller, Lookups.Address at) {
+  LoadViewResponse load(Caller.Member caller, Lookups.Address at) {
     if (InformationSchema.is(at.namespace())) {
       return response(
           informationSchema
@@ -49,7 +57,7 @@ final class Views {
   }
 
   LoadViewResponse create(
-      Caller caller, String catalog, Namespace namespace, CreateViewRequest request) {
+      Caller.Member caller, String catalog, Namespace namespace, CreateViewRequest request) {
     Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
     if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
       return load(caller, at);
@@ -77,21 +85,19 @@ final class Views {
         schema.fullName() + "." + Names.checkTable(at.name()),
         null,
         () -> {
-          if (!store
-              .datasets()
-              .createView(
-                  schema,
-                  id,
-                  at.name(),
-                  ViewMetadataParser.toJson(view),
-                  caller.subject().principal())) {
+          if (!datasets.createView(
+              schema,
+              id,
+              at.name(),
+              ViewMetadataParser.toJson(view),
+              caller.subject().principal())) {
             throw lookups.taken(caller, at, Dataset.Kind.VIEW);
           }
         });
     return response(view);
   }
 
-  LoadViewResponse replace(Caller caller, Lookups.Address at, Commit commit) {
+  LoadViewResponse replace(Caller.Member caller, Lookups.Address at, Commit commit) {
     Dataset dataset = lookups.dataset(caller, at, Dataset.Kind.VIEW);
     ViewMetadata base = definitions.metadata(dataset);
     if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
@@ -113,8 +119,8 @@ final class Views {
         dataset.fullName(),
         dataset.id(),
         () -> {
-          if (!store.datasets().redefineView(dataset, ViewMetadataParser.toJson(view))) {
-            throw Passage.conflict();
+          if (!datasets.redefineView(dataset, ViewMetadataParser.toJson(view))) {
+            throw Refusals.conflict();
           }
         });
     return response(view);

@@ -9,15 +9,21 @@ import io.junction.contract.Text;
 import io.temporal.client.WorkflowServiceException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Bounds a call to Temporal, whose client would by itself retry for a minute. */
 public final class TemporalCalls {
   private static final Duration LIMIT = Duration.ofSeconds(5);
-  private static final ScheduledExecutorService TIMER = timer();
+  private static final ScheduledExecutorService TIMER =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task, "junction-deadlines");
+            thread.setDaemon(true);
+            return thread;
+          });
 
   private TemporalCalls() {}
 
@@ -41,18 +47,5 @@ public final class TemporalCalls {
     String reason = Text.shorten(Text.oneLine(String.valueOf(cause.getMessage())), 200);
     return new JunctionException(
         ErrorCode.UNAVAILABLE, "Temporal did not serve the call (" + reason + ").", failure);
-  }
-
-  private static ScheduledExecutorService timer() {
-    ScheduledThreadPoolExecutor timer =
-        new ScheduledThreadPoolExecutor(
-            1,
-            task -> {
-              Thread thread = new Thread(task, "junction-deadlines");
-              thread.setDaemon(true);
-              return thread;
-            });
-    timer.setRemoveOnCancelPolicy(true);
-    return timer;
   }
 }

@@ -26,11 +26,11 @@ final class Growth {
   private static final String ENTRIES =
       """
       INSERT INTO junction.operations (id, workspace_id, principal, writer, verb, action, target, target_key, dataset_id,
-                                       key, holds_key, sql, deadline, step, intent, intent_snapshot_id, outcome,
+                                       key, holds_key, sql, deadline, step, intent, outcome,
                                        snapshot_id, closed_at)
       SELECT gen_random_uuid(), workspace_id, 'user_' || n % 100, 'api', 'INSERT', 'write_data',
              'main.default.filler_' || n % 1000, 'main.default.filler_' || n % 1000, md5('d' || n % 1000)::uuid,
-             md5('k' || n), true, 'INSERT INTO t VALUES (' || n || ')', now(), 'close', 'landed', n, 'committed', n, now()
+             md5('k' || n), true, 'INSERT INTO t VALUES (' || n || ')', now(), 'close', 'landed', 'committed', n, now()
       FROM junction.datasets, generate_series(?, ?) n WHERE name = 'grown'
       """;
 

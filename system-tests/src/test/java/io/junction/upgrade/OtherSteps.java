@@ -3,7 +3,7 @@ package io.junction.upgrade;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.Duration;
-import io.junction.temporal.TaskQueues;
+import io.junction.workflows.upkeep.UpkeepProtocols;
 import io.junction.workflows.write.WriteProtocol;
 import io.temporal.api.command.v1.Command;
 import io.temporal.api.command.v1.ScheduleActivityTaskCommandAttributes;
@@ -18,14 +18,15 @@ import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
 
-/** Plays the worker of a release whose write begins with a step that today's code does not have. */
+/**
+ * Plays the worker of a release whose workflow begins with a step that today's code does not have.
+ */
 final class OtherSteps {
-  private static final TaskQueue QUEUE = TaskQueue.newBuilder().setName(TaskQueues.WRITES).build();
-
   private OtherSteps() {}
 
   /** Takes the workflow's first task. No real worker may be running. */
-  static void begin(WorkflowClient client, String workflowId) {
+  static void begin(WorkflowClient client, String queueName, String workflowId) {
+    TaskQueue queue = TaskQueue.newBuilder().setName(queueName).build();
     var temporal = client.getWorkflowServiceStubs().blockingStub();
     PollWorkflowTaskQueueResponse task;
     do {
@@ -33,7 +34,7 @@ final class OtherSteps {
           temporal.pollWorkflowTaskQueue(
               PollWorkflowTaskQueueRequest.newBuilder()
                   .setNamespace("default")
-                  .setTaskQueue(QUEUE)
+                  .setTaskQueue(queue)
                   .build());
     } while (!task.getWorkflowExecution().getWorkflowId().equals(workflowId));
     var unused =
@@ -49,7 +50,7 @@ final class OtherSteps {
                             ScheduleActivityTaskCommandAttributes.newBuilder()
                                 .setActivityId("1")
                                 .setActivityType(ActivityType.newBuilder().setName("Retired"))
-                                .setTaskQueue(QUEUE)
+                                .setTaskQueue(queue)
                                 .setStartToCloseTimeout(Duration.newBuilder().setSeconds(30))))
                 .build());
 
@@ -58,7 +59,7 @@ final class OtherSteps {
             .newWorker(
                 "replay",
                 WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(60_000).build());
-    today.registerWorkflowImplementationTypes(WriteProtocol.class);
+    today.registerWorkflowImplementationTypes(WriteProtocol.class, UpkeepProtocols.class);
     assertThatThrownBy(() -> today.replayWorkflowExecution(client.fetchHistory(workflowId)))
         .hasStackTraceContaining("NonDeterministicException");
   }

@@ -13,6 +13,7 @@ import io.junction.contract.Origin;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Upkeep;
 import io.junction.lab.Inspector;
 import io.junction.lab.Lab;
 import io.junction.lab.Outside;
@@ -25,6 +26,8 @@ import io.junction.protocol.WorkflowIds;
 import io.junction.starter.Junction;
 import io.junction.starter.WriteHandle;
 import io.junction.temporal.Schedules;
+import io.junction.temporal.TaskQueues;
+import io.temporal.client.WorkflowStub;
 import io.temporal.client.schedules.ScheduleClient;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -205,11 +208,18 @@ class UpgradeIT {
             .start("INSERT INTO landed VALUES (4, 4)", "other");
     CompletableFuture<Statement> waiting =
         CompletableFuture.supplyAsync(other::await, task -> new Thread(task).start());
-    OtherSteps.begin(lab.temporal(), WorkflowIds.of(other.id()));
+    OtherSteps.begin(lab.temporal(), TaskQueues.WRITES, WorkflowIds.of(other.id()));
+    lab.temporal()
+        .newUntypedWorkflowStub("Census", Schedules.upkeep("census", Schedules.TIMEOUT, "A test"))
+        .start();
+    OtherSteps.begin(lab.temporal(), TaskQueues.UPKEEP, "census");
 
     worker.process().start();
 
     assertThat(waiting.get(60, TimeUnit.SECONDS).state()).isEqualTo(State.SUCCEEDED);
+    WorkflowStub census = lab.temporal().newUntypedWorkflowStub("census");
+    assertThat(census.getResult(60, TimeUnit.SECONDS, Upkeep.CensusReport.class).matched())
+        .isPositive();
     assertThat(owner.await(own).state()).isEqualTo(State.SUCCEEDED);
     assertThat(runOf(own)).isEqualTo(ownRun);
     assertThat(inspector.rows("landed", "*")).containsExactlyInAnyOrder("1|1", "2|2", "3|3", "4|4");

@@ -10,7 +10,7 @@ import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.operation.AbortBreaker;
 import io.junction.ledger.operation.Backlog;
-import io.junction.ledger.operation.Closings;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.UpkeepReports;
 import io.junction.ledger.query.Queries;
 import io.micrometer.core.instrument.Counter;
@@ -43,7 +43,7 @@ final class Meters {
   @Inject
   Meters(
       Database db,
-      Closings closings,
+      Ledger ledger,
       Queries queries,
       UpkeepReports reports,
       AbortBreaker breaker,
@@ -61,7 +61,7 @@ final class Meters {
         .forEach(
             outcome ->
                 FunctionCounter.builder(
-                        "junction.operations.closed", closings, c -> (double) c.closedAs(outcome))
+                        "junction.operations.closed", ledger, l -> (double) l.closedAs(outcome))
                     .description("Ledger entries that this worker closed")
                     .tag("outcome", outcome.code())
                     .register(registry));

@@ -5,10 +5,8 @@ import com.google.inject.Injector;
 import com.google.inject.ProvisionException;
 import io.javalin.Javalin;
 import io.javalin.util.JavalinException;
-import io.junction.activities.PruneActivity;
 import io.junction.activities.UpkeepActivities;
 import io.junction.activities.WriteActivities;
-import io.junction.commit.Lake;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
@@ -52,8 +50,7 @@ final class Server {
       health.watch("temporal", temporal::ping);
       health.watchSpark(get(SparkClient.class));
       if (settings.hasRole(WorkerRole.WORKFLOWS)) {
-        temporal.register(
-            get(WriteActivities.class), get(UpkeepActivities.class), get(PruneActivity.class));
+        temporal.register(get(WriteActivities.class), get(UpkeepActivities.class));
       }
     }
     health.watch("catalog", upstream::ping);
@@ -65,7 +62,7 @@ final class Server {
             ? listen(
                 "JUNCTION_FACE_PORT",
                 settings.facePort,
-                port -> Face.start(get(Lake.class), host, port, settings.workspaceRequests))
+                port -> get(Face.class).start(host, port, settings.workspaceRequests))
             : null;
     api =
         listen(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
+import io.junction.activities.TemporalWorkflows;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.engine.QueryEngine;
@@ -12,10 +13,13 @@ import io.junction.engine.spark.SessionSettings;
 import io.junction.engine.spark.SparkAddress;
 import io.junction.engine.spark.SparkClient;
 import io.junction.engine.spark.SparkEngine;
+import io.junction.ledger.operation.Ledger;
 import io.junction.service.Prefetch;
 import io.junction.service.gate.Limits;
 import io.junction.service.read.Reads;
 import io.junction.service.statement.WorkflowStarter;
+import io.junction.service.upkeep.Ratifier;
+import io.junction.service.write.Workflows;
 import io.junction.sql.SqlParser;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.Settings;
@@ -39,6 +43,9 @@ final class StatementWiring extends AbstractModule {
   @Override
   protected void configure() {
     bind(WorkflowStarter.class).to(TemporalWorkflowStarter.class);
+    bind(Workflows.class).to(TemporalWorkflows.class);
+    bind(Ledger.Waker.class).to(TemporalWorkflows.class);
+    bind(Ratifier.AbortLimit.class).toInstance(new Ratifier.AbortLimit(settings.ratifyAbortLimit));
     bind(QueryEngine.class).to(SparkEngine.class);
     bind(SessionStopper.class).to(SparkEngine.class);
   }

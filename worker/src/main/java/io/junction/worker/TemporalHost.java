@@ -1,18 +1,15 @@
 package io.junction.worker;
 
-import io.junction.activities.PruneActivity;
 import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
-import io.junction.workflows.upkeep.AdoptWorkflow;
-import io.junction.workflows.upkeep.CensusWorkflow;
-import io.junction.workflows.upkeep.ForgetWorkflow;
-import io.junction.workflows.upkeep.PruneWorkflow;
-import io.junction.workflows.upkeep.PurgeWorkflow;
-import io.junction.workflows.upkeep.RatifyWorkflow;
-import io.junction.workflows.upkeep.ReconcileWorkflow;
+import io.junction.workflows.upkeep.UpkeepProtocols;
 import io.junction.workflows.upkeep.UpkeepSteps;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Census;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Prune;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Purge;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Ratify;
 import io.junction.workflows.write.StatusWorkflow;
 import io.junction.workflows.write.WriteProtocol;
 import io.junction.workflows.write.WriteSteps;
@@ -30,10 +27,13 @@ import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** The connection to Temporal, with the workers that poll it and the schedules that it runs. */
+@Singleton
 final class TemporalHost {
   private final Settings settings;
   private final WorkflowServiceStubs service;
@@ -43,6 +43,7 @@ final class TemporalHost {
 
   private volatile boolean started;
 
+  @Inject
   TemporalHost(Settings settings, MeterRegistry metrics) {
     this.settings = settings;
     client = TemporalConnection.open(settings);
@@ -62,7 +63,7 @@ final class TemporalHost {
     return client;
   }
 
-  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps, PruneActivity pruneSteps) {
+  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps) {
     WorkerOptions options =
         WorkerOptions.newBuilder()
             .setIdentity(outdatedRuns.workerIdentity())
@@ -77,15 +78,8 @@ final class TemporalHost {
     writes.registerWorkflowImplementationTypes(WriteProtocol.class, StatusWorkflow.Impl.class);
     writes.registerActivitiesImplementations(writeSteps);
     Worker upkeep = factory.newWorker(TaskQueues.UPKEEP, options);
-    upkeep.registerWorkflowImplementationTypes(
-        RatifyWorkflow.Impl.class,
-        ReconcileWorkflow.Impl.class,
-        CensusWorkflow.Impl.class,
-        AdoptWorkflow.Impl.class,
-        ForgetWorkflow.Impl.class,
-        PruneWorkflow.Impl.class,
-        PurgeWorkflow.Impl.class);
-    upkeep.registerActivitiesImplementations(upkeepSteps, pruneSteps);
+    upkeep.registerWorkflowImplementationTypes(UpkeepProtocols.class);
+    upkeep.registerActivitiesImplementations(upkeepSteps);
   }
 
   /** Prepares the namespace and starts polling. Safe to repeat, and beside other workers. */
@@ -104,23 +98,20 @@ final class TemporalHost {
     schedule(
         Schedules.RATIFY,
         settings.ratifyInterval,
-        RatifyWorkflow.class,
+        Ratify.class,
         "Settle the ledger entries that nobody drives",
-        RatifyWorkflow.Mode.SCHEDULED);
+        Ratify.Mode.SCHEDULED);
     schedule(
         Schedules.CENSUS,
         Duration.ofDays(1),
-        CensusWorkflow.class,
+        Census.class,
         "Compare the index with the upstream catalog");
     schedule(
-        Schedules.PRUNE,
-        Duration.ofMinutes(5),
-        PruneWorkflow.class,
-        "Delete old keys, results and events");
+        Schedules.PRUNE, Duration.ofMinutes(5), Prune.class, "Delete old keys, results and events");
     schedule(
         Schedules.PURGE,
         Duration.ofHours(1),
-        PurgeWorkflow.class,
+        Purge.class,
         "Delete the dropped tables whose retention has passed");
   }
 

@@ -7,6 +7,7 @@ import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.query.Queries;
 import io.junction.worker.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -33,10 +34,12 @@ final class Wiring extends AbstractModule {
     bind(MeterRegistry.class).to(PrometheusMeterRegistry.class);
     bind(Auditor.Mode.class).toInstance(settings.auditor);
     install(new LakeWiring());
-    install(new Bundles.Shared());
+
     if (settings.runsStatements()) {
       install(new StatementWiring(settings));
-      install(new Bundles.Statements());
+    } else {
+      // Without Temporal it wakes nobody, and the writes that wait look by themselves.
+      bind(Ledger.Waker.class).toInstance(workflowId -> {});
     }
   }
 

@@ -10,10 +10,12 @@ import io.junction.contract.Statement;
 import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
 import io.junction.temporal.TaskQueues;
+import io.junction.workflows.upkeep.UpkeepProtocols;
 import io.junction.workflows.write.StatusWorkflow;
 import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.common.converter.DataConverter;
+import io.temporal.common.metadata.POJOWorkflowImplMetadata;
 import io.temporal.common.metadata.POJOWorkflowInterfaceMetadata;
 import io.temporal.common.metadata.POJOWorkflowMethodMetadata;
 import java.io.IOException;
@@ -34,6 +36,9 @@ class ReleasedFormatsTest {
     assertThat(methods(WriteWorkflow.class))
         .map(POJOWorkflowMethodMetadata::getName)
         .contains("Write", "wake", "cancel");
+    assertThat(POJOWorkflowImplMetadata.newInstance(UpkeepProtocols.class).getWorkflowMethods())
+        .map(POJOWorkflowMethodMetadata::getName)
+        .contains("Ratify", "Reconcile", "Census", "Adopt", "Forget", "Prune", "Purge");
     assertThat(methods(StatusWorkflow.class))
         .singleElement()
         .satisfies(

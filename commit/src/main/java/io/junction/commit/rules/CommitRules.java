@@ -84,9 +84,7 @@ public final class CommitRules {
       throw refused("A table's location cannot be chosen or changed.");
     } else if (base != null && !Objects.equals(after.uuid(), base.uuid())) {
       throw refused("A table's UUID cannot be changed.");
-    } else if (commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).stream()
-            .anyMatch(ref -> ref.name().equals(MAIN))
-        && base != null) {
+    } else if (commit.removesMain() && base != null) {
       throw refused(
           "The branch main cannot be removed, so a table cannot be replaced. Overwrite it, or drop it and create it again.");
     }

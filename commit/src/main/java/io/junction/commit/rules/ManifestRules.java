@@ -3,7 +3,6 @@ package io.junction.commit.rules;
 import static java.util.stream.Collectors.toSet;
 
 import io.junction.commit.Commit;
-import io.junction.commit.Lake;
 import io.junction.commit.storage.Location;
 import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.S3Path;
@@ -42,11 +41,12 @@ public final class ManifestRules {
   private final Predicate<String> exempt;
   private final Map<List<String>, Boolean> anothers = new HashMap<>();
 
-  private ManifestRules(Lake lake, Dataset table, TableMetadata after, Predicate<String> exempt) {
+  private ManifestRules(
+      Datasets index, FileIO io, Dataset table, TableMetadata after, Predicate<String> exempt) {
     this.exempt = exempt;
-    this.index = lake.store().datasets();
+    this.index = index;
     this.table = table;
-    this.io = lake.storage().io();
+    this.io = io;
 
     this.after = after;
     this.homes =
@@ -63,14 +63,15 @@ public final class ManifestRules {
    * @param exempt the data and delete files that may be anywhere
    */
   public static void check(
-      Lake lake,
+      Datasets index,
+      FileIO io,
       Dataset table,
       Commit commit,
       @Nullable TableMetadata base,
       Predicate<String> exempt) {
     TableMetadata after = commit.applyTo(base);
     try {
-      commit.snapshots().forEach(new ManifestRules(lake, table, after, exempt)::check);
+      commit.snapshots().forEach(new ManifestRules(index, io, table, after, exempt)::check);
     } catch (Storage.Unreachable e) {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST, "The commit cannot be checked: " + e.getMessage(), e);

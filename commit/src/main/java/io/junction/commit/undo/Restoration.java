@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.commit.Commit;
 import io.junction.commit.Draft;
+import io.junction.commit.RowCounts;
+import io.junction.contract.AffectedRows;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -22,11 +24,12 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the files and the snapshot that carry out a {@link Reversal}. It commits nothing. */
 public final class Restoration {
   /** In the summary of an undo's snapshot: the id of the snapshot that it reverses. */
-  static final String UNDONE_SNAPSHOT = "junction.undone-snapshot-id";
+  public static final String UNDONE_SNAPSHOT = "junction.undone-snapshot-id";
 
   private final FileIO io;
   private final long undoneSnapshotId;
@@ -42,10 +45,13 @@ public final class Restoration {
    *
    * @throws InterruptedIOException if the thread is interrupted while files are copied
    */
-  public Commit prepare(Reversal reversal) throws IOException {
+  public Commit prepare(Reversal reversal, @Nullable AffectedRows rows) throws IOException {
     Draft draft = new Draft(reversal.base(), io);
     Table table = draft.table();
     RowDelta delta = table.newRowDelta().set(UNDONE_SNAPSHOT, Long.toString(undoneSnapshotId));
+    if (rows != null) {
+      RowCounts.summaryOf(rows).forEach(delta::set);
+    }
     if (table.currentSnapshot() != null) {
       delta.validateFromSnapshot(table.currentSnapshot().snapshotId());
     }

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * The way to the upstream catalog: connects on first use, keeps a circuit breaker, and turns every
  * failure to get an answer into {@link ErrorCode#UNAVAILABLE}.
  */
-public final class UpstreamGateway implements AutoCloseable {
+public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(UpstreamGateway.class);
 
   /** What the upstream said. None of these is proof. */
@@ -56,6 +56,7 @@ public final class UpstreamGateway implements AutoCloseable {
   }
 
   /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
+  @Override
   public Optional<TableMetadata> find(TableIdentifier table) {
     Optional<TableMetadata> found = fetch(table);
     if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
@@ -85,19 +86,6 @@ public final class UpstreamGateway implements AutoCloseable {
     }
   }
 
-  /**
-   * A dataset's table. Its absence is a fault, never a 404, which would make Spark delete files.
-   */
-  public TableMetadata load(Dataset table) {
-    return find(Upstream.nameOf(table))
-        .orElseThrow(
-            () ->
-                new JunctionException(
-                    ErrorCode.INTERNAL,
-                    table.fullName()
-                        + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
-  }
-
   /** A dataset's table, no older than when this attempt first asked this process for it. */
   public TableMetadata loadFor(UUID operationId, int attempt, Dataset table) {
     return recent.since(List.of(operationId, attempt), Upstream.nameOf(table), () -> load(table));
@@ -108,7 +96,7 @@ public final class UpstreamGateway implements AutoCloseable {
     return recent.since(queryId, Upstream.nameOf(table), () -> load(table));
   }
 
-  /** A dataset's table as it was just loaded, if that will do, and else as it is now. */
+  @Override
   public TableMetadata loadUnless(Predicate<TableMetadata> willDo, Dataset table) {
     return recent.newest(Upstream.nameOf(table)).filter(willDo).orElseGet(() -> load(table));
   }
@@ -136,8 +124,18 @@ public final class UpstreamGateway implements AutoCloseable {
     }
   }
 
-  /** Sends a commit. Returns the upstream's words if it refuses it, and no other reply. */
-  public Optional<String> commit(Dataset table, UpdateTableRequest request) {
+  @Override
+  public boolean commitsAtomically() {
+    return false;
+  }
+
+  @Override
+  public Optional<String> commit(List<Update> updates) {
+    if (updates.size() != 1) {
+      throw new IllegalArgumentException("A commit is for one table");
+    }
+    Dataset table = updates.get(0).table();
+    UpdateTableRequest request = updates.get(0).request();
     try {
       breaker.executeRunnable(() -> connected().commit(Upstream.nameOf(table), request));
       return Optional.empty();
@@ -159,6 +157,7 @@ public final class UpstreamGateway implements AutoCloseable {
         .replace(Upstream.nameOf(table).toString(), table.fullName());
   }
 
+  @Override
   public void dropIfPresent(TableIdentifier table) {
     if (find(table).isPresent()) {
       ask(

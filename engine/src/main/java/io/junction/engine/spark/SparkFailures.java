@@ -7,7 +7,7 @@ import io.junction.contract.Waiting;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.operation.TargetReads;
+import io.junction.ledger.operation.Operation;
 import io.junction.protocol.EngineReport;
 import io.junction.sql.facts.SettingAdvice;
 import java.io.UncheckedIOException;
@@ -81,7 +81,7 @@ final class SparkFailures {
     if (causes.isEmpty()) {
       return lost(failure);
     } else if (causes.stream().anyMatch(SparkFailures::isConflict)) {
-      return interrupted(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message());
+      return interrupted(Waiting.Reason.RETRY, Operation.OVERTAKEN.message());
     }
     for (FetchErrorDetailsResponse.Error cause : causes) {
       if (typeOf(cause).startsWith(ICEBERG)

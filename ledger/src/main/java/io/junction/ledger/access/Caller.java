@@ -1,5 +1,6 @@
 package io.junction.ledger.access;
 
+import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Operation;
 import java.util.List;
 import java.util.UUID;
@@ -20,17 +21,34 @@ public sealed interface Caller {
     default Subject subject() {
       return rights().subject();
     }
+
+    /** Whether it runs a statement that the gate admitted. If not, it is another engine. */
+    default boolean gated() {
+      return this instanceof Query
+          || (this instanceof Attempt attempt && attempt.op().hasWorkflow());
+    }
+
+    /** The ids and revisions of the datasets that the gate admitted. */
+    default List<UUID> admitted() {
+      return List.of();
+    }
+
+    default @Nullable UUID statementId() {
+      return this instanceof Attempt attempt
+          ? attempt.op().id()
+          : this instanceof Query query ? query.id() : null;
+    }
   }
 
   /** The holder of an ordinary token. At the face, that is another engine. */
   record Token(Rights rights, @Nullable String userAgent) implements Member {}
 
-  /**
-   * One attempt of an operation, with its entry as it was when the call came.
-   *
-   * @param admitted the ids and revisions of the datasets that the gate admitted; none for a lease
-   */
-  record Attempt(Rights rights, Operation op, int number, List<UUID> admitted) implements Member {}
+  /** One attempt of an operation, with its entry as it was when the call came. */
+  record Attempt(Rights rights, Operation op, int number, List<UUID> admitted) implements Member {
+    public boolean targets(String fullName) {
+      return Names.same(op.target(), fullName);
+    }
+  }
 
   /** A running query, which may change nothing. */
   record Query(Rights rights, UUID id, List<UUID> admitted) implements Member {}

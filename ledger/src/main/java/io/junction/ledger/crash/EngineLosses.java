@@ -1,7 +1,6 @@
 package io.junction.ledger.crash;
 
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -69,12 +68,10 @@ public final class EngineLosses {
 
   /** The server with this start has stopped, so what it was lately left with is lost too. */
   public void confirm(String start) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE spark_losses l SET unconfirmed = false WHERE unconfirmed AND stop = ? AND "
-                    + LATELY,
-                start));
+    db.update(
+        "UPDATE spark_losses l SET unconfirmed = false WHERE unconfirmed AND stop = ? AND "
+            + LATELY,
+        start);
   }
 
   /**
@@ -82,10 +79,9 @@ public final class EngineLosses {
    * on to succeed are left out, or any three restarts would hold a busy writer back.
    */
   public List<Loss> ifInvolving(Subject subject) {
-    return db.query(
-        h ->
-            h.select(
-                    """
+    return db.list(
+        Loss.class,
+        """
         WITH kept AS (
           SELECT l.*, o.outcome = 'open' AND o.intent = 'none' AS runs_again
           FROM spark_losses l LEFT JOIN operations o ON o.id = l.statement_id
@@ -96,10 +92,8 @@ public final class EngineLosses {
         FROM kept l WHERE EXISTS (SELECT FROM kept WHERE workspace_id = ?)
         ORDER BY l.lost_at
         """
-                        .formatted(KEPT),
-                    subject.workspace().id())
-                .map(Columns.to(Loss.class))
-                .list());
+            .formatted(KEPT),
+        subject.workspace().id());
   }
 
   /**
@@ -139,20 +133,14 @@ public final class EngineLosses {
   }
 
   public boolean trialRuns() {
-    return db.query(
-        h ->
-            h.select("SELECT EXISTS (SELECT FROM spark_trial WHERE ends_at > now())")
-                .mapTo(Boolean.class)
-                .one());
+    return db.one(Boolean.class, "SELECT EXISTS (SELECT FROM spark_trial WHERE ends_at > now())");
   }
 
   /** Ends the statement's trial, if it has one, after {@code delay} at the latest. */
   public void endTrial(UUID statementId, Duration delay) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE spark_trial SET ends_at = least(ends_at, now() + make_interval(secs => ?)) WHERE statement_id = ?",
-                delay.toSeconds(),
-                statementId));
+    db.update(
+        "UPDATE spark_trial SET ends_at = least(ends_at, now() + make_interval(secs => ?)) WHERE statement_id = ?",
+        delay.toSeconds(),
+        statementId);
   }
 }

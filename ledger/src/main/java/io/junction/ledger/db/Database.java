@@ -96,6 +96,11 @@ public final class Database implements AutoCloseable {
     return query(handle -> handle.execute(sql, arguments));
   }
 
+  /** Runs once the surrounding transaction has committed. */
+  public void afterCommit(Runnable work) {
+    run(handle -> handle.afterCommit(work));
+  }
+
   public <T> T transaction(Function<Handle, T> work) {
     return guarded(() -> jdbi.inTransaction(work::apply));
   }

@@ -3,7 +3,6 @@ package io.junction.ledger.index;
 import io.junction.contract.Text;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -13,9 +12,6 @@ import java.util.UUID;
  * methods that change a dataset run in a transaction that has locked its operation.
  */
 public final class Staging {
-  /** How long a location is swept again, in case an interrupted task is still writing there. */
-  private static final Duration SWEEP_PERIOD = Duration.ofMinutes(15);
-
   private final Database db;
   private final Datasets datasets;
   private final Schemas schemas;
@@ -100,21 +96,9 @@ public final class Staging {
         operationId);
   }
 
-  public List<String> abandonedBy(UUID operationId) {
-    return db.list(String.class, "SELECT location FROM sweeps WHERE operation_id = ?", operationId);
-  }
-
   /** The operations that have a location to sweep. */
   public List<UUID> toSweep() {
     return db.list(UUID.class, "SELECT DISTINCT operation_id FROM sweeps");
-  }
-
-  /** Notes that a location was just swept, and forgets it if it is old enough. */
-  public void swept(String location) {
-    db.update(
-        "DELETE FROM sweeps WHERE location = ? AND created_at < now() - make_interval(secs => ?)",
-        location,
-        SWEEP_PERIOD.toSeconds());
   }
 
   /** The datasets that this principal has staged under a name, in any schema. */

@@ -1,209 +1,98 @@
 package io.junction.ledger.operation;
 
-import io.junction.contract.AffectedRows;
-import io.junction.contract.StatementError;
-import io.junction.contract.Waiting;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Secret;
-import io.junction.ledger.db.Columns;
+import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.protocol.Claim;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An operation's attempts and their credentials. At most one attempt is live. */
+/** The credentials of attempts. */
 public final class Attempts {
   /**
    * What a credential stands for.
    *
-   * @param admitted the revisions of the datasets that the gate admitted; null for another engine
+   * @param admitted the ids and revisions of the datasets that the gate admitted
    */
-  public record Attempt(UUID operationId, int number, @Nullable List<UUID> admitted) {}
+  public record Holder(UUID operationId, int number, List<UUID> admitted) {}
 
   private final Database db;
   private final Ledger ledger;
-  private final Turns turns;
+  private final Operations operations;
+  private final Grants grants;
 
-  public Attempts(Database db, Ledger ledger) {
+  @Inject
+  Attempts(Database db, Ledger ledger, Operations operations, Grants grants) {
     this.db = db;
     this.ledger = ledger;
-    this.turns = new Turns(db);
-  }
-
-  /** Numbers the next attempt, unless the operation must wait or has only to be settled. */
-  public Claim claim(UUID id) {
-    return db.transaction(
-        h -> {
-          Operation op = ledger.lock(id);
-          if (!op.open()
-              || op.intent() != Operation.IntentState.NONE
-              || op.unwanted()
-              || op.refusedUpstream().isPresent()) {
-            return new Claim(id, op.attempt(), false, null, op.timeLeft());
-          }
-          Optional<UUID> blocker = turns.blockerOf(id);
-          if (blocker.isPresent()) {
-            Waiting waiting =
-                new Waiting(
-                    Waiting.Reason.TURN,
-                    blocker.get(),
-                    "Operation " + blocker.get() + " has the turn on " + op.target() + ".");
-            setWaiting(id, waiting);
-            return new Claim(id, op.attempt(), false, waiting, op.timeLeft());
-          } else if (op.attemptState() == Operation.AttemptState.CLAIMED) {
-            return new Claim(id, op.attempt(), true, null, op.timeLeft());
-          }
-          h.execute(
-              """
-          UPDATE operations SET attempt = attempt + 1, attempt_state = 'claimed', step = 'claim', refusal = NULL, previewed = false, stopped_rows = NULL,
-                waiting = CASE WHEN attempt > 0 THEN waiting END
-          WHERE id = ?
-          """,
-              id);
-          return new Claim(id, op.attempt() + 1, true, null, op.timeLeft());
-        });
+    this.operations = operations;
+    this.grants = grants;
   }
 
   /**
    * Gives a claimed attempt its credential. False if the attempt was revoked or already has one, so
    * an activity that stalled cannot start after the verdict.
    */
-  public boolean bind(
-      Claim claim, Secret credential, @Nullable UUID sparkSession, List<UUID> admitted) {
-    return db.query(
-            h ->
-                h.execute(
-                    """
-        WITH bound AS (
-          UPDATE operations SET attempt_state = 'bound', attempts_run = attempts_run + 1, step = 'execute', waiting = NULL
-          WHERE id = ? AND attempt = ? AND attempt_state = 'claimed' AND outcome = 'open' RETURNING id, attempt)
-        INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted)
-        SELECT id, attempt, ?, CAST(? AS uuid), ? FROM bound
-        """,
-                    claim.operationId(),
-                    claim.attempt(),
-                    credential.hash(),
-                    sparkSession,
-                    admitted.toArray(UUID[]::new)))
-        == 1;
+  public boolean bind(Claim claim, Secret credential, @Nullable UUID session, List<UUID> admitted) {
+    return db.transaction(
+        h ->
+            ledger.apply(claim.operationId(), new Event.Started(claim.attempt()))
+                && h.execute(
+                        "INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted) VALUES (?, ?, ?, ?, ?)",
+                        claim.operationId(),
+                        claim.attempt(),
+                        credential.hash(),
+                        session,
+                        admitted.toArray(UUID[]::new))
+                    == 1);
   }
 
-  public Optional<Attempt> find(Secret credential) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT operation_id, number, admitted FROM attempts WHERE credential_hash = ?",
-                    (Object) credential.hash())
-                .map(Columns.to(Attempt.class))
-                .findOne());
+  /** Binds an attempt in which no engine takes part, so nobody gets its credential. */
+  public Optional<Caller.Attempt> bindLocal(Claim claim, Subject subject) {
+    if (!bind(claim, Secret.mint(Secret.Kind.ATTEMPT), null, List.of())) {
+      return Optional.empty();
+    }
+    Operation op = ledger.get(claim.operationId());
+    return Optional.of(
+        new Caller.Attempt(grants.rightsOf(subject), op, claim.attempt(), List.of()));
   }
 
-  /** The Spark session in which an attempt ran, if it got that far. */
-  public Optional<UUID> sparkSession(UUID id, int attempt) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT spark_session FROM attempts WHERE operation_id = ? AND number = ? AND spark_session IS NOT NULL",
-                    id,
-                    attempt)
-                .mapTo(UUID.class)
-                .findOne());
+  /** Opens another engine's lease, whose one attempt has this credential. */
+  public UUID openLease(Opening lease, Secret credential) {
+    return db.transaction(
+        h -> {
+          Operation op = operations.open(lease);
+          h.execute(
+              "INSERT INTO attempts (operation_id, number, credential_hash) VALUES (?, ?, ?)",
+              op.id(),
+              op.attempt(),
+              credential.hash());
+          return op.id();
+        });
   }
 
-  /**
-   * Notes that an attempt ended in a fault, once however often it is said. Returns how many have,
-   * less those under which Spark stopped.
-   */
-  public int countFault(Claim claim) {
-    return db.query(
-        h ->
-            h.select(
-                    """
-        UPDATE operations SET faulty_attempts = array_append(array_remove(faulty_attempts, ?), ?)
-        WHERE id = ? AND outcome = 'open'
-        RETURNING cardinality(faulty_attempts) - (SELECT count(*) FROM spark_losses WHERE statement_id = id AND NOT unconfirmed)
-        """,
-                    claim.attempt(),
-                    claim.attempt(),
-                    claim.operationId())
-                .mapTo(Integer.class)
-                .findOne()
-                .orElse(0));
+  public void markUsed(UUID leaseId) {
+    db.update("UPDATE attempts SET used = true WHERE operation_id = ? AND NOT used", leaseId);
   }
 
-  /** Notes that an attempt met an unexpected exception. Returns how many have. */
-  public int countUnexpected(Claim claim) {
-    return db.query(
-        h ->
-            h.select(
-                    """
-        UPDATE operations SET unexpected_attempts = array_append(array_remove(unexpected_attempts, ?), ?)
-        WHERE id = ? AND outcome = 'open' RETURNING cardinality(unexpected_attempts)
-        """,
-                    claim.attempt(),
-                    claim.attempt(),
-                    claim.operationId())
-                .mapTo(Integer.class)
-                .findOne()
-                .orElse(0));
+  public Optional<Holder> find(Secret credential) {
+    return db.find(
+        Holder.class,
+        "SELECT operation_id, number, coalesce(admitted, '{}') AS admitted FROM attempts WHERE credential_hash = ?",
+        (Object) credential.hash());
   }
 
-  /** Ends an attempt's right to commit. A newer attempt is left alone. */
-  public void revoke(UUID id, int attempt) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE operations SET attempt_state = 'revoked', step = 'confirm' WHERE id = ? AND attempt = ? AND outcome = 'open'",
-                id,
-                attempt));
-  }
-
-  /** Revokes an attempt that the face refuses, and keeps the reason for the statement's error. */
-  public void refuse(UUID id, int attempt, StatementError reason) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE operations SET attempt_state = 'revoked', refusal = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
-                reason,
-                id,
-                attempt));
-  }
-
-  /**
-   * Revokes an attempt whose commit is not to land, and keeps the rows that it would have changed.
-   *
-   * @param refusal null for a dry run that worked
-   */
-  public void stop(
-      UUID id, int attempt, @Nullable AffectedRows rows, @Nullable StatementError refusal) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE operations SET attempt_state = 'revoked', stopped_rows = ?, refusal = ?, previewed = ? WHERE id = ? AND attempt = ? AND attempt_state = 'bound'",
-                rows,
-                refusal,
-                refusal == null,
-                id,
-                attempt));
-  }
-
-  /** Revokes whichever attempt is live and lets no other start. */
-  public void cancel(UUID id) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE operations SET cancel_requested = true, attempt_state = 'revoked' WHERE id = ? AND outcome = 'open'",
-                id));
-  }
-
-  public void setWaiting(UUID id, Waiting waiting) {
-    db.run(
-        h ->
-            h.execute(
-                "UPDATE operations SET waiting = ? WHERE id = ? AND outcome = 'open' AND waiting IS DISTINCT FROM ?",
-                waiting,
-                id,
-                waiting));
+  /** The engine's session in which an attempt ran, if it got that far. */
+  public Optional<UUID> session(UUID id, int attempt) {
+    return db.find(
+        UUID.class,
+        "SELECT spark_session FROM attempts WHERE operation_id = ? AND number = ? AND spark_session IS NOT NULL",
+        id,
+        attempt);
   }
 }

@@ -1,6 +1,7 @@
 package io.junction.ledger.operation;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -86,6 +87,20 @@ public final class History {
     return db.find(String.class, "SELECT sql FROM operations WHERE id = ?", id).orElse(null);
   }
 
+  /** The undos that have landed on a table, each with the operation that it reverses. */
+  public Map<UUID, UUID> undos(UUID datasetId) {
+    return db.query(
+        h ->
+            h.select(
+                    "SELECT id, undoes FROM operations WHERE dataset_id = ? AND undoes IS NOT NULL AND outcome = 'committed'",
+                    datasetId)
+                .map(
+                    (row, context) ->
+                        Map.entry(
+                            row.getObject("id", UUID.class), row.getObject("undoes", UUID.class)))
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
   public Optional<Statement> findBrief(UUID id) {
     return db.query(
         h ->
@@ -124,7 +139,7 @@ public final class History {
     equal.accept("key", filter.key());
     if (filter.snapshotId() != null) {
       where.append(
-          " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.earlier_snapshot_ids @> ARRAY[:snapshot])");
+          " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.id = ANY (ARRAY(SELECT operation_id FROM intents WHERE earlier_snapshot_ids != '{}' AND earlier_snapshot_ids @> ARRAY[:snapshot])))");
       values.put("snapshot", filter.snapshotId());
     }
     String newest = SELECT + "WHERE <visible> AND " + where;

@@ -1,92 +1,125 @@
 package io.junction.ledger.operation;
 
-import io.junction.contract.Json;
-import io.junction.contract.StatementRequest;
-import io.junction.ledger.db.Columns;
-import io.junction.ledger.db.Database;
+import io.junction.contract.Outcome;
+import io.junction.contract.Waiting;
+import io.junction.ledger.operation.Transition.Effect;
+import io.junction.protocol.Claim;
 import jakarta.inject.Inject;
-import java.util.List;
+import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads ledger entries. */
+/**
+ * Applies {@link Lifecycle} to an entry under its row's lock. No state changes in any other way.
+ */
+@Singleton
 public final class Ledger {
-  private final Database db;
-
-  @Inject
-  public Ledger(Database db) {
-    this.db = db;
+  /** Tells a workflow that the ledger has changed. A hint: every waiter also looks by itself. */
+  public interface Waker {
+    void wake(String workflowId);
   }
 
-  public Optional<Operation> find(UUID id) {
-    return where("id = ?", id).stream().findFirst();
+  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
+
+  private final Operations operations;
+  private final Turns turns;
+  private final Waker waker;
+  private final Map<Outcome, Long> closed = new ConcurrentHashMap<>();
+
+  @Inject
+  public Ledger(Operations operations, Turns turns, Waker waker) {
+    this.operations = operations;
+    this.turns = turns;
+    this.waker = waker;
   }
 
   public Operation get(UUID id) {
-    return find(id).orElseThrow(() -> new IllegalStateException("No ledger entry " + id));
+    return operations.get(id);
   }
 
-  /** The entry, locked until the surrounding transaction ends. Lock it before any dataset. */
-  public Operation lock(UUID id) {
-    return where("id = ? FOR NO KEY UPDATE", id).get(0);
+  /** False if the event changes nothing, as when it comes too late or a second time. */
+  public boolean apply(UUID id, Event event) {
+    return operations.transaction(() -> apply(operations.lock(id), event).isPresent());
   }
 
-  /** The entries whose intent, unresolved or landed, adds this snapshot. */
-  public List<Operation> withSnapshot(long snapshotId) {
-    return where("intent_snapshot_id = ?", snapshotId);
+  /** Returns the next state of an entry that the surrounding transaction has locked. */
+  Optional<OperationState> apply(Operation locked, Event event) {
+    Optional<Transition> transition = Lifecycle.apply(locked, event);
+    transition.ifPresent(
+        taken -> {
+          operations.save(locked.id(), taken);
+          if (locked.open() && taken.state().phase() instanceof OperationState.Closed end) {
+            operations.afterCommit(() -> announce(locked, end.outcome(), taken.effects()));
+          }
+        });
+    return transition.map(Transition::state);
   }
 
-  /** The open entries with an id above this one, in the order of their ids. */
-  public List<Operation> openAfter(UUID id, int limit) {
-    return where(
-        "outcome = 'open' AND id::text > ? ORDER BY id::text LIMIT ?", id.toString(), limit);
+  /** Numbers the next attempt, unless the operation must wait or has only to be settled. */
+  public Claim claim(UUID id) {
+    return operations.transaction(
+        () -> {
+          Operation op = operations.lock(id);
+          if (!op.mayRun()) {
+            return new Claim(id, op.attempt(), false, null, op.timeLeft());
+          }
+          Waiting waiting =
+              turns
+                  .blockerOf(id)
+                  .map(
+                      older ->
+                          new Waiting(
+                              Waiting.Reason.TURN,
+                              older,
+                              "Operation " + older + " has the turn on " + op.target() + "."))
+                  .orElse(null);
+          OperationState next =
+              apply(op, waiting == null ? new Event.Claimed() : new Event.Delayed(waiting))
+                  .orElse(op.state());
+          return new Claim(id, next.attempt().number(), waiting == null, waiting, op.timeLeft());
+        });
   }
 
-  /** The undos that have landed on a table, each with the operation that it reverses. */
-  public Map<UUID, UUID> undos(UUID datasetId) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT id, undoes FROM operations WHERE dataset_id = ? AND undoes IS NOT NULL AND intent = 'landed'",
-                    datasetId)
-                .map(
-                    (row, context) ->
-                        Map.entry(
-                            row.getObject("id", UUID.class), row.getObject("undoes", UUID.class)))
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  /**
+   * Notes that an attempt ended in a fault. Returns how many have, less those under which the
+   * engine stopped.
+   */
+  public int countFault(Claim claim) {
+    apply(claim.operationId(), new Event.Faulted(claim.attempt(), false));
+    return get(claim.operationId()).state().counts().faulty().size()
+        - operations.engineStops(claim.operationId());
   }
 
-  public long countOpen(UUID workspaceId) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT count(*) FROM operations WHERE workspace_id = ? AND outcome = 'open' AND workflow_id IS NOT NULL",
-                    workspaceId)
-                .mapTo(Long.class)
-                .one());
+  /** Notes that an attempt met an unexpected exception. Returns how many have. */
+  public int countUnexpected(Claim claim) {
+    apply(claim.operationId(), new Event.Faulted(claim.attempt(), true));
+    return get(claim.operationId()).state().counts().unexpected().size();
   }
 
-  /** The request that opened a workflow's entry. */
-  public StatementRequest request(UUID id) {
-    return db.query(
-        h ->
-            h.select("SELECT sql, request FROM operations WHERE id = ?", id)
-                .map(
-                    (row, context) ->
-                        Json.read(row.getString("request"), StatementRequest.class)
-                            .withSql(row.getString("sql")))
-                .one());
+  /** Wakes the writes whose turn has come now that this entry is closed. Safe to repeat. */
+  public void passTurns(UUID closedId) {
+    turns.freedBy(closedId).forEach(waker::wake);
   }
 
-  List<Operation> where(String condition, Object... arguments) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT " + Operation.COLUMNS + " FROM operations WHERE " + condition,
-                    arguments)
-                .map(Columns.to(Operation.class))
-                .list());
+  /** How many entries this process has closed with an outcome. */
+  public long closedAs(Outcome outcome) {
+    return closed.getOrDefault(outcome, 0L);
+  }
+
+  /** Callers who wait for the statement are woken by a trigger of PostgreSQL. */
+  private void announce(Operation op, Outcome outcome, Set<Effect> effects) {
+    LOG.info("Operation {} is {}", op.id(), outcome.code());
+    closed.merge(outcome, 1L, Long::sum);
+    if (effects.contains(Effect.WAKE_WORKFLOW) && op.driver() instanceof Driver.Workflow workflow) {
+      waker.wake(workflow.id());
+    }
+    if (effects.contains(Effect.PASS_TURNS)) {
+      passTurns(op.id());
+    }
   }
 }

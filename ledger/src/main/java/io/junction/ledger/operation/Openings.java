@@ -7,6 +7,7 @@ import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
+import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
@@ -16,6 +17,7 @@ import io.junction.ledger.index.Workspace;
 import io.junction.protocol.Plan;
 import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -28,13 +30,14 @@ public final class Openings {
   public record KeyHolder(UUID id, boolean sameRequest) {}
 
   private final Database db;
-  private final Ledger ledger;
+  private final Operations operations;
   private final Duration keyLifetime;
 
-  public Openings(Database db, Ledger ledger, Duration keyLifetime) {
+  @Inject
+  public Openings(Database db, Operations operations, Lifetimes lifetimes) {
     this.db = db;
-    this.ledger = ledger;
-    this.keyLifetime = keyLifetime;
+    this.operations = operations;
+    this.keyLifetime = lifetimes.keys();
   }
 
   /**
@@ -77,6 +80,25 @@ public final class Openings {
     return holder.id();
   }
 
+  /** The request that opened a workflow's entry. */
+  public StatementRequest request(UUID id) {
+    return db.query(
+        h ->
+            h.select("SELECT sql, request FROM operations WHERE id = ?", id)
+                .map(
+                    (row, context) ->
+                        Json.read(row.getString("request"), StatementRequest.class)
+                            .withSql(row.getString("sql")))
+                .one());
+  }
+
+  public long countOpen(UUID workspaceId) {
+    return db.one(
+        Long.class,
+        "SELECT count(*) FROM operations WHERE workspace_id = ? AND outcome = 'open' AND workflow_id IS NOT NULL",
+        workspaceId);
+  }
+
   /** Opens a workflow's entry. Returns its id, or that of the entry that won the key. */
   public UUID open(
       Subject subject, WriteRequest request, Plan plan, String engine, Instant acceptedAt) {
@@ -87,7 +109,7 @@ public final class Openings {
               h ->
                   insert(subject, request, plan, engine, deadline)
                       ? Optional.of(unlessKeyWasHeld(request.operationId(), acceptedAt))
-                      : ledger.find(request.operationId()).map(Operation::id));
+                      : operations.find(request.operationId()).map(Operation::id));
       if (entry.isPresent()) {
         return entry.get();
       }
@@ -144,14 +166,15 @@ public final class Openings {
           h.execute("SELECT pg_advisory_xact_lock(?)", plan.turn().getLeastSignificantBits());
           return h.createUpdate(
                       """
-          INSERT INTO operations (id, workspace_id, principal, writer, engine, verb, action, target,
-            target_key, dataset_id, turn, shares_turn, key, holds_key, request_hash, sql, request,
+          WITH opened AS (INSERT INTO operations (id, workspace_id, principal, writer, engine, verb, action, target,
+            target_key, dataset_id, shares_turn, key, holds_key, request_hash, sql, request,
             warnings, workflow_id, deadline, dry_run, row_cap, undoes)
           VALUES (:id, :workspace, :principal, :writer, :engine, :verb, :action, :target,
-            :targetKey, CAST(:dataset AS uuid), :turn, :shares, :key, :holdsKey, :hash, :sql, :request,
-            :warnings, :workflow, :deadline, :dryRun, :rowCap,
-                        CAST(:undoes AS uuid))
-          ON CONFLICT DO NOTHING
+            :targetKey, CAST(:dataset AS uuid), :shares, :key, :holdsKey, :hash, :sql, :request,
+            :warnings, :workflow, :deadline, :dryRun, :rowCap, CAST(:undoes AS uuid))
+          ON CONFLICT DO NOTHING RETURNING id, dataset_id, shares_turn, seq)
+          INSERT INTO targets (operation_id, turn, dataset_id, shares_turn, seq)
+          SELECT id, :turn, dataset_id, shares_turn, seq FROM opened
           """)
                   .bind("id", request.operationId())
                   .bind("workspace", subject.workspace().id())

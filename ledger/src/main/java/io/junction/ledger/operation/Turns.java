@@ -1,57 +1,32 @@
 package io.junction.ledger.operation;
 
-import io.junction.ledger.db.Database;
-import jakarta.inject.Inject;
+import com.google.inject.ImplementedBy;
+import io.junction.ledger.index.Dataset;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Whose turn it is on a table. Nothing is stored for it: an operation has the turn when no older
- * workflow entry that conflicts with it is open. Plain appends do not conflict with each other.
+ * Whose turn it is on a table, and what an attempt has read of it. An operation has the turn when
+ * no older one that conflicts with it is open. Plain appends do not conflict with each other.
  */
-public final class Turns {
-  private static final String OLDER_CONFLICT =
-      """
-      SELECT older.id FROM operations older
-      WHERE older.turn = o.turn AND older.outcome = 'open' AND older.seq < o.seq
-        AND NOT (older.shares_turn AND o.shares_turn)
-      """;
-
-  private final Database db;
-
-  @Inject
-  public Turns(Database db) {
-    this.db = db;
-  }
-
-  /** The oldest entry that this one has to wait for. */
-  Optional<UUID> blockerOf(UUID operationId) {
-    return db.query(
-        h ->
-            h.select(
-                    "SELECT b.id FROM operations o, LATERAL ("
-                        + OLDER_CONFLICT
-                        + "ORDER BY older.seq LIMIT 1) b WHERE o.id = ?",
-                    operationId)
-                .mapTo(UUID.class)
-                .findOne());
-  }
+@ImplementedBy(PostgresTurns.class)
+public interface Turns {
+  /** The oldest entry that this one has to wait for, on any of its targets. */
+  Optional<UUID> blockerOf(UUID operationId);
 
   /** The workflows that were queued behind this closed entry and have the turn now. */
-  public List<String> freedBy(UUID closedId) {
-    return db.query(
-        h ->
-            h.select(
-                    """
-        SELECT o.workflow_id FROM operations closed JOIN operations o ON o.turn = closed.turn
-        WHERE closed.id = ? AND o.outcome = 'open' AND o.seq > closed.seq AND o.attempt = 0
-          AND NOT (closed.shares_turn AND o.shares_turn) AND NOT EXISTS (
-        """
-                        + OLDER_CONFLICT
-                        + ")",
-                    closedId)
-                .mapTo(String.class)
-                .list());
-  }
+  List<String> freedBy(UUID closedId);
+
+  /**
+   * Whether a write that was overtaken is running again. Other engines then leave main alone, or
+   * one that commits steadily would overtake every attempt.
+   */
+  boolean reserved(Dataset table);
+
+  /** Called before the attempt is shown this head of main. */
+  void recordRead(UUID operationId, int attempt, Dataset table, long head);
+
+  /** The heads of main that an attempt was shown, each once. */
+  List<Long> headsRead(UUID operationId, int attempt, Dataset table);
 }

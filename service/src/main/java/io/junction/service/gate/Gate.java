@@ -5,19 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.junction.commit.ViewDefinitions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
-import io.junction.contract.Task;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.protocol.Plan;
-import io.junction.service.load.LoadSql;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
@@ -35,7 +32,6 @@ public final class Gate {
   private final ViewDefinitions views;
   private final Grants grants;
   private final AccessEvents accessEvents;
-  private final Uploads uploads;
 
   @Inject
   public Gate(
@@ -43,34 +39,36 @@ public final class Gate {
       Resolvers resolvers,
       ViewDefinitions views,
       Grants grants,
-      AccessEvents accessEvents,
-      Uploads uploads) {
+      AccessEvents accessEvents) {
     this.engine = engine;
     this.resolvers = resolvers;
     this.views = views;
     this.grants = grants;
     this.accessEvents = accessEvents;
-    this.uploads = uploads;
   }
 
   /** Decides on the grants and the index as they are now, and records the decisions. */
   public Scope admit(Subject subject, UUID statementId, StatementRequest request) {
-    String sql =
-        request.task() instanceof Task.Load load
-            ? LoadSql.of(load, uploads.find(statementId))
-            : RequestRules.textOf(request);
+    return admit(subject, statementId, request, RequestRules.textOf(request), false);
+  }
+
+  /** The same for the statement that a load runs. */
+  public Scope admitLoad(Subject subject, UUID statementId, StatementRequest request, String sql) {
+    return admit(subject, statementId, request, sql, true);
+  }
+
+  private Scope admit(
+      Subject subject, UUID statementId, StatementRequest request, String sql, boolean load) {
     Facts facts = engine.parse(sql);
     RequestRules.checkMarkers(facts, request.parameters());
     String prepared = engine.prepare(sql, request.parameters());
     Rights rights = grants.rightsOf(subject);
     return accessEvents.atGate(
-        rights,
-        statementId,
-        () -> authorize(rights, request, prepared, facts, request.task() instanceof Task.Load));
+        rights, statementId, () -> authorize(rights, request, prepared, facts, load));
   }
 
   /** Whether the request is a query that the parser admits. */
-  boolean isQuery(StatementRequest request) {
+  public boolean isQuery(StatementRequest request) {
     try {
       return request.task() == null && !engine.parse(RequestRules.textOf(request)).writes();
     } catch (JunctionException refused) {

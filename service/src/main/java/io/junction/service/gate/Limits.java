@@ -8,7 +8,7 @@ import io.github.resilience4j.ratelimiter.RateLimiterRegistry;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Workspace;
-import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Openings;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -28,15 +28,15 @@ public final class Limits {
   public record PerWorkspace(int rate, int queue, int writes, int queries) {}
 
   private final PerWorkspace limits;
-  private final Ledger ledger;
+  private final Openings openings;
   private final RateLimiterRegistry rates;
   private final BulkheadRegistry writes;
   private final BulkheadRegistry queries;
 
   @Inject
-  public Limits(PerWorkspace limits, Ledger ledger) {
+  public Limits(PerWorkspace limits, Openings openings) {
     this.limits = limits;
-    this.ledger = ledger;
+    this.openings = openings;
     rates =
         RateLimiterRegistry.of(
             RateLimiterConfig.custom()
@@ -64,8 +64,8 @@ public final class Limits {
     }
   }
 
-  void checkQueue(Workspace workspace) {
-    if (ledger.countOpen(workspace.id()) >= limits.queue()) {
+  public void checkQueue(Workspace workspace) {
+    if (openings.countOpen(workspace.id()) >= limits.queue()) {
       throw busy("has " + limits.queue() + " writes open");
     }
   }

@@ -14,13 +14,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a request must be like, whatever its SQL says. */
-final class RequestRules {
+public final class RequestRules {
 
   private static final int MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 
   private RequestRules() {}
 
-  static void check(@Nullable String key, StatementRequest request) {
+  public static void check(@Nullable String key, StatementRequest request) {
     request.checkSize();
     if (key != null) {
       KeyRule.check(key);
@@ -38,7 +38,7 @@ final class RequestRules {
   }
 
   /** A dry run stops a commit of rows, and other changes have none to stop. */
-  static void checkDryRun(StatementRequest request, Plan plan) {
+  public static void checkDryRun(StatementRequest request, Plan plan) {
     if (request.dryRun()
         && plan.action() != Action.WRITE_DATA
         && !plan.verb().equals(Verb.CREATE_TABLE_AS_SELECT.label())) {

@@ -2,23 +2,28 @@ package io.junction.service.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.Lake;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.undo.Reversal;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.Task;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Dropped;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.operation.History;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
@@ -42,26 +47,46 @@ public final class Reversals {
   /** An admitted undrop, with the schema that takes the table. */
   public record Undrop(Plan plan, Dataset table, SchemaEntry schema) {}
 
-  private final Lake lake;
-  private final Store store;
   private final Resolvers resolvers;
+  private final Grants grants;
+  private final AccessEvents accessEvents;
+  private final History history;
+  private final Ledger ledger;
+  private final Datasets datasets;
+  private final Dropped dropped;
+  private final UpstreamGateway upstream;
+  private final Storage storage;
 
   @Inject
-  public Reversals(Lake lake, Store store, Resolvers resolvers) {
-    this.lake = lake;
-    this.store = store;
+  Reversals(
+      Resolvers resolvers,
+      Grants grants,
+      AccessEvents accessEvents,
+      History history,
+      Ledger ledger,
+      Datasets datasets,
+      Dropped dropped,
+      UpstreamGateway upstream,
+      Storage storage) {
     this.resolvers = resolvers;
+    this.grants = grants;
+    this.accessEvents = accessEvents;
+    this.history = history;
+    this.ledger = ledger;
+    this.datasets = datasets;
+    this.dropped = dropped;
+    this.upstream = upstream;
+    this.storage = storage;
   }
 
-  /** It takes seeing the write in the history, and the right to write to its table. */
+  /** Requires access to the entry and TABLE_WRITE_DATA. */
   public Undo undo(Subject subject, UUID statementId, Task.Undo task) {
-    Rights rights = store.grants().rightsOf(subject);
+    Rights rights = grants.rightsOf(subject);
     Statement write =
-        store
-            .history()
+        history
             .find(new Caller.Token(rights, null), task.statement())
             .orElseThrow(() -> History.notFound(task.statement()));
-    Operation op = store.ledger().get(write.id());
+    Operation op = ledger.get(write.id());
     Long snapshotId = write.snapshotId();
     if (op.action() == Action.DROP_TABLE) {
       throw JunctionException.invalid("A dropped table comes back with undrop, not with undo.");
@@ -79,8 +104,7 @@ public final class Reversals {
           "Undo reverses changes of rows, and " + op.verb() + " made none.");
     }
     Dataset table =
-        store
-            .datasets()
+        datasets
             .find(requireNonNull(op.datasetId()))
             .filter(d -> d.state() == Dataset.Stage.LIVE && rights.sees(d))
             .orElseThrow(
@@ -97,17 +121,11 @@ public final class Reversals {
             "UNDO", Action.WRITE_DATA, table.fullName(), table.id(), table.id(), false, List.of()),
         table,
         snapshotId,
-        Reversal.of(
-            lake.upstream().load(table),
-            lake.storage().io(),
-            snapshotId,
-            store.ledger().undos(table.id())),
+        Reversal.of(upstream.load(table), storage.io(), snapshotId, history.undos(table.id())),
         rows == null ? null : new AffectedRows(rows.deleted(), rows.updated(), rows.inserted()));
   }
 
-  /**
-   * It takes the right to drop the table, under the grants that it had, and to create one there.
-   */
+  /** Requires TABLE_DROP under the grants that the table had, and TABLE_CREATE on its schema. */
   public Undrop undrop(Subject subject, UUID statementId, Task.Undrop task) {
     Resolver resolver = resolvers.of(subject.workspace());
     Resolver.Path path = resolver.table(Resolver.parse(task.table()));
@@ -121,9 +139,9 @@ public final class Reversals {
     Dataset table =
         Optional.of(path.rest())
             .filter(rest -> rest.size() == 2)
-            .flatMap(rest -> store.dropped().latest(path.catalog(), rest.get(0), rest.get(1)))
+            .flatMap(rest -> dropped.latest(path.catalog(), rest.get(0), rest.get(1)))
             .orElseThrow(none);
-    Rights rights = store.grants().rightsWith(subject, table);
+    Rights rights = grants.rightsWith(subject, table);
     if (!rights.sees(table)) {
       throw none.get();
     }
@@ -152,14 +170,12 @@ public final class Reversals {
   }
 
   private void require(Rights rights, UUID statementId, Privilege privilege, Securable on) {
-    store
-        .accessEvents()
-        .atGate(
-            rights,
-            statementId,
-            () -> {
-              rights.require(privilege, on);
-              return on;
-            });
+    accessEvents.atGate(
+        rights,
+        statementId,
+        () -> {
+          rights.require(privilege, on);
+          return on;
+        });
   }
 }

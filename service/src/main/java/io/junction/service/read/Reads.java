@@ -75,8 +75,8 @@ public final class Reads {
   }
 
   /** Starts an admitted query. Its state and pages appear under this id. */
-  public void start(UUID id, Subject subject, Scope scope, StatementRequest request) {
-    Bulkhead bulkhead = takeSlot(subject);
+  public void start(UUID id, Scope scope, StatementRequest request) {
+    Bulkhead bulkhead = takeSlot(scope.subject());
     try {
       Secret credential = open(id, scope, request);
       threads.execute(

@@ -10,18 +10,19 @@ import io.junction.contract.StatementRequest;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Changes;
-import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Driver;
+import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.query.Queries;
 import io.junction.protocol.Plan;
 import io.junction.protocol.WriteRequest;
-import io.junction.service.gate.Admissions;
 import io.junction.service.read.Reads;
 import io.junction.service.read.Results;
-import io.junction.service.write.Runs;
+import io.junction.service.write.Admissions;
 import io.junction.service.write.Verdicts;
+import io.junction.service.write.Workflows;
 import jakarta.inject.Inject;
 import java.util.Optional;
 import java.util.UUID;
@@ -51,9 +52,9 @@ public final class StatementService {
   private final History history;
   private final Changes changes;
   private final Ledger ledger;
-  private final Attempts attempts;
+
   private final Settlement settlement;
-  private final Runs runs;
+  private final Workflows workflows;
 
   @Inject
   StatementService(
@@ -65,9 +66,8 @@ public final class StatementService {
       History history,
       Changes changes,
       Ledger ledger,
-      Attempts attempts,
       Settlement settlement,
-      Runs runs) {
+      Workflows workflows) {
     this.admissions = admissions;
     this.launcher = launcher;
     this.reads = reads;
@@ -76,9 +76,9 @@ public final class StatementService {
     this.history = history;
     this.changes = changes;
     this.ledger = ledger;
-    this.attempts = attempts;
+
     this.settlement = settlement;
-    this.runs = runs;
+    this.workflows = workflows;
   }
 
   /**
@@ -96,7 +96,7 @@ public final class StatementService {
     Admissions.Result admitted = admissions.admit(subject, id, key, request);
     CompletableFuture<UUID> opened;
     if (admitted instanceof Admissions.Result.Query query) {
-      reads.start(id, subject, query.scope(), request);
+      reads.start(id, query.scope(), request);
       return followQuery(caller, id, wait);
     } else if (admitted instanceof Admissions.Result.Write write) {
       attachment.store().accept(id, write.plan());
@@ -132,27 +132,25 @@ public final class StatementService {
           query(caller, id).id(),
           StatementError.of(ErrorCode.CANCELLED, "The query was cancelled."));
     } else if (!write.get().ended()) {
-      cancelWrite(id, write.get().workflowId());
+      cancelWrite(ledger.get(id));
     }
     return get(caller, id, wait);
   }
 
-  private void cancelWrite(UUID id, @Nullable String workflowId) {
-    if (workflowId != null) {
-      attempts.cancel(id);
-      runs.cancel(workflowId);
-      return;
-    }
-    Operation op = ledger.get(id);
-    if (op.claimSeconds() != null) {
+  private void cancelWrite(Operation op) {
+    if (op.driver() instanceof Driver.Lease) {
       throw new JunctionException(
           ErrorCode.CONFLICT,
           "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/"
-              + id
+              + op.id()
               + "/close.");
     }
-    attempts.cancel(id);
-    settlement.giveUp(op, Verdicts.cancelled());
+    ledger.apply(op.id(), new Event.CancelRequested());
+    if (op.driver() instanceof Driver.Workflow workflow) {
+      workflows.cancel(workflow.id());
+    } else {
+      settlement.giveUp(op, Verdicts.cancelled());
+    }
   }
 
   /**

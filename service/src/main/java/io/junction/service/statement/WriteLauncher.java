@@ -4,9 +4,9 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Changes;
-import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Operations;
 import io.junction.protocol.WriteRequest;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -26,14 +26,15 @@ final class WriteLauncher {
   private static final Duration USUAL_OPEN_TIME = Duration.ofMillis(300);
 
   private final WorkflowStarter starter;
-  private final Ledger ledger;
+  private final Operations operations;
   private final Openings openings;
   private final Changes changes;
 
   @Inject
-  WriteLauncher(WorkflowStarter starter, Ledger ledger, Openings openings, Changes changes) {
+  WriteLauncher(
+      WorkflowStarter starter, Operations operations, Openings openings, Changes changes) {
     this.starter = starter;
-    this.ledger = ledger;
+    this.operations = operations;
     this.openings = openings;
     this.changes = changes;
   }
@@ -84,7 +85,7 @@ final class WriteLauncher {
 
   private Optional<UUID> findEntry(Subject subject, WriteRequest request) {
     try {
-      return ledger
+      return operations
           .find(request.operationId())
           .map(Operation::id)
           .or(() -> openings.holderOfKey(subject, request.key(), request.statement()));

@@ -7,7 +7,7 @@ import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
-import io.temporal.client.ActivityCompletionException;
+import io.junction.service.StepCancelled;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -74,7 +74,7 @@ final class FileUsers {
     heartbeat.run();
     try {
       upstream.find(name).ifPresent(table -> scan(name, table));
-    } catch (ActivityCompletionException stopped) {
+    } catch (StepCancelled stopped) {
       throw stopped;
     } catch (RuntimeException e) {
       Throwable cause = e instanceof JunctionException && e.getCause() != null ? e.getCause() : e;

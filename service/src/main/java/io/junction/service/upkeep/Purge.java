@@ -3,17 +3,19 @@ package io.junction.service.upkeep;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.junction.commit.Lake;
-import io.junction.commit.Proofs;
+import io.junction.commit.ChangeSet;
+import io.junction.commit.Committer;
 import io.junction.commit.storage.Location;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.Upstream;
-import io.junction.contract.Proof;
-import io.junction.ledger.Store;
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.ledger.Lifetimes;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.OutsideEntries;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Dropped;
 import io.junction.protocol.Action;
-import java.time.Duration;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,32 +28,44 @@ import org.slf4j.LoggerFactory;
 public final class Purge {
   private static final Logger LOG = LoggerFactory.getLogger(Purge.class);
 
-  private final Lake lake;
-  private final Store store;
-  private final Duration retention;
+  private final Dropped dropped;
+  private final Datasets datasets;
+  private final UpstreamGateway upstream;
+  private final Storage storage;
+  private final Committer committer;
+  private final Lifetimes lifetimes;
 
-  public Purge(Lake lake, Duration retention) {
-    this.lake = lake;
-    this.store = lake.store();
-    this.retention = retention;
+  @Inject
+  public Purge(
+      Dropped dropped,
+      Datasets datasets,
+      UpstreamGateway upstream,
+      Storage storage,
+      Committer committer,
+      Lifetimes lifetimes) {
+    this.dropped = dropped;
+    this.datasets = datasets;
+    this.upstream = upstream;
+    this.storage = storage;
+    this.committer = committer;
+    this.lifetimes = lifetimes;
   }
 
   public int purge(Runnable heartbeat) {
     int purged = 0;
     List<Dataset> due =
-        store.dropped().condemn(retention).stream()
-            .flatMap(id -> store.datasets().find(id).stream())
+        dropped.condemn(lifetimes.droppedTables()).stream()
+            .flatMap(id -> datasets.find(id).stream())
             .toList();
     Set<Location> locations =
         due.stream()
             .filter(d -> !d.isView() && !d.adopted())
             .map(Purge::locationOf)
             .collect(toSet());
-    FileUsers others = new FileUsers(lake.upstream(), lake.storage().io(), locations, heartbeat);
+    FileUsers others = new FileUsers(upstream, storage.io(), locations, heartbeat);
     for (Dataset dataset : due) {
       heartbeat.run();
-      purged +=
-          store.datasets().find(dataset.id()).filter(d -> purge(d, others)).isPresent() ? 1 : 0;
+      purged += datasets.find(dataset.id()).filter(d -> purge(d, others)).isPresent() ? 1 : 0;
     }
     return purged;
   }
@@ -61,10 +75,10 @@ public final class Purge {
     try {
       Optional<String> kept = dataset.isView() ? Optional.empty() : whyFilesStay(dataset, others);
       if (!dataset.isView() && kept.isEmpty()) {
-        lake.upstream().dropIfPresent(Upstream.nameOf(dataset));
-        lake.storage().deleteAll(requireNonNull(dataset.location()));
+        upstream.dropIfPresent(Upstream.nameOf(dataset));
+        storage.deleteAll(requireNonNull(dataset.location()));
       }
-      store.db().inTransaction(h -> forget(dataset, kept));
+      forget(dataset, kept);
       return true;
     } catch (RuntimeException e) {
       LOG.warn("Dataset {} is not purged yet: {}", dataset.id(), e.toString());
@@ -77,7 +91,7 @@ public final class Purge {
       return Optional.of("it was adopted");
     }
     TableIdentifier name = Upstream.nameOf(table);
-    if (lake.upstream()
+    if (upstream
         .find(name)
         .filter(found -> !found.propertyAsBoolean(TableProperties.GC_ENABLED, true))
         .isPresent()) {
@@ -95,22 +109,22 @@ public final class Purge {
   }
 
   private void forget(Dataset dataset, Optional<String> whyFilesStay) {
-    store.datasets().forget(dataset);
-    if (!dataset.isView()) {
-      Operation op =
-          store
-              .outside()
-              .open(
-                  new OutsideEntries.Writer(dataset.workspaceId(), "junction", "purge", null),
-                  "PURGE TABLE",
-                  Action.DROP_TABLE,
-                  dataset.fullName(),
-                  dataset.id(),
-                  Duration.ofMinutes(1));
-      store.intents().landInIndex(op.id());
-      Proof landed = Proofs.landed(op);
-      String files = whyFilesStay.map(why -> " The table's files stay: " + why + ".").orElse("");
-      store.closings().committed(op.id(), new Proof(landed.kind(), landed.detail() + files));
+    if (dataset.isView()) {
+      datasets.forget(dataset);
+      return;
     }
+    String note = whyFilesStay.map(why -> "The table's files stay: " + why + ".").orElse("");
+    committer
+        .commit(
+            new Caller.System(dataset.workspaceId(), "purge"),
+            ChangeSet.of(
+                new ChangeSet.IndexChange(
+                    Action.DROP_TABLE,
+                    "PURGE TABLE",
+                    dataset.fullName(),
+                    dataset.id(),
+                    note,
+                    () -> datasets.forget(dataset))))
+        .orThrow();
   }
 }

@@ -6,7 +6,6 @@ import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.TargetReads;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
 import io.junction.protocol.Verdict;
@@ -14,8 +13,8 @@ import io.junction.protocol.Verdict;
 /** What follows for a write of which nothing has landed. */
 public final class Verdicts {
   /**
-   * A write that keeps losing Spark, the catalog or its worker may be the cause. A conflict is no
-   * fault, nor is a stop of Spark, whose cause is found in another way.
+   * A write that keeps losing the engine, the catalog or its worker may be the cause. A conflict is
+   * no fault, nor is a stop of the engine, whose cause is found in another way.
    */
   private static final int MAX_FAULTS = 10;
 
@@ -29,7 +28,7 @@ public final class Verdicts {
    *
    * @param faults how many attempts have ended in a fault, if this one did
    */
-  public static Verdict withoutLanding(Operation op, int attempt, EngineReport report, int faults) {
+  static Verdict withoutLanding(Operation op, int attempt, EngineReport report, int faults) {
     Proof proof = Proofs.nothingLanded(op);
     if (op.attempt() != attempt) {
       return new Verdict.Unsettled(
@@ -37,16 +36,16 @@ public final class Verdicts {
     } else if (!op.open()) {
       // Closing again changes nothing, and returns the entry as it is.
       return new Verdict.NoOp(attempt, proof);
-    } else if (op.cancelRequested()) {
+    } else if (op.state().cancelRequested()) {
       return new Verdict.Aborted(attempt, cancelled(), proof);
-    } else if (op.previewed()) {
+    } else if (op.state().attempt().previewed()) {
       return new Verdict.NoOp(
           attempt,
           new Proof(
               Proof.Kind.FENCE,
               "A dry run: its rows were counted, and its commit was stopped before the fence."));
-    } else if (op.refusal() != null && !op.overtaken()) {
-      return new Verdict.Aborted(attempt, op.refusal(), proof);
+    } else if (op.state().attempt().refusal() != null && !op.overtaken()) {
+      return new Verdict.Aborted(attempt, op.state().attempt().refusal(), proof);
     } else if (report instanceof EngineReport.Succeeded) {
       return new Verdict.NoOp(
           attempt,
@@ -58,8 +57,7 @@ public final class Verdicts {
     } else if (op.overdue()) {
       return new Verdict.Aborted(attempt, outOfTime(op), proof);
     } else if (op.overtaken()) {
-      return new Verdict.Unsettled(
-          Waiting.of(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message()));
+      return new Verdict.Unsettled(Waiting.of(Waiting.Reason.RETRY, Operation.OVERTAKEN.message()));
     }
     Waiting why =
         report instanceof EngineReport.Interrupted interrupted
@@ -76,7 +74,7 @@ public final class Verdicts {
     return new Verdict.Unsettled(why);
   }
 
-  public static boolean isFault(EngineReport report) {
+  static boolean isFault(EngineReport report) {
     return report instanceof EngineReport.Interrupted interrupted
         && interrupted.waiting().reason() != Waiting.Reason.RETRY;
   }
@@ -97,7 +95,7 @@ public final class Verdicts {
   /** The report of an attempt that lost to another commit. */
   public static EngineReport overtaken() {
     return new EngineReport.Interrupted(
-        Waiting.of(Waiting.Reason.RETRY, TargetReads.OVERTAKEN.message()));
+        Waiting.of(Waiting.Reason.RETRY, Operation.OVERTAKEN.message()));
   }
 
   public static EngineReport revoked() {
@@ -110,7 +108,7 @@ public final class Verdicts {
   }
 
   private static StatementError outOfTime(Operation op) {
-    Waiting waiting = op.waiting();
+    Waiting waiting = op.state().waiting();
     ErrorCode code =
         waiting != null && waiting.reason() == Waiting.Reason.ENGINE
             ? ErrorCode.ENGINE_UNAVAILABLE

@@ -17,7 +17,7 @@ import io.junction.ledger.operation.History;
 import io.junction.service.access.WorkspaceService;
 import io.junction.service.gate.Resolver;
 import io.junction.service.gate.Resolvers;
-import io.junction.service.outside.OutsideOperations;
+import io.junction.service.lease.Leases;
 import io.junction.service.read.Results;
 import io.junction.service.statement.StatementService;
 import io.junction.service.statement.StatementService.Attachment;
@@ -34,7 +34,7 @@ final class StatementRoutes {
   private final StatementService statements;
   private final Results results;
   private final History history;
-  private final OutsideOperations operations;
+  private final Leases leases;
   private final WorkspaceService workspaces;
   private final Resolvers resolvers;
   private final Health health;
@@ -44,14 +44,14 @@ final class StatementRoutes {
       StatementService statements,
       Results results,
       History history,
-      OutsideOperations operations,
+      Leases leases,
       WorkspaceService workspaces,
       Resolvers resolvers,
       Health health) {
     this.statements = statements;
     this.results = results;
     this.history = history;
-    this.operations = operations;
+    this.leases = leases;
     this.workspaces = workspaces;
     this.resolvers = resolvers;
     this.health = health;
@@ -105,7 +105,7 @@ final class StatementRoutes {
             .callsServices()
             .handler(Statement.class, this::open),
         new Route(STATEMENTS, "renewOperation", "POST /v1/operations/{id}/renew", "Extend a claim")
-            .handler(Statement.class, r -> operations.renew(r.member().subject(), r.id())),
+            .handler(Statement.class, r -> leases.renew(r.member().subject(), r.id())),
         new Route(STATEMENTS, "closeOperation", "POST /v1/operations/{id}/close", "Close an entry")
             .body(OperationRequests.Close.class)
             .callsServices()
@@ -142,15 +142,15 @@ final class StatementRoutes {
   }
 
   private Statement open(ApiRequest request) {
-    return operations.open(
+    return leases.open(
         request.rights(), request.http().userAgent(), request.body(OperationRequests.Open.class));
   }
 
   private Statement close(ApiRequest request) {
     OperationRequests.Close body = request.body(OperationRequests.Close.class);
     return request.caller() instanceof Caller.Admin
-        ? operations.closeAsAdmin(request.id(), body)
-        : operations.close(request.member().subject(), request.id(), body);
+        ? leases.closeAsAdmin(request.id(), body)
+        : leases.close(request.member().subject(), request.id(), body);
   }
 
   private StatementPage list(ApiRequest request) {

@@ -11,7 +11,7 @@ import io.junction.ledger.audit.Auditor;
 import io.junction.starter.TemporalCalls;
 import io.junction.temporal.Schedules;
 import io.junction.workflows.Failures;
-import io.junction.workflows.upkeep.RatifyWorkflow;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Ratify;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowStub;
 import jakarta.inject.Inject;
@@ -72,7 +72,7 @@ final class UpkeepRoutes {
         "Ratify",
         summary(apply, "ratify"),
         Upkeep.RatifyReport.class,
-        Boolean.TRUE.equals(apply) ? RatifyWorkflow.Mode.BY_OPERATOR : RatifyWorkflow.Mode.PREVIEW);
+        Boolean.TRUE.equals(apply) ? Ratify.Mode.BY_OPERATOR : Ratify.Mode.PREVIEW);
   }
 
   private CompletableFuture<Upkeep.Ruling> reconcile(ApiRequest request) {

@@ -1,14 +1,12 @@
 package io.junction.workflows.upkeep;
 
 import io.junction.contract.Upkeep;
+import io.junction.protocol.PruneReport;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
 import java.util.UUID;
 
-/**
- * The steps of ratify, reconcile, census, adopt and forget. Each may run twice: a closed entry
- * never changes.
- */
+/** The steps of upkeep. Each may run twice: a closed entry never changes. */
 @ActivityInterface
 public interface UpkeepSteps {
   /** Rules on the open entries that nobody drives, and changes nothing. */
@@ -35,4 +33,10 @@ public interface UpkeepSteps {
 
   /** Removes phantoms from the index. One that is already gone is left alone. */
   Upkeep.RepairReport forget(Upkeep.ForgetRequest request);
+
+  /** Works in small transactions. A second run takes what the first left. */
+  PruneReport prune();
+
+  /** A second run takes up the tables that the first did not finish. */
+  int purge();
 }

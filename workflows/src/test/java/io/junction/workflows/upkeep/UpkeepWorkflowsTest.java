@@ -42,14 +42,7 @@ class UpkeepWorkflowsTest {
 
   @BeforeEach
   void startWorker() {
-    worker.registerWorkflowImplementationTypes(
-        RatifyWorkflow.Impl.class,
-        ReconcileWorkflow.Impl.class,
-        CensusWorkflow.Impl.class,
-        AdoptWorkflow.Impl.class,
-        ForgetWorkflow.Impl.class,
-        PruneWorkflow.Impl.class,
-        PurgeWorkflow.Impl.class);
+    worker.registerWorkflowImplementationTypes(UpkeepProtocols.class);
     worker.registerActivitiesImplementations(new FakeSteps());
     environment.start();
   }
@@ -63,37 +56,38 @@ class UpkeepWorkflowsTest {
 
   @Test
   void aPreviewOfRatifySettlesNothing() {
-    assertThat(stub(RatifyWorkflow.class).ratify(RatifyWorkflow.Mode.PREVIEW))
+    assertThat(stub(UpkeepWorkflows.Ratify.class).ratify(UpkeepWorkflows.Ratify.Mode.PREVIEW))
         .isEqualTo(new Upkeep.RatifyReport(false, List.of(RULING), true, 0));
     assertThat(calls).isEmpty();
   }
 
   @Test
   void aScheduledRatifyObeysTheBreaker() {
-    stub(RatifyWorkflow.class).ratify(RatifyWorkflow.Mode.SCHEDULED);
+    stub(UpkeepWorkflows.Ratify.class).ratify(UpkeepWorkflows.Ratify.Mode.SCHEDULED);
     assertThat(calls).containsExactly("ratify 1 false");
   }
 
   @Test
   void anOperatorsRatifyOverridesTheBreaker() {
-    stub(RatifyWorkflow.class).ratify(RatifyWorkflow.Mode.BY_OPERATOR);
+    stub(UpkeepWorkflows.Ratify.class).ratify(UpkeepWorkflows.Ratify.Mode.BY_OPERATOR);
     assertThat(calls).containsExactly("ratify 1 true");
   }
 
   @Test
   void reconcileReturnsItsRuling() {
-    assertThat(stub(ReconcileWorkflow.class).reconcile(RULING.id(), true)).isEqualTo(RULING);
+    assertThat(stub(UpkeepWorkflows.Reconcile.class).reconcile(RULING.id(), true))
+        .isEqualTo(RULING);
   }
 
   @Test
   void censusReturnsItsReport() {
-    assertThat(stub(CensusWorkflow.class).census().matched()).isEqualTo(3);
+    assertThat(stub(UpkeepWorkflows.Census.class).census().matched()).isEqualTo(3);
   }
 
   @Test
   void adoptReturnsItsReport() {
     assertThat(
-            stub(AdoptWorkflow.class)
+            stub(UpkeepWorkflows.Adopt.class)
                 .adopt(new Upkeep.AdoptRequest("w", List.of(new Upkeep.Adoption("a.b", "t")), true))
                 .applied())
         .isTrue();
@@ -105,7 +99,7 @@ class UpkeepWorkflowsTest {
         catchThrowableOfType(
             WorkflowFailedException.class,
             () ->
-                stub(ForgetWorkflow.class)
+                stub(UpkeepWorkflows.Forget.class)
                     .forget(new Upkeep.ForgetRequest("nowhere", List.of("t"), true)));
 
     assertThat(Failures.refusal(failure).orElseThrow().code()).isEqualTo(ErrorCode.NOT_FOUND);
@@ -113,12 +107,12 @@ class UpkeepWorkflowsTest {
 
   @Test
   void pruneReturnsItsReport() {
-    assertThat(stub(PruneWorkflow.class).prune()).isEqualTo(new PruneReport(1, 2, 3));
+    assertThat(stub(UpkeepWorkflows.Prune.class).prune()).isEqualTo(new PruneReport(1, 2, 3));
   }
 
   @Test
   void purgeReturnsItsCount() {
-    assertThat(stub(PurgeWorkflow.class).purge()).isEqualTo(4);
+    assertThat(stub(UpkeepWorkflows.Purge.class).purge()).isEqualTo(4);
   }
 
   private <T> T stub(Class<T> workflow) {
@@ -127,7 +121,7 @@ class UpkeepWorkflowsTest {
         .newWorkflowStub(workflow, Schedules.upkeep("test", Duration.ofMinutes(1), "A test"));
   }
 
-  private final class FakeSteps implements UpkeepSteps, PruneWorkflow.Step, PurgeWorkflow.Step {
+  private final class FakeSteps implements UpkeepSteps {
     @Override
     public List<Upkeep.Ruling> survey() {
       return List.of(RULING);

@@ -1,0 +1,199 @@
+package io.junction.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.commit.ChangeSet.TableChange;
+import io.junction.commit.rules.CallerRules;
+import io.junction.commit.rules.CommitRules;
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.Event;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Turns;
+import io.junction.protocol.Action;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a change set's commits against the caller's rights and the tables as they are. */
+final class CommitChecks {
+  /**
+   * A commit with the assertions that keep its check true until it lands.
+   *
+   * @param base the table that it was checked against; null for a create
+   */
+  record Checked(Dataset table, @Nullable TableMetadata base, Commit commit) {
+    boolean changesOnlyMetadata() {
+      return base != null && commit.snapshots().isEmpty();
+    }
+
+    static boolean onlyMetadata(List<Checked> tables) {
+      return tables.stream().allMatch(Checked::changesOnlyMetadata);
+    }
+  }
+
+  private final UpstreamCommits upstream;
+  private final CommitFiles files;
+  private final Ledger ledger;
+  private final Intents intents;
+  private final Turns turns;
+
+  @Inject
+  CommitChecks(
+      UpstreamCommits upstream, CommitFiles files, Ledger ledger, Intents intents, Turns turns) {
+    this.upstream = upstream;
+    this.files = files;
+    this.ledger = ledger;
+    this.intents = intents;
+    this.turns = turns;
+  }
+
+  /** Throws the first reason to refuse the change set. */
+  List<Checked> check(Caller.Member caller, ChangeSet changes, boolean held) {
+    CallerRules.requireWriter(caller);
+    if (changes.tables().size() > 1 && !upstream.commitsAtomically()) {
+      throw JunctionException.invalid(
+          "The upstream catalog cannot commit to several tables at once.");
+    }
+    return changes.tables().stream()
+        .map(
+            change ->
+                change.commit().creates()
+                    ? checkCreate(caller, change)
+                    : checkUpdate(caller, change, held))
+        .toList();
+  }
+
+  /**
+   * Gives an attempt's ALTER a snapshot. By itself it asserts almost nothing, and a late copy could
+   * revert a newer one.
+   */
+  Commit withSnapshot(Checked checked) {
+    try {
+      return checked.changesOnlyMetadata()
+          ? files.withEmptySnapshot(checked.commit(), requireNonNull(checked.base()))
+          : checked.commit();
+    } catch (IllegalArgumentException | ValidationException e) {
+      throw new JunctionException(
+          ErrorCode.INVALID_REQUEST,
+          "The table could not be written after this change: " + e.getMessage(),
+          e);
+    }
+  }
+
+  /**
+   * The right to create it was checked when it was staged, and again when its name was looked up.
+   */
+  private Checked checkCreate(Caller.Member caller, TableChange change) {
+    if (change.commit().requirements().size() != 1) {
+      throw JunctionException.invalid("A create asserts only that the table does not exist.");
+    }
+    Commit checked =
+        CommitRules.check(change.commit(), null, requireNonNull(change.table().location()));
+    if (!caller.gated()) {
+      files.admit(change.table(), checked, null);
+    }
+    return new Checked(change.table(), null, checked);
+  }
+
+  private Checked checkUpdate(Caller.Member caller, TableChange change, boolean held) {
+    Dataset table = change.table();
+    Commit commit = change.commit();
+    if (caller instanceof Caller.Attempt attempt) {
+      checkAdmitted(attempt, change);
+    }
+    CommitRules.privileges(commit).forEach(privilege -> caller.rights().require(privilege, table));
+
+    TableMetadata base =
+        upstream.loadUnless(seen -> caller.gated() && commit.canBeJudgedBy(seen), table);
+    checkCurrent(caller, commit, base);
+    Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
+
+    if (!caller.gated()) {
+      if (held) {
+        throw new SendAgain("A write had " + table.fullName() + " to itself, and has ended.", null);
+      }
+      files.admit(table, checked, base);
+      if (checked.movesMain() && turns.reserved(table)) {
+        throw new SendAgain(
+            "A write that reads "
+                + table.fullName()
+                + " is running again, and has the table until it ends.",
+            table);
+      }
+    }
+    noteExpiry(table, checked, base);
+    return new Checked(table, base, checked);
+  }
+
+  private void checkAdmitted(Caller.Attempt attempt, TableChange change) {
+    Operation op = attempt.op();
+    CallerRules.requireOpenedFor(
+        attempt,
+        op.action() == Action.ALTER_TABLE ? Action.ALTER_TABLE : Action.WRITE_DATA,
+        change.table().fullName(),
+        change.table().id());
+    if (op.hasWorkflow()) {
+      CommitRules.checkMatches(op.action(), change.commit());
+    }
+    // Iceberg puts a commit on whatever head it finds, and checks only some writes for conflicts. A
+    // 409 would make it try that again, so the attempt is ended, and the write runs from its start.
+    if (op.readsTarget()
+        && !change
+            .read()
+            .equals(
+                List.of(
+                    requireNonNullElse(
+                        change.commit().snapshots().get(0).parentId(), ChangeSet.NO_SNAPSHOT)))) {
+      throw overtaken(attempt);
+    }
+  }
+
+  /** A commit that was made on an older state of the table is a conflict. */
+  private void checkCurrent(Caller caller, Commit commit, TableMetadata base) {
+    boolean hasFiles = !commit.snapshots().isEmpty();
+    if (hasFiles && !commit.removesMain() && commit.overtakenIn(base)) {
+      throw Refusals.conflict();
+    }
+    try {
+      commit.checkAssertions(base);
+    } catch (CommitFailedException e) {
+      // Its sequence number is free and the assertion could hold again, so end the attempt.
+      throw hasFiles && caller instanceof Caller.Attempt attempt ? overtaken(attempt) : e;
+    }
+  }
+
+  private RuntimeException overtaken(Caller.Attempt attempt) {
+    ledger.apply(attempt.op().id(), new Event.Stopped(attempt.number(), Operation.OVERTAKEN, null));
+    return CallerRules.fenced();
+  }
+
+  private void noteExpiry(Dataset table, Commit commit, TableMetadata base) {
+    OptionalLong highest =
+        commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).stream()
+            .flatMap(remove -> remove.snapshotIds().stream())
+            .mapToLong(
+                id ->
+                    Optional.ofNullable(base.snapshot(id))
+                        .orElseThrow(Refusals::conflict)
+                        .sequenceNumber())
+            .max();
+    if (highest.isPresent() && !intents.allowExpiry(table, highest.getAsLong())) {
+      throw new CommitFailedException(
+          "Snapshots of %s cannot be expired while a commit to it is unresolved. Try again.",
+          table.fullName());
+    }
+  }
+}

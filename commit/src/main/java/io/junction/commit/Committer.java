@@ -1,0 +1,195 @@
+package io.junction.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.junction.commit.ChangeSet.IndexChange;
+import io.junction.commit.CommitChecks.Checked;
+import io.junction.commit.rules.CallerRules;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.StatementError;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.OperationState;
+import io.junction.protocol.Action;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+
+/**
+ * The only way to land a change, be it SQL, a load, an undo, a purge or another engine's commit:
+ * rules, entry, signature, count, cap, fence.
+ */
+public final class Committer {
+  private static final int MAX_METADATA_TRIES = 8;
+
+  private final CommitChecks checks;
+  private final Entries entries;
+  private final RowLimits rowLimits;
+  private final Fence fence;
+  private final Refusals refusals;
+  private final Settlement settlement;
+
+  @Inject
+  Committer(
+      CommitChecks checks,
+      Entries entries,
+      RowLimits rowLimits,
+      Fence fence,
+      Refusals refusals,
+      Settlement settlement) {
+    this.checks = checks;
+    this.entries = entries;
+    this.rowLimits = rowLimits;
+    this.fence = fence;
+    this.refusals = refusals;
+    this.settlement = settlement;
+  }
+
+  /**
+   * Lands a change set under the caller's operation, or under a new one if it has none.
+   *
+   * @throws RuntimeException after a fault, which says nothing about the outcome
+   */
+  public CommitResult commit(Caller caller, ChangeSet changes) {
+    return commit(caller, changes, false);
+  }
+
+  /**
+   * For a commit that had to wait for a reserved table. It gets its conflict or refusal, and is
+   * never forwarded: its engine may have timed out meanwhile, seen the table without it, and
+   * deleted its files.
+   */
+  public CommitResult judgeHeld(Caller caller, ChangeSet changes) {
+    return commit(caller, changes, true);
+  }
+
+  private CommitResult commit(Caller caller, ChangeSet changes, boolean held) {
+    try {
+      if (changes.index().isEmpty() && caller instanceof Caller.Member member) {
+        return refusals
+            .earlierOutcome(member, changes.commits())
+            .orElseGet(() -> commitTables(member, changes, held));
+      }
+      return changeIndex(caller, changes.index());
+    } catch (RuntimeException e) {
+      return refusals.refuse(caller, changes.commits(), e);
+    }
+  }
+
+  /** The index changes in the transaction that closes the entry, so nothing can be unknown. */
+  private CommitResult changeIndex(Caller caller, List<IndexChange> changes) {
+    CallerRules.requireWriter(caller);
+    // A view may be created or replaced under one operation.
+    changes.forEach(
+        c ->
+            CallerRules.requireOpenedFor(
+                caller,
+                c.action(),
+                c.name(),
+                c.action() == Action.DEFINE_VIEW ? null : c.datasetId()));
+    entries.closeWith(caller, changes);
+    return new CommitResult.Landed(List.of());
+  }
+
+  private CommitResult commitTables(Caller.Member caller, ChangeSet changes, boolean held) {
+    if (caller instanceof Caller.Attempt attempt) {
+      if (attempt.op().committing() && fence.resolve(attempt.op().id()).known().committed()) {
+        throw CallerRules.fenced();
+      }
+      Signature signature = Signature.of(attempt.op());
+      return forward(
+          attempt.op(),
+          attempt.number(),
+          checks.check(caller, changes, held),
+          table -> signature.sign(checks.withSnapshot(table)));
+    }
+
+    for (int tries = 1; ; tries++) {
+      List<Checked> tables = checks.check(caller, changes, held);
+      if (tables.stream().allMatch(table -> table.commit().updates().isEmpty())) {
+        return new CommitResult.Landed(
+            tables.stream().map(table -> requireNonNull(table.base())).toList());
+      }
+      try {
+        return forwardForEngine(caller, tables);
+      } catch (CommitFailedException lost) {
+        // The fence ties a change of metadata to the head of main. Its client did not ask for that,
+        // and may not try again.
+        if (!Checked.onlyMetadata(tables)
+            || tries == MAX_METADATA_TRIES
+            || tables.stream().anyMatch(table -> fence.endsInVoid(table.table()))) {
+          throw lost;
+        }
+      }
+    }
+  }
+
+  /** A lease identifies a commit only when it is the only one: a wrong signature reads as proof. */
+  private CommitResult forwardForEngine(Caller.Member engine, List<Checked> tables) {
+    List<Operation> leases = entries.leasesFor(engine, tables);
+    boolean leased = leases.size() == 1;
+    Operation op = leased ? leases.get(0) : entries.forCommit(engine, tables);
+    Signature signature = new Signature(op.id(), op.principal(), leases.size() > 1);
+    try {
+      return forward(
+          op,
+          OperationState.Attempt.FIRST,
+          tables,
+          table ->
+              table.changesOnlyMetadata()
+                  ? signature.mark(
+                      table.commit(),
+                      requireNonNull(table.base()),
+                      fence.unresolvedOn(table.table()))
+                  : signature.sign(table.commit()));
+    } catch (RuntimeException e) {
+      if (!leased) {
+        settlement.abortIfRefused(op, e);
+      }
+      // If another commit took the lease, or it ended, the client's retry goes without it.
+      throw leased && e instanceof ForbiddenException ? Refusals.conflict() : e;
+    }
+  }
+
+  private CommitResult forward(
+      Operation op, int attempt, List<Checked> tables, Function<Checked, Commit> sign) {
+    List<Fence.Signed> signed =
+        tables.stream()
+            .map(table -> RowLimits.counted(op, table.table(), sign.apply(table)))
+            .toList();
+    rowLimits.enforce(op, attempt, signed);
+
+    Intents.Receipt receipt = fence.forward(op, attempt, signed);
+    switch (receipt.stored()) {
+      case YES -> {}
+      case FENCED -> {
+        // A copy of this request may be the one that is past the fence.
+        fence.resolve(op.id()).known();
+        throw CallerRules.fenced();
+      }
+      case DATASET_GONE ->
+          throw new JunctionException(
+              ErrorCode.UNRESOLVED_TABLE,
+              tables.stream().map(table -> table.table().fullName()).collect(joining(" or "))
+                  + " was dropped before the commit.");
+      case NUMBER_USED -> throw Refusals.conflict();
+    }
+
+    Fence.Resolution resolution = fence.resolveAsSender(op.id());
+    Operation now = resolution.known();
+    StatementError refusal = now.state().upstreamRefusal();
+    if (now.committed()
+        && now.state().intentSerial() == receipt.serial()
+        && !now.intents().isEmpty()) {
+      return new CommitResult.Landed(fence.tablesOf(resolution));
+    }
+    throw refusal == null || now.committed()
+        ? Refusals.conflict()
+        : new JunctionException(refusal.code(), refusal.message());
+  }
+}

@@ -1,0 +1,144 @@
+package io.junction.commit;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.commit.rules.ManifestRules;
+import io.junction.commit.storage.FileSync;
+import io.junction.commit.storage.Manifests;
+import io.junction.commit.storage.Storage;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files of commits, in the lake's storage. */
+@Singleton
+public final class StoredFiles implements CommitFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredFiles.class);
+
+  private record Admitted(UUID table, List<String> manifestLists) {}
+
+  private final Storage storage;
+  private final Datasets datasets;
+  private final Predicate<String> exempt;
+  private final Duration maxAdmitTime;
+
+  /** The manifest lists whose files were synced lately. */
+  private final Cache<String, Boolean> synced =
+      Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofMinutes(10)).build();
+
+  private final Cache<Admitted, Boolean> awaitingResend =
+      Caffeine.newBuilder().maximumSize(1_000).expireAfterWrite(Duration.ofMinutes(10)).build();
+
+  @Inject
+  StoredFiles(Storage storage, Datasets datasets) {
+    this(storage, datasets, file -> false, SendAgain.MAX_WAIT);
+  }
+
+  /** For tests. Iceberg's compatibility kit commits made-up paths, which have to be exempt. */
+  public StoredFiles(
+      Storage storage, Datasets datasets, Predicate<String> exempt, Duration maxAdmitTime) {
+    this.storage = storage;
+    this.datasets = datasets;
+    this.exempt = exempt;
+    this.maxAdmitTime = maxAdmitTime;
+  }
+
+  /**
+   * After a long time at this the engine may have given up, seen no commit in the table, and
+   * deleted the files. So it must send the commit again, which then finds this work done.
+   */
+  @Override
+  public void admit(Dataset table, Commit commit, @Nullable TableMetadata base) {
+    Admitted admitted =
+        new Admitted(
+            table.id(), commit.snapshots().stream().map(Snapshot::manifestListLocation).toList());
+    if (commit.snapshots().isEmpty() || awaitingResend.getIfPresent(admitted) != null) {
+      return;
+    }
+    long start = System.nanoTime();
+    ManifestRules.check(datasets, storage.io(), table, commit, base, exempt);
+    sync(commit);
+    if (System.nanoTime() - start > maxAdmitTime.toNanos()) {
+      awaitingResend.put(admitted, true);
+      throw new SendAgain(
+          "The commit's files took long to check and sync. That is done now.", null);
+    }
+  }
+
+  @Override
+  public Commit withEmptySnapshot(Commit commit, TableMetadata base) {
+    return commit.addingToMain(
+        base, new Draft(commit.applyTo(base), storage.io()).table().newFastAppend().apply());
+  }
+
+  @Override
+  public void deleteAll(String location) {
+    storage.deleteAll(location);
+  }
+
+  @Override
+  public void sync(Commit commit) {
+    try {
+      List<String> files = new ArrayList<>();
+      List<Snapshot> unsynced =
+          commit.snapshots().stream()
+              .filter(snapshot -> FileSync.isNeededFor(snapshot.manifestListLocation()))
+              .filter(snapshot -> synced.getIfPresent(snapshot.manifestListLocation()) == null)
+              .toList();
+      unsynced.forEach(snapshot -> collect(snapshot, files));
+      commit
+          .updatesOf(MetadataUpdate.SetStatistics.class)
+          .forEach(set -> files.add(set.statisticsFile().path()));
+      commit
+          .updatesOf(MetadataUpdate.SetPartitionStatistics.class)
+          .forEach(set -> files.add(set.partitionStatisticsFile().path()));
+      storage.disk().sync(files);
+      unsynced.forEach(snapshot -> synced.put(snapshot.manifestListLocation(), true));
+    } catch (IOException | UncheckedIOException | NotFoundException e) {
+      LOG.warn("A commit's files could not be synced: {}", e.toString());
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          "The worker could not sync the commit's files to disk. Its log has the cause.",
+          e);
+    }
+  }
+
+  private void collect(Snapshot snapshot, List<String> files) {
+    files.add(snapshot.manifestListLocation());
+    long number = snapshot.sequenceNumber();
+    for (ManifestFile manifest : snapshot.allManifests(storage.io())) {
+      if (manifest.sequenceNumber() == number) {
+        files.add(manifest.path());
+        if (manifest.hasAddedFiles()) {
+          Manifests.eachFile(
+              manifest,
+              storage.io(),
+              file -> {
+                if (Objects.equals(file.fileSequenceNumber(), number)) {
+                  files.add(file.location());
+                }
+              });
+        }
+      }
+    }
+  }
+}

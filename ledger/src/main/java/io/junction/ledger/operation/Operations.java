@@ -1,0 +1,65 @@
+package io.junction.ledger.operation;
+
+import com.google.inject.ImplementedBy;
+import io.junction.ledger.index.Dataset;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** Where the ledger's entries are stored. Only {@link Ledger} changes one. */
+@ImplementedBy(PostgresOperations.class)
+public interface Operations {
+  /** Calls nest: one made inside a transaction joins it. */
+  <T> T transaction(Supplier<T> work);
+
+  /** Runs once the surrounding transaction has committed, and not if it rolls back. */
+  void afterCommit(Runnable work);
+
+  /** Gives other workers a moment to change an entry. */
+  void pause();
+
+  Optional<Operation> find(UUID id);
+
+  default Operation get(UUID id) {
+    return find(id).orElseThrow(() -> new IllegalStateException("No ledger entry " + id));
+  }
+
+  /**
+   * The entry, which nobody else changes until the transaction ends. Lock it before any dataset.
+   */
+  Operation lock(UUID id);
+
+  Operation open(Opening opening);
+
+  /** Stores a locked entry's next state, and carries out the effects on what is stored. */
+  void save(UUID id, Transition transition);
+
+  void addIntents(UUID id, List<Intents.Request> requests);
+
+  /** The requests of this entry's intents, in their order. None if those were resolved since. */
+  List<String> requests(Operation op);
+
+  /** The entries with an intent, unresolved or landed, that adds this snapshot. */
+  List<Operation> withSnapshot(long snapshotId);
+
+  /** The entries with unresolved intents. */
+  List<Operation> committingIn(UUID workspaceId);
+
+  default List<Operation> committingTo(Dataset table) {
+    return committingIn(table.workspaceId()).stream()
+        .filter(op -> op.intentOn(table.id()).isPresent())
+        .toList();
+  }
+
+  List<Operation> openLeasesOn(Dataset table);
+
+  /** The first commit without a lease that a lease's principal has made to its table since. */
+  Optional<Operation> strayCommitSince(Operation lease);
+
+  /** The open entries with an id above this one, in the order of their ids. */
+  List<Operation> openAfter(UUID id, int limit);
+
+  /** How often the engine is known to have stopped under an operation. */
+  int engineStops(UUID id);
+}

@@ -1,0 +1,235 @@
+package io.junction.ledger.operation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.contract.Outcome;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.index.Staging;
+import io.junction.ledger.operation.OperationState.Closed;
+import io.junction.ledger.operation.OperationState.Committing;
+import io.junction.ledger.operation.Transition.Effect;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** The entries and their intents in PostgreSQL. */
+final class PostgresOperations implements Operations {
+  private final Database db;
+  private final Staging staging;
+
+  @Inject
+  PostgresOperations(Database db, Staging staging) {
+    this.db = db;
+    this.staging = staging;
+  }
+
+  @Override
+  public <T> T transaction(Supplier<T> work) {
+    return db.transaction(h -> work.get());
+  }
+
+  @Override
+  public void afterCommit(Runnable work) {
+    db.afterCommit(work);
+  }
+
+  @Override
+  public void pause() {
+    LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+  }
+
+  @Override
+  public Optional<Operation> find(UUID id) {
+    return where("id = ?", id).stream().findFirst();
+  }
+
+  @Override
+  public Operation lock(UUID id) {
+    // A statement that waited for the lock would see the other tables as they were before.
+    // A finished entry never changes, and locking it would cost a write to disk.
+    db.update(
+        "SELECT FROM operations WHERE id = ? AND (outcome = 'open' OR step = 'compensate') FOR NO KEY UPDATE",
+        id);
+    return get(id);
+  }
+
+  @Override
+  public Operation open(Opening opening) {
+    UUID id = UUID.randomUUID();
+    OperationState state = Lifecycle.opened(opening.driver(), Instant.EPOCH);
+    Driver.Lease lease = opening.driver() instanceof Driver.Lease held ? held : null;
+    db.update(
+        """
+        INSERT INTO operations (id, workspace_id, principal, writer, engine, verb, action, target, target_key, dataset_id,
+          sql, attributable, claim_seconds, opened_sequence, step, waiting, attempt, attempt_state, attempts_run, deadline)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, clock_timestamp() + make_interval(secs => ?))
+        """,
+        id,
+        opening.workspaceId(),
+        opening.principal(),
+        opening.writer(),
+        opening.engine(),
+        opening.verb(),
+        opening.action(),
+        opening.target(),
+        Names.key(opening.target()),
+        opening.datasetId(),
+        opening.description(),
+        lease == null || lease.attributable(),
+        lease == null ? null : lease.lifetime().toSeconds(),
+        lease == null ? null : lease.openedSequence(),
+        state.step(),
+        state.waiting(),
+        state.attempt().number(),
+        state.attempt().stage(),
+        state.counts().started(),
+        opening.lifetime().toSeconds());
+    return get(id);
+  }
+
+  @Override
+  public void save(UUID id, Transition transition) {
+    OperationState state = transition.state();
+    Committing committing = state.phase() instanceof Committing now ? now : null;
+    Closed closed = state.phase() instanceof Closed now ? now : null;
+    Outcome outcome = closed == null ? Outcome.OPEN : closed.outcome();
+    db.update(
+        """
+        UPDATE operations SET attempt = ?, attempt_state = ?, refusal = ?, previewed = ?, stopped_rows = ?,
+          attempts_run = ?, faulty_attempts = ?, unexpected_attempts = ?, intent_serial = ?, upstream_refusal = ?,
+          deadline = ?, cancel_requested = ?, reserves_target = ?, step = ?, waiting = ?,
+          intent = ?, sender_until = ?, dataset_id = coalesce(dataset_id, ?),
+          outcome = ?, proof = ?, snapshot_id = ?, affected_rows = ?, error = ?,
+          closed_at = CASE WHEN ? THEN coalesce(closed_at, clock_timestamp()) END, holds_key = holds_key AND NOT ?
+        WHERE id = ?
+        """,
+        state.attempt().number(),
+        state.attempt().stage(),
+        state.attempt().refusal(),
+        state.attempt().previewed(),
+        state.attempt().rows(),
+        state.counts().started(),
+        state.counts().faulty().toArray(Integer[]::new),
+        state.counts().unexpected().toArray(Integer[]::new),
+        state.intentSerial(),
+        state.upstreamRefusal(),
+        state.deadline(),
+        state.cancelRequested(),
+        state.reservesTarget(),
+        state.step(),
+        state.waiting(),
+        committing != null ? "unresolved" : outcome == Outcome.COMMITTED ? "landed" : "none",
+        committing == null ? null : committing.senderUntil(),
+        committing == null ? null : committing.intents().get(0).datasetId(),
+        outcome,
+        closed == null ? null : closed.proof(),
+        closed == null ? null : closed.snapshotId(),
+        closed == null ? null : closed.rows(),
+        closed == null ? null : closed.error(),
+        closed != null,
+        transition.effects().contains(Effect.FREE_KEY),
+        id);
+    for (Effect effect : transition.effects()) {
+      switch (effect) {
+        case DROP_INTENTS -> db.update("DELETE FROM intents WHERE operation_id = ?", id);
+        case DROP_REQUESTS ->
+            db.update("UPDATE intents SET request = NULL WHERE operation_id = ?", id);
+        case PUBLISH -> staging.publish(id);
+        case COMPENSATE -> staging.abandon(id);
+        case PASS_TURNS ->
+            db.update("UPDATE targets SET queued = false WHERE operation_id = ?", id);
+        case FREE_KEY, WAKE_WORKFLOW -> {}
+      }
+    }
+  }
+
+  @Override
+  public void addIntents(UUID id, List<Intents.Request> requests) {
+    for (int position = 0; position < requests.size(); position++) {
+      Intent intent = requests.get(position).intent();
+      db.update(
+          "INSERT INTO intents (operation_id, position, dataset_id, snapshot_id, earlier_snapshot_ids, rows, request) VALUES (?, ?, ?, ?, ?, ?, ?)",
+          id,
+          position,
+          intent.datasetId(),
+          intent.snapshotId(),
+          intent.earlierSnapshotIds().toArray(Long[]::new),
+          intent.rows(),
+          requests.get(position).json());
+    }
+  }
+
+  @Override
+  public List<String> requests(Operation op) {
+    return db.list(
+        String.class,
+        """
+        SELECT i.request FROM intents i JOIN operations o ON o.id = i.operation_id
+        WHERE o.id = ? AND o.intent_serial = ? AND o.intent = 'unresolved' ORDER BY i.position
+        """,
+        op.id(),
+        op.state().intentSerial());
+  }
+
+  @Override
+  public List<Operation> withSnapshot(long snapshotId) {
+    return where("id IN (SELECT operation_id FROM intents WHERE snapshot_id = ?)", snapshotId);
+  }
+
+  @Override
+  public List<Operation> committingIn(UUID workspaceId) {
+    return where("workspace_id = ? AND outcome = 'open' AND intent = 'unresolved'", workspaceId);
+  }
+
+  @Override
+  public List<Operation> openLeasesOn(Dataset table) {
+    return where(
+        "workspace_id = ? AND dataset_id = ? AND outcome = 'open' AND claim_seconds IS NOT NULL",
+        table.workspaceId(),
+        table.id());
+  }
+
+  @Override
+  public Optional<Operation> strayCommitSince(Operation lease) {
+    return where(
+            """
+        dataset_id = ? AND principal = ? AND writer = 'engine' AND claim_seconds IS NULL AND action = 'write_data'
+          AND intent <> 'none' AND seq > (SELECT seq FROM operations WHERE id = ?)
+        ORDER BY seq LIMIT 1
+        """,
+            requireNonNull(lease.datasetId()),
+            lease.principal(),
+            lease.id())
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public List<Operation> openAfter(UUID id, int limit) {
+    return where(
+        "outcome = 'open' AND id::text > ? ORDER BY id::text LIMIT ?", id.toString(), limit);
+  }
+
+  @Override
+  public int engineStops(UUID id) {
+    return db.one(
+        Integer.class,
+        "SELECT count(*) FROM spark_losses WHERE statement_id = ? AND NOT unconfirmed",
+        id);
+  }
+
+  private List<Operation> where(String condition, Object... arguments) {
+    return db.query(
+        h ->
+            h.select(OperationMapper.SELECT + condition, arguments)
+                .map(new OperationMapper())
+                .list());
+  }
+}

@@ -1,0 +1,41 @@
+package io.junction.ledger.operation;
+
+import com.google.inject.ImplementedBy;
+import io.junction.ledger.index.Dataset;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** What the fence needs of the index. Its locks last until the surrounding transaction ends. */
+@ImplementedBy(PostgresTableIndex.class)
+public interface TableIndex {
+  Optional<Dataset> find(UUID datasetId);
+
+  /** Takes a staged table's name. Fails if that is taken; false if the table is not pending. */
+  boolean reserveName(Dataset staged);
+
+  /**
+   * The highest sequence number that was expired, under a shared lock. Empty if the table is not
+   * live.
+   */
+  Optional<Long> expiredSequence(Dataset table);
+
+  /** Waits for the shared locks, and keeps new ones off. */
+  void lock(Dataset table);
+
+  void noteExpiry(Dataset table, long sequenceNumber);
+
+  /**
+   * Keeps every copy of another engine's commit out from now on. It waits for {@link #isShutOut}'s
+   * lock.
+   */
+  void shutOut(UUID workspaceId, long snapshotId);
+
+  boolean isShutOut(UUID workspaceId, long snapshotId);
+
+  /** The locations of the tables that an operation staged and did not create. */
+  List<String> abandonedBy(UUID operationId);
+
+  /** Notes that such a location was just emptied, and forgets it if it is old enough. */
+  void swept(String location);
+}

@@ -1,0 +1,24 @@
+package io.junction.ledger.operation;
+
+import java.util.Set;
+
+/** An operation's next state, and what must be done with it. */
+public record Transition(OperationState state, Set<Effect> effects) {
+  /** All but the signals to workflows happen in the transaction that stores the state. */
+  public enum Effect {
+    /** Deletes the intents, which are lost. */
+    DROP_INTENTS,
+    /** Drops the requests of the intents, which have landed. */
+    DROP_REQUESTS,
+    /** Makes a new table visible. */
+    PUBLISH,
+    /** Takes a staged table out of the index, and notes its location for deletion. */
+    COMPENSATE,
+    /** Lets a new write have the idempotency key. */
+    FREE_KEY,
+    /** Leaves the queues of its targets, and wakes the workflows whose turn has come. */
+    PASS_TURNS,
+    /** Wakes the operation's own workflow, which someone else has answered for. */
+    WAKE_WORKFLOW
+  }
+}

@@ -1,0 +1,103 @@
+package io.junction.service.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.engine.QueryEngine;
+import io.junction.engine.Scope;
+import io.junction.engine.Upload;
+import io.junction.ledger.audit.Auditor;
+import io.junction.ledger.dataset.Lineage;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Operation;
+import io.junction.protocol.Action;
+import io.junction.protocol.EngineReport;
+import io.junction.protocol.Plan;
+import io.junction.service.Prefetch;
+import io.junction.service.gate.Gate;
+import jakarta.inject.Inject;
+import java.util.Objects;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a statement on the engine, in a session and under a credential of its own. */
+final class SqlJob implements Job {
+  private final Gate gate;
+  private final QueryEngine engine;
+  private final UpstreamGateway upstream;
+  private final Prefetch prefetch;
+  private final Attempts attempts;
+  private final Lineage lineage;
+  private final Auditor auditor;
+
+  @Inject
+  SqlJob(
+      Gate gate,
+      QueryEngine engine,
+      UpstreamGateway upstream,
+      Prefetch prefetch,
+      Attempts attempts,
+      Lineage lineage,
+      Auditor auditor) {
+    this.gate = gate;
+    this.engine = engine;
+    this.upstream = upstream;
+    this.prefetch = prefetch;
+    this.attempts = attempts;
+    this.lineage = lineage;
+    this.auditor = auditor;
+  }
+
+  @Override
+  public Admissions.Result admit(Request request) {
+    Scope scope = scope(request);
+    return scope.plan() == null
+        ? new Admissions.Result.Query(scope)
+        : new Admissions.Result.Write(scope.plan());
+  }
+
+  @Override
+  public EngineReport run(Run run) {
+    return run(run, scope(run.request()), null);
+  }
+
+  /** A {@link JunctionException} from here means that the statement was not sent to the engine. */
+  EngineReport run(Run run, Scope scope, @Nullable Upload upload) {
+    Operation op = run.op();
+    Plan plan = requireNonNull(scope.plan());
+    boolean sameTarget =
+        Objects.equals(plan.datasetId(), op.datasetId()) && Names.same(plan.target(), op.target());
+    boolean drop = op.action() == Action.DROP_TABLE || op.action() == Action.DROP_VIEW;
+    if (scope.nothingToDrop() || (!sameTarget && drop && scope.facts().conditional())) {
+      return new EngineReport.Succeeded(0);
+    } else if (!sameTarget) {
+      throw new JunctionException(
+          ErrorCode.UNRESOLVED_TABLE,
+          op.target()
+              + " is no longer what this write was accepted for: it was replaced, or the default schema changed. Send the statement again.");
+    }
+    if (run.claim().attempt() > 1) {
+      // Wait for the catalog here, and not by failing one attempt after another.
+      upstream.ping();
+    }
+    prefetch.forAttempt(run.claim(), scope);
+    return engine.write(op.id(), scope, upload, session -> inSession(run, scope, session));
+  }
+
+  private EngineReport inSession(Run run, Scope scope, QueryEngine.WriteSession session) {
+    if (!attempts.bind(run.claim(), session.credential(), session.id(), scope.admitted())) {
+      return Verdicts.revoked();
+    }
+    lineage.record(run.claim(), scope.sources());
+    EngineReport report = session.run(run.wanted());
+    auditor.conclude(run.op().id(), report instanceof EngineReport.Succeeded);
+    return report;
+  }
+
+  private Scope scope(Request request) {
+    return gate.admit(request.subject(), request.id(), request.statement());
+  }
+}
