@@ -21,14 +21,15 @@ import org.junit.jupiter.api.io.TempDir;
 /** What real table metadata proves about an intent. */
 class EvidenceTest {
   private final UUID operation = UUID.randomUUID();
-  private EmptySnapshots snapshots;
+  private CommitFiles files;
   private TableMetadata empty;
   private TableMetadata base;
   private Commit intent;
 
   @BeforeEach
   void createTable(@TempDir Path directory) {
-    snapshots = new EmptySnapshots(new Storage(directory.toString()));
+    // An empty snapshot is made without the index.
+    files = new StoredFiles(new Storage(directory.toString()), null);
     empty =
         TableMetadata.newTableMetadata(
             new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())),
@@ -104,7 +105,7 @@ class EvidenceTest {
   private Commit commit(UUID id, TableMetadata table) {
     return new Signature(id, "ana", false)
         .sign(
-            snapshots.addTo(
+            files.withEmptySnapshot(
                 new Commit(List.of(new UpdateRequirement.AssertTableUUID(table.uuid())), List.of()),
                 table));
   }

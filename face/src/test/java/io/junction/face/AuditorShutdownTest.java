@@ -2,10 +2,12 @@ package io.junction.face;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.junction.ledger.Store;
+import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Schemas;
 import java.util.UUID;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -22,17 +24,16 @@ class AuditorShutdownTest {
         .createTable(
             TableIdentifier.of("default", "t"),
             new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())));
-    Store store = kit.lake().store();
-    CatalogEntry main = store.schemas().catalogs(kit.workspace().id()).get(0);
-    Dataset table = store.datasets().find(main, "default", "t").orElseThrow();
+    CatalogEntry main = kit.get(Schemas.class).catalogs(kit.workspace().id()).get(0);
+    Dataset table = kit.get(Datasets.class).find(main, "default", "t").orElseThrow();
 
-    try (Auditor auditor = new Auditor(Auditor.Mode.SHADOW, store.auditLog())) {
+    try (Auditor auditor = new Auditor(Auditor.Mode.SHADOW, kit.get(AuditLog.class))) {
       for (int i = 0; i < 30; i++) {
         auditor.observe(UUID.randomUUID(), table, false);
       }
     }
 
-    assertThat(store.auditLog().disagreements())
+    assertThat(kit.get(AuditLog.class).disagreements())
         .filteredOn(each -> each.workspace().equals(kit.workspace().name()))
         .hasSize(30);
   }

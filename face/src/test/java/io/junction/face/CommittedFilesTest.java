@@ -4,7 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.javalin.Javalin;
+import io.junction.commit.CommitFiles;
+import io.junction.commit.StoredFiles;
+import io.junction.commit.storage.Storage;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Datasets;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,7 +125,7 @@ class CommittedFilesTest {
 
   @Test
   void aWorkersFaceExemptsNoPath() {
-    Javalin face = Face.start(kit.lake(), "127.0.0.1", 0, 500);
+    Javalin face = kit.startFace();
     try {
       Table table = createThrough(face);
       for (String foreign : List.of("/user/b/rows.parquet", "/path/to/a.parquet", "a.parquet")) {
@@ -133,13 +139,10 @@ class CommittedFilesTest {
 
   @Test
   void aCommitWhoseFilesTookLongLandsOnlyWhenItIsSentAgain() throws IOException {
-    Javalin face =
-        Face.start(
-            kit.lake(),
-            "127.0.0.1",
-            0,
-            500,
-            new IncomingFiles(kit.lake(), file -> false, Duration.ZERO));
+    CommitFiles slow =
+        new StoredFiles(
+            kit.get(Storage.class), kit.get(Datasets.class), file -> false, Duration.ZERO);
+    Javalin face = kit.startFace(binder -> binder.bind(CommitFiles.class).toInstance(slow));
     try {
       Table table = createThrough(face);
       Path rows = write(path(table.location()).resolve("data/rows.parquet"));
@@ -157,8 +160,7 @@ class CommittedFilesTest {
 
   private double timesToldToSendAgain() {
     return kit
-        .lake()
-        .metrics()
+        .get(MeterRegistry.class)
         .find("junction.http.errors")
         .tag("status", "429")
         .counters()
@@ -177,13 +179,11 @@ class CommittedFilesTest {
   }
 
   private void sql(String... statements) {
-    Stream.of(statements).forEach(sql -> kit.lake().store().db().run(h -> h.execute(sql)));
+    Stream.of(statements).forEach(sql -> kit.get(Database.class).run(h -> h.execute(sql)));
   }
 
   private Instant moment(String what) {
-    return kit.lake()
-        .store()
-        .db()
+    return kit.get(Database.class)
         .query(
             h ->
                 h.select("SELECT min(at) FROM moments WHERE what = ?", what)

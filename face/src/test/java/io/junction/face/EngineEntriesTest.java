@@ -113,9 +113,7 @@ class EngineEntriesTest {
     History.Filter all =
         new History.Filter(kit.workspace().id(), null, null, null, null, null, null);
     return kit
-        .lake()
-        .store()
-        .history()
+        .get(History.class)
         .list(new io.junction.ledger.access.Caller.Admin(), all, Long.MAX_VALUE, 100)
         .stream()
         .map(History.Numbered::statement)

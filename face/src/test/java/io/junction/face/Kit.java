@@ -1,16 +1,28 @@
 package io.junction.face;
 
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import com.google.inject.Module;
+import com.google.inject.util.Modules;
 import io.javalin.Javalin;
-import io.junction.commit.Lake;
+import io.junction.commit.CommitFiles;
+import io.junction.commit.SendAgain;
+import io.junction.commit.StoredFiles;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.JdbcUpstream;
 import io.junction.commit.upstream.UpstreamGateway;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Role;
+import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Workspace;
+import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.query.Queries;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -74,8 +86,17 @@ final class Kit
   private Workspace workspace;
   private String token;
 
-  Lake lake() {
-    return served.lake;
+  <T> T get(Class<T> type) {
+    return served.parts.getInstance(type);
+  }
+
+  /** Starts a second face on the same lake, which exempts no path. The test stops it. */
+  Javalin startFace(Module... overrides) {
+    return start(Guice.createInjector(Modules.override(served.lake).with(overrides)));
+  }
+
+  private static Javalin start(Injector parts) {
+    return parts.getInstance(Face.class).start("127.0.0.1", 0, 500);
   }
 
   Workspace workspace() {
@@ -171,12 +192,12 @@ final class Kit
             .getRoot()
             .getStore(ExtensionContext.Namespace.GLOBAL)
             .getOrComputeIfAbsent(Served.class);
-    Store store = served.lake.store();
+
     String name = UUID.randomUUID().toString();
-    store.workspaces().create(name);
-    workspace = store.workspaces().named(name);
-    store.grants().grant("kit", Role.OWNER, workspace);
-    token = store.tokens().create(workspace, "kit", false).token();
+    get(Workspaces.class).create(name);
+    workspace = get(Workspaces.class).named(name);
+    get(Grants.class).grant("kit", Role.OWNER, workspace);
+    token = get(Tokens.class).create(workspace, "kit", false).token();
     open("kit", Map.of());
   }
 
@@ -191,7 +212,8 @@ final class Kit
   /** One face for the whole run. */
   static final class Served implements AutoCloseable {
     private final EmbeddedPostgres postgres;
-    private final Lake lake;
+    private final Module lake;
+    private final Injector parts;
     private final Javalin face;
 
     Served() throws IOException {
@@ -205,29 +227,37 @@ final class Kit
       Storage storage =
           new Storage(
               Files.createTempDirectory(Path.of("target"), "kit").toAbsolutePath().toString());
+      UpstreamGateway upstream = new UpstreamGateway(() -> new JdbcUpstream(address, storage));
+      MeterRegistry metrics = new SimpleMeterRegistry();
       lake =
-          Lake.of(
-              Store.on(db, Duration.ofDays(1), Duration.ofHours(1)),
-              new UpstreamGateway(() -> new JdbcUpstream(address, storage)),
-              storage,
-              Auditor.Mode.ENFORCE,
-              new SimpleMeterRegistry());
-      face =
-          Face.start(
-              lake,
-              "127.0.0.1",
-              0,
-              500,
-              new IncomingFiles(lake, MADE_UP.asMatchPredicate(), TableReserved.MAX_WAIT));
+          binder -> {
+            binder.bind(Database.class).toInstance(db);
+            binder.bind(Storage.class).toInstance(storage);
+            binder.bind(UpstreamGateway.class).toInstance(upstream);
+            binder.bind(MeterRegistry.class).toInstance(metrics);
+            binder.bind(Tokens.class).toInstance(new Tokens(db, null));
+            binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.ENFORCE);
+            binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
+            binder
+                .bind(Queries.Retention.class)
+                .toInstance(new Queries.Retention(Duration.ofHours(1), Long.MAX_VALUE));
+          };
+      CommitFiles files =
+          new StoredFiles(
+              storage, new Datasets(db), MADE_UP.asMatchPredicate(), SendAgain.MAX_WAIT);
+      parts =
+          Guice.createInjector(lake, binder -> binder.bind(CommitFiles.class).toInstance(files));
+      face = start(parts);
     }
 
     @Override
     public void close() throws IOException {
       face.stop();
-      lake.upstream().close();
-      lake.store().db().close();
+      parts.getInstance(UpstreamGateway.class).close();
+      parts.getInstance(Database.class).close();
       postgres.close();
-      lake.storage().deleteAll(lake.storage().warehouse());
+      Storage storage = parts.getInstance(Storage.class);
+      storage.deleteAll(storage.warehouse());
     }
   }
 }

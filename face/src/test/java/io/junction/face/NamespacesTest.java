@@ -2,9 +2,10 @@ package io.junction.face;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.junction.ledger.Store;
+import io.junction.ledger.db.Database;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Schemas;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
@@ -44,17 +45,15 @@ class NamespacesTest {
   @Test
   void aDropThatAnotherOvertakesIsNotCommitted() throws Exception {
     kit.catalog().createNamespace(Namespace.of("sales"));
-    Store store = kit.lake().store();
-    CatalogEntry main = store.schemas().catalogs(kit.workspace().id()).get(0);
-    SchemaEntry sales = store.schemas().find(main, "sales").orElseThrow();
+    CatalogEntry main = kit.get(Schemas.class).catalogs(kit.workspace().id()).get(0);
+    SchemaEntry sales = kit.get(Schemas.class).find(main, "sales").orElseThrow();
     FutureTask<HttpResponse<String>> second =
         new FutureTask<>(() -> kit.send("DELETE", ROUTE + "/sales", true));
 
-    store
-        .db()
+    kit.get(Database.class)
         .inTransaction(
             h -> {
-              store.schemas().drop(sales);
+              kit.get(Schemas.class).drop(sales);
               new Thread(second).start();
               while (!second.isDone() && !h.select(BLOCKS_ANOTHER).mapTo(Boolean.class).one()) {
                 LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
@@ -63,8 +62,7 @@ class NamespacesTest {
 
     assertThat(second.get().statusCode()).isEqualTo(404);
     List<String> verbs =
-        store
-            .db()
+        kit.get(Database.class)
             .query(
                 h ->
                     h.select(

@@ -3,13 +3,19 @@ package io.junction.face;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.javalin.Javalin;
-import io.junction.commit.Lake;
 import io.junction.commit.upstream.UpstreamGateway;
-import io.junction.ledger.Store;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.operation.OutsideEntries;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Schemas;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Driver;
+import io.junction.ledger.operation.Opening;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -33,23 +39,19 @@ class OperationLogTest {
     kit.catalog()
         .createTable(
             name, new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())));
-    Store store = kit.lake().store();
     UUID workspace = kit.workspace().id();
     Dataset table =
-        store
-            .datasets()
-            .find(store.schemas().catalogs(workspace).get(0), "default", "t")
+        kit.get(Datasets.class)
+            .find(kit.get(Schemas.class).catalogs(workspace).get(0), "default", "t")
             .orElseThrow();
     Secret credential = Secret.mint(Secret.Kind.ATTEMPT);
+    Caller.Token engine =
+        new Caller.Token(kit.get(Grants.class).rightsOf(new Subject(kit.workspace(), "kit")), null);
     UUID id =
-        store
-            .outside()
-            .claim(
-                new OutsideEntries.Writer(workspace, "kit", "engine", null),
-                table,
-                0,
-                true,
-                Duration.ofMinutes(5),
+        kit.get(Attempts.class)
+            .openLease(
+                Opening.lease(
+                    engine, table, new Driver.Lease(Duration.ofMinutes(5), 0, true, false)),
                 credential);
     List<String> seen = new CopyOnWriteArrayList<>();
     UpstreamGateway watching =
@@ -59,13 +61,13 @@ class OperationLogTest {
               throw new IllegalArgumentException("There is no upstream.");
             });
     Javalin face =
-        Face.start(
-            Lake.of(store, watching, kit.lake().storage(), Auditor.Mode.OFF, kit.lake().metrics()),
-            "127.0.0.1",
-            0,
-            500);
+        kit.startFace(
+            binder -> {
+              binder.bind(UpstreamGateway.class).toInstance(watching);
+              binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.OFF);
+            });
     try {
-      String token = store.tokens().create(kit.workspace(), "kit", false).token();
+      String token = kit.get(Tokens.class).create(kit.workspace(), "kit", false).token();
       // Enough calls for each of the server's threads to serve both callers.
       for (int i = 0; i < 20; i++) {
         for (String secret : List.of(credential.text(), token)) {

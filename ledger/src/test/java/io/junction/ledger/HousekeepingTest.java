@@ -3,9 +3,11 @@ package io.junction.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.inject.Guice;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.query.Queries;
 import io.junction.protocol.PruneReport;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -75,8 +77,7 @@ class HousekeepingTest {
   void pruningTakesWhatHasOutlivedItsLifetimeAndNothingElse() {
     try (Database db = database("postgres")) {
       db.migrate();
-      Store store = Store.on(db, Duration.ofDays(30), Duration.ofHours(1));
-      store.workspaces().create("w");
+      new Workspaces(db).create("w");
       entry(db, "old", "committed", "31 days");
       entry(db, "recent", "committed", "29 days");
       entry(db, "open", "open", null);
@@ -84,7 +85,19 @@ class HousekeepingTest {
       queries(db, 1, "59 minutes");
       events(db, 2_500, "91 days");
       events(db, 1, "89 days");
-      Pruner pruner = new Pruner(store, Duration.ofDays(30), Duration.ofDays(90));
+      Pruner pruner =
+          Guice.createInjector(
+                  binder -> {
+                    binder.bind(Database.class).toInstance(db);
+                    binder
+                        .bind(Lifetimes.class)
+                        .toInstance(
+                            new Lifetimes(Duration.ofDays(30), Duration.ofDays(90), Duration.ZERO));
+                    binder
+                        .bind(Queries.Retention.class)
+                        .toInstance(new Queries.Retention(Duration.ofHours(1), Long.MAX_VALUE));
+                  })
+              .getInstance(Pruner.class);
 
       assertThat(pruner.prune(() -> {})).isEqualTo(new PruneReport(1, 45, 2_500));
 

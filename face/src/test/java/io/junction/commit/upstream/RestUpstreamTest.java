@@ -223,7 +223,9 @@ class RestUpstreamTest {
             false,
             null);
 
-    Optional<String> words = new UpstreamGateway(() -> upstream).commit(orders, COMMIT);
+    Optional<String> words =
+        new UpstreamGateway(() -> upstream)
+            .commit(List.of(new UpstreamCommits.Update(orders, COMMIT)));
 
     assertThat(words.isPresent()).isEqualTo(refusal);
     words.ifPresent(text -> assertThat(text).endsWith("Not main.shop.o"));

@@ -3,11 +3,13 @@ package io.junction.ledger.operation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.inject.Guice;
+import com.google.inject.Injector;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
-import io.junction.ledger.Store;
+import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.crash.EngineLosses;
@@ -16,6 +18,9 @@ import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Schemas;
+import io.junction.ledger.index.Workspaces;
 import io.junction.protocol.Action;
 import io.junction.protocol.Claim;
 import io.junction.protocol.Plan;
@@ -36,10 +41,20 @@ class CompareAndSetTest {
   private static final Proof PROOF = new Proof(Proof.Kind.FENCE, "A test.");
   private static final StatementError FAILURE = StatementError.of(ErrorCode.SQL_ERROR, "A test.");
   private static final StatementRequest REQUEST = StatementRequest.of("UPDATE t SET v = 1");
-  private static final Intents.Intent INTENT = new Intents.Intent("{}", 7L, 5, null, List.of());
+  private static final long SEQUENCE_NUMBER = 5;
 
   private static EmbeddedPostgres postgres;
-  private static Store store;
+  private static Database db;
+  private static Injector parts;
+
+  private final Workspaces workspaces = parts.getInstance(Workspaces.class);
+  private final Schemas schemas = parts.getInstance(Schemas.class);
+  private final Datasets datasets = parts.getInstance(Datasets.class);
+  private final Ledger ledger = parts.getInstance(Ledger.class);
+  private final Openings openings = parts.getInstance(Openings.class);
+  private final Attempts attempts = parts.getInstance(Attempts.class);
+  private final Intents intents = parts.getInstance(Intents.class);
+  private final Turns turns = parts.getInstance(Turns.class);
 
   private Subject ana;
   private Dataset table;
@@ -47,46 +62,47 @@ class CompareAndSetTest {
   @BeforeAll
   static void startPostgres() throws IOException {
     postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
-    Database db =
+    db =
         new Database(
             PostgresAddress.parse(
                 "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres"));
     db.migrate();
-    store = Store.on(db, Duration.ofDays(30), Duration.ofHours(1));
+    parts =
+        Guice.createInjector(
+            binder -> {
+              binder.bind(Database.class).toInstance(db);
+              binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
+              binder
+                  .bind(Lifetimes.class)
+                  .toInstance(new Lifetimes(Duration.ofDays(30), Duration.ZERO, Duration.ZERO));
+            });
   }
 
   @AfterAll
   static void stopPostgres() throws IOException {
-    store.db().close();
+    db.close();
     postgres.close();
   }
 
   @BeforeEach
   void createTable() {
     String name = UUID.randomUUID().toString();
-    store.workspaces().create(name);
-    ana = new Subject(store.workspaces().named(name), "ana");
-    CatalogEntry main = store.schemas().findCatalog(ana.workspace().id(), "main").orElseThrow();
-    store
-        .datasets()
-        .adopt(
-            store.schemas().find(main, "default").orElseThrow(),
-            "t",
-            List.of(name),
-            "t",
-            "file:/t");
-    table = store.datasets().find(main, "default", "t").orElseThrow();
+    workspaces.create(name);
+    ana = new Subject(workspaces.named(name), "ana");
+    CatalogEntry main = schemas.findCatalog(ana.workspace().id(), "main").orElseThrow();
+    datasets.adopt(schemas.find(main, "default").orElseThrow(), "t", List.of(name), "t", "file:/t");
+    table = datasets.find(main, "default", "t").orElseThrow();
   }
 
   @Test
   void anAttemptIsBoundOnceAndNeverAfterItsRevocation() {
-    Claim first = store.attempts().claim(open(null));
-    assertThat(store.attempts().claim(first.operationId()).attempt()).isEqualTo(first.attempt());
+    Claim first = ledger.claim(open(null));
+    assertThat(ledger.claim(first.operationId()).attempt()).isEqualTo(first.attempt());
     assertThat(bind(first)).isTrue();
     assertThat(bind(first)).isFalse();
 
-    Claim second = store.attempts().claim(first.operationId());
-    store.attempts().revoke(second.operationId(), second.attempt());
+    Claim second = ledger.claim(first.operationId());
+    revoke(second);
 
     assertThat(bind(second)).isFalse();
   }
@@ -94,14 +110,14 @@ class CompareAndSetTest {
   @Test
   void onlyTheLiveAttemptStoresAnIntentAndOnlyOne() {
     Claim first = running();
-    Claim second = store.attempts().claim(first.operationId());
+    Claim second = ledger.claim(first.operationId());
     bind(second);
-    store.attempts().revoke(first.operationId(), first.attempt());
+    revoke(first);
 
     assertThat(storeIntent(first)).isEqualTo(Intents.Stored.FENCED);
     assertThat(storeIntent(second)).isEqualTo(Intents.Stored.YES);
     assertThat(storeIntent(second)).isEqualTo(Intents.Stored.FENCED);
-    assertThat(store.attempts().claim(first.operationId()).live()).isFalse();
+    assertThat(ledger.claim(first.operationId()).live()).isFalse();
   }
 
   @Test
@@ -109,14 +125,14 @@ class CompareAndSetTest {
     Claim claim = running();
     UUID id = claim.operationId();
     storeIntent(claim);
-    assertThat(store.closings().aborted(id, claim.attempt(), FAILURE, PROOF)).isFalse();
-    assertThat(store.closings().noOp(id, claim.attempt(), PROOF)).isFalse();
-    assertThat(store.closings().committed(id, PROOF)).isFalse();
+    assertThat(ledger.apply(id, new Event.Ended(claim.attempt(), FAILURE, PROOF))).isFalse();
+    assertThat(ledger.apply(id, new Event.Ended(claim.attempt(), null, PROOF))).isFalse();
+    assertThat(ledger.apply(id, new Event.IndexChanged(claim.attempt(), PROOF))).isFalse();
 
-    store.intents().lose(store.ledger().get(id));
+    lose(ledger.get(id));
 
-    assertThat(store.closings().aborted(id, claim.attempt() - 1, FAILURE, PROOF)).isFalse();
-    assertThat(store.closings().aborted(id, claim.attempt(), FAILURE, PROOF)).isTrue();
+    assertThat(ledger.apply(id, new Event.Ended(claim.attempt() - 1, FAILURE, PROOF))).isFalse();
+    assertThat(ledger.apply(id, new Event.Ended(claim.attempt(), FAILURE, PROOF))).isTrue();
     assertThat(storeIntent(claim)).isEqualTo(Intents.Stored.FENCED);
   }
 
@@ -124,32 +140,31 @@ class CompareAndSetTest {
   void aVerdictOnAnOlderIntentLeavesTheNewerOneAlone() {
     Claim claim = running();
     storeIntent(claim);
-    Operation older = store.ledger().get(claim.operationId());
-    store.intents().lose(older);
+    Operation older = ledger.get(claim.operationId());
+    lose(older);
     storeIntent(claim);
 
-    store.intents().lose(older);
-    store.intents().land(older);
+    lose(older);
+    ledger.apply(older.id(), new Event.Landed(older.state().intentSerial(), PROOF));
 
-    assertThat(store.ledger().get(claim.operationId()).intent())
-        .isEqualTo(Operation.IntentState.UNRESOLVED);
+    assertThat(ledger.get(claim.operationId()).committing()).isTrue();
   }
 
   @Test
   void anExpiryAndAnIntentExcludeEachOther() {
     Claim claim = running();
     storeIntent(claim);
-    assertThat(store.intents().allowExpiry(table, INTENT.sequenceNumber())).isFalse();
-    store.intents().lose(store.ledger().get(claim.operationId()));
+    assertThat(intents.allowExpiry(table, SEQUENCE_NUMBER)).isFalse();
+    lose(ledger.get(claim.operationId()));
 
-    assertThat(store.intents().allowExpiry(table, INTENT.sequenceNumber())).isTrue();
+    assertThat(intents.allowExpiry(table, SEQUENCE_NUMBER)).isTrue();
     assertThat(storeIntent(claim)).isEqualTo(Intents.Stored.NUMBER_USED);
   }
 
   @Test
   void aKeyLastsThirtyDaysAfterItsWriteEnds() {
     UUID first = open("k");
-    store.closings().noOp(first, 0, PROOF);
+    ledger.apply(first, new Event.Ended(0, null, PROOF));
     age(first, 29);
     assertThat(open("k")).isEqualTo(first);
 
@@ -162,63 +177,61 @@ class CompareAndSetTest {
   void aRequestThatStalledWhileItsTwinFailedDoesNotRun() {
     Instant acceptedAt = Instant.now();
     UUID twin = open("k");
-    store.closings().aborted(twin, 0, FAILURE, PROOF);
+    ledger.apply(twin, new Event.Ended(0, FAILURE, PROOF));
 
     assertThat(open("k", acceptedAt)).isEqualTo(twin);
-    assertThat(store.ledger().countOpen(ana.workspace().id())).isZero();
+    assertThat(openings.countOpen(ana.workspace().id())).isZero();
     assertThat(open("k")).isNotEqualTo(twin);
   }
 
   @Test
   void aFaultCountsOnceAndAStopOfSparkNotAtAll() {
     Claim first = running();
-    assertThat(store.attempts().countFault(first)).isEqualTo(1);
-    assertThat(store.attempts().countFault(first)).isEqualTo(1);
+    assertThat(ledger.countFault(first)).isEqualTo(1);
+    assertThat(ledger.countFault(first)).isEqualTo(1);
 
-    store.attempts().revoke(first.operationId(), first.attempt());
-    Claim second = store.attempts().claim(first.operationId());
-    new EngineLosses(store.db()).record(second.operationId(), ana, "stop", Duration.ZERO);
+    revoke(first);
+    Claim second = ledger.claim(first.operationId());
+    new EngineLosses(db).record(second.operationId(), ana, "stop", Duration.ZERO);
 
     assertThat(second.attempt()).isEqualTo(2);
-    assertThat(store.attempts().countFault(second)).isEqualTo(1);
+    assertThat(ledger.countFault(second)).isEqualTo(1);
   }
 
   @Test
   void unexpectedExceptionsAreCountedApartFromFaults() {
     Claim first = running();
-    store.attempts().countFault(first);
+    ledger.countFault(first);
     Claim second = runningAfter(first);
 
-    assertThat(store.attempts().countUnexpected(second)).isEqualTo(1);
-    assertThat(store.attempts().countUnexpected(second)).isEqualTo(1);
-    assertThat(store.attempts().countUnexpected(runningAfter(second))).isEqualTo(2);
+    assertThat(ledger.countUnexpected(second)).isEqualTo(1);
+    assertThat(ledger.countUnexpected(second)).isEqualTo(1);
+    assertThat(ledger.countUnexpected(runningAfter(second))).isEqualTo(2);
   }
 
   @Test
   void onlyAWriteThatWasOvertakenReservesItsTable() {
     Claim second = runningAfter(running());
-    assertThat(store.targetReads().reserved(table)).isFalse();
+    assertThat(turns.reserved(table)).isFalse();
 
-    store.targetReads().reserve(second.operationId());
+    ledger.apply(second.operationId(), new Event.Overtaken());
     runningAfter(second);
-    assertThat(store.targetReads().reserved(table)).isTrue();
+    assertThat(turns.reserved(table)).isTrue();
   }
 
   @Test
   void aStopTakesInWhatSparkWasLatelyLeftWithAndOutlastsAHarmlessRun() {
-    EngineLosses losses = new EngineLosses(store.db());
+    EngineLosses losses = new EngineLosses(db);
     UUID early = UUID.randomUUID();
     UUID late = UUID.randomUUID();
     UUID lost = UUID.randomUUID();
     losses.recordUnconfirmed(early, ana, "first", Duration.ZERO);
     losses.recordUnconfirmed(late, ana, "first", Duration.ZERO);
-    store
-        .db()
-        .run(
-            h ->
-                h.execute(
-                    "UPDATE spark_losses SET lost_at = now() - interval '3 minutes' WHERE statement_id = ?",
-                    early));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE spark_losses SET lost_at = now() - interval '3 minutes' WHERE statement_id = ?",
+                early));
 
     losses.record(lost, ana, "first", Duration.ZERO);
     losses.record(lost, ana, "second", Duration.ZERO);
@@ -232,7 +245,7 @@ class CompareAndSetTest {
 
   @Test
   void oneSuspectIsOnTrialAtATime() {
-    EngineLosses losses = new EngineLosses(store.db());
+    EngineLosses losses = new EngineLosses(db);
     UUID one = UUID.randomUUID();
     UUID other = UUID.randomUUID();
     Duration limit = Duration.ofHours(1);
@@ -262,47 +275,55 @@ class CompareAndSetTest {
             table.id(),
             false,
             List.of());
-    return store
-        .openings()
-        .open(
-            ana,
-            new WriteRequest(UUID.randomUUID(), ana.actor(), key, REQUEST, "api"),
-            plan,
-            "Spark",
-            acceptedAt);
+    return openings.open(
+        ana,
+        new WriteRequest(UUID.randomUUID(), ana.actor(), key, REQUEST, "api"),
+        plan,
+        "Spark",
+        acceptedAt);
   }
 
   private Claim running() {
-    Claim claim = store.attempts().claim(open(null));
+    Claim claim = ledger.claim(open(null));
     bind(claim);
     return claim;
   }
 
-  private static Claim runningAfter(Claim last) {
-    store.attempts().revoke(last.operationId(), last.attempt());
-    Claim next = store.attempts().claim(last.operationId());
+  private Claim runningAfter(Claim last) {
+    revoke(last);
+    Claim next = ledger.claim(last.operationId());
     bind(next);
     return next;
   }
 
-  private static boolean bind(Claim claim) {
-    return store
-        .attempts()
-        .bind(claim, Secret.mint(Secret.Kind.ATTEMPT), UUID.randomUUID(), List.of());
+  private boolean bind(Claim claim) {
+    return attempts.bind(claim, Secret.mint(Secret.Kind.ATTEMPT), UUID.randomUUID(), List.of());
   }
 
   private Intents.Stored storeIntent(Claim claim) {
-    return store.intents().store(claim.operationId(), claim.attempt(), table, INTENT);
+    Intent intent = new Intent(table.id(), 7L, List.of(), null);
+    return intents
+        .store(
+            claim.operationId(),
+            claim.attempt(),
+            List.of(new Intents.Request(table, intent, SEQUENCE_NUMBER, "{}")))
+        .stored();
+  }
+
+  private void revoke(Claim claim) {
+    ledger.apply(claim.operationId(), new Event.Revoked(claim.attempt()));
+  }
+
+  private void lose(Operation op) {
+    ledger.apply(op.id(), new Event.Lost(op.state().intentSerial(), false));
   }
 
   private static void age(UUID id, int days) {
-    store
-        .db()
-        .run(
-            h ->
-                h.execute(
-                    "UPDATE operations SET closed_at = now() - make_interval(days => ?) WHERE id = ?",
-                    days,
-                    id));
+    db.run(
+        h ->
+            h.execute(
+                "UPDATE operations SET closed_at = now() - make_interval(days => ?) WHERE id = ?",
+                days,
+                id));
   }
 }
