@@ -100,7 +100,7 @@ public final class Lifecycle {
     OperationState state = next.state();
     return state.equals(op.state())
         ? Optional.empty()
-        : Optional.of(new Transition(state, next.effects));
+        : Optional.of(new Transition(event, state, next.effects));
   }
 
   /** These end an attempt or take a note. None closes the entry, since a commit may land yet. */

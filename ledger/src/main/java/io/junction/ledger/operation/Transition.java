@@ -2,8 +2,8 @@ package io.junction.ledger.operation;
 
 import java.util.Set;
 
-/** An operation's next state, and what must be done with it. */
-public record Transition(OperationState state, Set<Effect> effects) {
+/** The state to which an event takes an operation, and what must be done with it. */
+public record Transition(Event event, OperationState state, Set<Effect> effects) {
   /** All but the signals to workflows happen in the transaction that stores the state. */
   public enum Effect {
     /** Deletes the intents, which are lost. */

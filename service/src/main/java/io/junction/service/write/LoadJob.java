@@ -10,7 +10,6 @@ import io.junction.service.gate.Gate;
 import io.junction.service.load.LoadSql;
 import io.junction.service.load.Loads;
 import jakarta.inject.Inject;
-import org.eclipse.jetty.server.Request;
 
 /** Writes the rows of a staged file, by a statement that reads them. */
 final class LoadJob implements Job {

@@ -20,7 +20,6 @@ import io.junction.service.Prefetch;
 import io.junction.service.gate.Gate;
 import jakarta.inject.Inject;
 import java.util.Objects;
-import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a statement on the engine, in a session and under a credential of its own. */

@@ -14,7 +14,6 @@ import io.junction.protocol.EngineReport;
 import io.junction.service.gate.Reversals;
 import jakarta.inject.Inject;
 import org.apache.iceberg.exceptions.ForbiddenException;
-import org.eclipse.jetty.server.Request;
 import org.jdbi.v3.core.JdbiException;
 
 /** Brings a dropped table back, which changes the index alone. */
