@@ -12,6 +12,7 @@ public sealed interface Caller {
   record Admin() implements Caller {}
 
   /** Junction's own upkeep. The ledger shows the task as the writer. */
+  @SuppressWarnings("JavaLangClash") // Always written with its interface's name.
   record System(UUID workspaceId, String task) implements Caller {}
 
   /** A principal of a workspace. */

@@ -22,6 +22,7 @@ public sealed interface Driver {
   record Engine() implements Driver {}
 
   /** Junction itself: a void or a purge. */
+  @SuppressWarnings("JavaLangClash") // Always written with its interface's name.
   record System() implements Driver {}
 
   default boolean isOtherEngine() {
