@@ -75,7 +75,7 @@ public final class Refusals {
   }
 
   public static CommitFailedException conflict() {
-    return new CommitFailedException(Operation.OVERTAKEN.message());
+    return new CommitFailedException("%s", Operation.OVERTAKEN.message());
   }
 
   /** The result of commits that this failure has stopped. A fault is thrown again. */
