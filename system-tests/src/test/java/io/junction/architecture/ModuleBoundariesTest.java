@@ -145,6 +145,39 @@ class ModuleBoundariesTest {
     assertThat(references("workflows", name -> name.matches(io))).isEmpty();
   }
 
+  @Test
+  void onlyTheLedgerStoresAState() {
+    assertThat(callersOf("io.junction.ledger.operation.Operations", "save"))
+        .containsExactly("Ledger");
+  }
+
+  @Test
+  void onlyTheFenceSendsACommitUpstream() {
+    assertThat(callersOf("io.junction.commit.upstream.UpstreamCommits", "commit"))
+        .containsExactly("Fence");
+    assertThat(callersOf("io.junction.commit.upstream.Upstream", "commit"))
+        .containsExactly("UpstreamGateway");
+  }
+
+  /** The classes that call or refer to a method, through its interface or an implementation. */
+  private static Set<String> callersOf(String type, String method) {
+    // Each module is read alone, so only a class's own module knows what it implements.
+    Set<String> owners =
+        CLASSES.values().stream()
+            .flatMap(List::stream)
+            .filter(owner -> owner.isAssignableTo(type))
+            .map(JavaClass::getName)
+            .collect(toSet());
+    return CLASSES.values().stream()
+        .flatMap(List::stream)
+        .flatMap(caller -> caller.getCodeUnitAccessesFromSelf().stream())
+        .filter(
+            call ->
+                call.getName().equals(method) && owners.contains(call.getTargetOwner().getName()))
+        .map(call -> call.getOriginOwner().getSimpleName())
+        .collect(toSet());
+  }
+
   /** Guice makes a new instance for each user of a class, unless it is a singleton. */
   @Test
   void anInjectedClassWithStateOfItsOwnIsASingleton() {
