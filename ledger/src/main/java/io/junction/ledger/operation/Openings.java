@@ -18,7 +18,6 @@ import io.junction.protocol.Plan;
 import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
 import jakarta.inject.Inject;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
@@ -31,13 +30,13 @@ public final class Openings {
 
   private final Database db;
   private final Operations operations;
-  private final Duration keyLifetime;
+  private final Lifetimes lifetimes;
 
   @Inject
   public Openings(Database db, Operations operations, Lifetimes lifetimes) {
     this.db = db;
     this.operations = operations;
-    this.keyLifetime = lifetimes.keys();
+    this.lifetimes = lifetimes;
   }
 
   /**
@@ -63,7 +62,7 @@ public final class Openings {
                         subject.workspace().id(),
                         subject.principal(),
                         key,
-                        keyLifetime.toSeconds())
+                        lifetimes.keys().toSeconds())
                     .map(Columns.to(KeyHolder.class))
                     .findOne());
     return holder.map(Openings::requireSameRequest);
@@ -128,7 +127,7 @@ public final class Openings {
                   subject.workspace().id(),
                   subject.principal(),
                   request.key(),
-                  keyLifetime.toSeconds()));
+                  lifetimes.keys().toSeconds()));
     }
   }
 

@@ -87,7 +87,7 @@ final class RecordSchemas extends ModelResolver {
       Schema<?> value =
           format != null && format.shape() == JsonFormat.Shape.STRING
               ? typed("string").pattern("^-?[0-9]+$")
-              : schema.getProperties().get(name);
+              : requireNonNull(schema.getProperties().get(name));
       if (Bodies.isRequired(component)) {
         schema.addProperty(name, value).addRequiredItem(name);
       } else {
