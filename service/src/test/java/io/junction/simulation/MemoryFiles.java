@@ -1,0 +1,85 @@
+package io.junction.simulation;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.commit.Commit;
+import io.junction.commit.CommitFiles;
+import io.junction.ledger.index.Dataset;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.TableMetadata;
+
+/** The storage in memory, and the snapshots that are written to it. Each snapshot is one file. */
+final class MemoryFiles implements CommitFiles {
+  /** The key, in a summary and among a table's properties, for the id of a {@link Write}. */
+  static final String WRITE = "write";
+
+  /** The key of the head from which an update made its rows. */
+  static final String READ = "read";
+
+  /** Each file, with whether it would outlast a power cut. */
+  final NavigableMap<String, Boolean> synced = new TreeMap<>();
+
+  private final Nemesis nemesis;
+  private final Consumer<String> beforeDelete;
+  private int written;
+
+  MemoryFiles(Nemesis nemesis, Consumer<String> beforeDelete) {
+    this.nemesis = nemesis;
+    this.beforeDelete = beforeDelete;
+  }
+
+  /** Writes a snapshot that follows the head. */
+  Snapshot write(TableMetadata base, long snapshotId, Map<String, String> summary) {
+    String file = base.location() + "/snap-" + written++;
+    synced.put(file, false);
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("snapshot-id", snapshotId)
+            .put("sequence-number", base.lastSequenceNumber() + 1)
+            .put("timestamp-ms", 1)
+            .put("manifest-list", file);
+    if (base.currentSnapshot() != null) {
+      json.put("parent-snapshot-id", base.currentSnapshot().snapshotId());
+    }
+    summary.forEach(json.putObject("summary").put("operation", "append")::put);
+    return SnapshotParser.fromJson(json.toString());
+  }
+
+  long newSnapshotId() {
+    return nemesis.random.nextLong(1, Long.MAX_VALUE);
+  }
+
+  void delete(String file) {
+    beforeDelete.accept(file);
+    synced.remove(file);
+  }
+
+  @Override
+  public void admit(Dataset table, Commit commit, TableMetadata base) {
+    nemesis.step();
+  }
+
+  @Override
+  public void sync(Commit commit) {
+    nemesis.step();
+    commit.snapshots().forEach(snapshot -> synced.replace(snapshot.manifestListLocation(), true));
+  }
+
+  @Override
+  public Commit withEmptySnapshot(Commit commit, TableMetadata base) {
+    return commit.addingToMain(base, write(base, newSnapshotId(), Map.of()));
+  }
+
+  @Override
+  public void deleteAll(String location) {
+    nemesis.step();
+    List.copyOf(synced.subMap(location + "/", location + "0").keySet()).forEach(this::delete);
+  }
+}
