@@ -1,7 +1,7 @@
 package io.junction.activities;
 
 import io.junction.contract.Statement;
-import io.junction.ledger.db.Changes;
+import io.junction.ledger.db.Notifications;
 import io.junction.ledger.operation.History;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
@@ -18,14 +18,14 @@ import java.util.concurrent.TimeUnit;
 @Singleton
 final class StatusWaits {
   private final History history;
-  private final Changes changes;
+  private final Notifications notifications;
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(2, 2, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
 
   @Inject
-  StatusWaits(History history, Changes changes) {
+  StatusWaits(History history, Notifications notifications) {
     this.history = history;
-    this.changes = changes;
+    this.notifications = notifications;
     threads.allowCoreThreadTimeOut(true);
   }
 
@@ -42,7 +42,7 @@ final class StatusWaits {
       byte[] task = activity.getTaskToken();
       activity.doNotCompleteOnReturn();
       var unused =
-          changes
+          notifications
               .watch(id, wait, () -> history.brief(id), Statement::ended, threads)
               .exceptionally(ledgerAway -> known)
               .thenAcceptAsync(statement -> temporal.complete(task, statement), threads);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.inject.Guice;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.query.Queries;
 import io.junction.protocol.PruneReport;
@@ -59,7 +60,7 @@ class HousekeepingTest {
             try (Database db = database("empty")) {
               start.await();
               db.migrate();
-              return new Workspaces(db).create("first");
+              return new Workspaces(db, new Schemas(db)).create("first");
             }
           };
       List<Boolean> created = new ArrayList<>();
@@ -77,7 +78,7 @@ class HousekeepingTest {
   void pruningTakesWhatHasOutlivedItsLifetimeAndNothingElse() {
     try (Database db = database("postgres")) {
       db.migrate();
-      new Workspaces(db).create("w");
+      new Workspaces(db, new Schemas(db)).create("w");
       entry(db, "old", "committed", "31 days");
       entry(db, "recent", "committed", "29 days");
       entry(db, "open", "open", null);

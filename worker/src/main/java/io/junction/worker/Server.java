@@ -14,8 +14,8 @@ import io.junction.contract.JunctionException;
 import io.junction.engine.spark.SparkClient;
 import io.junction.face.Face;
 import io.junction.ledger.audit.Auditor;
-import io.junction.ledger.db.Changes;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.db.Notifications;
 import io.junction.service.read.Reads;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.Settings;
@@ -108,7 +108,7 @@ final class Server {
         if (settings.hasRole(WorkerRole.API)) {
           get(Reads.class).drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
         }
-        get(Changes.class).close();
+        get(Notifications.class).close();
       }
       health.awaitIdle(Duration.ofSeconds(2));
     } catch (InterruptedException e) {

@@ -7,6 +7,7 @@ import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Tokens;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.query.Queries;
 import io.junction.worker.settings.Settings;
@@ -65,8 +66,8 @@ final class Wiring extends AbstractModule {
 
   @Provides
   @Singleton
-  Tokens tokens(Database db) {
-    return new Tokens(db, settings.jwt.issuer());
+  Tokens tokens(Database db, Workspaces workspaces) {
+    return new Tokens(db, workspaces, settings.jwt.issuer());
   }
 
   @Provides

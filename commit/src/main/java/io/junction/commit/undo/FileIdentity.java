@@ -1,10 +1,10 @@
 package io.junction.commit.undo;
 
-import io.junction.ledger.access.Secret;
 import java.util.HexFormat;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.FileFormat;
 
 /**
@@ -21,7 +21,7 @@ record FileIdentity(String hash) {
     return new FileIdentity(
         copy.matches()
             ? copy.group(1)
-            : HexFormat.of().formatHex(Secret.sha256(location.toString()), 0, 16));
+            : HexFormat.of().formatHex(DigestUtils.sha256(location.toString()), 0, 16));
   }
 
   /** A name that no other copy has. */

@@ -2,7 +2,6 @@ package io.junction.ledger.access;
 
 import io.junction.contract.Coded;
 import io.junction.contract.Tenancy;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Workspace;
 import jakarta.inject.Inject;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jdbi.v3.core.mapper.Nested;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ public final class AccessEvents {
   }
 
   /** An event with its place in the record. */
-  public record Numbered(long seq, Tenancy.AccessEvent event) {}
+  public record Numbered(long seq, @Nested Tenancy.AccessEvent event) {}
 
   private final Database db;
 
@@ -75,22 +75,18 @@ public final class AccessEvents {
       @Nullable Boolean allowed,
       long beforeSeq,
       int limit) {
-    var events = Columns.to(Tenancy.AccessEvent.class);
-    return db.query(
-        h ->
-            h.createQuery(
-                    """
-        SELECT * FROM access_events WHERE workspace_id = :workspace AND seq < :before
-          AND principal = coalesce(:principal, principal) AND allowed = coalesce(:allowed, allowed)
-        ORDER BY seq DESC LIMIT :limit
-        """)
-                .bind("workspace", workspace.id())
-                .bind("before", beforeSeq)
-                .bind("principal", principal)
-                .bind("allowed", allowed)
-                .bind("limit", limit)
-                .map((row, context) -> new Numbered(row.getLong("seq"), events.map(row, context)))
-                .list());
+    return db.list(
+        Numbered.class,
+        """
+        SELECT * FROM access_events WHERE workspace_id = ? AND seq < ?
+          AND principal = coalesce(?, principal) AND allowed = coalesce(?, allowed)
+        ORDER BY seq DESC LIMIT ?
+        """,
+        workspace.id(),
+        beforeSeq,
+        principal,
+        allowed,
+        limit);
   }
 
   /** Deletes up to {@code limit} events that are older than the lifetime. Returns how many. */

@@ -76,24 +76,14 @@ public final class Grants {
         role);
   }
 
-  /** False if there was no such grant. */
-  public boolean revoke(String principal, Privilege privilege, Securable on) {
-    return delete(principal, privilege.name(), on);
-  }
-
-  /** False if there was no such grant. */
-  public boolean revoke(String principal, Role role, Securable on) {
-    return delete(principal, role.code(), on);
-  }
-
-  private boolean delete(String principal, String what, Securable on) {
-    return db.update(
-            "DELETE FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ? AND coalesce(privilege, role) = ?",
-            on.path().get(0),
-            Names.checkPrincipal(principal),
-            on.id(),
-            what)
-        > 0;
+  /** Takes a privilege's name or a role's code. False if there was no such grant. */
+  public boolean revoke(String principal, String what, Securable on) {
+    return db.tryUpdate(
+        "DELETE FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ? AND coalesce(privilege, role) = ?",
+        on.path().get(0),
+        Names.checkPrincipal(principal),
+        on.id(),
+        what);
   }
 
   private List<Rights.HeldGrant> held(Subject subject) {

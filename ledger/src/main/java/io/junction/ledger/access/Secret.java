@@ -58,10 +58,6 @@ public record Secret(String text) {
   }
 
   public byte[] hash() {
-    return sha256(text);
-  }
-
-  public static byte[] sha256(String text) {
     return DigestUtils.sha256(text);
   }
 

@@ -27,10 +27,10 @@ public final class Tokens {
   private final Workspaces workspaces;
   private final @Nullable Issuer issuer;
 
-  public Tokens(Database db, @Nullable Issuer issuer) {
+  public Tokens(Database db, Workspaces workspaces, @Nullable Issuer issuer) {
     this.issuer = issuer;
     this.db = db;
-    this.workspaces = new Workspaces(db);
+    this.workspaces = workspaces;
   }
 
   public Tenancy.TokenInfo create(Workspace workspace, String principal, boolean actAsUsers) {

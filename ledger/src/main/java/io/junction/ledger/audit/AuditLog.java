@@ -98,7 +98,7 @@ public final class AuditLog {
 
   /** Whether any face has seen that. The note is used up. */
   public boolean takeSighting(UUID statementId) {
-    return db.update("DELETE FROM audit_sightings WHERE statement_id = ?", statementId) == 1;
+    return db.tryUpdate("DELETE FROM audit_sightings WHERE statement_id = ?", statementId);
   }
 
   /** Deletes the notes that dead workers left. A statement runs for at most seven days. */

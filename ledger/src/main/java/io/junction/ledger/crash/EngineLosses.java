@@ -40,30 +40,27 @@ public final class EngineLosses {
     insert(statementId, subject, start, ran, /* unconfirmed= */ true);
   }
 
-  /** It also deletes the losses that are kept no more. */
+  /** Also deletes expired losses. */
   private void insert(
       UUID statementId, Subject subject, String stop, Duration ran, boolean unconfirmed) {
-    db.run(
-        h -> {
-          h.execute(
-              """
+    db.update(
+        """
           INSERT INTO spark_losses AS l (statement_id, stop, workspace_id, principal, ran_millis, unconfirmed) VALUES (?, ?, ?, ?, ?, ?)
           ON CONFLICT (statement_id, stop) DO UPDATE
           SET ran_millis = excluded.ran_millis, lost_at = now(), unconfirmed = l.unconfirmed AND excluded.unconfirmed, cleared = false
           """,
-              statementId,
-              stop,
-              subject.workspace().id(),
-              subject.principal(),
-              ran.toMillis(),
-              unconfirmed);
-          h.execute(
-              """
+        statementId,
+        stop,
+        subject.workspace().id(),
+        subject.principal(),
+        ran.toMillis(),
+        unconfirmed);
+    db.update(
+        """
           DELETE FROM spark_losses WHERE (statement_id, stop) IN (
             SELECT l.statement_id, l.stop FROM spark_losses l WHERE NOT %s FOR UPDATE OF l SKIP LOCKED)
           """
-                  .formatted(KEPT));
-        });
+            .formatted(KEPT));
   }
 
   /** The server with this start has stopped, so what it was lately left with is lost too. */
@@ -101,22 +98,19 @@ public final class EngineLosses {
    * same server, it lost only its connection, which is forgotten.
    */
   public void clear(UUID statementId, String start) {
-    db.run(
-        h -> {
-          h.execute(
-              "DELETE FROM spark_losses WHERE statement_id = ? AND stop = ? AND NOT unconfirmed",
-              statementId,
-              start);
-          h.execute("UPDATE spark_losses SET cleared = true WHERE statement_id = ?", statementId);
-        });
+    db.update(
+        "DELETE FROM spark_losses WHERE statement_id = ? AND stop = ? AND NOT unconfirmed",
+        statementId,
+        start);
+    db.update("UPDATE spark_losses SET cleared = true WHERE statement_id = ?", statementId);
   }
 
   /** False if another statement is on trial. A trial ends by itself after {@code limit}. */
   public boolean beginTrial(UUID statementId, Duration limit) {
     return db.transaction(
         h -> {
-          int begun =
-              h.execute(
+          boolean begun =
+              db.tryUpdate(
                   """
           INSERT INTO spark_trial AS t (statement_id, ends_at) VALUES (?, now() + make_interval(secs => ?))
           ON CONFLICT (only_row) DO UPDATE SET statement_id = excluded.statement_id, ends_at = excluded.ends_at
@@ -124,11 +118,11 @@ public final class EngineLosses {
           """,
                   statementId,
                   limit.toSeconds());
-          if (begun == 1) {
+          if (begun) {
             h.execute(
                 "UPDATE spark_losses SET had_trial = true WHERE statement_id = ?", statementId);
           }
-          return begun == 1;
+          return begun;
         });
   }
 

@@ -39,15 +39,12 @@ public final class Lineage {
     if (sources.isEmpty() && claim.attempt() == 1) {
       return;
     }
-    db.run(
-        h ->
-            h.createUpdate(
-                    "UPDATE operations SET source_ids = :ids, source_names = :names WHERE id = :id AND attempt = :attempt")
-                .bindArray("ids", UUID.class, sources.stream().map(Dataset::id).toList())
-                .bindArray("names", String.class, sources.stream().map(Dataset::fullName).toList())
-                .bind("id", claim.operationId())
-                .bind("attempt", claim.attempt())
-                .execute());
+    db.update(
+        "UPDATE operations SET source_ids = ?, source_names = ? WHERE id = ? AND attempt = ?",
+        sources.stream().map(Dataset::id).toArray(UUID[]::new),
+        sources.stream().map(Dataset::fullName).toArray(String[]::new),
+        claim.operationId(),
+        claim.attempt());
   }
 
   /** The table's committed writes before {@code beforeSeq}, newest first. */

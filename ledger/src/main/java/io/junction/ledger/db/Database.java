@@ -96,6 +96,11 @@ public final class Database implements AutoCloseable {
     return query(handle -> handle.execute(sql, arguments));
   }
 
+  /** Whether the statement changed a row. */
+  public boolean tryUpdate(String sql, @Nullable Object... arguments) {
+    return update(sql, arguments) > 0;
+  }
+
   /** Runs once the surrounding transaction has committed. */
   public void afterCommit(Runnable work) {
     run(handle -> handle.afterCommit(work));
@@ -122,7 +127,8 @@ public final class Database implements AutoCloseable {
     return failure.getCause() instanceof SQLException e && "23505".equals(e.getSQLState());
   }
 
-  private static <T> ResultIterable<T> rows(Query query, Class<T> type) {
+  /** Maps rows as {@link #list} does, for a query with named arguments. */
+  public static <T> ResultIterable<T> rows(Query query, Class<T> type) {
     return type.isRecord() ? query.map(Columns.to(type)) : query.mapTo(type);
   }
 

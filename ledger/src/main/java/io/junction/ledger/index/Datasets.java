@@ -20,9 +20,9 @@ public final class Datasets {
   private final Schemas schemas;
 
   @Inject
-  public Datasets(Database db) {
+  public Datasets(Database db, Schemas schemas) {
     this.db = db;
-    this.schemas = new Schemas(db);
+    this.schemas = schemas;
   }
 
   /** The live dataset of this name. */
@@ -63,24 +63,20 @@ public final class Datasets {
   /** Adds a view. False if the name is taken. */
   public boolean createView(
       SchemaEntry schema, UUID id, String name, String metadata, String principal) {
-    return db.transaction(
-        h -> {
-          schemas.lockAgainstDrop(schema);
-          return h.execute(
-                  """
+    return schemas.updateInside(
+        schema,
+        """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state, view_metadata, created_by)
           VALUES (?, ?, ?, ?, ?, ?, 'view', 'live', ?, ?) ON CONFLICT DO NOTHING
           """,
-                  id,
-                  id,
-                  schema.workspaceId(),
-                  schema.id(),
-                  Names.checkTable(name),
-                  Names.key(name),
-                  metadata,
-                  principal)
-              == 1;
-        });
+        id,
+        id,
+        schema.workspaceId(),
+        schema.id(),
+        Names.checkTable(name),
+        Names.key(name),
+        metadata,
+        principal);
   }
 
   /** The Iceberg metadata of this revision of a view. Empty if it was redefined since. */
@@ -94,13 +90,12 @@ public final class Datasets {
 
   /** False if the view was redefined or dropped since it was read. */
   public boolean redefineView(Dataset view, String metadata) {
-    return db.update(
-            "UPDATE datasets SET view_metadata = ?, revision = ? WHERE id = ? AND revision = ? AND state = 'live'",
-            metadata,
-            UUID.randomUUID(),
-            view.id(),
-            view.revision())
-        == 1;
+    return db.tryUpdate(
+        "UPDATE datasets SET view_metadata = ?, revision = ? WHERE id = ? AND revision = ? AND state = 'live'",
+        metadata,
+        UUID.randomUUID(),
+        view.id(),
+        view.revision());
   }
 
   /** Gives an existing upstream table a name. False if either name is taken. */
@@ -111,49 +106,40 @@ public final class Datasets {
       String upstreamName,
       String location) {
     UUID id = UUID.randomUUID();
-    return db.transaction(
-        h -> {
-          schemas.lockAgainstDrop(schema);
-          return h.execute(
-                  """
+    return schemas.updateInside(
+        schema,
+        """
           INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state,
             upstream_namespace, upstream_name, location, adopted, created_by)
           VALUES (?, ?, ?, ?, ?, ?, 'table', 'live', ?, ?, ?, true, 'admin') ON CONFLICT DO NOTHING
           """,
-                  id,
-                  id,
-                  schema.workspaceId(),
-                  schema.id(),
-                  Names.checkTable(name),
-                  Names.key(name),
-                  namespace.toArray(String[]::new),
-                  upstreamName,
-                  location)
-              == 1;
-        });
+        id,
+        id,
+        schema.workspaceId(),
+        schema.id(),
+        Names.checkTable(name),
+        Names.key(name),
+        namespace.toArray(String[]::new),
+        upstreamName,
+        location);
   }
 
   /** Fails with a duplicate if the name is taken. False if the dataset is no longer live. */
   public boolean rename(Dataset dataset, SchemaEntry schema, String name) {
-    return db.transaction(
-        h -> {
-          schemas.lockAgainstDrop(schema);
-          return h.execute(
-                  "UPDATE datasets SET schema_id = ?, name = ?, name_key = ? WHERE id = ? AND state = 'live'",
-                  schema.id(),
-                  Names.checkTable(name),
-                  Names.key(name),
-                  dataset.id())
-              == 1;
-        });
+    return schemas.updateInside(
+        schema,
+        "UPDATE datasets SET schema_id = ?, name = ?, name_key = ? WHERE id = ? AND state = 'live'",
+        schema.id(),
+        Names.checkTable(name),
+        Names.key(name),
+        dataset.id());
   }
 
   /** Hides a dataset and frees its name. Its upstream table and files stay. */
   public boolean drop(Dataset dataset) {
-    return db.update(
-            "UPDATE datasets SET state = 'dropped', dropped_at = now() WHERE id = ? AND state = 'live'",
-            dataset.id())
-        == 1;
+    return db.tryUpdate(
+        "UPDATE datasets SET state = 'dropped', dropped_at = now() WHERE id = ? AND state = 'live'",
+        dataset.id());
   }
 
   /** Removes a dataset and its grants from the index. */

@@ -14,10 +14,10 @@ public final class Dropped {
   private final Schemas schemas;
 
   @Inject
-  public Dropped(Database db) {
+  public Dropped(Database db, Datasets datasets, Schemas schemas) {
     this.db = db;
-    this.datasets = new Datasets(db);
-    this.schemas = new Schemas(db);
+    this.datasets = datasets;
+    this.schemas = schemas;
   }
 
   /** The table that was last dropped under this name, even if its schema has gone since. */
@@ -34,15 +34,11 @@ public final class Dropped {
 
   /** Fails with a duplicate if the name is taken. False if its purge has begun. */
   public boolean restore(Dataset dataset, SchemaEntry schema) {
-    return db.transaction(
-        h -> {
-          schemas.lockAgainstDrop(schema);
-          return h.execute(
-                  "UPDATE datasets SET state = 'live', dropped_at = NULL, schema_id = ? WHERE id = ? AND state = 'dropped' AND NOT purging",
-                  schema.id(),
-                  dataset.id())
-              == 1;
-        });
+    return schemas.updateInside(
+        schema,
+        "UPDATE datasets SET state = 'live', dropped_at = NULL, schema_id = ? WHERE id = ? AND state = 'dropped' AND NOT purging",
+        schema.id(),
+        dataset.id());
   }
 
   /** Ends the retention of what was dropped long enough ago. Returns all that awaits its purge. */

@@ -107,17 +107,16 @@ public final class Schemas {
         h -> {
           lockNames(h, catalog.workspaceId());
           checkName(catalog.workspaceId(), name);
-          return h.execute(
-                  """
+          return db.tryUpdate(
+              """
           INSERT INTO schemas (id, catalog_id, name, name_key, properties) VALUES (?, ?, ?, ?, ?)
           ON CONFLICT DO NOTHING
           """,
-                  UUID.randomUUID(),
-                  catalog.id(),
-                  name,
-                  Names.key(name),
-                  Json.write(properties))
-              == 1;
+              UUID.randomUUID(),
+              catalog.id(),
+              name,
+              Names.key(name),
+              Json.write(properties));
         });
   }
 
@@ -135,7 +134,7 @@ public final class Schemas {
     return db.transaction(
         h -> {
           h.execute("SELECT FROM schemas WHERE id = ? FOR NO KEY UPDATE", schema.id());
-          lockAgainstDrop(schema);
+          lockAgainstDrop(schema.id(), schema.fullName());
           Map<String, String> properties = properties(schema);
           Set<String> before = Set.copyOf(properties.keySet());
           removed.forEach(properties::remove);
@@ -152,11 +151,7 @@ public final class Schemas {
   public Drop drop(SchemaEntry schema) {
     return db.transaction(
         h -> {
-          if (db.find(
-                  Integer.class,
-                  "SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR UPDATE",
-                  schema.id())
-              .isEmpty()) {
+          if (!lock(schema.id(), "FOR UPDATE")) {
             return Drop.GONE_ALREADY;
           }
           if (db.one(
@@ -169,32 +164,38 @@ public final class Schemas {
                 schema.fullName()
                     + " is the workspace's default schema. Set another default before you drop it.");
           }
-          return h.execute(
-                      """
+          return db.tryUpdate(
+                  """
           UPDATE schemas s SET dropped_at = now() WHERE id = ?
           AND NOT EXISTS (SELECT FROM datasets WHERE schema_id = s.id AND state IN ('creating', 'live'))
           """,
-                      schema.id())
-                  == 1
+                  schema.id())
               ? Drop.DONE
               : Drop.NOT_EMPTY;
         });
   }
 
-  /** Keeps a schema from being dropped until the surrounding transaction ends. */
-  void lockAgainstDrop(SchemaEntry schema) {
-    lockAgainstDrop(schema.id(), schema.fullName());
+  /** Runs an update while the schema cannot be dropped. Returns whether it changed a row. */
+  boolean updateInside(SchemaEntry schema, String sql, Object... arguments) {
+    return db.transaction(
+        h -> {
+          lockAgainstDrop(schema.id(), schema.fullName());
+          return db.tryUpdate(sql, arguments);
+        });
   }
 
+  /** Keeps a schema from being dropped until the surrounding transaction ends. */
   void lockAgainstDrop(UUID id, String name) {
-    if (db.find(
-            Integer.class,
-            "SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL FOR SHARE",
-            id)
-        .isEmpty()) {
+    if (!lock(id, "FOR SHARE")) {
       throw JunctionException.invalid(
           "The schema " + name + " was dropped. Create it again first.");
     }
+  }
+
+  /** False if the schema was dropped. */
+  private boolean lock(UUID id, String mode) {
+    String sql = "SELECT 1 FROM schemas WHERE id = ? AND dropped_at IS NULL " + mode;
+    return db.find(Integer.class, sql, id).isPresent();
   }
 
   private static void lockNames(Handle h, UUID workspaceId) {

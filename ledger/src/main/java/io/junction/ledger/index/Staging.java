@@ -17,10 +17,10 @@ public final class Staging {
   private final Schemas schemas;
 
   @Inject
-  public Staging(Database db) {
+  public Staging(Database db, Datasets datasets, Schemas schemas) {
     this.db = db;
-    this.datasets = new Datasets(db);
-    this.schemas = new Schemas(db);
+    this.datasets = datasets;
+    this.schemas = schemas;
   }
 
   /** Adds a pending dataset with a physical name and a location of its own. */
@@ -72,10 +72,9 @@ public final class Staging {
     return db.transaction(
         h -> {
           schemas.lockAgainstDrop(dataset.schemaId(), dataset.schema());
-          return h.execute(
-                  "UPDATE datasets SET state = 'creating' WHERE id = ? AND state = 'pending'",
-                  dataset.id())
-              == 1;
+          return db.tryUpdate(
+              "UPDATE datasets SET state = 'creating' WHERE id = ? AND state = 'pending'",
+              dataset.id());
         });
   }
 

@@ -18,9 +18,9 @@ public final class Workspaces {
   private final Schemas schemas;
 
   @Inject
-  public Workspaces(Database db) {
+  public Workspaces(Database db, Schemas schemas) {
     this.db = db;
-    this.schemas = new Schemas(db);
+    this.schemas = schemas;
   }
 
   /** Creates a workspace with {@code main.default}. False if the name is taken. */
@@ -29,8 +29,8 @@ public final class Workspaces {
     Names.checkWorkspace(name);
     return db.transaction(
         h -> {
-          int added =
-              h.execute(
+          boolean added =
+              db.tryUpdate(
                   """
           INSERT INTO workspaces (id, name, name_key, default_catalog, default_schema, upstream_namespace)
           VALUES (?, ?, ?, 'main', 'default', ?) ON CONFLICT (name_key) DO NOTHING
@@ -39,10 +39,10 @@ public final class Workspaces {
                   name,
                   Names.key(name),
                   "ws_" + id.toString().replace("-", ""));
-          if (added == 1) {
+          if (added) {
             schemas.createCatalog(id, "main");
           }
-          return added == 1;
+          return added;
         });
   }
 
@@ -65,15 +65,12 @@ public final class Workspaces {
   }
 
   public void setDefault(SchemaEntry schema) {
-    db.inTransaction(
-        h -> {
-          schemas.lockAgainstDrop(schema);
-          h.execute(
-              "UPDATE workspaces SET default_catalog = ?, default_schema = ? WHERE id = ?",
-              schema.catalog(),
-              schema.name(),
-              schema.workspaceId());
-        });
+    schemas.updateInside(
+        schema,
+        "UPDATE workspaces SET default_catalog = ?, default_schema = ? WHERE id = ?",
+        schema.catalog(),
+        schema.name(),
+        schema.workspaceId());
   }
 
   public void setReadOnly(UUID id, boolean readOnly) {

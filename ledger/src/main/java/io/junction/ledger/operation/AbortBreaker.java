@@ -13,18 +13,14 @@ public final class AbortBreaker {
   }
 
   public boolean tripped() {
-    return db.query(
-        h ->
-            h.select("SELECT tripped_at IS NOT NULL FROM ratify_breaker")
-                .mapTo(Boolean.class)
-                .one());
+    return db.one(Boolean.class, "SELECT tripped_at IS NOT NULL FROM ratify_breaker");
   }
 
   public void trip() {
-    db.run(h -> h.execute("UPDATE ratify_breaker SET tripped_at = now() WHERE tripped_at IS NULL"));
+    db.update("UPDATE ratify_breaker SET tripped_at = now() WHERE tripped_at IS NULL");
   }
 
   public void reset() {
-    db.run(h -> h.execute("UPDATE ratify_breaker SET tripped_at = NULL"));
+    db.update("UPDATE ratify_breaker SET tripped_at = NULL");
   }
 }

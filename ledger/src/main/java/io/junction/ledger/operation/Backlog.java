@@ -1,6 +1,5 @@
 package io.junction.ledger.operation;
 
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import java.util.List;
 
@@ -14,17 +13,14 @@ public record Backlog(List<Group> groups) {
 
   public static Backlog read(Database db) {
     return new Backlog(
-        db.query(
-            h ->
-                h.select(
-                        """
+        db.list(
+            Group.class,
+            """
         SELECT coalesce(waiting ->> 'reason', ?) AS reason, count(*) AS entries,
           extract(epoch FROM now() - min(created_at))::bigint AS oldest_seconds
         FROM operations WHERE outcome = 'open' GROUP BY 1
         """,
-                        NOT_WAITING)
-                    .map(Columns.to(Group.class))
-                    .list()));
+            NOT_WAITING));
   }
 
   public Group waitingFor(String reason) {

@@ -8,7 +8,6 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.ledger.access.Caller;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.query.Queries;
@@ -19,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
-import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.Nested;
 import org.jdbi.v3.core.statement.Query;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +35,7 @@ public final class History {
       @Nullable Long snapshotId) {}
 
   /** A statement with its place in the ledger. */
-  public record Numbered(long seq, Statement statement) {}
-
-  private static final int MAX_LISTED_SQL = 10_000;
+  public record Numbered(long seq, @Nested Statement statement) {}
 
   /** A write is reported as ended only when its compensation is done. */
   private static final String SELECT =
@@ -48,10 +45,16 @@ public final class History {
           WHEN o.outcome <> 'aborted' THEN 'succeeded'
           WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END AS state,
         o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
-        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, <sql> AS sql,
+        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, %s AS sql,
         CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
       """;
+
+  private static final String WHOLE = SELECT.formatted("o.sql");
+  private static final String WITHOUT_SQL = SELECT.formatted("NULL");
+  private static final String SHORTENED =
+      SELECT.formatted(
+          "CASE WHEN length(o.sql) > 10000 THEN left(o.sql, 10000) || '…' ELSE o.sql END");
 
   /** A principal sees its own statements, and those on whatever it owns. */
   private static final String VISIBLE =
@@ -102,30 +105,19 @@ public final class History {
   }
 
   public Optional<Statement> findBrief(UUID id) {
-    return db.query(
-        h ->
-            h.createQuery(SELECT + "WHERE o.id = :id")
-                .define("sql", "NULL")
-                .bind("id", id)
-                .map(Columns.to(Statement.class))
-                .findOne());
+    return db.find(Statement.class, WITHOUT_SQL + "WHERE o.id = ?", id);
   }
 
   /** The whole statement, if the caller may see it. */
   public Optional<Statement> find(Caller caller, UUID id) {
-    return db.query(
-        h ->
-            select(h, caller, "o.id = :id")
-                .define("sql", "o.sql")
-                .bind("id", id)
-                .map(Columns.to(Statement.class))
-                .findOne());
+    String sql = WHOLE + "WHERE <visible> AND o.id = :id";
+    return select(caller, Statement.class, sql, Map.of("id", id)).stream().findFirst();
   }
 
   /** The entries before {@code beforeSeq}, newest first, with long SQL shortened. */
   public List<Numbered> list(Caller caller, Filter filter, long beforeSeq, int limit) {
     StringBuilder where = new StringBuilder("o.seq < :before");
-    Map<String, Object> values = new HashMap<>();
+    Map<String, Object> values = new HashMap<>(Map.of("before", beforeSeq, "limit", limit));
     BiConsumer<String, @Nullable Object> equal =
         (column, value) -> {
           if (value != null) {
@@ -142,7 +134,7 @@ public final class History {
           " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.id = ANY (ARRAY(SELECT operation_id FROM intents WHERE earlier_snapshot_ids != '{}' AND earlier_snapshot_ids @> ARRAY[:snapshot])))");
       values.put("snapshot", filter.snapshotId());
     }
-    String newest = SELECT + "WHERE <visible> AND " + where;
+    String newest = SHORTENED + "WHERE <visible> AND " + where;
     String page = " ORDER BY seq DESC LIMIT :limit";
     if (filter.tableName() != null) {
       values.put("table", Names.key(filter.tableName()));
@@ -155,52 +147,27 @@ public final class History {
             ? newest + page
             : "(%1$s AND o.target_key = :table%2$s) UNION (%1$s AND o.dataset_id = :dataset%2$s)%2$s"
                 .formatted(newest, page);
-    var statements = Columns.to(Statement.class);
-    return db.query(
-        h ->
-            visibleTo(caller, h.createQuery(query))
-                .define(
-                    "sql",
-                    "CASE WHEN length(o.sql) > "
-                        + MAX_LISTED_SQL
-                        + " THEN left(o.sql, "
-                        + MAX_LISTED_SQL
-                        + ") || '…' ELSE o.sql END")
-                .bindMap(values)
-                .bind("before", beforeSeq)
-                .bind("limit", limit)
-                .map(
-                    (row, context) ->
-                        new Numbered(row.getLong("seq"), statements.map(row, context)))
-                .list());
+    return select(caller, Numbered.class, query, values);
   }
 
   long countOpen(Caller caller) {
-    return db.query(
-        h ->
-            visibleTo(
-                    caller,
-                    h.createQuery(
-                        "SELECT count(*) FROM operations o WHERE <visible> AND o.outcome = 'open'"))
-                .mapTo(Long.class)
-                .one());
+    String sql = "SELECT count(*) FROM operations o WHERE <visible> AND o.outcome = 'open'";
+    return select(caller, Long.class, sql, Map.of()).get(0);
   }
 
   /** Ordered by time and not by number, so that the plan starts from an index of open entries. */
   List<Statement> oldestOpen(Caller caller, int limit) {
-    return db.query(
-        h ->
-            select(h, caller, "o.outcome = 'open' ORDER BY o.created_at LIMIT :limit")
-                .define("sql", "NULL")
-                .bind("limit", limit)
-                .map(Columns.to(Statement.class))
-                .list());
+    String where = "WHERE <visible> AND o.outcome = 'open' ORDER BY o.created_at LIMIT :limit";
+    return select(caller, Statement.class, WITHOUT_SQL + where, Map.of("limit", limit));
   }
 
-  /**
-   * Makes {@code <visible>} in a query the condition that the caller may see the entry {@code o}.
-   */
-  static Query visibleTo(Caller caller, Query query) {
+  /** Runs a query in which {@code <visible>} means that the caller may see the entry {@code o}. */
+  <T> List<T> select(Caller caller, Class<T> type, String sql, Map<String, Object> values) {
+    return db.query(
+        h -> Database.rows(visibleTo(caller, h.createQuery(sql)).bindMap(values), type).list());
+  }
+
+  private static Query visibleTo(Caller caller, Query query) {
     if (caller instanceof Caller.Member member) {
       return query
           .define("visible", VISIBLE)
@@ -209,9 +176,5 @@ public final class History {
           .bindArray("owned", UUID.class, member.rights().owned());
     }
     return query.define("visible", caller instanceof Caller.Admin ? "true" : "false");
-  }
-
-  private static Query select(Handle h, Caller caller, String condition) {
-    return visibleTo(caller, h.createQuery(SELECT + "WHERE <visible> AND " + condition));
   }
 }

@@ -8,7 +8,6 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.ledger.Lifetimes;
-import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
@@ -21,6 +20,7 @@ import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the entries of workflows, and decides who holds an idempotency key. */
@@ -218,6 +218,6 @@ public final class Openings {
   private static byte[] hash(StatementRequest request) {
     ObjectNode fields = Json.mapper().valueToTree(request);
     fields.removeIf(JsonNode::isNull);
-    return Secret.sha256(fields.toString());
+    return DigestUtils.sha256(fields.toString());
   }
 }

@@ -2,13 +2,13 @@ package io.junction.ledger.operation;
 
 import io.junction.contract.Overview;
 import io.junction.ledger.access.Caller;
-import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 
 /** Sums up the entries that {@link History} would show the same caller. */
 public final class Overviews {
@@ -64,14 +64,12 @@ public final class Overviews {
   }
 
   private List<Overview.Bucket> closed(Caller caller, Instant start, long width) {
-    return db.query(
-        h ->
-            History.visibleTo(caller, h.createQuery(CLOSED))
-                .bind("start", start.atOffset(ZoneOffset.UTC))
-                .bind("end", start.plusSeconds(BUCKETS * width).atOffset(ZoneOffset.UTC))
-                .bind("width", width)
-                .bind("buckets", BUCKETS)
-                .map(Columns.to(Overview.Bucket.class))
-                .list());
+    Map<String, Object> values =
+        Map.ofEntries(
+            Map.entry("start", start.atOffset(ZoneOffset.UTC)),
+            Map.entry("end", start.plusSeconds(BUCKETS * width).atOffset(ZoneOffset.UTC)),
+            Map.entry("width", width),
+            Map.entry("buckets", BUCKETS));
+    return history.select(caller, Overview.Bucket.class, CLOSED, values);
   }
 }

@@ -12,7 +12,8 @@ import java.util.Optional;
 
 /** The last reports of ratify and census, kept so that showing them runs neither. */
 public final class UpkeepReports {
-  private record Stored(Instant at, String report) {}
+  /** A row. Jdbi maps only to a public record. */
+  public record Stored(Instant at, String report) {}
 
   private static final String RATIFY = "ratify";
   private static final String CENSUS = "census";
@@ -84,23 +85,16 @@ public final class UpkeepReports {
   }
 
   private void store(String kind, Object report) {
-    db.run(
-        h ->
-            h.execute(
-                """
+    db.update(
+        """
                 INSERT INTO upkeep_reports (kind, report) VALUES (?, ?)
                 ON CONFLICT (kind) DO UPDATE SET at = excluded.at, report = excluded.report
                 """,
-                kind,
-                Json.write(report)));
+        kind,
+        Json.write(report));
   }
 
   private Optional<Stored> find(String kind) {
-    return db.query(
-        h ->
-            h.select("SELECT at, report FROM upkeep_reports WHERE kind = ?", kind)
-                .map(
-                    (row, context) -> new Stored(row.getTimestamp(1).toInstant(), row.getString(2)))
-                .findOne());
+    return db.find(Stored.class, "SELECT at, report FROM upkeep_reports WHERE kind = ?", kind);
   }
 }

@@ -116,9 +116,8 @@ public final class Queries {
 
   /** Says that the worker is alive. False if the query was stopped. */
   public boolean heartbeat(UUID id) {
-    return db.update(
-            "UPDATE queries SET heartbeat_at = now() WHERE id = ? AND state = 'running'", id)
-        == 1;
+    return db.tryUpdate(
+        "UPDATE queries SET heartbeat_at = now() WHERE id = ? AND state = 'running'", id);
   }
 
   /** Stores a page, unless the query has been stopped. Its workspace's oldest results make room. */

@@ -54,8 +54,8 @@ final class ResultQuota {
   }
 
   private boolean deleteOldest(UUID workspaceId, long bytes) {
-    return db.update(
-            """
+    return db.tryUpdate(
+        """
         DELETE FROM queries WHERE id IN (
           SELECT id FROM (
             SELECT id, sum(bytes) OVER (ORDER BY heartbeat_at ROWS UNBOUNDED PRECEDING) - bytes AS freed
@@ -65,10 +65,9 @@ final class ResultQuota {
             ORDER BY heartbeat_at LIMIT 1000) oldest
           WHERE freed < ?)
         """,
-            workspaceId,
-            GRACE.toSeconds(),
-            Queries.HEARTBEAT_TIMEOUT.toSeconds(),
-            bytes)
-        > 0;
+        workspaceId,
+        GRACE.toSeconds(),
+        Queries.HEARTBEAT_TIMEOUT.toSeconds(),
+        bytes);
   }
 }

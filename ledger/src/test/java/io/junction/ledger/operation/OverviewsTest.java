@@ -8,6 +8,7 @@ import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
@@ -36,7 +37,7 @@ class OverviewsTest {
             PostgresAddress.parse(
                 "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres"));
     db.migrate();
-    Workspaces workspaces = new Workspaces(db);
+    Workspaces workspaces = new Workspaces(db, new Schemas(db));
     workspaces.create("w");
     workspace = workspaces.named("w");
     entry("ana", "committed", 1);

@@ -10,6 +10,7 @@ import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspaces;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -85,7 +86,7 @@ class StoredResultsTest {
   }
 
   private static UUID started(String workspace, String sql) {
-    Workspaces workspaces = new Workspaces(db);
+    Workspaces workspaces = new Workspaces(db, new Schemas(db));
     workspaces.create(workspace);
     UUID id = UUID.randomUUID();
     queries.start(

@@ -42,12 +42,11 @@ public final class GrantService {
   /** Refuses if nothing matches, so that nobody believes access is gone when it is not. */
   public Tenancy.Grant revoke(Rights rights, Tenancy.Grant grant) {
     Securable on = ownedObject(rights, grant);
-    boolean revoked =
+    String what =
         grant.role() != null
-            ? grants.revoke(grant.principal(), Role.parse(grant.role()), on)
-            : grants.revoke(
-                grant.principal(), Privilege.parse(requireNonNull(grant.privilege())), on);
-    if (!revoked) {
+            ? Role.parse(grant.role()).code()
+            : Privilege.parse(requireNonNull(grant.privilege())).name();
+    if (!grants.revoke(grant.principal(), what, on)) {
       throw new JunctionException(
           ErrorCode.NOT_FOUND,
           "%s has no such grant on %s itself. List the grants: it may come from a role or from an object above."

@@ -1,7 +1,6 @@
 package io.junction.service.load;
 
 import io.junction.contract.Json;
-import io.junction.ledger.access.Secret;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -18,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 
 /**
@@ -44,7 +44,7 @@ final class DuplicateKeys implements Closeable {
   }
 
   void add(List<String> key, long line) {
-    ByteBuffer digest = ByteBuffer.wrap(Secret.sha256(Json.write(key)));
+    ByteBuffer digest = ByteBuffer.wrap(DigestUtils.sha256(Json.write(key)));
     DataOutputStream bucket = buckets.get(Math.floorMod(digest.getInt(), buckets.size()));
     try {
       bucket.writeLong(digest.getLong());

@@ -9,7 +9,7 @@ import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.db.Changes;
+import io.junction.ledger.db.Notifications;
 import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.History;
@@ -50,7 +50,7 @@ public final class StatementService {
   private final Results results;
   private final Queries queries;
   private final History history;
-  private final Changes changes;
+  private final Notifications notifications;
   private final Ledger ledger;
 
   private final Settlement settlement;
@@ -64,7 +64,7 @@ public final class StatementService {
       Results results,
       Queries queries,
       History history,
-      Changes changes,
+      Notifications notifications,
       Ledger ledger,
       Settlement settlement,
       Workflows workflows) {
@@ -74,7 +74,7 @@ public final class StatementService {
     this.results = results;
     this.queries = queries;
     this.history = history;
-    this.changes = changes;
+    this.notifications = notifications;
     this.ledger = ledger;
 
     this.settlement = settlement;
@@ -159,7 +159,7 @@ public final class StatementService {
    */
   private CompletableFuture<Statement> followWrite(Statement known, Wait wait) {
     UUID id = known.id();
-    return changes
+    return notifications
         .watch(id, wait.remaining(), () -> history.brief(id), Statement::ended, wait.executor())
         .thenApply(statement -> statement.withSql(history.sql(id)))
         .exceptionallyCompose(
@@ -171,7 +171,7 @@ public final class StatementService {
 
   private CompletableFuture<Statement> followQuery(Caller caller, UUID id, Wait wait) {
     Supplier<Queries.Query> read = () -> query(caller, id);
-    return changes
+    return notifications
         .watch(id, wait.remaining(), read, query -> query.state() != State.RUNNING, wait.executor())
         .thenApply(query -> results.statement(caller, query));
   }

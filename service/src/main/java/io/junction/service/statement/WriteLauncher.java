@@ -3,7 +3,7 @@ package io.junction.service.statement;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Subject;
-import io.junction.ledger.db.Changes;
+import io.junction.ledger.db.Notifications;
 import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Operations;
@@ -28,15 +28,18 @@ final class WriteLauncher {
   private final WorkflowStarter starter;
   private final Operations operations;
   private final Openings openings;
-  private final Changes changes;
+  private final Notifications notifications;
 
   @Inject
   WriteLauncher(
-      WorkflowStarter starter, Operations operations, Openings openings, Changes changes) {
+      WorkflowStarter starter,
+      Operations operations,
+      Openings openings,
+      Notifications notifications) {
     this.starter = starter;
     this.operations = operations;
     this.openings = openings;
-    this.changes = changes;
+    this.notifications = notifications;
   }
 
   /**
@@ -64,7 +67,7 @@ final class WriteLauncher {
 
   private CompletableFuture<UUID> awaitEntry(
       UUID id, WorkflowStarter.Started workflow, Supplier<Optional<UUID>> find, Executor executor) {
-    return changes
+    return notifications
         .watch(id, USUAL_OPEN_TIME, find, Optional::isPresent, executor)
         .thenCompose(
             entry ->
@@ -78,9 +81,9 @@ final class WriteLauncher {
   private CompletableFuture<Optional<UUID>> askWorkflow(
       UUID id, WorkflowStarter.Started workflow, Supplier<Optional<UUID>> find, Executor executor) {
     CompletableFuture<Optional<UUID>> result = workflow.result(OPEN_TIMEOUT);
-    var unused = result.whenComplete((entry, failure) -> changes.nudge(id));
+    var unused = result.whenComplete((entry, failure) -> notifications.nudge(id));
     Supplier<Optional<UUID>> either = () -> find.get().or(() -> result.getNow(Optional.empty()));
-    return changes.watch(id, OPEN_TIMEOUT, either, Optional::isPresent, executor);
+    return notifications.watch(id, OPEN_TIMEOUT, either, Optional::isPresent, executor);
   }
 
   private Optional<UUID> findEntry(Subject subject, WriteRequest request) {

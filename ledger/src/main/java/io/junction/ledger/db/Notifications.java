@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /** Lets callers wait for a statement to open or end, woken by PostgreSQL's notifications. */
 @Singleton
-public final class Changes implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
+public final class Notifications implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
 
   /** Notifications are lost while the listener reconnects, so waiters also look this often. */
   private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
@@ -37,7 +37,7 @@ public final class Changes implements AutoCloseable {
   private volatile boolean closed;
 
   @Inject
-  public Changes(Database db) {
+  public Notifications(Database db) {
     RetryConfig reconnects =
         RetryConfig.custom()
             .maxAttempts(Integer.MAX_VALUE)
