@@ -56,7 +56,7 @@ final class Callers {
     this.accessEvents = accessEvents;
   }
 
-  /** Runs a handler for whoever the request's secret stands for. */
+  /** Authenticates the request, and runs a handler. */
   <T> T serve(Context http, Function<Exchange, T> handler) {
     return serve(new Exchange(http, authenticate(http)), true, handler);
   }
@@ -81,7 +81,7 @@ final class Callers {
       }
       throw e;
     } finally {
-      // The gate has recorded what it allowed a statement, so only the face's denials are news.
+      // The gate has recorded what it allowed a statement, so only denials are recorded here.
       List<Rights.Decision> decisions =
           caller.rights().decisions().stream()
               .filter(d -> !d.allowed() || (recordAllowed && !caller.gated()))
@@ -114,9 +114,8 @@ final class Callers {
 
   UUID workspaceOf(Secret secret) {
     if (secret.is(Secret.Kind.ATTEMPT)) {
-      return ledger
-          .get(attempts.find(secret).orElseThrow(Secret::unknown).operationId())
-          .workspaceId();
+      Attempts.Holder holder = attempts.find(secret).orElseThrow(Secret::unknown);
+      return ledger.get(holder.operationId()).workspaceId();
     }
     return secret.is(Secret.Kind.QUERY)
         ? queries.running(secret).orElseThrow(Secret::unknown).workspaceId()

@@ -28,8 +28,8 @@ record Exchange(Context http, Caller.Member caller) {
     return http.attribute(FaceShares.HELD) != null;
   }
 
-  QueryParameters query() {
-    return new QueryParameters(http);
+  RestQuery query() {
+    return new RestQuery(http);
   }
 
   Namespace parent() {
@@ -37,7 +37,12 @@ record Exchange(Context http, Caller.Member caller) {
   }
 
   Lookups.Address address(Dataset.Kind kind) {
-    return new Lookups.Address(catalog(), namespace(), segment(kind.code()));
+    return addressOf(segment(kind.code()));
+  }
+
+  /** A name in the path's namespace. */
+  Lookups.Address addressOf(String name) {
+    return new Lookups.Address(catalog(), namespace(), name);
   }
 
   <T extends RESTRequest> T body(Class<T> type) {

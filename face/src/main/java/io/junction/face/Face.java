@@ -3,13 +3,11 @@ package io.junction.face;
 import static io.junction.ledger.index.Dataset.Kind.TABLE;
 import static io.junction.ledger.index.Dataset.Kind.VIEW;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
-import io.junction.commit.Commit;
 import io.junction.commit.IcebergJson;
 import io.junction.commit.PendingCommits;
 import io.junction.commit.RoutesOnly;
@@ -26,7 +24,6 @@ import io.junction.ledger.operation.Turns;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,17 +32,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
-import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
-import org.apache.iceberg.rest.requests.CreateViewRequest;
-import org.apache.iceberg.rest.requests.RemoteSignRequest;
-import org.apache.iceberg.rest.requests.RenameTableRequest;
-import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
@@ -123,91 +115,59 @@ public final class Face {
   }
 
   private void declareRoutes() {
-    read(
-        Endpoint.V1_LIST_NAMESPACES,
-        x -> namespaces.list(x.caller(), x.catalog(), x.parent(), x.query().page()));
-    read(Endpoint.V1_LOAD_NAMESPACE, x -> namespaces.load(x.caller(), x.catalog(), x.namespace()));
-    act(Endpoint.V1_NAMESPACE_EXISTS, x -> namespaces.load(live(x), x.catalog(), x.namespace()));
-    answer(
-        Endpoint.V1_CREATE_NAMESPACE,
-        x -> namespaces.create(x.caller(), x.catalog(), x.body(CreateNamespaceRequest.class)));
-    answer(
-        Endpoint.V1_UPDATE_NAMESPACE,
-        x ->
-            namespaces.update(
-                x.caller(),
-                x.catalog(),
-                x.namespace(),
-                x.body(UpdateNamespacePropertiesRequest.class)));
-    act(Endpoint.V1_DELETE_NAMESPACE, x -> namespaces.drop(x.caller(), x.catalog(), x.namespace()));
 
-    read(
-        Endpoint.V1_LIST_TABLES,
-        x -> reads.list(x.caller(), x.catalog(), x.namespace(), TABLE, x.query().page()));
-    answer(
-        Endpoint.V1_LOAD_TABLE,
-        x -> {
-          boolean onlyReferenced = x.query().onlyReferencedSnapshots();
-          TableMetadata all = reads.load(x.caller(), x.address(TABLE));
-          return table(
-              x, x.address(TABLE).name(), onlyReferenced ? TableReads.withoutHistory(all) : all);
-        });
-    act(
-        Endpoint.V1_TABLE_EXISTS,
-        x -> {
-          pending.settle(x.caller(), x.address(TABLE).fullName());
-          lookups.dataset(live(x), x.address(TABLE), TABLE);
-        });
-    answer(
-        Endpoint.V1_CREATE_TABLE,
-        x -> {
-          CreateTableRequest request = x.body(CreateTableRequest.class);
-          pending.settle(
-              x.caller(),
-              new Lookups.Address(x.catalog(), x.namespace(), request.name()).fullName());
-          return table(
-              x, request.name(), creates.create(x.caller(), x.catalog(), x.namespace(), request));
-        });
-    handlers.put(
-        Endpoint.V1_UPDATE_TABLE,
-        http ->
-            reply(
-                http, LoadTableResponse.builder().withTableMetadata(commits.commit(http)).build()));
+    read(Endpoint.V1_LIST_NAMESPACES, namespaces::list);
+    read(Endpoint.V1_LOAD_NAMESPACE, namespaces::load);
+    act(Endpoint.V1_NAMESPACE_EXISTS, x -> namespaces.load(live(x)));
+    answer(Endpoint.V1_CREATE_NAMESPACE, namespaces::create);
+    answer(Endpoint.V1_UPDATE_NAMESPACE, namespaces::update);
+    act(Endpoint.V1_DELETE_NAMESPACE, namespaces::drop);
+
+    read(Endpoint.V1_LIST_TABLES, x -> reads.list(x, TABLE));
+    answer(Endpoint.V1_LOAD_TABLE, this::loadTable);
+    act(Endpoint.V1_TABLE_EXISTS, this::requireTable);
+    answer(Endpoint.V1_CREATE_TABLE, this::createTable);
+    handlers.put(Endpoint.V1_UPDATE_TABLE, this::commit);
     if (s3.isPresent()) {
-      handlers.put(
-          Endpoint.V1_TABLE_REMOTE_SIGN,
-          http ->
-              reply(
-                  http,
-                  callers.serve(
-                      new Exchange(http, callers.authenticate(http)),
-                      false,
-                      x ->
-                          signing.sign(
-                              x.caller(), x.address(TABLE), x.body(RemoteSignRequest.class)))));
+      handlers.put(Endpoint.V1_TABLE_REMOTE_SIGN, this::sign);
     }
     act(Endpoint.V1_DELETE_TABLE, x -> changes.drop(withoutPurge(x), x.address(TABLE), TABLE));
-    act(
-        Endpoint.V1_RENAME_TABLE,
-        x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), TABLE));
+    act(Endpoint.V1_RENAME_TABLE, x -> changes.rename(x, TABLE));
 
-    read(
-        Endpoint.V1_LIST_VIEWS,
-        x -> reads.list(x.caller(), x.catalog(), x.namespace(), VIEW, x.query().page()));
+    read(Endpoint.V1_LIST_VIEWS, x -> reads.list(x, VIEW));
     read(Endpoint.V1_LOAD_VIEW, x -> views.load(x.caller(), x.address(VIEW)));
-    act(Endpoint.V1_VIEW_EXISTS, x -> lookups.dataset(live(x), x.address(VIEW), VIEW));
-    answer(
-        Endpoint.V1_CREATE_VIEW,
-        x -> views.create(x.caller(), x.catalog(), x.namespace(), x.body(CreateViewRequest.class)));
-    answer(
-        Endpoint.V1_UPDATE_VIEW,
-        x ->
-            views.replace(
-                x.caller(), x.address(VIEW), Commit.of(x.body(UpdateTableRequest.class))));
+    act(Endpoint.V1_VIEW_EXISTS, x -> lookups.dataset(live(x).caller(), x.address(VIEW), VIEW));
+    answer(Endpoint.V1_CREATE_VIEW, views::create);
+    answer(Endpoint.V1_UPDATE_VIEW, views::replace);
     act(Endpoint.V1_DELETE_VIEW, x -> changes.drop(x.caller(), x.address(VIEW), VIEW));
-    act(
-        Endpoint.V1_RENAME_VIEW,
-        x -> changes.rename(x.caller(), x.catalog(), x.body(RenameTableRequest.class), VIEW));
+    act(Endpoint.V1_RENAME_VIEW, x -> changes.rename(x, VIEW));
+  }
+
+  private LoadTableResponse loadTable(Exchange x) {
+    boolean onlyReferenced = x.query().onlyReferencedSnapshots();
+    TableMetadata all = reads.load(x.caller(), x.address(TABLE));
+    return table(x, x.address(TABLE).name(), onlyReferenced ? TableReads.withoutHistory(all) : all);
+  }
+
+  private void requireTable(Exchange x) {
+    pending.settle(x.caller(), x.address(TABLE).fullName());
+    lookups.dataset(live(x).caller(), x.address(TABLE), TABLE);
+  }
+
+  private LoadTableResponse createTable(Exchange x) {
+    CreateTableRequest request = x.body(CreateTableRequest.class);
+    Lookups.Address at = x.addressOf(request.name());
+    pending.settle(x.caller(), at.fullName());
+    return table(x, at.name(), creates.create(x.caller(), at, request));
+  }
+
+  private void commit(Context http) {
+    reply(http, LoadTableResponse.builder().withTableMetadata(commits.commit(http)).build());
+  }
+
+  private void sign(Context http) {
+    Exchange exchange = new Exchange(http, callers.authenticate(http));
+    reply(http, callers.serve(exchange, /* recordAllowed= */ false, signing::sign));
   }
 
   private void config(Context http) {
@@ -223,10 +183,8 @@ public final class Face {
 
   /** Our own answer: anything relayed from the upstream could send the client there. */
   private ConfigResponse configFor(Exchange x) {
-    CatalogEntry catalog =
-        lookups.catalog(
-            x.caller(),
-            x.query().warehouse().orElse(x.caller().subject().workspace().defaultCatalog()));
+    String fallback = x.caller().subject().workspace().defaultCatalog();
+    CatalogEntry catalog = lookups.catalog(x.caller(), x.query().warehouse().orElse(fallback));
     return ConfigResponse.builder()
         .withOverride("prefix", RESTUtil.encodePathSegment(catalog.name()))
         .withDefaults(s3.map(S3Access::clientProperties).orElseGet(HashMap::new))
@@ -235,12 +193,7 @@ public final class Face {
   }
 
   private void read(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
-    answer(
-        endpoint,
-        x -> {
-          live(x);
-          return handler.apply(x);
-        });
+    answer(endpoint, x -> handler.apply(live(x)));
   }
 
   private void answer(Endpoint endpoint, Function<Exchange, RESTResponse> handler) {
@@ -248,20 +201,17 @@ public final class Face {
   }
 
   private void act(Endpoint endpoint, Consumer<Exchange> handler) {
-    handlers.put(
-        endpoint,
-        http ->
-            callers.serve(
-                http,
-                x -> {
-                  handler.accept(x);
-                  return http.status(204);
-                }));
+    Function<Exchange, Context> withoutContent =
+        x -> {
+          handler.accept(x);
+          return x.http().status(204);
+        };
+    handlers.put(endpoint, http -> callers.serve(http, withoutContent));
   }
 
-  private static Caller.Member live(Exchange x) {
+  private static Exchange live(Exchange x) {
     CallerRules.requireLive(x.caller());
-    return x.caller();
+    return x;
   }
 
   private static Caller.Member withoutPurge(Exchange x) {
@@ -286,10 +236,7 @@ public final class Face {
   }
 
   private static void reply(Context http, RESTResponse response) {
-    try {
-      http.contentType("application/json").result(IcebergJson.mapper().writeValueAsBytes(response));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    byte[] json = Uncheck.get(() -> IcebergJson.mapper().writeValueAsBytes(response));
+    http.contentType("application/json").result(json);
   }
 }

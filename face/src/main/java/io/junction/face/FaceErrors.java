@@ -31,24 +31,20 @@ final class FaceErrors {
     }
     JunctionException own =
         e instanceof JunctionException known ? known : HttpServers.internal(http, e);
+    String detail = own.detail();
+    boolean outage = own.code() == ErrorCode.UNAVAILABLE;
+    // Iceberg's client expects its own type for a view that its builder would have refused.
+    boolean badView =
+        own.getCause() instanceof IllegalArgumentException && http.path().matches(VIEW_ROUTE);
     return switch (own.code().status()) {
-      case 401 -> response(401, "NotAuthorizedException", own.detail());
-      case 403 -> response(403, "ForbiddenException", own.detail());
-      case 404 -> response(404, "NoSuchTableException", own.detail());
+      case 401 -> response(401, "NotAuthorizedException", detail);
+      case 403 -> response(403, "ForbiddenException", detail);
+      case 404 -> response(404, "NoSuchTableException", detail);
       // Iceberg's client takes a 503 on a load as leave to delete files, so an outage is a 500.
       case 500, 503 ->
-          response(
-              500,
-              own.code() == ErrorCode.UNAVAILABLE ? "CommitStateUnknownException" : "InternalError",
-              own.detail());
-      // Iceberg's client expects this type for a view that its own builder would have refused.
+          response(500, outage ? "CommitStateUnknownException" : "InternalError", detail);
       default ->
-          response(
-              400,
-              own.getCause() instanceof IllegalArgumentException && http.path().matches(VIEW_ROUTE)
-                  ? "IllegalArgumentException"
-                  : "BadRequestException",
-              own.detail());
+          response(400, badView ? "IllegalArgumentException" : "BadRequestException", detail);
     };
   }
 

@@ -1,5 +1,7 @@
 package io.junction.face;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.junction.commit.SendAgain;
@@ -44,8 +46,7 @@ final class FaceShares {
         .exceptionallyCompose(
             failure ->
                 failure.getCause() instanceof JunctionException own && own.refusal()
-                    ? CompletableFuture.completedFuture(
-                        shares.of(http, WorkspaceShares.NO_WORKSPACE))
+                    ? completedFuture(shares.of(http, WorkspaceShares.NO_WORKSPACE))
                     : CompletableFuture.failedFuture(failure));
   }
 
@@ -73,7 +74,7 @@ final class FaceShares {
     } finally {
       MDC.remove(Callers.OPERATION_ID);
     }
-    return CompletableFuture.completedFuture(true);
+    return completedFuture(true);
   }
 
   /** Completes with whether the table was free in time. It holds no thread between its looks. */
@@ -87,13 +88,13 @@ final class FaceShares {
               boolean inTime = System.nanoTime() - deadlineNanos < 0;
               return reserved && inTime
                   ? awaitFree(table, deadlineNanos, threads)
-                  : CompletableFuture.completedFuture(inTime);
+                  : completedFuture(inTime);
             });
   }
 
   private static CompletableFuture<Boolean> failed(Exception e, Context http) {
     Face.fail(e, http);
-    return CompletableFuture.completedFuture(true);
+    return completedFuture(true);
   }
 
   /** Never a 4xx: this may be the resend of a commit that landed, whose files must stay. */

@@ -57,11 +57,8 @@ final class IndexChanges {
       String fullName,
       @Nullable UUID datasetId,
       Runnable change) {
-    committer
-        .commit(
-            caller,
-            ChangeSet.of(new ChangeSet.IndexChange(action, verb, fullName, datasetId, "", change)))
-        .orThrow();
+    var entry = new ChangeSet.IndexChange(action, verb, fullName, datasetId, "", change);
+    committer.commit(caller, ChangeSet.of(entry)).orThrow();
   }
 
   void drop(Caller.Member caller, Lookups.Address at, Dataset.Kind kind) {
@@ -71,12 +68,7 @@ final class IndexChanges {
     }
     Dataset dataset = lookups.dataset(caller, at, kind);
     caller.rights().require(Privilege.TABLE_DROP, dataset);
-    apply(
-        caller,
-        action,
-        "DROP " + kind,
-        dataset.fullName(),
-        dataset.id(),
+    Runnable change =
         () -> {
           if (!intents.holdQuiet(dataset)) {
             throw new JunctionException(
@@ -86,10 +78,14 @@ final class IndexChanges {
           } else if (!datasets.drop(dataset)) {
             throw Lookups.missing(at, kind);
           }
-        });
+        };
+    apply(caller, action, "DROP " + kind, dataset.fullName(), dataset.id(), change);
   }
 
-  void rename(Caller.Member caller, String catalog, RenameTableRequest request, Dataset.Kind kind) {
+  void rename(Exchange x, Dataset.Kind kind) {
+    Caller.Member caller = x.caller();
+    String catalog = x.catalog();
+    RenameTableRequest request = x.body(RenameTableRequest.class);
     Lookups.Address from =
         new Lookups.Address(catalog, request.source().namespace(), request.source().name());
     if (repeats(caller, Action.RENAME, from.fullName())) {
@@ -101,17 +97,13 @@ final class IndexChanges {
     SchemaEntry schema = lookups.schema(caller, catalog, to.namespace());
     caller.rights().requireRename(dataset, schema);
     try {
-      apply(
-          caller,
-          Action.RENAME,
-          "RENAME " + kind,
-          dataset.fullName(),
-          dataset.id(),
+      Runnable change =
           () -> {
             if (!datasets.rename(dataset, schema, to.name())) {
               throw Lookups.missing(from, kind);
             }
-          });
+          };
+      apply(caller, Action.RENAME, "RENAME " + kind, dataset.fullName(), dataset.id(), change);
     } catch (JdbiException e) {
       throw Database.isDuplicate(e)
           ? new AlreadyExistsException(

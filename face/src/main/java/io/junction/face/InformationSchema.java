@@ -1,6 +1,5 @@
 package io.junction.face;
 
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.ViewDefinitions;
@@ -19,7 +18,6 @@ import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
@@ -88,18 +86,17 @@ final class InformationSchema {
         dataset.isView()
             ? Optional.of(definitions.metadata(dataset).schema())
             : upstream.find(Upstream.nameOf(dataset)).map(TableMetadata::schema);
-    List<Types.NestedField> fields = schema.map(Schema::columns).orElse(List.of());
-    return IntStream.range(0, fields.size())
-        .mapToObj(
-            i -> {
-              Types.NestedField field = fields.get(i);
-              return row(dataset)
-                  .add(field.name())
-                  .add(String.valueOf(i + 1))
-                  .add(SqlTypes.ddl(field.type()))
-                  .add(field.isOptional() ? "YES" : "NO")
-                  .add(field.doc());
-            });
+    List<ArrayNode> rows = new ArrayList<>();
+    for (Types.NestedField field : schema.map(Schema::columns).orElse(List.of())) {
+      rows.add(
+          row(dataset)
+              .add(field.name())
+              .add(String.valueOf(rows.size() + 1))
+              .add(SqlTypes.ddl(field.type()))
+              .add(field.isOptional() ? "YES" : "NO")
+              .add(field.doc()));
+    }
+    return rows.stream();
   }
 
   private static ViewMetadata viewOf(List<String> columns, Stream<ArrayNode> rows) {

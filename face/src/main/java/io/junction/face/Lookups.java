@@ -52,6 +52,11 @@ final class Lookups {
         .orElseThrow(() -> new NoSuchWarehouseException("Catalog does not exist: %s", name));
   }
 
+  /** The schema in the request's path. */
+  SchemaEntry schema(Exchange x) {
+    return schema(x.caller(), x.catalog(), x.namespace());
+  }
+
   SchemaEntry schema(Caller.Member caller, String catalog, Namespace namespace) {
     Optional<SchemaEntry> schema =
         namespace.length() == 1

@@ -11,6 +11,7 @@ import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -39,63 +40,56 @@ final class Namespaces {
     this.changes = changes;
   }
 
-  ListNamespacesResponse list(
-      Caller.Member caller, String catalog, Namespace parent, Page.Request wanted) {
+  ListNamespacesResponse list(Exchange x) {
+    Namespace parent = x.parent();
+    Page.Request wanted = x.query().page();
     if (!parent.isEmpty()) {
-      load(caller, catalog, parent);
+      properties(x, parent);
       return ListNamespacesResponse.builder().build();
     }
-    Page page =
-        wanted.of(
-            schemas.list(lookups.catalog(caller, catalog)).stream()
-                .filter(caller.rights()::sees)
-                .map(SchemaEntry::name));
+    List<SchemaEntry> all = schemas.list(lookups.catalog(x.caller(), x.catalog()));
+    Page page = wanted.of(all.stream().filter(x.caller().rights()::sees).map(SchemaEntry::name));
     return ListNamespacesResponse.builder()
         .addAll(page.names().stream().map(Namespace::of).toList())
         .nextPageToken(page.nextToken())
         .build();
   }
 
-  GetNamespaceResponse load(Caller.Member caller, String catalog, Namespace namespace) {
-    Map<String, String> properties =
-        InformationSchema.is(namespace)
-            ? Map.of()
-            : schemas.properties(lookups.schema(caller, catalog, namespace));
+  GetNamespaceResponse load(Exchange x) {
     return GetNamespaceResponse.builder()
-        .withNamespace(namespace)
-        .setProperties(new HashMap<>(properties))
+        .withNamespace(x.namespace())
+        .setProperties(new HashMap<>(properties(x, x.namespace())))
         .build();
   }
 
-  CreateNamespaceResponse create(
-      Caller.Member caller, String catalogName, CreateNamespaceRequest request) {
-    CatalogEntry catalog = lookups.catalog(caller, catalogName);
+  private Map<String, String> properties(Exchange x, Namespace namespace) {
+    return InformationSchema.is(namespace)
+        ? Map.of()
+        : schemas.properties(lookups.schema(x.caller(), x.catalog(), namespace));
+  }
+
+  CreateNamespaceResponse create(Exchange x) {
+    Caller.Member caller = x.caller();
+    CreateNamespaceRequest request = x.body(CreateNamespaceRequest.class);
+    CatalogEntry catalog = lookups.catalog(caller, x.catalog());
     Namespace namespace = request.namespace();
     if (namespace.length() != 1) {
       throw JunctionException.invalid("Schemas do not nest. Give the namespace one level.");
     }
     String fullName = catalog.name() + "." + namespace.level(0);
-    Map<String, String> properties = new HashMap<>(request.properties());
-    if (caller.gated()) {
-      // Our engine names its own operating-system user.
-      properties.put("owner", caller.subject().principal());
-    }
+    Map<String, String> properties = withOwner(caller, request.properties());
     if (!IndexChanges.repeats(caller, Action.CREATE_SCHEMA, fullName)) {
       caller.rights().require(Privilege.TABLE_CREATE, catalog);
       requireTexts("properties", properties.values());
       PropertyRules.checkSet(properties);
       schemas.checkName(catalog.workspaceId(), namespace.level(0));
-      changes.apply(
-          caller,
-          Action.CREATE_SCHEMA,
-          "CREATE SCHEMA",
-          fullName,
-          null,
+      Runnable change =
           () -> {
             if (!schemas.create(catalog, namespace.level(0), properties)) {
               throw new AlreadyExistsException("Namespace already exists: %s", namespace);
             }
-          });
+          };
+      changes.apply(caller, Action.CREATE_SCHEMA, "CREATE SCHEMA", fullName, null, change);
     }
     return CreateNamespaceResponse.builder()
         .withNamespace(namespace)
@@ -103,24 +97,17 @@ final class Namespaces {
         .build();
   }
 
-  UpdateNamespacePropertiesResponse update(
-      Caller.Member caller,
-      String catalog,
-      Namespace namespace,
-      UpdateNamespacePropertiesRequest request) {
-    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+  UpdateNamespacePropertiesResponse update(Exchange x) {
+    Caller.Member caller = x.caller();
+    var request = x.body(UpdateNamespacePropertiesRequest.class);
+    SchemaEntry schema = lookups.schema(x);
     caller.rights().require(Privilege.TABLE_ALTER, schema);
     requireTexts("updates", request.updates().values());
     requireTexts("removals", request.removals());
     PropertyRules.checkSet(request.updates());
     UpdateNamespacePropertiesResponse.Builder response =
         UpdateNamespacePropertiesResponse.builder().addUpdated(request.updates().keySet());
-    changes.apply(
-        caller,
-        Action.ALTER_SCHEMA,
-        "ALTER SCHEMA",
-        schema.fullName(),
-        null,
+    Runnable change =
         () -> {
           Set<String> before =
               schemas.changeProperties(schema, request.updates(), request.removals());
@@ -131,22 +118,20 @@ final class Namespaces {
               response.addMissing(key);
             }
           }
-        });
+        };
+    changes.apply(caller, Action.ALTER_SCHEMA, "ALTER SCHEMA", schema.fullName(), null, change);
     return response.build();
   }
 
-  void drop(Caller.Member caller, String catalog, Namespace namespace) {
-    if (IndexChanges.repeats(caller, Action.DROP_SCHEMA, catalog + "." + namespace)) {
+  void drop(Exchange x) {
+    Caller.Member caller = x.caller();
+    Namespace namespace = x.namespace();
+    if (IndexChanges.repeats(caller, Action.DROP_SCHEMA, x.catalog() + "." + namespace)) {
       return;
     }
-    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+    SchemaEntry schema = lookups.schema(x);
     caller.rights().require(Privilege.TABLE_DROP, schema);
-    changes.apply(
-        caller,
-        Action.DROP_SCHEMA,
-        "DROP SCHEMA",
-        schema.fullName(),
-        null,
+    Runnable change =
         () -> {
           switch (schemas.drop(schema)) {
             case DONE -> {}
@@ -156,7 +141,17 @@ final class Namespaces {
             case GONE_ALREADY ->
                 throw new NoSuchNamespaceException("Namespace does not exist: %s", namespace);
           }
-        });
+        };
+    changes.apply(caller, Action.DROP_SCHEMA, "DROP SCHEMA", schema.fullName(), null, change);
+  }
+
+  /** Our engine names its operating-system user as the owner, so the principal replaces that. */
+  static Map<String, String> withOwner(Caller.Member caller, Map<String, String> given) {
+    Map<String, String> properties = new HashMap<>(given);
+    if (caller.gated()) {
+      properties.put("owner", caller.subject().principal());
+    }
+    return properties;
   }
 
   /** Iceberg's own validation lets a JSON null through. */

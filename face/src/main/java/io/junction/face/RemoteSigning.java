@@ -13,7 +13,6 @@ import io.junction.face.signing.S3Signer;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
-import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
@@ -80,7 +79,10 @@ final class RemoteSigning {
         "table-" + table.uuid());
   }
 
-  RemoteSignResponse sign(Caller.Member caller, Lookups.Address at, RemoteSignRequest asked) {
+  RemoteSignResponse sign(Exchange x) {
+    Caller.Member caller = x.caller();
+    Lookups.Address at = x.address(Dataset.Kind.TABLE);
+    RemoteSignRequest asked = x.body(RemoteSignRequest.class);
     if (caller.gated()) {
       throw S3Request.refused("Junction's own Spark uses its own storage key");
     }
@@ -112,8 +114,7 @@ final class RemoteSigning {
 
   /** A staged create has no name yet. It is known by its location, and only to its creator. */
   private Optional<Dataset> staged(Caller.Member caller, Lookups.Address at, S3Request request) {
-    Subject subject = caller.subject();
-    return staging.stagedAs(subject.workspace().id(), subject.principal(), at.name()).stream()
+    return staging.stagedAs(caller.subject(), at.name()).stream()
         .filter(table -> Names.same(table.fullName(), at.fullName()))
         .filter(table -> homeHolding(table, request).isPresent())
         .filter(

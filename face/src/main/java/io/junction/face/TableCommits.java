@@ -15,6 +15,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -59,9 +60,8 @@ final class TableCommits {
     try {
       caller = callers.authenticate(http);
     } catch (JunctionException e) {
-      return answer(
-          refusals.refuseUnauthenticated(
-              e.refusal() ? callers.formerWorkspaceOf(http) : Optional.empty(), commit, e));
+      Optional<UUID> workspace = e.refusal() ? callers.formerWorkspaceOf(http) : Optional.empty();
+      return answer(refusals.refuseUnauthenticated(workspace, commit, e));
     }
     TableMetadata table =
         callers.serve(
@@ -99,12 +99,8 @@ final class TableCommits {
 
   private TableMetadata answer(CommitResult result) {
     if (result instanceof CommitResult.Conflict || result instanceof CommitResult.Refused) {
-      metrics
-          .counter(
-              "junction.fence.refusals",
-              "kind",
-              result instanceof CommitResult.Conflict ? "conflict" : "refused")
-          .increment();
+      String kind = result instanceof CommitResult.Conflict ? "conflict" : "refused";
+      metrics.counter("junction.fence.refusals", "kind", kind).increment();
     }
     return result.orThrow().tables().get(0);
   }

@@ -19,27 +19,24 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
-import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Staging;
+import io.junction.ledger.index.Workspace;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
-import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.jdbi.v3.core.JdbiException;
@@ -84,10 +81,7 @@ final class TableCreates {
     this.settlement = settlement;
   }
 
-  TableMetadata create(
-      Caller.Member caller, String catalog, Namespace namespace, CreateTableRequest request) {
-    Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
-
+  TableMetadata create(Caller.Member caller, Lookups.Address at, CreateTableRequest request) {
     if (caller instanceof Caller.Attempt attempt && !attempt.op().intents().isEmpty()) {
       // The client is sending its request again.
       CallerRules.requireOpenedFor(caller, Action.CREATE_TABLE, at.fullName(), null);
@@ -99,19 +93,14 @@ final class TableCreates {
     SchemaEntry schema = authorize(caller, at);
     checkDefinition(request);
 
+    Workspace workspace = caller.subject().workspace();
+    String warehouse = storage.warehouse();
     Dataset table =
         entries.stage(
             caller,
             schema.fullName() + "." + at.name(),
             request.stageCreate() ? STAGED_LIFETIME : Entries.LIFETIME,
-            op ->
-                staging.stage(
-                    op.id(),
-                    op.principal(),
-                    caller.subject().workspace(),
-                    schema,
-                    at.name(),
-                    storage.warehouse()));
+            op -> staging.stage(op.id(), op.principal(), workspace, schema, at.name(), warehouse));
     try {
       TableMetadata staged =
           upstream.stage(Upstream.nameOf(table).namespace(), physical(caller, request, table));
@@ -119,20 +108,18 @@ final class TableCreates {
           ? staged
           : land(caller, table, at, creationOf(staged)).orThrow().tables().get(0);
     } catch (RuntimeException e) {
-      abortIfRefused(table, e);
+      // Another engine never says that it has given up a create.
+      settlement.abortIfRefused(ledger.get(requireNonNull(table.operationId())), e);
       throw e;
     }
   }
 
   /** The second half of a staged create, which is known by the location that it was given. */
   CommitResult commit(Caller.Member caller, Lookups.Address at, Commit commit) {
-    Subject subject = caller.subject();
     Optional<Dataset> staged =
         commit.updatesOf(MetadataUpdate.SetLocation.class).stream()
             .findFirst()
-            .flatMap(
-                set ->
-                    staging.stagedAt(subject.workspace().id(), subject.principal(), set.location()))
+            .flatMap(set -> staging.stagedAt(caller.subject(), set.location()))
             .filter(table -> Names.same(table.fullName(), at.fullName()));
     if (staged.isEmpty()) {
       authorize(caller, at);
@@ -169,11 +156,6 @@ final class TableCreates {
     } catch (JdbiException e) {
       throw Database.isDuplicate(e) ? lookups.taken(caller, at, Dataset.Kind.TABLE) : e;
     }
-  }
-
-  /** Another engine never says that it has given up a create. */
-  private void abortIfRefused(Dataset staged, RuntimeException failure) {
-    settlement.abortIfRefused(ledger.get(requireNonNull(staged.operationId())), failure);
   }
 
   private void authorizeStaged(Caller.Member caller, Lookups.Address at) {
@@ -221,18 +203,13 @@ final class TableCreates {
 
   private static CreateTableRequest physical(
       Caller.Member caller, CreateTableRequest request, Dataset table) {
-    Map<String, String> properties = new HashMap<>(request.properties());
-    if (caller.gated()) {
-      // Our engine names its own operating-system user.
-      properties.put("owner", caller.subject().principal());
-    }
     return CreateTableRequest.builder()
         .withName(table.upstreamName())
         .withLocation(table.location())
         .withSchema(request.schema())
         .withPartitionSpec(request.spec())
         .withWriteOrder(request.writeOrder())
-        .setProperties(properties)
+        .setProperties(Namespaces.withOwner(caller, request.properties()))
         .stageCreate()
         .build();
   }

@@ -100,25 +100,22 @@ final class TableReads {
         .build();
   }
 
-  ListTablesResponse list(
-      Caller.Member caller,
-      String catalog,
-      Namespace namespace,
-      Dataset.Kind kind,
-      Page.Request wanted) {
-    Stream<String> names =
-        InformationSchema.is(namespace)
-            ? (kind == Dataset.Kind.VIEW
-                ? ViewDefinitions.INFORMATION_SCHEMA.stream()
-                : Stream.empty())
-            : datasets.list(lookups.schema(caller, catalog, namespace)).stream()
-                .filter(d -> d.kind() == kind && caller.rights().sees(d))
-                .map(Dataset::name);
-    Page page = wanted.of(names);
+  ListTablesResponse list(Exchange x, Dataset.Kind kind) {
+    Namespace namespace = x.namespace();
+    Page page = x.query().page().of(names(x, kind));
     return ListTablesResponse.builder()
         .nextPageToken(page.nextToken())
         .addAll(page.names().stream().map(name -> TableIdentifier.of(namespace, name)).toList())
         .build();
+  }
+
+  private Stream<String> names(Exchange x, Dataset.Kind kind) {
+    if (InformationSchema.is(x.namespace())) {
+      return ViewDefinitions.INFORMATION_SCHEMA.stream().filter(name -> kind == Dataset.Kind.VIEW);
+    }
+    return datasets.list(lookups.schema(x)).stream()
+        .filter(d -> d.kind() == kind && x.caller().rights().sees(d))
+        .map(Dataset::name);
   }
 
   /**

@@ -16,8 +16,8 @@ import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ImmutableLoadViewResponse;
 import org.apache.iceberg.rest.responses.LoadViewResponse;
 import org.apache.iceberg.view.ViewMetadata;
@@ -56,13 +56,14 @@ final class Views {
     return response(definitions.metadata(lookups.loadable(caller, at, Dataset.Kind.VIEW)));
   }
 
-  LoadViewResponse create(
-      Caller.Member caller, String catalog, Namespace namespace, CreateViewRequest request) {
-    Lookups.Address at = new Lookups.Address(catalog, namespace, request.name());
+  LoadViewResponse create(Exchange x) {
+    Caller.Member caller = x.caller();
+    CreateViewRequest request = x.body(CreateViewRequest.class);
+    Lookups.Address at = x.addressOf(request.name());
     if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
       return load(caller, at);
     }
-    SchemaEntry schema = lookups.schema(caller, catalog, namespace);
+    SchemaEntry schema = lookups.schema(x);
     caller.rights().require(Privilege.TABLE_CREATE, schema);
     if (request.location() != null) {
       throw new JunctionException(
@@ -78,26 +79,26 @@ final class Views {
                     .setProperties(request.properties())
                     .setCurrentVersion(request.viewVersion(), request.schema())
                     .build());
+    String fullName = schema.fullName() + "." + Names.checkTable(at.name());
+    String json = ViewMetadataParser.toJson(view);
     changes.apply(
         caller,
         Action.DEFINE_VIEW,
         "CREATE VIEW",
-        schema.fullName() + "." + Names.checkTable(at.name()),
+        fullName,
         null,
         () -> {
-          if (!datasets.createView(
-              schema,
-              id,
-              at.name(),
-              ViewMetadataParser.toJson(view),
-              caller.subject().principal())) {
+          if (!datasets.createView(schema, id, at.name(), json, caller.subject().principal())) {
             throw lookups.taken(caller, at, Dataset.Kind.VIEW);
           }
         });
     return response(view);
   }
 
-  LoadViewResponse replace(Caller.Member caller, Lookups.Address at, Commit commit) {
+  LoadViewResponse replace(Exchange x) {
+    Caller.Member caller = x.caller();
+    Lookups.Address at = x.address(Dataset.Kind.VIEW);
+    Commit commit = Commit.of(x.body(UpdateTableRequest.class));
     Dataset dataset = lookups.dataset(caller, at, Dataset.Kind.VIEW);
     ViewMetadata base = definitions.metadata(dataset);
     if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
@@ -112,17 +113,14 @@ final class Views {
               commit.updates().forEach(update -> update.applyTo(builder));
               return builder.setLocation(ViewDefinitions.NOWHERE).build();
             });
-    changes.apply(
-        caller,
-        Action.DEFINE_VIEW,
-        "REPLACE VIEW",
-        dataset.fullName(),
-        dataset.id(),
+    Runnable change =
         () -> {
           if (!datasets.redefineView(dataset, ViewMetadataParser.toJson(view))) {
             throw Refusals.conflict();
           }
-        });
+        };
+    changes.apply(
+        caller, Action.DEFINE_VIEW, "REPLACE VIEW", dataset.fullName(), dataset.id(), change);
     return response(view);
   }
 

@@ -8,10 +8,10 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import org.apache.commons.io.function.Uncheck;
 import org.eclipse.jetty.ee10.servlet.HttpOutput;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.ByteBufferPool;
@@ -71,11 +71,7 @@ public final class RequestIo {
 
   /** The body that {@link WorkspaceShare#serve} received, cut off one byte after its limit. */
   public InputStream body() {
-    try {
-      return body.read();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(body::read);
   }
 
   /** The whole body, refused if it is longer than the limit. */
@@ -84,11 +80,7 @@ public final class RequestIo {
       throw new JunctionException(
           ErrorCode.TOO_LARGE, "The request's body is over " + (limit >> 20) + " MiB. " + advice);
     }
-    try {
-      return body().readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> body().readAllBytes());
   }
 
   /** Says that the request, though not a GET, changed nothing. Its answer may then be refused. */
@@ -107,13 +99,9 @@ public final class RequestIo {
   /** Refuses the handler's result if it is a read's, and would take the share over its budget. */
   void requireRoomForResult() {
     InputStream result = http.resultInputStream();
-    try {
-      int size = result == null ? 0 : result.available();
-      if (readOnly && size > SpillBuffer.MAX_IN_MEMORY && !budget.hasRoomFor(size)) {
-        throw budget.exhausted();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    int size = result == null ? 0 : Uncheck.getAsInt(result::available);
+    if (readOnly && size > SpillBuffer.MAX_IN_MEMORY && !budget.hasRoomFor(size)) {
+      throw budget.exhausted();
     }
   }
 

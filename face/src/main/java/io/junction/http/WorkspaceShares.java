@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Finds the share that a request counts against. It authenticates nothing. */
@@ -48,13 +49,9 @@ public final class WorkspaceShares {
   }
 
   public WorkspaceShare of(Context http, UUID workspace) {
+    Executor pool = RequestIo.of(http).connector().getExecutor();
     return shares.computeIfAbsent(
-        workspace,
-        first ->
-            new WorkspaceShare(
-                maxRequests,
-                ByteBudget.DEFAULT_LIMIT,
-                RequestIo.of(http).connector().getExecutor()));
+        workspace, first -> new WorkspaceShare(maxRequests, ByteBudget.DEFAULT_LIMIT, pool));
   }
 
   private CompletableFuture<UUID> findWorkspace(Context http) {

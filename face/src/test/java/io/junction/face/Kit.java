@@ -18,6 +18,7 @@ import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.operation.Ledger;
@@ -235,7 +236,9 @@ final class Kit
             binder.bind(Storage.class).toInstance(storage);
             binder.bind(UpstreamGateway.class).toInstance(upstream);
             binder.bind(MeterRegistry.class).toInstance(metrics);
-            binder.bind(Tokens.class).toInstance(new Tokens(db, null));
+            binder
+                .bind(Tokens.class)
+                .toInstance(new Tokens(db, new Workspaces(db, new Schemas(db)), null));
             binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.ENFORCE);
             binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
             binder
@@ -244,7 +247,10 @@ final class Kit
           };
       CommitFiles files =
           new StoredFiles(
-              storage, new Datasets(db), MADE_UP.asMatchPredicate(), SendAgain.MAX_WAIT);
+              storage,
+              new Datasets(db, new Schemas(db)),
+              MADE_UP.asMatchPredicate(),
+              SendAgain.MAX_WAIT);
       parts =
           Guice.createInjector(lake, binder -> binder.bind(CommitFiles.class).toInstance(files));
       face = start(parts);

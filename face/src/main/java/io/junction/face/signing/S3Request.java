@@ -144,17 +144,14 @@ public record S3Request(Kind kind, S3Path path, SdkHttpRequest http) {
       // A store could take it for a plain PUT or DELETE of the object.
       throw refused("it has an uploadId without a value");
     }
-    request
-        .headers()
-        .forEach(
-            (given, values) -> {
-              String name = given.strip().toLowerCase(Locale.ROOT);
-              if (HARMLESS_HEADERS.matcher(name).matches()) {
-                http.putHeader(name, values);
-              } else if (name.matches("x-(amz|minio)-.*") && !name.equals("x-amz-date")) {
-                throw refused("it has the header " + Text.shorten(Text.oneLine(name), 100));
-              }
-            });
+    for (Map.Entry<String, List<String>> header : request.headers().entrySet()) {
+      String name = header.getKey().strip().toLowerCase(Locale.ROOT);
+      if (HARMLESS_HEADERS.matcher(name).matches()) {
+        http.putHeader(name, header.getValue());
+      } else if (name.matches("x-(amz|minio)-.*") && !name.equals("x-amz-date")) {
+        throw refused("it has the header " + Text.shorten(Text.oneLine(name), 100));
+      }
+    }
     SdkHttpRequest built = http.build();
     // A line break would let the engine write lines of its own into the text that is signed.
     built.forEachHeader(

@@ -1,6 +1,7 @@
 package io.junction.ledger.index;
 
 import io.junction.contract.Text;
+import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.util.List;
@@ -59,11 +60,11 @@ public final class Staging {
   }
 
   /** The dataset that this principal staged at this location, unless it was abandoned. */
-  public Optional<Dataset> stagedAt(UUID workspaceId, String principal, String location) {
+  public Optional<Dataset> stagedAt(Subject subject, String location) {
     return datasets.first(
         "d.workspace_id = ? AND d.created_by = ? AND d.location = ? AND d.state IN ('pending', 'creating')",
-        workspaceId,
-        principal,
+        subject.workspace().id(),
+        subject.principal(),
         Text.storable(location));
   }
 
@@ -101,11 +102,11 @@ public final class Staging {
   }
 
   /** The datasets that this principal has staged under a name, in any schema. */
-  public List<Dataset> stagedAs(UUID workspaceId, String principal, String name) {
+  public List<Dataset> stagedAs(Subject subject, String name) {
     return datasets.where(
         "d.workspace_id = ? AND d.created_by = ? AND d.name_key = ? AND d.state IN ('pending', 'creating')",
-        workspaceId,
-        principal,
+        subject.workspace().id(),
+        subject.principal(),
         Names.key(name));
   }
 }

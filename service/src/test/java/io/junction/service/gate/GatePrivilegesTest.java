@@ -42,7 +42,7 @@ DROP SCHEMA sales                          | DROP
 
     grants.grant("ana", Privilege.TABLE_LIST, main);
     for (Privilege privilege : needed) {
-      grants.revoke("ana", privilege, main);
+      grants.revoke("ana", privilege.name(), main);
       ErrorCode code =
           privilege == Privilege.TABLE_READ_DATA
               ? ErrorCode.NOT_READABLE

@@ -113,7 +113,7 @@ public final class Api {
     config.get(
         route.path,
         http -> {
-          QueryParameters.read(http.queryString(), route);
+          QueryString.read(http.queryString(), route);
           handler.handle(http);
         });
     return route;

@@ -69,7 +69,7 @@ final class Router {
         new ApiRequest(
             http,
             authenticate(http),
-            QueryParameters.read(http.queryString(), route),
+            QueryString.read(http.queryString(), route),
             share.threads(WorkKind.LEDGER));
     if (route.body == null) {
       Bodies.requireEmpty(request.json(), route.parameterNames());

@@ -10,8 +10,8 @@ import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a query string strictly. Ignoring a parameter could commit what was to be a dry run. */
-final class QueryParameters {
-  private QueryParameters() {}
+final class QueryString {
+  private QueryString() {}
 
   /** Refuses a parameter that is malformed, repeated, or not one of the route's. */
   static Map<String, String> read(@Nullable String query, Route route) {

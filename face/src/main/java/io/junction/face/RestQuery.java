@@ -9,7 +9,7 @@ import java.util.Optional;
  * The query parameters of Iceberg's REST specification. A value that it does not allow is refused.
  * Other parameters are ignored, since newer clients add some.
  */
-record QueryParameters(Context http) {
+record RestQuery(Context http) {
   Optional<String> warehouse() {
     return single("warehouse").filter(name -> !name.isEmpty());
   }
@@ -29,7 +29,7 @@ record QueryParameters(Context http) {
 
   /** A client that sends no token gets everything, whatever size it names. */
   Page.Request page() {
-    int size = single("pageSize").map(QueryParameters::pageSize).orElse(Integer.MAX_VALUE);
+    int size = single("pageSize").map(RestQuery::pageSize).orElse(Integer.MAX_VALUE);
     return single("pageToken").map(after -> new Page.Request(after, size)).orElse(Page.Request.ALL);
   }
 
