@@ -9,6 +9,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Heartbeats {
   private static final ScheduledExecutorService BEATS =
       Executors.newSingleThreadScheduledExecutor(
-          work -> {
-            Thread thread = new Thread(work, "upkeep-heartbeat");
-            thread.setDaemon(true);
-            return thread;
-          });
+          BasicThreadFactory.builder().namingPattern("upkeep-heartbeat").daemon(true).build());
 
   private Heartbeats() {}
 

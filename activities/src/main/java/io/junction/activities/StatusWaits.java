@@ -44,7 +44,7 @@ final class StatusWaits {
       var unused =
           notifications
               .watch(id, wait, () -> history.brief(id), Statement::ended, threads)
-              .exceptionally(ledgerAway -> known)
+              .exceptionally(unavailable -> known)
               .thenAcceptAsync(statement -> temporal.complete(task, statement), threads);
     }
     return known;

@@ -7,13 +7,11 @@ import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.WorkflowExecutionStatus;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowStub;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,19 +63,19 @@ public final class TemporalWorkflows implements Workflows {
 
   @Override
   public void wake(String workflowId) {
-    send(workflowId, workflow -> workflow.signal("wake"));
+    send(workflowId, "wake");
   }
 
   @Override
   public void cancel(String workflowId) {
-    send(workflowId, workflow -> workflow.signal("cancel"));
+    send(workflowId, "cancel");
   }
 
-  private void send(String workflowId, Consumer<WorkflowStub> message) {
+  private void send(String workflowId, String signal) {
     messenger.execute(
         () -> {
           try {
-            message.accept(client.newUntypedWorkflowStub(workflowId));
+            client.newUntypedWorkflowStub(workflowId).signal(signal);
           } catch (RuntimeException e) {
             LOG.debug("Workflow {} was not told", workflowId, e);
           }

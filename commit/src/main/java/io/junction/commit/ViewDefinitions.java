@@ -72,9 +72,7 @@ public final class ViewDefinitions {
         datasets.viewMetadata(view).orElseThrow(() -> redefined(view)));
   }
 
-  /**
-   * A view of these rows of texts. They travel as one Base64 literal, so no name can become SQL.
-   */
+  /** A view of these rows. They travel as one Base64 literal, so no name can become SQL. */
   public static ViewMetadata ofRows(Schema schema, List<ArrayNode> rows) {
     StringJoiner select = new StringJoiner(", ");
     for (int i = 0; i < schema.columns().size(); i++) {

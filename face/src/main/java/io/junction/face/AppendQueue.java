@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * and then each loads the table again to build its commit on the head. Holding that load back until
  * the commit before it is through spares it a conflict, and Iceberg's pause before the next try.
  *
- * <p>Nothing but speed rests on this, so every wait is short and ends by going ahead.
+ * <p>This is only an optimization, so every wait is short, and a timeout is no error.
  */
 @Singleton
 final class AppendQueue {
@@ -70,9 +70,7 @@ final class AppendQueue {
         append -> ledger.get(append.operationId()).live(append.attempt()));
   }
 
-  /**
-   * Called before each load of an append's target. Its first, which is for planning, never waits.
-   */
+  /** Called before each load of an append's target. The first, for planning, never waits. */
   void beforeLoad(Append append, UUID datasetId) {
     Place own = new Place(append);
     if (started.asMap().putIfAbsent(append, true) == null

@@ -113,9 +113,7 @@ final class IndexChanges {
     }
   }
 
-  /**
-   * A client may pass the new name on as it was written, with or without its schema and catalog.
-   */
+  /** A client may send the new name as it was written, with or without its schema and catalog. */
   private static Namespace destination(RenameTableRequest request, String catalog) {
     Namespace given = request.destination().namespace();
     if (given.isEmpty()) {

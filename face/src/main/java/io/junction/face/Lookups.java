@@ -23,9 +23,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 
-/**
- * Translates logical names. What the caller may not see is answered exactly like what is missing.
- */
+/** Translates logical names. What the caller may not see is reported as missing. */
 final class Lookups {
   /** A table or view name as a request gave it. */
   record Address(String catalog, Namespace namespace, String name) {

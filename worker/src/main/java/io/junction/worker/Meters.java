@@ -21,6 +21,7 @@ import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -57,28 +58,25 @@ final class Meters {
     new JvmMemoryMetrics().bindTo(registry);
     new JvmThreadMetrics().bindTo(registry);
     // A series that appears only with its first event has no rate at that event.
-    Stream.of(Outcome.COMMITTED, Outcome.NO_OP, Outcome.ABORTED)
-        .forEach(
-            outcome ->
-                FunctionCounter.builder(
-                        "junction.operations.closed", ledger, l -> (double) l.closedAs(outcome))
-                    .description("Ledger entries that this worker closed")
-                    .tag("outcome", outcome.code())
-                    .register(registry));
-    Stream.of(State.SUCCEEDED, State.FAILED, State.CANCELLED)
-        .forEach(
-            state ->
-                FunctionCounter.builder("junction.queries", queries, q -> (double) q.endedAs(state))
-                    .description("Queries that this worker ended")
-                    .tag("state", state.code())
-                    .register(registry));
-    Stream.of("conflict", "refused")
-        .forEach(
-            kind ->
-                Counter.builder("junction.fence.refusals")
-                    .description("Commits that lost to another, or were refused")
-                    .tag("kind", kind)
-                    .register(registry));
+    for (Outcome outcome : List.of(Outcome.COMMITTED, Outcome.NO_OP, Outcome.ABORTED)) {
+      FunctionCounter.builder(
+              "junction.operations.closed", ledger, l -> (double) l.closedAs(outcome))
+          .description("Ledger entries that this worker closed")
+          .tag("outcome", outcome.code())
+          .register(registry);
+    }
+    for (State state : List.of(State.SUCCEEDED, State.FAILED, State.CANCELLED)) {
+      FunctionCounter.builder("junction.queries", queries, q -> (double) q.endedAs(state))
+          .description("Queries that this worker ended")
+          .tag("state", state.code())
+          .register(registry);
+    }
+    for (String kind : List.of("conflict", "refused")) {
+      Counter.builder("junction.fence.refusals")
+          .description("Commits that lost to another, or were refused")
+          .tag("kind", kind)
+          .register(registry);
+    }
     gauge(
         "junction.oldest.open.entry.seconds",
         "The age of the oldest open ledger entry",
@@ -98,21 +96,21 @@ final class Meters {
         "junction.longest.turn.wait.seconds",
         "The age of the oldest entry that waits for its table's turn",
         r -> r.backlog().waitingFor(Waiting.Reason.TURN.code()).oldestSeconds());
-    Stream.concat(
-            Stream.of(Backlog.NOT_WAITING), Stream.of(Waiting.Reason.values()).map(r -> r.code()))
-        .forEach(
-            reason ->
-                gauge(
-                    "junction.open.entries",
-                    "Open ledger entries, by what they wait for",
-                    r -> r.backlog().waitingFor(reason).entries(),
-                    "waiting_for",
-                    reason));
+    openEntries(Backlog.NOT_WAITING);
+    Stream.of(Waiting.Reason.values()).forEach(reason -> openEntries(reason.code()));
   }
 
-  /**
-   * The gauges share one reading, so that an outage costs a scrape one timeout and not one each.
-   */
+  private void openEntries(String reason) {
+    ToLongFunction<Reading> count = r -> r.backlog().waitingFor(reason).entries();
+    gauge(
+        "junction.open.entries",
+        "Open ledger entries, by what they wait for",
+        count,
+        "waiting_for",
+        reason);
+  }
+
+  /** The gauges share one reading, so that an outage costs a scrape only one timeout. */
   String scrape() {
     try {
       Optional<Overview.LastCensus> census = reports.census(new Caller.Admin());

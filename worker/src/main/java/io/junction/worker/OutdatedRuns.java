@@ -107,19 +107,16 @@ final class OutdatedRuns {
       // A reset keeps signals, and drops Temporal's own cancellation.
       workflow.signal("cancel");
     }
+    var reset =
+        ResetWorkflowExecutionRequest.newBuilder()
+            .setNamespace(client.getOptions().getNamespace())
+            .setWorkflowExecution(run)
+            .setWorkflowTaskFinishEventId(firstTask)
+            // Workers that start together make the same request.
+            .setRequestId(run.getRunId())
+            .setReason("Another release of Junction began this run.");
     var unused =
-        client
-            .getWorkflowServiceStubs()
-            .blockingStub()
-            .resetWorkflowExecution(
-                ResetWorkflowExecutionRequest.newBuilder()
-                    .setNamespace(client.getOptions().getNamespace())
-                    .setWorkflowExecution(run)
-                    .setWorkflowTaskFinishEventId(firstTask)
-                    // Workers that start together make the same request.
-                    .setRequestId(run.getRunId())
-                    .setReason("Another release of Junction began this run.")
-                    .build());
+        client.getWorkflowServiceStubs().blockingStub().resetWorkflowExecution(reset.build());
     LOG.info("Workflow {} starts over, since another release began it", run.getWorkflowId());
   }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Sees to it that the namespace has Junction's search attributes: no write starts without them. */
+/** Adds Junction's search attributes to the namespace. No write starts without them. */
 final class SearchAttributeSetup {
   private static final Set<Status.Code> REFUSALS =
       Set.of(Status.Code.PERMISSION_DENIED, Status.Code.UNAUTHENTICATED, Status.Code.UNIMPLEMENTED);
@@ -26,9 +26,7 @@ final class SearchAttributeSetup {
     namespace = client.getOptions().getNamespace();
   }
 
-  /**
-   * A hosted Temporal keeps the operator API to itself. There they must have been added already.
-   */
+  /** A hosted Temporal refuses the operator API, so there they must exist already. */
   void ensure() {
     try {
       addMissing();
@@ -54,12 +52,8 @@ final class SearchAttributeSetup {
     var operator =
         OperatorServiceGrpc.newBlockingStub(service.blockingStub().getChannel())
             .withDeadlineAfter(30, TimeUnit.SECONDS);
-    Set<String> known =
-        operator
-            .listSearchAttributes(
-                ListSearchAttributesRequest.newBuilder().setNamespace(namespace).build())
-            .getCustomAttributesMap()
-            .keySet();
+    var list = ListSearchAttributesRequest.newBuilder().setNamespace(namespace).build();
+    Set<String> known = operator.listSearchAttributes(list).getCustomAttributesMap().keySet();
     AddSearchAttributesRequest.Builder missing =
         AddSearchAttributesRequest.newBuilder().setNamespace(namespace);
     SearchKeys.all().stream()
@@ -71,15 +65,10 @@ final class SearchAttributeSetup {
   }
 
   private boolean usable(String name) {
+    var count = CountWorkflowExecutionsRequest.newBuilder().setNamespace(namespace);
     try {
       var unused =
-          service
-              .blockingStub()
-              .countWorkflowExecutions(
-                  CountWorkflowExecutionsRequest.newBuilder()
-                      .setNamespace(namespace)
-                      .setQuery(name + " = '-'")
-                      .build());
+          service.blockingStub().countWorkflowExecutions(count.setQuery(name + " = '-'").build());
       return true;
     } catch (StatusRuntimeException e) {
       if (e.getStatus().getCode() != Status.Code.INVALID_ARGUMENT) {

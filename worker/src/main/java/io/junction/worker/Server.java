@@ -57,21 +57,17 @@ final class Server {
     health.watch("storage", get(Storage.class)::ping);
 
     String host = settings.host;
+    IntFunction<Javalin> startFace =
+        port -> get(Face.class).start(host, port, settings.workspaceRequests);
     face =
         settings.hasRole(WorkerRole.FACE)
-            ? listen(
-                "JUNCTION_FACE_PORT",
-                settings.facePort,
-                port -> get(Face.class).start(host, port, settings.workspaceRequests))
+            ? listen("JUNCTION_FACE_PORT", settings.facePort, startFace)
             : null;
-    api =
-        listen(
-            "JUNCTION_API_PORT",
-            settings.apiPort,
-            port ->
-                settings.hasRole(WorkerRole.API)
-                    ? get(Api.class).start(host, port)
-                    : Api.startProbes(health, host, port));
+    IntFunction<Javalin> startApi =
+        settings.hasRole(WorkerRole.API)
+            ? port -> get(Api.class).start(host, port)
+            : port -> Api.startProbes(health, host, port);
+    api = listen("JUNCTION_API_PORT", settings.apiPort, startApi);
   }
 
   /** Serves HTTP as soon as PostgreSQL is there. The other services may come later. */

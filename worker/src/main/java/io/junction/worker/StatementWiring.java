@@ -46,6 +46,19 @@ final class StatementWiring extends AbstractModule {
     bind(Workflows.class).to(TemporalWorkflows.class);
     bind(Ledger.Waker.class).to(TemporalWorkflows.class);
     bind(Ratifier.AbortLimit.class).toInstance(new Ratifier.AbortLimit(settings.ratifyAbortLimit));
+    bind(Api.Config.class)
+        .toInstance(
+            new Api.Config(
+                settings.adminToken, settings.workspaceRequests, settings.temporalUiUrl));
+    bind(Limits.PerWorkspace.class)
+        .toInstance(
+            new Limits.PerWorkspace(
+                settings.workspaceRate,
+                settings.workspaceQueue,
+                settings.workspaceWrites,
+                settings.workspaceQueries));
+    bind(Reads.ResultLimit.class)
+        .toInstance(new Reads.ResultLimit(settings.resultRows, (long) settings.resultMib << 20));
     bind(QueryEngine.class).to(SparkEngine.class);
     bind(SessionStopper.class).to(SparkEngine.class);
   }
@@ -95,24 +108,5 @@ final class StatementWiring extends AbstractModule {
   @Provides
   WorkflowClient temporal(TemporalHost host) {
     return host.client();
-  }
-
-  @Provides
-  Api.Config api() {
-    return new Api.Config(settings.adminToken, settings.workspaceRequests, settings.temporalUiUrl);
-  }
-
-  @Provides
-  Limits.PerWorkspace limits() {
-    return new Limits.PerWorkspace(
-        settings.workspaceRate,
-        settings.workspaceQueue,
-        settings.workspaceWrites,
-        settings.workspaceQueries);
-  }
-
-  @Provides
-  Reads.ResultLimit resultLimit() {
-    return new Reads.ResultLimit(settings.resultRows, (long) settings.resultMib << 20);
   }
 }

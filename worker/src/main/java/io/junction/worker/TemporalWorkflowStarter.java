@@ -1,6 +1,5 @@
 package io.junction.worker;
 
-import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.protocol.WriteRequest;
 import io.junction.service.statement.WorkflowStarter;
@@ -35,10 +34,7 @@ final class TemporalWorkflowStarter implements WorkflowStarter {
   }
 
   private static Optional<UUID> throwIfRefusal(Throwable failure) {
-    Optional<JunctionException> refusal = Failures.refusal(failure);
-    if (refusal.isPresent()) {
-      throw refusal.get();
-    }
+    Failures.throwIfRefusal(failure);
     return Optional.empty();
   }
 }

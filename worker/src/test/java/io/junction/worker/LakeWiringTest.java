@@ -60,7 +60,7 @@ class LakeWiringTest {
     assertThatThrownBy(
             () ->
                 LakeWiring.upstream(
-                    settings(Map.of("JUNCTION_UPSTREAM_URL", url())), new Storage("/unused")))
+                    settings(Map.of("JUNCTION_UPSTREAM_URL", url())), new Storage("/unused", null)))
         .isInstanceOf(Settings.Invalid.class)
         .hasMessageContaining(message);
   }

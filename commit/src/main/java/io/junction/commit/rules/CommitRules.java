@@ -36,10 +36,9 @@ public final class CommitRules {
   /** The privileges that a commit to an existing table needs. */
   public static Set<Privilege> privileges(Commit commit) {
     Set<Privilege> needed = EnumSet.noneOf(Privilege.class);
-    commit
-        .updates()
-        .forEach(
-            u -> needed.add(writesData(u) ? Privilege.TABLE_WRITE_DATA : Privilege.TABLE_ALTER));
+    for (MetadataUpdate update : commit.updates()) {
+      needed.add(writesData(update) ? Privilege.TABLE_WRITE_DATA : Privilege.TABLE_ALTER);
+    }
     return needed.isEmpty() ? EnumSet.of(Privilege.TABLE_WRITE_DATA) : needed;
   }
 
@@ -47,14 +46,7 @@ public final class CommitRules {
   public static void checkMatches(Action action, Commit commit) {
     boolean matches =
         switch (action) {
-          case WRITE_DATA ->
-              commit.snapshots().size() == 1
-                  && commit.updates().size() == 2
-                  && commit.updatesOf(SetSnapshotRef.class).stream()
-                      .anyMatch(
-                          ref ->
-                              ref.name().equals(MAIN)
-                                  && ref.snapshotId() == commit.snapshots().get(0).snapshotId());
+          case WRITE_DATA -> addsOneSnapshotToMain(commit);
           case ALTER_TABLE -> commit.updates().stream().noneMatch(CommitRules::touchesHistory);
           default -> false;
         };
@@ -154,9 +146,7 @@ public final class CommitRules {
       throw refused("A snapshot needs a summary with its operation.");
     }
     List<String> paths = new ArrayList<>();
-    commit
-        .snapshots()
-        .forEach(snapshot -> paths.add(String.valueOf(snapshot.manifestListLocation())));
+    commit.snapshots().forEach(s -> paths.add(String.valueOf(s.manifestListLocation())));
     commit
         .updatesOf(MetadataUpdate.SetStatistics.class)
         .forEach(u -> paths.add(u.statisticsFile().path()));
@@ -164,10 +154,8 @@ public final class CommitRules {
         .updatesOf(MetadataUpdate.SetPartitionStatistics.class)
         .forEach(u -> paths.add(u.partitionStatisticsFile().path()));
     // Only a table that was adopted with it can have this property.
-    String home =
-        LocationUtil.stripTrailingSlash(
-                table.property(TableProperties.WRITE_METADATA_LOCATION, table.location()))
-            + "/";
+    String directory = table.property(TableProperties.WRITE_METADATA_LOCATION, table.location());
+    String home = LocationUtil.stripTrailingSlash(directory) + "/";
     if (paths.stream().anyMatch(path -> !path.startsWith(home) || path.contains("/../"))) {
       throw refused("A commit's files must be inside the table's own location.");
     }
@@ -178,6 +166,14 @@ public final class CommitRules {
     Map<String, String> others = new HashMap<>(properties);
     others.keySet().removeIf(Signature::isOurs);
     return others;
+  }
+
+  private static boolean addsOneSnapshotToMain(Commit commit) {
+    return commit.snapshots().size() == 1
+        && commit.updates().size() == 2
+        && commit.updatesOf(SetSnapshotRef.class).stream()
+            .filter(ref -> ref.name().equals(MAIN))
+            .anyMatch(ref -> ref.snapshotId() == commit.snapshots().get(0).snapshotId());
   }
 
   private static boolean writesData(MetadataUpdate update) {

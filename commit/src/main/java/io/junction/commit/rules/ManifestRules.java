@@ -39,7 +39,7 @@ public final class ManifestRules {
   private final TableMetadata after;
   private final List<Location> homes;
   private final Predicate<String> exempt;
-  private final Map<List<String>, Boolean> anothers = new HashMap<>();
+  private final Map<List<String>, Boolean> usedByAnother = new HashMap<>();
 
   private ManifestRules(
       Datasets index, FileIO io, Dataset table, TableMetadata after, Predicate<String> exempt) {
@@ -135,7 +135,7 @@ public final class ManifestRules {
   private boolean ownsIn(Location home, Location file) {
     return home.holds(file)
         && file.real().path().equals(home.real().path() + file.below(home))
-        && !anothers.computeIfAbsent(
+        && !usedByAnother.computeIfAbsent(
             file.directoriesFrom(home), above -> index.anotherAt(above, table));
   }
 

@@ -10,9 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * The table, view and schema properties that callers may not set. The gate and the face share it.
- */
+/** The table, view and schema properties that callers may not set, at the gate or the face. */
 public final class PropertyRules {
   private static final String FILES = "it would put files outside the table's own location";
   private static final String HISTORY = "it would change the table's history outside the ledger";

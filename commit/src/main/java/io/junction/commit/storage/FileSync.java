@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /** Makes files on a mounted file system outlast a power cut. Hadoop's client syncs nothing. */
 public final class FileSync {
@@ -25,11 +26,7 @@ public final class FileSync {
 
   private static final ExecutorService THREADS =
       Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "file-sync");
-            thread.setDaemon(true);
-            return thread;
-          });
+          BasicThreadFactory.builder().namingPattern("file-sync").daemon(true).build());
 
   private final Path warehouse;
 

@@ -3,13 +3,12 @@ package io.junction.commit.storage;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.util.LocationUtil;
 
 /**
@@ -30,14 +29,13 @@ public record Location(String scheme, String authority, String path) {
         return object.map(at -> new Location(S3, at.bucket(), belowRoot("/" + at.key())));
       }
       URI uri = new org.apache.hadoop.fs.Path(text).toUri();
-      return Optional.of(uri.getPath())
-          .filter(path -> path.startsWith("/") && path.indexOf('\0') < 0)
-          .map(
-              path ->
-                  new Location(
-                      requireNonNullElse(uri.getScheme(), FILE),
-                      requireNonNullElse(uri.getAuthority(), ""),
-                      belowRoot(path)));
+      String path = uri.getPath();
+      if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
+        return Optional.empty();
+      }
+      String authority = requireNonNullElse(uri.getAuthority(), "");
+      return Optional.of(
+          new Location(requireNonNullElse(uri.getScheme(), FILE), authority, belowRoot(path)));
     } catch (IllegalArgumentException malformed) {
       return Optional.empty();
     }
@@ -66,11 +64,7 @@ public record Location(String scheme, String authority, String path) {
     if (onDisk().isEmpty()) {
       return this;
     }
-    try {
-      return new Location(FILE, "", belowRoot(new File(path + "/").getCanonicalPath()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new Location(FILE, "", belowRoot(Uncheck.get(new File(path + "/")::getCanonicalPath)));
   }
 
   /** Its path from a directory that holds it. */

@@ -43,12 +43,9 @@ public final class Storage {
   private final ByScheme io;
   private final FileSync disk;
 
-  /** Takes a directory, or a URI of a file system that Hadoop's client knows. */
-  public Storage(String warehouse) {
-    this(warehouse, null);
-  }
-
-  /** With access to S3, the warehouse and adopted tables may be there too. */
+  /**
+   * The warehouse is a directory, a URI that Hadoop's client knows, or in S3 given access to it.
+   */
   public Storage(String warehouse, @Nullable S3Access s3) {
     this.warehouse =
         LocationUtil.stripTrailingSlash(

@@ -89,10 +89,8 @@ final class PositionDeletes {
   }
 
   private OutputFile newFile(FileFormat format) {
-    String location =
-        table
-            .locationProvider()
-            .newDataLocation(format.addExtension(UUID.randomUUID() + "-deletes"));
+    String name = format.addExtension(UUID.randomUUID() + "-deletes");
+    String location = table.locationProvider().newDataLocation(name);
     created.accept(location);
     return table.io().newOutputFile(location);
   }

@@ -87,10 +87,8 @@ public final class Restoration {
   }
 
   private DataFile copy(Table table, DataFile file) throws IOException {
-    String location =
-        table
-            .locationProvider()
-            .newDataLocation(FileIdentity.of(file.location()).copyName(file.format()));
+    String name = FileIdentity.of(file.location()).copyName(file.format());
+    String location = table.locationProvider().newDataLocation(name);
     try (InputStream in = io.newInputFile(file.location(), file.fileSizeInBytes()).newStream()) {
       written.add(location);
       try (OutputStream out = io.newOutputFile(location).create()) {

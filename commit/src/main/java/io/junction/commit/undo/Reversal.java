@@ -10,12 +10,14 @@ import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -44,7 +46,7 @@ public record Reversal(
     Map<FileIdentity, FileScanTask> before,
     Map<FileIdentity, FileScanTask> now) {
 
-  private static final int MOST_NAMED = 10;
+  private static final int MAX_NAMED = 10;
 
   /**
    * Plans it, and changes nothing.
@@ -65,30 +67,24 @@ public record Reversal(
       Predicate<FileScanTask> affected =
           task ->
               task.deletes().stream()
-                  .anyMatch(
-                      d ->
-                          deletes.contains(d.location())
-                              && PositionDeletes.hit(table, d, task.file()));
-      Stream.of(parentId, snapshotId)
-          .forEach(
-              id ->
-                  files(scanAt(table, id), affected)
-                      .forEach((file, task) -> touched.put(file, task.file())));
+                  .filter(delete -> deletes.contains(delete.location()))
+                  .anyMatch(delete -> PositionDeletes.hit(table, delete, task.file()));
+      for (Long id : Arrays.asList(parentId, snapshotId)) {
+        files(scanAt(table, id), affected).forEach((file, task) -> touched.put(file, task.file()));
+      }
     }
     // After a later undo a file may have had another path, under which a delete file names it.
     boolean moved = later.stream().anyMatch(other -> undone(other) != null);
+    BiPredicate<DeleteFile, DataFile> hits =
+        (d, file) -> moved || PositionDeletes.hit(table, d, file);
+    Predicate<Snapshot> conflicts =
+        other ->
+            Long.toString(snapshotId).equals(undone(other))
+                || FileChanges.of(table, List.of(other)).touch(touched, deletes, hits);
     refuseConflicts(
         inEffect(later, undos).stream()
-            .filter(
-                other -> !DataOperations.APPEND.equals(other.operation()) || undone(other) != null)
-            .filter(
-                other ->
-                    Long.toString(snapshotId).equals(undone(other))
-                        || FileChanges.of(table, List.of(other))
-                            .touch(
-                                touched,
-                                deletes,
-                                (d, file) -> moved || PositionDeletes.hit(table, d, file))));
+            .filter(s -> !DataOperations.APPEND.equals(s.operation()) || undone(s) != null)
+            .filter(conflicts));
     Predicate<FileScanTask> isTouched =
         task -> touched.containsKey(FileIdentity.of(task.file().location()));
     Reversal reversal =
@@ -138,10 +134,7 @@ public record Reversal(
     return snapshot.sequenceNumber() == 1
         && snapshot.allManifests(io).stream()
             .allMatch(
-                manifest ->
-                    manifest.sequenceNumber() == 1
-                        && !manifest.hasExistingFiles()
-                        && !manifest.hasDeletedFiles());
+                m -> m.sequenceNumber() == 1 && !m.hasExistingFiles() && !m.hasDeletedFiles());
   }
 
   private static Snapshot unexpired(Table table, long snapshotId) {
@@ -193,9 +186,9 @@ public record Reversal(
       throw new JunctionException(
           ErrorCode.UNDO_CONFLICT,
           "Later writes changed the same files, newest first: "
-              + inTheWay.stream().limit(MOST_NAMED).collect(joining(", "))
-              + (inTheWay.size() > MOST_NAMED
-                  ? " and " + (inTheWay.size() - MOST_NAMED) + " more"
+              + inTheWay.stream().limit(MAX_NAMED).collect(joining(", "))
+              + (inTheWay.size() > MAX_NAMED
+                  ? " and " + (inTheWay.size() - MAX_NAMED) + " more"
                   : "")
               + ". If one is an undo of this write, it is undone already. Otherwise undo them first, or change the rows with SQL.");
     }

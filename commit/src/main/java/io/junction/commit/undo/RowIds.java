@@ -46,20 +46,17 @@ final class RowIds {
     Map<String, Long> lengths = new HashMap<>();
     for (ManifestFile manifest : snapshot.dataManifests(io)) {
       if (manifest.sequenceNumber() == snapshot.sequenceNumber() && manifest.hasAddedFiles()) {
-        rewrite(
-            manifest.path(),
-            entry ->
-                set(
-                    (GenericRecord) entry.get("data_file"),
-                    "first_row_id",
-                    "file_path",
-                    firstByCopy));
+        rewrite(manifest.path(), entry -> keepId((GenericRecord) entry.get("data_file")));
         lengths.put(manifest.path(), io.newInputFile(manifest.path()).getLength());
       }
     }
     rewrite(
         snapshot.manifestListLocation(),
         manifest -> set(manifest, "manifest_length", "manifest_path", lengths));
+  }
+
+  private void keepId(GenericRecord file) {
+    set(file, "first_row_id", "file_path", firstByCopy);
   }
 
   private static void set(GenericRecord row, String field, String key, Map<String, Long> values) {

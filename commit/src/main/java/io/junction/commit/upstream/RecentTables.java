@@ -15,9 +15,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * a conflict, never a fault. No proof is ever drawn from here.
  */
 final class RecentTables {
-  /**
-   * Shorter than Iceberg's pauses between the tries of a commit add up to, so a retry sees news.
-   */
+  /** Shorter than Iceberg's total backoff for a commit, so a retry sees fresh metadata. */
   private static final Duration LIFETIME = Duration.ofMillis(500);
 
   private record Seen(long askedAtNanos, TableMetadata metadata) {}
@@ -46,7 +44,7 @@ final class RecentTables {
     return Optional.ofNullable(newest.getIfPresent(table)).map(Seen::metadata);
   }
 
-  /** Never older than this reader's first call, for which a later one waits. */
+  /** Metadata no older than this reader's first call. Later calls wait for that first load. */
   TableMetadata since(Object reader, TableIdentifier table, Supplier<TableMetadata> load) {
     Reading reading = new Reading(reader, table);
     CompletableFuture<Boolean> own = new CompletableFuture<>();

@@ -1,7 +1,5 @@
 package io.junction.commit.upstream;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
@@ -29,11 +29,9 @@ import org.apache.iceberg.rest.auth.AuthSession;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 
-/** The HTTP calls to a REST catalog: sent where its configuration says, logged in, and bounded. */
+/** The HTTP calls to a REST catalog: routed by its configuration, authenticated, with timeouts. */
 final class RestConnection implements AutoCloseable {
-  /**
-   * The client cannot be told never to resend. The fence tolerates a resend; it only costs time.
-   */
+  /** The client's resends cannot be turned off. The fence tolerates them; they only cost time. */
   private static final Map<String, String> CLIENT =
       Map.of(
           "rest.client.max-retries", "1",
@@ -42,13 +40,9 @@ final class RestConnection implements AutoCloseable {
 
   private static final ExecutorService CALLS =
       Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "upstream");
-            thread.setDaemon(true);
-            return thread;
-          });
+          BasicThreadFactory.builder().namingPattern("upstream").daemon(true).build());
 
-  private final Duration patience;
+  private final Duration timeout;
   private final Map<String, String> configQuery;
   private final UpstreamLogin login;
   private final List<Endpoint> endpoints;
@@ -59,9 +53,9 @@ final class RestConnection implements AutoCloseable {
 
   private final HTTPClient client;
 
-  /** Asks the catalog for its configuration. No call waits longer than {@code patience}. */
-  RestConnection(RestAccess access, Duration patience) {
-    this.patience = patience;
+  /** Asks the catalog for its configuration. No call waits longer than {@code timeout}. */
+  RestConnection(RestAccess access, Duration timeout) {
+    this.timeout = timeout;
     configQuery = access.warehouse() == null ? Map.of() : Map.of("warehouse", access.warehouse());
     Map<String, String> local = new HashMap<>(Map.of(CatalogProperties.URI, access.url()));
     if (access.prefix() != null) {
@@ -75,7 +69,7 @@ final class RestConnection implements AutoCloseable {
       properties = config.merge(local);
       client = connect(properties);
     } catch (RuntimeException e) {
-      close(first);
+      Uncheck.run(first::close);
       throw e;
     }
   }
@@ -110,19 +104,14 @@ final class RestConnection implements AutoCloseable {
 
   @Override
   public void close() {
-    close(first);
-    close(client);
+    Uncheck.run(first::close);
+    Uncheck.run(client::close);
   }
 
   private ConfigResponse config() {
-    return call(
-        headers ->
-            first.get(
-                ResourcePaths.config(),
-                configQuery,
-                ConfigResponse.class,
-                headers,
-                orExpired(ErrorHandlers.configErrorHandler())));
+    Consumer<ErrorResponse> errors = orExpired(ErrorHandlers.configErrorHandler());
+    String path = ResourcePaths.config();
+    return call(headers -> first.get(path, configQuery, ConfigResponse.class, headers, errors));
   }
 
   /** The specification's 419 says that the token has expired. Iceberg's client does not know it. */
@@ -147,13 +136,13 @@ final class RestConnection implements AutoCloseable {
   private <R> R call(Function<Map<String, String>, R> request) {
     Future<R> answer = CALLS.submit(() -> login.call(request));
     try {
-      return answer.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+      return answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException failure
           ? failure
           : new RESTException(e, "The call failed");
     } catch (TimeoutException e) {
-      throw new RESTException(e, "No answer within %s s", patience.toSeconds());
+      throw new RESTException(e, "No answer within %s s", timeout.toSeconds());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new RESTException(e, "Interrupted before the answer");
@@ -168,13 +157,5 @@ final class RestConnection implements AutoCloseable {
         .withHeaders(RESTUtil.configHeaders(properties))
         .withAuthSession(AuthSession.EMPTY)
         .build();
-  }
-
-  private static void close(HTTPClient http) {
-    try {
-      http.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -30,6 +30,7 @@ import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
+import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
 import org.apache.iceberg.rest.responses.ListTablesResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
@@ -71,18 +72,16 @@ public final class RestUpstream implements Upstream {
     this(access, Duration.ofSeconds(20));
   }
 
-  RestUpstream(RestAccess access, Duration patience) {
-    http = new RestConnection(access, patience);
+  RestUpstream(RestAccess access, Duration timeout) {
+    http = new RestConnection(access, timeout);
     try {
       List<Endpoint> lacking = NEEDED.stream().filter(route -> !http.offers(route)).toList();
       if (!lacking.isEmpty()) {
         throw new Unfit("it does not offer " + lacking);
       }
       paths = ResourcePaths.forCatalogProperties(http.properties());
-      separator =
-          URLDecoder.decode(
-              http.properties().getOrDefault(RESTCatalogProperties.NAMESPACE_SEPARATOR, "%1F"),
-              UTF_8);
+      String key = RESTCatalogProperties.NAMESPACE_SEPARATOR;
+      separator = URLDecoder.decode(http.properties().getOrDefault(key, "%1F"), UTF_8);
     } catch (RuntimeException e) {
       http.close();
       throw e;
@@ -91,11 +90,12 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public Optional<TableMetadata> load(TableIdentifier table) {
+    Map<String, String> query = Map.of("snapshots", "all");
     try {
       return Optional.of(
           http.get(
                   paths.table(table),
-                  Map.of("snapshots", "all"),
+                  query,
                   LoadTableResponse.class,
                   ErrorHandlers.tableErrorHandler())
               .tableMetadata());
@@ -124,18 +124,16 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    http.post(
-        paths.table(table),
-        request,
-        LoadTableResponse.class,
-        error -> {
-          // Iceberg's client reports any status that it has no type for as it does a refusal.
-          if (error.code() / 100 != 4 || TRY_LATER.contains(error.code())) {
-            throw new CommitStateUnknownException(
-                new ServiceFailureException("%s: %s", error.code(), error.message()));
-          }
-          ErrorHandlers.tableCommitHandler().accept(error);
-        });
+    http.post(paths.table(table), request, LoadTableResponse.class, RestUpstream::failCommit);
+  }
+
+  /** Iceberg's client reports any status that it has no type for as it does a refusal. */
+  private static void failCommit(ErrorResponse error) {
+    if (error.code() / 100 != 4 || TRY_LATER.contains(error.code())) {
+      throw new CommitStateUnknownException(
+          new ServiceFailureException("%s: %s", error.code(), error.message()));
+    }
+    ErrorHandlers.tableCommitHandler().accept(error);
   }
 
   @Override
@@ -188,11 +186,9 @@ public final class RestUpstream implements Upstream {
   }
 
   private TableMetadata postTable(Namespace namespace, CreateTableRequest request) {
+    String path = paths.tables(namespace);
     return http.post(
-            paths.tables(namespace),
-            request,
-            LoadTableResponse.class,
-            ErrorHandlers.createTableErrorHandler())
+            path, request, LoadTableResponse.class, ErrorHandlers.createTableErrorHandler())
         .tableMetadata();
   }
 
@@ -210,12 +206,8 @@ public final class RestUpstream implements Upstream {
       if (!used.add(token)) {
         throw new IllegalStateException("The pages of " + path + " go round in a circle.");
       }
-      R page =
-          http.get(
-              path,
-              RESTUtil.merge(query, Map.of("pageToken", token)),
-              type,
-              ErrorHandlers.namespaceErrorHandler());
+      Map<String, String> paged = RESTUtil.merge(query, Map.of("pageToken", token));
+      R page = http.get(path, paged, type, ErrorHandlers.namespaceErrorHandler());
       all.addAll(items.apply(page));
       token = requireNonNullElse(next.apply(page), "");
     } while (!token.isEmpty());

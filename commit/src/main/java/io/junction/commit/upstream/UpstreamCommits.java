@@ -23,9 +23,7 @@ public interface UpstreamCommits {
   /** The table as it is now. Empty only if it surely does not exist. */
   Optional<TableMetadata> find(TableIdentifier table);
 
-  /**
-   * A dataset's table. Its absence is a fault, never a 404, which would make a client delete files.
-   */
+  /** A missing table is a fault, never a 404, which would make a client delete files. */
   default TableMetadata load(Dataset table) {
     return find(Upstream.nameOf(table))
         .orElseThrow(
@@ -36,7 +34,7 @@ public interface UpstreamCommits {
                         + " is in the index but not in the upstream catalog. Ask an operator to run a census."));
   }
 
-  /** A dataset's table as it was just loaded, if that will do, and else as it is now. */
+  /** A dataset's table as it was just loaded, if it passes the test. Otherwise loads it. */
   TableMetadata loadUnless(Predicate<TableMetadata> willDo, Dataset table);
 
   /** Whether a commit to several tables lands whole or not at all. If not, none is sent. */

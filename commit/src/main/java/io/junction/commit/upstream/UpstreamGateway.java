@@ -62,13 +62,12 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
     if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
       return found;
     }
-    return Optional.of(
-        fetch(table)
-            .orElseThrow(
-                () ->
-                    new JunctionException(
-                        ErrorCode.UNAVAILABLE,
-                        "The upstream catalog lists a table that it does not load.")));
+    found = fetch(table);
+    if (found.isEmpty()) {
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE, "The upstream catalog lists a table that it does not load.");
+    }
+    return found;
   }
 
   private Optional<TableMetadata> fetch(TableIdentifier table) {

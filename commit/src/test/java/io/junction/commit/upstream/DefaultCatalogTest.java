@@ -172,13 +172,13 @@ class DefaultCatalogTest {
   private void startWorker() {
     ledger = new Database(address);
     ledger.migrate();
-    upstream = new JdbcUpstream(address, new Storage(warehouse.toString()));
+    upstream = new JdbcUpstream(address, new Storage(warehouse.toString(), null));
   }
 
   /** Iceberg's catalog as it comes, which makes its tables wherever the search path leads. */
   private JdbcCatalog plainCatalog(String name, String options) {
     JdbcCatalog catalog =
-        new JdbcCatalog(unused -> new Storage(warehouse.toString()).io(), null, true);
+        new JdbcCatalog(unused -> new Storage(warehouse.toString(), null).io(), null, true);
     catalog.initialize(
         name,
         Map.of(

@@ -43,7 +43,7 @@ final class CrashGuard {
 
   /**
    * Empty while the statement has to wait. Throws if it stopped Spark, if its principal or
-   * workspace is held back, or if Spark is away.
+   * workspace is held back, or if Spark is unavailable.
    */
   Optional<Permit> admit(UUID statementId, Subject subject) {
     List<Loss> recent = losses.ifInvolving(subject);

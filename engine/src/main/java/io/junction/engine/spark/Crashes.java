@@ -51,9 +51,7 @@ final class Crashes {
     };
   }
 
-  /**
-   * Whether the statement was cancelled, or overflowed a task's stack, which ends that task's JVM.
-   */
+  /** Whether it was cancelled, or overflowed a task's stack, which ends that task's JVM. */
   static boolean mayFollow(StatusRuntimeException failure) {
     Map<String, String> info = SparkFailures.errorInfo(failure);
     Status status = failure.getStatus();

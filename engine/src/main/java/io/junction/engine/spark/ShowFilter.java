@@ -83,16 +83,14 @@ final class ShowFilter implements RowSink {
 
   /** Makes the answer of SHOW CREATE TABLE a statement that Junction runs. */
   private static String withSettableProperties(String definition) {
-    return PROPERTIES
-        .matcher(definition)
-        .replaceFirst(
-            block -> {
-              StringJoiner kept =
-                  new StringJoiner(",\n  ", "\nTBLPROPERTIES (\n  ", ")").setEmptyValue("");
-              Stream.of(block.group(1).split(",\n  ", -1))
-                  .filter(property -> !UNSETTABLE.matcher(property).lookingAt())
-                  .forEach(kept::add);
-              return Matcher.quoteReplacement(kept.toString());
-            });
+    Matcher block = PROPERTIES.matcher(definition);
+    if (!block.find()) {
+      return definition;
+    }
+    StringJoiner kept = new StringJoiner(",\n  ", "\nTBLPROPERTIES (\n  ", ")").setEmptyValue("");
+    Stream.of(block.group(1).split(",\n  ", -1))
+        .filter(property -> !UNSETTABLE.matcher(property).lookingAt())
+        .forEach(kept::add);
+    return block.replaceFirst(Matcher.quoteReplacement(kept.toString()));
   }
 }

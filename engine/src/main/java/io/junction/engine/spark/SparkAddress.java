@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.ledger.access.Secret;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.sql.connect.client.SparkConnectClient;
 import org.jspecify.annotations.Nullable;
 import org.sparkproject.io.grpc.ChannelCredentials;
@@ -48,13 +47,8 @@ public record SparkAddress(String url, @Nullable Secret token, @Nullable String 
   }
 
   private static ChannelCredentials trusting(String authorities) {
-    try {
-      return TlsChannelCredentials.newBuilder()
-          .trustManager(new ByteArrayInputStream(authorities.getBytes(UTF_8)))
-          .build();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    ByteArrayInputStream pem = new ByteArrayInputStream(authorities.getBytes(UTF_8));
+    return Uncheck.get(() -> TlsChannelCredentials.newBuilder().trustManager(pem)).build();
   }
 
   private static Metadata.Key<String> header(String name) {

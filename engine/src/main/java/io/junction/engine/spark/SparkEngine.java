@@ -22,9 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Parses with Spark's own parser, and runs each statement in a Spark Connect session of its own.
- */
+/** Parses with Spark's parser, and runs each statement in its own Spark Connect session. */
 @Singleton
 public final class SparkEngine implements QueryEngine {
   private final SqlParser parser;
@@ -92,11 +90,9 @@ public final class SparkEngine implements QueryEngine {
       if (permit == null) {
         return CrashGuard.waiting();
       }
-      return sessions.use(
-          scope,
-          credential,
-          Map.of(),
-          session -> permit.run(session, () -> session.query(scope, maxRows, sink, wanted)));
+      Function<SparkSession, EngineReport> query =
+          session -> permit.run(session, () -> session.query(scope, maxRows, sink, wanted));
+      return sessions.use(scope, credential, Map.of(), query);
     }
   }
 

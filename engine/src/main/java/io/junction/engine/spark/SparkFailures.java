@@ -10,7 +10,6 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.EngineReport;
 import io.junction.sql.facts.SettingAdvice;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,11 +18,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.connect.proto.FetchErrorDetailsResponse;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sparkproject.com.google.protobuf.Any;
-import org.sparkproject.com.google.protobuf.InvalidProtocolBufferException;
 import org.sparkproject.com.google.rpc.ErrorInfo;
 import org.sparkproject.io.grpc.Status;
 import org.sparkproject.io.grpc.StatusRuntimeException;
@@ -34,7 +33,7 @@ final class SparkFailures {
   private static final Logger LOG = LoggerFactory.getLogger(SparkFailures.class);
   private static final String ICEBERG = "org.apache.iceberg.exceptions.";
 
-  /** The face or the upstream was away, or the attempt had been revoked. */
+  /** The face or the upstream was unavailable, or the attempt had been revoked. */
   private static final Set<String> CATALOG_FAULTS =
       Set.of(
           "CommitStateUnknownException",
@@ -147,9 +146,7 @@ final class SparkFailures {
         "Spark was lost during the statement (" + failure.getStatus().getCode() + ").");
   }
 
-  /**
-   * Spark sends only an Error's message, and this one has none. A cause would be the client's own.
-   */
+  /** Spark sends only an Error's message, and this one has none. A cause is the client's own. */
   private static boolean isStackOverflow(Status status) {
     String message = status.getDescription();
     return status.getCode() == Status.Code.UNKNOWN
@@ -161,10 +158,8 @@ final class SparkFailures {
     return typeOf(cause).equals(ICEBERG + "CommitFailedException")
         || (typeOf(cause).equals(ICEBERG + "ValidationException")
             && cause.getStackTraceList().stream()
-                .anyMatch(
-                    frame ->
-                        CONFLICT_CHECKS.contains(frame.getDeclaringClass())
-                            && frame.getMethodName().startsWith("validate")));
+                .filter(frame -> CONFLICT_CHECKS.contains(frame.getDeclaringClass()))
+                .anyMatch(frame -> frame.getMethodName().startsWith("validate")));
   }
 
   private static boolean hasState(FetchErrorDetailsResponse.Error cause) {
@@ -197,15 +192,11 @@ final class SparkFailures {
 
   static Map<String, String> errorInfo(StatusRuntimeException failure) {
     org.sparkproject.com.google.rpc.Status status = StatusProto.fromThrowable(failure);
-    try {
-      for (Any detail : status == null ? List.<Any>of() : status.getDetailsList()) {
-        if (detail.is(ErrorInfo.class)) {
-          return detail.unpack(ErrorInfo.class).getMetadataMap();
-        }
+    for (Any detail : status == null ? List.<Any>of() : status.getDetailsList()) {
+      if (detail.is(ErrorInfo.class)) {
+        return Uncheck.get(() -> detail.unpack(ErrorInfo.class)).getMetadataMap();
       }
-      return Map.of();
-    } catch (InvalidProtocolBufferException e) {
-      throw new UncheckedIOException(e);
     }
+    return Map.of();
   }
 }

@@ -94,8 +94,8 @@ final class SparkSession {
   }
 
   /**
-   * Whether the statement's call has ended while its harm may be still to come. Spark does not
-   * notice a cancel while it folds constants or works on one row.
+   * Whether the statement may still crash Spark, although its call has ended. Spark does not notice
+   * a cancel while it folds constants or works on one row.
    */
   boolean mayYetCrash() {
     return mayYetCrash;
@@ -224,9 +224,7 @@ final class SparkSession {
                 .build());
   }
 
-  /**
-   * Whether Spark can still run a job in this session, which it cannot once it is shutting down.
-   */
+  /** Whether Spark can still run a job in this session. It cannot while it shuts down. */
   private boolean survives() {
     Plan job = queryPlan("SELECT id FROM range(0, 1, 1, 1)");
     try {

@@ -33,9 +33,7 @@ final class SparkSessions {
     return warm.reserve(SessionDefaults.of(scope, kind)).orElseGet(() -> Secret.mint(kind));
   }
 
-  /**
-   * Runs a statement in a session in which nothing has run, and puts its error in the user's terms.
-   */
+  /** Runs a statement in an unused session, and puts its error in the user's terms. */
   EngineReport use(
       Scope scope,
       Secret credential,

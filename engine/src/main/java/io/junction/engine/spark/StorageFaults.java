@@ -4,7 +4,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.StatementError;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.spark.connect.proto.FetchErrorDetailsResponse;
 
@@ -17,19 +17,17 @@ final class StorageFaults {
 
   private static final Pattern SERVER_ERROR = Pattern.compile("Status Code: 5\\d\\d");
 
+  private static final String MESSAGE =
+      "Spark's storage failed (%s). The statement is not at fault. Send it again when the storage has room and answers.";
+
   private StorageFaults() {}
 
   /** The message leaves the cause's own text out, which names paths on the server. */
   static Optional<StatementError> among(List<FetchErrorDetailsResponse.Error> causes) {
-    return causes.stream()
-        .flatMap(cause -> reason(cause).stream())
-        .findFirst()
-        .map(
-            reason ->
-                StatementError.of(
-                    ErrorCode.UNAVAILABLE,
-                    "Spark's storage failed (%s). The statement is not at fault. Send it again when the storage has room and answers."
-                        .formatted(reason)));
+    Optional<String> reason = causes.stream().flatMap(cause -> reason(cause).stream()).findFirst();
+    return reason
+        .map(MESSAGE::formatted)
+        .map(text -> StatementError.of(ErrorCode.UNAVAILABLE, text));
   }
 
   private static Optional<String> reason(FetchErrorDetailsResponse.Error cause) {
@@ -48,7 +46,6 @@ final class StorageFaults {
   }
 
   private static Optional<String> find(Pattern pattern, String message) {
-    Matcher found = pattern.matcher(message);
-    return found.find() ? Optional.of(found.group()) : Optional.empty();
+    return pattern.matcher(message).results().findFirst().map(MatchResult::group);
   }
 }

@@ -9,9 +9,9 @@ import java.util.UUID;
 import java.util.function.BiPredicate;
 
 /**
- * Finds out what stops Spark, from what was running each time. Spark leaves no word of it, and one
- * stop proves nothing: an operator or a machine may have caused it. A caller may be free to name
- * its principal, so a whole workspace is a suspect.
+ * Finds out what stops Spark, from what was running each time. Spark reports no cause, and one stop
+ * proves nothing: an operator or a machine may have caused it. A caller may be free to name its
+ * principal, so a whole workspace is a suspect.
  */
 final class Suspects {
   /** A statement that stops Spark does so again in about the same time, plus Spark's warm-up. */
@@ -75,9 +75,7 @@ final class Suspects {
     return beside(latest).stream().noneMatch(other -> isRival(other, latest));
   }
 
-  /**
-   * Whether {@code other} had been a suspect before, for a reason that {@code loss} does not share.
-   */
+  /** Whether {@code other} was a suspect before, for a reason that {@code loss} does not share. */
   private boolean isRival(Loss other, Loss loss) {
     return losses.subList(0, losses.indexOf(other)).stream()
         .filter(earlier -> !earlier.stop().equals(loss.stop()))
@@ -107,10 +105,7 @@ final class Suspects {
                 .flatMap(loss -> hold(loss, /* wholeWorkspace= */ false)));
   }
 
-  /**
-   * One that is merely always busy has as many stops as the one at fault, and trials then tell the
-   * two apart.
-   */
+  /** A caller that is always busy has as many stops as the one at fault. Trials tell which. */
   private Optional<Ruling> hold(Loss latest, boolean wholeWorkspace) {
     BiPredicate<Loss, Loss> same = wholeWorkspace ? Loss::sameWorkspace : Loss::samePrincipal;
     int stops = stops(latest, same);
@@ -121,16 +116,14 @@ final class Suspects {
     }
     Duration remaining =
         FIRST_HOLD.multipliedBy(1L << Math.min(counted - STOPS_TO_HOLD, 3)).minus(latest.age());
-    int others =
-        beside(latest).stream()
-            .filter(other -> !same.test(other, latest))
-            .mapToInt(
-                other ->
-                    stops(
-                        other,
-                        other.sameWorkspace(latest) ? Loss::samePrincipal : Loss::sameWorkspace))
-            .max()
-            .orElse(0);
+    int others = 0;
+    for (Loss other : beside(latest)) {
+      if (!same.test(other, latest)) {
+        boolean colleague = other.sameWorkspace(latest);
+        others =
+            Math.max(others, stops(other, colleague ? Loss::samePrincipal : Loss::sameWorkspace));
+      }
+    }
     if (remaining.isNegative() || others > stops) {
       return Optional.empty();
     }

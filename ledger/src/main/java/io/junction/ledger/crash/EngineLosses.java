@@ -12,9 +12,7 @@ public final class EngineLosses {
   /** How soon a stop must follow for a statement that Spark was left with to have a part in it. */
   private static final String LATELY = "l.lost_at > now() - interval '2 minutes'";
 
-  /**
-   * A stop is kept for an hour, and as a whole for as long as a write that it cut short is open.
-   */
+  /** A stop's losses are kept for an hour, and while any write that it cut short is open. */
   private static final String KEPT =
       """
       CASE WHEN l.unconfirmed THEN %s ELSE l.lost_at > now() - interval '1 hour' OR l.stop IN (

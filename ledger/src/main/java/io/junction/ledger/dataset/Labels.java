@@ -38,10 +38,11 @@ public final class Labels {
             Current.class,
             "SELECT read_only, tags, classification, origin_id, counterparty_id, transfer_id, agreement_id FROM datasets WHERE id = ?",
             table.id())
-        .orElseThrow(
-            () ->
-                new JunctionException(
-                    ErrorCode.UNRESOLVED_TABLE, table.fullName() + " has just been removed."));
+        .orElseThrow(() -> removed(table.fullName()));
+  }
+
+  public static JunctionException removed(String table) {
+    return new JunctionException(ErrorCode.UNRESOLVED_TABLE, table + " has just been removed.");
   }
 
   /** Applies the whole change or none of it. A null field stays, and an empty text is cleared. */

@@ -41,8 +41,8 @@ public final class Dropped {
         dataset.id());
   }
 
-  /** Ends the retention of what was dropped long enough ago. Returns all that awaits its purge. */
-  public List<UUID> condemn(Duration retention) {
+  /** Marks the datasets whose retention has passed. Returns all that are marked for purge. */
+  public List<UUID> markForPurge(Duration retention) {
     db.update(
         "UPDATE datasets SET purging = true WHERE state = 'dropped' AND NOT purging AND dropped_at < now() - make_interval(secs => ?)",
         retention.toSeconds());

@@ -108,7 +108,7 @@ public final class Queries {
     return query;
   }
 
-  /** The running query that a credential stands for. */
+  /** The running query that has this credential. */
   public Optional<Query> running(Secret credential) {
     return first("q.credential_hash = ? AND q.state = 'running'", credential.hash())
         .filter(query -> !query.abandoned());

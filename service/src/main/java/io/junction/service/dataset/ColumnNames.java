@@ -30,12 +30,11 @@ public final class ColumnNames {
 
   /** The column of this name, else the only one that differs in case, spaces, - or _. */
   public Optional<Types.NestedField> find(String name) {
-    return Optional.ofNullable(exact.get(name))
-        .or(
-            () ->
-                Optional.ofNullable(loose.get(loosely(name)))
-                    .filter(alike -> alike.size() == 1)
-                    .map(alike -> alike.get(0)));
+    if (exact.containsKey(name)) {
+      return Optional.of(exact.get(name));
+    }
+    List<Types.NestedField> alike = loose.getOrDefault(loosely(name), List.of());
+    return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
   }
 
   /** A column that a parameter of the request names. */
@@ -46,12 +45,9 @@ public final class ColumnNames {
 
   /** The end of a sentence that refuses a name. */
   public String unknown(String name) {
-    return "\""
-        + Text.shorten(Text.oneLine(name), 80)
-        + "\" is none of the columns "
-        + Text.shorten(
-            Text.oneLine(fields.stream().map(Types.NestedField::name).collect(joining(", "))), 400)
-        + ".";
+    String all = fields.stream().map(Types.NestedField::name).collect(joining(", "));
+    return "\"%s\" is none of the columns %s."
+        .formatted(Text.shorten(Text.oneLine(name), 80), Text.shorten(Text.oneLine(all), 400));
   }
 
   private static String loosely(String name) {

@@ -85,21 +85,19 @@ public final class Descriptors {
       throw JunctionException.invalid(
           "Give \"read_only\", \"tags\", \"classification\" or \"origin\".");
     }
-    Dataset table =
-        tables.checked(
-            rights,
-            name,
-            dataset -> {
-              if (change.readOnly() != null) {
-                rights.requireOwner(dataset);
-              } else if (!rights.owns(dataset)) {
-                // An owner may label a table that is read-only.
-                rights.require(Privilege.TABLE_ALTER, dataset);
-              }
-            });
+    Dataset table = tables.checked(rights, name, found -> authorize(rights, found, change));
     labels.change(table, change);
     Labels.Current now = labels.of(table);
     return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
+  }
+
+  private static void authorize(Rights rights, Dataset table, Tenancy.TableChange change) {
+    if (change.readOnly() != null) {
+      rights.requireOwner(table);
+    } else if (!rights.owns(table)) {
+      // An owner may label a table that is read-only.
+      rights.require(Privilege.TABLE_ALTER, table);
+    }
   }
 
   /** The identifier fields. Iceberg keeps a set, so they come in the order of their ids. */

@@ -15,6 +15,7 @@ import io.junction.contract.QueryResult;
 import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.StatementRequest;
+import io.junction.engine.RowSink;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
@@ -89,9 +90,7 @@ public final class TableRows {
         request);
   }
 
-  /**
-   * A read whose snapshot and order are fixed. Its caller holds a {@linkplain Reads#withSlot slot}.
-   */
+  /** A read with a fixed snapshot and order, run inside {@link Reads#withSlot}. */
   public final class Pinned {
     private final Subject subject;
     private final Dataset table;
@@ -167,15 +166,12 @@ public final class TableRows {
       UUID id = UUID.randomUUID();
       StatementRequest query =
           StatementRequest.of(order.query(table, snapshotId, request.offset() + rows, count));
-      reads.readInto(
-          id,
-          gate.admit(subject, id, query),
-          query,
-          (int) count,
+      RowSink counted =
           row -> {
             rows++;
             each.accept(row);
-          });
+          };
+      reads.readInto(id, gate.admit(subject, id, query), query, (int) count, counted);
     }
   }
 

@@ -96,15 +96,10 @@ public final class Gate {
             ? plan(rights.subject(), facts.verb(), target, sources)
             : null;
     // The engine also loads whatever already has the name that a statement creates.
-    Optional<Dataset> named =
-        Optional.ofNullable(target)
-            .map(Targets.Target::dataset)
-            .or(
-                () ->
-                    Optional.ofNullable(name)
-                        .map(resolver::table)
-                        .flatMap(resolver::dataset)
-                        .filter(d -> !d.isView() && rights.sees(d)));
+    Optional<Dataset> named = Optional.ofNullable(target).map(Targets.Target::dataset);
+    if (named.isEmpty() && name != null) {
+      named = resolver.dataset(resolver.table(name)).filter(d -> !d.isView() && rights.sees(d));
+    }
     return new Scope(
         rights.subject(),
         sql,

@@ -31,7 +31,6 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The gate for an undo and an undrop. Like {@link Gate}, it records its decisions. */
@@ -103,17 +102,12 @@ public final class Reversals {
       throw JunctionException.invalid(
           "Undo reverses changes of rows, and " + op.verb() + " made none.");
     }
-    Dataset table =
-        datasets
-            .find(requireNonNull(op.datasetId()))
-            .filter(d -> d.state() == Dataset.Stage.LIVE && rights.sees(d))
-            .orElseThrow(
-                () ->
-                    new JunctionException(
-                        ErrorCode.UNRESOLVED_TABLE,
-                        "The write's table "
-                            + op.target()
-                            + " is gone. If it was dropped, undrop it first."));
+    Dataset table = datasets.find(requireNonNull(op.datasetId())).orElse(null);
+    if (table == null || table.state() != Dataset.Stage.LIVE || !rights.sees(table)) {
+      throw new JunctionException(
+          ErrorCode.UNRESOLVED_TABLE,
+          "The write's table " + op.target() + " is gone. If it was dropped, undrop it first.");
+    }
     require(rights, statementId, Privilege.TABLE_WRITE_DATA, table);
     AffectedRows rows = write.affectedRows();
     return new Undo(
@@ -129,21 +123,15 @@ public final class Reversals {
   public Undrop undrop(Subject subject, UUID statementId, Task.Undrop task) {
     Resolver resolver = resolvers.of(subject.workspace());
     Resolver.Path path = resolver.table(Resolver.parse(task.table()));
-    Supplier<JunctionException> none =
-        () ->
-            new JunctionException(
-                ErrorCode.UNRESOLVED_TABLE,
-                "There is no dropped table "
-                    + path.fullName()
-                    + ". Check the name; a table is purged once its retention has passed.");
-    Dataset table =
-        Optional.of(path.rest())
-            .filter(rest -> rest.size() == 2)
-            .flatMap(rest -> dropped.latest(path.catalog(), rest.get(0), rest.get(1)))
-            .orElseThrow(none);
+    List<String> parts = path.rest();
+    Optional<Dataset> latest =
+        parts.size() == 2
+            ? dropped.latest(path.catalog(), parts.get(0), parts.get(1))
+            : Optional.empty();
+    Dataset table = latest.orElseThrow(() -> noDroppedTable(path));
     Rights rights = grants.rightsWith(subject, table);
     if (!rights.sees(table)) {
-      throw none.get();
+      throw noDroppedTable(path);
     }
     require(rights, statementId, Privilege.TABLE_DROP, table);
     SchemaEntry schema =
@@ -167,6 +155,13 @@ public final class Reversals {
     return new JunctionException(
         ErrorCode.CONFLICT,
         "The name " + dropped.fullName() + " is in use again. Rename what has it, then undrop.");
+  }
+
+  private static JunctionException noDroppedTable(Resolver.Path path) {
+    return new JunctionException(
+        ErrorCode.UNRESOLVED_TABLE,
+        "There is no dropped table %s. Check the name; a table is purged once its retention has passed."
+            .formatted(path.fullName()));
   }
 
   private void require(Rights rights, UUID statementId, Privilege privilege, Securable on) {

@@ -20,9 +20,7 @@ import java.util.UUID;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 
-/**
- * Finds the lines that share a key. Digests go to disk in buckets, and one is in memory at a time.
- */
+/** Finds the lines that share a key. Digests go to disk in buckets, read one at a time. */
 final class DuplicateKeys implements Closeable {
   private static final long FILE_BYTES_PER_BUCKET = 1 << 20;
   private static final int RECORD_BYTES = 3 * Long.BYTES;

@@ -8,6 +8,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.Task;
 import io.junction.engine.Upload;
+import io.junction.ledger.dataset.Labels;
 import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
@@ -19,11 +20,11 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.slf4j.Logger;
@@ -58,10 +59,7 @@ public final class Loads {
     Dataset table =
         datasets
             .find(requireNonNull(plan.datasetId()))
-            .orElseThrow(
-                () ->
-                    new JunctionException(
-                        ErrorCode.UNRESOLVED_TABLE, plan.target() + " has just been removed."));
+            .orElseThrow(() -> Labels.removed(plan.target()));
     Schema schema = upstream.load(table).schema();
     List<Types.NestedField> key = key(load, table, schema);
     awaitSlot();
@@ -70,18 +68,13 @@ public final class Loads {
       Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
       List<Types.NestedField> columns =
           TypedFile.read(file.path(), load.file(), schema, key, chunks::add);
-      uploads.finish(
-          id,
-          new Uploads.Manifest(
-              IntStream.range(0, columns.size())
-                  .mapToObj(
-                      i ->
-                          new Uploads.Column(
-                              columns.get(i).name(),
-                              Values.expression(Upload.cell(i), columns.get(i).type())))
-                  .toList(),
-              key.stream().map(Types.NestedField::name).toList(),
-              chunks.finish()));
+      List<Uploads.Column> staged = new ArrayList<>();
+      for (Types.NestedField column : columns) {
+        String cell = Upload.cell(staged.size());
+        staged.add(new Uploads.Column(column.name(), Values.expression(cell, column.type())));
+      }
+      List<String> keyNames = key.stream().map(Types.NestedField::name).toList();
+      uploads.finish(id, new Uploads.Manifest(staged, keyNames, chunks.finish()));
     } catch (IOException e) {
       discard(id);
       throw new UncheckedIOException(e);

@@ -178,13 +178,8 @@ public final class Reads {
         return Optional.empty();
       }
       prefetch.forQuery(id, scope);
-      report =
-          engine.query(
-              scope,
-              credential,
-              maxRows,
-              sink,
-              () -> inTime.getAsBoolean() && queries.heartbeat(id));
+      BooleanSupplier wanted = () -> inTime.getAsBoolean() && queries.heartbeat(id);
+      report = engine.query(scope, credential, maxRows, sink, wanted);
     } catch (JunctionException e) {
       return Optional.of(StatementError.of(e.code(), e.detail()));
     }

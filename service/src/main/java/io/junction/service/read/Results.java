@@ -31,12 +31,7 @@ public final class Results {
 
   /** The query, for its own principal, an owner of its workspace, or an admin. */
   public Optional<Queries.Query> find(Caller caller, UUID id) {
-    return queries
-        .find(id)
-        .filter(
-            q ->
-                caller instanceof Caller.Admin
-                    || (caller instanceof Caller.Member member && sees(member.rights(), q)));
+    return queries.find(id).filter(query -> sees(caller, query));
   }
 
   /** The statement, with its first page for the principal that ran it. */
@@ -109,10 +104,13 @@ public final class Results {
     return new JunctionException(ErrorCode.NOT_FOUND, why);
   }
 
-  private static boolean sees(Rights viewer, Queries.Query query) {
-    Workspace workspace = viewer.subject().workspace();
-    return isOwn(viewer, query)
-        || (query.workspaceId().equals(workspace.id()) && viewer.owns(workspace));
+  private static boolean sees(Caller caller, Queries.Query query) {
+    if (!(caller instanceof Caller.Member member)) {
+      return caller instanceof Caller.Admin;
+    }
+    Workspace workspace = member.subject().workspace();
+    return isOwn(member.rights(), query)
+        || (query.workspaceId().equals(workspace.id()) && member.rights().owns(workspace));
   }
 
   private static boolean isOwn(Rights viewer, Queries.Query query) {

@@ -77,34 +77,29 @@ final class Adoptions {
     boolean apply = Boolean.TRUE.equals(request.apply());
     Run run = new Run(resolver, rules, apply, new HashSet<>(), new HashSet<>(), new HashSet<>());
     List<Upkeep.Repair> report = new ArrayList<>();
-    tables.forEach(
-        table -> report.add(Repairs.repair(table.name(), heartbeat, () -> adopt(run, table))));
+    for (Upkeep.Adoption table : tables) {
+      report.add(Repairs.repair(table.name(), heartbeat, () -> adopt(run, table)));
+    }
+    String why =
+        "This nested namespace is left out. Schemas do not nest, so adopt it as a schema of its own.";
     leftOut.forEach(
-        inner ->
-            report.add(
-                new Upkeep.Repair(
-                    inner.toString(),
-                    Upkeep.Effect.UNCHANGED,
-                    "This nested namespace is left out. Schemas do not nest, so adopt it as a schema of its own.")));
+        inner -> report.add(new Upkeep.Repair(inner.toString(), Upkeep.Effect.UNCHANGED, why)));
     return new Upkeep.RepairReport(apply, report);
   }
 
   private Stream<Upkeep.Adoption> tablesOf(Upkeep.Adoption namespace) {
-    return upstream
-        .tablesIfExists(DottedNames.namespace(namespace.upstream()))
-        .orElseThrow(
-            () ->
-                new JunctionException(
-                    ErrorCode.NOT_FOUND,
-                    "The upstream catalog has no namespace %s. The census lists its tables."
-                        .formatted(namespace.upstream())))
-        .stream()
+    var tables = upstream.tablesIfExists(DottedNames.namespace(namespace.upstream()));
+    if (tables.isEmpty()) {
+      throw new JunctionException(
+          ErrorCode.NOT_FOUND,
+          "The upstream catalog has no namespace %s. The census lists its tables."
+              .formatted(namespace.upstream()));
+    }
+    String schema = namespace.name() + ".";
+    return tables.get().stream()
         .sorted(Comparator.comparing(TableIdentifier::name))
         .map(
-            table ->
-                new Upkeep.Adoption(
-                    DottedNames.format(table),
-                    namespace.name() + "." + DottedNames.quoted(table.name())));
+            t -> new Upkeep.Adoption(DottedNames.format(t), schema + DottedNames.quoted(t.name())));
   }
 
   private Upkeep.Repair adopt(Run run, Upkeep.Adoption adoption) {

@@ -49,12 +49,10 @@ public final class Census {
       Optional<String> fault =
           dataset.state() == Dataset.Stage.LIVE ? faultOf(name) : Optional.empty();
       if (fault.isPresent()) {
+        String workspace = workspaces.get(dataset.workspaceId()).name();
         phantoms.add(
             new Upkeep.Phantom(
-                workspaces.get(dataset.workspaceId()).name(),
-                dataset.fullName(),
-                DottedNames.format(name),
-                fault.get()));
+                workspace, dataset.fullName(), DottedNames.format(name), fault.get()));
       } else if (listed || dataset.state() == Dataset.Stage.LIVE) {
         matched++;
       }
@@ -98,12 +96,9 @@ public final class Census {
   }
 
   private Optional<String> whyMissing(String manifestList) {
-    return storage
-        .whyUnreachable(manifestList)
-        .or(
-            () ->
-                storage.io().newInputFile(manifestList).exists()
-                    ? Optional.empty()
-                    : Optional.of("The table's manifest list is missing from storage."));
+    Optional<String> unreachable = storage.whyUnreachable(manifestList);
+    return unreachable.isPresent() || storage.io().newInputFile(manifestList).exists()
+        ? unreachable
+        : Optional.of("The table's manifest list is missing from storage.");
   }
 }

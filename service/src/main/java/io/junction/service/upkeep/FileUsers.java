@@ -100,19 +100,15 @@ final class FileUsers {
       for (ManifestFile manifest : manifests) {
         if (seen.add(manifest.path())) {
           note.accept(manifest.path());
-          whole &=
-              unlessGone(
-                  manifest.path(),
-                  () -> Manifests.eachFile(manifest, io, file -> note.accept(file.location())));
+          Runnable read = () -> Manifests.eachFile(manifest, io, f -> note.accept(f.location()));
+          whole &= unlessGone(manifest.path(), read);
         }
       }
     }
     // An expiry may have removed what was loaded, while newer manifests name the same files.
+    long version = table.lastUpdatedMillis();
     if (!whole
-        && upstream
-            .find(name)
-            .filter(now -> now.lastUpdatedMillis() != table.lastUpdatedMillis())
-            .isPresent()) {
+        && upstream.find(name).filter(now -> now.lastUpdatedMillis() != version).isPresent()) {
       unreadable.put(name, "it changed while it was read");
     }
   }

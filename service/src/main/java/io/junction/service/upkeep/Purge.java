@@ -19,6 +19,7 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
@@ -54,7 +55,7 @@ public final class Purge {
   public int purge(Runnable heartbeat) {
     int purged = 0;
     List<Dataset> due =
-        dropped.condemn(lifetimes.droppedTables()).stream()
+        dropped.markForPurge(lifetimes.droppedTables()).stream()
             .flatMap(id -> datasets.find(id).stream())
             .toList();
     Set<Location> locations =
@@ -91,10 +92,8 @@ public final class Purge {
       return Optional.of("it was adopted");
     }
     TableIdentifier name = Upstream.nameOf(table);
-    if (upstream
-        .find(name)
-        .filter(found -> !found.propertyAsBoolean(TableProperties.GC_ENABLED, true))
-        .isPresent()) {
+    Optional<TableMetadata> found = upstream.find(name);
+    if (found.isPresent() && !found.get().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
       return Optional.of("it has gc.enabled=false");
     }
 
@@ -114,17 +113,12 @@ public final class Purge {
       return;
     }
     String note = whyFilesStay.map(why -> "The table's files stay: " + why + ".").orElse("");
+    Runnable forget = () -> datasets.forget(dataset);
+    var change =
+        new ChangeSet.IndexChange(
+            Action.DROP_TABLE, "PURGE TABLE", dataset.fullName(), dataset.id(), note, forget);
     committer
-        .commit(
-            new Caller.System(dataset.workspaceId(), "purge"),
-            ChangeSet.of(
-                new ChangeSet.IndexChange(
-                    Action.DROP_TABLE,
-                    "PURGE TABLE",
-                    dataset.fullName(),
-                    dataset.id(),
-                    note,
-                    () -> datasets.forget(dataset))))
+        .commit(new Caller.System(dataset.workspaceId(), "purge"), ChangeSet.of(change))
         .orThrow();
   }
 }

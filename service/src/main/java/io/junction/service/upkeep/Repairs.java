@@ -92,11 +92,8 @@ public final class Repairs {
     try {
       return upstream.find(Upstream.nameOf(dataset)).isPresent();
     } catch (JunctionException e) {
-      throw UpstreamTables.whyUnloadable(e)
-          .map(
-              why ->
-                  refused(why + " Repair that, or drop the table in the upstream catalog first."))
-          .orElse(e);
+      String advice = " Repair that, or drop the table in the upstream catalog first.";
+      throw UpstreamTables.whyUnloadable(e).map(why -> refused(why + advice)).orElse(e);
     }
   }
 

@@ -91,7 +91,7 @@ abstract class GateFixture {
               new SparkClient(
                   new SparkAddress("sc://127.0.0.1", null, null), parser.sparkVersion()),
               new SessionSettings(
-                  "unused", new Storage(Path.of("target").toAbsolutePath().toString())),
+                  "unused", new Storage(Path.of("target").toAbsolutePath().toString(), null)),
               new EngineLosses(db));
       return Guice.createInjector(
           binder -> {

@@ -76,7 +76,7 @@ class AdoptionRulesTest {
   }
 
   private TableMetadata usable(String name) {
-    return new AdoptionRules(catalog.upstream, new Storage("/junction/warehouse"), () -> {})
+    return new AdoptionRules(catalog.upstream, new Storage("/junction/warehouse", null), () -> {})
         .usable(TableIdentifier.of("db", name));
   }
 

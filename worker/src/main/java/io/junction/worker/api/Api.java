@@ -22,6 +22,7 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class Api {
   public record Config(Secret adminToken, int workspaceRequests, @Nullable String temporalUi) {}
 
   private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+  private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
 
   private final Router router;
   private final Health health;
@@ -77,11 +79,9 @@ public final class Api {
       routes.add(endpoint.route());
     }
     Supplier<String> document = Suppliers.memoize(() -> OpenApi.document(routes))::get;
-    routes.add(
-        probe(
-            config,
-            new Route(PROBES, "openApi", "GET /openapi.json", "This document"),
-            http -> http.contentType("application/json").result(document.get())));
+    Route openApi = new Route(PROBES, "openApi", "GET /openapi.json", "This document");
+    serve(config, openApi, http -> http.contentType("application/json").result(document.get()));
+    routes.add(openApi);
     ConsoleRoutes.registerFiles(config);
     ErrorCounts.register(config, metrics, "api");
   }
@@ -89,38 +89,31 @@ public final class Api {
   private static List<Route> registerProbes(RoutesConfig config, Health health) {
     config.exception(Exception.class, Api::refuse);
     config.exception(HttpResponseException.class, (e, http) -> refuse(noRoute(http), http));
+    Route live = new Route(PROBES, "health", "GET /health", "Whether the process runs");
+    Route ready = new Route(PROBES, "ready", "GET /ready", "Whether its dependencies answer");
+    Route metrics = new Route(PROBES, "metrics", "GET /metrics", "Prometheus metrics");
+    serve(config, live, http -> ApiRequest.sendJson(http, new Health.Liveness("up")));
+    serve(config, ready, http -> http.future(() -> report(http, health)));
+    serve(config, metrics, http -> http.contentType(PROMETHEUS).result(health.scrape()));
     return List.of(
-        probe(
-            config,
-            new Route(PROBES, "health", "GET /health", "Whether the process runs")
-                .answers(Health.Liveness.class),
-            http -> ApiRequest.sendJson(http, new Health.Liveness("up"))),
-        probe(
-            config,
-            new Route(PROBES, "ready", "GET /ready", "Whether its dependencies answer")
-                .answers(Health.Readiness.class),
-            http -> http.future(() -> health.readiness().thenAccept(now -> report(http, now)))),
-        probe(
-            config,
-            new Route(PROBES, "metrics", "GET /metrics", "Prometheus metrics")
-                .answers(String.class),
-            http ->
-                http.contentType("text/plain; version=0.0.4; charset=utf-8")
-                    .result(health.scrape())));
+        live.answers(Health.Liveness.class),
+        ready.answers(Health.Readiness.class),
+        metrics.answers(String.class));
   }
 
-  private static Route probe(RoutesConfig config, Route route, Handler handler) {
+  private static void serve(RoutesConfig config, Route route, Handler handler) {
     config.get(
         route.path,
         http -> {
           QueryString.read(http.queryString(), route);
           handler.handle(http);
         });
-    return route;
   }
 
-  private static void report(Context http, Health.Readiness readiness) {
-    ApiRequest.sendJson(http.status(readiness.ready() ? 200 : 503), readiness);
+  private static CompletableFuture<Void> report(Context http, Health health) {
+    return health
+        .readiness()
+        .thenAccept(now -> ApiRequest.sendJson(http.status(now.ready() ? 200 : 503), now));
   }
 
   private static JunctionException noRoute(Context http) {

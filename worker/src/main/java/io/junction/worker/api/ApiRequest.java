@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,13 +87,11 @@ record ApiRequest(Context http, Caller caller, Map<String, String> parameters, E
 
   /** For a route on which an empty value, such as that of dry_run, must not count as left out. */
   void requireValues() {
-    parameters.forEach(
-        (name, value) -> {
-          if (value.isEmpty()) {
-            throw JunctionException.invalid(
-                "\"" + name + "\" takes one value, which is not empty.");
-          }
-        });
+    for (String name : parameters.keySet()) {
+      if (query(name) == null) {
+        throw JunctionException.invalid("\"" + name + "\" takes one value, which is not empty.");
+      }
+    }
   }
 
   /** A parameter's parts between commas. */
@@ -173,14 +170,14 @@ record ApiRequest(Context http, Caller caller, Map<String, String> parameters, E
 
   /** This request's path and filters, continuing below a sequence number. */
   String pageBefore(long seq) {
-    return http.path()
-        + "?before="
-        + seq
-        + parameters.entrySet().stream()
-            .filter(filter -> !filter.getKey().equals("before"))
-            .map(
-                filter -> "&" + filter.getKey() + "=" + URLEncoder.encode(filter.getValue(), UTF_8))
-            .collect(Collectors.joining());
+    StringBuilder path = new StringBuilder(http.path() + "?before=" + seq);
+    parameters.forEach(
+        (name, value) -> {
+          if (!name.equals("before")) {
+            path.append("&" + name + "=" + URLEncoder.encode(value, UTF_8));
+          }
+        });
+    return path.toString();
   }
 
   void respond(Object answer) {

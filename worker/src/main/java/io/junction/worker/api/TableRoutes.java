@@ -95,15 +95,9 @@ final class TableRoutes {
   }
 
   private static String link(ApiRequest request, RowsRequest next) {
-    return request.http().path()
-        + "?snapshot="
-        + next.snapshotId()
-        + "&offset="
-        + next.offset()
-        + "&limit="
-        + next.limit()
-        + (next.order().isEmpty()
-            ? ""
-            : "&order=" + URLEncoder.encode(String.join(",", next.order()), UTF_8));
+    String order = URLEncoder.encode(String.join(",", next.order()), UTF_8);
+    return "%s?snapshot=%s&offset=%s&limit=%s"
+            .formatted(request.http().path(), next.snapshotId(), next.offset(), next.limit())
+        + (next.order().isEmpty() ? "" : "&order=" + order);
   }
 }

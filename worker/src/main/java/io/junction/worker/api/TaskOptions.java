@@ -14,10 +14,9 @@ record TaskOptions(
     @Nullable Long maxAffectedRows) {
 
   StatementRequest applyTo(StatementRequest request) {
+    int seconds = requireNonNullElse(timeoutSeconds, StatementRequest.DEFAULT_TIMEOUT_SECONDS);
     return request
-        .withTimeout(
-            Duration.ofSeconds(
-                requireNonNullElse(timeoutSeconds, StatementRequest.DEFAULT_TIMEOUT_SECONDS)))
+        .withTimeout(Duration.ofSeconds(seconds))
         .withDryRun(Boolean.TRUE.equals(dryRun))
         .withMaxAffectedRows(maxAffectedRows);
   }

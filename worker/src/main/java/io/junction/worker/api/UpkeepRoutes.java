@@ -109,13 +109,11 @@ final class UpkeepRoutes {
       throw JunctionException.invalid(
           "\"explanation\" is empty. Say why the gate and Spark disagreed.");
     }
+    long number = request.number("number", 0, 0, Long.MAX_VALUE);
+    String unknown = "There is no such disagreement. The auditor's report lists them.";
     return auditLog
-        .explain(request.number("number", 0, 0, Long.MAX_VALUE), explanation)
-        .orElseThrow(
-            () ->
-                new JunctionException(
-                    ErrorCode.NOT_FOUND,
-                    "There is no such disagreement. The auditor's report lists them."));
+        .explain(number, explanation)
+        .orElseThrow(() -> new JunctionException(ErrorCode.NOT_FOUND, unknown));
   }
 
   private <T> CompletableFuture<T> run(

@@ -69,12 +69,10 @@ final class Pauses {
 
   private void sleep(Duration pause, String summary) {
     CompletablePromise<Void> elapsed = Workflow.newPromise();
+    TimerOptions options = TimerOptions.newBuilder().setSummary(summary).build();
     CancellationScope timer =
         Workflow.newCancellationScope(
-            () ->
-                elapsed.completeFrom(
-                    Workflow.newTimer(
-                        pause, TimerOptions.newBuilder().setSummary(summary).build())));
+            () -> elapsed.completeFrom(Workflow.newTimer(pause, options)));
     timer.run();
     Workflow.await(() -> elapsed.isCompleted() || woken || freshCancellation());
     timer.cancel();

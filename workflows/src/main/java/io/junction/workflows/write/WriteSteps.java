@@ -30,9 +30,7 @@ public interface WriteSteps {
    */
   Claim claim(UUID operationId);
 
-  /**
-   * Runs the statement on Spark. A second run of one attempt gets no credential and does nothing.
-   */
+  /** Runs the statement on Spark. A second run of an attempt gets no credential, and stops. */
   EngineReport execute(Claim claim);
 
   /** Records that the caller cancelled, and revokes the attempt. A second run changes nothing. */
