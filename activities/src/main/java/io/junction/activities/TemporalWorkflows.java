@@ -1,16 +1,14 @@
 package io.junction.activities;
 
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import io.junction.service.write.Workflows;
-import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.WorkflowExecutionStatus;
-import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowNotFoundException;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor.DiscardOldestPolicy;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,12 +23,7 @@ public final class TemporalWorkflows implements Workflows {
   /** Messages are hints, since every waiter also looks again by itself, so a backlog drops them. */
   private final ThreadPoolExecutor messenger =
       new ThreadPoolExecutor(
-          2,
-          2,
-          10,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(1_000),
-          new ThreadPoolExecutor.DiscardOldestPolicy());
+          2, 2, 10, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1_000), new DiscardOldestPolicy());
 
   @Inject
   TemporalWorkflows(WorkflowClient client) {
@@ -40,24 +33,11 @@ public final class TemporalWorkflows implements Workflows {
 
   @Override
   public boolean running(String workflowId) {
-    DescribeWorkflowExecutionRequest request =
-        DescribeWorkflowExecutionRequest.newBuilder()
-            .setNamespace(client.getOptions().getNamespace())
-            .setExecution(WorkflowExecution.newBuilder().setWorkflowId(workflowId))
-            .build();
     try {
-      return client
-              .getWorkflowServiceStubs()
-              .blockingStub()
-              .describeWorkflowExecution(request)
-              .getWorkflowExecutionInfo()
-              .getStatus()
+      return client.newUntypedWorkflowStub(workflowId).describe().getStatus()
           == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_RUNNING;
-    } catch (StatusRuntimeException e) {
-      if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
-        return false;
-      }
-      throw e;
+    } catch (WorkflowNotFoundException e) {
+      return false;
     }
   }
 

@@ -85,27 +85,24 @@ public final class WriteActivities implements WriteSteps {
       // Opening finds an earlier entry or the key's holder, and each attempt asks the gate again.
       return new Admission.Admitted(request.plan());
     }
-    return translated(
-        () -> {
-          Optional<Statement> own = history.findBrief(request.operationId());
-          if (own.isPresent()) {
-            return new Admission.Known(own.get());
-          }
-          Admissions.Result result =
-              admissions.admit(
-                  subject(request.actor()),
-                  request.operationId(),
-                  request.key(),
-                  request.statement());
-          if (result instanceof Admissions.Result.Known known) {
-            return new Admission.Known(history.brief(known.operationId()));
-          }
-          if (result instanceof Admissions.Result.Write write) {
-            return new Admission.Admitted(write.plan());
-          }
-          throw new JunctionException(
-              ErrorCode.VERB_NOT_ALLOWED, "A query has no workflow. Send it to the HTTP API.");
-        });
+    return translated(() -> askGate(request));
+  }
+
+  private Admission askGate(WriteRequest request) {
+    Optional<Statement> own = history.findBrief(request.operationId());
+    if (own.isPresent()) {
+      return new Admission.Known(own.get());
+    }
+    Subject subject = subject(request.actor());
+    Admissions.Result result =
+        admissions.admit(subject, request.operationId(), request.key(), request.statement());
+    if (result instanceof Admissions.Result.Known known) {
+      return new Admission.Known(history.brief(known.operationId()));
+    } else if (result instanceof Admissions.Result.Write write) {
+      return new Admission.Admitted(write.plan());
+    }
+    throw new JunctionException(
+        ErrorCode.VERB_NOT_ALLOWED, "A query has no workflow. Send it to the HTTP API.");
   }
 
   @Override

@@ -67,7 +67,7 @@ final class TableCommits {
         callers.serve(
             new Exchange(http, caller), true, exchange -> answer(commit(exchange, commit)));
     return caller instanceof Caller.Attempt attempt
-        ? AppendTarget.trimmed(attempt.op(), commit.lastSnapshot().map(Snapshot::snapshotId), table)
+        ? TableReads.trimmed(attempt.op(), commit.lastSnapshot().map(Snapshot::snapshotId), table)
         : table;
   }
 

@@ -124,9 +124,8 @@ final class TableCreates {
     if (staged.isEmpty()) {
       authorize(caller, at);
       throw JunctionException.invalid(
-          "No create of "
-              + at.fullName()
-              + " is staged at this commit's location. Stage it first, keep the location, and commit within an hour.");
+          "No create of %s is staged at this commit's location. Stage it first, keep the location, and commit within an hour."
+              .formatted(at.fullName()));
     }
     Operation op = ledger.get(requireNonNull(staged.get().operationId()));
     if (caller instanceof Caller.Attempt attempt

@@ -29,6 +29,8 @@ final class TableReads {
   /** How long after its deadline an attempt may still load the table that it committed to. */
   private static final Duration GRACE = Duration.ofHours(1);
 
+  private static final int LONG_HISTORY = 10;
+
   private final UpstreamGateway upstream;
   private final Datasets datasets;
   private final Turns turns;
@@ -87,7 +89,20 @@ final class TableReads {
     if (op.readsTarget()) {
       turns.recordRead(op.id(), attempt.number(), table, ChangeSet.headOf(metadata));
     }
-    return AppendTarget.trimmed(op, Optional.empty(), metadata);
+    return trimmed(op, Optional.empty(), metadata);
+  }
+
+  /**
+   * What an operation is shown of its target. A plain append reads only the head, and afterwards
+   * looks for its own snapshot, so it is spared a history that takes ever longer to send and parse.
+   * A commit holds only its own changes, so none of this reaches the table.
+   */
+  static TableMetadata trimmed(Operation op, Optional<Long> ownSnapshot, TableMetadata table) {
+    boolean needsOnlyHead =
+        op.sharesTurn()
+            && table.snapshots().size() >= LONG_HISTORY
+            && ownSnapshot.map(own -> own == ChangeSet.headOf(table)).orElse(true);
+    return needsOnlyHead ? withoutHistory(table) : table;
   }
 
   /** The table without the snapshots that no branch or tag names. */
@@ -129,7 +144,7 @@ final class TableReads {
           ErrorCode.UNAVAILABLE, "Operation " + op.id() + " is over. Ask for its outcome.");
     }
     long own = requireNonNull(sent.snapshotId());
-    return AppendTarget.trimmed(
+    return trimmed(
         op, Optional.of(own), upstream.loadUnless(seen -> seen.snapshot(own) != null, table.get()));
   }
 

@@ -227,7 +227,8 @@ final class Kit
       db.migrate();
       Storage storage =
           new Storage(
-              Files.createTempDirectory(Path.of("target"), "kit").toAbsolutePath().toString());
+              Files.createTempDirectory(Path.of("target"), "kit").toAbsolutePath().toString(),
+              null);
       UpstreamGateway upstream = new UpstreamGateway(() -> new JdbcUpstream(address, storage));
       MeterRegistry metrics = new SimpleMeterRegistry();
       lake =

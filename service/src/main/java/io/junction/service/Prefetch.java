@@ -9,6 +9,7 @@ import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -24,12 +25,7 @@ public final class Prefetch {
   /** A table that finds no free thread is left for the face to load. */
   private final Executor threads =
       new ThreadPoolExecutor(
-          0,
-          4,
-          10,
-          TimeUnit.SECONDS,
-          new SynchronousQueue<>(),
-          new ThreadPoolExecutor.DiscardPolicy());
+          0, 4, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), new DiscardPolicy());
 
   private final UpstreamGateway upstream;
   private final boolean enabled;

@@ -59,9 +59,8 @@ final class LakeWiring extends AbstractModule {
       throw refused("JUNCTION_UPSTREAM_WAREHOUSE", e);
     } catch (RestUpstream.Unfit e) {
       throw new Settings.Invalid(
-          "JUNCTION_UPSTREAM_URL names a catalog that Junction cannot use: "
-              + e.getMessage()
-              + ".");
+          "JUNCTION_UPSTREAM_URL names a catalog that Junction cannot use: %s."
+              .formatted(e.getMessage()));
     } catch (RuntimeException e) {
       LOG.warn("The catalog at JUNCTION_UPSTREAM_URL is not answering yet: {}", e.toString());
     }

@@ -34,6 +34,12 @@ final class Wiring extends AbstractModule {
         .toInstance(new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
     bind(MeterRegistry.class).to(PrometheusMeterRegistry.class);
     bind(Auditor.Mode.class).toInstance(settings.auditor);
+    bind(Lifetimes.class)
+        .toInstance(
+            new Lifetimes(settings.keyLifetime, settings.eventLifetime, settings.dropRetention));
+    long resultBytes = Math.max(settings.workspaceResultMib, 2L * settings.resultMib) << 20;
+    bind(Queries.Retention.class)
+        .toInstance(new Queries.Retention(settings.resultLifetime, resultBytes));
     install(new LakeWiring());
 
     if (settings.runsStatements()) {
@@ -68,17 +74,5 @@ final class Wiring extends AbstractModule {
   @Singleton
   Tokens tokens(Database db, Workspaces workspaces) {
     return new Tokens(db, workspaces, settings.jwt.issuer());
-  }
-
-  @Provides
-  Lifetimes lifetimes() {
-    return new Lifetimes(settings.keyLifetime, settings.eventLifetime, settings.dropRetention);
-  }
-
-  @Provides
-  Queries.Retention resultRetention() {
-    return new Queries.Retention(
-        settings.resultLifetime,
-        Math.max(settings.workspaceResultMib, 2L * settings.resultMib) << 20);
   }
 }

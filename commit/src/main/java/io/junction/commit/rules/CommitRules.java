@@ -130,9 +130,8 @@ public final class CommitRules {
       if (before.getValue().isBranch() && now != null && now.snapshotId() != head) {
         if (!SnapshotUtil.isAncestorOf(now.snapshotId(), head, after::snapshot)) {
           throw refused(
-              "The branch "
-                  + before.getKey()
-                  + " cannot move backwards: that would hide committed writes.");
+              "The branch %s cannot move backwards: that would hide committed writes."
+                  .formatted(before.getKey()));
         }
         checked =
             checked.asserting(new UpdateRequirement.AssertRefSnapshotID(before.getKey(), head));

@@ -78,10 +78,7 @@ public final class PropertyRules {
   private static JunctionException refused(String key, String why) {
     return new JunctionException(
         ErrorCode.VERB_NOT_ALLOWED,
-        "The property '"
-            + Text.shorten(key, 100)
-            + "' cannot be changed: "
-            + why
-            + ". Leave it out.");
+        "The property '%s' cannot be changed: %s. Leave it out."
+            .formatted(Text.shorten(key, 100), why));
   }
 }

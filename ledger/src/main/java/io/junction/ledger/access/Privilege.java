@@ -23,12 +23,10 @@ public enum Privilege {
   }
 
   public static Privilege parse(String name) {
+    String refusal = "\"privilege\" is one of " + Arrays.toString(values()) + ".";
     return Arrays.stream(values())
         .filter(p -> p.name().equalsIgnoreCase(name))
         .findFirst()
-        .orElseThrow(
-            () ->
-                JunctionException.invalid(
-                    "\"privilege\" is one of " + Arrays.toString(values()) + "."));
+        .orElseThrow(() -> JunctionException.invalid(refusal));
   }
 }

@@ -107,16 +107,13 @@ public final class Tokens {
       throw new JunctionException(
           ErrorCode.NOT_AUTHORIZED, "A JWT names its own principal. Leave out Junction-User.");
     }
-    Workspace workspace =
-        workspaces
-            .find(actor.workspace())
-            .orElseThrow(
-                () ->
-                    new JunctionException(
-                        ErrorCode.NO_WORKSPACE,
-                        "The JWT names the workspace \""
-                            + Text.shorten(Text.oneLine(actor.workspace()), 140)
-                            + "\", which does not exist."));
+    Workspace workspace = workspaces.find(actor.workspace()).orElse(null);
+    if (workspace == null) {
+      throw new JunctionException(
+          ErrorCode.NO_WORKSPACE,
+          "The JWT names the workspace \"%s\", which does not exist."
+              .formatted(Text.shorten(Text.oneLine(actor.workspace()), 140)));
+    }
     return new Subject(workspace, Names.checkPrincipal(actor.principal()));
   }
 }

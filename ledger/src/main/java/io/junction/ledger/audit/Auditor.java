@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor.CallerRunsPolicy;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,12 +47,7 @@ public final class Auditor implements AutoCloseable {
   /** Stores off the statement's path. When it falls behind, the caller stores for itself. */
   private final ExecutorService writer =
       new ThreadPoolExecutor(
-          1,
-          1,
-          0,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(10_000),
-          new ThreadPoolExecutor.CallerRunsPolicy());
+          1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(10_000), new CallerRunsPolicy());
 
   private final HeartbeatCounter counter = new HeartbeatCounter();
 
@@ -82,9 +78,8 @@ public final class Auditor implements AutoCloseable {
     log.addDisagreement(statementId, dataset, true);
     throw new JunctionException(
         ErrorCode.NOT_AUTHORIZED,
-        "Spark asked for "
-            + dataset.fullName()
-            + ", which the gate did not find in the statement. Send it again; if that fails too, tell an operator.");
+        "Spark asked for %s, which the gate did not find in the statement. Send it again; if that fails too, tell an operator."
+            .formatted(dataset.fullName()));
   }
 
   /**

@@ -32,17 +32,13 @@ final class EnforceReadiness {
     Duration age = first == null ? Duration.ZERO : Duration.between(first, totals.readAt());
     if (age.compareTo(MIN_SHADOW_TIME) < 0) {
       missing.add(
-          age.toDays()
-              + " of "
-              + MIN_SHADOW_TIME.toDays()
-              + " days have passed since the first heartbeat.");
+          "%s of %s days have passed since the first heartbeat."
+              .formatted(age.toDays(), MIN_SHADOW_TIME.toDays()));
     }
     if (totals.cleanStreak() < MIN_CLEAN_STREAK) {
       missing.add(
-          totals.cleanStreak()
-              + " of "
-              + MIN_CLEAN_STREAK
-              + " verdicts in a row had no unseen table.");
+          "%s of %s verdicts in a row had no unseen table."
+              .formatted(totals.cleanStreak(), MIN_CLEAN_STREAK));
     }
     if (totals.unexplained() > 0) {
       missing.add("Disagreements without an explanation: " + totals.unexplained() + ".");

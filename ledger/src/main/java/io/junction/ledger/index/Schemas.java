@@ -65,9 +65,8 @@ public final class Schemas {
               || catalogs(workspaceId).stream().anyMatch(c -> find(c, name).isPresent())) {
             throw new JunctionException(
                 ErrorCode.CONFLICT,
-                "A schema is named "
-                    + name
-                    + ", and a catalog cannot share a schema's name. Choose another.");
+                "A schema is named %s, and a catalog cannot share a schema's name. Choose another."
+                    .formatted(name));
           }
           h.execute(
               "INSERT INTO catalogs (id, workspace_id, name, name_key) VALUES (?, ?, ?, ?)",
@@ -95,9 +94,8 @@ public final class Schemas {
   public void checkName(UUID workspaceId, String name) {
     if (findCatalog(workspaceId, Names.checkSchema(name)).isPresent()) {
       throw JunctionException.invalid(
-          "A catalog is named "
-              + name
-              + ", and a schema cannot share a catalog's name. Choose another.");
+          "A catalog is named %s, and a schema cannot share a catalog's name. Choose another."
+              .formatted(name));
     }
   }
 

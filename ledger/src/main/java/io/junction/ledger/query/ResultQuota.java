@@ -39,9 +39,8 @@ final class ResultQuota {
         if (!deleted) {
           throw new JunctionException(
               ErrorCode.BUSY,
-              "The workspace's newest queries fill its "
-                  + (maxBytes >> 20)
-                  + " MiB for stored results. Wait a moment, then send the query again.");
+              "The workspace's newest queries fill its %s MiB for stored results. Wait a moment, then send the query again."
+                  .formatted(maxBytes >> 20));
         }
         deleted = deleteOldest(workspaceId, excess);
       }

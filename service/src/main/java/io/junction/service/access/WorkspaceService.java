@@ -52,9 +52,8 @@ public final class WorkspaceService {
     if (!Names.same(subject.workspace().name(), name)) {
       throw new JunctionException(
           ErrorCode.CROSS_WORKSPACE,
-          "This token belongs to the workspace "
-              + subject.workspace().name()
-              + ". Use a token of the workspace that the request names.");
+          "This token belongs to the workspace %s. Use a token of the workspace that the request names."
+              .formatted(subject.workspace().name()));
     }
     return subject.workspace();
   }

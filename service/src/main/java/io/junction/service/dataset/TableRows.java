@@ -72,10 +72,8 @@ public final class TableRows {
     if (asked != null && snapshot == null) {
       throw new JunctionException(
           ErrorCode.NOT_FOUND,
-          table.fullName()
-              + " has no snapshot "
-              + asked
-              + ". It may have expired; start again without \"snapshot\".");
+          "%s has no snapshot %s. It may have expired; start again without \"snapshot\"."
+              .formatted(table.fullName(), asked));
     }
     // The snapshot's own schema and key, so that a later ALTER cannot change the order.
     Schema schema =

@@ -43,9 +43,8 @@ public final class RequestRules {
         && plan.action() != Action.WRITE_DATA
         && !plan.verb().equals(Verb.CREATE_TABLE_AS_SELECT.label())) {
       throw JunctionException.invalid(
-          "\"dry_run\" is for statements that write rows, and "
-              + plan.verb()
-              + " writes none. Nothing was run.");
+          "\"dry_run\" is for statements that write rows, and %s writes none. Nothing was run."
+              .formatted(plan.verb()));
     }
   }
 
@@ -66,9 +65,8 @@ public final class RequestRules {
       throw JunctionException.invalid("The statement mixes :name and ? markers. Use one kind.");
     } else if (!missing.isEmpty()) {
       throw JunctionException.invalid(
-          "\"parameters\" has no value for :"
-              + Text.shorten(String.join(", :", missing), 300)
-              + ".");
+          "\"parameters\" has no value for :%s."
+              .formatted(Text.shorten(String.join(", :", missing), 300)));
     } else if (facts.positionalMarkers() != parameters.positional().size()) {
       throw JunctionException.invalid(
           "The statement has %s ? markers, and \"parameters\" lists %s values."

@@ -85,9 +85,8 @@ final class Chunks {
     if (bytes > MAX_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
-          "The file has so many cells that they take over "
-              + (MAX_BYTES >> 20)
-              + " MiB. Split it, and load the parts one by one.");
+          "The file has so many cells that they take over %s MiB. Split it, and load the parts one by one."
+              .formatted(MAX_BYTES >> 20));
     }
     store.accept(chunk.toByteArray(), count++);
     chunk.reset();

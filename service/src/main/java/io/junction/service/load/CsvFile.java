@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
@@ -56,13 +57,9 @@ final class CsvFile {
         for (CSVRecord record : parser) {
           long matches = filled(record).filter(cell -> names.find(cell).isPresent()).count();
           if (matches > best.matches()) {
-            best =
-                new Guess(
-                    candidate,
-                    record.getRecordNumber(),
-                    matches,
-                    quote != null
-                        && head.startsWith(quote.toString(), (int) record.getCharacterPosition()));
+            int start = (int) record.getCharacterPosition();
+            boolean quoted = quote != null && head.startsWith(quote.toString(), start);
+            best = new Guess(candidate, record.getRecordNumber(), matches, quoted);
           }
           if (matches > 1 && matches == filled(record).count()) {
             break;
@@ -113,18 +110,14 @@ final class CsvFile {
           }
           readHeader(record, line, rows);
           if (!quotedHeader) {
-            Quotes.check(
-                file,
-                dialect,
-                parser.getCurrentLineNumber(),
-                row -> isBlank(row) || misfit(row).isEmpty());
+            Predicate<CSVRecord> fits = row -> isBlank(row) || misfit(row).isEmpty();
+            Quotes.check(file, dialect, parser.getCurrentLineNumber(), fits);
           }
         } else if (filled > 0 && headerRecord == 0) {
           throw BadValue.at(
               line,
-              "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and "
-                  + names.unknown(filled(record).findFirst().orElseThrow())
-                  + " JSON must start with { or [.");
+              "the file needs a header that names its columns, separated by commas, semicolons, tabs or bars, and %s JSON must start with { or [."
+                  .formatted(names.unknown(filled(record).findFirst().orElseThrow())));
         } else {
           boolean excelHint = line == 1 && filled(record).anyMatch(cell -> cell.startsWith("sep="));
           widestTitle = Math.max(widestTitle, excelHint ? 0 : filled);

@@ -62,9 +62,8 @@ final class DuplicateKeys implements Closeable {
       int enough = pairs.size() + MAX_NAMED;
       try (DataInputStream in =
           new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
-        for (long left = Files.size(file) / RECORD_BYTES;
-            left > 0 && pairs.size() < enough;
-            left--) {
+        long records = Files.size(file) / RECORD_BYTES;
+        for (long i = 0; i < records && pairs.size() < enough; i++) {
           UUID digest = new UUID(in.readLong(), in.readLong());
           long line = in.readLong();
           Long first = firsts.putIfAbsent(digest, line);

@@ -77,10 +77,9 @@ final class FileText extends Reader {
   private JunctionException undecodable(CharacterCodingException e) {
     return new JunctionException(
         ErrorCode.INVALID_REQUEST,
-        "The file has bytes that are not text in "
-            + Charset.forName(in.getEncoding())
-            + (line > 1 ? ", soon after line " + line : "")
-            + ". Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252. Nothing was loaded.",
+        "The file has bytes that are not text in %s%s. Save it as CSV in UTF-8, or name its charset with an option such as encoding=windows-1252. Nothing was loaded."
+            .formatted(
+                Charset.forName(in.getEncoding()), line > 1 ? ", soon after line " + line : ""),
         e);
   }
 }

@@ -126,9 +126,8 @@ public final class Loads {
       if (!readers.tryAcquire(MAX_WAIT.toSeconds(), TimeUnit.SECONDS)) {
         throw new JunctionException(
             ErrorCode.BUSY,
-            "The worker is reading "
-                + READ_AT_ONCE
-                + " other files. Wait a moment, then send the request again.");
+            "The worker is reading %s other files. Wait a moment, then send the request again."
+                .formatted(READ_AT_ONCE));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -54,9 +54,8 @@ final class Numbers {
         throw new BadValue("could be " + plain(point) + " or " + plain(comma) + ". " + ADVICE);
       } else if (point.stripTrailingZeros().scale() > places) {
         throw new BadValue(
-            "has more decimal places than the column holds. Round it first, or add the option decimal=comma if it means "
-                + plain(comma)
-                + ".");
+            "has more decimal places than the column holds. Round it first, or add the option decimal=comma if it means %s."
+                .formatted(plain(comma)));
       } else if (point.scale() > places) {
         finerThanColumn = requireNonNullElse(finerThanColumn, new Seen(line, given));
       }
@@ -118,14 +117,9 @@ final class Numbers {
 
   private static Pattern pattern(String mark, String group) {
     return Pattern.compile(
-        "(?<sign>[+-]?)(?="
-            + mark
-            + "?\\d)(?<whole>\\d*|[1-9]\\d{0,2}(?<group>["
-            + group
-            + "\\h'\u2019])\\d{3}(?:\\k<group>\\d{3})*)"
-            + "(?:"
-            + mark
-            + "(?<fraction>\\d*))?(?<exponent>[eE][+-]?\\d{1,4})?");
+        "(?<sign>[+-]?)(?=%1$s?\\d)(?<whole>\\d*|[1-9]\\d{0,2}(?<group>[%2$s\\h'\u2019])\\d{3}(?:\\k<group>\\d{3})*)"
+                .formatted(mark, group)
+            + "(?:%s(?<fraction>\\d*))?(?<exponent>[eE][+-]?\\d{1,4})?".formatted(mark));
   }
 
   private static @Nullable BigDecimal parse(Pattern pattern, String text) {

@@ -67,8 +67,7 @@ final class Quotes {
   private static JunctionException ambiguous(String cell, long line) {
     return BadValue.at(
         line,
-        "the cell "
-            + BadValue.shown(cell)
-            + " starts with a quote, which could enclose a value or be text. Say which with the option quote=double or quote=none.");
+        "the cell %s starts with a quote, which could enclose a value or be text. Say which with the option quote=double or quote=none."
+            .formatted(BadValue.shown(cell)));
   }
 }

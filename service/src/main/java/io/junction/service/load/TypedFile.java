@@ -146,14 +146,9 @@ final class TypedFile implements FileRows {
       boolean nullWord =
           column.type().typeId() != Type.TypeID.STRING
               && NULL_WORDS.contains(text.toLowerCase(Locale.ROOT));
-      throw BadValue.inColumn(
-          line,
-          column.name(),
-          text,
-          e.getMessage()
-              + (nullWord
-                  ? " If a CSV file means NULL by it, add the option null=" + text + "."
-                  : ""));
+      String advice =
+          nullWord ? " If a CSV file means NULL by it, add the option null=" + text + "." : "";
+      throw BadValue.inColumn(line, column.name(), text, e.getMessage() + advice);
     }
   }
 
@@ -173,9 +168,8 @@ final class TypedFile implements FileRows {
     if (cell == null) {
       throw BadValue.at(
           line,
-          "the key column "
-              + BadValue.shown(column.name())
-              + " has no value, so the row can match none.");
+          "the key column %s has no value, so the row can match none."
+              .formatted(BadValue.shown(column.name())));
     }
     return cell;
   }

@@ -142,9 +142,8 @@ final class Values {
     ObjectNode map = JSON.objectNode();
     BiConsumer<JsonNode, JsonNode> put =
         (key, value) -> {
-          if (map.replace(
-                  field(key, type.fields().get(0)).textValue(), field(value, type.fields().get(1)))
-              != null) {
+          String name = field(key, type.fields().get(0)).textValue();
+          if (map.replace(name, field(value, type.fields().get(1))) != null) {
             throw new BadValue("has the key " + BadValue.shown(key.asText()) + " twice.");
           }
         };

@@ -56,9 +56,9 @@ final class Spool implements RowSink {
     if (++rows > limit.rows() || bytes > limit.bytes()) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
-          "The result is over the limit of "
-              + (rows > limit.rows() ? limit.rows() + " rows" : (limit.bytes() >> 20) + " MiB")
-              + ". Add a LIMIT or a filter, or store it with CREATE TABLE AS SELECT.");
+          "The result is over the limit of %s. Add a LIMIT or a filter, or store it with CREATE TABLE AS SELECT."
+              .formatted(
+                  rows > limit.rows() ? limit.rows() + " rows" : (limit.bytes() >> 20) + " MiB"));
     }
     page.add(json);
     rowsInPage++;

@@ -141,9 +141,8 @@ public final class StatementService {
     if (op.driver() instanceof Driver.Lease) {
       throw new JunctionException(
           ErrorCode.CONFLICT,
-          "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/"
-              + op.id()
-              + "/close.");
+          "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/%s/close."
+              .formatted(op.id()));
     }
     ledger.apply(op.id(), new Event.CancelRequested());
     if (op.driver() instanceof Driver.Workflow workflow) {

@@ -64,9 +64,8 @@ final class DottedNames {
     parts.add(part.toString());
     if (quoted || parts.contains("") || !Text.oneLine(name).equals(name)) {
       throw JunctionException.invalid(
-          "The name \""
-              + Text.shorten(Text.oneLine(name), 200)
-              + "\" has an empty part, an open backtick or a control character.");
+          "The name \"%s\" has an empty part, an open backtick or a control character."
+              .formatted(Text.shorten(Text.oneLine(name), 200)));
     }
     return parts;
   }

@@ -83,9 +83,8 @@ final class UpstreamTables {
             .findAny();
     if (found.isEmpty() && !failing.isEmpty()) {
       throw Repairs.refused(
-          "The upstream catalog fails to load "
-              + DottedNames.format(failing.get(0))
-              + ", which may use the same files. Repair or drop that table.");
+          "The upstream catalog fails to load %s, which may use the same files. Repair or drop that table."
+              .formatted(DottedNames.format(failing.get(0))));
     }
     return found;
   }

@@ -44,11 +44,10 @@ final class Bodies {
       return value;
     } catch (UnrecognizedPropertyException e) {
       throw JunctionException.invalid(
-          "Unknown field \""
-              + Text.shorten(e.getPropertyName(), 100)
-              + "\". The fields are "
-              + new TreeSet<>(e.getKnownPropertyIds().stream().map(String::valueOf).toList())
-              + ".");
+          "Unknown field \"%s\". The fields are %s."
+              .formatted(
+                  Text.shorten(e.getPropertyName(), 100),
+                  new TreeSet<>(e.getKnownPropertyIds().stream().map(String::valueOf).toList())));
     } catch (JsonProcessingException e) {
       throw e.getCause() instanceof JunctionException own
           ? own

@@ -157,6 +157,14 @@ final class Formats {
     }
   }
 
+  /** A value as a setting spells it. */
+  static String text(Object value) {
+    if (value instanceof Duration duration) {
+      return Long.toString(duration.toSeconds());
+    }
+    return value instanceof Coded coded ? coded.code() : value.toString();
+  }
+
   static boolean isLoopback(@Nullable String host) {
     return host != null && host.matches("localhost|127(\\.[0-9]{1,3}){3}|\\[?::1]?");
   }

@@ -35,15 +35,13 @@ public final class JwtSettings {
 
   @Option(
       names = "JUNCTION_JWT_WORKSPACE_CLAIM",
-      defaultValue = "workspace",
       description = "The claim that names the workspace")
-  String workspaceClaim;
+  String workspaceClaim = "workspace";
 
   @Option(
       names = "JUNCTION_JWT_PRINCIPAL_CLAIM",
-      defaultValue = "sub",
       description = "The claim that names the principal")
-  String principalClaim;
+  String principalClaim = "sub";
 
   /** Null if no JWT is accepted. */
   public @Nullable Issuer issuer() {

@@ -92,11 +92,8 @@ public final class LakeSettings {
           "Where that client gets its tokens; without it, the catalog's own `v1/oauth/tokens`")
   @Nullable String upstreamTokenUrl;
 
-  @Option(
-      names = "JUNCTION_UPSTREAM_SCOPE",
-      defaultValue = "catalog",
-      description = "The scope that the client asks for")
-  String upstreamScope;
+  @Option(names = "JUNCTION_UPSTREAM_SCOPE", description = "The scope that the client asks for")
+  String upstreamScope = "catalog";
 
   /** Null without S3. */
   public @Nullable S3Access s3() {

@@ -53,16 +53,14 @@ public final class Settings {
 
   @Option(
       names = "JUNCTION_TEMPORAL_ADDRESS",
-      defaultValue = "127.0.0.1:7233",
       converter = Formats.GrpcTarget.class,
       description = "Temporal's `host:port`")
-  public String temporalAddress;
+  public String temporalAddress = "127.0.0.1:7233";
 
   @Option(
       names = "JUNCTION_TEMPORAL_NAMESPACE",
-      defaultValue = "default",
       description = "The Temporal namespace; one deployment to a namespace")
-  public String temporalNamespace;
+  public String temporalNamespace = "default";
 
   @Option(
       names = "JUNCTION_TEMPORAL_UI_URL",
@@ -107,23 +105,19 @@ public final class Settings {
       description = "The admin's token")
   public Secret adminToken;
 
-  @Option(
-      names = "JUNCTION_HOST",
-      defaultValue = "127.0.0.1",
-      description = "The address that the API and the face listen on")
-  public String host;
+  @Option(names = "JUNCTION_HOST", description = "The address that the API and the face listen on")
+  public String host = "127.0.0.1";
 
   @Max(65_535)
   @Option(
       names = "JUNCTION_API_PORT",
-      defaultValue = "8080",
       description =
           "The HTTP API's port. Without the role `api` it serves only `/health`, `/ready` and `/metrics`")
-  public int apiPort;
+  public int apiPort = 8080;
 
   @Max(65_535)
-  @Option(names = "JUNCTION_FACE_PORT", defaultValue = "8181", description = "The face's port")
-  public int facePort;
+  @Option(names = "JUNCTION_FACE_PORT", description = "The face's port")
+  public int facePort = 8181;
 
   @Option(
       names = "JUNCTION_FACE_URL",
@@ -131,119 +125,92 @@ public final class Settings {
       description = "Where Spark reaches the face; without it, this worker's host and port")
   public @Nullable String faceUrl;
 
-  @Option(
-      names = "JUNCTION_AUDITOR",
-      defaultValue = "enforce",
-      description = "The auditor: `enforce`, `shadow` or `off`")
-  public Auditor.Mode auditor;
+  @Option(names = "JUNCTION_AUDITOR", description = "The auditor: `enforce`, `shadow` or `off`")
+  public Auditor.Mode auditor = Auditor.Mode.ENFORCE;
 
   @Option(
       names = "JUNCTION_RATIFY_INTERVAL",
-      defaultValue = "30",
       description = "Seconds between scheduled runs of ratify")
-  public Duration ratifyInterval;
+  public Duration ratifyInterval = Duration.ofSeconds(30);
 
   @Max(500)
   @Option(
       names = "JUNCTION_RATIFY_ABORT_LIMIT",
-      defaultValue = "3",
       description = "The aborts in one cycle, resting on absence, that trip ratify's breaker")
-  public int ratifyAbortLimit;
+  public int ratifyAbortLimit = 3;
 
   @Option(
       names = "JUNCTION_KEY_LIFETIME",
-      defaultValue = "2592000",
       description = "Seconds that an idempotency key lasts after its write ends (30 days)")
-  public Duration keyLifetime;
+  public Duration keyLifetime = Duration.ofDays(30);
 
-  @Option(
-      names = "JUNCTION_RESULT_LIFETIME",
-      defaultValue = "3600",
-      description = "Seconds that a query's result is kept")
-  public Duration resultLifetime;
+  @Option(names = "JUNCTION_RESULT_LIFETIME", description = "Seconds that a query's result is kept")
+  public Duration resultLifetime = Duration.ofHours(1);
 
   @Option(
       names = "JUNCTION_EVENT_LIFETIME",
-      defaultValue = "31536000",
       description = "Seconds that an access event is kept (365 days)")
-  public Duration eventLifetime;
+  public Duration eventLifetime = Duration.ofDays(365);
 
   @Option(
       names = "JUNCTION_DROP_RETENTION",
-      defaultValue = "604800",
       description = "Seconds that a dropped table can be restored before it is purged (7 days)")
-  public Duration dropRetention;
+  public Duration dropRetention = Duration.ofDays(7);
 
   @Max(1_000_000_000)
-  @Option(
-      names = "JUNCTION_RESULT_ROWS",
-      defaultValue = "2000000",
-      description = "The most rows in a query's result")
-  public int resultRows;
+  @Option(names = "JUNCTION_RESULT_ROWS", description = "The most rows in a query's result")
+  public int resultRows = 2_000_000;
 
   @Max(1 << 20)
-  @Option(
-      names = "JUNCTION_RESULT_MIB",
-      defaultValue = "256",
-      description = "The most MiB of JSON in a query's result")
-  public int resultMib;
+  @Option(names = "JUNCTION_RESULT_MIB", description = "The most MiB of JSON in a query's result")
+  public int resultMib = 256;
 
   @Max(1_000_000)
   @Option(
       names = "JUNCTION_WORKSPACE_RATE",
-      defaultValue = "200",
       description = "New statements a second, for each workspace on each worker")
-  public int workspaceRate;
+  public int workspaceRate = 200;
 
   @Max(1_000_000)
-  @Option(
-      names = "JUNCTION_WORKSPACE_QUEUE",
-      defaultValue = "1000",
-      description = "Open writes, for each workspace")
-  public int workspaceQueue;
+  @Option(names = "JUNCTION_WORKSPACE_QUEUE", description = "Open writes, for each workspace")
+  public int workspaceQueue = 1000;
 
   @Max(100)
   @Option(
       names = "JUNCTION_WORKSPACE_WRITES",
-      defaultValue = "8",
       description = "Writes on Spark at once, for each workspace on each worker; more wait")
-  public int workspaceWrites;
+  public int workspaceWrites = 8;
 
   @Max(1_000)
   @Option(
       names = "JUNCTION_WORKSPACE_QUERIES",
-      defaultValue = "16",
       description =
           "Queries at once, for each workspace on each worker; more are refused as `busy`")
-  public int workspaceQueries;
+  public int workspaceQueries = 16;
 
   @Max(100_000)
   @Option(
       names = "JUNCTION_WORKSPACE_REQUESTS",
-      defaultValue = "500",
       description =
           "Open HTTP requests, for each workspace on each worker's API, and as many on its face; more are refused")
-  public int workspaceRequests;
+  public int workspaceRequests = 500;
 
   @Max(1 << 30)
   @Option(
       names = "JUNCTION_WORKSPACE_RESULT_MIB",
-      defaultValue = "1024",
       description =
           "MiB of stored queries and results, for each workspace; its oldest make room. Twice `JUNCTION_RESULT_MIB` if that is more")
-  public int workspaceResultMib;
+  public int workspaceResultMib = 1024;
 
   @Option(
       names = "JUNCTION_DRAIN_TIME",
-      defaultValue = "20",
       description = "Seconds that running statements get to finish after SIGTERM")
-  public Duration drainTime;
+  public Duration drainTime = Duration.ofSeconds(20);
 
   @Option(
       names = "JUNCTION_LOG_FORMAT",
-      defaultValue = "text",
       description = "The log on standard error: `text` or `json`")
-  public LogFormat logFormat;
+  public LogFormat logFormat = LogFormat.TEXT;
 
   @Mixin public LakeSettings lake;
   @Mixin public TemporalSettings temporal;

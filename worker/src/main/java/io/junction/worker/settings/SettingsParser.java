@@ -140,7 +140,8 @@ public final class SettingsParser {
   private static String defaultOf(OptionSpec option) {
     Required required = field(option).getAnnotation(Required.class);
     if (required == null) {
-      return option.defaultValue() == null ? "none" : "`" + option.defaultValue() + "`";
+      Object value = option.defaultValue() != null ? option.defaultValue() : option.initialValue();
+      return value == null ? "none" : "`" + Formats.text(value) + "`";
     }
     String roles =
         Stream.of(required.value()).map(r -> "`" + r.code() + "`").collect(joining(" and "));

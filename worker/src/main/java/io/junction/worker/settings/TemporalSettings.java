@@ -8,11 +8,8 @@ import picocli.CommandLine.Option;
 
 /** How the connection to Temporal is secured, and what Temporal stores. */
 public final class TemporalSettings {
-  @Option(
-      names = "JUNCTION_TEMPORAL_TLS",
-      defaultValue = "false",
-      description = "Whether to reach Temporal over TLS")
-  public Boolean tls;
+  @Option(names = "JUNCTION_TEMPORAL_TLS", description = "Whether to reach Temporal over TLS")
+  public Boolean tls = false;
 
   @Option(
       names = "JUNCTION_TEMPORAL_CA_FILE",

@@ -74,12 +74,10 @@ final class Steps {
       scope.cancel();
       return interrupted("The write was cancelled.");
     }
+    String lost = "The worker that ran the attempt stopped, failed or ran out of time.";
     return report.getFailure() == null
         ? report.get()
-        : new EngineReport.Interrupted(
-            Waiting.of(
-                Waiting.Reason.ENGINE,
-                "The worker that ran the attempt stopped, failed or ran out of time."));
+        : new EngineReport.Interrupted(Waiting.of(Waiting.Reason.ENGINE, lost));
   }
 
   private static EngineReport interrupted(String why) {
