@@ -43,9 +43,12 @@ public final class WorkspaceShare {
     io.onCompletion(requests::release);
     requireNonNull(io.connector().getBean(IdleConnections.class)).exempt(io);
     return io.receive(maxBodyBytes, budget)
-        .thenApply(size -> threads(size > LARGE_BODY_BYTES ? WorkKind.LARGE_BODY : kind))
-        .thenCompose(threads -> CompletableFuture.supplyAsync(handler, threads))
-        .thenCompose(answer -> answer)
+        .thenCompose(
+            size ->
+                CompletableFuture.completedFuture(size)
+                    .thenComposeAsync(
+                        received -> handler.get(),
+                        threads(size > LARGE_BODY_BYTES ? WorkKind.LARGE_BODY : kind)))
         .thenApply(
             answered -> {
               io.requireRoomForResult();
