@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;
 import io.junction.ledger.operation.Event;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -61,6 +65,20 @@ class SimulationTest {
           .isEqualTo(Simulation.run(seed))
           .isNotEqualTo(Simulation.run(seed + 1));
     }
+  }
+
+  @Test
+  void theDocsStateDiagramHasThePossibleTransitions() throws IOException {
+    Stream<Edge> drawn =
+        Pattern.compile("(?m)^  (\\w+) --> (\\w+): (.*)$")
+            .matcher(Files.readString(Path.of("../docs/architecture.md")))
+            .results()
+            .flatMap(
+                arrow ->
+                    Stream.of(arrow.group(3).split(", ", -1))
+                        .map(event -> new Edge(arrow.group(1), event, arrow.group(2))));
+
+    assertThat(drawn).containsExactlyInAnyOrderElementsOf(Edge.possible());
   }
 
   @Test
