@@ -34,11 +34,9 @@ public final class AccessApi {
   public Stream<AccessEvent> events(@Nullable String principal, @Nullable Boolean allowed) {
     HttpCall call =
         HttpCall.get("/v1/access-events").with("principal", principal).with("allowed", allowed);
+    AccessEventPage first = transport.send(call, AccessEventPage.class);
     return transport
-        .pages(
-            transport.send(call, AccessEventPage.class),
-            AccessEventPage.class,
-            AccessEventPage::next)
+        .pages(first, AccessEventPage.class, AccessEventPage::next)
         .flatMap(page -> page.events().stream());
   }
 }

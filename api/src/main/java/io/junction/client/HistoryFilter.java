@@ -31,24 +31,12 @@ public record HistoryFilter(
     return new HistoryFilter(name, principal, outcome, key, workspace, limit, snapshotId);
   }
 
-  public HistoryFilter withPrincipal(String name) {
-    return new HistoryFilter(table, name, outcome, key, workspace, limit, snapshotId);
-  }
-
   public HistoryFilter withOutcome(Outcome value) {
     return new HistoryFilter(table, principal, value, key, workspace, limit, snapshotId);
   }
 
-  public HistoryFilter withKey(String value) {
-    return new HistoryFilter(table, principal, outcome, value, workspace, limit, snapshotId);
-  }
-
-  public HistoryFilter withWorkspace(String name) {
-    return new HistoryFilter(table, principal, outcome, key, name, limit, snapshotId);
-  }
-
-  public HistoryFilter withLimit(int most) {
-    return new HistoryFilter(table, principal, outcome, key, workspace, most, snapshotId);
+  public HistoryFilter withLimit(int max) {
+    return new HistoryFilter(table, principal, outcome, key, workspace, max, snapshotId);
   }
 
   public HistoryFilter withSnapshot(long id) {

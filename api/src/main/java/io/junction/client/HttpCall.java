@@ -1,11 +1,14 @@
 package io.junction.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import io.junction.contract.Coded;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +42,15 @@ record HttpCall(
     return new HttpCall(method, path, body, key, timeout.plus(wait));
   }
 
-  /** Adds a query parameter, unless its value is null. */
+  /** Adds a query parameter, unless its value is null or an empty list. */
   HttpCall with(String name, @Nullable Object value) {
-    if (value == null) {
+    if (value == null || value.equals(List.of())) {
       return this;
+    } else if (value instanceof List<?> items) {
+      return with(name, items.stream().map(String::valueOf).collect(joining(",")));
     }
-    String pair = (path.contains("?") ? "&" : "?") + name + "=" + encode(value.toString());
+    String text = value instanceof Coded coded ? coded.code() : value.toString();
+    String pair = (path.contains("?") ? "&" : "?") + name + "=" + encode(text);
     return new HttpCall(method, path + pair, body, key, timeout);
   }
 

@@ -3,9 +3,9 @@ package io.junction.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.ErrorCode;
+import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
-import io.junction.contract.KeyRule;
 import io.junction.contract.Overview;
 import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
@@ -109,13 +109,8 @@ public final class JunctionClient {
         statement = refresh(statement, DEFAULT_WAIT);
       } catch (JunctionException e) {
         // The statement was accepted, so even a refusal here must not read as "nothing changed".
-        throw unknown(
-            e,
-            "Ask for statement "
-                + statement.id()
-                + ", or send it again with the key "
-                + usedKey
-                + ".");
+        String advice = "Ask for statement %s, or send it again with the key %s.";
+        throw unknown(e, advice.formatted(statement.id(), usedKey));
       }
     }
     return statement;
@@ -172,7 +167,7 @@ public final class JunctionClient {
         HttpCall.get(STATEMENTS)
             .with("table", filter.table())
             .with("principal", filter.principal())
-            .with("outcome", filter.outcome() == null ? null : filter.outcome().code())
+            .with("outcome", filter.outcome())
             .with("key", filter.key())
             .with("snapshot_id", filter.snapshotId())
             .with("workspace", filter.workspace())
@@ -243,7 +238,7 @@ public final class JunctionClient {
       body.remove(List.of("sql", "parameters", "namespace", "task"));
     }
     return HttpCall.post(path, body)
-        .withKey(key == null ? null : KeyRule.check(key))
+        .withKey(key == null ? null : IdempotencyKeys.check(key))
         .plusTimeout(wait);
   }
 

@@ -68,14 +68,10 @@ final class Responses {
 
   private static JunctionException notFromJunction(
       HttpResponse<byte[]> response, @Nullable Throwable cause) {
-    return new JunctionException(
-        ErrorCode.UNAVAILABLE,
-        "The HTTP "
-            + response.statusCode()
-            + " answer from "
-            + response.uri()
-            + " is not Junction's. Check the URL, and any proxy in between.",
-        cause);
+    String detail =
+        "The HTTP %s answer from %s is not Junction's. Check the URL, and any proxy in between."
+            .formatted(response.statusCode(), response.uri());
+    return new JunctionException(ErrorCode.UNAVAILABLE, detail, cause);
   }
 
   /** Junction gives seconds. A proxy may give a date, which counts as one second. */

@@ -1,10 +1,9 @@
 package io.junction.client;
 
-import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
+import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.JunctionException;
-import io.junction.contract.KeyRule;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
@@ -18,7 +17,6 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,14 +99,13 @@ public final class TablesApi {
 
   private Statement run(LoadRequest request, BodyPublisher file, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
-    return client.finish(
-        client.start(loading(request, file, usedKey, JunctionClient.DEFAULT_WAIT), usedKey),
-        usedKey);
+    HttpCall call = loading(request, file, usedKey, JunctionClient.DEFAULT_WAIT);
+    return client.finish(client.start(call, usedKey), usedKey);
   }
 
   private static HttpCall reading(String table, RowsRequest request) {
     return HttpCall.get(path(table) + "/rows")
-        .with("order", joined(request.order()))
+        .with("order", request.order())
         .with("snapshot", request.snapshotId())
         .with("offset", request.offset())
         .with("limit", request.limit())
@@ -121,16 +118,16 @@ public final class TablesApi {
       throw FileOptions.tooLarge();
     }
     return HttpCall.post(path(request.table()) + "/rows", file)
-        .with("mode", request.mode().code())
-        .with("key", joined(request.key()))
-        .with("format", code(request.file().format()))
+        .with("mode", request.mode())
+        .with("key", request.key())
+        .with("format", request.file().format())
         .with("encoding", request.file().encoding())
-        .with("decimal", code(request.file().decimal()))
-        .with("dates", code(request.file().dates()))
+        .with("decimal", request.file().decimal())
+        .with("dates", request.file().dates())
         .with("null", request.file().nullText())
-        .with("quote", code(request.file().quote()))
-        .with("escape", code(request.file().escape()))
-        .with("binary", code(request.file().binary()))
+        .with("quote", request.file().quote())
+        .with("escape", request.file().escape())
+        .with("binary", request.file().binary())
         .with("origin_id", request.origin().originId())
         .with("counterparty_id", request.origin().counterpartyId())
         .with("transfer_id", request.origin().transferId())
@@ -139,7 +136,7 @@ public final class TablesApi {
         .with("max_affected_rows", request.maxAffectedRows())
         .with("timeout_seconds", request.timeoutSeconds())
         .with("wait_seconds", JunctionClient.seconds(wait))
-        .withKey(KeyRule.check(key))
+        .withKey(IdempotencyKeys.check(key))
         .plusTimeout(wait.plusSeconds(30 + file.contentLength() / MIN_BYTES_PER_SECOND));
   }
 
@@ -154,14 +151,6 @@ public final class TablesApi {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST, file + " is not a file that can be read.", e);
     }
-  }
-
-  private static @Nullable String code(@Nullable Coded value) {
-    return value == null ? null : value.code();
-  }
-
-  private static @Nullable String joined(List<String> columns) {
-    return columns.isEmpty() ? null : String.join(",", columns);
   }
 
   private static String path(String table) {

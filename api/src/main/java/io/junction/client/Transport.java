@@ -3,17 +3,21 @@ package io.junction.client;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpResponse.BodySubscribers;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -29,6 +33,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** Sends calls to one server as one caller, and owns the client's only retry. */
@@ -95,8 +100,12 @@ final class Transport {
   }
 
   <T> T send(HttpCall call, Class<T> type) {
+    return send(call, type, BodyHandlers.ofByteArray());
+  }
+
+  private <T> T send(HttpCall call, Class<T> type, BodyHandler<byte[]> body) {
     try {
-      return exchange(call, type);
+      return exchange(call, type, body);
     } catch (RetryableFailure e) {
       throw e.problem();
     }
@@ -107,7 +116,7 @@ final class Transport {
     long firstFailure = 0;
     for (int retry = 0; ; retry++) {
       try {
-        return exchange(call, type);
+        return exchange(call, type, BodyHandlers.ofByteArray());
       } catch (RetryableFailure e) {
         firstFailure = retry == 0 ? System.nanoTime() : firstFailure;
         if (!retries.pause(retry, Duration.ofNanos(System.nanoTime() - firstFailure), e)) {
@@ -130,42 +139,30 @@ final class Transport {
 
   /** The same, for pages that the server may take this long to make. */
   <P> Stream<P> pages(P first, Class<P> type, Function<P, @Nullable String> next, Duration held) {
+    Function<String, P> fetch = path -> sendWithRetries(HttpCall.get(path).plusTimeout(held), type);
     return Stream.iterate(
-            Optional.of(first),
-            Optional::isPresent,
-            page ->
-                page.map(next)
-                    .map(path -> sendWithRetries(HttpCall.get(path).plusTimeout(held), type)))
+            Optional.of(first), Optional::isPresent, page -> page.map(next).map(fetch))
         .map(Optional::orElseThrow);
   }
 
   /** The body of a successful answer, as it arrives. The timeout ends at the answer's headers. */
   InputStream open(HttpCall call) {
     AtomicReference<InputStream> body = new AtomicReference<>();
-    try {
-      exchange(
-          call,
-          byte[].class,
-          answer ->
-              answer.statusCode() / 100 != 2
-                  ? HttpResponse.BodySubscribers.ofByteArray()
-                  : HttpResponse.BodySubscribers.mapping(
-                      HttpResponse.BodySubscribers.ofInputStream(),
-                      in -> {
-                        body.set(in);
-                        return new byte[0];
-                      }));
-    } catch (RetryableFailure e) {
-      throw e.problem();
-    }
+    BodySubscriber<byte[]> streamed =
+        BodySubscribers.mapping(
+            BodySubscribers.ofInputStream(),
+            in -> {
+              body.set(in);
+              return new byte[0];
+            });
+    send(
+        call,
+        byte[].class,
+        answer -> answer.statusCode() / 100 == 2 ? streamed : BodySubscribers.ofByteArray());
     return requireNonNull(body.get());
   }
 
-  private <T> T exchange(HttpCall call, Class<T> type) throws RetryableFailure {
-    return exchange(call, type, HttpResponse.BodyHandlers.ofByteArray());
-  }
-
-  private <T> T exchange(HttpCall call, Class<T> type, HttpResponse.BodyHandler<byte[]> body)
+  private <T> T exchange(HttpCall call, Class<T> type, BodyHandler<byte[]> body)
       throws RetryableFailure {
     // The request's own timeout ends at the response's headers, so it would miss a stalled body.
     CompletableFuture<HttpResponse<byte[]>> response = http.sendAsync(request(call), body);
@@ -200,27 +197,17 @@ final class Transport {
     if (call.key() != null) {
       request.header("Idempotency-Key", call.key());
     }
-    if (call.body() == null) {
-      return request.method(call.method(), HttpRequest.BodyPublishers.noBody()).build();
-    } else if (call.body() instanceof HttpRequest.BodyPublisher file) {
-      return request
-          .header("Content-Type", "application/octet-stream")
-          .method(call.method(), file)
-          .build();
+    BodyPublisher content = BodyPublishers.noBody();
+    if (call.body() instanceof BodyPublisher file) {
+      request.header("Content-Type", "application/octet-stream");
+      content = file;
+    } else if (call.body() != null) {
+      request.header("Content-Type", "application/json");
+      // Jackson's byte writer escapes a lone surrogate, where encoding a string would replace it.
+      content =
+          BodyPublishers.ofByteArray(Uncheck.apply(Json.mapper()::writeValueAsBytes, call.body()));
     }
-    return request
-        .header("Content-Type", "application/json")
-        .method(call.method(), HttpRequest.BodyPublishers.ofByteArray(json(call.body())))
-        .build();
-  }
-
-  /** Jackson's byte writer escapes a lone surrogate, where encoding a string would replace it. */
-  private static byte[] json(Object body) {
-    try {
-      return Json.mapper().writeValueAsBytes(body);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return request.method(call.method(), content).build();
   }
 
   private static JunctionException unavailable(String detail, Throwable cause) {

@@ -19,20 +19,20 @@ public final class UpkeepApi {
 
   /** Settles the open entries that nobody is driving any more. */
   public Upkeep.RatifyReport ratify(boolean apply) {
-    return slow(
+    return runWorkflow(
         HttpCall.post("/v1/ratify", new Upkeep.RatifyRequest(apply)), Upkeep.RatifyReport.class);
   }
 
   /** Examines one unverifiable entry. */
   public Upkeep.Ruling reconcile(UUID id, boolean apply) {
-    return slow(
+    return runWorkflow(
         HttpCall.post("/v1/reconcile", new Upkeep.ReconcileRequest(id, apply)),
         Upkeep.Ruling.class);
   }
 
   /** Compares the index with the upstream catalog. */
   public Upkeep.CensusReport census() {
-    return slow(HttpCall.get("/v1/census"), Upkeep.CensusReport.class);
+    return runWorkflow(HttpCall.get("/v1/census"), Upkeep.CensusReport.class);
   }
 
   /** Gives upstream tables names in a workspace. */
@@ -42,12 +42,12 @@ public final class UpkeepApi {
 
   /** The same, for whole namespaces too. */
   public Upkeep.RepairReport adopt(Upkeep.AdoptRequest request) {
-    return slow(HttpCall.post("/v1/adopt", request), Upkeep.RepairReport.class);
+    return runWorkflow(HttpCall.post("/v1/adopt", request), Upkeep.RepairReport.class);
   }
 
   /** Removes phantoms from the index. */
   public Upkeep.RepairReport forget(String workspace, List<String> tables, boolean apply) {
-    return slow(
+    return runWorkflow(
         HttpCall.post("/v1/forget", new Upkeep.ForgetRequest(workspace, tables, apply)),
         Upkeep.RepairReport.class);
   }
@@ -63,7 +63,7 @@ public final class UpkeepApi {
         HttpCall.post(path, new Audit.Explanation(explanation)), Audit.Disagreement.class);
   }
 
-  private <T> T slow(HttpCall call, Class<T> type) {
+  private <T> T runWorkflow(HttpCall call, Class<T> type) {
     return transport.send(call.plusTimeout(WORKFLOW_TIMEOUT), type);
   }
 }

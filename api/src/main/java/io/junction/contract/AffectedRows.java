@@ -10,14 +10,13 @@ public record AffectedRows(long inserted, long updated, long deleted) {
 
   /** Null if one of the parts is not known. */
   public static @Nullable AffectedRows sum(List<@Nullable AffectedRows> parts) {
-    return parts.stream().anyMatch(Objects::isNull)
-        ? null
-        : parts.stream()
-            .reduce(
-                NONE,
-                (a, b) ->
-                    new AffectedRows(
-                        a.inserted + b.inserted, a.updated + b.updated, a.deleted + b.deleted));
+    if (parts.stream().anyMatch(Objects::isNull)) {
+      return null;
+    }
+    return new AffectedRows(
+        parts.stream().mapToLong(AffectedRows::inserted).sum(),
+        parts.stream().mapToLong(AffectedRows::updated).sum(),
+        parts.stream().mapToLong(AffectedRows::deleted).sum());
   }
 
   public long total() {

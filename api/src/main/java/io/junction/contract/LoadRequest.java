@@ -1,6 +1,5 @@
 package io.junction.contract;
 
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +19,9 @@ public record LoadRequest(
     @Nullable Long maxAffectedRows) {
 
   public static LoadRequest of(String table, LoadMode mode, String... key) {
+    int timeout = StatementRequest.DEFAULT_TIMEOUT_SECONDS;
     return new LoadRequest(
-        table,
-        mode,
-        List.of(key),
-        FileOptions.NONE,
-        Origin.NONE,
-        StatementRequest.DEFAULT_TIMEOUT_SECONDS,
-        false,
-        null);
+        table, mode, List.of(key), FileOptions.NONE, Origin.NONE, timeout, false, null);
   }
 
   public LoadRequest withFile(FileOptions options) {
@@ -38,18 +31,6 @@ public record LoadRequest(
 
   public LoadRequest withOrigin(Origin ids) {
     return new LoadRequest(table, mode, key, file, ids, timeoutSeconds, dryRun, maxAffectedRows);
-  }
-
-  public LoadRequest withTimeout(Duration timeout) {
-    return new LoadRequest(
-        table,
-        mode,
-        key,
-        file,
-        origin,
-        Math.toIntExact(timeout.toSeconds()),
-        dryRun,
-        maxAffectedRows);
   }
 
   public LoadRequest asDryRun() {

@@ -68,14 +68,8 @@ public record StatementRequest(
   }
 
   public StatementRequest withTimeout(Duration timeout) {
-    return new StatementRequest(
-        sql,
-        parameters,
-        namespace,
-        Math.toIntExact(timeout.toSeconds()),
-        dryRun,
-        maxAffectedRows,
-        task);
+    int seconds = Math.toIntExact(timeout.toSeconds());
+    return new StatementRequest(sql, parameters, namespace, seconds, dryRun, maxAffectedRows, task);
   }
 
   /** With true, the write counts its rows and lands nothing. */

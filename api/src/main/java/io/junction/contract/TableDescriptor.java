@@ -26,16 +26,9 @@ public record TableDescriptor(
 
   /** The descriptor with these in place of a page of writes. */
   public TableDescriptor withAllWrites(List<Write> writes) {
+    Provenance all = new Provenance(provenance.origin(), writes, null);
     return new TableDescriptor(
-        name,
-        schema,
-        key,
-        snapshotId,
-        changedAt,
-        readOnly,
-        tags,
-        classification,
-        new Provenance(provenance.origin(), writes, null));
+        name, schema, key, snapshotId, changedAt, readOnly, tags, classification, all);
   }
 
   /** A column, with its type in Spark's DDL spelling. */

@@ -86,11 +86,9 @@ public final class Upkeep {
 
     /** What it asks for, in words. */
     public String summary() {
-      return (tables == null ? 0 : tables.size())
-          + " upstream tables"
-          + (namespaces == null || namespaces.isEmpty()
-              ? ""
-              : " and " + namespaces.size() + " namespaces");
+      String named = (tables == null ? 0 : tables.size()) + " upstream tables";
+      int schemas = namespaces == null ? 0 : namespaces.size();
+      return schemas == 0 ? named : named + " and " + schemas + " namespaces";
     }
   }
 

@@ -2,13 +2,11 @@ package io.junction.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.junction.client.UpkeepApi;
 import io.junction.contract.Upkeep;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -39,9 +37,9 @@ final class CensusCommands {
       if (report.phantomCount() > 0) {
         heading("Phantoms are names here without a readable table. See ./junction forget.");
         TextTable table = new TextTable(out(), "workspace", "name", "upstream", "detail");
-        report
-            .phantoms()
-            .forEach(p -> table.row(p.workspace(), p.name(), p.upstream(), p.detail()));
+        for (Upkeep.Phantom p : report.phantoms()) {
+          table.row(p.workspace(), p.name(), p.upstream(), p.detail());
+        }
         finish(table, report.phantomCount());
       }
     }
@@ -71,11 +69,11 @@ final class CensusCommands {
     @Option(names = "--apply", description = "Change the index. Without it, only preview.")
     boolean apply;
 
-    abstract Upkeep.RepairReport repair(Supplier<UpkeepApi> upkeep);
+    abstract Upkeep.RepairReport repair();
 
     @Override
     final int run() {
-      Upkeep.RepairReport report = repair(() -> admin().upkeep());
+      Upkeep.RepairReport report = repair();
       show(report, this::print);
       boolean refused = report.tables().stream().anyMatch(t -> t.effect() == Upkeep.Effect.REFUSED);
       return refused ? Exit.FAILED : Exit.SUCCESS;
@@ -119,7 +117,7 @@ final class CensusCommands {
     List<Path> files = new ArrayList<>();
 
     @Override
-    Upkeep.RepairReport repair(Supplier<UpkeepApi> upkeep) {
+    Upkeep.RepairReport repair() {
       if (tables.isEmpty() && namespaces.isEmpty() && files.isEmpty()) {
         throw usage("Give UPSTREAM=NAME, --namespace or --file.");
       }
@@ -127,7 +125,7 @@ final class CensusCommands {
       tables.forEach(text -> all.add(table(text)));
       files.forEach(file -> all.addAll(orUsageError(() -> MappingFile.read(file))));
       List<Upkeep.Adoption> schemas = namespaces.stream().map(Adopt::pair).toList();
-      return upkeep.get().adopt(new Upkeep.AdoptRequest(workspace, all, schemas, apply));
+      return admin().upkeep().adopt(new Upkeep.AdoptRequest(workspace, all, schemas, apply));
     }
 
     private Upkeep.Adoption table(String text) {
@@ -155,8 +153,8 @@ final class CensusCommands {
     List<String> tables;
 
     @Override
-    Upkeep.RepairReport repair(Supplier<UpkeepApi> upkeep) {
-      return upkeep.get().forget(workspace, tables, apply);
+    Upkeep.RepairReport repair() {
+      return admin().upkeep().forget(workspace, tables, apply);
     }
   }
 }

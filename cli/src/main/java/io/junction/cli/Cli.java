@@ -8,6 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IHelpSectionRenderer;
 import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -143,11 +144,9 @@ public final class Cli {
         .setErr(shell.err());
     cli.setParameterExceptionHandler((e, all) -> usageError(shell, e));
     cli.setExecutionExceptionHandler((e, command, parsed) -> internalError(shell, e));
-    cli.getHelpSectionMap()
-        .put(
-            UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING,
-            help ->
-                help.commandSpec().parent() == null ? SERVER_COMMANDS : help.commandListHeading());
+    IHelpSectionRenderer heading =
+        help -> help.commandSpec().parent() == null ? SERVER_COMMANDS : help.commandListHeading();
+    cli.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, heading);
     cli.getSubcommands().values().forEach(Cli::style);
     if (cli.getSubcommands().containsKey("sql")) {
       // SQL may open with a -- comment.
@@ -168,21 +167,17 @@ public final class Cli {
 
   /** Building a command's model takes reflection, so only the one that will run is built. */
   private static List<Class<?>> commandsFor(String[] args) {
-    List<Class<?>> named =
-        COMMANDS.stream()
-            .filter(
-                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
-            .toList();
-    return named.isEmpty() ? COMMANDS : named;
+    for (Class<?> type : COMMANDS) {
+      if (args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0])) {
+        return List.of(type);
+      }
+    }
+    return COMMANDS;
   }
 
   private static void style(CommandLine command) {
-    command
-        .getCommandSpec()
-        .usageMessage()
-        .abbreviateSynopsis(true)
-        .sortOptions(false)
-        .longOptionsMaxWidth(28);
+    UsageMessageSpec usage = command.getCommandSpec().usageMessage();
+    usage.abbreviateSynopsis(true).sortOptions(false).longOptionsMaxWidth(28);
     command.getSubcommands().values().forEach(Cli::style);
   }
 

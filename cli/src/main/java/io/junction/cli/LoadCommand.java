@@ -106,16 +106,11 @@ final class LoadCommand extends WriteCommand {
     if (!by.isEmpty() && mode != LoadMode.UPSERT) {
       throw usage("--by names the columns of an upsert. Add --mode upsert, or leave it out.");
     }
-    LoadRequest request =
-        new LoadRequest(
-            table,
-            mode,
-            by,
-            new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, binary),
-            origin.ids(),
-            Math.toIntExact(timeout.toSeconds()),
-            rows.dryRun,
-            rows.cap);
+    var options =
+        new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, binary);
+    int seconds = Math.toIntExact(timeout.toSeconds());
+    var request =
+        new LoadRequest(table, mode, by, options, origin.ids(), seconds, rows.dryRun, rows.cap);
     Path content = content();
     return (client, usedKey, wait) -> client.tables().startLoad(request, content, usedKey, wait);
   }

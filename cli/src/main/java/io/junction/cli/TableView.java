@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.Origin;
 import io.junction.contract.TableDescriptor;
-import io.junction.contract.Tenancy;
+import io.junction.contract.Tenancy.TableChange;
 import io.junction.contract.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,11 +17,9 @@ final class TableView {
   private TableView() {}
 
   static void describe(Output out, TableDescriptor table) {
-    labels(
-        out,
-        table.name(),
-        new Tenancy.TableChange(
-            table.readOnly(), table.tags(), table.classification(), table.provenance().origin()));
+    Origin origin = table.provenance().origin();
+    var labels = new TableChange(table.readOnly(), table.tags(), table.classification(), origin);
+    labels(out, table.name(), labels);
     out.field("key", listed(table.key()));
     out.field("snapshot", table.snapshotId());
     out.field("changed", table.changedAt());
@@ -42,7 +40,7 @@ final class TableView {
     }
   }
 
-  static void labels(Output out, String name, Tenancy.TableChange table) {
+  static void labels(Output out, String name, TableChange table) {
     boolean readOnly = Boolean.TRUE.equals(table.readOnly());
     out.line("Table " + name + " is " + (readOnly ? "read-only" : "writable"));
     out.field("tags", listed(requireNonNullElse(table.tags(), List.of())));

@@ -1,7 +1,7 @@
 package io.junction.starter;
 
-import io.junction.client.IdempotencyKeys;
 import io.junction.contract.Actor;
+import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;

@@ -20,27 +20,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Reads the ledger as one actor, by running the status workflow. */
-final class StatusReader {
+record StatusReader(WorkflowClient client, Actor actor) {
   /** How long a worker may take, beyond the wait that it was asked for. */
   private static final Duration GRACE = Duration.ofSeconds(15);
 
-  private final WorkflowClient client;
-  private final Actor actor;
-
-  StatusReader(WorkflowClient client, Actor actor) {
-    this.client = client;
-    this.actor = actor;
-  }
-
   Statement read(UUID id) {
+    String detail =
+        "No worker read the ledger within "
+            + GRACE.toSeconds()
+            + " seconds. Check that one is running.";
     return read(id, 0, GRACE)
-        .orElseThrow(
-            () ->
-                new JunctionException(
-                    ErrorCode.UNAVAILABLE,
-                    "No worker read the ledger within "
-                        + GRACE.toSeconds()
-                        + " seconds. Check that one is running."));
+        .orElseThrow(() -> new JunctionException(ErrorCode.UNAVAILABLE, detail));
   }
 
   /**

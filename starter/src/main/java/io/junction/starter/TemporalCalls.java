@@ -2,6 +2,7 @@ package io.junction.starter;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.grpc.Context;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -19,11 +20,7 @@ public final class TemporalCalls {
   private static final Duration LIMIT = Duration.ofSeconds(5);
   private static final ScheduledExecutorService TIMER =
       Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "junction-deadlines");
-            thread.setDaemon(true);
-            return thread;
-          });
+          new ThreadFactoryBuilder().setNameFormat("junction-deadlines").setDaemon(true).build());
 
   private TemporalCalls() {}
 

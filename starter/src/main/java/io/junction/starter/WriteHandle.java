@@ -74,13 +74,9 @@ public final class WriteHandle {
         if (e.code() != ErrorCode.UNAVAILABLE
             || since(lastContact).compareTo(MAX_OUTAGE) > 0
             || !pause()) {
-          throw new JunctionException(
-              e.code(),
-              e.detail()
-                  + " The write's outcome is not known. Wait again, or send it again with the key "
-                  + key
-                  + ".",
-              e);
+          String advice =
+              " The write's outcome is not known. Wait again, or send it again with the key ";
+          throw new JunctionException(e.code(), e.detail() + advice + key + ".", e);
         }
       }
     } while (since(began).compareTo(timeout) < 0);

@@ -58,11 +58,8 @@ public final class WriteStarter {
     if (bytes > MAX_PAYLOAD_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
-          "Escaped as JSON, the SQL and its parameters take "
-              + bytes
-              + " bytes, and a workflow's input holds "
-              + MAX_PAYLOAD_BYTES
-              + ". Split the statement.");
+          "Escaped as JSON, the SQL and its parameters take %s bytes, and a workflow's input holds %s. Split the statement."
+              .formatted(bytes, MAX_PAYLOAD_BYTES));
     }
   }
 

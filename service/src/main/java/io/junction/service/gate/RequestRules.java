@@ -1,7 +1,7 @@
 package io.junction.service.gate;
 
+import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.JunctionException;
-import io.junction.contract.KeyRule;
 import io.junction.contract.Parameters;
 import io.junction.contract.RowCap;
 import io.junction.contract.StatementRequest;
@@ -23,7 +23,7 @@ public final class RequestRules {
   public static void check(@Nullable String key, StatementRequest request) {
     request.checkSize();
     if (key != null) {
-      KeyRule.check(key);
+      IdempotencyKeys.check(key);
     }
     if (textOf(request).isBlank()) {
       throw JunctionException.invalid("\"sql\" is empty. Send one statement.");

@@ -1,12 +1,19 @@
 package io.junction.contract;
 
 import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The rule for idempotency keys, which is the same for every way in. */
-public final class KeyRule {
+public final class IdempotencyKeys {
   public static final int MAX_LENGTH = 255;
 
-  private KeyRule() {}
+  private IdempotencyKeys() {}
+
+  /** The caller's key, checked, or a new random one. */
+  public static String orRandom(@Nullable String key) {
+    return key == null ? UUID.randomUUID().toString() : check(key);
+  }
 
   /** Refuses a key that an HTTP header would not carry unchanged. */
   public static String check(String key) {
