@@ -5,7 +5,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
@@ -53,23 +52,9 @@ public final class LocalStack implements AutoCloseable {
     boolean first = workers.isEmpty();
     String name = first ? "worker" : "worker-" + (workers.size() + 1);
     LocalWorker worker =
-        new LocalWorker(
-            first ? ports.api() : Loopback.freePort(),
-            first ? ports.face() : Loopback.freePort(),
-            Map.of(
-                "JUNCTION_POSTGRES_URL",
-                postgresUrl(),
-                "JUNCTION_TEMPORAL_ADDRESS",
-                temporalAddress(),
-                "JUNCTION_TEMPORAL_UI_URL",
-                temporalUi().toString(),
-                "JUNCTION_SPARK_URL",
-                sparkUrl(),
-                "JUNCTION_WAREHOUSE",
-                warehouse().toString(),
-                "JUNCTION_ADMIN_TOKEN",
-                adminToken()),
-            server -> add(name, server));
+        first
+            ? new LocalWorker(this, name, ports.api(), ports.face())
+            : new LocalWorker(this, name, Loopback.freePort(), Loopback.freePort());
     workers.add(worker);
     return worker;
   }

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** One worker of the stack. It keeps its ports across restarts and changes of settings. */
 public final class LocalWorker {
@@ -20,16 +19,15 @@ public final class LocalWorker {
 
   private final int apiPort;
   private final int facePort;
-  private final Map<String, String> wiring;
+  private final LocalStack stack;
   private final Child process;
   private volatile Map<String, String> settings = Map.of();
 
-  LocalWorker(
-      int apiPort, int facePort, Map<String, String> wiring, Function<ServerProgram, Child> run) {
+  LocalWorker(LocalStack stack, String name, int apiPort, int facePort) {
+    this.stack = stack;
     this.apiPort = apiPort;
     this.facePort = facePort;
-    this.wiring = wiring;
-    this.process = run.apply(new WorkerServer());
+    this.process = stack.add(name, new WorkerServer());
   }
 
   public URI api() {
@@ -75,7 +73,12 @@ public final class LocalWorker {
       ProcessBuilder command =
           Programs.java(flags(), Build.classPath("worker"), "io.junction.worker.WorkerMain");
       Map<String, String> environment = command.environment();
-      environment.putAll(wiring);
+      environment.put("JUNCTION_POSTGRES_URL", stack.postgresUrl());
+      environment.put("JUNCTION_TEMPORAL_ADDRESS", stack.temporalAddress());
+      environment.put("JUNCTION_TEMPORAL_UI_URL", stack.temporalUi().toString());
+      environment.put("JUNCTION_SPARK_URL", stack.sparkUrl());
+      environment.put("JUNCTION_WAREHOUSE", stack.warehouse().toString());
+      environment.put("JUNCTION_ADMIN_TOKEN", stack.adminToken());
       environment.put("JUNCTION_ENGINE_CLASSPATH_FILE", Build.engineClassPathFile().toString());
       environment.put("JUNCTION_API_PORT", Integer.toString(apiPort));
       environment.put("JUNCTION_FACE_PORT", Integer.toString(facePort));

@@ -40,14 +40,13 @@ final class Narrator {
   }
 
   Statement send(StatementRequest request, @Nullable String key) {
+    Long cap = request.maxAffectedRows();
     out.println(
         (request.task() == null ? "   sql> " : "   api> ")
             + request.sql().strip().replace("\n", "\n        ")
             + (key == null ? "" : "  -- key " + key)
             + (request.dryRun() ? "  -- dry run" : "")
-            + (request.maxAffectedRows() == null
-                ? ""
-                : "  -- max_affected_rows " + request.maxAffectedRows()));
+            + (cap == null ? "" : "  -- max_affected_rows " + cap));
     Statement answer = client.run(request, key);
     out.println("        " + describe(answer));
     return answer;
@@ -62,8 +61,7 @@ final class Narrator {
   /** The rows of a query, each as its values with spaces between. */
   List<String> rows(String query) {
     return client
-        .pages(client.run(query))
-        .flatMap(page -> page.rows().stream())
+        .rows(client.run(query))
         .map(row -> row.stream().map(JsonNode::asText).collect(joining(" ")))
         .toList();
   }

@@ -1,18 +1,14 @@
 package io.junction.local;
 
+import static io.junction.local.Loopback.freePort;
+
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The ports of a stack. {@code api} and {@code face} are those of its first worker. */
 public record Ports(int api, int face, int temporal, int temporalUi, int spark, int postgres) {
   public static Ports free() {
-    return new Ports(
-        Loopback.freePort(),
-        Loopback.freePort(),
-        Loopback.freePort(),
-        Loopback.freePort(),
-        Loopback.freePort(),
-        Loopback.freePort());
+    return new Ports(freePort(), freePort(), freePort(), freePort(), freePort(), freePort());
   }
 
   /** The API's port as asked. Each other server gets its usual port, or a free one if it must. */
@@ -38,7 +34,7 @@ public record Ports(int api, int face, int temporal, int temporalUi, int spark, 
     }
     int port;
     do {
-      port = Loopback.freePort();
+      port = freePort();
     } while (port == api);
     notices.accept("Port %d is taken, so %s listens on %d.".formatted(usual, server, port));
     return port;

@@ -87,13 +87,10 @@ final class SparkServer implements ServerProgram {
     settings().forEach(setting -> flags.add("-Dspark." + setting));
     overrides.forEach(setting -> flags.add("-D" + setting));
 
+    String plugin = Build.jar("spark-plugin") + File.pathSeparator;
+    String classPath = plugin + Files.readString(Build.engineClassPathFile()).strip();
     ProcessBuilder command =
-        Programs.java(
-            flags,
-            Build.jar("spark-plugin")
-                + File.pathSeparator
-                + Files.readString(Build.engineClassPathFile()).strip(),
-            "org.apache.spark.sql.connect.service.SparkConnectServer");
+        Programs.java(flags, classPath, "org.apache.spark.sql.connect.service.SparkConnectServer");
     command.environment().keySet().removeIf(name -> name.matches("(SPARK|HADOOP)_.*"));
     command.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
     command.environment().put("SPARK_CONNECT_AUTHENTICATE_TOKEN", token);

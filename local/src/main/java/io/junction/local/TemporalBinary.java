@@ -36,16 +36,15 @@ final class TemporalBinary {
 
   private static void install(Path target, Consumer<String> notices) throws IOException {
     Path scratch = target.resolve("scratch");
-    StringBuilder failures = new StringBuilder();
-    Optional<Path> found = fromCondaForge(scratch, notices, failures);
-    Path binary = found.isPresent() ? found.get() : downloaded(scratch, notices, failures);
     // It is one self-contained file.
-    Files.copy(binary, target.resolve("temporal"), StandardCopyOption.COPY_ATTRIBUTES);
+    Files.copy(
+        obtain(scratch, notices), target.resolve("temporal"), StandardCopyOption.COPY_ATTRIBUTES);
     DataDirectory.deleteTree(scratch);
   }
 
-  private static Optional<Path> fromCondaForge(
-      Path prefix, Consumer<String> notices, StringBuilder failures) {
+  /** From conda-forge if a tool for it is installed, or else by download. */
+  private static Path obtain(Path prefix, Consumer<String> notices) throws IOException {
+    StringBuilder failures = new StringBuilder();
     for (String name : List.of("micromamba", "mamba", "conda")) {
       Optional<Path> tool = Programs.onPath(name);
       if (tool.isEmpty()) {
@@ -65,21 +64,16 @@ final class TemporalBinary {
                   "temporalio-cli"));
       Path binary = prefix.resolve("bin/temporal");
       if (result.succeeded() && Files.isExecutable(binary)) {
-        return Optional.of(binary);
+        return binary;
       }
       failures.append("  %s: %s\n".formatted(name, Text.shorten(result.output(), 500)));
       DataDirectory.deleteTree(prefix);
     }
-    return Optional.empty();
-  }
-
-  private static Path downloaded(Path destination, Consumer<String> notices, StringBuilder failures)
-      throws IOException {
     notices.accept("Downloading the Temporal CLI, once.");
     try {
       return TemporalDevServerDownloader.prepare(
           TemporalDevServerOptions.newBuilder()
-              .setDownloadDestination(Files.createDirectories(destination).toString())
+              .setDownloadDestination(Files.createDirectories(prefix).toString())
               .build());
     } catch (RuntimeException e) {
       throw new IOException(failures + "  download: " + e.getMessage(), e);

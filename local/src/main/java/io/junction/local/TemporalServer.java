@@ -6,30 +6,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Temporal's development server, with its UI and a database file. */
-final class TemporalServer implements ServerProgram {
+record TemporalServer(DataDirectory directory, Ports ports, Consumer<String> notices)
+    implements ServerProgram {
   private static final String DATABASE = "temporal.db";
-
-  private final DataDirectory directory;
-  private final Ports ports;
-  private final Consumer<String> notices;
-
-  TemporalServer(DataDirectory directory, Ports ports, Consumer<String> notices) {
-    this.directory = directory;
-    this.ports = ports;
-    this.notices = notices;
-  }
 
   @Override
   public ProcessBuilder command() throws IOException {
-    List<String> line = new ArrayList<>();
-    line.add(TemporalBinary.find(notices).toString());
-    line.addAll(
-        List.of(
+    ProcessBuilder command =
+        new ProcessBuilder(
+            TemporalBinary.find(notices).toString(),
             "server",
             "start-dev",
             "--ip=" + Loopback.HOST,
@@ -39,7 +28,8 @@ final class TemporalServer implements ServerProgram {
             // A commit is in the write-ahead log before it is acknowledged, so it survives a kill.
             "--sqlite-pragma=journal_mode=WAL",
             "--sqlite-pragma=synchronous=NORMAL",
-            "--dynamic-config-value=frontend.enableServerVersionCheck=false"));
+            "--dynamic-config-value=frontend.enableServerVersionCheck=false");
+    List<String> line = command.command();
     ServerSettings.dynamicConfig().forEach(value -> line.add("--dynamic-config-value=" + value));
     SearchKeys.all().forEach(key -> line.add("--search-attribute=" + key.getName() + "=Keyword"));
     if (Files.notExists(initialized())) {
@@ -47,7 +37,7 @@ final class TemporalServer implements ServerProgram {
       // short.
       DataDirectory.deleteTree(directory.root().resolve("temporal"));
     }
-    return new ProcessBuilder(line).directory(directory.directory("temporal").toFile());
+    return command.directory(directory.directory("temporal").toFile());
   }
 
   /** Asks through the UI, which proves the UI, the server, the namespace and its attributes. */

@@ -2,6 +2,7 @@ package io.junction.local;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
@@ -18,16 +19,7 @@ import java.util.List;
 import java.util.Set;
 
 /** What the demo shows. Every assertion is checked against the table or its files. */
-final class Tour {
-  private final Narrator show;
-  private final Faults betweenSparkAndFace;
-  private final Warehouse warehouse;
-
-  Tour(Narrator show, Faults betweenSparkAndFace, Warehouse warehouse) {
-    this.show = show;
-    this.betweenSparkAndFace = betweenSparkAndFace;
-    this.warehouse = warehouse;
-  }
+record Tour(Narrator show, Faults betweenSparkAndFace, Warehouse warehouse) {
 
   void run() {
     create();
@@ -37,7 +29,7 @@ final class Tour {
     failCtas();
     mistake();
     replaceRows();
-    account();
+    readLedger();
     show.finish();
   }
 
@@ -115,17 +107,17 @@ final class Tour {
 
   private void mistake() {
     show.chapter("Mistype a DELETE: >= in place of =. A dry run shows it, and a cap stops it");
-    StatementRequest slip = StatementRequest.of("DELETE FROM accounts WHERE id >= 2");
+    StatementRequest mistyped = StatementRequest.of("DELETE FROM accounts WHERE id >= 2");
     AffectedRows three = new AffectedRows(0, 0, 3);
     show.check(
-        three.equals(show.send(slip.withDryRun(true), null).affectedRows()),
+        three.equals(show.send(mistyped.withDryRun(true), null).affectedRows()),
         "it would delete three rows, and one was meant");
-    StatementError error = show.send(slip.withMaxAffectedRows(1L), null).error();
+    StatementError error = show.send(mistyped.withMaxAffectedRows(1L), null).error();
     show.check(error != null && error.code() == ErrorCode.TOO_MANY_ROWS, "the cap stopped it");
     show.expect("accounts", "1 ana 110", "2 bo 100", "4 di 40", "5 ed 5");
 
     show.chapter("Run it anyway, write on, and then undo it");
-    Statement mistaken = show.commit(slip.sql(), null);
+    Statement mistaken = show.commit(mistyped.sql(), null);
     show.commit("INSERT INTO accounts VALUES (6, 'flo', 60)", null);
     show.expect("accounts", "1 ana 110", "6 flo 60");
     show.send(StatementRequest.undo(mistaken.id()), null);
@@ -140,7 +132,7 @@ final class Tour {
     show.expect("shares");
   }
 
-  private void account() {
+  private void readLedger() {
     show.chapter("Read the ledger");
     List<Statement> entries = show.ledger();
     List<Statement> landed = entries.stream().filter(entry -> entry.snapshotId() != null).toList();
@@ -153,11 +145,8 @@ final class Tour {
   }
 
   private boolean signed(Statement entry) {
-    return warehouse
-        .summaryOf(requireNonNull(entry.snapshotId()))
-        .filter(
-            summary -> summary.path("carbon.operation-id").asText().equals(entry.id().toString()))
-        .filter(summary -> summary.path("carbon.principal").asText().equals(entry.principal()))
-        .isPresent();
+    JsonNode summary = warehouse.summaryOf(requireNonNull(entry.snapshotId()));
+    return summary.path("carbon.operation-id").asText().equals(entry.id().toString())
+        && summary.path("carbon.principal").asText().equals(entry.principal());
   }
 }

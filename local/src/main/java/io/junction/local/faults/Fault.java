@@ -64,8 +64,8 @@ public final class Fault {
     return action;
   }
 
-  CountDownLatch released() {
-    return released;
+  void awaitRelease() throws InterruptedException {
+    released.await();
   }
 
   /** Takes one of its remaining firings, if it wants this request. */

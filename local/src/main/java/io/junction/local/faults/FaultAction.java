@@ -3,18 +3,10 @@ package io.junction.local.faults;
 import java.io.IOException;
 
 /** What a fault does to a request. */
-public final class FaultAction {
+public record FaultAction(String name, Script script) {
   /** Every script calls {@link ProxiedCall#fire} at the moment its fault takes effect. */
   interface Script {
     void run(ProxiedCall call) throws IOException, InterruptedException;
-  }
-
-  private final String name;
-  private final Script script;
-
-  private FaultAction(String name, Script script) {
-    this.name = name;
-    this.script = script;
   }
 
   /** Closes the connection without forwarding. */
@@ -95,10 +87,6 @@ public final class FaultAction {
   /** Changes nothing, so that the fault only counts and records. */
   public static FaultAction observe() {
     return new FaultAction("observe", call -> call.fireAndAnswer(call.forward()));
-  }
-
-  void run(ProxiedCall call) throws IOException, InterruptedException {
-    script.run(call);
   }
 
   @Override

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -64,7 +66,7 @@ final class ProxiedCall {
   void inject(Fault chosen) throws IOException, InterruptedException {
     fault = chosen;
     try {
-      chosen.action().run(this);
+      chosen.action().script().run(this);
     } finally {
       chosen.done(fired);
     }
@@ -81,7 +83,7 @@ final class ProxiedCall {
   }
 
   void awaitRelease() throws InterruptedException {
-    requireNonNull(fault).released().await();
+    requireNonNull(fault).awaitRelease();
   }
 
   Reply forward() throws IOException, InterruptedException {
@@ -111,13 +113,11 @@ final class ProxiedCall {
     URI asked = exchange.getRequestURI();
     String query = asked.getRawQuery() == null ? "" : "?" + asked.getRawQuery();
     // Joined as text, so that no path can lead anywhere but to the target.
+    URI uri = URI.create("http://" + target.getRawAuthority() + asked.getRawPath() + query);
     HttpRequest.Builder copy =
-        HttpRequest.newBuilder(
-                URI.create("http://" + target.getRawAuthority() + asked.getRawPath() + query))
-            .method(method, HttpRequest.BodyPublishers.ofByteArray(content));
+        HttpRequest.newBuilder(uri).method(method, BodyPublishers.ofByteArray(content));
     relay(exchange.getRequestHeaders(), copy::header);
-    HttpResponse<byte[]> response =
-        client.send(copy.build(), HttpResponse.BodyHandlers.ofByteArray());
+    HttpResponse<byte[]> response = client.send(copy.build(), BodyHandlers.ofByteArray());
     return new Reply(response.statusCode(), response.headers().map(), response.body());
   }
 
