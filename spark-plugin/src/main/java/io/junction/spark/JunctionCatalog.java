@@ -65,7 +65,7 @@ public final class JunctionCatalog extends SparkCatalog {
   public Table alterTable(Identifier name, TableChange... changes) throws NoSuchTableException {
     Alterations alterations =
         new Alterations(((SparkTable) super.loadTable(name)).table(), List.of(changes));
-    if (!alterations.takeAPartitionFieldsName()) {
+    if (!alterations.clashWithPartitionFieldName()) {
       return wrapped(name, super.alterTable(name, alterations.changes()));
     }
     alterations.commitRenamingPartitionFields();

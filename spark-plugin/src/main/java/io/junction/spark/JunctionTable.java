@@ -164,10 +164,9 @@ public class JunctionTable extends SparkTable {
 
   @Override
   public MetadataColumn[] metadataColumns() {
+    MetadataColumn marker = RowOperation.MARKER;
     return Arrays.stream(iceberg.metadataColumns())
-        .map(
-            column ->
-                column.name().equals(RowOperation.MARKER.name()) ? RowOperation.MARKER : column)
+        .map(column -> column.name().equals(marker.name()) ? marker : column)
         .toArray(MetadataColumn[]::new);
   }
 

@@ -15,6 +15,12 @@ public final class Scala {
     return CollectionConverters.asScala(list).toList();
   }
 
+  @SafeVarargs
+  @SuppressWarnings("varargs") // The array is only copied.
+  public static <T> Seq<T> seqOf(T... items) {
+    return seq(List.of(items));
+  }
+
   public static <T> List<T> list(Seq<T> seq) {
     return List.copyOf(CollectionConverters.asJava(seq));
   }

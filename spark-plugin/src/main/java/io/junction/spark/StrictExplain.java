@@ -1,6 +1,5 @@
 package io.junction.spark;
 
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -8,6 +7,7 @@ import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.command.ExplainCommand;
+import org.apache.spark.sql.internal.SessionState;
 import scala.collection.immutable.Seq;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
@@ -35,13 +35,11 @@ public final class StrictExplain extends AbstractFunction1<SparkSessionExtension
       // Only in Junction's sessions: Spark runs a CALL while it analyzes it, and the gate has none.
       if (plan instanceof ExplainCommand explain
           && session.conf().contains("spark.junction.workspace")) {
+        SessionState state = session.sessionState();
         var unused =
-            session
-                .sessionState()
-                .executePlan(explain.logicalPlan(), CommandExecutionMode.SKIP())
-                .executedPlan();
+            state.executePlan(explain.logicalPlan(), CommandExecutionMode.SKIP()).executedPlan();
       }
-      return Scala.seq(List.of());
+      return Scala.seqOf();
     }
   }
 }

@@ -68,12 +68,8 @@ public final class SqlParser implements AutoCloseable {
   public static SqlParser open(String engineClassPath) {
     EngineLoader loader = new EngineLoader(engineClassPath);
     try {
-      return new SqlParser(
-          loader,
-          Class.forName(READER, true, loader)
-              .asSubclass(FactReader.class)
-              .getConstructor(Map.class)
-              .newInstance(SETTINGS));
+      var reader = Class.forName(READER, true, loader).asSubclass(FactReader.class);
+      return new SqlParser(loader, reader.getConstructor(Map.class).newInstance(SETTINGS));
     } catch (ReflectiveOperationException | LinkageError e) {
       unload(loader);
       Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;

@@ -3,7 +3,6 @@ package io.junction.spark.analysis;
 import io.junction.spark.Scala;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.CurrentUser;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -20,12 +19,11 @@ public final class CurrentUsers extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return name()
-        .map(
-            user ->
-                plan.resolveExpressions(
-                    Scala.<Expression, CurrentUser>onEach(
-                        CurrentUser.class, call -> Literal.create(user, call.dataType()))))
-        .orElse(plan);
+    Optional<String> user = name();
+    if (user.isEmpty()) {
+      return plan;
+    }
+    return plan.resolveExpressions(
+        Scala.onEach(CurrentUser.class, call -> Literal.create(user.get(), call.dataType())));
   }
 }

@@ -5,6 +5,7 @@ import io.junction.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.spark.sql.catalyst.analysis.RewriteDeleteFromTable$;
@@ -57,7 +58,7 @@ public final class PartialOverwrites extends Rule<LogicalPlan> {
     }
     Seq<Expression> condition =
         DataSourceStrategy$.MODULE$.normalizeExprs(
-            Scala.seq(List.of(overwrite.deleteExpr())), attributes(relation.output()));
+            Scala.seqOf(overwrite.deleteExpr()), attributes(relation.output()));
     Optional<Predicate> predicate =
         OptionConverters.toJava(DataSourceV2Strategy$.MODULE$.translateFilterV2(condition.head()));
     Optional<List<FileScanTask>> files = predicate.flatMap(table::wholeFiles);
@@ -78,29 +79,24 @@ public final class PartialOverwrites extends Rule<LogicalPlan> {
       OverwriteByExpression overwrite, DataSourceV2Relation original, JunctionTable table) {
     // The query may read the target too, and each scan needs attributes of its own.
     DataSourceV2Relation target = with(original, table).newInstance();
+    Function<AttributeReference, Expression> inTarget =
+        column -> SPARK.resolveAttrRef(quoted(column.name()), target);
     Expression condition =
-        overwrite
-            .deleteExpr()
-            .transformUp(
-                Scala.<Expression, AttributeReference>onEach(
-                    AttributeReference.class,
-                    column -> SPARK.resolveAttrRef(quoted(column.name()), target)));
+        overwrite.deleteExpr().transformUp(Scala.onEach(AttributeReference.class, inTarget));
     RowLevelOperationTable operation =
         SPARK.buildOperationTable(
             table, RowLevelOperation.Command.MERGE, CaseInsensitiveStringMap.empty());
     Seq<AttributeReference> metadata =
         SPARK.resolveRequiredMetadataAttrs(target, operation.operation());
     DataSourceV2Relation scan =
-        SPARK.buildRelationWithAttrs(target, operation, metadata, Scala.seq(List.of()));
+        SPARK.buildRelationWithAttrs(target, operation, metadata, Scala.seqOf());
 
     // No file's path is empty. But if this folded to false, Spark would drop the scan, and with it
     // the files to replace.
+    Expression path = SPARK.resolveAttrRef(MetadataColumns.FILE_PATH.name(), scan);
+    Expression emptyPath = new EqualTo(path, Literal.create("", DataTypes.StringType));
     Expression stays =
-        new Or(
-            new Not(new EqualNullSafe(condition, Literal.TrueLiteral())),
-            new EqualTo(
-                SPARK.resolveAttrRef(MetadataColumns.FILE_PATH.name(), scan),
-                Literal.create("", DataTypes.StringType)));
+        new Or(new Not(new EqualNullSafe(condition, Literal.TrueLiteral())), emptyPath);
     LogicalPlan copied =
         SPARK.addOperationColumn(
             RowDeltaUtils.WRITE_WITH_METADATA_OPERATION(), new Filter(stays, scan));
@@ -116,7 +112,7 @@ public final class PartialOverwrites extends Rule<LogicalPlan> {
     return new ReplaceData(
         with(target, operation),
         condition,
-        new Union(Scala.seq(List.of(copied, inserted)), false, false),
+        new Union(Scala.seqOf(copied, inserted), false, false),
         target,
         SPARK.buildReplaceDataProjections(
             copied, attributes(target.output()), attributes(metadata)),

@@ -23,9 +23,9 @@ final class Plans {
         value,
         name,
         NamedExpression.newExprId(),
-        Scala.seq(List.of()),
+        Scala.seqOf(),
         Option.apply(metadata),
-        Scala.seq(List.of()));
+        Scala.seqOf());
   }
 
   static Project project(List<? extends NamedExpression> columns, LogicalPlan child) {

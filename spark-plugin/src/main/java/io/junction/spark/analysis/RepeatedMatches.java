@@ -60,30 +60,25 @@ public final class RepeatedMatches extends Rule<LogicalPlan> {
       // Without a key of their own, all rows to insert would pass through one task.
       Alias sourceId = Plans.alias(new BitwiseNot(new MonotonicallyIncreasingID()), "__source_row");
       source = with(sourceId, source);
-      key = new Coalesce(Scala.seq(List.of(row, sourceId.toAttribute().withNullability(true))));
+      key = new Coalesce(Scala.seqOf(row, sourceId.toAttribute().withNullability(true)));
     }
-    LogicalPlan numbered = join.withNewChildren(Scala.seq(List.of(with(id, join.left()), source)));
-    SortOrder order =
-        new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
+    LogicalPlan numbered = join.withNewChildren(Scala.seqOf(with(id, join.left()), source));
+    SortOrder order = new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seqOf());
     WindowSpecDefinition byRow =
         new WindowSpecDefinition(
-            Scala.seq(List.of(key)),
-            Scala.seq(List.of(order)),
+            Scala.seqOf(key),
+            Scala.seqOf(order),
             new SpecifiedWindowFrame(
                 RowFrame$.MODULE$, UnboundedPreceding$.MODULE$, CurrentRow$.MODULE$));
     Alias match = Plans.alias(new WindowExpression(new RowNumber(), byRow), "__match");
     Window matches =
         new Window(
-            Scala.seq(List.of(match)),
-            byRow.partitionSpec(),
-            byRow.orderSpec(),
-            numbered,
-            Option.empty());
+            Scala.seqOf(match), byRow.partitionSpec(), byRow.orderSpec(), numbered, Option.empty());
     Expression first =
         new Or(
             new IsNull(row),
             new EqualTo(match.toAttribute(), new Literal(1, DataTypes.IntegerType)));
-    return merge.withNewChildren(Scala.seq(List.of(new Filter(first, matches))));
+    return merge.withNewChildren(Scala.seqOf(new Filter(first, matches)));
   }
 
   private static LogicalPlan with(Alias column, LogicalPlan plan) {

@@ -41,16 +41,7 @@ public final class ViewColumns extends Rule<LogicalPlan> {
     StructType marked =
         new StructType(
             Arrays.stream(view.schema().fields())
-                .map(
-                    field ->
-                        new StructField(
-                            field.name(),
-                            field.dataType(),
-                            field.nullable(),
-                            new MetadataBuilder()
-                                .withMetadata(field.metadata())
-                                .putString(NAMES, names)
-                                .build()))
+                .map(field -> marked(field, names))
                 .toArray(StructField[]::new));
     return new SparkView(catalog, view.view()) {
       @Override
@@ -58,6 +49,11 @@ public final class ViewColumns extends Rule<LogicalPlan> {
         return marked;
       }
     };
+  }
+
+  private static StructField marked(StructField field, String names) {
+    var metadata = new MetadataBuilder().withMetadata(field.metadata()).putString(NAMES, names);
+    return new StructField(field.name(), field.dataType(), field.nullable(), metadata.build());
   }
 
   @Override
@@ -86,11 +82,8 @@ public final class ViewColumns extends Rule<LogicalPlan> {
             source.dataType(), type(column), (a, b) -> a.equalsIgnoreCase(b))) {
           throw outdated(view, "the fields of its column `" + column.name() + "` have changed");
         }
-        bound.add(
-            Plans.alias(
-                reading(column, source),
-                column.name(),
-                new MetadataBuilder().withMetadata(column.metadata()).remove(NAMES).build()));
+        var metadata = new MetadataBuilder().withMetadata(column.metadata()).remove(NAMES);
+        bound.add(Plans.alias(reading(column, source), column.name(), metadata.build()));
       }
     } else {
       columns.forEach(column -> bound.add((Alias) column.withNewChild(reading(column, PENDING))));
@@ -151,7 +144,7 @@ public final class ViewColumns extends Rule<LogicalPlan> {
   }
 
   private static Expression reading(Alias column, Expression source) {
-    return column.child().withNewChildren(Scala.seq(List.of(source)));
+    return column.child().withNewChildren(Scala.seqOf(source));
   }
 
   private static Refusal outdated(SubqueryAlias view, String why) {

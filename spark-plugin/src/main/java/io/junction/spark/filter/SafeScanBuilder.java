@@ -78,15 +78,13 @@ public class SafeScanBuilder
     if (!(function instanceof Count || function instanceof Min || function instanceof Max)) {
       return function instanceof CountStar;
     }
-    return widening
-        .column(function.children()[0])
-        .filter(column -> !column.isNested())
-        .filter(
-            column ->
-                function instanceof Count
-                    || column.type instanceof DecimalType
-                    || EXACT_BOUNDS.contains(column.type))
-        .isPresent();
+    Column column = widening.column(function.children()[0]).orElse(null);
+    if (column == null || column.isNested()) {
+      return false;
+    }
+    return function instanceof Count
+        || column.type instanceof DecimalType
+        || EXACT_BOUNDS.contains(column.type);
   }
 
   @Override

@@ -2,13 +2,13 @@ package io.junction.spark.scheduling;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import io.junction.spark.scheduling.FairShares.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -18,6 +18,7 @@ import org.apache.spark.scheduler.Schedulable;
 import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.scheduler.TaskScheduler;
 import org.apache.spark.scheduler.TaskSetManager;
+import org.apache.spark.util.ThreadUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,12 +38,7 @@ public final class Preemption implements AutoCloseable {
   private final SparkContext spark;
   private final TaskScheduler scheduler;
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          work -> {
-            Thread thread = new Thread(work, "junction-preemption");
-            thread.setDaemon(true);
-            return thread;
-          });
+      ThreadUtils.newDaemonSingleThreadScheduledExecutor("junction-preemption");
 
   /** The killed tasks that were still running at the last look. Only the timer's thread uses it. */
   private Map<Long, Instant> killedAt = new HashMap<>();
@@ -127,14 +123,9 @@ public final class Preemption implements AutoCloseable {
 
   private FairShares.Task task(TaskInfo info, Instant now) {
     Instant killed = killedAt.get(info.taskId());
-    FairShares.State state;
-    if (killed == null) {
-      state = FairShares.State.RUNNING;
-    } else {
-      state =
-          now.isBefore(killed.plus(TIME_TO_STOP))
-              ? FairShares.State.STOPPING
-              : FairShares.State.STUCK;
+    State state = State.RUNNING;
+    if (killed != null) {
+      state = now.isBefore(killed.plus(TIME_TO_STOP)) ? State.STOPPING : State.STUCK;
     }
     return new FairShares.Task(
         info.taskId(), Duration.ofMillis(info.timeRunning(now.toEpochMilli())), state);

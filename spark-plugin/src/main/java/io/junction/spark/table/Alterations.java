@@ -62,7 +62,7 @@ public final class Alterations {
   /**
    * A partition field keeps its name when its column is renamed, and Iceberg reserves that name.
    */
-  public boolean takeAPartitionFieldsName() {
+  public boolean clashWithPartitionFieldName() {
     return table.specs().values().stream()
         .flatMap(spec -> spec.fields().stream())
         .anyMatch(field -> clashes(field.name(), field.sourceId()));

@@ -1,6 +1,8 @@
 package io.junction.spark.table;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.iceberg.TableProperties.MANIFEST_MIN_MERGE_COUNT;
+import static org.apache.iceberg.TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT;
 
 import java.util.Map;
 import org.apache.iceberg.AppendFiles;
@@ -11,7 +13,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SparkDistributedDataScan;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.spark.SparkReadConf;
@@ -65,13 +66,12 @@ public class IcebergTable extends BaseTable {
     }
     Map<String, String> summary = requireNonNullElse(head.summary(), Map.of());
     try {
-      return Long.parseLong(summary.get(SnapshotSummary.CREATED_MANIFESTS_COUNT))
-              + Long.parseLong(summary.get(SnapshotSummary.KEPT_MANIFESTS_COUNT))
-              + 1
-          < PropertyUtil.propertyAsInt(
-              properties(),
-              TableProperties.MANIFEST_MIN_MERGE_COUNT,
-              TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
+      long created = Long.parseLong(summary.get(SnapshotSummary.CREATED_MANIFESTS_COUNT));
+      long kept = Long.parseLong(summary.get(SnapshotSummary.KEPT_MANIFESTS_COUNT));
+      int threshold =
+          PropertyUtil.propertyAsInt(
+              properties(), MANIFEST_MIN_MERGE_COUNT, MANIFEST_MIN_MERGE_COUNT_DEFAULT);
+      return created + kept + 1 < threshold;
     } catch (NumberFormatException uncounted) {
       return false;
     }

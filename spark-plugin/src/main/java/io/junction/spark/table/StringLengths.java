@@ -37,10 +37,7 @@ public final class StringLengths {
   /** The properties for the lengths in a declared type, which Iceberg stores as the given type. */
   public static Map<String, String> declared(int fieldId, DataType declared, Type stored) {
     Map<String, String> properties = new HashMap<>();
-    map(
-        fieldId,
-        declared,
-        stored,
+    Mapper noteLength =
         (id, type) -> {
           if (type instanceof VarcharType varchar) {
             properties.put(key(id), Integer.toString(varchar.length()));
@@ -48,7 +45,8 @@ public final class StringLengths {
             properties.put(key(id), Integer.toString(fixed.length()));
           }
           return type;
-        });
+        };
+    map(fieldId, declared, stored, noteLength);
     return properties;
   }
 

@@ -2,6 +2,7 @@ package io.junction.spark.write;
 
 import io.junction.spark.table.IcebergTable;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.iceberg.BaseOverwriteFiles;
 import org.apache.iceberg.DeleteFiles;
@@ -38,11 +39,9 @@ public final class FileWrites {
         return new WriteBuilder() {
           @Override
           public Write build() {
-            return new CountedWrite(
-                ((SupportsTruncate) iceberg).truncate().build(),
-                table.table(),
-                info,
-                () -> LiveRows.in(table.table(), overwritten.get()));
+            Write write = ((SupportsTruncate) iceberg).truncate().build();
+            LongSupplier replacedRows = () -> LiveRows.in(table.table(), overwritten.get());
+            return new CountedWrite(write, table.table(), info, replacedRows);
           }
         };
       }

@@ -4,16 +4,8 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /** The CTE names that hide tables at one place in a plan. */
-final class CteScope {
+record CteScope(String name, @Nullable CteScope outer) {
   static final CteScope NONE = new CteScope("", null);
-
-  private final String name;
-  private final @Nullable CteScope outer;
-
-  private CteScope(String name, @Nullable CteScope outer) {
-    this.name = name;
-    this.outer = outer;
-  }
 
   CteScope with(String cte) {
     return new CteScope(cte, this);

@@ -2,7 +2,6 @@ package io.junction.sql.engine;
 
 import io.junction.sql.facts.Verb;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.AddColumns;
 import org.apache.spark.sql.catalyst.plans.logical.AddPartitionField;
@@ -55,24 +54,19 @@ final class DdlCommands {
     commands.add(SetTableProperties.class, DdlCommands::alter);
     commands.add(UnsetTableProperties.class, DdlCommands::alter);
 
-    addIceberg(commands, AddPartitionField.class, AddPartitionField::table);
-    addIceberg(commands, DropPartitionField.class, DropPartitionField::table);
-    addIceberg(commands, ReplacePartitionField.class, ReplacePartitionField::table);
-    addIceberg(commands, SetIdentifierFields.class, SetIdentifierFields::table);
-    addIceberg(commands, DropIdentifierFields.class, DropIdentifierFields::table);
-    addIceberg(
-        commands, SetWriteDistributionAndOrdering.class, SetWriteDistributionAndOrdering::table);
+    commands.add(AddPartitionField.class, (alter, in) -> icebergAlter(alter.table(), in));
+    commands.add(DropPartitionField.class, (alter, in) -> icebergAlter(alter.table(), in));
+    commands.add(ReplacePartitionField.class, (alter, in) -> icebergAlter(alter.table(), in));
+    commands.add(SetIdentifierFields.class, (alter, in) -> icebergAlter(alter.table(), in));
+    commands.add(DropIdentifierFields.class, (alter, in) -> icebergAlter(alter.table(), in));
+    commands.add(
+        SetWriteDistributionAndOrdering.class, (alter, in) -> icebergAlter(alter.table(), in));
   }
 
   /** Iceberg's grammar has no expressions, only column names and constants. */
-  private static <T extends LogicalPlan> void addIceberg(
-      Commands commands, Class<T> command, Function<T, Seq<String>> table) {
-    commands.add(
-        command,
-        (alter, reader) -> {
-          reader.found.target = NameChecks.table(table.apply(alter));
-          return Verb.ALTER_TABLE;
-        });
+  private static Verb icebergAlter(Seq<String> table, StatementReader reader) {
+    reader.found.target = NameChecks.table(table);
+    return Verb.ALTER_TABLE;
   }
 
   private static Verb createTable(CreateTable create, StatementReader reader) {

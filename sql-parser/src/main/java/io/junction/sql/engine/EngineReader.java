@@ -86,12 +86,8 @@ public final class EngineReader implements FactReader {
 
   @Override
   public String engineText(String sql) {
-    return run(
-        sql,
-        budget -> {
-          var parsed = parser.statement(sql, budget);
-          return parsed.markers().namedAndSpaced(parsed.text());
-        });
+    var parsed = run(sql, budget -> parser.statement(sql, budget));
+    return parsed.markers().namedAndSpaced(parsed.text());
   }
 
   @Override

@@ -41,11 +41,9 @@ record Markers(List<Marker> all) {
       }
       if (node instanceof ParameterMarkerContext || isValue(node)) {
         var named = node.getRuleContext(NamedParameterMarkerContext.class, 0);
-        markers.add(
-            new Marker(
-                node.getStart().getStartIndex(),
-                node.getStop().getStopIndex() + 1,
-                named == null ? null : named.simpleIdentifier().getText()));
+        String name = named == null ? null : named.simpleIdentifier().getText();
+        int start = node.getStart().getStartIndex();
+        markers.add(new Marker(start, node.getStop().getStopIndex() + 1, name));
       } else {
         node.getRuleContexts(ParserRuleContext.class).forEach(pending::push);
       }

@@ -1,9 +1,7 @@
 package io.junction.sql.engine;
 
 import io.junction.sql.facts.SqlRefusal;
-import java.util.function.Function;
 import org.antlr.v4.runtime.CharStreams;
-import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.spark.sql.catalyst.parser.AbstractParser;
 import org.apache.spark.sql.catalyst.parser.ParseErrorListener$;
@@ -30,38 +28,8 @@ final class PlanParser {
   record Parsed(String text, LogicalPlan plan, Markers markers) {}
 
   Parsed statement(String sql, Budget budget) {
-    return parse(
-        sql,
-        budget,
-        parser -> {
-          if (iceberg.accepts(sql)) {
-            String cut = beforeSemicolon(sql, parser);
-            return cut.equals(sql)
-                ? new Parsed(sql, iceberg.plan(sql, budget), Markers.NONE)
-                : statement(cut, budget);
-          }
-          var tree = inTwoStages(parser, SqlBaseParser::compoundOrSingleStatement);
-          Markers markers = Markers.of(tree);
-          LogicalPlan plan = new BoundedAstBuilder(budget).visitCompoundOrSingleStatement(tree);
-          if (plan == null) {
-            throw Refusals.notAllowed("This kind of statement", Alternatives.UNKNOWN);
-          }
-          return new Parsed(sql, plan, markers);
-        });
-  }
-
-  private static String beforeSemicolon(String sql, SqlBaseParser parser) {
-    return ((CommonTokenStream) parser.getTokenStream())
-        .getTokens().stream()
-            .filter(token -> token.getType() == SqlBaseLexer.SEMICOLON)
-            .findFirst()
-            .map(token -> sql.substring(0, sql.offsetByCodePoints(0, token.getStartIndex())))
-            .orElse(sql);
-  }
-
-  private <T> T parse(String text, Budget budget, Function<SqlBaseParser, T> rule) {
     PredictionCache used = predictions;
-    SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(text)));
+    SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(sql)));
     lexer.removeErrorListeners();
     lexer.addErrorListener(ParseErrorListener$.MODULE$);
     used.install(lexer, budget);
@@ -69,10 +37,24 @@ final class PlanParser {
     try {
       tokens.check();
       SqlBaseParser parser = new BoundedParser(tokens, budget);
-      AbstractParser.configureParser(parser, text, tokens, conf);
+      AbstractParser.configureParser(parser, sql, tokens, conf);
       used.install(parser, budget);
       parser.setTrimParseTree(true);
-      return rule.apply(parser);
+      if (iceberg.accepts(sql)) {
+        String cut = beforeSemicolon(sql, tokens);
+        return cut.equals(sql)
+            ? new Parsed(sql, iceberg.plan(sql, budget), Markers.NONE)
+            : statement(cut, budget);
+      }
+      var tree =
+          AbstractParser.executeWithTwoStageStrategy(
+              parser, tokens, SqlBaseParser::compoundOrSingleStatement);
+      Markers markers = Markers.of(tree);
+      LogicalPlan plan = new BoundedAstBuilder(budget).visitCompoundOrSingleStatement(tree);
+      if (plan == null) {
+        throw Refusals.notAllowed("This kind of statement", Alternatives.UNKNOWN);
+      }
+      return new Parsed(sql, plan, markers);
     } catch (SqlRefusal refusal) {
       throw refusal;
     } catch (Exception | AssertionError e) {
@@ -85,9 +67,12 @@ final class PlanParser {
     }
   }
 
-  private static <T> T inTwoStages(SqlBaseParser parser, Function<SqlBaseParser, T> rule) {
-    return AbstractParser.executeWithTwoStageStrategy(
-        parser, (CommonTokenStream) parser.getTokenStream(), rule::apply);
+  private static String beforeSemicolon(String sql, CheckedTokens tokens) {
+    return tokens.getTokens().stream()
+        .filter(token -> token.getType() == SqlBaseLexer.SEMICOLON)
+        .findFirst()
+        .map(token -> sql.substring(0, sql.offsetByCodePoints(0, token.getStartIndex())))
+        .orElse(sql);
   }
 
   private static PredictionCache emptyCache() {

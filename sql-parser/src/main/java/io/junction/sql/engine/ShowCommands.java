@@ -1,8 +1,10 @@
 package io.junction.sql.engine;
 
+import static io.junction.sql.facts.Verb.DESCRIBE;
+import static io.junction.sql.facts.Verb.SHOW;
+
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
-import java.util.function.Function;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunctionName;
 import org.apache.spark.sql.catalyst.plans.logical.DescribeColumn;
 import org.apache.spark.sql.catalyst.plans.logical.DescribeFunction;
@@ -25,54 +27,44 @@ final class ShowCommands {
   private ShowCommands() {}
 
   static void addTo(Commands commands) {
-    ofNamespace(commands, Verb.SHOW, ShowTables.class, ShowTables::namespace);
-    ofNamespace(commands, Verb.SHOW, ShowViews.class, ShowViews::namespace);
-    ofNamespace(commands, Verb.SHOW, ShowFunctions.class, ShowFunctions::namespace);
-    ofNamespace(commands, Verb.SHOW, ShowNamespacesCommand.class, ShowNamespacesCommand::child);
-    ofNamespace(commands, Verb.DESCRIBE, DescribeNamespace.class, DescribeNamespace::namespace);
+    commands.add(ShowTables.class, (plan, in) -> namespace(SHOW, plan.namespace(), in));
+    commands.add(ShowViews.class, (plan, in) -> namespace(SHOW, plan.namespace(), in));
+    commands.add(ShowFunctions.class, (plan, in) -> namespace(SHOW, plan.namespace(), in));
+    commands.add(ShowNamespacesCommand.class, (plan, in) -> namespace(SHOW, plan.child(), in));
+    commands.add(DescribeNamespace.class, (plan, in) -> namespace(DESCRIBE, plan.namespace(), in));
 
-    ofTable(commands, Verb.SHOW, ShowColumns.class, ShowColumns::child);
-    ofTable(commands, Verb.SHOW, ShowTableProperties.class, ShowTableProperties::table);
-    ofTable(commands, Verb.SHOW, ShowCreateTable.class, ShowCreateTable::child);
-    ofTable(commands, Verb.DESCRIBE, DescribeRelation.class, DescribeRelation::relation);
-    ofTable(commands, Verb.DESCRIBE, DescribeColumn.class, DescribeColumn::relation);
+    commands.add(ShowColumns.class, (plan, in) -> table(SHOW, plan.child(), in));
+    commands.add(ShowTableProperties.class, (plan, in) -> table(SHOW, plan.table(), in));
+    commands.add(ShowCreateTable.class, (plan, in) -> table(SHOW, plan.child(), in));
+    commands.add(DescribeRelation.class, (plan, in) -> table(DESCRIBE, plan.relation(), in));
+    commands.add(DescribeColumn.class, (plan, in) -> table(DESCRIBE, plan.relation(), in));
 
     commands.add(ShowCatalogsCommand.class, (show, reader) -> showCatalogs(show));
-    commands.add(ShowCurrentNamespaceCommand.class, (show, reader) -> Verb.SHOW);
+    commands.add(ShowCurrentNamespaceCommand.class, (show, reader) -> SHOW);
     commands.add(DescribeQueryCommand.class, ShowCommands::describeQuery);
     commands.add(DescribeFunction.class, ShowCommands::describeFunction);
   }
 
-  private static <T extends LogicalPlan> void ofNamespace(
-      Commands commands, Verb verb, Class<T> command, Function<T, LogicalPlan> namespace) {
-    commands.add(
-        command,
-        (plan, reader) -> {
-          StatementReader.namespace(namespace.apply(plan)).ifPresent(reader.found.namespaces::add);
-          return verb;
-        });
+  private static Verb namespace(Verb verb, LogicalPlan namespace, StatementReader reader) {
+    StatementReader.namespace(namespace).ifPresent(reader.found.namespaces::add);
+    return verb;
   }
 
-  private static <T extends LogicalPlan> void ofTable(
-      Commands commands, Verb verb, Class<T> command, Function<T, LogicalPlan> table) {
-    commands.add(
-        command,
-        (plan, reader) -> {
-          reader.found.described.add(StatementReader.table(table.apply(plan)));
-          return verb;
-        });
+  private static Verb table(Verb verb, LogicalPlan table, StatementReader reader) {
+    reader.found.described.add(StatementReader.table(table));
+    return verb;
   }
 
   private static Verb describeQuery(DescribeQueryCommand describe, StatementReader reader) {
     reader.visit(describe.plan());
-    return Verb.DESCRIBE;
+    return DESCRIBE;
   }
 
   private static Verb describeFunction(DescribeFunction describe, StatementReader reader) {
     var function = (UnresolvedFunctionName) describe.child();
     NameChecks.catalogOf(FromScala.list(function.multipartIdentifier()))
         .ifPresent(reader.found.namespaces::add);
-    return Verb.DESCRIBE;
+    return DESCRIBE;
   }
 
   /** The index answers it, not Spark, and takes no pattern. */

@@ -80,10 +80,8 @@ final class StatementReader {
     walk.visit(parts, scope);
   }
 
-  Name target(LogicalPlan table) {
-    Name name = table(table);
-    found.target = name;
-    return name;
+  void target(LogicalPlan table) {
+    found.target = table(table);
   }
 
   static Name table(LogicalPlan plan) {
