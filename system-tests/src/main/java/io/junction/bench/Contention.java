@@ -1,5 +1,6 @@
 package io.junction.bench;
 
+import io.junction.bench.Testbed.Samples;
 import io.junction.local.StackException;
 import io.junction.local.Waits;
 import java.util.List;
@@ -11,24 +12,18 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.connect.SparkSession;
 
 /** Eight writers on one table. The baseline sends a statement again when it meets a conflict. */
-final class Contention {
+record Contention(
+    Testbed testbed, BenchReport report, int writesEach, List<SparkSession> sessions) {
   private static final int WRITERS = 8;
+  private static final List<Integer> WRITER_IDS = IntStream.range(0, WRITERS).boxed().toList();
   private static final int ROUNDS = 2;
   private static final Pattern CONFLICT =
       Pattern.compile(
           "ValidationException|CommitFailedException|conflicting files|Commit failed"
               + "|Missing required files");
 
-  private final Testbed testbed;
-  private final BenchReport report;
-  private final int writesEach;
-  private final List<SparkSession> sessions;
-
   Contention(Testbed testbed, BenchReport report, int writesEach) {
-    this.testbed = testbed;
-    this.report = report;
-    this.writesEach = writesEach;
-    sessions = Stream.generate(testbed::newSession).limit(WRITERS).toList();
+    this(testbed, report, writesEach, Stream.generate(testbed::newSession).limit(WRITERS).toList());
   }
 
   void run() {
@@ -39,39 +34,31 @@ final class Contention {
   /** A failed write of Junction's ends the benchmark. */
   private void compare(String work, String table, String sql, double limit) {
     testbed.both("CREATE TABLE " + table + " AS SELECT id, 0L v FROM range(0, 100, 1, 1)");
-    IntConsumer bare = writer -> untilItLands(sessions.get(writer), table, sql.formatted(writer));
-    IntConsumer junction = writer -> testbed.junction(sql.formatted(writer));
-    // Untimed, to warm every session.
-    seconds(bare);
-    seconds(junction);
-    double bareSeconds = 0;
-    double junctionSeconds = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-      for (boolean bareNow : List.of(round % 2 == 0, round % 2 != 0)) {
-        if (bareNow) {
-          bareSeconds += seconds(bare);
-        } else {
-          junctionSeconds += seconds(junction);
-        }
-      }
-    }
+    IntConsumer bare =
+        round ->
+            inAllWriters(
+                writer -> retryOnConflict(sessions.get(writer), table, sql.formatted(writer)));
+    IntConsumer junction = round -> inAllWriters(writer -> testbed.junction(sql.formatted(writer)));
+    // Not counted: it warms every session.
+    testbed.alternate(1, bare, junction);
+    Samples millis = testbed.alternate(ROUNDS, bare, junction);
     testbed.requireEqual(table);
-    int writes = WRITERS * writesEach * ROUNDS;
     report.add(
-        Figure.atLeast(work, "writes/s", writes / bareSeconds, writes / junctionSeconds, limit));
+        Figure.atLeast(work, "writes/s", rate(millis.reference()), rate(millis.junction()), limit));
   }
 
-  private double seconds(IntConsumer write) {
-    testbed.settle();
-    List<Integer> writers = IntStream.range(0, WRITERS).boxed().toList();
-    long start = System.nanoTime();
+  private void inAllWriters(IntConsumer write) {
     Waits.inParallel(
-        writers, writer -> IntStream.range(0, writesEach).forEach(i -> write.accept(writer)));
-    return (System.nanoTime() - start) / 1e9;
+        WRITER_IDS, writer -> IntStream.range(0, writesEach).forEach(i -> write.accept(writer)));
+  }
+
+  private double rate(List<Double> millis) {
+    double seconds = millis.stream().mapToDouble(Double::doubleValue).sum() / 1000;
+    return WRITERS * writesEach * ROUNDS / seconds;
   }
 
   /** Spark's client throws checked exceptions that it does not declare. */
-  private static void untilItLands(SparkSession session, String table, String sql) {
+  private static void retryOnConflict(SparkSession session, String table, String sql) {
     while (true) {
       try {
         var unused = session.sql(sql);

@@ -41,15 +41,8 @@ record Figure(
   }
 
   String line() {
-    return String.format(
-        Locale.ROOT,
-        "%-52s %9.1f %9.1f %-9s %8.2f  %-18s %s",
-        work,
-        reference,
-        value,
-        unit,
-        ratio,
-        target,
-        met ? "met" : "MISSED");
+    String layout = "%-52s %9.1f %9.1f %-9s %8.2f  %-18s %s";
+    String verdict = met ? "met" : "MISSED";
+    return String.format(Locale.ROOT, layout, work, reference, value, unit, ratio, target, verdict);
   }
 }

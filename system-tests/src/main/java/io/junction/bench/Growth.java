@@ -1,7 +1,6 @@
 package io.junction.bench;
 
 import io.junction.client.HistoryFilter;
-import io.junction.lab.Lake;
 import io.junction.local.StackException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,14 +38,12 @@ final class Growth {
   private record Probe(String name, int perRound, Runnable work) {}
 
   private final Testbed testbed;
-  private final Lake lake;
   private final BenchReport report;
   private final int samples;
   private int tables;
 
   Growth(Testbed testbed, BenchReport report, int samples) {
     this.testbed = testbed;
-    this.lake = testbed.lake();
     this.report = report;
     this.samples = samples;
   }
@@ -61,7 +58,7 @@ final class Growth {
     List<Probe> probes = probes();
     List<Double> large = measure(probes);
     // The JVMs get faster as they run, which would hide a slowdown.
-    shrink();
+    changeLedger(Growth::shrink);
     measure(probes());
     List<Double> smallAgain = measure(probes());
     for (int i = 0; i < probes.size(); i++) {
@@ -80,11 +77,11 @@ final class Growth {
         new Probe("INSERT", 1, () -> testbed.junction("INSERT INTO " + table + " VALUES (1)")),
         new Probe("History page", 20, () -> history(page)),
         new Probe("History page of a table", 20, () -> history(page.withTable("filler_7"))),
-        new Probe("Ratify cycle", 1, () -> lake.admin().upkeep().ratify(true)));
+        new Probe("Ratify cycle", 1, () -> testbed.lake().admin().upkeep().ratify(true)));
   }
 
   private void history(HistoryFilter filter) {
-    if (lake.client().history(filter).toList().size() != PAGE) {
+    if (testbed.lake().client().history(filter).toList().size() != PAGE) {
       throw new StackException("A history page is not full.");
     }
   }
@@ -115,20 +112,17 @@ final class Growth {
     }
   }
 
-  private void shrink() {
-    changeLedger(
-        db -> {
-          db.execute(
-              "DELETE FROM junction.operations WHERE target LIKE '%.filler_%' AND snapshot_id > 100000");
-          db.execute(
-              "DELETE FROM junction.datasets WHERE substring(name FROM '^filler_([0-9]+)$')::int > 1000");
-          db.execute("VACUUM FULL ANALYZE junction.operations, junction.datasets");
-        });
+  private static void shrink(Handle db) {
+    db.execute(
+        "DELETE FROM junction.operations WHERE target LIKE '%.filler_%' AND snapshot_id > 100000");
+    db.execute(
+        "DELETE FROM junction.datasets WHERE substring(name FROM '^filler_([0-9]+)$')::int > 1000");
+    db.execute("VACUUM FULL ANALYZE junction.operations, junction.datasets");
   }
 
   /** Without triggers, which would notify the worker of every row. */
   private void changeLedger(Consumer<Handle> change) {
-    try (Handle db = Jdbi.open(lake.stack().jdbcUrl())) {
+    try (Handle db = Jdbi.open(testbed.lake().stack().jdbcUrl())) {
       db.execute("SET session_replication_role = replica");
       change.accept(db);
       db.execute("VACUUM ANALYZE");

@@ -1,5 +1,6 @@
 package io.junction.bench;
 
+import io.junction.bench.Testbed.Samples;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.lab.Outside;
@@ -10,27 +11,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** One statement at a time, on the two sides in turn. */
-final class Latencies {
+record Latencies(Testbed testbed, BenchReport report, int samples) {
   private static final String ROWS = " AS SELECT id, 0L v FROM range(0, %d, 1, 1)";
 
   private record Work(String name, String table, double limit, IntFunction<String> sql) {}
-
-  private record Pair(Timings bare, Timings junction) {}
-
-  private final Testbed testbed;
-  private final BenchReport report;
-  private final int samples;
-
-  Latencies(Testbed testbed, BenchReport report, int samples) {
-    this.testbed = testbed;
-    this.report = report;
-    this.samples = samples;
-  }
 
   /** Lets every JVM compile the code of every statement. */
   void warmUp(int rounds) {
@@ -45,16 +33,16 @@ final class Latencies {
   void small() {
     double insert = 0;
     for (Work work : smallWork("small", samples)) {
-      Pair pair = compare(work, samples);
-      insert = insert == 0 ? pair.bare().p50() : insert;
+      Timings bare = compare(work);
+      insert = insert == 0 ? bare.p50() : insert;
     }
     String sql = "INSERT INTO small_insert VALUES (-1, 0)";
     testbed.bare(sql);
     testbed.junction(sql, "replayed");
-    double replay = alone(() -> testbed.junction(sql, "replayed")).p50();
+    double replay = timeRepeatedly(() -> testbed.junction(sql, "replayed")).p50();
     report.add(Figure.atMost("A replayed key, p50, against INSERT", "ms", insert, replay, 0.1));
     AtomicInteger number = new AtomicInteger();
-    double refusal = alone(() -> refuse(number.incrementAndGet())).p50();
+    double refusal = timeRepeatedly(() -> refuse(number.incrementAndGet())).p50();
     report.add(Figure.atMost("A refusal, p50, against INSERT", "ms", insert, refusal, 0.1));
   }
 
@@ -66,7 +54,7 @@ final class Latencies {
             "MERGE INTO large t USING (SELECT %s FROM range(%d, 1000000, 10)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
                 .formatted(columns.formatted(i + 1), i % 10);
     IntStream.range(0, 2).mapToObj(merge).forEach(testbed::both);
-    compare(new Work("MERGE of 100,000 rows into 1,000,000", "large", 1.1, merge), samples);
+    compare(new Work("MERGE of 100,000 rows into 1,000,000", "large", 1.1, merge));
   }
 
   /** The history is written straight to the upstream catalog, the same for both tables. */
@@ -76,7 +64,7 @@ final class Latencies {
     IntFunction<String> insert = i -> "INSERT INTO deep VALUES (" + i + ", 1)";
     testbed.bare("REFRESH TABLE deep");
     IntStream.range(0, 5).mapToObj(insert).forEach(testbed::both);
-    compare(new Work("INSERT into a table with 1,000 snapshots", "deep", 1.5, insert), samples);
+    compare(new Work("INSERT into a table with 1,000 snapshots", "deep", 1.5, insert));
   }
 
   void commandLine() {
@@ -90,27 +78,26 @@ final class Latencies {
           }
         };
     command.run();
-    Pair pair = inTurn(Math.max(5, samples / 4), i -> testbed.junction(sql), i -> command.run());
-    String work = "./junction sql, p50, against the HTTP call";
-    report.add(Figure.atMostMore(work, "ms", pair.bare().p50(), pair.junction().p50(), 1000));
+    Samples millis =
+        testbed.alternate(Math.max(5, samples / 4), i -> testbed.junction(sql), i -> command.run());
+    double http = Timings.of(millis.reference()).p50();
+    double cli = Timings.of(millis.junction()).p50();
+    report.add(
+        Figure.atMostMore("./junction sql, p50, against the HTTP call", "ms", http, cli, 1000));
   }
 
   private List<Work> smallWork(String prefix, int rows) {
+    String merge =
+        "MERGE INTO %s t USING (SELECT %dL id, 1L v) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
+    String ctas =
+        "CREATE TABLE %s_%d AS SELECT id, v FROM VALUES (1, 1), (2, 2), (3, 3) AS r(id, v)";
     List<Work> works =
         List.of(
             work("INSERT", prefix, 1.5, "INSERT INTO %s VALUES (%d, 1)"),
             work("UPDATE", prefix, 2.5, "UPDATE %s SET v = v + 1 WHERE id = %d"),
             work("DELETE", prefix, 1.5, "DELETE FROM %s WHERE id = %d"),
-            work(
-                "MERGE",
-                prefix,
-                1.5,
-                "MERGE INTO %s t USING (SELECT %dL id, 1L v) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"),
-            work(
-                "CTAS",
-                prefix,
-                1.5,
-                "CREATE TABLE %s_%d AS SELECT id, v FROM VALUES (1, 1), (2, 2), (3, 3) AS r(id, v)"),
+            work("MERGE", prefix, 1.5, merge),
+            work("CTAS", prefix, 1.5, ctas),
             work("SELECT", prefix, 1.3, "SELECT * FROM %s WHERE id = %d"));
     works.forEach(
         work -> testbed.both("CREATE TABLE " + work.table() + ROWS.formatted(rows + 100)));
@@ -122,42 +109,29 @@ final class Latencies {
     return new Work(verb, table, limit, i -> sql.formatted(table, i));
   }
 
-  private Pair compare(Work work, int times) {
+  /** Reports the work's figures, and returns the baseline's timings. */
+  private Timings compare(Work work) {
     testbed.settle();
     StepTimers before = StepTimers.read(testbed);
-    Pair pair =
-        inTurn(
-            times,
-            i -> testbed.bare(work.sql().apply(i)),
-            i -> testbed.junction(work.sql().apply(i)));
-    Figure.medianAndTail(work.name(), pair.bare(), pair.junction(), work.limit())
+    IntFunction<String> sql = work.sql();
+    Samples millis =
+        testbed.alternate(
+            samples, i -> testbed.bare(sql.apply(i)), i -> testbed.junction(sql.apply(i)));
+    Timings bare = Timings.of(millis.reference());
+    Figure.medianAndTail(work.name(), bare, Timings.of(millis.junction()), work.limit())
         .forEach(report::add);
     testbed.settle();
-    report.add(work.name(), StepTimers.read(testbed).since(before, work.name(), times));
-    String last = work.sql().apply(times - 1);
+    report.add(work.name(), StepTimers.read(testbed).since(before, work.name(), samples));
+    String last = sql.apply(samples - 1);
     if (last.startsWith("SELECT")) {
       testbed.requireSameAnswer(last);
     } else {
-      testbed.requireEqual(work.table() + (last.startsWith("CREATE") ? "_" + (times - 1) : ""));
+      testbed.requireEqual(work.table() + (last.startsWith("CREATE") ? "_" + (samples - 1) : ""));
     }
-    return pair;
+    return bare;
   }
 
-  /** The side that goes first changes each time, since the second finds Spark's caches warmer. */
-  private Pair inTurn(int times, IntConsumer one, IntConsumer other) {
-    List<Double> ones = new ArrayList<>();
-    List<Double> others = new ArrayList<>();
-    for (int i = 0; i < times; i++) {
-      int number = i;
-      for (boolean first : List.of(i % 2 == 0, i % 2 != 0)) {
-        testbed.settle();
-        (first ? ones : others).add(Timings.millis(() -> (first ? one : other).accept(number)));
-      }
-    }
-    return new Pair(Timings.of(ones), Timings.of(others));
-  }
-
-  private Timings alone(Runnable work) {
+  private Timings timeRepeatedly(Runnable work) {
     List<Double> millis = new ArrayList<>();
     for (int i = 0; i < 5 * samples; i++) {
       // Below the workspace's rate limit.

@@ -15,23 +15,13 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /** Many writes in a row. What the worker and Spark hold at the end is set against the middle. */
-final class Soak {
+record Soak(Testbed testbed, BenchReport report, int writes) {
   /** Writes move on to a fresh table this often, so that no table's history grows without end. */
   private static final int WRITES_PER_TABLE = 100;
 
   private static final Pattern HEAP_TOTAL = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
   private record Usage(double threads, double sockets, double heapMib) {}
-
-  private final Testbed testbed;
-  private final BenchReport report;
-  private final int writes;
-
-  Soak(Testbed testbed, BenchReport report, int writes) {
-    this.testbed = testbed;
-    this.report = report;
-    this.writes = writes;
-  }
 
   void run() {
     List<Child> watched =

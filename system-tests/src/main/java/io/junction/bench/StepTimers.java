@@ -1,5 +1,6 @@
 package io.junction.bench;
 
+import io.junction.bench.BenchReport.StepTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,11 +25,9 @@ record StepTimers(Map<String, Double> seconds) {
     return new StepTimers(seconds);
   }
 
-  List<BenchReport.StepTime> since(StepTimers earlier, String work, int writes) {
+  List<StepTime> since(StepTimers earlier, String work, int writes) {
     return STEPS.stream()
-        .map(
-            step ->
-                new BenchReport.StepTime(work, step, (of(step) - earlier.of(step)) * 1000 / writes))
+        .map(step -> new StepTime(work, step, (of(step) - earlier.of(step)) * 1000 / writes))
         .filter(time -> time.millis() > 0)
         .toList();
   }

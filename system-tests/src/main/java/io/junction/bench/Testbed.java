@@ -11,11 +11,13 @@ import io.junction.lab.Setup;
 import io.junction.local.StackException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,8 +30,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Testbed implements AutoCloseable {
   private static final String NAMESPACE = "bare";
-  private static final Duration REST = Duration.ofMillis(120);
+  private static final Duration SETTLE_PAUSE = Duration.ofMillis(120);
   private static final Duration WAIT = Duration.ofSeconds(60);
+
+  /** The milliseconds that each round took on the two sides. */
+  record Samples(List<Double> reference, List<Double> junction) {}
 
   private final Lake lake;
   private final URI upstream;
@@ -41,11 +46,8 @@ final class Testbed implements AutoCloseable {
   Testbed(Lab lab) {
     lab.use(new Setup(0, true, Map.of()));
     upstream = lab.upstreamAddress();
-    lab.use(
-        new Setup(
-            1,
-            true,
-            Map.of("JUNCTION_FACE_URL", "", "JUNCTION_UPSTREAM_URL", upstream.toString())));
+    var direct = Map.of("JUNCTION_FACE_URL", "", "JUNCTION_UPSTREAM_URL", upstream.toString());
+    lab.use(new Setup(1, true, direct));
     lab.upstream().createNamespace(Namespace.of(NAMESPACE));
     lake = lab.newLake("bench");
     session = newSession();
@@ -88,7 +90,7 @@ final class Testbed implements AutoCloseable {
   }
 
   /**
-   * Waits for the last write's workflow, which outlasts its answer, and then rests while the next
+   * Waits for the last write's workflow, which outlasts its answer, and then pauses while the next
    * Spark session is made. So one side's work is not charged to the other.
    */
   void settle() {
@@ -97,7 +99,22 @@ final class Testbed implements AutoCloseable {
     if (workflow != null) {
       var unused = lake.temporal().newUntypedWorkflowStub(workflow).getResult(Statement.class);
     }
-    LockSupport.parkNanos(REST.toNanos());
+    LockSupport.parkNanos(SETTLE_PAUSE.toNanos());
+  }
+
+  /** The side that goes first changes each round, since the second finds Spark's caches warmer. */
+  Samples alternate(int rounds, IntConsumer reference, IntConsumer junction) {
+    Samples millis = new Samples(new ArrayList<>(), new ArrayList<>());
+    for (int i = 0; i < rounds; i++) {
+      int round = i;
+      for (boolean isReference : List.of(i % 2 == 0, i % 2 != 0)) {
+        IntConsumer side = isReference ? reference : junction;
+        settle();
+        (isReference ? millis.reference() : millis.junction())
+            .add(Timings.millis(() -> side.accept(round)));
+      }
+    }
+    return millis;
   }
 
   void both(String sql) {

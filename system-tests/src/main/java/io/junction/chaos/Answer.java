@@ -22,13 +22,9 @@ record Answer(
 
   static Answer of(Write write, Statement ended) {
     StatementError error = ended.error();
-    return new Answer(
-        write.id(),
-        ended.state(),
-        ended.id(),
-        ended.snapshotId(),
-        error == null ? null : error.code().code() + ": " + error.message(),
-        error != null && error.retryable());
+    String why = error == null ? null : error.code().code() + ": " + error.message();
+    boolean retryable = error != null && error.retryable();
+    return new Answer(write.id(), ended.state(), ended.id(), ended.snapshotId(), why, retryable);
   }
 
   static Answer success(Write write) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.junction.contract.Text;
+import io.junction.lab.Violation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,7 +29,7 @@ record ChaosReport(
     int faultsFired,
     Map<String, Integer> faults,
     LedgerChecker.@Nullable Closing closing,
-    List<Finding> violations) {
+    List<Violation> violations) {
   private static final int VIOLATIONS_SHOWN = 20;
 
   static ChaosReport of(
@@ -36,7 +37,7 @@ record ChaosReport(
       Duration length,
       ChaosHistory history,
       LedgerChecker.@Nullable Closing closing,
-      List<Finding> violations) {
+      List<Violation> violations) {
     Map<String, Integer> faults = new LinkedHashMap<>();
     history.fired().forEach((kind, times) -> faults.put(kind.code(), times));
     return new ChaosReport(
@@ -66,11 +67,11 @@ record ChaosReport(
     }
     lines.add("Violations: " + violations.size());
     violations.stream()
-        .collect(groupingBy(Finding::kind, TreeMap::new, counting()))
+        .collect(groupingBy(violation -> violation.kind().code(), TreeMap::new, counting()))
         .forEach((kind, count) -> lines.add(row(count, kind)));
     violations.stream()
         .limit(VIOLATIONS_SHOWN)
-        .forEach(each -> lines.add(each.kind() + ": " + Text.oneLine(each.detail())));
+        .forEach(each -> lines.add(each.kind().code() + ": " + Text.oneLine(each.detail())));
     if (violations.size() > VIOLATIONS_SHOWN) {
       lines.add("The rest are in report.json.");
     }

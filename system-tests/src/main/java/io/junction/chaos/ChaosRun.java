@@ -2,6 +2,7 @@ package io.junction.chaos;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.junction.lab.Violation;
 import io.junction.local.Waits;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,10 +57,10 @@ final class ChaosRun {
 
     progress.accept("Faults have stopped. Checking.");
     Target.Audit audit = target.audit(history);
-    List<Finding> findings =
+    List<Violation> violations =
         new ArrayList<>(RowChecker.check(history.sent(), history.answers(), target::rows));
-    findings.addAll(audit.findings());
-    return ChaosReport.of(settings.seed(), length, history, audit.closing(), findings);
+    violations.addAll(audit.violations());
+    return ChaosReport.of(settings.seed(), length, history, audit.closing(), violations);
   }
 
   private void sendUnderFaults(Instant end) throws InterruptedException, ExecutionException {

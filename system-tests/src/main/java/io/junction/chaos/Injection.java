@@ -1,6 +1,7 @@
 package io.junction.chaos;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
@@ -16,9 +17,8 @@ interface Injection {
    */
   Optional<String> run(Random random, BooleanSupplier wanted) throws InterruptedException;
 
-  @SafeVarargs
-  static <T> T oneOf(Random random, T... choices) {
-    return choices[random.nextInt(choices.length)];
+  static <T> T oneOf(Random random, List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
   }
 
   static Duration between(Random random, Duration min, Duration max) {

@@ -143,9 +143,9 @@ final class JunctionTarget implements Target {
     injections.putAll(ProcessFaults.onWorkers(lake.lab()));
     injections.putAll(ProcessFaults.onServers(lake.stack()));
     injections.putAll(new WorkflowFaults(lake, workers).all());
-    injections.putAll(CatalogFaults.afterSpark(lake.lab().faceFaults()));
+    injections.putAll(CatalogFaults.onSparkCalls(lake.lab().faceFaults()));
     if (lake.lab().setup().restUpstream()) {
-      injections.putAll(CatalogFaults.beforeUpstream(lake.upstreamFaults()));
+      injections.putAll(CatalogFaults.onUpstreamCalls(lake.upstreamFaults()));
     }
     return injections;
   }
@@ -160,10 +160,10 @@ final class JunctionTarget implements Target {
     }
     LedgerChecker ledger = new LedgerChecker(lake.inspector().entries());
     LedgerChecker.Closing closing = ledger.closing(history.lastFaultLifted(), Instant.now());
-    List<Finding> findings = new ArrayList<>(ledger.check(history.sent(), history.answers()));
-    violations.stream().map(Finding::of).forEach(findings::add);
-    closing.finding().ifPresent(findings::add);
-    return new Audit(findings, closing);
+    List<Violation> all = new ArrayList<>(ledger.check(history.sent(), history.answers()));
+    all.addAll(violations);
+    closing.violation().ifPresent(all::add);
+    return new Audit(all, closing);
   }
 
   @Override

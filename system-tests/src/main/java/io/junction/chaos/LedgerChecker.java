@@ -9,6 +9,8 @@ import static java.util.stream.Collectors.toMap;
 import io.junction.contract.Outcome;
 import io.junction.contract.State;
 import io.junction.lab.Entry;
+import io.junction.lab.Violation;
+import io.junction.lab.Violation.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Compares what clients were told with the ledger, and times the ledger's recovery. */
-final class LedgerChecker {
+record LedgerChecker(List<Entry> entries) {
   static final Duration CLOSING_LIMIT = Duration.ofSeconds(60);
 
   /**
@@ -32,30 +34,23 @@ final class LedgerChecker {
    * @param longestOpenSeconds the longest that any entry of the run was open, faults included
    */
   record Closing(int entries, double seconds, double longestOpenSeconds) {
-    Optional<Finding> finding() {
+    Optional<Violation> violation() {
+      String detail = "an entry was still open " + seconds + " s after the last fault";
       return seconds <= CLOSING_LIMIT.toSeconds()
           ? Optional.empty()
-          : Optional.of(
-              Finding.Kind.CLOSED_LATE.found(
-                  "an entry was still open " + seconds + " s after the last fault"));
+          : Optional.of(new Violation(Kind.CLOSED_LATE, detail));
     }
   }
 
-  private final List<Entry> entries;
-
-  LedgerChecker(List<Entry> entries) {
-    this.entries = entries;
-  }
-
-  List<Finding> check(List<Write> sent, List<Answer> answers) {
+  List<Violation> check(List<Write> sent, List<Answer> answers) {
     Map<UUID, Entry> byId = entries.stream().collect(toMap(Entry::id, entry -> entry));
     Map<Integer, Write> writes = sent.stream().collect(toMap(Write::id, write -> write));
-    List<Finding> found = new ArrayList<>();
+    List<Violation> found = new ArrayList<>();
     for (Answer answer : answers) {
       if (answer.operation() != null) {
         Entry entry = byId.get(answer.operation());
         if (entry == null || !agrees(entry, requireNonNull(writes.get(answer.write())), answer)) {
-          found.add(Finding.Kind.WRONG_ANSWER.found(answer + " was given for the entry " + entry));
+          found.add(new Violation(Kind.WRONG_ANSWER, answer + " was given for the entry " + entry));
         }
       }
     }
@@ -65,7 +60,7 @@ final class LedgerChecker {
         .forEach(
             (key, ids) -> {
               if (ids.size() > 1) {
-                found.add(Finding.Kind.KEY_COMMITTED_TWICE.found(key + " has the entries " + ids));
+                found.add(new Violation(Kind.KEY_COMMITTED_TWICE, key + " has the entries " + ids));
               }
             });
     return found;
@@ -81,11 +76,9 @@ final class LedgerChecker {
             .filter(lastFaultLifted::isBefore)
             .map(closed -> Duration.between(lastFaultLifted, closed))
             .toList();
-    return new Closing(
-        waits.size(),
-        longest(waits.stream()),
-        longest(
-            entries.stream().map(entry -> Duration.between(entry.createdAt(), end.apply(entry)))));
+    Stream<Duration> open =
+        entries.stream().map(entry -> Duration.between(entry.createdAt(), end.apply(entry)));
+    return new Closing(waits.size(), longest(waits.stream()), longest(open));
   }
 
   /** Every write of the workload makes a snapshot, so one that succeeded is never {@code no_op}. */

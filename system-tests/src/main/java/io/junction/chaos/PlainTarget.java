@@ -95,7 +95,7 @@ final class PlainTarget implements Target {
     Map<FaultKind, Injection> injections = new EnumMap<>(FaultKind.class);
     injections.putAll(ProcessFaults.onServers(lab.stack()));
     injections.remove(FaultKind.RESTART_TEMPORAL);
-    injections.putAll(CatalogFaults.afterSpark(faults));
+    injections.putAll(CatalogFaults.onSparkCalls(faults));
     return injections;
   }
 

@@ -1,11 +1,14 @@
 package io.junction.chaos;
 
+import static java.util.Map.entry;
+
 import io.junction.lab.Lab;
 import io.junction.local.Child;
 import io.junction.local.LocalStack;
 import io.junction.local.LocalWorker;
 import io.junction.temporal.StepOptions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -19,15 +22,14 @@ final class ProcessFaults {
 
   static Map<FaultKind, Injection> onWorkers(Lab lab) {
     Child[] workers = lab.workers().stream().map(LocalWorker::process).toArray(Child[]::new);
-    return Map.of(
-        FaultKind.KILL_WORKER,
-        restart(Child::kill, workers),
-        FaultKind.SIGTERM_WORKER,
-        restart(Child::terminate, workers),
-        FaultKind.PAUSE_WORKER,
-        pause(Duration.ofSeconds(1), HEARTBEAT.dividedBy(2), workers),
-        FaultKind.PAUSE_WORKER_PAST_HEARTBEAT,
-        pause(HEARTBEAT.plusSeconds(2), HEARTBEAT.plusSeconds(6), workers));
+    return Map.ofEntries(
+        entry(FaultKind.KILL_WORKER, restart(Child::kill, workers)),
+        entry(FaultKind.SIGTERM_WORKER, restart(Child::terminate, workers)),
+        entry(
+            FaultKind.PAUSE_WORKER, pause(Duration.ofSeconds(1), HEARTBEAT.dividedBy(2), workers)),
+        entry(
+            FaultKind.PAUSE_WORKER_PAST_HEARTBEAT,
+            pause(HEARTBEAT.plusSeconds(2), HEARTBEAT.plusSeconds(6), workers)));
   }
 
   static Map<FaultKind, Injection> onServers(LocalStack stack) {
@@ -39,7 +41,7 @@ final class ProcessFaults {
 
   private static Injection restart(Consumer<Child> stop, Child... among) {
     return (random, wanted) -> {
-      Child victim = living(random, among);
+      Child victim = pickAlive(random, among);
       long pid = victim.pid();
       stop.accept(victim);
       victim.start();
@@ -49,7 +51,7 @@ final class ProcessFaults {
 
   private static Injection pause(Duration min, Duration max, Child... among) {
     return (random, wanted) -> {
-      Child victim = living(random, among);
+      Child victim = pickAlive(random, among);
       Duration length = Injection.between(random, min, max);
       victim.pause();
       try {
@@ -64,8 +66,8 @@ final class ProcessFaults {
   }
 
   /** Restarting a process that died by itself would hide that it did. */
-  private static Child living(Random random, Child... among) {
-    Child victim = Injection.oneOf(random, among);
+  private static Child pickAlive(Random random, Child... among) {
+    Child victim = Injection.oneOf(random, List.of(among));
     if (!victim.alive()) {
       throw new IllegalStateException(victim.name() + " died by itself. See " + victim.log());
     }

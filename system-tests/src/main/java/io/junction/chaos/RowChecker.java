@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toMap;
 
 import io.junction.contract.State;
 import io.junction.contract.Text;
+import io.junction.lab.Violation;
+import io.junction.lab.Violation.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IntSummaryStatistics;
@@ -22,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowChecker {
   private final Map<Integer, Answer> verdicts;
-  private final List<Finding> found = new ArrayList<>();
+  private final List<Violation> found = new ArrayList<>();
 
   private RowChecker(List<Answer> answers) {
     verdicts = verdicts(answers);
   }
 
-  static List<Finding> check(
+  static List<Violation> check(
       List<Write> sent, List<Answer> answers, Function<String, List<TableRow>> tables) {
     RowChecker checker = new RowChecker(answers);
     sent.stream()
@@ -50,8 +52,7 @@ final class RowChecker {
     try {
       rows = tables.apply(table);
     } catch (Exception e) { // Spark's client throws checked exceptions that it does not declare.
-      found.add(
-          Finding.Kind.UNREADABLE_TABLE.found(table + ": " + Text.shorten(e.toString(), 300)));
+      report(Kind.UNREADABLE_TABLE, table + ": " + Text.shorten(e.toString(), 300));
       return;
     }
     Map<Integer, Write> byId = writes.stream().collect(toMap(Write::id, write -> write));
@@ -76,21 +77,21 @@ final class RowChecker {
             .formatted(write.key(), write.table(), times, told(verdict));
     long inSlot = rows.stream().filter(row -> row.slot() == write.effects().get(0).slot()).count();
     if (times > 1) {
-      found.add(Finding.Kind.DOUBLED_WRITE.found(detail));
+      report(Kind.DOUBLED_WRITE, detail);
     } else if (write.onlyIfFree() && times == 1 && inSlot > 1) {
-      found.add(Finding.Kind.DOUBLED_ROW.found(detail + ". Its slot has " + inSlot + " rows"));
+      report(Kind.DOUBLED_ROW, detail + ". Its slot has " + inSlot + " rows");
     } else if (landings.getMin() != times) {
-      found.add(Finding.Kind.TORN_WRITE.found(detail));
+      report(Kind.TORN_WRITE, detail);
     } else if (verdict == null) {
-      found.add(Finding.Kind.UNANSWERED.found(detail));
+      report(Kind.UNANSWERED, detail);
     } else if (verdict.state() == State.SUCCEEDED) {
       if (times == 0 && !(write.onlyIfFree() && inSlot > 0)) {
-        found.add(Finding.Kind.LOST_WRITE.found(detail));
+        report(Kind.LOST_WRITE, detail);
       }
     } else if (times == 1) {
-      found.add(Finding.Kind.DENIED_WRITE_LANDED.found(detail));
+      report(Kind.DENIED_WRITE_LANDED, detail);
     } else if (verdict.state() == State.FAILED && !write.doomed()) {
-      found.add(Finding.Kind.NEEDLESS_FAILURE.found(detail));
+      report(Kind.NEEDLESS_FAILURE, detail);
     }
   }
 
@@ -103,18 +104,20 @@ final class RowChecker {
               .filter(each -> each.slot() == row.slot())
               .findFirst();
       if (effect.isEmpty()) {
-        found.add(
-            Finding.Kind.WRONG_ROW.found(
-                "%s has %s, and no write %s was sent to that row".formatted(table, row, mark)));
+        report(
+            Kind.WRONG_ROW,
+            "%s has %s, and no write %s was sent to that row".formatted(table, row, mark));
         return;
       }
       total += effect.get().amount();
     }
     if (total != row.total()) {
-      found.add(
-          Finding.Kind.WRONG_ROW.found(
-              "%s has %s, whose marks add up to %s".formatted(table, row, total)));
+      report(Kind.WRONG_ROW, "%s has %s, whose marks add up to %s".formatted(table, row, total));
     }
+  }
+
+  private void report(Kind kind, String detail) {
+    found.add(new Violation(kind, detail));
   }
 
   private static String told(@Nullable Answer verdict) {

@@ -1,5 +1,6 @@
 package io.junction.chaos;
 
+import io.junction.lab.Violation;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -31,5 +32,5 @@ interface Target extends AutoCloseable {
   void close();
 
   /** The verdict on ledger, catalog and files. Without a ledger there is no closing. */
-  record Audit(List<Finding> findings, LedgerChecker.@Nullable Closing closing) {}
+  record Audit(List<Violation> violations, LedgerChecker.@Nullable Closing closing) {}
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.grpc.StatusRuntimeException;
 import io.junction.client.JunctionClient;
 import io.junction.contract.JunctionException;
-import io.junction.contract.Outcome;
 import io.junction.contract.State;
 import io.junction.lab.Entry;
 import io.junction.lab.Lake;
@@ -24,22 +23,9 @@ import java.util.function.BiPredicate;
 import org.jdbi.v3.core.JdbiException;
 
 /** What users and operators do to a running write, through the API and through Temporal. */
-final class WorkflowFaults {
+record WorkflowFaults(Lake lake, List<JunctionClient> workers) {
   private static final Duration PAUSE = Duration.ofMillis(500);
   private static final String REASON = "junction chaos";
-
-  private final Lake lake;
-  private final JunctionClient[] workers;
-  private final WorkflowClient temporal;
-
-  WorkflowFaults(Lake lake, List<JunctionClient> workers) {
-    this.lake = lake;
-    this.workers =
-        workers.stream()
-            .map(worker -> worker.withPatience(Duration.ZERO))
-            .toArray(JunctionClient[]::new);
-    temporal = lake.temporal();
-  }
 
   Map<FaultKind, Injection> all() {
     return Map.of(
@@ -63,11 +49,8 @@ final class WorkflowFaults {
 
   private Optional<Entry> openEntry(Random random) {
     try {
-      Entry[] open =
-          lake.inspector().entries().stream()
-              .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
-              .toArray(Entry[]::new);
-      return open.length == 0 ? Optional.empty() : Optional.of(Injection.oneOf(random, open));
+      List<Entry> open = lake.inspector().runningWrites();
+      return open.isEmpty() ? Optional.empty() : Optional.of(Injection.oneOf(random, open));
     } catch (JdbiException postgresIsDown) {
       return Optional.empty();
     }
@@ -76,7 +59,8 @@ final class WorkflowFaults {
   /** A write that had ended otherwise may have done so before the request, so it does not count. */
   private boolean cancel(Entry entry, Random random) {
     try {
-      State state = Injection.oneOf(random, workers).cancel(entry.id()).state();
+      JunctionClient worker = Injection.oneOf(random, workers).withPatience(Duration.ZERO);
+      State state = worker.cancel(entry.id()).state();
       return state == State.RUNNING || state == State.CANCELLED;
     } catch (JunctionException workerIsDown) {
       return false;
@@ -85,7 +69,7 @@ final class WorkflowFaults {
 
   private boolean terminate(Entry entry, Random unused) {
     try {
-      temporal.newUntypedWorkflowStub(requireNonNull(entry.workflowId())).terminate(REASON);
+      lake.temporal().newUntypedWorkflowStub(requireNonNull(entry.workflowId())).terminate(REASON);
       return true;
     } catch (WorkflowException endedOrDown) {
       return false;
@@ -95,14 +79,15 @@ final class WorkflowFaults {
   /** Goes back to any of the workflow's tasks, as the Reset button of the Temporal UI does. */
   private boolean reset(Entry entry, Random random) {
     String workflowId = requireNonNull(entry.workflowId());
+    WorkflowClient temporal = lake.temporal();
     try {
-      Long[] tasks =
+      List<Long> tasks =
           temporal
               .streamHistory(workflowId)
               .filter(HistoryEvent::hasWorkflowTaskCompletedEventAttributes)
               .map(HistoryEvent::getEventId)
-              .toArray(Long[]::new);
-      if (tasks.length == 0) {
+              .toList();
+      if (tasks.isEmpty()) {
         return false;
       }
       var request =

@@ -27,10 +27,8 @@ public final class EngineFiles {
     for (int i = 0; i < values.length; i++) {
       row.set(i, values[i]);
     }
-    OutputFile file =
-        table
-            .io()
-            .newOutputFile(table.locationProvider().newDataLocation(UUID.randomUUID() + ".avro"));
+    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".avro");
+    OutputFile file = table.io().newOutputFile(location);
     try (FileAppender<GenericRecord> rows =
         InternalData.write(FileFormat.AVRO, file).schema(table.schema()).build()) {
       rows.add(row);

@@ -2,8 +2,10 @@ package io.junction.lab;
 
 import static java.util.stream.Collectors.joining;
 
+import io.junction.contract.Outcome;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -16,32 +18,65 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 
 /**
  * Looks at one workspace without asking Junction: at its rows in PostgreSQL, the reference server
  * and the disk. Tables are named as in SQL, without quoting, and default to {@code main.default}.
  */
-public final class Inspector {
-  private final Lab lab;
-  private final WorkspaceRows index;
-
-  public Inspector(Lab lab, String workspace) {
-    this.lab = lab;
-    this.index = new WorkspaceRows(lab.jdbi(), workspace);
-  }
-
+public record Inspector(Lab lab, String workspace) {
   public String upstreamNamespace() {
-    return index.upstreamNamespace();
+    String sql = "SELECT upstream_namespace FROM junction.workspaces WHERE name = ?";
+    return select(sql, (row, context) -> row.getString(1)).stream()
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The index has no workspace " + workspace));
   }
 
   /** The workspace's tables in every state, oldest first. */
   public List<DatasetRow> datasets() {
-    return index.datasets();
+    return select(
+        """
+        SELECT d.*, c.name AS catalog_name, s.name AS schema_name
+        FROM junction.datasets d
+        JOIN junction.workspaces w ON w.id = d.workspace_id
+        JOIN junction.schemas s ON s.id = d.schema_id
+        JOIN junction.catalogs c ON c.id = s.catalog_id
+        WHERE w.name = ? AND d.upstream_name IS NOT NULL
+        ORDER BY d.created_at
+        """,
+        (row, context) ->
+            new DatasetRow(
+                row.getObject("id", UUID.class),
+                row.getString("catalog_name"),
+                row.getString("schema_name"),
+                row.getString("name"),
+                row.getString("state"),
+                TableIdentifier.of(
+                    Namespace.of((String[]) row.getArray("upstream_namespace").getArray()),
+                    row.getString("upstream_name")),
+                row.getBoolean("adopted"),
+                row.getTimestamp("created_at").toInstant()));
   }
 
   /** The workspace's ledger, oldest entry first. */
   public List<Entry> entries() {
-    return index.entries();
+    return select(
+        """
+        SELECT o.id, dataset_id, principal, key, verb, outcome, snapshot_id, attributable,
+          workflow_id, o.created_at, closed_at
+        FROM junction.operations o JOIN junction.workspaces w ON w.id = o.workspace_id
+        WHERE w.name = ?
+        ORDER BY o.created_at
+        """,
+        ConstructorMapper.of(Entry.class));
+  }
+
+  /** The open entries that a workflow drives. */
+  public List<Entry> runningWrites() {
+    return entries().stream()
+        .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
+        .toList();
   }
 
   public Entry entry(UUID id) {
@@ -54,12 +89,10 @@ public final class Inspector {
   /** The live dataset of that name. */
   public DatasetRow dataset(String table) {
     List<DatasetRow> all = datasets();
+    List<String> names = List.of(table, "main." + table, "main.default." + table);
     return all.stream()
         .filter(dataset -> dataset.state().equals("live"))
-        .filter(
-            dataset ->
-                Stream.of("", "main.", "main.default.")
-                    .anyMatch(prefix -> dataset.fullName().equalsIgnoreCase(prefix + table)))
+        .filter(dataset -> names.stream().anyMatch(dataset.fullName()::equalsIgnoreCase))
         .findFirst()
         .orElseThrow(() -> new AssertionError("No live table " + table + " among " + all));
   }
@@ -133,5 +166,33 @@ public final class Inspector {
               .map(Violation::toString)
               .collect(joining("\n  ", "Violations:\n  ", "")));
     }
+  }
+
+  /**
+   * Whether the header holds a secret of this workspace, and none of a write that closed earlier.
+   */
+  boolean ownsCredential(String authorization, Instant since) {
+    return !select(
+            """
+            WITH own AS (SELECT id FROM junction.workspaces WHERE name = ?)
+            SELECT 1 FROM (
+              SELECT workspace_id, hash FROM junction.tokens
+              UNION ALL SELECT workspace_id, credential_hash FROM junction.queries
+              UNION ALL SELECT workspace_id, credential_hash
+                FROM junction.attempts JOIN junction.operations o ON o.id = operation_id
+                WHERE coalesce(closed_at > cast(? AS timestamptz), true)
+            ) secrets JOIN own ON own.id = workspace_id
+            WHERE hash = sha256(convert_to(?, 'UTF8'))
+            """,
+            (row, context) -> true,
+            since.toString(),
+            authorization.replaceFirst("^Bearer ", ""))
+        .isEmpty();
+  }
+
+  /** The workspace's name is the first parameter. */
+  private <T> List<T> select(String sql, RowMapper<T> mapper, String... more) {
+    Object[] parameters = Stream.concat(Stream.of(workspace), Stream.of(more)).toArray();
+    return lab.jdbi().withHandle(db -> db.select(sql, parameters).map(mapper).list());
   }
 }

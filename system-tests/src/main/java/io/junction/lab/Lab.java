@@ -23,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
@@ -91,12 +93,10 @@ public final class Lab implements AutoCloseable {
     reference.start();
 
     List<LocalWorker> wanted = workers();
+    Predicate<LocalWorker> current =
+        worker -> wanted.contains(worker) && worker.settings().equals(settings(worker));
     List<Child> outdated =
-        stack.workers().stream()
-            .filter(
-                worker -> !wanted.contains(worker) || !worker.settings().equals(settings(worker)))
-            .map(LocalWorker::process)
-            .toList();
+        stack.workers().stream().filter(current.negate()).map(LocalWorker::process).toList();
     outdated.forEach(Child::askToStop);
     outdated.forEach(Child::terminate);
 
@@ -162,9 +162,22 @@ public final class Lab implements AutoCloseable {
   /** The upstream catalog, reached past Junction and past the proxy. */
   public synchronized RESTCatalog upstream() {
     if (upstream == null) {
-      upstream = Catalogs.open(referenceServer.address(), s3.catalogProperties());
+      upstream = openCatalog(referenceServer.address(), s3.catalogProperties());
     }
     return upstream;
+  }
+
+  /** Iceberg's own REST client, which reads and writes files on the disk and in S3. */
+  static RESTCatalog openCatalog(URI address, Map<String, String> more) {
+    Map<String, String> properties = new HashMap<>(more);
+    properties.put("uri", address.toString());
+    properties.putIfAbsent("rest.auth.type", "none");
+    properties.put("rest-metrics-reporting-enabled", "false");
+
+    RESTCatalog catalog = new RESTCatalog();
+    catalog.setConf(new Configuration());
+    catalog.initialize("lab", properties);
+    return catalog;
   }
 
   /** The reference REST server's address, past the proxy. */

@@ -1,9 +1,9 @@
 package io.junction.lab;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.client.JunctionClient;
-import io.junction.contract.Outcome;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
@@ -31,7 +31,7 @@ public final class Lake implements AutoCloseable {
   /** The principal of {@link #client}. */
   public static final String OWNER = "owner";
 
-  private static final Duration WIND_DOWN = Duration.ofSeconds(10);
+  private static final Duration CANCEL_TIMEOUT = Duration.ofSeconds(10);
 
   private final Lab lab;
   private final String name;
@@ -143,19 +143,15 @@ public final class Lake implements AutoCloseable {
    * as a header.
    */
   public RESTCatalog engine(String bearer) {
+    URI face = worker().face();
     return open(
-        worker().face(),
-        Map.of(
-            "warehouse",
-            "main",
-            "rest.auth.type",
-            "oauth2",
-            "token",
-            bearer,
-            "oauth2-server-uri",
-            worker().face() + "/unused",
-            "s3.multipart.part-size-bytes",
-            String.valueOf(5 << 20)));
+        face,
+        Map.ofEntries(
+            entry("warehouse", "main"),
+            entry("rest.auth.type", "oauth2"),
+            entry("token", bearer),
+            entry("oauth2-server-uri", face + "/unused"),
+            entry("s3.multipart.part-size-bytes", String.valueOf(5 << 20))));
   }
 
   // Directly, without Junction.
@@ -192,15 +188,14 @@ public final class Lake implements AutoCloseable {
    * Faults between Spark and the face, for this workspace only. A match names a table as SQL does.
    */
   public Faults faceFaults() {
-    WorkspaceRows rows = new WorkspaceRows(lab.jdbi(), name);
     // Spark may still be calling for a write that has had its answer.
     Instant since = Instant.now();
-    return kept(lab.faceFaults().within(request -> rows.owns(request.authorization(), since)));
+    return scoped(lab.faceFaults(), call -> inspector.ownsCredential(call.authorization(), since));
   }
 
   /** Faults between worker and upstream, for this workspace's tables only. */
   public Faults upstreamFaults() {
-    return kept(lab.upstreamFaults().within(Match.any().mentioning(inspector.upstreamNamespace())));
+    return scoped(lab.upstreamFaults(), Match.any().mentioning(inspector.upstreamNamespace()));
   }
 
   /** A table's physical name, by which upstream faults match it. */
@@ -226,13 +221,9 @@ public final class Lake implements AutoCloseable {
   public void close() {
     faults.forEach(Faults::clearOwn);
     catalogs.forEach(catalog -> Uncheck.run(catalog::close));
-    List<UUID> running =
-        inspector.entries().stream()
-            .filter(entry -> entry.outcome() == Outcome.OPEN && entry.workflowId() != null)
-            .map(Entry::id)
-            .toList();
+    List<UUID> running = inspector.runningWrites().stream().map(Entry::id).toList();
     running.forEach(admin::cancel);
-    Instant deadline = Instant.now().plus(WIND_DOWN);
+    Instant deadline = Instant.now().plus(CANCEL_TIMEOUT);
     for (UUID id : running) {
       long seconds = Math.max(0, Duration.between(Instant.now(), deadline).toSeconds());
       admin.get(id, Duration.ofSeconds(seconds));
@@ -240,12 +231,13 @@ public final class Lake implements AutoCloseable {
   }
 
   private RESTCatalog open(URI face, Map<String, String> properties) {
-    RESTCatalog catalog = Catalogs.open(face, properties);
+    RESTCatalog catalog = Lab.openCatalog(face, properties);
     catalogs.add(catalog);
     return catalog;
   }
 
-  private Faults kept(Faults scoped) {
+  private Faults scoped(Faults all, Match scope) {
+    Faults scoped = all.within(scope);
     faults.add(scoped);
     return scoped;
   }

@@ -1,5 +1,6 @@
 package io.junction.lab;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.local.Loopback;
@@ -21,27 +22,17 @@ public final class ReferenceCatalogMain {
 
   public static void main(String[] arguments) throws Exception {
     Map<String, String> properties =
-        Map.of(
-            "type",
-            "jdbc",
-            "uri",
-            requireNonNull(System.getenv("REFERENCE_JDBC_URL")),
-            "warehouse",
-            requireNonNull(System.getenv("REFERENCE_WAREHOUSE")),
-            "jdbc.schema-version",
-            "V1",
-            "clients",
-            "8",
-            "io-impl",
-            "org.apache.iceberg.io.ResolvingFileIO",
-            "s3.endpoint",
-            requireNonNull(System.getenv("AWS_ENDPOINT_URL")),
-            "s3.path-style-access",
-            "true",
-
+        Map.ofEntries(
+            entry("type", "jdbc"),
+            entry("uri", requireNonNull(System.getenv("REFERENCE_JDBC_URL"))),
+            entry("warehouse", requireNonNull(System.getenv("REFERENCE_WAREHOUSE"))),
+            entry("jdbc.schema-version", "V1"),
+            entry("clients", "8"),
+            entry("io-impl", "org.apache.iceberg.io.ResolvingFileIO"),
+            entry("s3.endpoint", requireNonNull(System.getenv("AWS_ENDPOINT_URL"))),
+            entry("s3.path-style-access", "true"),
             // Reconnects after PostgreSQL was shut down or crashed.
-            "retryable_status_codes",
-            "57P01,57P02,57P03");
+            entry("retryable_status_codes", "57P01,57P02,57P03"));
     Catalog catalog = CatalogUtil.buildIcebergCatalog("junction", properties, new Configuration());
 
     ServletContextHandler context = new ServletContextHandler();

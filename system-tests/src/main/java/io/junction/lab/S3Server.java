@@ -1,5 +1,7 @@
 package io.junction.lab;
 
+import static java.util.Map.entry;
+
 import io.junction.local.Loopback;
 import io.junction.local.ServerProgram;
 import java.io.IOException;
@@ -62,19 +64,13 @@ public final class S3Server implements ServerProgram {
 
   /** The properties with which an Iceberg catalog reaches both local files and this server. */
   public Map<String, String> catalogProperties() {
-    return Map.of(
-        "io-impl",
-        "org.apache.iceberg.io.ResolvingFileIO",
-        "s3.endpoint",
-        address().toString(),
-        "s3.path-style-access",
-        "true",
-        "client.region",
-        REGION,
-        "s3.access-key-id",
-        KEY_ID,
-        "s3.secret-access-key",
-        secret);
+    return Map.ofEntries(
+        entry("io-impl", "org.apache.iceberg.io.ResolvingFileIO"),
+        entry("s3.endpoint", address().toString()),
+        entry("s3.path-style-access", "true"),
+        entry("client.region", REGION),
+        entry("s3.access-key-id", KEY_ID),
+        entry("s3.secret-access-key", secret));
   }
 
   /** A client with the key, which the caller closes. */
@@ -91,12 +87,8 @@ public final class S3Server implements ServerProgram {
   /** The keys of the bucket that start with a prefix, in order. */
   public List<String> keys(String prefix) {
     try (S3Client s3 = client()) {
-      return s3
-          .listObjectsV2Paginator(list -> list.bucket(BUCKET).prefix(prefix))
-          .contents()
-          .stream()
-          .map(S3Object::key)
-          .toList();
+      var pages = s3.listObjectsV2Paginator(list -> list.bucket(BUCKET).prefix(prefix));
+      return pages.contents().stream().map(S3Object::key).toList();
     }
   }
 
@@ -113,18 +105,15 @@ public final class S3Server implements ServerProgram {
             "--console-address=" + Loopback.HOST + ":" + Loopback.freePort(),
             "--certs-dir=" + directory.resolve("certs"),
             directory.resolve("data").toString());
-    command.environment().keySet().removeIf(name -> name.startsWith("MINIO_"));
-    command
-        .environment()
-        .putAll(
-            Map.of(
-                "MINIO_ROOT_USER", KEY_ID,
-                "MINIO_ROOT_PASSWORD", secret,
-                "MINIO_BROWSER", "off",
-                "MINIO_UPDATE", "off",
-                "MINIO_CALLHOME_ENABLE", "off",
-                // Or it would refuse a drive on the root file system.
-                "MINIO_CI_CD", "on"));
+    Map<String, String> environment = command.environment();
+    environment.keySet().removeIf(name -> name.startsWith("MINIO_"));
+    environment.put("MINIO_ROOT_USER", KEY_ID);
+    environment.put("MINIO_ROOT_PASSWORD", secret);
+    environment.put("MINIO_BROWSER", "off");
+    environment.put("MINIO_UPDATE", "off");
+    environment.put("MINIO_CALLHOME_ENABLE", "off");
+    // Or it would refuse a drive on the root file system.
+    environment.put("MINIO_CI_CD", "on");
     return command;
   }
 

@@ -41,14 +41,13 @@ final class TableFiles {
 
   /** Whether the table has the snapshot, or had it before it was expired. */
   static boolean everHeld(Table table, long snapshotId) {
+    TableMetadata current = ((HasTableOperations) table).operations().current();
     return table.snapshot(snapshotId) != null
-        || ((HasTableOperations) table)
-            .operations().current().previousFiles().stream()
-                .map(TableMetadata.MetadataLogEntry::file)
-                .filter(file -> exists(table, file))
-                .anyMatch(
-                    file ->
-                        TableMetadataParser.read(table.io(), file).snapshot(snapshotId) != null);
+        || current.previousFiles().stream()
+            .map(TableMetadata.MetadataLogEntry::file)
+            .filter(file -> exists(table, file))
+            .map(file -> TableMetadataParser.read(table.io(), file))
+            .anyMatch(earlier -> earlier.snapshot(snapshotId) != null);
   }
 
   private static boolean exists(Table table, String location) {

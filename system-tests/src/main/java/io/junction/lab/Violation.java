@@ -1,9 +1,29 @@
 package io.junction.lab;
 
+import io.junction.contract.Coded;
+
 /** One broken promise. */
 public record Violation(Kind kind, String detail) {
-  /** The ways in which ledger, index, catalog and files can disagree. */
-  public enum Kind {
+  /** The ways in which clients, rows, ledger, index, catalog and files can disagree. */
+  public enum Kind implements Coded {
+    LOST_WRITE,
+    DOUBLED_WRITE,
+    /** Two writes that each add a row only if it is missing have both added it. */
+    DOUBLED_ROW,
+    /** Its client was told that it failed or was cancelled, and it is in the table. */
+    DENIED_WRITE_LANDED,
+    /** Some of its rows were written and others not. */
+    TORN_WRITE,
+    /** A row that its marks do not explain. */
+    WRONG_ROW,
+    UNREADABLE_TABLE,
+    UNANSWERED,
+    /** Sound SQL failed for good, though every fault passes. */
+    NEEDLESS_FAILURE,
+    /** The ledger does not say what a client was told. */
+    WRONG_ANSWER,
+    KEY_COMMITTED_TWICE,
+    CLOSED_LATE,
     OPEN_ENTRY,
     /** A dataset that is still pending or creating. */
     HALF_MADE,

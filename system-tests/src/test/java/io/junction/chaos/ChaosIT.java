@@ -47,7 +47,7 @@ class ChaosIT {
     assertThat(report.faultsFired()).isEqualTo(1);
     assertThat(report.violations())
         .as(report.text())
-        .map(Finding::kind)
+        .map(violation -> violation.kind().code())
         .containsExactly("doubled_write");
   }
 

@@ -1,5 +1,6 @@
 package io.junction.chaos;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;
@@ -74,7 +75,7 @@ class CheckerTest {
                 rivals,
                 rivals.stream().map(Answer::success).toList(),
                 table -> Stream.of(rows.split(",", -1)).map(TableRow::parse).toList()))
-        .map(Finding::kind)
+        .map(violation -> violation.kind().code())
         .isEqualTo(expected == null ? List.of() : List.of(expected, expected));
   }
 
@@ -105,7 +106,7 @@ class CheckerTest {
           throw new IllegalStateException("A file is gone");
         };
     assertThat(RowChecker.check(List.of(TRANSFER), List.of(answer(State.SUCCEEDED, ID)), broken))
-        .map(Finding::kind)
+        .map(violation -> violation.kind().code())
         .containsExactly("unreadable_table");
   }
 
@@ -142,22 +143,24 @@ class CheckerTest {
                 entry(ID, Outcome.COMMITTED, 101, 180)));
     LedgerChecker.Closing closing = checker.closing(START.plusSeconds(100), START.plusSeconds(200));
     assertThat(closing).isEqualTo(new LedgerChecker.Closing(1, 30, 90));
-    assertThat(closing.finding()).isEmpty();
-    assertThat(checker.closing(START.plusSeconds(119), START.plusSeconds(200)).finding())
-        .map(Finding::kind)
+    assertThat(closing.violation()).isEmpty();
+    assertThat(checker.closing(START.plusSeconds(119), START.plusSeconds(200)).violation())
+        .map(violation -> violation.kind().code())
         .contains("closed_late");
   }
 
   private static List<String> rows(Write write, List<Answer> answers, String... rows) {
     List<TableRow> table = Stream.of(rows).map(TableRow::parse).toList();
     return RowChecker.check(List.of(write), answers, name -> table).stream()
-        .map(Finding::kind)
+        .map(violation -> violation.kind().code())
         .toList();
   }
 
   private static List<String> ledger(Answer answer, Entry... entries) {
     return new LedgerChecker(List.of(entries))
-        .check(List.of(TRANSFER), List.of(answer)).stream().map(Finding::kind).toList();
+        .check(List.of(TRANSFER), List.of(answer)).stream()
+            .map(violation -> violation.kind().code())
+            .toList();
   }
 
   private static Answer answer(State state, UUID operation) {
