@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param undoes the write that an undo reverses
  * @param undoneBy the undo that has reversed this write, unless that was undone in turn
  * @param writer {@code api}, {@code starter}, {@code engine} or {@code fence}
+ * @param transaction the script or transaction that it runs in
+ * @param name that of a named transaction
+ * @param tables those that a transaction changes
+ * @param statements a transaction's, in their order. A list of entries leaves them out
  * @param replayed whether this answer is that of an earlier request with the same key
  * @param credential the attempt credential, only in the answer that opens another engine's
  *     operation
@@ -50,7 +54,31 @@ public record Statement(
     @Nullable StatementError error,
     List<String> warnings,
     @Nullable QueryResult result,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String credential) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String credential,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID transaction,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Table> tables,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Part> statements) {
+  /** The verb of a script, and of an open transaction. */
+  public static final String TRANSACTION = "TRANSACTION";
+
+  /**
+   * What a transaction does to one table.
+   *
+   * @param snapshotId its last snapshot there, once that has landed
+   */
+  public record Table(
+      String table,
+      @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
+      @Nullable AffectedRows affectedRows) {}
+
+  /** One statement of a transaction. Its id leads to the whole of it. */
+  public record Part(
+      UUID id,
+      State state,
+      String verb,
+      @Nullable String table,
+      @Nullable AffectedRows affectedRows) {}
 
   public boolean ended() {
     return state != State.RUNNING;
@@ -68,19 +96,27 @@ public record Statement(
               + undoneBy
               + ", and sending it again with its key has changed nothing. To make it again, use a new key.");
     }
-    return with(sql, true, List.copyOf(all), credential);
+    return with(sql, true, List.copyOf(all), result, credential);
   }
 
   public Statement withSql(@Nullable String text) {
-    return with(text, replayed, warnings, credential);
+    return with(text, replayed, warnings, result, credential);
   }
 
   public Statement withCredential(String secret) {
-    return with(sql, replayed, warnings, secret);
+    return with(sql, replayed, warnings, result, secret);
+  }
+
+  public Statement withResult(@Nullable QueryResult rows) {
+    return with(sql, replayed, warnings, rows, credential);
   }
 
   private Statement with(
-      @Nullable String text, boolean replay, List<String> notes, @Nullable String secret) {
+      @Nullable String text,
+      boolean replay,
+      List<String> notes,
+      @Nullable QueryResult rows,
+      @Nullable String secret) {
     return new Statement(
         id,
         state,
@@ -109,7 +145,11 @@ public record Statement(
         proof,
         error,
         notes,
-        result,
-        secret);
+        rows,
+        secret,
+        transaction,
+        name,
+        tables,
+        statements);
   }
 }

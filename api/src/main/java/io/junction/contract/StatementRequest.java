@@ -2,6 +2,7 @@ package io.junction.contract;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param namespace {@code schema} or {@code catalog.schema}; null for the workspace's default
  * @param timeoutSeconds from acceptance until the statement is stopped
  * @param maxAffectedRows null for the workspace's cap
- * @param task null for SQL
+ * @param task null for one statement of SQL
+ * @param transaction the id or name of the open transaction that it is to run in
  */
 public record StatementRequest(
     String sql,
@@ -23,7 +25,8 @@ public record StatementRequest(
     int timeoutSeconds,
     boolean dryRun,
     @Nullable Long maxAffectedRows,
-    @Nullable Task task) {
+    @Nullable Task task,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String transaction) {
   public static final int DEFAULT_TIMEOUT_SECONDS = 3600;
 
   /** The most that SQL and parameters may take together, in bytes of UTF-8. */
@@ -31,7 +34,17 @@ public record StatementRequest(
 
   public static StatementRequest of(String sql) {
     return new StatementRequest(
-        sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null, null);
+        sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null, null, null);
+  }
+
+  /** Any number of statements, separated by semicolons, that land all or not at all. */
+  public static StatementRequest script(String sql) {
+    return of(sql).withTask(new Task.Script());
+  }
+
+  /** Opens a transaction. It is rolled back at the request's timeout. */
+  public static StatementRequest begin(@Nullable String name) {
+    return of("BEGIN").withTask(new Task.Begin(name));
   }
 
   /** Reverses the rows that an earlier write changed. */
@@ -46,12 +59,12 @@ public record StatementRequest(
 
   public StatementRequest withSql(String text) {
     return new StatementRequest(
-        text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task);
+        text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction);
   }
 
   public StatementRequest withParameters(Parameters values) {
     return new StatementRequest(
-        sql, values, namespace, timeoutSeconds, dryRun, maxAffectedRows, task);
+        sql, values, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction);
   }
 
   public StatementRequest withParameters(Map<String, ?> named) {
@@ -64,27 +77,35 @@ public record StatementRequest(
 
   public StatementRequest inNamespace(@Nullable String name) {
     return new StatementRequest(
-        sql, parameters, name, timeoutSeconds, dryRun, maxAffectedRows, task);
+        sql, parameters, name, timeoutSeconds, dryRun, maxAffectedRows, task, transaction);
   }
 
   public StatementRequest withTimeout(Duration timeout) {
     int seconds = Math.toIntExact(timeout.toSeconds());
-    return new StatementRequest(sql, parameters, namespace, seconds, dryRun, maxAffectedRows, task);
+    return new StatementRequest(
+        sql, parameters, namespace, seconds, dryRun, maxAffectedRows, task, transaction);
   }
 
   /** With true, the write counts its rows and lands nothing. */
   public StatementRequest withDryRun(boolean dry) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dry, maxAffectedRows, task);
+        sql, parameters, namespace, timeoutSeconds, dry, maxAffectedRows, task, transaction);
   }
 
   public StatementRequest withMaxAffectedRows(@Nullable Long cap) {
-    return new StatementRequest(sql, parameters, namespace, timeoutSeconds, dryRun, cap, task);
+    return new StatementRequest(
+        sql, parameters, namespace, timeoutSeconds, dryRun, cap, task, transaction);
   }
 
   public StatementRequest withTask(Task work) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, work);
+        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, work, transaction);
+  }
+
+  /** Takes the id or the name of an open transaction. */
+  public StatementRequest inTransaction(@Nullable String idOrName) {
+    return new StatementRequest(
+        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, idOrName);
   }
 
   /** Refuses a request that is over the size limit. */

@@ -6,9 +6,14 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A write that is not SQL text. Its request's {@code sql} only describes it. */
+/**
+ * A write that is not one statement of SQL. Except in a script, its request's {@code sql} only
+ * describes it.
+ */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "task")
 @JsonSubTypes({
+  @JsonSubTypes.Type(value = Task.Script.class, name = "script"),
+  @JsonSubTypes.Type(value = Task.Begin.class, name = "begin"),
   @JsonSubTypes.Type(value = Task.Undo.class, name = "undo"),
   @JsonSubTypes.Type(value = Task.Undrop.class, name = "undrop"),
   @JsonSubTypes.Type(value = Task.Load.class, name = "load")
@@ -23,6 +28,12 @@ public sealed interface Task {
   default Origin origin() {
     return Origin.NONE;
   }
+
+  /** Runs the request's statements as one transaction. */
+  record Script() implements Task {}
+
+  /** Opens a transaction, which lasts until it is committed or rolled back. */
+  record Begin(@Nullable String name) implements Task {}
 
   /** Reverses the rows that an earlier write changed. */
   record Undo(UUID statement) implements Task {}

@@ -93,6 +93,10 @@ public final class Samples {
         error,
         List.of(),
         result,
+        null,
+        null,
+        null,
+        null,
         null);
   }
 }

@@ -72,6 +72,10 @@ public final class Results {
         q.error(),
         List.of(),
         first,
+        null,
+        null,
+        null,
+        null,
         null);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.Parameters;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import org.jspecify.annotations.Nullable;
 
 /** The body of {@code POST /v1/statements}. */
@@ -14,7 +15,9 @@ record Submission(
     @Nullable Integer waitSeconds,
     @Nullable Integer timeoutSeconds,
     @Nullable Boolean dryRun,
-    @Nullable Long maxAffectedRows) {
+    @Nullable Long maxAffectedRows,
+    @Nullable Boolean script,
+    @Nullable String transaction) {
   StatementRequest request() {
     return new StatementRequest(
         sql,
@@ -23,6 +26,7 @@ record Submission(
         requireNonNullElse(timeoutSeconds, StatementRequest.DEFAULT_TIMEOUT_SECONDS),
         Boolean.TRUE.equals(dryRun),
         maxAffectedRows,
-        null);
+        Boolean.TRUE.equals(script) ? new Task.Script() : null,
+        transaction);
   }
 }

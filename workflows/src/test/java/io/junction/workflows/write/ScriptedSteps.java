@@ -165,6 +165,10 @@ final class ScriptedSteps implements WriteSteps {
         error,
         List.of(),
         null,
+        null,
+        null,
+        null,
+        null,
         null);
   }
 }
