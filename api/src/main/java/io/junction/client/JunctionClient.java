@@ -98,6 +98,10 @@ public final class JunctionClient {
    *     out
    */
   public Statement run(StatementRequest request, @Nullable String key) {
+    if (request.task() instanceof Task.Begin) {
+      throw JunctionException.invalid(
+          "A transaction stays open until it is ended. Open it with transactions().begin.");
+    }
     String usedKey = IdempotencyKeys.orRandom(key);
     return finish(start(request, usedKey, DEFAULT_WAIT), usedKey);
   }
@@ -206,6 +210,10 @@ public final class JunctionClient {
     return new TablesApi(transport, this);
   }
 
+  public TransactionsApi transactions() {
+    return new TransactionsApi(transport, this);
+  }
+
   public OperationsApi operations() {
     return new OperationsApi(transport);
   }
@@ -232,10 +240,22 @@ public final class JunctionClient {
     ObjectNode body = Json.mapper().valueToTree(request);
     body.put("wait_seconds", seconds(wait));
     body.properties().removeIf(field -> field.getValue().isNull());
+    body.remove("task");
     String path = STATEMENTS;
-    if (request.task() != null) {
+    if (request.task() instanceof Task.Script) {
+      body.put("script", true);
+    } else if (request.task() instanceof Task.Begin begin) {
+      path = TransactionsApi.PATH;
+      body.remove(List.of("sql", "parameters", "wait_seconds"));
+      if (!request.dryRun()) {
+        body.remove("dry_run");
+      }
+      if (begin.name() != null) {
+        body.put("name", begin.name());
+      }
+    } else if (request.task() != null) {
       path = pathOf(request.task());
-      body.remove(List.of("sql", "parameters", "namespace", "task"));
+      body.remove(List.of("sql", "parameters", "namespace"));
     }
     return HttpCall.post(path, body)
         .withKey(key == null ? null : IdempotencyKeys.check(key))
@@ -264,7 +284,7 @@ public final class JunctionClient {
     return wait.plusMillis(999).toSeconds();
   }
 
-  private static JunctionException unknown(JunctionException cause, String advice) {
+  static JunctionException unknown(JunctionException cause, String advice) {
     return new JunctionException(
         cause.refusal() ? ErrorCode.UNAVAILABLE : cause.code(),
         cause.detail() + " The statement's outcome is not known. " + advice,

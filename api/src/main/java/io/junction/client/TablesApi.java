@@ -109,6 +109,7 @@ public final class TablesApi {
         .with("snapshot", request.snapshotId())
         .with("offset", request.offset())
         .with("limit", request.limit())
+        .with("transaction", request.transaction())
         .plusTimeout(READ_TIMEOUT);
   }
 
@@ -134,6 +135,7 @@ public final class TablesApi {
         .with("agreement_id", request.origin().agreementId())
         .with("dry_run", request.dryRun() ? true : null)
         .with("max_affected_rows", request.maxAffectedRows())
+        .with("transaction", request.transaction())
         .with("timeout_seconds", request.timeoutSeconds())
         .with("wait_seconds", JunctionClient.seconds(wait))
         .withKey(IdempotencyKeys.check(key))

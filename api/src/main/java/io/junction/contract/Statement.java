@@ -85,6 +85,21 @@ public record Statement(
   }
 
   /**
+   * This statement, if it has succeeded.
+   *
+   * @throws JunctionException with its error, or with {@code UNAVAILABLE} if its end is not known
+   */
+  public Statement orThrow() {
+    if (state == State.SUCCEEDED) {
+      return this;
+    }
+    throw error != null && (state == State.FAILED || state == State.CANCELLED)
+        ? new JunctionException(error.code(), error.message())
+        : new JunctionException(
+            ErrorCode.UNAVAILABLE, "The outcome of statement " + id + " is not known.");
+  }
+
+  /**
    * The answer to a resend. It warns if the write was undone, since its outcome is still {@code
    * committed}.
    */

@@ -108,6 +108,13 @@ public record StatementRequest(
         sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, idOrName);
   }
 
+  /** Refuses a request that does not open a transaction. */
+  public void checkBegin() {
+    if (!(task instanceof Task.Begin)) {
+      throw JunctionException.invalid("A transaction is opened with StatementRequest.begin.");
+    }
+  }
+
   /** Refuses a request that is over the size limit. */
   public void checkSize() {
     long bytes = sql.getBytes(UTF_8).length;
