@@ -5,6 +5,7 @@ import io.junction.contract.Parameters;
 import io.junction.ledger.access.Secret;
 import io.junction.protocol.EngineReport;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Script;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -32,6 +33,12 @@ public interface QueryEngine extends SessionStopper {
 
   /** What one statement does. Refuses it if its text alone shows that Junction does not run it. */
   Facts parse(String sql);
+
+  /** Cuts a script into its statements, without parsing them. Refuses one that is malformed. */
+  Script split(String sql);
+
+  /** Whether a text starts with BEGIN or START, and so is for {@link #split}. Cheap. */
+  boolean beginsScript(String sql);
 
   /** The text to run for a statement. Refuses a parameter that is not of its type. */
   String prepare(String sql, Parameters parameters);

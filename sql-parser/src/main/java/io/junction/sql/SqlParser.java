@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
 import java.io.IOException;
@@ -16,11 +17,15 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Turns SQL text into {@link Facts} with the engine's own parser. Thread safe. */
 public final class SqlParser implements AutoCloseable {
   private static final String READER = "io.junction.sql.engine.EngineReader";
   private static final long CACHED_CHARACTERS = 4_000_000;
+
+  /** How nearly every statement starts, which needs no turn on the parser's threads. */
+  private static final Pattern OTHER_WORD = Pattern.compile("(?i)\\s*+(?!BEGIN|START)[a-z]");
 
   private static final Map<String, String> SETTINGS =
       Map.ofEntries(
@@ -100,6 +105,21 @@ public final class SqlParser implements AutoCloseable {
       cache.put(hash, facts);
     }
     return facts;
+  }
+
+  /**
+   * Cuts a script into its statements, without parsing them.
+   *
+   * @throws SqlRefusal if it has none, leaves a string or comment open, or has BEGIN, COMMIT or
+   *     ROLLBACK other than as a wrapper around all of it
+   */
+  public Script split(String sql) {
+    return reader.split(sql);
+  }
+
+  /** Whether the first token is BEGIN or START. It lexes no further. */
+  public boolean beginsScript(String sql) {
+    return !OTHER_WORD.matcher(sql).lookingAt() && reader.beginsScript(sql);
   }
 
   /**

@@ -29,10 +29,10 @@ class AdviceTest {
           DROP TEMPORARY VARIABLE n                          | parameter
           CALL system.rollback_to_snapshot('t', 1)           | junction undo
           SHOW PROCEDURES                                    | VERSION AS OF
-          START TRANSACTION                                  | commits by itself
-          commit                                             | commits by itself
+          START TRANSACTION                                  | POST /v1/transactions
+          commit                                             | POST /v1/transactions
           ROLLBACK                                           | junction undo
-          LOCK TABLE t                                       | commits by itself
+          LOCK TABLE t                                       | POST /v1/transactions
           GRANT SELECT ON t TO ana                           | junction grant
           REVOKE SELECT ON t FROM ana                        | junction revoke
           CREATE ROLE r                                      | junction grant

@@ -12,6 +12,7 @@ import io.junction.ledger.crash.EngineLosses;
 import io.junction.protocol.EngineReport;
 import io.junction.sql.SqlParser;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SqlRefusal;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -47,6 +48,16 @@ public final class SparkEngine implements QueryEngine {
   @Override
   public Facts parse(String sql) {
     return translated(() -> parser.read(sql));
+  }
+
+  @Override
+  public Script split(String sql) {
+    return translated(() -> parser.split(sql));
+  }
+
+  @Override
+  public boolean beginsScript(String sql) {
+    return translated(() -> parser.beginsScript(sql));
   }
 
   @Override

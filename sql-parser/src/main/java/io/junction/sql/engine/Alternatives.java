@@ -35,9 +35,9 @@ final class Alternatives {
           new Kind(
               "CALL|\\w+ PROCEDURE",
               "To take a write back, use `junction undo`. To read an earlier state, use VERSION AS OF. To list snapshots or files, query schema.table.snapshots or schema.table.files. To compact, run INSERT OVERWRITE t SELECT * FROM t."),
-          new Kind(
-              "START TRANSACTION|COMMIT|ROLLBACK|(UN)?LOCK|SHOW (LOCKS|TRANSACTIONS)",
-              "Each statement commits by itself, and `junction undo` takes one back."),
+          new Kind("START TRANSACTION|COMMIT|(UN)?LOCK", Scripts.ADVICE),
+          new Kind("ROLLBACK", "To take a write back, use `junction undo`. " + Scripts.ADVICE),
+          new Kind("SHOW (LOCKS|TRANSACTIONS)", "GET /v1/transactions lists the open ones."),
           new Kind(
               "GRANT|REVOKE|\\w+ (CURRENT )?ROLE|SHOW (GRANT|PRINCIPALS)",
               "Use `junction grant`, `junction revoke` and `junction grants`."),

@@ -62,10 +62,12 @@ final class CheckedTokens extends CommonTokenStream {
 
   private static void checkPair(int previous, int type) {
     if (previous == Token.INVALID_TYPE && type == SqlBaseLexer.BEGIN) {
-      throw Refusals.notAllowed("BEGIN", "Send each statement by itself; each is atomic.");
+      throw Refusals.notAllowed("BEGIN", Scripts.ADVICE);
     }
     if (previous == SqlBaseLexer.SEMICOLON && type != SqlBaseLexer.SEMICOLON) {
-      throw Refusals.notAllowed("More than one statement", "Send each in a request of its own.");
+      throw Refusals.notAllowed(
+          "More than one statement",
+          "To run them as one transaction, send them with \"script\": true (`junction sql -f`).");
     }
     // With a constant inside, the parser replaces the clause and leaves no trace in the plan.
     if (previous == SqlBaseLexer.IDENTIFIER_KW && type == SqlBaseLexer.LEFT_PAREN) {

@@ -2,6 +2,7 @@ package io.junction.sql.engine;
 
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SqlRefusal;
 import java.time.Duration;
 import java.util.List;
@@ -82,6 +83,18 @@ public final class EngineReader implements FactReader {
   private static Facts read(PlanParser parser, String sql, Budget budget) {
     var parsed = parser.statement(sql, budget);
     return StatementReader.read(parsed.plan(), parsed.markers(), budget);
+  }
+
+  @Override
+  public Script split(String sql) {
+    return run(
+        sql,
+        budget -> Scripts.split(sql, parser.lex(sql, budget, lexer -> Piece.of(lexer, budget))));
+  }
+
+  @Override
+  public boolean beginsScript(String sql) {
+    return run(sql, budget -> parser.lex(sql, budget, Scripts::begins));
   }
 
   @Override

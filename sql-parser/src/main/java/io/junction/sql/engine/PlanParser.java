@@ -1,6 +1,7 @@
 package io.junction.sql.engine;
 
 import io.junction.sql.facts.SqlRefusal;
+import java.util.function.Function;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.spark.sql.catalyst.parser.AbstractParser;
@@ -29,11 +30,7 @@ final class PlanParser {
 
   Parsed statement(String sql, Budget budget) {
     PredictionCache used = predictions;
-    SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(sql)));
-    lexer.removeErrorListeners();
-    lexer.addErrorListener(ParseErrorListener$.MODULE$);
-    used.install(lexer, budget);
-    CheckedTokens tokens = new CheckedTokens(lexer, budget);
+    CheckedTokens tokens = new CheckedTokens(lexer(sql, used, budget), budget);
     try {
       tokens.check();
       SqlBaseParser parser = new BoundedParser(tokens, budget);
@@ -61,9 +58,30 @@ final class PlanParser {
       // Scala throws checked exceptions without declaring them, and asserts on input.
       throw budget.stopped().orElseGet(() -> ParseErrors.refusal(e, tokens.getTokens()));
     } finally {
-      if (predictions.full()) {
-        predictions = emptyCache();
-      }
+      boundPredictions();
+    }
+  }
+
+  /** Reads a text's tokens without parsing it. */
+  <T> T lex(String sql, Budget budget, Function<SqlBaseLexer, T> read) {
+    try {
+      return read.apply(lexer(sql, predictions, budget));
+    } finally {
+      boundPredictions();
+    }
+  }
+
+  private static SqlBaseLexer lexer(String sql, PredictionCache predictions, Budget budget) {
+    SqlBaseLexer lexer = new SqlBaseLexer(new UpperCaseCharStream(CharStreams.fromString(sql)));
+    lexer.removeErrorListeners();
+    lexer.addErrorListener(ParseErrorListener$.MODULE$);
+    predictions.install(lexer, budget);
+    return lexer;
+  }
+
+  private void boundPredictions() {
+    if (predictions.full()) {
+      predictions = emptyCache();
     }
   }
 

@@ -9,6 +9,10 @@ public interface FactReader extends AutoCloseable {
 
   Facts read(String sql);
 
+  Script split(String sql);
+
+  boolean beginsScript(String sql);
+
   String engineText(String sql);
 
   String sparkVersion();

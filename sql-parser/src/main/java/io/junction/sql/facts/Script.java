@@ -1,0 +1,16 @@
+package io.junction.sql.facts;
+
+import java.util.List;
+
+/**
+ * A text cut into its statements.
+ *
+ * @param statements at least one, each as written, without its semicolon and the space around it
+ * @param explicit whether they stood in {@code BEGIN … COMMIT} or {@code BEGIN ATOMIC … END}, which
+ *     is not among them
+ */
+public record Script(List<String> statements, boolean explicit) {
+  public Script {
+    statements = List.copyOf(statements);
+  }
+}
