@@ -81,6 +81,7 @@ class CorpusTest {
     add(text, "named", new TreeSet<>(facts.namedMarkers()));
     add(text, "positional", facts.positionalMarkers());
     add(text, "replacesWhere", facts.replacesWhere());
+    add(text, "inserts", facts.inserts().stream().map(i -> i.verb() + " " + i.target()).toList());
     return text.toString();
   }
 

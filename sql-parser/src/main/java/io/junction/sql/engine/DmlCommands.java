@@ -1,12 +1,15 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Verb;
+import java.util.Objects;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.TruncateTable;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 
 /** The commands that change a table's rows. */
@@ -20,6 +23,31 @@ final class DmlCommands {
     commands.add(DeleteFromTable.class, DmlCommands::delete);
     commands.add(MergeIntoTable.class, DmlCommands::merge);
     commands.add(TruncateTable.class, DmlCommands::truncate);
+  }
+
+  /** Spark reads {@code FROM … INSERT … INSERT …} as a union of inserts. */
+  static boolean isMultiInsert(LogicalPlan plan) {
+    return plan instanceof Union
+        && FromScala.list(plan.children()).stream().anyMatch(DmlCommands::isInsert);
+  }
+
+  private static boolean isInsert(LogicalPlan plan) {
+    return plan instanceof InsertIntoStatement || plan instanceof OverwriteByExpression;
+  }
+
+  static Verb multiInsert(LogicalPlan union, StatementReader reader) {
+    FactsBuilder found = reader.found;
+    for (LogicalPlan branch : FromScala.list(union.children())) {
+      if (!isInsert(branch)) {
+        // A directory, which the walk refuses in its own words.
+        reader.visit(branch);
+        throw Alternatives.refusal(branch);
+      }
+      Verb verb = StatementReader.COMMANDS.read(branch, reader);
+      found.inserts.add(new Facts.Insert(verb, Objects.requireNonNull(found.target)));
+    }
+    found.target = found.inserts.get(0).target();
+    return found.inserts.get(0).verb();
   }
 
   private static Verb insert(InsertIntoStatement insert, StatementReader reader) {

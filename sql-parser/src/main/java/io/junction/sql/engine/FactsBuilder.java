@@ -21,6 +21,7 @@ final class FactsBuilder {
   final Set<Name> namespaces = new LinkedHashSet<>();
   final Map<String, String> properties = new TreeMap<>();
   final List<String> removedProperties = new ArrayList<>();
+  final List<Facts.Insert> inserts = new ArrayList<>();
 
   /** Every CTE name, whatever its scope. */
   final Set<String> cteNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -46,6 +47,7 @@ final class FactsBuilder {
         List.copyOf(removedProperties),
         markers.names(),
         markers.positional(),
-        replacesWhere);
+        replacesWhere,
+        List.copyOf(inserts));
   }
 }

@@ -26,10 +26,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Call;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.CompoundPlanStatement;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoDir;
-import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
-import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
 import org.apache.spark.sql.catalyst.plans.logical.ScriptTransformation;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
@@ -124,9 +122,6 @@ final class PlanWalk {
   private static void check(LogicalPlan plan) {
     if (plan instanceof InsertIntoDir) {
       throw Refusals.notAllowed("INSERT OVERWRITE DIRECTORY", "Write to a table.");
-    }
-    if (plan instanceof InsertIntoStatement || plan instanceof OverwriteByExpression) {
-      throw Refusals.notAllowed("An INSERT into several tables", "Send one INSERT for each.");
     }
     if (isCommand(plan.getClass())) {
       throw Alternatives.refusal(plan);

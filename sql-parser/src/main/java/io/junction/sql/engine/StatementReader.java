@@ -51,16 +51,19 @@ final class StatementReader {
     if (!markers.all().isEmpty() && STORES_ITS_TEXT.contains(verb)) {
       throw Refusals.misplacedMarker();
     }
-    Name target = reader.found.target;
-    // Spark may take the CTE for the target, and write to the table inside its definition.
-    if (target != null
-        && verb != Verb.CREATE_VIEW
-        && verb != Verb.REPLACE_VIEW
-        && reader.found.cteNames.contains(target.parts().get(target.parts().size() - 1))) {
+    if (reader.found.target != null && verb != Verb.CREATE_VIEW && verb != Verb.REPLACE_VIEW) {
+      reader.checkNoCte(reader.found.target);
+    }
+    reader.found.inserts.forEach(insert -> reader.checkNoCte(insert.target()));
+    return reader.found.toFacts(verb, markers);
+  }
+
+  /** Spark may take the CTE for the target, and write to the table inside its definition. */
+  private void checkNoCte(Name target) {
+    if (found.cteNames.contains(target.parts().get(target.parts().size() - 1))) {
       throw Refusals.notAllowed(
           "A CTE named like the target " + Refusals.quote(target), "Rename the CTE.");
     }
-    return reader.found.toFacts(verb, markers);
   }
 
   private Verb statement(LogicalPlan plan) {
@@ -70,6 +73,9 @@ final class StatementReader {
     }
     if (COMMANDS.has(plan.getClass())) {
       return COMMANDS.read(plan, this);
+    }
+    if (DmlCommands.isMultiInsert(plan)) {
+      return DmlCommands.multiInsert(plan, this);
     }
     visit(plan);
     return Verb.SELECT;

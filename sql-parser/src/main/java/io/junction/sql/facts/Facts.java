@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param namedMarkers the names of its {@code :name} markers
  * @param positionalMarkers the number of its {@code ?} markers
  * @param replacesWhere whether it is an INSERT with REPLACE WHERE
+ * @param inserts the branches of an INSERT that has several, in order; otherwise empty. The verb
+ *     and the target are then the first one's.
  */
 public record Facts(
     Verb verb,
@@ -37,7 +39,11 @@ public record Facts(
     List<String> removedProperties,
     Set<String> namedMarkers,
     int positionalMarkers,
-    boolean replacesWhere) {
+    boolean replacesWhere,
+    List<Insert> inserts) {
+
+  /** One branch of a multi-table INSERT. Its verb is INSERT or INSERT_OVERWRITE. */
+  public record Insert(Verb verb, Name target) {}
 
   /** Whether running the statement changes anything. */
   public boolean writes() {
