@@ -1,6 +1,6 @@
 package io.junction.worker;
 
-import static java.util.stream.Collectors.toCollection;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.base.Throwables;
@@ -87,11 +87,8 @@ public final class Health {
     checks.forEach(
         (name, check) ->
             answers.put(name, CompletableFuture.supplyAsync(() -> passes(name, check), probes)));
-    List<String> failing =
-        answers.entrySet().stream()
-            .filter(answer -> !answer.getValue().join())
-            .map(Map.Entry::getKey)
-            .collect(toCollection(ArrayList::new));
+    List<String> failing = new ArrayList<>(answers.keySet());
+    failing.removeIf(name -> requireNonNull(answers.get(name)).join());
     Optional<String> advice = pluginProblem.get();
     advice.ifPresent(unused -> failing.add("spark-plugin"));
     return new Readiness(failing.isEmpty(), failing, advice.orElse(null));

@@ -139,11 +139,8 @@ final class TemporalHost {
   }
 
   private void checkConnection() {
-    var unused =
-        service
-            .blockingStub()
-            .withDeadlineAfter(2, TimeUnit.SECONDS)
-            .getSystemInfo(GetSystemInfoRequest.getDefaultInstance());
+    var stub = service.blockingStub().withDeadlineAfter(2, TimeUnit.SECONDS);
+    var unused = stub.getSystemInfo(GetSystemInfoRequest.getDefaultInstance());
   }
 
   /** An existing schedule takes the new definition, and stays paused if an operator paused it. */
@@ -163,11 +160,10 @@ final class TemporalHost {
       schedules
           .getHandle(id)
           .update(
-              input ->
-                  new ScheduleUpdate(
-                      Schedule.newBuilder(schedule)
-                          .setState(input.getDescription().getSchedule().getState())
-                          .build()));
+              input -> {
+                var state = input.getDescription().getSchedule().getState();
+                return new ScheduleUpdate(Schedule.newBuilder(schedule).setState(state).build());
+              });
     }
   }
 }

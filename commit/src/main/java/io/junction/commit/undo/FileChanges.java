@@ -56,12 +56,12 @@ record FileChanges(
       return files.containsKey(FileIdentity.of(referenced));
     }
     return files.values().stream()
-        .filter(
-            file ->
-                delete.partition().size() == 0
-                    || (file.specId() == delete.specId()
-                        && file.partition().equals(delete.partition())))
-        .anyMatch(file -> hits.test(delete, file));
+        .anyMatch(file -> covers(delete, file) && hits.test(delete, file));
+  }
+
+  private static boolean covers(DeleteFile delete, DataFile file) {
+    return delete.partition().size() == 0
+        || (file.specId() == delete.specId() && file.partition().equals(delete.partition()));
   }
 
   private static <T> Stream<T> stream(Iterable<T> files) {

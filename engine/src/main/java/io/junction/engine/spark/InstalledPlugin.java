@@ -40,12 +40,10 @@ record InstalledPlugin(String version, String start) {
     if (version.equals(PluginVersion.CURRENT)) {
       return Optional.empty();
     }
+    String found =
+        version.isEmpty() ? "no Junction plugin" : "version " + version + " of Junction's plugin";
     return Optional.of(
         "The Spark server has %s, and this worker needs version %s. Put lib/junction-spark-plugin.jar from this worker's archive beside Iceberg's runtime jar on Spark's driver and executors, set spark.plugins=io.junction.spark.JunctionPlugin, and restart Spark."
-            .formatted(
-                version.isEmpty()
-                    ? "no Junction plugin"
-                    : "version " + version + " of Junction's plugin",
-                PluginVersion.CURRENT));
+            .formatted(found, PluginVersion.CURRENT));
   }
 }

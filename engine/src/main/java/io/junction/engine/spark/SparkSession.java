@@ -214,14 +214,11 @@ final class SparkSession {
   }
 
   private FetchErrorDetailsResponse details(String errorId) {
-    return client
-        .withShortTimeout()
-        .fetchErrorDetails(
-            FetchErrorDetailsRequest.newBuilder()
-                .setSessionId(id.toString())
-                .setUserContext(SparkClient.USER)
-                .setErrorId(errorId)
-                .build());
+    var request =
+        FetchErrorDetailsRequest.newBuilder()
+            .setSessionId(id.toString())
+            .setUserContext(SparkClient.USER);
+    return client.withShortTimeout().fetchErrorDetails(request.setErrorId(errorId).build());
   }
 
   /** Whether Spark can still run a job in this session. It cannot while it shuts down. */

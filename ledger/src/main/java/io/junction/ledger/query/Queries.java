@@ -98,11 +98,8 @@ public final class Queries {
   public Optional<Query> find(UUID id) {
     Optional<Query> query = first("q.id = ?", id);
     if (query.isPresent() && query.get().abandoned()) {
-      stop(
-          id,
-          StatementError.of(
-              ErrorCode.ENGINE_UNAVAILABLE,
-              "The worker that ran the query stopped. Send the query again."));
+      String why = "The worker that ran the query stopped. Send the query again.";
+      stop(id, StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, why));
       return first("q.id = ?", id);
     }
     return query;

@@ -60,6 +60,9 @@ public final class Descriptors {
     TableMetadata metadata = upstream.load(table);
     Labels.Current current = labels.of(table);
     Map<UUID, Optional<Dataset>> sources = new HashMap<>();
+    List<TableDescriptor.Write> page =
+        writes.stream().limit(limit).map(entry -> write(viewer, table, entry, sources)).toList();
+    String next = writes.size() > limit ? link.apply(writes.get(limit - 1).seq()) : null;
     return new TableDescriptor(
         table.fullName(),
         metadata.schema().columns().stream().map(Descriptors::column).toList(),
@@ -69,13 +72,7 @@ public final class Descriptors {
         current.readOnly(),
         current.tags(),
         current.classification(),
-        new TableDescriptor.Provenance(
-            current.origin(),
-            writes.stream()
-                .limit(limit)
-                .map(entry -> write(viewer, table, entry, sources))
-                .toList(),
-            writes.size() > limit ? link.apply(writes.get(limit - 1).seq()) : null));
+        new TableDescriptor.Provenance(current.origin(), page, next));
   }
 
   /** Changes a table's labels, and returns them as they are now. */

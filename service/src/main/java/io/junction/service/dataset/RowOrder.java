@@ -9,7 +9,6 @@ import io.junction.ledger.index.Dataset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 
@@ -37,11 +36,10 @@ final class RowOrder {
         throw JunctionException.invalid("\"order\" names a column twice.");
       }
     }
-    Stream.concat(
-            schema.columns().stream()
-                .filter(c -> schema.identifierFieldIds().contains(c.fieldId())),
-            schema.columns().stream())
+    schema.columns().stream()
+        .filter(column -> schema.identifierFieldIds().contains(column.fieldId()))
         .forEach(column -> columns.putIfAbsent(column, false));
+    schema.columns().forEach(column -> columns.putIfAbsent(column, false));
   }
 
   List<String> declared() {

@@ -1,6 +1,5 @@
 package io.junction.service.gate;
 
-import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Resolves names the way the engine does, given a default catalog and schema. */
 public final class Resolver {
@@ -59,14 +57,8 @@ public final class Resolver {
   }
 
   /** With other defaults: a request's, or a view's. */
-  Resolver within(@Nullable String otherCatalog, List<String> otherNamespace) {
-    return new Resolver(
-        schemas,
-        datasets,
-        catalogs,
-        requireNonNullElse(otherCatalog, catalog.name()),
-        otherNamespace,
-        spellings);
+  Resolver within(String otherCatalog, List<String> otherNamespace) {
+    return new Resolver(schemas, datasets, catalogs, otherCatalog, otherNamespace, spellings);
   }
 
   CatalogEntry defaultCatalog() {

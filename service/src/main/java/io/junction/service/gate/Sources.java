@@ -100,10 +100,8 @@ final class Sources {
         throw new JunctionException(
             ErrorCode.VERB_NOT_ALLOWED, "Its text is not a query. Replace the view.");
       }
-      admit(
-          facts,
-          resolver.within(requireNonNullElse(view.catalog(), dataset.catalog()), view.namespace()),
-          depth + 1);
+      String catalog = requireNonNullElse(view.catalog(), dataset.catalog());
+      admit(facts, resolver.within(catalog, view.namespace()), depth + 1);
     } catch (JunctionException e) {
       throw expanding.size() > 1
           ? e

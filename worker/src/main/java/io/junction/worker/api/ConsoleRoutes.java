@@ -46,14 +46,9 @@ final class ConsoleRoutes {
   ConsoleRoutes(Overviews overviews, Api.Config config, WorkflowClient temporal) {
     this.overviews = overviews;
     String temporalUi = config.temporalUi();
-    String namespace = temporal.getOptions().getNamespace();
-    workflowsUrl =
-        temporalUi == null
-            ? null
-            : temporalUi.replaceFirst("/+$", "")
-                + "/namespaces/"
-                + URLEncoder.encode(namespace, UTF_8).replace("+", "%20")
-                + "/workflows/";
+    String namespace = URLEncoder.encode(temporal.getOptions().getNamespace(), UTF_8);
+    String path = "/namespaces/" + namespace.replace("+", "%20") + "/workflows/";
+    workflowsUrl = temporalUi == null ? null : temporalUi.replaceFirst("/+$", "") + path;
   }
 
   List<Route.Endpoint> endpoints() {
@@ -85,10 +80,8 @@ final class ConsoleRoutes {
 
   private static void serve(Context http, String name) throws IOException {
     Matcher file = FILE.matcher(name);
-    try (InputStream in =
-        file.matches()
-            ? ConsoleRoutes.class.getResourceAsStream("/io/junction/console/" + name)
-            : null) {
+    String path = "/io/junction/console/" + name;
+    try (InputStream in = file.matches() ? ConsoleRoutes.class.getResourceAsStream(path) : null) {
       if (in == null) {
         throw new JunctionException(ErrorCode.NOT_FOUND, "The console has no such file.");
       }

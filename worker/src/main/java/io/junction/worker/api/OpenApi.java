@@ -107,11 +107,8 @@ final class OpenApi {
   private ApiResponses responses(Route route) {
     ApiResponses responses = new ApiResponses();
     Content answer = content(route.answer == String.class ? "text/plain" : JSON, route.answer);
-    add(
-        responses,
-        "200",
-        route.answer == Statement.class ? "It has ended, also if it failed" : "The answer",
-        answer);
+    String ok = route.answer == Statement.class ? "It has ended, also if it failed" : "The answer";
+    add(responses, "200", ok, answer);
     if (route.answer == Statement.class) {
       add(responses, "202", "It is running", answer);
     } else if (route.answer == Health.Readiness.class) {
@@ -121,11 +118,8 @@ final class OpenApi {
     } else if (route.creates) {
       add(responses, "201", "It was created", answer);
     }
-    add(
-        responses,
-        "default",
-        "A refusal or a failure",
-        content("application/problem+json", Problem.class));
+    Content problem = content("application/problem+json", Problem.class);
+    add(responses, "default", "A refusal or a failure", problem);
     return responses;
   }
 

@@ -19,6 +19,7 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -65,12 +66,9 @@ final class Router {
         throw JunctionException.invalid("The header " + name + " has two values. It takes one.");
       }
     }
-    ApiRequest request =
-        new ApiRequest(
-            http,
-            authenticate(http),
-            QueryString.read(http.queryString(), route),
-            share.threads(WorkKind.LEDGER));
+    Caller caller = authenticate(http);
+    Map<String, String> parameters = QueryString.read(http.queryString(), route);
+    ApiRequest request = new ApiRequest(http, caller, parameters, share.threads(WorkKind.LEDGER));
     if (route.body == null) {
       Bodies.requireEmpty(request.json(), route.parameterNames());
     }
