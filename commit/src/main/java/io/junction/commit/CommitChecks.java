@@ -39,6 +39,12 @@ final class CommitChecks {
       return base != null && commit.snapshots().isEmpty();
     }
 
+    static ChangeSet asChangeSet(List<Checked> tables) {
+      return new ChangeSet(
+          tables.stream().map(t -> new TableChange(t.table, List.of(), t.commit)).toList(),
+          List.of());
+    }
+
     static boolean onlyMetadata(List<Checked> tables) {
       return tables.stream().allMatch(Checked::changesOnlyMetadata);
     }

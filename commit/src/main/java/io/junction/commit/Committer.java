@@ -109,8 +109,8 @@ public final class Committer {
           table -> signature.sign(checks.withSnapshot(table)));
     }
 
+    List<Checked> tables = checks.check(caller, changes, held);
     for (int tries = 1; ; tries++) {
-      List<Checked> tables = checks.check(caller, changes, held);
       if (tables.stream().allMatch(table -> table.commit().updates().isEmpty())) {
         return new CommitResult.Landed(
             tables.stream().map(table -> requireNonNull(table.base())).toList());
@@ -125,6 +125,9 @@ public final class Committer {
             || tables.stream().anyMatch(table -> fence.endsInVoid(table.table()))) {
           throw lost;
         }
+        // It keeps the assertions of its first check, so a move of a ref is not tried on a new
+        // head.
+        tables = checks.check(caller, Checked.asChangeSet(tables), held);
       }
     }
   }
