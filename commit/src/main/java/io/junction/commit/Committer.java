@@ -70,12 +70,14 @@ public final class Committer {
 
   private CommitResult commit(Caller caller, ChangeSet changes, boolean held) {
     try {
-      if (changes.index().isEmpty() && caller instanceof Caller.Member member) {
+      if (!changes.index().isEmpty()) {
+        return changeIndex(caller, changes.index());
+      } else if (caller instanceof Caller.Member member) {
         return refusals
             .earlierOutcome(member, changes.commits())
             .orElseGet(() -> commitTables(member, changes, held));
       }
-      return changeIndex(caller, changes.index());
+      throw new IllegalArgumentException("Only a workspace's member commits to a table");
     } catch (RuntimeException e) {
       return refusals.refuse(caller, changes.commits(), e);
     }

@@ -205,7 +205,11 @@ public final class Fence {
       return unresolved(op, Waiting.Reason.CATALOG, "the upstream catalog is not answering.");
     }
     if (looks.isEmpty()) {
-      return reread(op, List.of());
+      Operation now = ledger.get(op.id());
+      if (now.committing() && now.state().intentSerial() == op.state().intentSerial()) {
+        throw new IllegalStateException("An intent of " + op.id() + " has no request or dataset");
+      }
+      return new Resolution(now, List.of(), null);
     }
 
     int serial = op.state().intentSerial();

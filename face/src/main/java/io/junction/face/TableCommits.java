@@ -66,7 +66,7 @@ final class TableCommits {
     TableMetadata table =
         callers.serve(
             new Exchange(http, caller), true, exchange -> answer(commit(exchange, commit)));
-    return caller instanceof Caller.Attempt attempt
+    return caller instanceof Caller.Attempt attempt && commit.lastSnapshot().isPresent()
         ? TableReads.trimmed(attempt.op(), commit.lastSnapshot().map(Snapshot::snapshotId), table)
         : table;
   }

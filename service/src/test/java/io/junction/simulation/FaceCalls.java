@@ -144,7 +144,7 @@ final class FaceCalls {
     if (!late && !nemesis.strikes(Fault.DOUBLED_REQUEST)) {
       return new Answer(request.get(), true);
     }
-    nemesis.later(request::get);
+    nemesis.later(() -> nemesis.onWorker(request));
     // Iceberg's HTTP client sends a request again after some failures.
     return new Answer(late && nemesis.chance(0.5) ? NO_ANSWER : request.get(), false);
   }

@@ -96,7 +96,8 @@ final class World implements Workflows {
     history.add(new Timed(scheduler.millis(), op.id(), transition.event()));
     Event event = transition.event();
     boolean finding =
-        event instanceof Event.Lost
+        event instanceof Event.Landed
+            || event instanceof Event.Lost
             || event instanceof Event.UpstreamReplied
             || event instanceof Event.SenderDismissed;
     if (finding && nemesis.strikes(Fault.DOUBLED_FINDING)) {

@@ -23,15 +23,14 @@ CREATE TABLE reads (
 
 -- Each table's commit in the change set that is past the fence: unresolved, or landed.
 CREATE TABLE intents (
-  operation_id uuid NOT NULL REFERENCES operations ON DELETE CASCADE,
+  operation_id uuid NOT NULL,
   position integer NOT NULL,
   dataset_id uuid NOT NULL,
   snapshot_id bigint,
   earlier_snapshot_ids bigint[] NOT NULL,
   rows jsonb,
   -- The exact signed request, until it has landed.
-  request text,
-  PRIMARY KEY (operation_id, position)
+  request text
 );
 
 INSERT INTO intents
@@ -39,6 +38,10 @@ SELECT id, 0, dataset_id, intent_snapshot_id, coalesce(earlier_snapshot_ids, '{}
 FROM operations
 WHERE intent = 'unresolved' OR (intent = 'landed' AND action IN ('write_data', 'create_table', 'alter_table'));
 
+-- After the copy, which is then much quicker.
+ALTER TABLE intents
+  ADD PRIMARY KEY (operation_id, position),
+  ADD FOREIGN KEY (operation_id) REFERENCES operations ON DELETE CASCADE;
 CREATE INDEX intents_snapshot ON intents (snapshot_id) WHERE snapshot_id IS NOT NULL;
 CREATE INDEX intents_earlier_snapshots ON intents USING gin (earlier_snapshot_ids) WHERE earlier_snapshot_ids <> '{}';
 
@@ -66,3 +69,6 @@ ALTER TABLE operations
   DROP intent_rows,
   DROP earlier_snapshot_ids,
   ADD CONSTRAINT landed_is_committed CHECK (intent <> 'landed' OR outcome = 'committed');
+ALTER TABLE operations RENAME intent_sender_until TO sender_until;
+ALTER TABLE operations RENAME intent_refusal TO upstream_refusal;
+ALTER TABLE attempts DROP heads_read;
