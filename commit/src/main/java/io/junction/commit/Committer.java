@@ -70,12 +70,14 @@ public final class Committer {
 
   private CommitResult commit(Caller caller, ChangeSet changes, boolean held) {
     try {
-      if (changes.index().isEmpty() && caller instanceof Caller.Member member) {
+      if (!changes.index().isEmpty()) {
+        return changeIndex(caller, changes.index());
+      } else if (caller instanceof Caller.Member member) {
         return refusals
             .earlierOutcome(member, changes.commits())
             .orElseGet(() -> commitTables(member, changes, held));
       }
-      return changeIndex(caller, changes.index());
+      throw new IllegalArgumentException("Only a workspace's member commits to a table");
     } catch (RuntimeException e) {
       return refusals.refuse(caller, changes.commits(), e);
     }
@@ -109,8 +111,8 @@ public final class Committer {
           table -> signature.sign(checks.withSnapshot(table)));
     }
 
+    List<Checked> tables = checks.check(caller, changes, held);
     for (int tries = 1; ; tries++) {
-      List<Checked> tables = checks.check(caller, changes, held);
       if (tables.stream().allMatch(table -> table.commit().updates().isEmpty())) {
         return new CommitResult.Landed(
             tables.stream().map(table -> requireNonNull(table.base())).toList());
@@ -125,6 +127,9 @@ public final class Committer {
             || tables.stream().anyMatch(table -> fence.endsInVoid(table.table()))) {
           throw lost;
         }
+        // It keeps the assertions of its first check, so a move of a ref is not tried on a new
+        // head.
+        tables = checks.check(caller, Checked.asChangeSet(tables), held);
       }
     }
   }
