@@ -229,7 +229,8 @@ final class Kit
           new Storage(
               Files.createTempDirectory(Path.of("target"), "kit").toAbsolutePath().toString(),
               null);
-      UpstreamGateway upstream = new UpstreamGateway(() -> new JdbcUpstream(address, storage));
+      UpstreamGateway upstream =
+          new UpstreamGateway(() -> new JdbcUpstream(address, storage), true);
       MeterRegistry metrics = new SimpleMeterRegistry();
       lake =
           binder -> {

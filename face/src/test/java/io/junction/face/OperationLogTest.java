@@ -59,7 +59,8 @@ class OperationLogTest {
             () -> {
               seen.add(String.valueOf(MDC.get("operation_id")));
               throw new IllegalArgumentException("There is no upstream.");
-            });
+            },
+            true);
     Javalin face =
         kit.startFace(
             binder -> {

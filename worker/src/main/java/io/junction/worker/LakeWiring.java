@@ -43,10 +43,11 @@ final class LakeWiring extends AbstractModule {
   static UpstreamGateway upstream(Settings settings, Storage storage) {
     RestAccess access = settings.lake.upstream();
     if (access == null) {
-      return new UpstreamGateway(() -> new JdbcUpstream(settings.postgresUrl, storage));
+      return new UpstreamGateway(
+          () -> new JdbcUpstream(settings.postgresUrl, storage), /* atomic= */ true);
     }
     check(access);
-    return new UpstreamGateway(() -> new RestUpstream(access));
+    return new UpstreamGateway(() -> new RestUpstream(access), access.atomic());
   }
 
   private static void check(RestAccess access) {

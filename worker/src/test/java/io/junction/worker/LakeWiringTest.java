@@ -97,6 +97,7 @@ class LakeWiringTest {
     "JUNCTION_S3_ENDPOINT, https://store.test/lake, without a bucket",
     "JUNCTION_S3_ACCESS_KEY_ID, id, JUNCTION_S3_SECRET_ACCESS_KEY is not set",
     "JUNCTION_UPSTREAM_URL, https://me:pw@catalog.test, without a user",
+    "JUNCTION_UPSTREAM_ATOMIC, true, JUNCTION_UPSTREAM_URL is not set",
     "JUNCTION_UPSTREAM_TOKEN, t, JUNCTION_UPSTREAM_URL is not set",
     "JUNCTION_UPSTREAM_CLIENT_ID, c, JUNCTION_UPSTREAM_CLIENT_SECRET is not set"
   })

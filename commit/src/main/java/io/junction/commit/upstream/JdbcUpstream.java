@@ -9,14 +9,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.UpdateRequirement.AssertTableDoesNotExist;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
@@ -27,7 +26,10 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** Iceberg's JdbcCatalog, in the ledger's database and on connections of its own. */
 public final class JdbcUpstream implements Upstream {
+  private static final String NAME = "junction";
+
   private final JdbcCatalog catalog;
+  private final JdbcCommits commits;
 
   public JdbcUpstream(PostgresAddress address, Storage storage) {
     Map<String, String> properties = new HashMap<>();
@@ -37,13 +39,12 @@ public final class JdbcUpstream implements Upstream {
     properties.put("jdbc.schema-version", "V1");
     // Reconnect after PostgreSQL was restarted, too.
     properties.put("retryable_status_codes", "57P01,57P02,57P03");
+    FileIO io = new SyncingFileIO(storage.io(), storage.disk());
+    JdbcClientPool connections = pool(address, properties);
     // The ledger's migrations make its tables.
-    catalog =
-        new JdbcCatalog(
-            unused -> new SyncingFileIO(storage.io(), storage.disk()),
-            given -> pool(address, given),
-            false);
-    catalog.initialize("junction", properties);
+    catalog = new JdbcCatalog(unused -> io, unused -> connections, false);
+    catalog.initialize(NAME, properties);
+    commits = new JdbcCommits(catalog, io, new MetadataPointers(NAME, connections));
   }
 
   private static JdbcClientPool pool(PostgresAddress address, Map<String, String> properties) {
@@ -76,27 +77,17 @@ public final class JdbcUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    if (!commitFreeingPartitionNames(table, request)) {
+    if (request.requirements().stream().anyMatch(AssertTableDoesNotExist.class::isInstance)) {
       CatalogHandlers.updateTable(catalog, table, request);
+    } else {
+      commitAll(
+          List.of(UpdateTableRequest.create(table, request.requirements(), request.updates())));
     }
   }
 
-  /** False if the commit takes no partition field's name. */
-  private boolean commitFreeingPartitionNames(TableIdentifier table, UpdateTableRequest request) {
-    if (request.updates().stream().noneMatch(MetadataUpdate.AddSchema.class::isInstance)
-        || !catalog.tableExists(table)) {
-      return false;
-    }
-    TableOperations operations = ((BaseTable) catalog.loadTable(table)).operations();
-    TableMetadata base = operations.current();
-    Optional<TableMetadata> freed = PartitionNames.freedFor(base, request.updates());
-    if (freed.isPresent()) {
-      request.requirements().forEach(requirement -> requirement.validate(base));
-      TableMetadata.Builder updated = TableMetadata.buildFrom(freed.get());
-      request.updates().forEach(update -> update.applyTo(updated));
-      operations.commit(base, updated.build());
-    }
-    return freed.isPresent();
+  @Override
+  public void commitAll(List<UpdateTableRequest> requests) {
+    commits.commit(requests);
   }
 
   @Override

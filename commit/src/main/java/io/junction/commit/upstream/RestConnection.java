@@ -1,5 +1,13 @@
 package io.junction.commit.upstream;
 
+import io.junction.commit.IcebergJson;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +45,12 @@ final class RestConnection implements AutoCloseable {
           "rest.client.max-retries", "1",
           "rest.client.connection-timeout-ms", "3000",
           "rest.client.socket-timeout-ms", "8000");
+
+  private static final HttpClient WITHOUT_RESENDS =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(Duration.ofSeconds(3))
+          .build();
 
   private static final ExecutorService CALLS =
       Executors.newCachedThreadPool(
@@ -98,6 +112,40 @@ final class RestConnection implements AutoCloseable {
     return call(headers -> client.post(path, body, type, headers, orExpired(errors)));
   }
 
+  /**
+   * Sends a request that has no answer but its status. Iceberg's client would send it again after a
+   * 429 or a 503, which a proxy may answer to a request that it has passed on.
+   */
+  void postOnce(String path, RESTRequest body, Consumer<ErrorResponse> errors) {
+    String base = RESTUtil.stripTrailingSlash(properties.get(CatalogProperties.URI));
+    byte[] json = Uncheck.get(() -> IcebergJson.mapper().writeValueAsBytes(body));
+    ErrorHandler failure = orExpired(errors);
+    call(
+        headers -> {
+          HttpRequest.Builder request =
+              HttpRequest.newBuilder(URI.create(base + "/" + path))
+                  .header("Content-Type", "application/json")
+                  .POST(BodyPublishers.ofByteArray(json));
+          RESTUtil.merge(RESTUtil.configHeaders(properties), headers).forEach(request::setHeader);
+          HttpResponse<String> reply = send(request.build());
+          if (reply.statusCode() / 100 != 2) {
+            failure.accept(failure.parseResponse(reply.statusCode(), reply.body()));
+          }
+          return reply;
+        });
+  }
+
+  private HttpResponse<String> send(HttpRequest request) {
+    try {
+      return WITHOUT_RESENDS.send(request, BodyHandlers.ofString());
+    } catch (IOException e) {
+      throw new RESTException(e, "The call failed");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new RESTException(e, "Interrupted before the answer");
+    }
+  }
+
   void delete(String path, Consumer<ErrorResponse> errors) {
     call(headers -> client.delete(path, null, headers, orExpired(errors)));
   }
@@ -115,7 +163,7 @@ final class RestConnection implements AutoCloseable {
   }
 
   /** The specification's 419 says that the token has expired. Iceberg's client does not know it. */
-  private static Consumer<ErrorResponse> orExpired(Consumer<ErrorResponse> errors) {
+  private static ErrorHandler orExpired(Consumer<ErrorResponse> errors) {
     return new ErrorHandler() {
       @Override
       public ErrorResponse parseResponse(int code, String json) {

@@ -26,6 +26,7 @@ import org.apache.iceberg.rest.RESTCatalogProperties;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
+import org.apache.iceberg.rest.requests.CommitTransactionRequest;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -50,7 +51,7 @@ public final class RestUpstream implements Upstream {
     }
   }
 
-  private static final List<Endpoint> NEEDED =
+  static final List<Endpoint> NEEDED =
       List.of(
           Endpoint.V1_LIST_NAMESPACES,
           Endpoint.V1_CREATE_NAMESPACE,
@@ -78,6 +79,10 @@ public final class RestUpstream implements Upstream {
       List<Endpoint> lacking = NEEDED.stream().filter(route -> !http.offers(route)).toList();
       if (!lacking.isEmpty()) {
         throw new Unfit("it does not offer " + lacking);
+      } else if (access.atomic() && !http.offers(Endpoint.V1_COMMIT_TRANSACTION)) {
+        throw new Unfit(
+            "JUNCTION_UPSTREAM_ATOMIC is true, but it does not offer "
+                + Endpoint.V1_COMMIT_TRANSACTION);
       }
       paths = ResourcePaths.forCatalogProperties(http.properties());
       String key = RESTCatalogProperties.NAMESPACE_SEPARATOR;
@@ -125,6 +130,14 @@ public final class RestUpstream implements Upstream {
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
     http.post(paths.table(table), request, LoadTableResponse.class, RestUpstream::failCommit);
+  }
+
+  @Override
+  public void commitAll(List<UpdateTableRequest> requests) {
+    http.postOnce(
+        paths.commitTransaction(),
+        new CommitTransactionRequest(requests),
+        RestUpstream::failCommit);
   }
 
   /** Iceberg's client reports any status that it has no type for as it does a refusal. */

@@ -25,6 +25,9 @@ public interface Upstream extends AutoCloseable {
   /** Sends a commit. An exception does not mean that it failed, nor a return that it landed. */
   void commit(TableIdentifier table, UpdateTableRequest request);
 
+  /** The same for several tables that exist, each named by its request, in one commit. */
+  void commitAll(List<UpdateTableRequest> requests);
+
   /** Removes a table from the catalog and leaves its files. */
   void drop(TableIdentifier table);
 

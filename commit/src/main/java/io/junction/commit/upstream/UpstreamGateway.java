@@ -1,6 +1,7 @@
 package io.junction.commit.upstream;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -14,6 +15,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.Validate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -47,12 +49,17 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
   }
 
   private final Supplier<Upstream> connect;
+  private final boolean atomic;
   private final CircuitBreaker breaker = Breakers.of("upstream", e -> replyOf(e) == Reply.UNKNOWN);
   private final RecentTables recent = new RecentTables();
   private volatile @Nullable Upstream upstream;
 
-  public UpstreamGateway(Supplier<Upstream> connect) {
+  /**
+   * It is told whether the catalog commits to several tables atomically. No reply could show it.
+   */
+  public UpstreamGateway(Supplier<Upstream> connect, boolean atomic) {
     this.connect = connect;
+    this.atomic = atomic;
   }
 
   /** Empty only if the listing lacks the table too: a proxy can answer 404 for anything. */
@@ -125,35 +132,52 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
 
   @Override
   public boolean commitsAtomically() {
-    return false;
+    return atomic;
   }
 
   @Override
   public Optional<String> commit(List<Update> updates) {
-    if (updates.size() != 1) {
-      throw new IllegalArgumentException("A commit is for one table");
-    }
-    Dataset table = updates.get(0).table();
-    UpdateTableRequest request = updates.get(0).request();
+    Validate.isTrue(atomic || updates.size() == 1, "This catalog takes one table in a commit");
+    List<Dataset> tables = updates.stream().map(Update::table).toList();
     try {
-      breaker.executeRunnable(() -> connected().commit(Upstream.nameOf(table), request));
+      breaker.executeRunnable(() -> send(updates));
       return Optional.empty();
     } catch (RuntimeException e) {
       Reply reply = replyOf(e);
       if (reply != Reply.CONFLICT) {
         LOG.warn(
             "The upstream catalog did not accept a commit to {}: {}",
-            table.fullName(),
+            tables.stream().map(Dataset::fullName).collect(joining(", ")),
             e.toString());
       }
-      return reply == Reply.REFUSED ? Optional.of(inUserTerms(e, table)) : Optional.empty();
+      return reply == Reply.REFUSED ? Optional.of(inUserTerms(e, tables)) : Optional.empty();
     }
   }
 
-  private static String inUserTerms(RuntimeException refusal, Dataset table) {
-    return String.valueOf(refusal.getMessage())
-        .replace(requireNonNull(table.location()), table.fullName())
-        .replace(Upstream.nameOf(table).toString(), table.fullName());
+  private void send(List<Update> updates) {
+    if (updates.size() == 1) {
+      connected().commit(Upstream.nameOf(updates.get(0).table()), updates.get(0).request());
+    } else {
+      connected().commitAll(updates.stream().map(UpstreamGateway::named).toList());
+    }
+  }
+
+  private static UpdateTableRequest named(Update update) {
+    return UpdateTableRequest.create(
+        Upstream.nameOf(update.table()),
+        update.request().requirements(),
+        update.request().updates());
+  }
+
+  private static String inUserTerms(RuntimeException refusal, List<Dataset> tables) {
+    String words = String.valueOf(refusal.getMessage());
+    for (Dataset table : tables) {
+      words =
+          words
+              .replace(requireNonNull(table.location()), table.fullName())
+              .replace(Upstream.nameOf(table).toString(), table.fullName());
+    }
+    return words;
   }
 
   @Override

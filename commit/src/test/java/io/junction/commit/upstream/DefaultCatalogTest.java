@@ -3,11 +3,14 @@ package io.junction.commit.upstream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.commit.Commit;
+import io.junction.commit.Draft;
 import io.junction.commit.storage.Storage;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,12 +18,25 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.types.Types;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterAll;
@@ -30,10 +46,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The default catalog and the ledger, in databases that are set up unlike the local stack's. */
 class DefaultCatalogTest {
   private static final TableIdentifier ORDERS = TableIdentifier.of("sales", "orders");
+  private static final TableIdentifier LINES = TableIdentifier.of("sales", "lines");
   private static final Schema COLUMNS =
       new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get()));
   private static final UpdateTableRequest CHANGE =
@@ -83,7 +101,11 @@ class DefaultCatalogTest {
     ledger.run(
         h ->
             h.execute(
-                "CREATE RULE watch AS ON UPDATE TO iceberg_tables DO ALSO INSERT INTO seen DEFAULT VALUES"));
+                """
+                CREATE FUNCTION watch() RETURNS trigger LANGUAGE plpgsql
+                  AS 'BEGIN INSERT INTO seen DEFAULT VALUES; RETURN NULL; END';
+                CREATE TRIGGER watch AFTER UPDATE ON iceberg_tables EXECUTE FUNCTION watch()
+                """));
 
     upstream.commit(ORDERS, CHANGE);
     ledger.inTransaction(h -> h.execute("INSERT INTO seen DEFAULT VALUES"));
@@ -129,6 +151,10 @@ class DefaultCatalogTest {
       assertThat(earlier.loadTable(ORDERS).properties()).containsEntry("changed", "yes");
       assertThat(column("SELECT table_name FROM junction.iceberg_tables"))
           .containsExactly("orders");
+
+      earlier.createTable(LINES, COLUMNS);
+      upstream.commitAll(List.of(append(ORDERS, 1), append(LINES, 1)));
+      assertThat(earlier.loadTable(LINES).snapshots()).hasSize(1);
     }
   }
 
@@ -156,6 +182,218 @@ class DefaultCatalogTest {
     assertThatThrownBy(() -> upstream.load(ORDERS))
         .isInstanceOf(Storage.Unreachable.class)
         .hasMessageContaining("gs://b/t");
+  }
+
+  @Test
+  void aCommitToSeveralTablesKeepsTheirFilesAsIcebergWould() throws Exception {
+    startWithTwoTables(
+        Map.of(
+            TableProperties.METADATA_COMPRESSION, "gzip",
+            TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+            TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "1"));
+
+    upstream.commitAll(List.of(append(ORDERS, 3), append(LINES, 1)));
+    String before = load(ORDERS).metadataFileLocation();
+    upstream.commitAll(List.of(append(ORDERS, 2), asserting(LINES)));
+
+    TableMetadata orders = load(ORDERS);
+    assertThat(orders.currentSnapshot().sequenceNumber()).isEqualTo(5);
+    assertThat(orders.metadataFileLocation()).matches(".*/00002-[-0-9a-f]+\\.gz\\.metadata\\.json");
+    assertThat(orders.previousFiles()).extracting(entry -> entry.file()).containsExactly(before);
+    assertThat(column("SELECT previous_metadata_location FROM iceberg_tables"))
+        .containsExactlyInAnyOrder(before, load(LINES).previousFiles().get(0).file());
+    assertThat(metadataFiles()).isEqualTo(4);
+  }
+
+  @Test
+  void aTableThatHasMovedOrCannotTakeItsUpdateStopsThemAll() throws Exception {
+    startWithTwoTables(Map.of());
+    UpdateTableRequest stale = append(ORDERS, 1);
+    upstream.commit(ORDERS, append(ORDERS, 1));
+    UpdateTableRequest numberUsed = append(ORDERS, 1);
+    upstream.commit(ORDERS, append(ORDERS, 1));
+    UpdateTableRequest lines = append(LINES, 1);
+
+    assertThatThrownBy(() -> upstream.commitAll(List.of(lines, stale)))
+        .isInstanceOf(CommitFailedException.class);
+    assertThatThrownBy(
+            () -> upstream.commitAll(List.of(lines, updating(ORDERS, numberUsed.updates()))))
+        .isInstanceOf(CommitFailedException.class);
+    assertThatThrownBy(
+            () ->
+                upstream.commitAll(
+                    List.of(
+                        lines, updating(ORDERS, List.of(new MetadataUpdate.SetCurrentSchema(7))))))
+        .isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> upstream.commitAll(List.of(lines, lines)))
+        .hasMessageContaining("once");
+
+    assertThat(load(LINES).snapshots()).isEmpty();
+    assertThat(metadataFiles()).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTableThatMovesJustBeforeTheSwapStopsThemAll(boolean changed) throws Exception {
+    startWithTwoTables(Map.of());
+    UpdateTableRequest orders = changed ? append(ORDERS, 1) : asserting(ORDERS);
+
+    assertThatThrownBy(
+            () ->
+                upstream.commitAll(
+                    List.of(
+                        orders,
+                        after(() -> upstream.commit(ORDERS, append(ORDERS, 2)), append(LINES, 1)))))
+        .isInstanceOf(CommitFailedException.class);
+
+    assertThat(load(ORDERS).snapshots()).hasSize(2);
+    assertThat(load(LINES).snapshots()).isEmpty();
+    assertThat(metadataFiles()).isEqualTo(3);
+  }
+
+  @Test
+  void aCommitWhoseAssertionsStillHoldIsMadeAgainOnTheNewMetadata() throws Exception {
+    startWithTwoTables(Map.of());
+
+    upstream.commitAll(
+        List.of(append(ORDERS, 1), after(() -> upstream.commit(ORDERS, CHANGE), append(LINES, 1))));
+
+    assertThat(load(ORDERS).properties()).containsEntry("changed", "yes");
+    assertThat(load(ORDERS).snapshots()).hasSize(1);
+    assertThat(load(LINES).snapshots()).hasSize(1);
+    assertThat(metadataFiles()).isEqualTo(5);
+  }
+
+  @Test
+  void snapshotsThatWereStagedLongAgoLandAfterANewerChange() throws Exception {
+    startWithTwoTables(Map.of());
+    String staged =
+        UpdateTableRequestParser.toJson(append(ORDERS, 2))
+            .replaceAll("(\"timestamp-ms\":)\\d+", "$1" + (System.currentTimeMillis() - 3_600_000));
+
+    upstream.commitAll(List.of(UpdateTableRequestParser.fromJson(staged), append(LINES, 1)));
+
+    assertThat(load(ORDERS).snapshots()).hasSize(2);
+  }
+
+  @Test
+  void aSwapThatThePoolRepeatsIsNotTakenForLost() throws Exception {
+    startWithTwoTables(Map.of());
+    try (JdbcClientPool losingTheReply =
+        new JdbcClientPool(
+            address.jdbcUrl() + "?currentSchema=junction", Map.of("jdbc.user", "app")) {
+          @Override
+          public <R> R run(Action<R, Connection, SQLException> action)
+              throws SQLException, InterruptedException {
+            super.run(action);
+            return super.run(action);
+          }
+        }) {
+      MetadataPointers.Swap swap =
+          new MetadataPointers.Swap(ORDERS, load(ORDERS).metadataFileLocation(), "next");
+
+      assertThatThrownBy(() -> new MetadataPointers("junction", losingTheReply).swap(List.of(swap)))
+          .isInstanceOf(CommitStateUnknownException.class);
+    }
+    assertThat(column("SELECT metadata_location FROM iceberg_tables")).contains("next");
+  }
+
+  @Test
+  void racingCommitsLandWholeAndAReaderNeverSeesHalf() throws Exception {
+    startWithTwoTables(Map.of());
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try {
+      List<Future<?>> writers =
+          Stream.of(List.of(ORDERS, LINES), List.of(LINES, ORDERS))
+              .flatMap(order -> Stream.of(order, order))
+              .<Future<?>>map(order -> threads.submit(() -> appendToAll(order, 8)))
+              .toList();
+      while (!writers.stream().allMatch(Future::isDone)) {
+        assertThat(
+                column(
+                    "SELECT DISTINCT substring(metadata_location, '/(\\d{5})-') FROM iceberg_tables"))
+            .hasSize(1);
+      }
+      for (Future<?> writer : writers) {
+        writer.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+
+    assertThat(load(ORDERS).snapshots()).hasSize(32);
+    assertThat(load(LINES).snapshots()).hasSize(32);
+    assertThat(metadataFiles()).isEqualTo(2 * 33);
+  }
+
+  private void appendToAll(List<TableIdentifier> tables, int times) {
+    int left = times;
+    while (left > 0) {
+      try {
+        upstream.commitAll(tables.stream().map(table -> append(table, 1)).toList());
+        left--;
+      } catch (CommitFailedException expected) {
+        // Another writer came first.
+      }
+    }
+  }
+
+  /** Adds empty snapshots to main, which must be where it is now. */
+  private UpdateTableRequest append(TableIdentifier table, int snapshots) {
+    TableMetadata base = load(table);
+    Commit commit = Commit.to(base).assertingMain(base);
+    for (int i = 0; i < snapshots; i++) {
+      TableMetadata staged = commit.applyTo(base);
+      Snapshot next =
+          new Draft(staged, new Storage(warehouse.toString(), null).io())
+              .table()
+              .newFastAppend()
+              .apply();
+      commit = new Commit(commit.requirements(), commit.addingToMain(staged, next).updates());
+    }
+    return UpdateTableRequest.create(table, commit.requirements(), commit.updates());
+  }
+
+  private UpdateTableRequest asserting(TableIdentifier table) {
+    return append(table, 0);
+  }
+
+  private static UpdateTableRequest updating(TableIdentifier table, List<MetadataUpdate> updates) {
+    return UpdateTableRequest.create(table, List.of(), updates);
+  }
+
+  /** The same request, which lets a rival commit when its assertions are first checked. */
+  private static UpdateTableRequest after(Runnable rival, UpdateTableRequest request) {
+    AtomicBoolean ran = new AtomicBoolean();
+    UpdateRequirement hook =
+        new UpdateRequirement() {
+          @Override
+          public void validate(TableMetadata base) {
+            if (!ran.getAndSet(true)) {
+              rival.run();
+            }
+          }
+        };
+    return UpdateTableRequest.create(request.identifier(), List.of(hook), request.updates());
+  }
+
+  private TableMetadata load(TableIdentifier table) {
+    return upstream.load(table).orElseThrow();
+  }
+
+  private long metadataFiles() throws IOException {
+    try (Stream<Path> files = Files.walk(warehouse)) {
+      return files.filter(file -> file.toString().endsWith(".metadata.json")).count();
+    }
+  }
+
+  private void startWithTwoTables(Map<String, String> properties) throws SQLException {
+    newDatabase("app");
+    startWorker();
+    try (JdbcCatalog direct = plainCatalog("junction", "?currentSchema=junction")) {
+      Stream.of(ORDERS, LINES)
+          .forEach(table -> direct.buildTable(table, COLUMNS).withProperties(properties).create());
+    }
   }
 
   private void newDatabase(String owner, String... defaults) throws SQLException {

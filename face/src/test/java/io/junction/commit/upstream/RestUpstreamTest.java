@@ -1,5 +1,6 @@
 package io.junction.commit.upstream;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,6 +30,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.rest.requests.CommitTransactionRequestParser;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.types.Types;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What catalogs do that the reference server does not, played by a small one on loopback. */
 class RestUpstreamTest {
@@ -80,11 +83,13 @@ class RestUpstreamTest {
   @Test
   void theCatalogsPrefixAndSeparatorWinOverTheGivenOnes() {
     upstream =
-        new RestUpstream(new RestAccess(url(), "north lake", "given", new Secret("fixed"), null));
+        new RestUpstream(
+            new RestAccess(url(), "north lake", "given", new Secret("fixed"), null, false));
     upstream.tables(SALES);
     upstream.close();
     config = "{'defaults': {}, 'overrides': {'prefix': 'a/b', 'namespace-separator': '%2E'}}";
-    upstream = new RestUpstream(new RestAccess(url(), null, "given", new Secret("fixed"), null));
+    upstream =
+        new RestUpstream(new RestAccess(url(), null, "given", new Secret("fixed"), null, false));
     upstream.namespaces(Namespace.of("sales", "eu"));
 
     assertThat(calls)
@@ -140,7 +145,7 @@ class RestUpstreamTest {
 
   @Test
   void wrongCredentialsAndMissingRoutesShowAtOnce() {
-    assertThatThrownBy(() -> new RestUpstream(new RestAccess(url(), null, null, null, null)))
+    assertThatThrownBy(() -> new RestUpstream(new RestAccess(url(), null, null, null, null, false)))
         .isInstanceOf(NotAuthorizedException.class);
     config = "{'defaults': {}, 'overrides': {}, 'endpoints': ['GET /v1/{prefix}/namespaces']}";
     assertThatThrownBy(this::connect)
@@ -173,7 +178,8 @@ class RestUpstreamTest {
   void aLongRetryAfterHoldsNobody() {
     upstream =
         new RestUpstream(
-            new RestAccess(url(), null, null, new Secret("fixed"), null), Duration.ofSeconds(4));
+            new RestAccess(url(), null, null, new Secret("fixed"), null, false),
+            Duration.ofSeconds(4));
     catalog = http -> http.status(429).header("Retry-After", "3600");
 
     assertThatThrownBy(() -> upstream.commit(ORDERS, COMMIT))
@@ -203,32 +209,54 @@ class RestUpstreamTest {
                 "{'error': {'message': 'Not sales.orders', 'type': 'Any', 'code': "
                     + status
                     + "}}");
-    UUID id = UUID.randomUUID();
-    Dataset orders =
-        new Dataset(
-            id,
-            id,
-            id,
-            id,
-            "main",
-            "shop",
-            "o",
-            Dataset.Kind.TABLE,
-            Dataset.Stage.LIVE,
-            id,
-            List.of("sales"),
-            "orders",
-            "s3://lake/o",
-            true,
-            false,
-            null);
+    UpstreamGateway gateway = new UpstreamGateway(() -> upstream, true);
 
-    Optional<String> words =
-        new UpstreamGateway(() -> upstream)
-            .commit(List.of(new UpstreamCommits.Update(orders, COMMIT)));
+    for (List<UpstreamCommits.Update> updates :
+        List.of(List.of(update("orders")), List.of(update("lines"), update("orders")))) {
+      Optional<String> words = gateway.commit(updates);
 
-    assertThat(words.isPresent()).isEqualTo(refusal);
-    words.ifPresent(text -> assertThat(text).endsWith("Not main.shop.o"));
+      assertThat(words.isPresent()).isEqualTo(refusal);
+      words.ifPresent(text -> assertThat(text).endsWith("Not main.shop.orders"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {204, 409, 429, 502, 503})
+  void severalTablesGoInOneRequestThatIsNeverResent(int status) {
+    config = "{'defaults': {}, 'overrides': {'prefix': 'p'}, 'idempotency-key-lifetime': 'PT30M'}";
+    connect();
+    List<TableIdentifier> named = new CopyOnWriteArrayList<>();
+    catalog =
+        http -> {
+          CommitTransactionRequestParser.fromJson(http.body())
+              .tableChanges()
+              .forEach(change -> named.add(change.identifier()));
+          http.status(status).header("Retry-After", "1");
+        };
+    List<UpstreamCommits.Update> both = List.of(update("lines"), update("orders"));
+
+    assertThatThrownBy(() -> new UpstreamGateway(() -> upstream, false).commit(both))
+        .hasMessageContaining("one table");
+    assertThat(new UpstreamGateway(() -> upstream, true).commit(both)).isEmpty();
+
+    assertThat(calls).containsExactly("POST /v1/p/transactions/commit {}");
+    assertThat(named).containsExactly(TableIdentifier.of(SALES, "lines"), ORDERS);
+  }
+
+  @Test
+  void aCatalogThatIsDeclaredAtomicMustOfferTheRoute() {
+    config =
+        RestUpstream.NEEDED.stream()
+            .map(route -> "'" + route + "'")
+            .collect(joining(", ", "{'defaults': {}, 'overrides': {}, 'endpoints': [", "]}"));
+    connect();
+
+    assertThatThrownBy(
+            () ->
+                new RestUpstream(
+                    new RestAccess(url(), null, null, new Secret("fixed"), null, true)))
+        .isInstanceOf(RestUpstream.Unfit.class)
+        .hasMessageContainingAll("JUNCTION_UPSTREAM_ATOMIC", "transactions/commit");
   }
 
   @Test
@@ -274,12 +302,36 @@ class RestUpstreamTest {
             .stageCreate()
             .build();
 
-    assertThatThrownBy(() -> new UpstreamGateway(() -> upstream).stage(SALES, request))
+    assertThatThrownBy(() -> new UpstreamGateway(() -> upstream, false).stage(SALES, request))
         .hasMessageContaining("JUNCTION_WAREHOUSE");
   }
 
+  private static UpstreamCommits.Update update(String name) {
+    UUID id = UUID.randomUUID();
+    return new UpstreamCommits.Update(
+        new Dataset(
+            id,
+            id,
+            id,
+            id,
+            "main",
+            "shop",
+            name,
+            Dataset.Kind.TABLE,
+            Dataset.Stage.LIVE,
+            id,
+            List.of("sales"),
+            name,
+            "s3://lake/" + name,
+            true,
+            false,
+            null),
+        COMMIT);
+  }
+
   private void connect() {
-    upstream = new RestUpstream(new RestAccess(url(), null, null, new Secret("fixed"), null));
+    upstream =
+        new RestUpstream(new RestAccess(url(), null, null, new Secret("fixed"), null, false));
     calls.clear();
   }
 
@@ -289,7 +341,8 @@ class RestUpstreamTest {
         null,
         null,
         null,
-        new RestAccess.Client(url() + "/token", "worker", new Secret(secret), "all"));
+        new RestAccess.Client(url() + "/token", "worker", new Secret(secret), "all"),
+        false);
   }
 
   private String url() {

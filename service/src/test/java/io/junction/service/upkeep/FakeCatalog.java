@@ -33,7 +33,9 @@ final class FakeCatalog implements AutoCloseable {
       new UpstreamGateway(
           () ->
               new RestUpstream(
-                  new RestAccess("http://127.0.0.1:" + server.port(), null, null, null, null)));
+                  new RestAccess(
+                      "http://127.0.0.1:" + server.port(), null, null, null, null, false)),
+          false);
 
   @Override
   public void close() {

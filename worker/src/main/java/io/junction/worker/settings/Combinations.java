@@ -39,6 +39,9 @@ final class Combinations {
     for (String name : List.of("WAREHOUSE", "PREFIX", "TOKEN", "CLIENT_ID")) {
       needs("UPSTREAM_" + name, "UPSTREAM_URL");
     }
+    if (settings.lake.upstreamAtomic) {
+      needs("UPSTREAM_ATOMIC", "UPSTREAM_URL");
+    }
     faultIf(
         has("UPSTREAM_TOKEN") && has("UPSTREAM_CLIENT_ID"),
         "JUNCTION_UPSTREAM_TOKEN and JUNCTION_UPSTREAM_CLIENT_ID are both set. Keep one.");

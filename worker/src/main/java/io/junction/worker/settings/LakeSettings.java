@@ -95,6 +95,12 @@ public final class LakeSettings {
   @Option(names = "JUNCTION_UPSTREAM_SCOPE", description = "The scope that the client asks for")
   String upstreamScope = "catalog";
 
+  @Option(
+      names = "JUNCTION_UPSTREAM_ATOMIC",
+      description =
+          "Whether that catalog's `transactions/commit` lands whole or not at all; without it, a transaction may change one existing table")
+  Boolean upstreamAtomic = false;
+
   /** Null without S3. */
   public @Nullable S3Access s3() {
     if (s3Region == null) {
@@ -122,7 +128,8 @@ public final class LakeSettings {
                 upstreamClientId,
                 requireNonNull(upstreamClientSecret),
                 upstreamScope);
-    return new RestAccess(upstreamUrl, upstreamWarehouse, upstreamPrefix, upstreamToken, client);
+    return new RestAccess(
+        upstreamUrl, upstreamWarehouse, upstreamPrefix, upstreamToken, client, upstreamAtomic);
   }
 
   static final class Warehouse implements ITypeConverter<String> {
