@@ -1,6 +1,8 @@
 package io.junction.client;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns an HTTP response into its value or its error. */
 final class Responses {
+  private static final ObjectReader READER =
+      Json.mapper().reader(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE);
+
   private Responses() {}
 
   static <T> T read(HttpResponse<byte[]> response, Class<T> type) throws RetryableFailure {
@@ -35,7 +40,7 @@ final class Responses {
       return type.cast(response.body());
     }
     try {
-      T value = Json.mapper().readValue(response.body(), type);
+      T value = READER.readValue(response.body(), type);
       if (value == null
           || (value instanceof Statement s && (s.id() == null || s.state() == null))) {
         throw new RetryableFailure(notFromJunction(response, null), Duration.ZERO);

@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonValue;
 
 /** Every refusal and failure that Junction reports. Codes are never renamed or reused. */
@@ -30,7 +31,10 @@ public enum ErrorCode implements Coded {
   TIMEOUT(200, true, "The statement ran past its timeout."),
   ENGINE_UNAVAILABLE(200, true, "Spark, or the worker that ran the query, was lost."),
   CANCELLED(200, false, "The statement was cancelled."),
-  ABANDONED(200, true, "The write's workflow or writer went away before anything landed.");
+  ABANDONED(200, true, "The write's workflow or writer went away before anything landed."),
+
+  @JsonEnumDefaultValue
+  UNRECOGNIZED(200, false, "The server is newer than this client, and gave a code that it lacks.");
 
   private final int status;
   private final boolean retryable;

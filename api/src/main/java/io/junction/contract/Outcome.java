@@ -1,5 +1,7 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+
 /** What the ledger says became of a write. */
 public enum Outcome implements Coded {
   /** Not known yet. */
@@ -9,5 +11,7 @@ public enum Outcome implements Coded {
   /** It succeeded and changed nothing. */
   NO_OP,
   /** It did not land and never can. */
-  ABORTED
+  ABORTED,
+  @JsonEnumDefaultValue
+  UNRECOGNIZED
 }

@@ -1,5 +1,7 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+
 /** What a closed entry's outcome rests on. */
 public record Proof(Kind kind, String detail) {
   /** The kinds of evidence. */
@@ -17,6 +19,8 @@ public record Proof(Kind kind, String detail) {
     /** Its writer said so. */
     WRITER,
     /** An admin said so, and gave a reason. */
-    OPERATOR
+    OPERATOR,
+    @JsonEnumDefaultValue
+    UNRECOGNIZED
   }
 }

@@ -1,5 +1,7 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+
 /** The steps of the write protocol that a ledger entry can stand at. */
 public enum Step implements Coded {
   OPEN,
@@ -7,5 +9,7 @@ public enum Step implements Coded {
   EXECUTE,
   CONFIRM,
   CLOSE,
-  COMPENSATE
+  COMPENSATE,
+  @JsonEnumDefaultValue
+  UNRECOGNIZED
 }

@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.UUID;
@@ -12,13 +13,15 @@ public final class Upkeep {
   /** {@code POST /v1/ratify}. A preview unless applied. */
   public record RatifyRequest(@Nullable Boolean apply) {}
 
-  /** What ratify or reconcile can conclude. The last two leave the entry open. */
+  /** What ratify or reconcile can conclude. Unverifiable and unreachable entries stay open. */
   public enum Finding implements Coded {
     COMMITTED,
     NO_OP,
     ABORTED,
     UNVERIFIABLE,
-    UNREACHABLE
+    UNREACHABLE,
+    @JsonEnumDefaultValue
+    UNRECOGNIZED
   }
 
   /**
@@ -99,7 +102,9 @@ public final class Upkeep {
   public enum Effect implements Coded {
     CHANGED,
     UNCHANGED,
-    REFUSED
+    REFUSED,
+    @JsonEnumDefaultValue
+    UNRECOGNIZED
   }
 
   /** One table of an adopt or forget. */

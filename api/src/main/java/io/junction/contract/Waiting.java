@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,9 @@ public record Waiting(Reason reason, @Nullable UUID blockedBy, String detail) {
     CATALOG,
     RETRY,
     UNVERIFIABLE,
-    WRITER
+    WRITER,
+    @JsonEnumDefaultValue
+    UNRECOGNIZED
   }
 
   public Waiting {

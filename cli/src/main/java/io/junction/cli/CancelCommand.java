@@ -36,9 +36,8 @@ final class CancelCommand extends ClientCommand {
     showOutcome(statement, shown -> StatementView.brief(out(), shown));
     if (statement.state() == State.SUCCEEDED) {
       err().message("The statement succeeded before it could be cancelled.");
-      return Exit.FAILED;
     }
-    return statement.ended() ? Exit.SUCCESS : Exit.UNKNOWN;
+    return Exit.ofStopped(statement);
   }
 
   /** Status 1 would read as "too late". */

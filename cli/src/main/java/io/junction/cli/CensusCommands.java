@@ -2,6 +2,7 @@ package io.junction.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.junction.contract.Coded;
 import io.junction.contract.Upkeep;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -86,7 +87,7 @@ final class CensusCommands {
       if (report.tables().size() != 1) {
         List<Upkeep.Effect> effects = report.tables().stream().map(Upkeep.Repair::effect).toList();
         Stream<String> totals =
-            Stream.of(Upkeep.Effect.values())
+            Coded.known(Upkeep.Effect.class)
                 .map(effect -> Collections.frequency(effects, effect) + " " + effect.code());
         out().line(totals.collect(joining(", ")));
       }

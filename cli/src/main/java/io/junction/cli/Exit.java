@@ -15,7 +15,16 @@ final class Exit {
     return switch (statement.state()) {
       case SUCCEEDED -> SUCCESS;
       case FAILED, CANCELLED -> FAILED;
-      case RUNNING -> UNKNOWN;
+      case RUNNING, UNRECOGNIZED -> UNKNOWN;
+    };
+  }
+
+  /** The status of a command that was to stop the statement. */
+  static int ofStopped(Statement statement) {
+    return switch (statement.state()) {
+      case FAILED, CANCELLED -> SUCCESS;
+      case SUCCEEDED -> FAILED;
+      case RUNNING, UNRECOGNIZED -> UNKNOWN;
     };
   }
 }

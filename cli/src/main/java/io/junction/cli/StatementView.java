@@ -57,6 +57,7 @@ final class StatementView {
           case FAILED -> " failed" + unchanged;
           case CANCELLED -> " was cancelled" + unchanged;
           case SUCCEEDED -> success(statement);
+          case UNRECOGNIZED -> " is in a state that only a newer client knows";
         };
   }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.client.FakeServer.Reply;
+import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
@@ -139,6 +140,31 @@ class JunctionClientTest {
 
     assertThat(e.refusal()).isTrue();
     assertThat(e.detail()).isEqualTo("Too much. (over-quota)");
+  }
+
+  @Test
+  void valuesFromANewerServerAreReadAsUnrecognized() {
+    String answer =
+        """
+        {"id": "%s", "state": "parked", "step": "audit", "outcome": "merged", "warnings": [],
+         "waiting": {"reason": "moon", "detail": "Full."}, "proof": {"kind": "oath"},
+         "error": {"code": "over-quota", "message": "Too much."}}
+        """
+            .formatted(ID);
+    server.answer(new Reply(200, answer, null));
+
+    Statement s = client.run(INSERT, "k");
+
+    assertThat(
+            List.<Coded>of(
+                s.state(),
+                s.step(),
+                s.outcome(),
+                s.waiting().reason(),
+                s.proof().kind(),
+                s.error().code()))
+        .allMatch(value -> value.name().equals("UNRECOGNIZED"));
+    assertThat(failure(s::orThrow).refusal()).isFalse();
   }
 
   static Stream<String> badKeys() {

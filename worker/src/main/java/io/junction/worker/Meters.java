@@ -1,5 +1,6 @@
 package io.junction.worker;
 
+import io.junction.contract.Coded;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Overview;
@@ -24,7 +25,6 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics that every worker has, whatever its roles. */
@@ -97,7 +97,7 @@ final class Meters {
         "The age of the oldest entry that waits for its table's turn",
         r -> r.backlog().waitingFor(Waiting.Reason.TURN.code()).oldestSeconds());
     openEntries(Backlog.NOT_WAITING);
-    Stream.of(Waiting.Reason.values()).forEach(reason -> openEntries(reason.code()));
+    Coded.known(Waiting.Reason.class).forEach(reason -> openEntries(reason.code()));
   }
 
   private void openEntries(String reason) {

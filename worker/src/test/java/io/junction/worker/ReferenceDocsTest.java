@@ -2,12 +2,12 @@ package io.junction.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.worker.settings.SettingsParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The reference pages say what the code does. */
@@ -22,7 +22,7 @@ class ReferenceDocsTest {
   void theErrorsPageListsEveryCode() throws IOException {
     assertThat(Files.readAllLines(Path.of("../docs/errors.md")))
         .containsAll(
-            Stream.of(ErrorCode.values())
+            Coded.known(ErrorCode.class)
                 .map(
                     code ->
                         "| `%s` | %s | %s | %s |"

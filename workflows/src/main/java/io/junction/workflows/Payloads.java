@@ -1,5 +1,6 @@
 package io.junction.workflows;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import io.junction.contract.Json;
@@ -17,6 +18,8 @@ public final class Payloads {
   public static DataConverter converter() {
     // The SDK wraps an encrypted failure's message in an Optional.
     ObjectMapper mapper = Json.mapper().copy().registerModule(new Jdk8Module());
+    // A starter may be older than the workers.
+    mapper.enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE);
     return DefaultDataConverter.newDefaultInstance()
         .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper));
   }

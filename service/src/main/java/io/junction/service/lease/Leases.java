@@ -153,7 +153,7 @@ public final class Leases {
       switch (request.outcome()) {
         case COMMITTED -> closeCommitted(op, checkedSnapshot(op, lease, snapshotId), proof);
         case NO_OP -> ledger.apply(op.id(), new Event.Ended(op.attempt(), null, proof));
-        case OPEN, ABORTED ->
+        case OPEN, ABORTED, UNRECOGNIZED ->
             throw JunctionException.invalid(
                 "\"outcome\" is committed or no_op. Only ratify and reconcile, which prove it, write aborted.");
       }
@@ -190,7 +190,7 @@ public final class Leases {
               () ->
                   ledger.apply(op.id(), new Event.Lost(serial, false))
                       && ledger.apply(op.id(), new Event.Ended(op.attempt(), abandoned, proof)));
-      case OPEN, NO_OP ->
+      case OPEN, NO_OP, UNRECOGNIZED ->
           throw JunctionException.invalid(
               "This entry sent a commit, so \"outcome\" is committed or aborted.");
     }

@@ -112,7 +112,7 @@ record ApiRequest(Context http, Caller caller, Map<String, String> parameters, E
     String text = query(name);
     Optional<E> choice = Coded.parse(type, text);
     if (text != null && choice.isEmpty()) {
-      List<String> codes = Stream.of(type.getEnumConstants()).map(e -> e.code()).toList();
+      List<String> codes = Coded.known(type).map(e -> e.code()).toList();
       throw JunctionException.invalid("\"" + name + "\" is one of " + codes + ".");
     }
     return choice.orElse(null);

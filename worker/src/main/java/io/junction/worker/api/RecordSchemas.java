@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.contract.Coded;
 import io.junction.contract.Json;
 import io.junction.contract.Parameters;
 import io.junction.contract.RowCap;
@@ -56,6 +57,11 @@ final class RecordSchemas extends ModelResolver {
     Components components = new Components().schemas(defined.getDefinedModels());
     records.forEach(
         type -> refine(type, requireNonNull(components.getSchemas().get(nameOf(type)))));
+    for (Schema<?> schema : components.getSchemas().values()) {
+      if (schema.getEnum() != null) {
+        schema.getEnum().removeIf(Coded.UNRECOGNIZED_CODE::equals);
+      }
+    }
     return components;
   }
 

@@ -87,7 +87,7 @@ final class Pauses {
   private Duration backoff(Waiting.Reason reason) {
     // Whoever ends a turn or an unverifiable entry sends a wake; these timers are the fallback.
     return switch (reason) {
-      case TURN, UNVERIFIABLE, WRITER -> doubling(5_000, 20_000);
+      case TURN, UNVERIFIABLE, WRITER, UNRECOGNIZED -> doubling(5_000, 20_000);
       case ENGINE, CATALOG -> doubling(500, 4_000);
       case CAPACITY, RETRY -> doubling(100, 2_000);
     };
