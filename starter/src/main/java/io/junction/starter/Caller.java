@@ -1,10 +1,14 @@
 package io.junction.starter;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.contract.Actor;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowStub;
@@ -57,6 +61,37 @@ public final class Caller {
 
   public Statement write(String sql, @Nullable String key) {
     return start(sql, key).await();
+  }
+
+  /** Opens a transaction without a name, which is rolled back after an hour. */
+  public TransactionHandle begin() {
+    return begin(StatementRequest.begin(null), null);
+  }
+
+  /**
+   * Opens a transaction, or finds the one that holds the key.
+   *
+   * @param request from {@link StatementRequest#begin}, with a timeout if need be
+   * @param key null for a random one
+   */
+  public TransactionHandle begin(StatementRequest request, @Nullable String key) {
+    request.checkBegin();
+    WriteHandle started = start(request, key);
+    return new TransactionHandle(this, started, started.awaitEntry());
+  }
+
+  /** A transaction that this principal began, perhaps in another process or over HTTP. */
+  public TransactionHandle transaction(UUID id) {
+    Statement entry = ledger.read(id);
+    if (!entry.verb().equals(Statement.TRANSACTION)
+        || !entry.principal().equals(actor.principal())) {
+      throw new JunctionException(
+          ErrorCode.NOT_FOUND, id + " is not a transaction of " + actor.principal() + ".");
+    }
+    WorkflowStub run = client.newUntypedWorkflowStub(WorkflowIds.of(id));
+    WriteTracker tracker = new WriteTracker(client, ledger, id, run);
+    String key = requireNonNullElse(entry.key(), "that it had");
+    return new TransactionHandle(this, new WriteHandle(client, tracker, id, key, "BEGIN"), entry);
   }
 
   /** A write's ledger entry as it stands, without its SQL text. */

@@ -4,9 +4,9 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.protocol.WorkflowIds;
-import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowStub;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -16,10 +16,13 @@ import java.util.UUID;
 
 /** A write that was started. It goes on whether or not anyone waits. Threads may share it. */
 public final class WriteHandle {
+  static final String CANCEL_SIGNAL = "cancel";
+
   private static final Duration MIN_POLL = Duration.ofMillis(200);
   private static final Duration MAX_POLL = Duration.ofSeconds(30);
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(2);
   private static final Duration KEY_HOLDER_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(30);
 
   private final WorkflowClient client;
   private final WriteTracker tracker;
@@ -88,12 +91,29 @@ public final class WriteHandle {
    * write may commit all the same: {@link #await()} tells.
    */
   public void cancel() {
-    WriteWorkflow workflow =
-        client.newWorkflowStub(WriteWorkflow.class, WorkflowIds.of(keyHolder()));
+    signal(keyHolder(), CANCEL_SIGNAL);
+  }
+
+  /** Waits until the ledger has an entry that holds the key, and throws a refusal. */
+  Statement awaitEntry() {
+    String advice = " The transaction may yet open. Begin it again with the key " + key + ".";
+    try {
+      return entry(OPEN_TIMEOUT)
+          .orElseThrow(
+              () ->
+                  new JunctionException(
+                      ErrorCode.UNAVAILABLE, "No worker answered. Check that one is running."));
+    } catch (JunctionException e) {
+      throw e.refusal() ? e : new JunctionException(e.code(), e.detail() + advice, e);
+    }
+  }
+
+  void signal(UUID operation, String name) {
+    WorkflowStub workflow = client.newUntypedWorkflowStub(WorkflowIds.of(operation));
     try {
       TemporalCalls.withDeadline(
           () -> {
-            workflow.cancel();
+            workflow.signal(name);
             return workflow;
           });
     } catch (WorkflowNotFoundException e) {
@@ -103,19 +123,21 @@ public final class WriteHandle {
 
   /** Cancelling our workflow before it has looked at the key would leave the holder running. */
   private UUID keyHolder() {
-    long began = System.nanoTime();
     try {
-      while (since(began).compareTo(KEY_HOLDER_TIMEOUT) < 0) {
-        Optional<UUID> holder =
-            tracker.keyHolder(pollTimeout(KEY_HOLDER_TIMEOUT.minus(since(began))));
-        if (holder.isPresent()) {
-          return holder.get();
-        }
-      }
+      return entry(KEY_HOLDER_TIMEOUT).map(Statement::id).orElse(id);
     } catch (JunctionException e) {
       // Our own workflow can be asked to stop in any case, and await reports a refusal.
+      return id;
     }
-    return id;
+  }
+
+  private Optional<Statement> entry(Duration timeout) {
+    long began = System.nanoTime();
+    Optional<Statement> entry = Optional.empty();
+    while (entry.isEmpty() && since(began).compareTo(timeout) < 0) {
+      entry = tracker.keyHolder(pollTimeout(timeout.minus(since(began))));
+    }
+    return entry;
   }
 
   private static Duration pollTimeout(Duration left) {

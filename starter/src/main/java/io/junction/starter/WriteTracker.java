@@ -58,14 +58,14 @@ final class WriteTracker {
     return failure == null ? watchWorkflow(limit) : readOwnEntry(failure, readLimit);
   }
 
-  /** The id of the operation that holds the key, if a short poll can tell. */
-  Optional<UUID> keyHolder(Duration limit) {
+  /** The operation that holds the key, if a short poll can tell. */
+  Optional<Statement> keyHolder(Duration limit) {
     Optional<Statement> known = Optional.ofNullable(answer).or(() -> poll(Duration.ofMillis(100)));
     if (known.isPresent()) {
-      return known.map(Statement::id);
+      return known;
     }
     try {
-      return ledger.read(id, 0, limit).map(Statement::id);
+      return ledger.read(id, 0, limit);
     } catch (JunctionException e) {
       if (e.code() == ErrorCode.NOT_FOUND) {
         return Optional.empty();
