@@ -50,6 +50,29 @@ public final class Samples {
     return statement(ID, State.SUCCEEDED, null, null, first);
   }
 
+  /** A transaction of two statements on two tables, with these further fields of JSON. */
+  public static Statement transaction(String fields) {
+    return Json.read(
+        """
+        {"id": "%1$s", "verb": "TRANSACTION", "name": "nightly", "principal": "ana", "warnings": [],
+         "created_at": "2026-01-31T10:00:00Z",
+         "tables": [{"table": "main.default.a", "snapshot_id": "7", "affected_rows": {"updated": 2}},
+                    {"table": "main.default.b"}],
+         "statements": [
+           {"id": "%1$s", "state": "succeeded", "verb": "UPDATE", "table": "main.default.a",
+            "affected_rows": {"updated": 2}},
+           {"id": "%1$s", "state": "failed", "verb": "INSERT", "table": "main.default.b"}],
+         %2$s}
+        """
+            .formatted(ID, fields),
+        Statement.class);
+  }
+
+  /** A write that has succeeded inside a transaction that is still open. */
+  public static Statement staged() {
+    return statement(ID, State.SUCCEEDED, Outcome.OPEN, null, null);
+  }
+
   /** A page with the columns id and name, from its rows as JSON. */
   public static QueryResult page(String rows, String next) {
     return Json.read(

@@ -86,18 +86,43 @@ abstract class ClientCommand implements Callable<Integer> {
     show(statement, view);
   }
 
-  /** Prints a query's rows, or else the statement in this view. */
+  /** Prints a write in this view, and the rows of a query or of a script's last statement. */
   final int showStatement(JunctionClient client, Statement statement, Consumer<Statement> view) {
     QueryResult result = statement.result();
     if (result == null) {
       showOutcome(statement, view);
-    } else if (json()) {
+    } else if (statement.outcome() == null) {
+      showRows(client, statement, result);
+      if (!json()) {
+        statement.warnings().forEach(warning -> err().message("warning: " + warning));
+      }
+    } else {
+      showScript(client, statement, result, view);
+    }
+    return Exit.of(statement);
+  }
+
+  /** A script that landed must not exit as failed because its rows were lost. */
+  private void showScript(
+      JunctionClient client, Statement script, QueryResult result, Consumer<Statement> view) {
+    exitIsOutcome = !script.dryRun();
+    if (!json()) {
+      view.accept(script);
+    }
+    try {
+      showRows(client, script, result);
+    } catch (JunctionException e) {
+      out().flush();
+      err().message("warning: The script succeeded, but its rows were cut short. " + e.detail());
+    }
+  }
+
+  private void showRows(JunctionClient client, Statement statement, QueryResult result) {
+    if (json()) {
       ResultView.json(out(), statement, result.columns(), client.rows(statement));
     } else {
       ResultView.table(out(), result.columns(), client.rows(statement));
-      statement.warnings().forEach(warning -> err().message("warning: " + warning));
     }
-    return Exit.of(statement);
   }
 
   final ParameterException usage(String message) {

@@ -12,7 +12,7 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Reads option values, with errors that say what is expected. */
 final class Converters {
-  private static final Pattern DURATION = Pattern.compile("([1-9][0-9]{0,8})([smh]?)");
+  private static final Pattern DURATION = Pattern.compile("([1-9][0-9]{0,8})([smhd]?)");
   private static final Pattern ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -29,6 +29,7 @@ final class Converters {
     if (parts.matches()) {
       int unit =
           switch (parts.group(2)) {
+            case "d" -> 86_400;
             case "h" -> 3600;
             case "m" -> 60;
             default -> 1;

@@ -72,7 +72,15 @@ final class HistoryCommand extends ClientCommand {
   private static void addRow(TextTable list, Statement s) {
     String outcome = s.dryRun() ? "dry run" : Output.words(s.outcome());
     String sql = Text.shorten(requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60);
-    list.row(s.id(), s.createdAt(), s.principal(), s.verb(), s.table(), outcome, rows(s), sql);
+    list.row(
+        s.id(),
+        s.createdAt(),
+        s.principal(),
+        s.verb(),
+        StatementView.tables(s),
+        outcome,
+        rows(s),
+        sql);
   }
 
   /** Inserted, updated and deleted rows. */

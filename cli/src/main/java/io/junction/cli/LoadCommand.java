@@ -100,6 +100,7 @@ final class LoadCommand extends WriteCommand {
 
   @Mixin OriginOptions origin;
   @Mixin RowOptions rows;
+  @Mixin TransactionOption transaction;
 
   @Override
   Submission submission() {
@@ -110,7 +111,8 @@ final class LoadCommand extends WriteCommand {
         new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, binary);
     int seconds = Math.toIntExact(timeout.toSeconds());
     var request =
-        new LoadRequest(table, mode, by, options, origin.ids(), seconds, rows.dryRun, rows.cap);
+        new LoadRequest(table, mode, by, options, origin.ids(), seconds, rows.dryRun, rows.cap)
+            .inTransaction(transaction.idOrName);
     Path content = content();
     return (client, usedKey, wait) -> client.tables().startLoad(request, content, usedKey, wait);
   }

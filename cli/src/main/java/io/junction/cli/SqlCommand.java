@@ -14,8 +14,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "sql",
     description = {
-      "Run one SQL statement.",
-      "It comes from the argument, a file or standard input. Ctrl-C cancels it."
+      "Run one SQL statement, or a script that lands all or not at all.",
+      "A file or standard input is a script. Ctrl-C cancels it."
     },
     footer = {
       "",
@@ -31,7 +31,7 @@ final class SqlCommand extends WriteCommand {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
-      description = "Read it from FILE; - is standard input.")
+      description = "Run the script in FILE; - is standard input.")
   @Nullable Path file;
 
   @Option(
@@ -48,12 +48,18 @@ final class SqlCommand extends WriteCommand {
   @Nullable String namespace;
 
   @Mixin RowOptions rows;
+  @Mixin TransactionOption transaction;
 
   @Override
   Submission submission() {
     Parameters values = orUsageError(() -> ParameterOptions.parse(parameters));
+    String sql = sql();
+    // An argument is where a shell splices text in, which must not be able to add a statement.
     StatementRequest request =
-        StatementRequest.of(sql()).withParameters(values).inNamespace(namespace);
+        (text == null ? StatementRequest.script(sql) : StatementRequest.of(sql))
+            .withParameters(values)
+            .inNamespace(namespace)
+            .inTransaction(transaction.idOrName);
     return submission(orUsageError(() -> rows.applyTo(request)));
   }
 
@@ -76,7 +82,7 @@ final class SqlCommand extends WriteCommand {
       return SqlText.read(shell().directory().resolve(file));
     }
     if (shell().inIsTerminal()) {
-      err().message("Type one statement, then Ctrl-D on a new line.");
+      err().message("Type the SQL, then Ctrl-D on a new line.");
     }
     return SqlText.read(shell().in(), "standard input");
   }

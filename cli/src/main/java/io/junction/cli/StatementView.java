@@ -1,18 +1,39 @@
 package io.junction.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Outcome;
 import io.junction.contract.Proof;
+import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
+import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** A statement in words. */
 final class StatementView {
+  private static final int BRIEF_STATEMENTS = 20;
+
   private StatementView() {}
 
   /** The outcome, with its error or its counts. */
   static void brief(Output out, Statement statement) {
+    summary(out, statement, BRIEF_STATEMENTS);
+  }
+
+  /** Its table, or those of a transaction, for a cell of a list. */
+  static String tables(Statement statement) {
+    List<Statement.Table> tables = requireNonNullElse(statement.tables(), List.of());
+    if (tables.isEmpty()) {
+      return Output.words(statement.table());
+    }
+    return tables.get(0).table()
+        + (tables.size() == 1 ? "" : " and " + (tables.size() - 1) + " more");
+  }
+
+  private static void summary(Output out, Statement statement, int maxStatements) {
     out.line(headline(statement));
     StatementError error = statement.error();
     if (error != null) {
@@ -21,9 +42,16 @@ final class StatementView {
       out.field("message", error.message());
     }
     out.field("waiting", statement.waiting() == null ? null : statement.waiting().detail());
-    out.field("table", statement.table());
-    out.field("snapshot", statement.snapshotId());
+    out.field("name", statement.name());
+    if (statement.tables() == null) {
+      out.field("table", statement.table());
+      out.field("snapshot", statement.snapshotId());
+    } else {
+      statement.tables().forEach(table -> out.field("table", describe(table)));
+    }
+    parts(out, requireNonNullElse(statement.statements(), List.of()), maxStatements);
     out.field("statement", statement.id());
+    out.field("transaction", statement.transaction());
     out.field("undoes", statement.undoes());
     out.field("undone by", statement.undoneBy());
     if (statement.replayed()) {
@@ -34,7 +62,7 @@ final class StatementView {
 
   /** The whole ledger entry. */
   static void full(Output out, Statement statement) {
-    brief(out, statement);
+    summary(out, statement, Integer.MAX_VALUE);
     out.field("principal", statement.principal());
     out.field("workspace", statement.workspace());
     out.field("key", statement.key());
@@ -47,6 +75,30 @@ final class StatementView {
     out.field("proof", proof == null ? null : proof.kind().code() + ": " + proof.detail());
     out.field("workflow", statement.workflowId());
     out.field("sql", statement.sql());
+  }
+
+  /** Lists the last ones, since a script stops at the one that fails. */
+  private static void parts(Output out, List<Statement.Part> parts, int max) {
+    int skipped = Math.max(0, parts.size() - max);
+    if (skipped > 0) {
+      out.field("…", "status lists the first " + Output.count(skipped, "statement"));
+    }
+    for (int i = skipped; i < parts.size(); i++) {
+      out.field((i + 1) + ".", describe(parts.get(i)));
+    }
+  }
+
+  private static String describe(Statement.Part part) {
+    String what = part.verb() + (part.table() == null ? "" : " " + part.table());
+    if (part.state() != State.SUCCEEDED) {
+      return what + ": " + part.state().code();
+    }
+    return what + counts(part.affectedRows());
+  }
+
+  private static String describe(Statement.Table table) {
+    String snapshot = table.snapshotId() == null ? "" : " (snapshot " + table.snapshotId() + ")";
+    return table.table() + counts(table.affectedRows()) + snapshot;
   }
 
   private static String headline(Statement statement) {
@@ -67,11 +119,19 @@ final class StatementView {
       return " was a dry run, and nothing was written. Run for real: "
           + (would == null ? "its rows cannot be counted" : changes(would));
     }
-    if (statement.outcome() != Outcome.COMMITTED) {
-      return statement.outcome() == Outcome.NO_OP ? " succeeded and changed nothing" : " succeeded";
-    }
-    AffectedRows rows = statement.affectedRows();
-    return rows == null ? " committed" : " committed: " + changes(rows);
+    Outcome outcome = requireNonNullElse(statement.outcome(), Outcome.UNRECOGNIZED);
+    return switch (outcome) {
+      case COMMITTED -> " committed" + counts(statement.affectedRows());
+      case OPEN ->
+          " succeeded, and lands if its transaction commits" + counts(statement.affectedRows());
+      case ABORTED -> " succeeded, but its transaction did not commit, and nothing was written";
+      case NO_OP -> " succeeded and changed nothing";
+      case UNRECOGNIZED -> " succeeded";
+    };
+  }
+
+  private static String counts(@Nullable AffectedRows rows) {
+    return rows == null ? "" : ": " + changes(rows);
   }
 
   private static String changes(AffectedRows rows) {

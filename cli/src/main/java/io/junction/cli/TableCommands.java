@@ -70,9 +70,11 @@ final class TableCommands {
     @Option(names = "--stream", description = "Print JSON Lines, which load takes.")
     boolean stream;
 
+    @Mixin TransactionOption transaction;
+
     @Override
     int run() {
-      RowsRequest request = new RowsRequest(order, snapshot, offset, limit);
+      RowsRequest request = new RowsRequest(order, snapshot, offset, limit, transaction.idOrName);
       return stream ? stream(request) : show(client().tables().rows(name, request), this::page);
     }
 

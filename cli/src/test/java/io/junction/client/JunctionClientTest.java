@@ -167,6 +167,34 @@ class JunctionClientTest {
     assertThat(failure(s::orThrow).refusal()).isFalse();
   }
 
+  @Test
+  void aTransactionThrowsAFailedStatementAndRollsBack() {
+    server.answer(Samples.running(ID), Samples.failed(ID, "By zero."), Samples.cancelled(ID));
+
+    JunctionException e = failure(this::insertInTransaction);
+
+    assertThat(e.detail()).isEqualTo("By zero.");
+    assertThat(server.requests().get(1).json().path("transaction").asText())
+        .isEqualTo(ID.toString());
+    assertThat(server.lines()).hasSize(3).last().asString().contains(ID + "/rollback");
+  }
+
+  @Test
+  void aTransactionThatHasCommittedIsNotRolledBack() {
+    server.answer(
+        Samples.running(ID), Samples.staged(), Samples.running(ID), Samples.committed(ID));
+
+    assertThat(insertInTransaction().outcome()).isEqualTo(Outcome.COMMITTED);
+    assertThat(server.lines()).hasSize(4).noneMatch(line -> line.contains("rollback"));
+  }
+
+  private Statement insertInTransaction() {
+    try (Transaction tx = client.transactions().open()) {
+      tx.run("INSERT INTO t VALUES (1)");
+      return tx.commit();
+    }
+  }
+
   static Stream<String> badKeys() {
     return Stream.of("", "é", "a\nb", " a", "a ", "k".repeat(256));
   }
