@@ -4,11 +4,13 @@ import { h } from './dom.js';
 import { between, plural } from './format.js';
 import {
   badge,
+  byTable,
   facts,
   href,
   notice,
   rowCounts,
   statementLink,
+  table,
   tableLink,
   time,
   who,
@@ -37,7 +39,7 @@ export function card(statement, { actions, withSql, signal }) {
       {},
       badge(statement),
       statement.undone_by && h('span', { class: 'badge warn' }, 'undone'),
-      h('h2', {}, statement.verb, ' ', tableLink(statement)),
+      h('h2', {}, statement.verb, ' ', statement.name ?? tableLink(statement)),
       rowCounts(statement),
       statement.closed_at &&
         h('span', { class: 'muted' }, between(statement.created_at, statement.closed_at)),
@@ -66,6 +68,8 @@ export function card(statement, { actions, withSql, signal }) {
       ),
     statement.warnings.map((warning) => notice('warn', 'Warning', warning)),
     withSql && statement.sql && sqlBlock(statement.sql),
+    statement.statements?.length > 0 && statements(statement),
+    statement.tables?.length > 0 && tables(statement),
     proof && h('p', { class: 'proof' }, h('strong', {}, `Proof: ${proof.kind}`), ' ', proof.detail),
     write && details(statement),
     result && resultView(result, signal),
@@ -97,12 +101,36 @@ function steps({ step, state, attempts }) {
   );
 }
 
+const statements = ({ statements: parts, outcome, workspace }) =>
+  table(
+    'Its statements',
+    ['No.', 'Statement', 'Table', 'Rows'],
+    parts.map((part, i) => [
+      String(i + 1),
+      statementLink(part.id, part.verb),
+      tableLink({ ...part, workspace }),
+      part.state === 'succeeded' ? rowCounts({ ...part, outcome }) : badge(part),
+    ]),
+  );
+
+const tables = (transaction) =>
+  table(
+    'Its tables',
+    ['Table', 'Rows', 'Snapshot'],
+    byTable(transaction).map((write) => [
+      tableLink(write),
+      rowCounts(write),
+      write.snapshot_id && h('code', {}, write.snapshot_id),
+    ]),
+  );
+
 function details(statement) {
   const { id, key, workflow_id: workflowId } = statement;
   const workflows = session.viewer.workflows_url;
   const run = workflows && workflowId && workflows + encodeURIComponent(workflowId);
   return facts(
     ['Operation', h('code', {}, statementLink(id, id))],
+    ['Transaction', statement.transaction && h('code', {}, statementLink(statement.transaction))],
     ['Snapshot', statement.snapshot_id && h('code', {}, statement.snapshot_id)],
     ['Key', key && h('code', {}, h('a', { href: href('history', { key }) }, key))],
     ['Undoes', statement.undoes && h('code', {}, statementLink(statement.undoes))],

@@ -4,6 +4,7 @@ import { h } from './dom.js';
 import { between } from './format.js';
 import {
   badge,
+  byTable,
   empty,
   entries,
   field,
@@ -70,7 +71,7 @@ const rows = (statements) =>
     statements.map((statement) => [
       statementLink(statement.id, time(statement.created_at)),
       badge(statement),
-      tableLink(statement),
+      byTable(statement).map((write) => h('div', {}, tableLink(write))),
       sqlLine(statement.sql ?? statement.verb),
       rowCounts(statement),
       who(statement),

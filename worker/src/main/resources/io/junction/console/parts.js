@@ -157,8 +157,15 @@ export function tableLink({ table: name, verb, workspace }) {
   return h('a', { href: href('tables', { name, workspace: session.admin && workspace }) }, name);
 }
 
+/** A write, or each table of a transaction as if it were a write of its own. */
+export const byTable = (statement) =>
+  statement.tables?.map((changed) => ({ ...statement, ...changed })) ?? [statement];
+
 export const who = (statement) =>
   session.admin ? `${statement.principal} in ${statement.workspace}` : statement.principal;
+
+/** A statement that succeeded shares the outcome of its transaction. */
+const IN_TRANSACTION = { open: ['warn', 'uncommitted'], aborted: ['plain', 'rolled back'] };
 
 export function badge({ state, outcome, dry_run: dryRun }) {
   const [tone, text] =
@@ -172,7 +179,7 @@ export function badge({ state, outcome, dry_run: dryRun }) {
             ? ['info', 'dry run']
             : outcome === 'no_op'
               ? ['plain', 'no-op']
-              : ['good', outcome ?? 'succeeded'];
+              : (IN_TRANSACTION[outcome] ?? ['good', outcome ?? 'succeeded']);
   return h('span', { class: `badge ${tone}` }, text);
 }
 

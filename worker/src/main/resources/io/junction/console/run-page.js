@@ -57,6 +57,7 @@ export function runPage(parameters, signal) {
       path: '/v1/statements',
       body: {
         sql: sql.value.trim(),
+        script: true,
         namespace: namespace.value.trim() || null,
         max_affected_rows: cap.value ? Number(cap.value) : null,
         dry_run: dryRun,

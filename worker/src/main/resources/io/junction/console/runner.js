@@ -4,7 +4,7 @@ import { ApiError, get, pause, post, withQuery } from './api.js';
 import { card } from './card.js';
 import { fill, h } from './dom.js';
 import { dropKeyIfSpent, keyFor } from './keys.js';
-import { button, failure, loading, notice, panel } from './parts.js';
+import { button, byTable, failure, loading, notice, panel } from './parts.js';
 import { session } from './session.js';
 import { sqlBlock } from './sql.js';
 
@@ -121,13 +121,14 @@ export class Runner {
     const { id, outcome, verb, table } = statement;
     if (statement.state === 'running')
       return button('Cancel', () => this.#cancel(id, signal), 'danger');
-    if (session.admin || outcome !== 'committed') return null;
+    if (session.admin || outcome !== 'committed' || statement.transaction) return null;
     if (verb === 'DROP TABLE') {
       const path = `/v1/tables/${encodeURIComponent(table)}/undrop`;
       const explanation = `Brings back the table last dropped as ${table}.`;
       return button('Undrop…', () => this.#offer('Undrop', explanation, path, signal));
     }
-    const changedRows = statement.snapshot_id && verb !== 'ALTER TABLE' && verb !== 'VOID';
+    const hasSnapshot = byTable(statement).some((write) => write.snapshot_id);
+    const changedRows = hasSnapshot && verb !== 'ALTER TABLE' && verb !== 'VOID';
     return (
       changedRows &&
       !statement.undone_by &&

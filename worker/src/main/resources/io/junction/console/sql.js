@@ -5,7 +5,7 @@ import { fill, h } from './dom.js';
 const LONGEST_PAINTED = 20_000;
 
 const KEYWORDS =
-  `add all alter and as asc between by case cast column create cross delete desc describe
+  `add all alter and as asc begin between by case cast column commit create cross delete desc describe
   distinct drop else end except exists explain false from full group having if in inner insert intersect
   into is join left like limit matched merge not null on or order outer over overwrite partition
   partitioned rename replace right schema select set show table then true truncate union update using

@@ -6,6 +6,7 @@ import { clock, day } from './format.js';
 import {
   awaited,
   badge,
+  byTable,
   choices,
   empty,
   entries,
@@ -78,7 +79,7 @@ async function recent(signal) {
     signal,
   );
   const latest = new Map();
-  for (const statement of statements) {
+  for (const statement of statements.flatMap(byTable)) {
     const key = JSON.stringify([statement.workspace, statement.table]);
     if (!latest.has(key) && tableLink(statement) instanceof Node) latest.set(key, statement);
   }
@@ -154,6 +155,8 @@ const change = (statement) =>
         statementLink(statement.id, statement.verb),
         statement.outcome !== 'committed' && badge(statement),
         rowCounts(statement),
+        statement.tables?.length > 1 &&
+          h('span', { class: 'muted' }, `in ${statement.tables.length} tables`),
       ),
       statement.sql && sqlLine(statement.sql),
       statement.undoes &&
