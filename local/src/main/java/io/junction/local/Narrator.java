@@ -12,6 +12,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import io.junction.contract.Text;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -42,8 +43,12 @@ final class Narrator {
   Statement send(StatementRequest request, @Nullable String key) {
     Long cap = request.maxAffectedRows();
     out.println(
-        (request.task() == null ? "   sql> " : "   api> ")
+        (request.task() == null || request.task() instanceof Task.Script ? "   sql> " : "   api> ")
             + request.sql().strip().replace("\n", "\n        ")
+            + request.parameters().named().entrySet().stream()
+                .map(named -> "  -- " + named.getKey() + " " + named.getValue().value())
+                .collect(joining())
+            + (request.transaction() == null ? "" : "  -- in " + request.transaction())
             + (key == null ? "" : "  -- key " + key)
             + (request.dryRun() ? "  -- dry run" : "")
             + (cap == null ? "" : "  -- max_affected_rows " + cap));
@@ -58,17 +63,29 @@ final class Narrator {
     return answer;
   }
 
+  void begin(String name) {
+    out.println("   api> BEGIN " + name);
+    out.println("        " + describe(client.transactions().begin(name)));
+  }
+
+  void publish(String name) {
+    out.println("   api> COMMIT " + name);
+    Statement answer = client.transactions().commit(name);
+    out.println("        " + describe(answer));
+    require(answer.outcome() == Outcome.COMMITTED, "the transaction is committed");
+  }
+
   /** The rows of a query, each as its values with spaces between. */
-  List<String> rows(String query) {
+  List<String> rows(StatementRequest query) {
     return client
-        .rows(client.run(query))
+        .rows(client.run(query, null))
         .map(row -> row.stream().map(JsonNode::asText).collect(joining(" ")))
         .toList();
   }
 
   boolean exists(String table) {
     try {
-      rows("SELECT * FROM " + table);
+      rows(StatementRequest.of("SELECT * FROM " + table));
       return true;
     } catch (JunctionException e) {
       if (e.code() == ErrorCode.UNRESOLVED_TABLE) {
@@ -80,7 +97,7 @@ final class Narrator {
 
   /** Reads a table and requires exactly these rows, in the order of its first column. */
   void expect(String table, String... wanted) {
-    List<String> found = rows("SELECT * FROM " + table + " ORDER BY 1");
+    List<String> found = rows(StatementRequest.of("SELECT * FROM " + table + " ORDER BY 1"));
     require(
         found.equals(List.of(wanted)), table + " holds " + List.of(wanted) + "; it holds " + found);
     check(true, table + " holds " + (found.isEmpty() ? "no rows" : String.join(" | ", found)));
@@ -99,7 +116,7 @@ final class Narrator {
     for (Statement entry : entries) {
       out.printf(
           "        %s  %-9s  %-22s  %s%n",
-          entry.id(), requireNonNull(entry.outcome()).code(), entry.verb(), entry.table());
+          entry.id(), requireNonNull(entry.outcome()).code(), entry.verb(), tables(entry));
     }
     return entries;
   }
@@ -107,6 +124,13 @@ final class Narrator {
   void finish() {
     out.printf(
         "%nAll %d checks passed. `./junction up` starts a stack that keeps its data.%n", checks);
+  }
+
+  private static String tables(Statement entry) {
+    List<Statement.Table> tables = entry.tables();
+    return tables == null
+        ? String.valueOf(entry.table())
+        : tables.stream().map(Statement.Table::table).collect(joining(", "));
   }
 
   private static void require(boolean holds, String assertion) {

@@ -1,8 +1,5 @@
 package io.junction.local;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
@@ -16,7 +13,10 @@ import io.junction.local.faults.Match;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the demo shows. Every assertion is checked against the table or its files. */
 record Tour(Narrator show, Faults betweenSparkAndFace, Warehouse warehouse) {
@@ -29,6 +29,8 @@ record Tour(Narrator show, Faults betweenSparkAndFace, Warehouse warehouse) {
     failCtas();
     mistake();
     replaceRows();
+    transfer();
+    writeAuditPublish();
     readLedger();
     show.finish();
   }
@@ -132,21 +134,75 @@ record Tour(Narrator show, Faults betweenSparkAndFace, Warehouse warehouse) {
     show.expect("shares");
   }
 
+  private void transfer() {
+    show.chapter("Move money between two tables with a script. If its check fails, nothing lands");
+    show.commit("CREATE TABLE savings AS SELECT 1 AS id, 0 AS balance", null);
+    StatementRequest transfer =
+        StatementRequest.script(
+            """
+            UPDATE accounts SET balance = balance - :amount WHERE id = 1;
+            UPDATE savings SET balance = balance + :amount WHERE id = 1;
+            SELECT assert_true(min(balance) >= 0, 'overdrawn') FROM accounts
+            """);
+    Set<Path> before = warehouse.files();
+    StatementError error = show.send(transfer.withParameters(Map.of("amount", 500)), null).error();
+    show.check(error != null && Objects.equals(error.statement(), 3), "statement 3 failed");
+    show.expect("accounts WHERE id = 1", "1 ana 110");
+    show.expect("savings", "1 0");
+    show.check(settlesAt(before), "no file is left");
+
+    show.send(transfer.withParameters(Map.of("amount", 30)), null);
+    show.expect("accounts WHERE id = 1", "1 ana 80");
+    show.expect("savings", "1 30");
+  }
+
+  private void writeAuditPublish() {
+    show.chapter("Write in a named transaction, audit it there, and publish it");
+    String name = "interest";
+    show.begin(name);
+    for (String sql :
+        List.of(
+            "UPDATE savings SET balance = balance + 3",
+            "CREATE TABLE report AS SELECT sum(balance) AS saved FROM savings")) {
+      show.send(StatementRequest.of(sql).inTransaction(name), null);
+    }
+    show.check(
+        show.rows(StatementRequest.of("SELECT * FROM report").inTransaction(name))
+            .equals(List.of("33")),
+        "inside the transaction, report holds 33");
+    show.check(!show.exists("report"), "outside it, there is no report");
+    show.expect("savings", "1 30");
+
+    show.publish(name);
+    show.expect("savings", "1 33");
+    show.expect("report", "33");
+  }
+
   private void readLedger() {
     show.chapter("Read the ledger");
     List<Statement> entries = show.ledger();
-    List<Statement> landed = entries.stream().filter(entry -> entry.snapshotId() != null).toList();
+    long snapshots = entries.stream().flatMap(Tour::snapshots).count();
     show.check(
         entries.stream().noneMatch(entry -> entry.outcome() == Outcome.OPEN), "no entry is open");
     show.check(
-        !landed.isEmpty() && landed.stream().allMatch(this::signed),
+        snapshots > 0 && entries.stream().allMatch(this::signed),
         "in Iceberg's metadata files, all %d snapshots carry their operation's id and principal"
-            .formatted(landed.size()));
+            .formatted(snapshots));
   }
 
   private boolean signed(Statement entry) {
-    JsonNode summary = warehouse.summaryOf(requireNonNull(entry.snapshotId()));
-    return summary.path("carbon.operation-id").asText().equals(entry.id().toString())
-        && summary.path("carbon.principal").asText().equals(entry.principal());
+    return snapshots(entry)
+        .map(warehouse::summaryOf)
+        .allMatch(
+            summary ->
+                summary.path("carbon.operation-id").asText().equals(entry.id().toString())
+                    && summary.path("carbon.principal").asText().equals(entry.principal()));
+  }
+
+  private static Stream<Long> snapshots(Statement entry) {
+    List<Statement.Table> tables = entry.tables();
+    return tables == null
+        ? Stream.ofNullable(entry.snapshotId())
+        : tables.stream().flatMap(table -> Stream.ofNullable(table.snapshotId()));
   }
 }

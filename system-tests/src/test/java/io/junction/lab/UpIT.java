@@ -45,7 +45,13 @@ class UpIT {
   @Test
   void theDemoPassesItsChecks() throws Exception {
     assertThat(run("demo"))
-        .contains("replayed", "the reply was lost", "no file is left", "checks passed");
+        .contains(
+            "replayed",
+            "the reply was lost",
+            "no file is left",
+            "statement 3 failed",
+            "COMMIT interest",
+            "checks passed");
   }
 
   @Test
