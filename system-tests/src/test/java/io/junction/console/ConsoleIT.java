@@ -166,6 +166,24 @@ class ConsoleIT {
   }
 
   @Test
+  void aScriptShowsItsStatementsTablesAndError() throws IOException {
+    signIn(lake.token());
+    String script =
+        "CREATE TABLE t (id INT); INSERT INTO t VALUES (1); SELECT 4242 DIV (id - %d) FROM t";
+
+    run(script.formatted(1));
+    browser.awaitText("[role=alert]", "Statement 3: ");
+    browser.awaitText("[aria-label='Its statements'] tbody tr:last-child", "3", "SELECT", "failed");
+
+    run(script.formatted(0));
+    browser.awaitText(STATEMENT, "committed", "TRANSACTION", "Undo…");
+    browser.awaitText("[aria-label='Its tables']", "main.default.t", "1 inserted");
+    browser.awaitText(".result", "4242");
+    browser.photograph("script");
+    assertThat(lake.rows("t")).containsExactly("1");
+  }
+
+  @Test
   void rowsArePagedAndNamesAndErrorsStayText() {
     signIn(lake.token());
 
