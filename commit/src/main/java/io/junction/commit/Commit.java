@@ -98,6 +98,18 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
         .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
   }
 
+  /**
+   * Whether it is Iceberg's replace of a table. That removes main, unless the table had none when
+   * it was read; then its first snapshot has no parent and, unlike a first append, asserts nothing.
+   */
+  public boolean replaces() {
+    boolean startsOver =
+        !snapshots().isEmpty() && snapshots().get(0).parentId() == null && !assertsMainAt(null);
+    return !creates()
+        && !updatesOf(MetadataUpdate.SetCurrentSchema.class).isEmpty()
+        && (removesMain() || startsOver);
+  }
+
   public boolean movesMain() {
     return updatesOf(MetadataUpdate.SetSnapshotRef.class).stream()
         .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));

@@ -124,8 +124,9 @@ final class CommitChecks {
 
     TableMetadata base =
         upstream.loadUnless(seen -> caller.gated() && commit.canBeJudgedBy(seen), table);
-    checkCurrent(caller, commit, base);
-    Commit checked = CommitRules.check(commit, base, base.location()).assertingMovedRefs(base);
+    Commit onHead = caller.gated() ? commit : Replacement.asOverwrite(files, table, commit, base);
+    checkCurrent(caller, onHead, base);
+    Commit checked = CommitRules.check(onHead, base, base.location()).assertingMovedRefs(base);
 
     if (!caller.gated()) {
       if (held) {
@@ -152,7 +153,7 @@ final class CommitChecks {
         change.table().fullName(),
         change.table().id());
     if (op.hasWorkflow()) {
-      CommitRules.checkMatches(op.action(), change.commit());
+      CommitRules.checkMatches(op, change.commit());
     }
     // Iceberg puts a commit on whatever head it finds, and checks only some writes for conflicts. A
     // 409 would make it try that again, so the attempt is ended, and the write runs from its start.

@@ -2,6 +2,7 @@ package io.junction.commit;
 
 import com.google.inject.ImplementedBy;
 import io.junction.ledger.index.Dataset;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,13 @@ public interface CommitFiles {
    * number.
    */
   Commit withEmptySnapshot(Commit commit, TableMetadata base);
+
+  /**
+   * A snapshot after the head that holds only the rows of another engine's replace.
+   *
+   * @param redefined the base with the replace's definition
+   */
+  Snapshot overwrite(Dataset table, Commit replace, TableMetadata base, TableMetadata redefined);
 
   void deleteAll(String location);
 }

@@ -12,12 +12,14 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Lets Iceberg read a table's metadata and prepare a snapshot for it, but not commit one. */
 public final class Draft implements TableOperations {
   private final TableMetadata metadata;
   private final FileIO io;
   private final Queue<String> written = new ConcurrentLinkedQueue<>();
+  private @Nullable Long snapshotId;
 
   public Draft(TableMetadata metadata, FileIO io) {
     this.metadata = metadata;
@@ -26,6 +28,16 @@ public final class Draft implements TableOperations {
 
   public Table table() {
     return new BaseTable(this, "table", report -> {});
+  }
+
+  /** Gives the next snapshot this id, which the table must not have yet. */
+  void useSnapshotId(long id) {
+    snapshotId = id;
+  }
+
+  @Override
+  public long newSnapshotId() {
+    return snapshotId != null ? snapshotId : TableOperations.super.newSnapshotId();
   }
 
   /** The manifests and manifest lists that were prepared. */

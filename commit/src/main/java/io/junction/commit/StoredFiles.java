@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.apache.iceberg.ManifestFile;
@@ -36,6 +37,8 @@ public final class StoredFiles implements CommitFiles {
 
   private record Admitted(UUID table, List<String> manifestLists) {}
 
+  private record Replace(String baseLocation, String commit) {}
+
   private final Storage storage;
   private final Datasets datasets;
   private final Predicate<String> exempt;
@@ -47,6 +50,9 @@ public final class StoredFiles implements CommitFiles {
 
   private final Cache<Admitted, Boolean> awaitingResend =
       Caffeine.newBuilder().maximumSize(1_000).expireAfterWrite(Duration.ofMinutes(10)).build();
+
+  private final Cache<Replace, Snapshot> overwrites =
+      Caffeine.newBuilder().maximumSize(100).expireAfterWrite(Duration.ofMinutes(10)).build();
 
   @Inject
   StoredFiles(Storage storage, Datasets datasets) {
@@ -75,7 +81,8 @@ public final class StoredFiles implements CommitFiles {
       return;
     }
     long start = System.nanoTime();
-    ManifestRules.check(datasets, storage.io(), table, commit, base, exempt);
+    ManifestRules.check(
+        datasets, storage.io(), table, commit.snapshots(), commit.applyTo(base), exempt);
     sync(commit);
     if (System.nanoTime() - start > maxAdmitTime.toNanos()) {
       awaitingResend.put(admitted, true);
@@ -88,6 +95,26 @@ public final class StoredFiles implements CommitFiles {
   public Commit withEmptySnapshot(Commit commit, TableMetadata base) {
     return commit.addingToMain(
         base, new Draft(commit.applyTo(base), storage.io()).table().newFastAppend().apply());
+  }
+
+  /** As with {@link #admit}, a slow one is kept for the engine's next try. */
+  @Override
+  public Snapshot overwrite(
+      Dataset table, Commit replace, TableMetadata base, TableMetadata redefined) {
+    Replace key = new Replace(base.metadataFileLocation(), replace.toJson());
+    Snapshot earlier = overwrites.getIfPresent(key);
+    if (earlier != null) {
+      return earlier;
+    }
+    long start = System.nanoTime();
+    Optional<Snapshot> rows = replace.lastSnapshot();
+    ManifestRules.check(datasets, storage.io(), table, rows.stream().toList(), redefined, exempt);
+    Snapshot overwrite = Overwrite.of(storage.io(), base, redefined, rows.orElse(null));
+    overwrites.put(key, overwrite);
+    if (System.nanoTime() - start > maxAdmitTime.toNanos()) {
+      throw new SendAgain("The replace took long to prepare. That is done now.", null);
+    }
+    return overwrite;
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.junction.ledger.index.Dataset;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.Snapshot;
@@ -75,6 +76,16 @@ final class MemoryFiles implements CommitFiles {
   @Override
   public Commit withEmptySnapshot(Commit commit, TableMetadata base) {
     return commit.addingToMain(base, write(base, newSnapshotId(), Map.of()));
+  }
+
+  @Override
+  public Snapshot overwrite(
+      Dataset table, Commit replace, TableMetadata base, TableMetadata redefined) {
+    Optional<Snapshot> rows = replace.lastSnapshot();
+    return write(
+        base,
+        rows.map(Snapshot::snapshotId).orElseGet(this::newSnapshotId),
+        rows.map(Snapshot::summary).orElse(Map.of()));
   }
 
   @Override

@@ -6,9 +6,13 @@ import io.junction.spark.filter.Widening;
 import io.junction.spark.table.Alterations;
 import io.junction.spark.table.DefinitionChecks;
 import io.junction.spark.table.IcebergTable;
+import io.junction.spark.table.TableCopy;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.spark.Spark3Util;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.source.SparkChangelogTable;
 import org.apache.iceberg.spark.source.SparkTable;
@@ -52,13 +56,36 @@ public final class JunctionCatalog extends SparkCatalog {
 
   @Override
   public Table createTable(Identifier name, TableInfo info) throws TableAlreadyExistsException {
-    return wrapped(name, super.createTable(name, DefinitionChecks.table(info)));
+    Optional<TableCopy> copy = TableCopy.of(info);
+    if (copy.isEmpty()) {
+      return wrapped(name, super.createTable(name, DefinitionChecks.table(info)));
+    }
+    try {
+      TableIdentifier created = Spark3Util.identifierToTableIdentifier(name);
+      return wrapped(name, new SparkTable(copy.get().create(icebergCatalog(), created)));
+    } catch (AlreadyExistsException e) {
+      throw new TableAlreadyExistsException(name);
+    }
   }
 
   @Override
   public StagedTable stageCreate(Identifier name, TableInfo info)
       throws TableAlreadyExistsException {
     return new Staged(super.stageCreate(name, DefinitionChecks.table(info)));
+  }
+
+  @Override
+  public StagedTable stageReplace(Identifier name, TableInfo info) throws NoSuchTableException {
+    return ReplacedTable.of((JunctionTable) loadTable(name), info);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(Identifier name, TableInfo info) {
+    try {
+      return stageReplace(name, info);
+    } catch (NoSuchTableException free) {
+      return new Staged(super.stageCreateOrReplace(name, DefinitionChecks.table(info)));
+    }
   }
 
   @Override

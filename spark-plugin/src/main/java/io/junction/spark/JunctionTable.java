@@ -6,6 +6,7 @@ import io.junction.spark.filter.Widening;
 import io.junction.spark.table.IcebergTable;
 import io.junction.spark.table.StringLengths;
 import io.junction.spark.write.FileWrites;
+import io.junction.spark.write.LiveRows;
 import io.junction.spark.write.RowOperation;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -142,8 +143,10 @@ public class JunctionTable extends SparkTable {
 
   @Override
   public void deleteWhere(Predicate[] conditions) {
-    if (Arrays.stream(conditions).noneMatch(AlwaysFalse.class::isInstance)) {
-      FileWrites.delete(iceberg, wholeFiles(conditions).orElseThrow(), isEverything(conditions));
+    if (isEverything(conditions)) {
+      FileWrites.deleteAll(iceberg, LiveRows.in(table(), wholeFiles(conditions).orElseThrow()));
+    } else if (Arrays.stream(conditions).noneMatch(AlwaysFalse.class::isInstance)) {
+      FileWrites.delete(iceberg, wholeFiles(conditions).orElseThrow());
     }
   }
 

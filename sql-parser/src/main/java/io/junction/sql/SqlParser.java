@@ -123,7 +123,7 @@ public final class SqlParser implements AutoCloseable {
   }
 
   /**
-   * The text to send to the engine. It is the user's own, but for three things that the engine gets
+   * The text to send to the engine. It is the user's own, but for four things that the engine gets
    * wrong:
    *
    * <ul>
@@ -132,6 +132,7 @@ public final class SqlParser implements AutoCloseable {
    *   <li>Each marker gets a space on either side. Spark pastes values into the text, where {@code
    *       a-:n} with a negative {@code n} would turn the rest of the line into a comment.
    *   <li>Iceberg's forms of ALTER TABLE lose a trailing semicolon, which its grammar rejects.
+   *   <li>The LIKE of a CREATE TABLE becomes an option for the plugin.
    * </ul>
    *
    * @throws SqlRefusal if {@link #read} does
@@ -139,7 +140,8 @@ public final class SqlParser implements AutoCloseable {
   public String engineText(String sql) {
     Facts facts = read(sql);
     boolean hasMarkers = facts.positionalMarkers() > 0 || !facts.namedMarkers().isEmpty();
-    return hasMarkers || facts.verb() == Verb.ALTER_TABLE ? reader.engineText(sql) : sql;
+    boolean copies = facts.verb() == Verb.CREATE_TABLE && !facts.described().isEmpty();
+    return hasMarkers || copies || facts.verb() == Verb.ALTER_TABLE ? reader.engineText(sql) : sql;
   }
 
   /** The name that {@link #engineText} gives to the {@code ?} at this index, counted from 0. */

@@ -50,8 +50,6 @@ class AdviceTest {
           CREATE TEMPORARY VIEW v AS SELECT 1                | CTE
           ALTER VIEW v AS SELECT 1                           | CREATE OR REPLACE VIEW
           ALTER VIEW v SET TBLPROPERTIES ('a' = 'b')         | CREATE OR REPLACE VIEW
-          CREATE OR REPLACE TABLE t AS SELECT 1              | INSERT OVERWRITE
-          CREATE TABLE u LIKE t                              | SHOW CREATE TABLE
           CREATE MATERIALIZED VIEW v AS SELECT 1             | CREATE VIEW
           LOAD DATA INPATH 'x' INTO TABLE t                  | junction load
           EXPORT TABLE t TO 'x'                              | junction table rows

@@ -94,6 +94,12 @@ class SqlParserTest {
   }
 
   @Test
+  void likeBecomesAnOption() {
+    assertThat(parser.engineText("CREATE TABLE t LIKE s.`u'` USING iceberg -- copy"))
+        .isEqualTo("CREATE TABLE t USING iceberg OPTIONS ('junction.like' = 's.`u\\'`') -- copy");
+  }
+
+  @Test
   void positionalMarkersAreNamedInOrder() {
     assertThat(parser.engineText("SELECT '😀?', ? a, (SELECT ?b) /* ? */ LIMIT?"))
         .isEqualTo("SELECT '😀?', :p1 a, (SELECT :p2 b) /* ? */ LIMIT :p3");

@@ -65,7 +65,6 @@ class FaceRefusalsIT extends Governed {
         () -> face.createNamespace(Namespace.of("s"), new HashMap<>(Map.of("location", dir))));
     bad("location", () -> face.setProperties(DEFAULT, new HashMap<>(Map.of("location", dir))));
     bad("purge", () -> face.dropTable(T, true));
-    bad("replaced", () -> face.buildTable(T, COLUMNS).replaceTransaction().commitTransaction());
     bad(
         "backwards",
         () -> face.loadTable(T).manageSnapshots().rollbackTo(requireNonNull(first)).commit());

@@ -106,7 +106,7 @@ class RefusalsIT extends Governed {
     ALTER TABLE t SET TBLPROPERTIES ('cherry-pick-snapshot-id' = '1')
     ALTER TABLE t UNSET TBLPROPERTIES ('carbon.operation-id')
     CREATE TABLE u (a INT) TBLPROPERTIES ('format-version' = '1')
-    CREATE OR REPLACE TABLE t AS SELECT 2 AS id
+    CREATE OR REPLACE TABLE t LOCATION '$DIR/t' AS SELECT 2 AS id
     DROP TABLE t PURGE
     """
         .lines()

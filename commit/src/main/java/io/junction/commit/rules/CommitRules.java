@@ -5,7 +5,7 @@ import io.junction.commit.Signature;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Privilege;
-import io.junction.protocol.Action;
+import io.junction.ledger.operation.Operation;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public final class CommitRules {
   private static final String MAIN = SnapshotRef.MAIN_BRANCH;
 
+  /** How the verbs start whose overwrite also holds a new definition. */
+  private static final String REPLACE_TABLE = "REPLACE TABLE";
+
   private CommitRules() {}
 
   /** The privileges that a commit to an existing table needs. */
@@ -39,14 +42,19 @@ public final class CommitRules {
     for (MetadataUpdate update : commit.updates()) {
       needed.add(writesData(update) ? Privilege.TABLE_WRITE_DATA : Privilege.TABLE_ALTER);
     }
+    if (commit.replaces()) {
+      needed.add(Privilege.TABLE_WRITE_DATA);
+    }
     return needed.isEmpty() ? EnumSet.of(Privilege.TABLE_WRITE_DATA) : needed;
   }
 
   /** A statement's commit must be the kind of change that the gate admitted. */
-  public static void checkMatches(Action action, Commit commit) {
+  public static void checkMatches(Operation op, Commit commit) {
     boolean matches =
-        switch (action) {
-          case WRITE_DATA -> addsOneSnapshotToMain(commit);
+        switch (op.action()) {
+          case WRITE_DATA ->
+              addsOneSnapshotToMain(commit)
+                  && (commit.updates().size() == 2 || op.verb().startsWith(REPLACE_TABLE));
           case ALTER_TABLE -> commit.updates().stream().noneMatch(CommitRules::touchesHistory);
           default -> false;
         };
@@ -77,8 +85,7 @@ public final class CommitRules {
     } else if (base != null && !Objects.equals(after.uuid(), base.uuid())) {
       throw refused("A table's UUID cannot be changed.");
     } else if (commit.removesMain() && base != null) {
-      throw refused(
-          "The branch main cannot be removed, so a table cannot be replaced. Overwrite it, or drop it and create it again.");
+      throw refused("The branch main cannot be removed. Overwrite or replace the table.");
     }
     ColumnRules.check(base, after);
     checkFiles(commit, after);
@@ -169,7 +176,7 @@ public final class CommitRules {
 
   private static boolean addsOneSnapshotToMain(Commit commit) {
     return commit.snapshots().size() == 1
-        && commit.updates().size() == 2
+        && commit.updates().stream().filter(CommitRules::touchesHistory).count() == 2
         && commit.updatesOf(SetSnapshotRef.class).stream()
             .filter(ref -> ref.name().equals(MAIN))
             .anyMatch(ref -> ref.snapshotId() == commit.snapshots().get(0).snapshotId());
@@ -179,7 +186,8 @@ public final class CommitRules {
     return update instanceof AddSnapshot || update instanceof SetSnapshotRef;
   }
 
-  private static boolean touchesHistory(MetadataUpdate update) {
+  /** Whether an update adds or removes a snapshot, a branch or a tag. */
+  public static boolean touchesHistory(MetadataUpdate update) {
     return writesData(update)
         || update instanceof MetadataUpdate.RemoveSnapshots
         || update instanceof MetadataUpdate.RemoveSnapshotRef;

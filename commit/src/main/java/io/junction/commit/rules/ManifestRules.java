@@ -2,7 +2,6 @@ package io.junction.commit.rules;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.junction.commit.Commit;
 import io.junction.commit.storage.Location;
 import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.S3Path;
@@ -24,7 +23,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /**
@@ -57,21 +55,20 @@ public final class ManifestRules {
   }
 
   /**
-   * Reads the manifests that a commit adds, after {@link CommitRules} has passed it.
+   * Reads the manifests that snapshots add, after {@link CommitRules} has passed their commit.
    *
-   * @param base null for a create
+   * @param after the table as the commit leaves it
    * @param exempt the data and delete files that may be anywhere
    */
   public static void check(
       Datasets index,
       FileIO io,
       Dataset table,
-      Commit commit,
-      @Nullable TableMetadata base,
+      List<Snapshot> snapshots,
+      TableMetadata after,
       Predicate<String> exempt) {
-    TableMetadata after = commit.applyTo(base);
     try {
-      commit.snapshots().forEach(new ManifestRules(index, io, table, after, exempt)::check);
+      snapshots.forEach(new ManifestRules(index, io, table, after, exempt)::check);
     } catch (Storage.Unreachable e) {
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST, "The commit cannot be checked: " + e.getMessage(), e);

@@ -1,5 +1,7 @@
 package io.junction.commit.rules;
 
+import static java.util.stream.Collectors.joining;
+
 import io.junction.commit.Signature;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -9,6 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The table, view and schema properties that callers may not set, at the gate or the face. */
 public final class PropertyRules {
@@ -42,6 +46,15 @@ public final class PropertyRules {
       List.of("parquet.", "orc.", "avro.", "fs.", "hadoop.", "io.", "encryption.", "s3.");
 
   private PropertyRules() {}
+
+  /** A regular expression for the keys that are refused whatever their value. */
+  public static String refusedKeys() {
+    Stream<String> prefixes =
+        Stream.concat(ENGINE_PREFIXES.stream(), Stream.of(Signature.PREFIX))
+            .map(prefix -> Pattern.quote(prefix) + ".*");
+    return Stream.concat(KEYS.keySet().stream().sorted().map(Pattern::quote), prefixes)
+        .collect(joining("|", "(?is)\\s*(option\\.)?(", ")\\s*"));
+  }
 
   public static void checkSet(Map<String, String> properties) {
     properties.forEach(

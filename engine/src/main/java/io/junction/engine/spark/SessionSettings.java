@@ -1,6 +1,7 @@
 package io.junction.engine.spark;
 
 import io.junction.commit.RoutesOnly;
+import io.junction.commit.rules.PropertyRules;
 import io.junction.commit.storage.S3Access;
 import io.junction.commit.storage.Storage;
 import io.junction.engine.Scope;
@@ -8,6 +9,7 @@ import io.junction.ledger.access.Secret;
 import io.junction.ledger.index.Names;
 import io.junction.spark.scheduling.WorkspacePools;
 import io.junction.sql.SqlParser;
+import io.junction.sql.facts.Verb;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +33,10 @@ public final class SessionSettings {
     Map<String, String> settings = new HashMap<>(WorkspacePools.settings(workspace));
     settings.put("spark.junction.workspace", workspace.toString());
     settings.put("spark.junction.user", scope.subject().principal());
+    if (scope.facts().verb() == Verb.CREATE_TABLE && !scope.facts().described().isEmpty()) {
+      // LIKE leaves these out of its copy.
+      settings.put("spark.junction.refused-properties", PropertyRules.refusedKeys());
+    }
     return settings;
   }
 

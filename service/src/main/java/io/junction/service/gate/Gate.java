@@ -120,7 +120,13 @@ public final class Gate {
     UUID turn = id != null ? id : turnOfName(subject, target.fullName());
     boolean plainAppend = verb == Verb.INSERT && dataset != null && !sources.reads(dataset);
     return new Plan(
-        verb.label(), target.action(), target.fullName(), id, turn, plainAppend, List.of());
+        (dataset == null ? verb.onFreeName() : verb).label(),
+        target.action(),
+        target.fullName(),
+        id,
+        turn,
+        plainAppend,
+        List.of());
   }
 
   private Resolver resolver(Rights rights, @Nullable String namespace) {

@@ -15,8 +15,10 @@ import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ final class Targets {
   Target admit(Facts facts, Name name) {
     PropertyRules.checkSet(facts.properties());
     PropertyRules.checkRemoved(facts.removedProperties());
+    checkEachOnce(facts.inserts());
     return switch (facts.verb()) {
       case INSERT, INSERT_OVERWRITE, TRUNCATE, UPDATE, DELETE, MERGE ->
           testsRows(facts)
@@ -49,6 +52,7 @@ final class Targets {
               : table(Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA);
       case ALTER_TABLE -> table(Action.ALTER_TABLE, name, Privilege.TABLE_ALTER);
       case CREATE_TABLE, CREATE_TABLE_AS_SELECT -> create(Action.CREATE_TABLE, name);
+      case REPLACE_TABLE, REPLACE_TABLE_AS_SELECT -> replaceTable(name, facts.conditional());
       case CREATE_VIEW -> create(Action.DEFINE_VIEW, name);
       case REPLACE_VIEW -> replaceView(name);
       case RENAME_TABLE -> rename(name, requireNonNull(facts.renameTo()));
@@ -59,6 +63,20 @@ final class Targets {
       case SELECT, SHOW, SHOW_CATALOGS, DESCRIBE ->
           throw new IllegalArgumentException(facts.verb() + " has no target");
     };
+  }
+
+  /** Each branch is planned on the table as it was, and would miss what another did to it. */
+  private void checkEachOnce(List<Facts.Insert> inserts) {
+    Set<String> seen = new HashSet<>();
+    for (Facts.Insert insert : inserts) {
+      String table = resolver.table(insert.target()).fullName();
+      if (!seen.add(Names.key(table))) {
+        throw new JunctionException(
+            ErrorCode.VERB_NOT_ALLOWED,
+            "The statement inserts into %s twice. Join those branches with UNION ALL, or send a script."
+                .formatted(table));
+      }
+    }
   }
 
   /** A condition on the target's rows tells of them, by what it changes or by its errors. */
@@ -80,6 +98,12 @@ final class Targets {
     rights.require(Privilege.TABLE_CREATE, schema);
     return new Target(
         action, schema.fullName() + "." + Names.checkTable(path.rest().get(1)), null, false);
+  }
+
+  private Target replaceTable(Name name, boolean orCreate) {
+    return orCreate && resolver.dataset(resolver.table(name)).filter(rights::sees).isEmpty()
+        ? create(Action.CREATE_TABLE, name)
+        : table(Action.WRITE_DATA, name, Privilege.TABLE_WRITE_DATA, Privilege.TABLE_ALTER);
   }
 
   private Target replaceView(Name name) {

@@ -49,6 +49,10 @@ public final class PartialOverwrites extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
+    if (plan instanceof Union branches) {
+      // That of a multi-table INSERT.
+      return branches.mapChildren(this::apply);
+    }
     if (!(plan instanceof OverwriteByExpression overwrite)
         || !(overwrite.table() instanceof DataSourceV2Relation relation)
         || !(relation.table() instanceof JunctionTable table)

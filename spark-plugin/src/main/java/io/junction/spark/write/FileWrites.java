@@ -27,23 +27,32 @@ public final class FileWrites {
   /** An append or, once told to truncate, an overwrite of the given files. */
   public static WriteBuilder builder(
       SparkTable table, LogicalWriteInfo info, Supplier<List<FileScanTask>> overwritten) {
-    WriteBuilder iceberg = table.newWriteBuilder(info);
     return new SupportsTruncate() {
       @Override
       public Write build() {
-        return new CountedWrite(iceberg.build(), table.table(), info, () -> 0);
+        return new CountedWrite(table.newWriteBuilder(info).build(), table.table(), info, () -> 0);
       }
 
       @Override
       public WriteBuilder truncate() {
-        return new WriteBuilder() {
-          @Override
-          public Write build() {
-            Write write = ((SupportsTruncate) iceberg).truncate().build();
-            LongSupplier replacedRows = () -> LiveRows.in(table.table(), overwritten.get());
-            return new CountedWrite(write, table.table(), info, replacedRows);
-          }
-        };
+        return overwrite(table, info, () -> LiveRows.in(table.table(), overwritten.get()));
+      }
+    };
+  }
+
+  /** An overwrite of all that the table holds, whether or not it is told to truncate. */
+  public static WriteBuilder overwrite(
+      SparkTable table, LogicalWriteInfo info, LongSupplier replacedRows) {
+    return new SupportsTruncate() {
+      @Override
+      public Write build() {
+        Write write = ((SupportsTruncate) table.newWriteBuilder(info)).truncate().build();
+        return new CountedWrite(write, table.table(), info, replacedRows);
+      }
+
+      @Override
+      public WriteBuilder truncate() {
+        return this;
       }
     };
   }
@@ -64,19 +73,22 @@ public final class FileWrites {
     };
   }
 
-  /** With {@code all}, the files are the whole table, and its delete files are dropped too. */
-  public static void delete(SparkTable table, List<FileScanTask> files, boolean all) {
-    DeleteFiles delete = table.table().newDelete();
-    if (all) {
-      delete.deleteFromRowFilter(Expressions.alwaysTrue());
-    } else {
-      files.forEach(file -> delete.deleteFile(file.file()));
-      delete.validateFilesExist();
-    }
+  /** Empties the table, and drops its delete files too. */
+  public static void deleteAll(SparkTable table, long rows) {
+    commit(table, table.table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()), rows);
+  }
+
+  public static void delete(SparkTable table, List<FileScanTask> files) {
+    DeleteFiles delete = table.table().newDelete().validateFilesExist();
+    files.forEach(file -> delete.deleteFile(file.file()));
+    commit(table, delete, LiveRows.in(table.table(), files));
+  }
+
+  private static void commit(SparkTable table, DeleteFiles delete, long rows) {
     if (table.branch() != null) {
       delete.toBranch(table.branch());
     }
-    WriteCounts.removed(LiveRows.in(table.table(), files)).summary().forEach(delete::set);
+    WriteCounts.removed(rows).summary().forEach(delete::set);
     delete.commit();
   }
 }

@@ -18,10 +18,10 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import scala.Option;
 
 /** Counts the rows of data files, less those that were deleted earlier. */
-final class LiveRows {
+public final class LiveRows {
   private LiveRows() {}
 
-  static long in(Table table, List<FileScanTask> files) {
+  public static long in(Table table, List<FileScanTask> files) {
     long rows = 0;
     // Delete files can overlap and match nothing. Only a deletion vector's size is exact.
     List<ScanTask> toRead = new ArrayList<>();

@@ -55,14 +55,10 @@ final class Alternatives {
           new Kind(
               "ALTER VIEW|(UN)?SET VIEW", "Use CREATE OR REPLACE VIEW with the whole definition."),
           new Kind(
-              "REPLACE TABLE",
-              "For new rows use INSERT OVERWRITE; for new columns, ALTER TABLE, or DROP TABLE and then CREATE TABLE."),
-          new Kind(
-              "CREATE TABLE LIKE",
-              "Run the text that SHOW CREATE TABLE gives, or CREATE TABLE … AS SELECT * FROM … LIMIT 0."),
+              "CREATE TABLE LIKE", "Write both names with letters, digits and _, or in backticks."),
           new Kind(
               "CREATE (MATERIALIZED|STREAMING|FLOW)",
-              "Use CREATE VIEW, or CREATE TABLE … AS SELECT and then INSERT OVERWRITE to refresh it."),
+              "Use CREATE VIEW, or CREATE OR REPLACE TABLE … AS SELECT each time it is to be refreshed."),
           new Kind("LOAD DATA|IMPORT", "Send the file with `junction load`."),
           new Kind("EXPORT", "Read the rows with `junction table rows --stream`."),
           new Kind(
@@ -119,7 +115,6 @@ final class Alternatives {
     return switch (words) {
       case "SET CATALOG AND NAMESPACE", "SET NAMESPACE", "SET CATALOG" -> "USE or SET CATALOG";
       case "CREATE VIEW", "CREATE TEMP VIEW USING" -> "A temporary view";
-      case "REPLACE TABLE", "REPLACE TABLE AS SELECT" -> "CREATE OR REPLACE TABLE or REPLACE TABLE";
       default -> "The command " + words;
     };
   }

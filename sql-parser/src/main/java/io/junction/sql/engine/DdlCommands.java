@@ -2,16 +2,12 @@ package io.junction.sql.engine;
 
 import io.junction.sql.facts.Verb;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.AddColumns;
 import org.apache.spark.sql.catalyst.plans.logical.AddPartitionField;
 import org.apache.spark.sql.catalyst.plans.logical.AlterColumns;
 import org.apache.spark.sql.catalyst.plans.logical.AlterTableCommand;
-import org.apache.spark.sql.catalyst.plans.logical.ColumnDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.CommentOnTable;
 import org.apache.spark.sql.catalyst.plans.logical.CreateNamespace;
-import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
-import org.apache.spark.sql.catalyst.plans.logical.CreateTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.CreateView;
 import org.apache.spark.sql.catalyst.plans.logical.DropColumns;
 import org.apache.spark.sql.catalyst.plans.logical.DropIdentifierFields;
@@ -26,19 +22,14 @@ import org.apache.spark.sql.catalyst.plans.logical.ReplacePartitionField;
 import org.apache.spark.sql.catalyst.plans.logical.SetIdentifierFields;
 import org.apache.spark.sql.catalyst.plans.logical.SetTableProperties;
 import org.apache.spark.sql.catalyst.plans.logical.SetWriteDistributionAndOrdering;
-import org.apache.spark.sql.catalyst.plans.logical.UnresolvedTableSpec;
 import org.apache.spark.sql.catalyst.plans.logical.UnsetTableProperties;
 import scala.collection.immutable.Seq;
 
-/** The commands that create, alter and drop tables, views and schemas. */
+/** The commands that alter and drop tables, and create and drop views and schemas. */
 final class DdlCommands {
-  private static final String LOCATION_ADVICE = "Junction decides where files are kept.";
-
   private DdlCommands() {}
 
   static void addTo(Commands commands) {
-    commands.add(CreateTable.class, DdlCommands::createTable);
-    commands.add(CreateTableAsSelect.class, DdlCommands::createTableAsSelect);
     commands.add(RenameTable.class, DdlCommands::rename);
     commands.add(DropTable.class, DdlCommands::dropTable);
     commands.add(CreateView.class, DdlCommands::createView);
@@ -67,53 +58,6 @@ final class DdlCommands {
   private static Verb icebergAlter(Seq<String> table, StatementReader reader) {
     reader.found.target = NameChecks.table(table);
     return Verb.ALTER_TABLE;
-  }
-
-  private static Verb createTable(CreateTable create, StatementReader reader) {
-    reader.target(create.name());
-    reader.found.conditional = create.ignoreIfExists();
-    for (ColumnDefinition column : FromScala.list(create.columns())) {
-      // The plan keeps a generation expression as text, where the walk cannot see into it.
-      if (column.generationExpression().isDefined() || column.identityColumnSpec().isDefined()) {
-        throw Refusals.notAllowed("A generated column", "Iceberg has none; write the values.");
-      }
-    }
-    reader.visit(create.columns(), create.partitioning(), create.tableSpec());
-    tableSpec((UnresolvedTableSpec) create.tableSpec(), reader.found);
-    return Verb.CREATE_TABLE;
-  }
-
-  private static Verb createTableAsSelect(CreateTableAsSelect create, StatementReader reader) {
-    reader.target(create.name());
-    reader.found.conditional = create.ignoreIfExists();
-    reader.visit(create.partitioning(), create.tableSpec());
-    tableSpec((UnresolvedTableSpec) create.tableSpec(), reader.found);
-    reader.visit(create.query());
-    return Verb.CREATE_TABLE_AS_SELECT;
-  }
-
-  private static void tableSpec(UnresolvedTableSpec spec, FactsBuilder found) {
-    if (spec.location().isDefined() || spec.external()) {
-      throw Refusals.notAllowed("LOCATION, a path option or EXTERNAL", LOCATION_ADVICE);
-    }
-    if (spec.serde().isDefined()
-        || (spec.provider().isDefined() && !spec.provider().get().equalsIgnoreCase("iceberg"))) {
-      throw Refusals.notAllowed(
-          "A table format other than Iceberg", "Write USING iceberg, or name no format.");
-    }
-    found.properties.putAll(FromScala.map(spec.properties()));
-    for (var option : FromScala.list(spec.optionExpression().options())) {
-      String key = option._1();
-      if (!(option._2() instanceof Literal value) || value.value() == null) {
-        throw Refusals.notAllowed(
-            "A computed value for the option " + Refusals.quote(key), "Write it as a string.");
-      }
-      // The gate checks one value for each key, and would miss the other.
-      if (found.properties.put(key, value.value().toString()) != null) {
-        throw Refusals.notAllowed(
-            Refusals.quote(key) + " as both an option and a property", "Set it once.");
-      }
-    }
   }
 
   private static <T extends LogicalPlan & AlterTableCommand> Verb alter(
@@ -171,7 +115,7 @@ final class DdlCommands {
   private static Verb createSchema(CreateNamespace create, StatementReader reader) {
     Map<String, String> properties = FromScala.map(create.properties());
     if (properties.keySet().stream().anyMatch("location"::equalsIgnoreCase)) {
-      throw Refusals.notAllowed("LOCATION", LOCATION_ADVICE);
+      throw Refusals.notAllowed("LOCATION", TableDefinitions.LOCATION_ADVICE);
     }
     reader.found.target = StatementReader.namespace(create.name()).orElseThrow();
     reader.found.conditional = create.ifNotExists();

@@ -1,6 +1,7 @@
 package io.junction.sql.engine;
 
 import io.junction.sql.facts.SqlRefusal;
+import java.util.Optional;
 import java.util.function.Function;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -33,6 +34,10 @@ final class PlanParser {
     CheckedTokens tokens = new CheckedTokens(lexer(sql, used, budget), budget);
     try {
       tokens.check();
+      Optional<String> respelled = LikeClause.respelled(sql, tokens);
+      if (respelled.isPresent()) {
+        return statement(respelled.get(), budget);
+      }
       SqlBaseParser parser = new BoundedParser(tokens, budget);
       AbstractParser.configureParser(parser, sql, tokens, conf);
       used.install(parser, budget);

@@ -23,6 +23,7 @@ final class StatementReader {
 
   static {
     DmlCommands.addTo(COMMANDS);
+    TableDefinitions.addTo(COMMANDS);
     DdlCommands.addTo(COMMANDS);
     ShowCommands.addTo(COMMANDS);
     COMMANDS.add(
@@ -35,7 +36,12 @@ final class StatementReader {
 
   /** These store their text, so they take no parameters: the values would not be stored. */
   private static final Set<Verb> STORES_ITS_TEXT =
-      Set.of(Verb.CREATE_TABLE, Verb.ALTER_TABLE, Verb.CREATE_VIEW, Verb.REPLACE_VIEW);
+      Set.of(
+          Verb.CREATE_TABLE,
+          Verb.REPLACE_TABLE,
+          Verb.ALTER_TABLE,
+          Verb.CREATE_VIEW,
+          Verb.REPLACE_VIEW);
 
   final FactsBuilder found = new FactsBuilder();
   private final PlanWalk walk;

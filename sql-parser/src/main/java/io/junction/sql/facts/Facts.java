@@ -11,11 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param explain whether the statement is only explained, not run
  * @param target the table, view or schema that is changed or created
  * @param renameTo the new name in a rename
- * @param conditional whether it says {@code IF EXISTS} or {@code IF NOT EXISTS}
+ * @param conditional whether it says {@code IF EXISTS}, {@code IF NOT EXISTS} or {@code CREATE OR
+ *     REPLACE TABLE}
  * @param sources the tables and views whose rows it reads, other than as the target; no CTE names
  * @param unanchored those sources, under time travel or in a WINDOW clause, that Spark resolves in
  *     the reader's namespace even when they stand in a view
- * @param described the tables and views whose definition it shows
+ * @param described the tables and views whose definition it shows or copies
  * @param namespaces the catalogs and schemas that it lists, describes or takes functions from
  * @param properties the table, view or schema properties and options that it sets
  * @param removedProperties the properties that it unsets

@@ -14,6 +14,8 @@ public enum Verb {
   TRUNCATE,
   CREATE_TABLE,
   CREATE_TABLE_AS_SELECT,
+  REPLACE_TABLE,
+  REPLACE_TABLE_AS_SELECT,
   ALTER_TABLE,
   RENAME_TABLE,
   DROP_TABLE,
@@ -22,6 +24,15 @@ public enum Verb {
   CREATE_VIEW,
   REPLACE_VIEW,
   DROP_VIEW;
+
+  /** What a CREATE OR REPLACE TABLE is when its name is free. Any other verb stays as it is. */
+  public Verb onFreeName() {
+    return switch (this) {
+      case REPLACE_TABLE -> CREATE_TABLE;
+      case REPLACE_TABLE_AS_SELECT -> CREATE_TABLE_AS_SELECT;
+      default -> this;
+    };
+  }
 
   /** The verb as a statement shows it, such as {@code INSERT OVERWRITE}. */
   public String label() {
