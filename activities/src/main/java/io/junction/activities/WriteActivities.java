@@ -22,12 +22,17 @@ import io.junction.ledger.operation.Openings;
 import io.junction.protocol.Admission;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
+import io.junction.protocol.NextStep;
 import io.junction.protocol.Plan;
 import io.junction.protocol.Verdict;
+import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
 import io.junction.service.write.Admissions;
+import io.junction.service.write.Cancellations;
 import io.junction.service.write.Confirmation;
 import io.junction.service.write.Execution;
+import io.junction.service.write.TransactionSteps;
+import io.junction.service.write.Workflows;
 import io.junction.workflows.write.WriteSteps;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -50,6 +55,9 @@ public final class WriteActivities implements WriteSteps {
   private final Workspaces workspaces;
   private final Grants grants;
   private final StatusWaits statusWaits;
+  private final TransactionSteps transactions;
+  private final Cancellations cancellations;
+  private final Workflows workflows;
 
   @Inject
   WriteActivities(
@@ -64,7 +72,13 @@ public final class WriteActivities implements WriteSteps {
       History history,
       Workspaces workspaces,
       Grants grants,
-      StatusWaits statusWaits) {
+      StatusWaits statusWaits,
+      TransactionSteps transactions,
+      Cancellations cancellations,
+      Workflows workflows) {
+    this.workflows = workflows;
+    this.cancellations = cancellations;
+    this.transactions = transactions;
     this.admissions = admissions;
     this.openings = openings;
     this.ledger = ledger;
@@ -126,7 +140,21 @@ public final class WriteActivities implements WriteSteps {
 
   @Override
   public void cancel(UUID operationId) {
-    translated(() -> ledger.apply(operationId, new Event.CancelRequested()));
+    translated(
+        () -> {
+          cancellations.record(operationId);
+          return operationId;
+        });
+  }
+
+  @Override
+  public NextStep next(UUID transactionId) {
+    return translated(() -> transactions.next(transactionId));
+  }
+
+  @Override
+  public void commit(UUID transactionId) {
+    translated(() -> ledger.apply(transactionId, new Event.CommitRequested()));
   }
 
   @Override
@@ -149,7 +177,13 @@ public final class WriteActivities implements WriteSteps {
           settlement.close(operationId, verdict);
           // Whoever closed the entry may have stopped before it woke anyone.
           ledger.passTurns(operationId);
-          return history.brief(operationId);
+          Statement entry = history.brief(operationId);
+          if (entry.transaction() != null
+              && WorkflowIds.of(operationId).equals(entry.workflowId())) {
+            // Its transaction's workflow lists it for operators, and may be waiting to commit.
+            workflows.wake(WorkflowIds.of(entry.transaction()));
+          }
+          return entry;
         });
   }
 

@@ -14,5 +14,14 @@ public enum Action implements Coded {
   ALTER_SCHEMA,
   DROP_SCHEMA,
   DEFINE_VIEW,
-  DROP_VIEW
+  DROP_VIEW,
+  /** Whatever its statements have staged. */
+  TRANSACTION,
+  /** None: it is a query in a script. */
+  READ;
+
+  /** Whether it commits to a table that exists. */
+  public boolean commitsToTable() {
+    return this == WRITE_DATA || this == ALTER_TABLE;
+  }
 }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What an operation lands, all or nothing: commits to tables, or changes to the index. A new
- * table's entry in the index becomes visible with its commit.
+ * table's entry in the index becomes visible with its commit, as do the edits that a transaction
+ * has staged.
  */
 public record ChangeSet(List<TableChange> tables, List<IndexChange> index) {
   /** Stands for the head of a table that has no snapshot. */
@@ -42,7 +43,7 @@ public record ChangeSet(List<TableChange> tables, List<IndexChange> index) {
 
   public ChangeSet {
     // An intent is sent again by other workers, and holds no change to the index.
-    if (tables.isEmpty() == index.isEmpty()) {
+    if (!tables.isEmpty() && !index.isEmpty()) {
       throw new IllegalArgumentException("A change set changes either tables or the index");
     }
   }

@@ -1,12 +1,19 @@
 package io.junction.commit;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.commit.upstream.PartitionNames;
+import io.junction.contract.Json;
+import io.junction.ledger.operation.Move;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
@@ -24,6 +31,68 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
   /** A commit to this very table that changes nothing yet. */
   public static Commit to(TableMetadata table) {
     return new Commit(List.of(new UpdateRequirement.AssertTableUUID(table.uuid())), List.of());
+  }
+
+  /**
+   * One commit that does what these do, one after another. Of each kind of assertion it keeps the
+   * first, which is about the table before them all.
+   */
+  static Commit inOrder(List<Commit> commits) {
+    Map<Class<?>, UpdateRequirement> firsts = new LinkedHashMap<>();
+    (commits.get(0).creates() ? commits.subList(0, 1) : commits)
+        .forEach(
+            commit -> commit.requirements.forEach(one -> firsts.putIfAbsent(one.getClass(), one)));
+    return new Commit(
+        List.copyOf(firsts.values()),
+        commits.stream().flatMap(commit -> commit.updates.stream()).toList());
+  }
+
+  /**
+   * Its snapshots get the present time, so that time travel does not show them before they landed.
+   */
+  Commit madeNow() {
+    long now = System.currentTimeMillis();
+    return new Commit(
+        requirements,
+        updates.stream()
+            .map(
+                update -> {
+                  if (!(update instanceof MetadataUpdate.AddSnapshot add)) {
+                    return update;
+                  }
+                  ObjectNode json =
+                      Json.read(SnapshotParser.toJson(add.snapshot()), ObjectNode.class);
+                  return new MetadataUpdate.AddSnapshot(
+                      SnapshotParser.fromJson(json.put("timestamp-ms", now).toString()));
+                })
+            .toList());
+  }
+
+  /** What it does to the head of main, which it must assert. */
+  Optional<Move> move() {
+    long from =
+        first(
+                UpdateRequirement.AssertRefSnapshotID.class,
+                ref -> ref.refName().equals(SnapshotRef.MAIN_BRANCH))
+            .map(UpdateRequirement.AssertRefSnapshotID::snapshotId)
+            .orElse(ChangeSet.NO_SNAPSHOT);
+    Integer schema =
+        first(UpdateRequirement.AssertCurrentSchemaID.class, any -> true)
+            .map(UpdateRequirement.AssertCurrentSchemaID::schemaId)
+            .orElse(null);
+    return updatesOf(MetadataUpdate.SetSnapshotRef.class).stream()
+        .filter(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH))
+        .reduce((earlier, later) -> later)
+        .filter(last -> last.snapshotId() != from)
+        .map(last -> new Move(from, last.snapshotId(), schema));
+  }
+
+  private <T> Optional<T> first(Class<T> type, Predicate<T> wanted) {
+    return requirements.stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .filter(wanted)
+        .findFirst();
   }
 
   static Commit fromJson(String json) {

@@ -55,10 +55,17 @@ final class CommitChecks {
   private final Ledger ledger;
   private final Intents intents;
   private final Turns turns;
+  private final PrivateViews views;
 
   @Inject
   CommitChecks(
-      UpstreamCommits upstream, CommitFiles files, Ledger ledger, Intents intents, Turns turns) {
+      UpstreamCommits upstream,
+      CommitFiles files,
+      Ledger ledger,
+      Intents intents,
+      Turns turns,
+      PrivateViews views) {
+    this.views = views;
     this.upstream = upstream;
     this.files = files;
     this.ledger = ledger;
@@ -69,7 +76,10 @@ final class CommitChecks {
   /** Throws the first reason to refuse the change set. */
   List<Checked> check(Caller.Member caller, ChangeSet changes, boolean held) {
     CallerRules.requireWriter(caller);
-    if (changes.tables().size() > 1 && !upstream.commitsAtomically()) {
+    boolean createsAhead = caller instanceof Caller.Attempt attempt && attempt.op().isTransaction();
+    long fenced =
+        changes.commits().stream().filter(commit -> !createsAhead || !commit.creates()).count();
+    if (fenced > 1 && !upstream.commitsAtomically()) {
       throw JunctionException.invalid(
           "The upstream catalog cannot commit to several tables at once.");
     }
@@ -117,13 +127,19 @@ final class CommitChecks {
   private Checked checkUpdate(Caller.Member caller, TableChange change, boolean held) {
     Dataset table = change.table();
     Commit commit = change.commit();
-    if (caller instanceof Caller.Attempt attempt) {
-      checkAdmitted(attempt, change);
+    // A transaction's statements were checked for these, one by one.
+    if (!(caller instanceof Caller.Attempt own && own.op().isTransaction())) {
+      if (caller instanceof Caller.Attempt attempt) {
+        checkAdmitted(attempt, change);
+      }
+      CommitRules.privileges(commit)
+          .forEach(privilege -> caller.rights().require(privilege, table));
     }
-    CommitRules.privileges(commit).forEach(privilege -> caller.rights().require(privilege, table));
 
     TableMetadata base =
-        upstream.loadUnless(seen -> caller.gated() && commit.canBeJudgedBy(seen), table);
+        caller.isolation().transactionId() != null
+            ? views.load(caller.isolation(), table)
+            : upstream.loadUnless(seen -> caller.gated() && commit.canBeJudgedBy(seen), table);
     Commit onHead = caller.gated() ? commit : Replacement.asOverwrite(files, table, commit, base);
     checkCurrent(caller, onHead, base);
     Commit checked = CommitRules.check(onHead, base, base.location()).assertingMovedRefs(base);

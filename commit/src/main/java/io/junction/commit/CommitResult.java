@@ -11,7 +11,10 @@ import org.apache.iceberg.exceptions.CommitFailedException;
  * deleted, and so only they may be answered with a 4xx that is not 429.
  */
 public sealed interface CommitResult {
-  /** It is in the catalog, which shows its tables like this. */
+  /**
+   * It is in the catalog, which shows its tables like this, or is staged in the caller's
+   * transaction. A transaction's own result has no tables.
+   */
   record Landed(List<TableMetadata> tables) implements CommitResult {}
 
   /** Another commit came first. It has not landed, and may be made again on the new head. */

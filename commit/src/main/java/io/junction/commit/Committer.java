@@ -33,6 +33,7 @@ public final class Committer {
   private final Fence fence;
   private final Refusals refusals;
   private final Settlement settlement;
+  private final Stager stager;
 
   @Inject
   Committer(
@@ -41,7 +42,9 @@ public final class Committer {
       RowLimits rowLimits,
       Fence fence,
       Refusals refusals,
-      Settlement settlement) {
+      Settlement settlement,
+      Stager stager) {
+    this.stager = stager;
     this.checks = checks;
     this.entries = entries;
     this.rowLimits = rowLimits;
@@ -72,6 +75,8 @@ public final class Committer {
     try {
       if (!changes.index().isEmpty()) {
         return changeIndex(caller, changes.index());
+      } else if (caller instanceof Caller.Attempt attempt && attempt.op().inTransaction()) {
+        return stager.stage(attempt, changes);
       } else if (caller instanceof Caller.Member member) {
         return refusals
             .earlierOutcome(member, changes.commits())
@@ -190,8 +195,8 @@ public final class Committer {
     StatementError refusal = now.state().upstreamRefusal();
     if (now.committed()
         && now.state().intentSerial() == receipt.serial()
-        && !now.intents().isEmpty()) {
-      return new CommitResult.Landed(fence.tablesOf(resolution));
+        && (op.isTransaction() || !now.intents().isEmpty())) {
+      return new CommitResult.Landed(op.isTransaction() ? List.of() : fence.tablesOf(resolution));
     }
     throw refusal == null || now.committed()
         ? Refusals.conflict()

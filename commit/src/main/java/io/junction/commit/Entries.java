@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.MetadataUpdate;
@@ -66,7 +67,10 @@ public final class Entries {
                             lifetime))));
   }
 
-  /** Changes the index and closes the entry, in one transaction. */
+  /**
+   * Changes the index and closes the entry, at once. A transaction's statement only stages the
+   * change.
+   */
   void closeWith(Caller caller, List<IndexChange> changes) {
     IndexChange first = changes.get(0);
     operations.transaction(
@@ -83,8 +87,10 @@ public final class Entries {
                           first.datasetId(),
                           LIFETIME));
           changes.forEach(change -> change.apply().run());
-          if (!ledger.apply(
-              op.id(), new Event.IndexChanged(op.attempt(), Proofs.indexChanged(first.note())))) {
+          if (!op.inTransaction()
+              && !ledger.apply(
+                  op.id(),
+                  new Event.IndexChanged(op.attempt(), Proofs.indexChanged(first.note())))) {
             throw CallerRules.fenced();
           }
           return op;
@@ -92,12 +98,18 @@ public final class Entries {
   }
 
   private Operation lock(Caller caller, Supplier<Opening> ifNone) {
-    if (caller instanceof Caller.Attempt attempt) {
-      return Optional.of(operations.lock(attempt.op().id()))
-          .filter(op -> op.mayCommit(attempt.number()))
-          .orElseThrow(CallerRules::fenced);
-    }
-    return operations.open(ifNone.get());
+    return caller instanceof Caller.Attempt attempt
+        ? lockLive(attempt)
+        : operations.open(ifNone.get());
+  }
+
+  /** The entry of an attempt that may still change something. Its transaction is locked first. */
+  Operation lockLive(Caller.Attempt attempt) {
+    UUID transactionId = attempt.op().transactionId();
+    boolean wanted = transactionId == null || operations.lock(transactionId).mayRun();
+    return Optional.of(operations.lock(attempt.op().id()))
+        .filter(op -> wanted && op.mayCommit(attempt.number()))
+        .orElseThrow(CallerRules::fenced);
   }
 
   /** The leases that a token's commit of rows to one table could belong to. */

@@ -40,6 +40,10 @@ import org.jspecify.annotations.Nullable;
 public final class Fence {
   /** One table's commit, ready to be forwarded. */
   record Signed(Dataset table, Commit commit, @Nullable AffectedRows rows) {
+    UpstreamCommits.Update update() {
+      return new UpstreamCommits.Update(table, commit.request());
+    }
+
     Intents.Request request() {
       List<Long> ids = commit.snapshots().stream().map(Snapshot::snapshotId).toList();
       Intent intent =
@@ -52,7 +56,8 @@ public final class Fence {
           table,
           intent,
           ids.isEmpty() ? 0 : commit.snapshots().get(0).sequenceNumber(),
-          commit.toJson());
+          commit.toJson(),
+          commit.move().orElse(null));
     }
   }
 
@@ -115,17 +120,50 @@ public final class Fence {
   /** Stores signed commits as the operation's intents and, only if that worked, forwards them. */
   Intents.Receipt forward(Operation op, int attempt, List<Signed> tables) {
     tables.forEach(table -> files.sync(table.commit()));
+    List<Signed> fenced = tables.stream().filter(table -> isFenced(op, table.commit())).toList();
+    tables.stream().filter(table -> !isFenced(op, table.commit())).forEach(this::createAhead);
+    List<Intents.Request> requests = tables.stream().map(Signed::request).toList();
     Intents.Receipt receipt =
-        intents.store(op.id(), attempt, tables.stream().map(Signed::request).toList());
-    if (receipt.stored() == Intents.Stored.YES) {
-      send(
-          op,
-          receipt.serial(),
-          tables.stream()
-              .map(table -> new UpstreamCommits.Update(table.table(), table.commit().request()))
-              .toList());
+        operations.transaction(() -> store(op, attempt, requests, fenced.isEmpty()));
+    if (receipt.stored() == Intents.Stored.YES && !fenced.isEmpty()) {
+      send(op, receipt.serial(), fenced.stream().map(Signed::update).toList());
     }
     return receipt;
+  }
+
+  /** With nothing to forward, a transaction lands as it is stored. */
+  private Intents.Receipt store(
+      Operation op, int attempt, List<Intents.Request> requests, boolean landed) {
+    Intents.Receipt receipt = intents.store(op.id(), attempt, requests);
+    if (landed && receipt.stored() == Intents.Stored.YES) {
+      ledger.apply(op.id(), new Event.Landed(receipt.serial(), Proofs.indexChanged("")));
+    }
+    return receipt;
+  }
+
+  /**
+   * A transaction's new tables are made first, since not every upstream creates one in a commit to
+   * several. No name leads to them until the transaction lands.
+   */
+  private static boolean isFenced(Operation op, Commit commit) {
+    return !op.isTransaction() || !commit.creates();
+  }
+
+  private void createAhead(Signed table) {
+    Optional<String> refusal = upstream.commit(List.of(table.update()));
+    if (upstream.find(Upstream.nameOf(table.table())).isEmpty()) {
+      throw refusal
+          .map(
+              words ->
+                  JunctionException.invalid("The upstream catalog refuses the commit: " + words))
+          .orElseGet(
+              () ->
+                  new JunctionException(
+                      ErrorCode.UNAVAILABLE,
+                      "The upstream catalog has not created "
+                          + table.table().fullName()
+                          + " yet."));
+    }
   }
 
   /**
@@ -265,6 +303,9 @@ public final class Fence {
     List<Look> looks = new ArrayList<>();
     for (int i = 0; i < requests.size(); i++) {
       Commit commit = Commit.fromJson(requests.get(i));
+      if (!isFenced(op, commit)) {
+        continue;
+      }
       Optional<Dataset> table = index.find(op.intents().get(i).datasetId());
       if (table.isEmpty()) {
         // Only a create that was given up meanwhile loses its dataset.

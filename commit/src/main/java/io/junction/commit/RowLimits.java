@@ -24,10 +24,19 @@ public final class RowLimits {
   }
 
   /**
-   * The signed commit with the rows that it changes. Only one snapshot of rows has an exact count.
+   * The signed commit with the rows that it changes. Of several snapshots, only a transaction's
+   * have an exact count.
    */
   static Fence.Signed counted(Operation op, Dataset table, Commit signed) {
-    if (op.action() == Action.ALTER_TABLE || signed.snapshots().size() != 1) {
+    if (op.isTransaction()) {
+      return new Fence.Signed(
+          table,
+          signed,
+          AffectedRows.sum(
+              signed.snapshots().stream()
+                  .map(one -> new RowCounts(op.verb(), true, one).exact())
+                  .toList()));
+    } else if (op.action() == Action.ALTER_TABLE || signed.snapshots().size() != 1) {
       return new Fence.Signed(table, signed, null);
     }
     RowCounts counts = new RowCounts(op.verb(), op.hasWorkflow(), signed.snapshots().get(0));
@@ -68,14 +77,15 @@ public final class RowLimits {
   }
 
   private static StatementError tooMany(Operation op, @Nullable AffectedRows rows) {
+    String where = op.isTransaction() ? "its tables" : op.target();
     String why =
         rows == null
             ? "The rows that this write would change in %s cannot be counted exactly, and \"max_affected_rows\" is %s. Nothing was written."
-                .formatted(op.target(), op.rowCap())
+                .formatted(where, op.rowCap())
             : "This write would change %s of %s (%s inserted, %s updated, %s deleted), and \"max_affected_rows\" is %s. Nothing was written. Narrow the statement, or send it with a higher cap."
                 .formatted(
                     rows.total() + (rows.total() == 1 ? " row" : " rows"),
-                    op.target(),
+                    where,
                     rows.inserted(),
                     rows.updated(),
                     rows.deleted(),

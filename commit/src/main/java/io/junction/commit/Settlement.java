@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
@@ -29,10 +30,17 @@ public final class Settlement {
   private final TableIndex index;
   private final UpstreamCommits upstream;
   private final CommitFiles files;
+  private final Leftovers leftovers;
 
   @Inject
   Settlement(
-      Ledger ledger, Fence fence, TableIndex index, UpstreamCommits upstream, CommitFiles files) {
+      Ledger ledger,
+      Fence fence,
+      TableIndex index,
+      UpstreamCommits upstream,
+      CommitFiles files,
+      Leftovers leftovers) {
+    this.leftovers = leftovers;
     this.ledger = ledger;
     this.fence = fence;
     this.index = index;
@@ -52,6 +60,9 @@ public final class Settlement {
     Operation op = resolution.op();
     if (op.committed() && op.state().phase() instanceof OperationState.Closed closed) {
       return new Verdict.Committed(closed.proof());
+    }
+    if (op.staged()) {
+      return new Verdict.Committed(new Proof(Proof.Kind.INDEX, "It is staged in its transaction."));
     }
     Verdict verdict =
         op.committing()
@@ -105,16 +116,28 @@ public final class Settlement {
     Operation op = ledger.get(id);
     List<String> locations = index.abandonedBy(id);
     locations.forEach(location -> sweep(op, location));
+    if (op.isTransaction() && !op.inTransaction() && !op.open()) {
+      tidy(op);
+    }
     if (!op.open()) {
       ledger.apply(id, new Event.Compensated());
     }
     return locations.size();
   }
 
+  /** What cannot be deleted now stays noted, and ratify tries it again. */
+  private void tidy(Operation transaction) {
+    try {
+      leftovers.delete(transaction);
+    } catch (RuntimeException e) {
+      LOG.warn("What transaction {} staged is not removed yet: {}", transaction.id(), e.toString());
+    }
+  }
+
   /** A location that cannot be emptied stays on the list, and ratify tries it again. */
   private void sweep(Operation op, String location) {
     try {
-      if (op.state().intentSerial() > 0) {
+      if (op.state().intentSerial() > 0 || op.isTransaction()) {
         // A create was forwarded and given up. A late copy makes a table that no name leads to.
         List<String> path = List.of(location.split("/", -1));
         upstream.dropIfPresent(

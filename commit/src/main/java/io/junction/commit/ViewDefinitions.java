@@ -7,9 +7,8 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Index;
 import io.junction.ledger.index.Names;
-import jakarta.inject.Inject;
 import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
@@ -40,16 +39,11 @@ public final class ViewDefinitions {
   /** How Iceberg labels the dialect of Junction's SQL. */
   private static final String DIALECT = "spark";
 
-  private final Datasets datasets;
-
-  @Inject
-  public ViewDefinitions(Datasets datasets) {
-    this.datasets = datasets;
-  }
+  private ViewDefinitions() {}
 
   /** The text that the engine runs for this revision of a view. */
-  public Definition of(Dataset view) {
-    ViewVersion version = metadata(view).currentVersion();
+  public static Definition of(Index index, Dataset view) {
+    ViewVersion version = metadata(index, view).currentVersion();
     List<SQLViewRepresentation> texts =
         version.representations().stream()
             .filter(SQLViewRepresentation.class::isInstance)
@@ -67,9 +61,8 @@ public final class ViewDefinitions {
         sql, version.defaultCatalog(), List.of(version.defaultNamespace().levels()));
   }
 
-  public ViewMetadata metadata(Dataset view) {
-    return ViewMetadataParser.fromJson(
-        datasets.viewMetadata(view).orElseThrow(() -> redefined(view)));
+  public static ViewMetadata metadata(Index index, Dataset view) {
+    return ViewMetadataParser.fromJson(index.viewMetadata(view).orElseThrow(() -> redefined(view)));
   }
 
   /** A view of these rows. They travel as one Base64 literal, so no name can become SQL. */
@@ -83,6 +76,15 @@ public final class ViewDefinitions {
         "SELECT %s FROM explode(from_json(CAST(unbase64('%s') AS STRING), 'array<array<string>>')) AS t(r)"
             .formatted(
                 select, Base64.getEncoder().encodeToString(Json.write(rows).getBytes(UTF_8)));
+    return ofQuery(schema, sql);
+  }
+
+  /** The metadata of a view that stands for one whose text is not known yet. It reads nothing. */
+  public static String placeholder() {
+    return ViewMetadataParser.toJson(ofQuery(new Schema(), "SELECT 1"));
+  }
+
+  private static ViewMetadata ofQuery(Schema schema, String sql) {
     ViewVersion version =
         ImmutableViewVersion.builder()
             .versionId(1)

@@ -1,6 +1,8 @@
 package io.junction.engine;
 
 import io.junction.contract.Parameters;
+import io.junction.ledger.access.Isolation;
+import io.junction.ledger.access.Need;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
 import io.junction.protocol.Plan;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param datasets its target and sources, with views expanded
  * @param sources the tables and views whose rows it reads, other than as its target
  * @param plan null unless it writes
+ * @param isolation that of its transaction
+ * @param needs the privileges that it was found to have
  * @param nothingToDrop whether it drops, if it exists, something that does not
  */
 public record Scope(
@@ -32,7 +36,19 @@ public record Scope(
     List<Dataset> datasets,
     List<Dataset> sources,
     @Nullable Plan plan,
-    boolean nothingToDrop) {
+    boolean nothingToDrop,
+    Isolation isolation,
+    List<Need> needs) {
+  /** Whether it reads the rows of several tables, which it must see as of one moment. */
+  public boolean readsSeveralTables() {
+    Stream<UUID> target =
+        plan == null || plan.sharesTurn() ? Stream.empty() : Stream.ofNullable(plan.datasetId());
+    return Stream.concat(target, sources.stream().filter(d -> !d.isView()).map(Dataset::id))
+            .distinct()
+            .count()
+        > 1;
+  }
+
   /** The ids and revisions that the face lets the statement's credential load. */
   public List<UUID> admitted() {
     return datasets.stream().flatMap(d -> Stream.of(d.id(), d.revision())).distinct().toList();

@@ -7,6 +7,7 @@ import io.junction.contract.StatementError;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
@@ -101,11 +102,18 @@ final class Callers {
         attempts.markUsed(op.id());
       }
       return new Caller.Attempt(
-          rights(op.workspaceId(), op.principal()), op, holder.number(), holder.admitted());
+          rights(op.workspaceId(), op.principal()),
+          op,
+          holder.number(),
+          holder.admitted(),
+          holder.moment());
     } else if (secret.is(Secret.Kind.QUERY)) {
       Queries.Query query = queries.running(secret).orElseThrow(Secret::unknown);
       return new Caller.Query(
-          rights(query.workspaceId(), query.principal()), query.id(), query.admitted());
+          rights(query.workspaceId(), query.principal()),
+          query.id(),
+          query.admitted(),
+          new Isolation(query.transactionId(), null, query.moment()));
     }
     return new Caller.Token(
         grants.rightsOf(tokens.authenticate(secret, http.header("Junction-User"))),

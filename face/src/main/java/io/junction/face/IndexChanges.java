@@ -2,13 +2,13 @@ package io.junction.face;
 
 import io.junction.commit.ChangeSet;
 import io.junction.commit.Committer;
+import io.junction.commit.Stager;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
-import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Index;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.operation.Intents;
@@ -18,7 +18,6 @@ import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** Drops, renames and other changes to the index alone. */
@@ -26,23 +25,25 @@ final class IndexChanges {
 
   private final Committer committer;
   private final Intents intents;
-  private final Datasets datasets;
+
   private final Lookups lookups;
+  private final Stager stager;
 
   @Inject
-  IndexChanges(Committer committer, Intents intents, Datasets datasets, Lookups lookups) {
+  IndexChanges(Committer committer, Intents intents, Lookups lookups, Stager stager) {
+    this.stager = stager;
     this.committer = committer;
     this.intents = intents;
-    this.datasets = datasets;
+
     this.lookups = lookups;
   }
 
   /** Whether this call repeats the change that the caller's operation has already made. */
-  static boolean repeats(Caller.Member caller, Action action, String fullName) {
+  boolean repeats(Caller.Member caller, Action action, String fullName) {
     return caller instanceof Caller.Attempt attempt
-        && attempt.op().committed()
         && attempt.op().action() == action
-        && attempt.targets(fullName);
+        && attempt.targets(fullName)
+        && (attempt.op().committed() || stager.hasStaged(attempt));
   }
 
   /**
@@ -70,12 +71,13 @@ final class IndexChanges {
     caller.rights().require(Privilege.TABLE_DROP, dataset);
     Runnable change =
         () -> {
-          if (!intents.holdQuiet(dataset)) {
+          // A transaction does this when it lands.
+          if (caller.isolation().transactionId() == null && !intents.holdQuiet(dataset)) {
             throw new JunctionException(
                 ErrorCode.UNAVAILABLE,
                 dataset.fullName()
                     + " cannot be dropped while a commit to it is unresolved. Try again.");
-          } else if (!datasets.drop(dataset)) {
+          } else if (!lookups.index(caller).drop(dataset)) {
             throw Lookups.missing(at, kind);
           }
         };
@@ -99,17 +101,15 @@ final class IndexChanges {
     try {
       Runnable change =
           () -> {
-            if (!datasets.rename(dataset, schema, to.name())) {
+            if (!lookups.index(caller).rename(dataset, schema, to.name())) {
               throw Lookups.missing(from, kind);
             }
           };
       apply(caller, Action.RENAME, "RENAME " + kind, dataset.fullName(), dataset.id(), change);
-    } catch (JdbiException e) {
-      throw Database.isDuplicate(e)
-          ? new AlreadyExistsException(
-              "Cannot rename %s to %s.%s. %s already exists",
-              request.source(), to.namespace(), to.name(), lookups.holder(caller, to))
-          : e;
+    } catch (Index.NameTaken e) {
+      throw new AlreadyExistsException(
+          "Cannot rename %s to %s.%s. %s already exists",
+          request.source(), to.namespace(), to.name(), lookups.holder(caller, to));
     }
   }
 

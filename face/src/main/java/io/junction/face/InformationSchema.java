@@ -1,19 +1,21 @@
 package io.junction.face;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.junction.commit.PrivateViews;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.ViewDefinitions;
 import io.junction.commit.upstream.Upstream;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Index;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
-import io.junction.ledger.index.Schemas;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,28 +34,25 @@ final class InformationSchema {
   private static final String POSITION = "ordinal_position";
   private static final List<String> TABLE = List.of("table_catalog", "table_schema", "table_name");
 
-  private final Schemas schemas;
-  private final Datasets datasets;
-  private final ViewDefinitions definitions;
   private final UpstreamGateway upstream;
+  private final PrivateViews views;
 
   @Inject
-  InformationSchema(
-      Schemas schemas, Datasets datasets, ViewDefinitions definitions, UpstreamGateway upstream) {
-    this.schemas = schemas;
-    this.datasets = datasets;
-    this.definitions = definitions;
+  InformationSchema(UpstreamGateway upstream, PrivateViews views) {
     this.upstream = upstream;
+    this.views = views;
   }
 
   static boolean is(Namespace namespace) {
     return namespace.length() == 1 && Names.same(namespace.level(0), Names.INFORMATION_SCHEMA);
   }
 
-  Optional<ViewMetadata> view(Rights rights, CatalogEntry catalog, String name) {
-    List<SchemaEntry> seenSchemas = schemas.list(catalog).stream().filter(rights::sees).toList();
+  Optional<ViewMetadata> view(
+      Caller.Member caller, Index index, CatalogEntry catalog, String name) {
+    Rights rights = caller.rights();
+    List<SchemaEntry> seenSchemas = index.schemas(catalog).stream().filter(rights::sees).toList();
     Stream<Dataset> seen =
-        seenSchemas.stream().flatMap(s -> datasets.list(s).stream()).filter(rights::sees);
+        seenSchemas.stream().flatMap(s -> index.list(s).stream()).filter(rights::sees);
     return Optional.ofNullable(
         switch (Names.key(name)) {
           case "schemata" ->
@@ -68,24 +67,29 @@ final class InformationSchema {
           case "views" ->
               viewOf(
                   after(TABLE, "view_definition"),
-                  seen.filter(Dataset::isView).map(d -> row(d).add(definition(rights, d))));
+                  seen.filter(Dataset::isView).map(d -> row(d).add(definition(rights, index, d))));
           case "columns" ->
               viewOf(
                   after(TABLE, "column_name", POSITION, "data_type", "is_nullable", "comment"),
-                  seen.flatMap(this::columns));
+                  seen.flatMap(d -> columns(caller.isolation(), index, d)));
           default -> null;
         });
   }
 
-  private @Nullable String definition(Rights rights, Dataset view) {
-    return rights.has(Privilege.TABLE_READ_DATA, view) ? definitions.of(view).sql() : null;
+  private static @Nullable String definition(Rights rights, Index index, Dataset view) {
+    return rights.has(Privilege.TABLE_READ_DATA, view)
+        ? ViewDefinitions.of(index, view).sql()
+        : null;
   }
 
-  private Stream<ArrayNode> columns(Dataset dataset) {
+  private Stream<ArrayNode> columns(Isolation view, Index index, Dataset dataset) {
     Optional<Schema> schema =
         dataset.isView()
-            ? Optional.of(definitions.metadata(dataset).schema())
-            : upstream.find(Upstream.nameOf(dataset)).map(TableMetadata::schema);
+            ? Optional.of(ViewDefinitions.metadata(index, dataset).schema())
+            : views
+                .stagedIn(view, dataset)
+                .or(() -> upstream.find(Upstream.nameOf(dataset)))
+                .map(TableMetadata::schema);
     List<ArrayNode> rows = new ArrayList<>();
     for (Types.NestedField field : schema.map(Schema::columns).orElse(List.of())) {
       rows.add(

@@ -9,9 +9,10 @@ import io.junction.ledger.access.Rights;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Index;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Schemas;
+import io.junction.ledger.operation.Indexes;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
@@ -33,14 +34,21 @@ final class Lookups {
   }
 
   private final Schemas schemas;
-  private final Datasets datasets;
+
   private final Auditor auditor;
+  private final Indexes indexes;
 
   @Inject
-  Lookups(Schemas schemas, Datasets datasets, Auditor auditor) {
+  Lookups(Schemas schemas, Auditor auditor, Indexes indexes) {
+    this.indexes = indexes;
     this.schemas = schemas;
-    this.datasets = datasets;
+
     this.auditor = auditor;
+  }
+
+  /** The names as the caller sees them. Inside a change set, it can change them too. */
+  Index index(Caller.Member caller) {
+    return indexes.of(caller);
   }
 
   CatalogEntry catalog(Caller.Member caller, String name) {
@@ -58,7 +66,7 @@ final class Lookups {
   SchemaEntry schema(Caller.Member caller, String catalog, Namespace namespace) {
     Optional<SchemaEntry> schema =
         namespace.length() == 1
-            ? schemas.find(catalog(caller, catalog), namespace.level(0))
+            ? index(caller).findSchema(catalog(caller, catalog), namespace.level(0))
             : Optional.empty();
     return schema
         .filter(caller.rights()::finds)
@@ -68,7 +76,7 @@ final class Lookups {
   /** The live table or view at an address, whether or not the caller may see it. */
   Optional<Dataset> any(Caller.Member caller, Address at) {
     return at.namespace().length() == 1
-        ? datasets.find(catalog(caller, at.catalog()), at.namespace().level(0), at.name())
+        ? index(caller).find(catalog(caller, at.catalog()), at.namespace().level(0), at.name())
         : Optional.empty();
   }
 

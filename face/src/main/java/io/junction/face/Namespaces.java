@@ -47,7 +47,8 @@ final class Namespaces {
       properties(x, parent);
       return ListNamespacesResponse.builder().build();
     }
-    List<SchemaEntry> all = schemas.list(lookups.catalog(x.caller(), x.catalog()));
+    List<SchemaEntry> all =
+        lookups.index(x.caller()).schemas(lookups.catalog(x.caller(), x.catalog()));
     Page page = wanted.of(all.stream().filter(x.caller().rights()::sees).map(SchemaEntry::name));
     return ListNamespacesResponse.builder()
         .addAll(page.names().stream().map(Namespace::of).toList())
@@ -65,7 +66,7 @@ final class Namespaces {
   private Map<String, String> properties(Exchange x, Namespace namespace) {
     return InformationSchema.is(namespace)
         ? Map.of()
-        : schemas.properties(lookups.schema(x.caller(), x.catalog(), namespace));
+        : lookups.index(x.caller()).properties(lookups.schema(x.caller(), x.catalog(), namespace));
   }
 
   CreateNamespaceResponse create(Exchange x) {
@@ -78,14 +79,14 @@ final class Namespaces {
     }
     String fullName = catalog.name() + "." + namespace.level(0);
     Map<String, String> properties = withOwner(caller, request.properties());
-    if (!IndexChanges.repeats(caller, Action.CREATE_SCHEMA, fullName)) {
+    if (!changes.repeats(caller, Action.CREATE_SCHEMA, fullName)) {
       caller.rights().require(Privilege.TABLE_CREATE, catalog);
       requireTexts("properties", properties.values());
       PropertyRules.checkSet(properties);
       schemas.checkName(catalog.workspaceId(), namespace.level(0));
       Runnable change =
           () -> {
-            if (!schemas.create(catalog, namespace.level(0), properties)) {
+            if (!lookups.index(caller).createSchema(catalog, namespace.level(0), properties)) {
               throw new AlreadyExistsException("Namespace already exists: %s", namespace);
             }
           };
@@ -126,14 +127,14 @@ final class Namespaces {
   void drop(Exchange x) {
     Caller.Member caller = x.caller();
     Namespace namespace = x.namespace();
-    if (IndexChanges.repeats(caller, Action.DROP_SCHEMA, x.catalog() + "." + namespace)) {
+    if (changes.repeats(caller, Action.DROP_SCHEMA, x.catalog() + "." + namespace)) {
       return;
     }
     SchemaEntry schema = lookups.schema(x);
     caller.rights().require(Privilege.TABLE_DROP, schema);
     Runnable change =
         () -> {
-          switch (schemas.drop(schema)) {
+          switch (lookups.index(caller).dropSchema(schema)) {
             case DONE -> {}
             case NOT_EMPTY ->
                 throw new NamespaceNotEmptyException(

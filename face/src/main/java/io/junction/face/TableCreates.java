@@ -9,6 +9,7 @@ import io.junction.commit.CommitResult;
 import io.junction.commit.Committer;
 import io.junction.commit.Entries;
 import io.junction.commit.Fence;
+import io.junction.commit.PrivateViews;
 import io.junction.commit.Settlement;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.rules.PropertyRules;
@@ -58,6 +59,8 @@ final class TableCreates {
   private final Committer committer;
   private final Fence fence;
   private final Settlement settlement;
+  private final IndexChanges changes;
+  private final PrivateViews views;
 
   @Inject
   TableCreates(
@@ -69,7 +72,11 @@ final class TableCreates {
       UpstreamGateway upstream,
       Committer committer,
       Fence fence,
-      Settlement settlement) {
+      Settlement settlement,
+      IndexChanges changes,
+      PrivateViews views) {
+    this.views = views;
+    this.changes = changes;
     this.lookups = lookups;
     this.entries = entries;
     this.staging = staging;
@@ -89,6 +96,10 @@ final class TableCreates {
         throw CallerRules.fenced();
       }
       return fence.outcomeOf(attempt.op().id()).orThrow().tables().get(0);
+    }
+    Optional<TableMetadata> repeated = stagedEarlier(caller, at);
+    if (repeated.isPresent()) {
+      return repeated.get();
     }
     SchemaEntry schema = authorize(caller, at);
     checkDefinition(request);
@@ -116,6 +127,10 @@ final class TableCreates {
 
   /** The second half of a staged create, which is known by the location that it was given. */
   CommitResult commit(Caller.Member caller, Lookups.Address at, Commit commit) {
+    Optional<TableMetadata> repeated = stagedEarlier(caller, at);
+    if (repeated.isPresent()) {
+      return new CommitResult.Landed(List.of(repeated.get()));
+    }
     Optional<Dataset> staged =
         commit.updatesOf(MetadataUpdate.SetLocation.class).stream()
             .findFirst()
@@ -146,6 +161,14 @@ final class TableCreates {
       settlement.abortIfRefused(op, e);
       throw e;
     }
+  }
+
+  /** The table, if a transaction's statement is sending its create again. */
+  private Optional<TableMetadata> stagedEarlier(Caller.Member caller, Lookups.Address at) {
+    return caller.isolation().transactionId() != null
+            && changes.repeats(caller, Action.CREATE_TABLE, at.fullName())
+        ? lookups.any(caller, at).flatMap(table -> views.stagedIn(caller.isolation(), table))
+        : Optional.empty();
   }
 
   private CommitResult land(

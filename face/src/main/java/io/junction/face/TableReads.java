@@ -4,19 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.commit.ChangeSet;
 import io.junction.commit.PendingCommits;
+import io.junction.commit.PrivateViews;
 import io.junction.commit.ViewDefinitions;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Intent;
+import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Turns;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
@@ -37,6 +42,8 @@ final class TableReads {
   private final Lookups lookups;
   private final AppendQueue appends;
   private final PendingCommits pending;
+  private final PrivateViews views;
+  private final Ledger ledger;
 
   @Inject
   TableReads(
@@ -45,7 +52,11 @@ final class TableReads {
       Turns turns,
       Lookups lookups,
       AppendQueue appends,
-      PendingCommits pending) {
+      PendingCommits pending,
+      PrivateViews views,
+      Ledger ledger) {
+    this.ledger = ledger;
+    this.views = views;
     this.upstream = upstream;
     this.datasets = datasets;
     this.turns = turns;
@@ -66,14 +77,31 @@ final class TableReads {
     }
     CallerRules.requireLive(caller);
     Dataset table = lookups.loadable(caller, at, Dataset.Kind.TABLE);
+    Isolation view = caller.isolation();
+    if (view.moment() != null && datasets.namedAfter(List.of(table), view.moment()).isPresent()) {
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          table.fullName() + " was created or renamed just now. Send the statement again.");
+    } else if (view.transactionId() != null) {
+      TableMetadata seen = views.load(view, table, () -> current(caller, table));
+      return caller instanceof Caller.Attempt attempt && attempt.op().targets().contains(table.id())
+          ? trimmed(attempt.op(), Optional.empty(), seen)
+          : seen;
+    } else if (caller instanceof Caller.Attempt attempt
+        && caller.gated()
+        && attempt.op().targets().contains(table.id())) {
+      return loadTarget(attempt, table);
+    }
+    return views.asOf(view, table, current(caller, table));
+  }
+
+  private TableMetadata current(Caller.Member caller, Dataset table) {
     if (caller instanceof Caller.Query query) {
       return upstream.loadForQuery(query.id(), table);
-    } else if (caller instanceof Caller.Attempt attempt && caller.gated()) {
-      return attempt.op().targets().contains(table.id())
-          ? loadTarget(attempt, table)
-          : upstream.loadFor(attempt.op().id(), attempt.number(), table);
     }
-    return upstream.load(table);
+    return caller instanceof Caller.Attempt attempt && caller.gated()
+        ? upstream.loadFor(attempt.op().id(), attempt.number(), table)
+        : upstream.load(table);
   }
 
   private TableMetadata loadTarget(Caller.Attempt attempt, Dataset table) {
@@ -87,6 +115,12 @@ final class TableReads {
             ? upstream.load(table)
             : upstream.loadFor(op.id(), attempt.number(), table);
     if (op.readsTarget()) {
+      // It can land only on the head, and its sources are read as of its moment.
+      if (ChangeSet.headOf(views.asOf(attempt.isolation(), table, metadata))
+          != ChangeSet.headOf(metadata)) {
+        ledger.apply(op.id(), new Event.Stopped(attempt.number(), Operation.OVERTAKEN, null));
+        throw CallerRules.fenced();
+      }
       turns.recordRead(op.id(), attempt.number(), table, ChangeSet.headOf(metadata));
     }
     return trimmed(op, Optional.empty(), metadata);
@@ -128,7 +162,7 @@ final class TableReads {
     if (InformationSchema.is(x.namespace())) {
       return ViewDefinitions.INFORMATION_SCHEMA.stream().filter(name -> kind == Dataset.Kind.VIEW);
     }
-    return datasets.list(lookups.schema(x)).stream()
+    return lookups.index(x.caller()).list(lookups.schema(x)).stream()
         .filter(d -> d.kind() == kind && x.caller().rights().sees(d))
         .map(Dataset::name);
   }

@@ -9,7 +9,6 @@ import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.protocol.Action;
@@ -26,23 +25,17 @@ import org.apache.iceberg.view.ViewMetadataParser;
 /** Iceberg views. Their metadata is kept in the index, and has no file. */
 final class Views {
 
-  private final Datasets datasets;
   private final Lookups lookups;
   private final IndexChanges changes;
-  private final ViewDefinitions definitions;
+
   private final InformationSchema informationSchema;
 
   @Inject
-  Views(
-      Datasets datasets,
-      Lookups lookups,
-      IndexChanges changes,
-      ViewDefinitions definitions,
-      InformationSchema informationSchema) {
-    this.datasets = datasets;
+  Views(Lookups lookups, IndexChanges changes, InformationSchema informationSchema) {
+
     this.lookups = lookups;
     this.changes = changes;
-    this.definitions = definitions;
+
     this.informationSchema = informationSchema;
   }
 
@@ -50,17 +43,19 @@ final class Views {
     if (InformationSchema.is(at.namespace())) {
       return response(
           informationSchema
-              .view(caller.rights(), lookups.catalog(caller, at.catalog()), at.name())
+              .view(caller, lookups.index(caller), lookups.catalog(caller, at.catalog()), at.name())
               .orElseThrow(() -> Lookups.missing(at, Dataset.Kind.VIEW)));
     }
-    return response(definitions.metadata(lookups.loadable(caller, at, Dataset.Kind.VIEW)));
+    return response(
+        ViewDefinitions.metadata(
+            lookups.index(caller), lookups.loadable(caller, at, Dataset.Kind.VIEW)));
   }
 
   LoadViewResponse create(Exchange x) {
     Caller.Member caller = x.caller();
     CreateViewRequest request = x.body(CreateViewRequest.class);
     Lookups.Address at = x.addressOf(request.name());
-    if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
+    if (changes.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
       return load(caller, at);
     }
     SchemaEntry schema = lookups.schema(x);
@@ -88,7 +83,9 @@ final class Views {
         fullName,
         null,
         () -> {
-          if (!datasets.createView(schema, id, at.name(), json, caller.subject().principal())) {
+          if (!lookups
+              .index(caller)
+              .createView(schema, id, at.name(), json, caller.subject().principal())) {
             throw lookups.taken(caller, at, Dataset.Kind.VIEW);
           }
         });
@@ -100,8 +97,8 @@ final class Views {
     Lookups.Address at = x.address(Dataset.Kind.VIEW);
     Commit commit = Commit.of(x.body(UpdateTableRequest.class));
     Dataset dataset = lookups.dataset(caller, at, Dataset.Kind.VIEW);
-    ViewMetadata base = definitions.metadata(dataset);
-    if (IndexChanges.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
+    ViewMetadata base = ViewDefinitions.metadata(lookups.index(caller), dataset);
+    if (changes.repeats(caller, Action.DEFINE_VIEW, at.fullName())) {
       return response(base);
     }
     caller.rights().require(Privilege.TABLE_ALTER, dataset);
@@ -115,7 +112,7 @@ final class Views {
             });
     Runnable change =
         () -> {
-          if (!datasets.redefineView(dataset, ViewMetadataParser.toJson(view))) {
+          if (!lookups.index(caller).redefineView(dataset, ViewMetadataParser.toJson(view))) {
             throw Refusals.conflict();
           }
         };

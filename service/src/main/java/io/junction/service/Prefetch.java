@@ -46,7 +46,8 @@ public final class Prefetch {
 
   private void start(Scope scope, Consumer<Dataset> load) {
     scope.datasets().stream()
-        .filter(dataset -> enabled && !dataset.isView())
+        .filter(
+            dataset -> enabled && !dataset.isView() && scope.isolation().transactionId() == null)
         .distinct()
         .forEach(table -> threads.execute(() -> quietly(load, table)));
   }

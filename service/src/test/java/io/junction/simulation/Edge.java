@@ -15,12 +15,15 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 
 /** A kind of transition: an arrow of the state diagram. */
 record Edge(String from, String event, String to) {
+  private record Kind(Driver driver, Action action, UUID transactionId) {}
+
   static Edge of(OperationState before, Transition transition) {
     return new Edge(
         nameOf(before), transition.event().getClass().getSimpleName(), nameOf(transition.state()));
@@ -32,14 +35,26 @@ record Edge(String from, String event, String to) {
   static Set<Edge> possible() {
     Set<Edge> edges = new HashSet<>();
     Driver lease = new Driver.Lease(Duration.ofHours(2), 0, true, false);
-    for (Driver driver : List.of(new Driver.Workflow("w"), lease, new Driver.Engine())) {
+    Driver workflow = new Driver.Workflow("w");
+    List<Kind> kinds =
+        List.of(
+            new Kind(workflow, Action.CREATE_TABLE, null),
+            new Kind(lease, Action.CREATE_TABLE, null),
+            new Kind(workflow, Action.TRANSACTION, null),
+            new Kind(workflow, Action.WRITE_DATA, new UUID(0, 1)));
+    for (Kind kind : kinds) {
       Set<OperationState> seen = new HashSet<>();
       Queue<OperationState> next =
-          new ArrayDeque<>(List.of(Lifecycle.opened(driver, Instant.EPOCH.plusSeconds(60))));
+          new ArrayDeque<>(
+              List.of(
+                  Lifecycle.opened(
+                      kind.driver,
+                      Instant.EPOCH.plusSeconds(60),
+                      kind.action == Action.TRANSACTION)));
       while (!next.isEmpty()) {
         OperationState state = next.remove();
         for (Event event : events()) {
-          Lifecycle.apply(operation(driver, state), event)
+          Lifecycle.apply(operation(kind, state), event)
               .ifPresent(
                   transition -> {
                     edges.add(of(state, transition));
@@ -62,6 +77,9 @@ record Edge(String from, String event, String to) {
     StatementError error = Operation.OVERTAKEN;
     return List.of(
         new Event.Claimed(),
+        new Event.CommitRequested(),
+        new Event.Staged(1, null),
+        new Event.Restarted(1),
         new Event.Started(1),
         new Event.Revoked(1),
         new Event.Stopped(1, error, null),
@@ -82,15 +100,15 @@ record Edge(String from, String event, String to) {
         new Event.Compensated());
   }
 
-  private static Operation operation(Driver driver, OperationState state) {
+  private static Operation operation(Kind kind, OperationState state) {
     UUID id = new UUID(0, 0);
     return new Operation(
         id,
         id,
         "ana",
-        driver,
-        "CREATE TABLE",
-        Action.CREATE_TABLE,
+        kind.driver,
+        "VERB",
+        kind.action,
         "t",
         null,
         List.of(),
@@ -100,6 +118,7 @@ record Edge(String from, String event, String to) {
         false,
         null,
         1,
+        kind.transactionId,
         state,
         Instant.EPOCH);
   }
@@ -107,6 +126,6 @@ record Edge(String from, String event, String to) {
   private static String nameOf(OperationState state) {
     return state.phase() instanceof OperationState.Closed closed
         ? closed.outcome().code()
-        : state.phase() instanceof OperationState.Committing ? "committing" : "open";
+        : state.phase().getClass().getSimpleName().toLowerCase(Locale.ROOT);
   }
 }

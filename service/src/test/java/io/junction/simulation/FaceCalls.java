@@ -6,9 +6,11 @@ import io.junction.commit.CommitResult;
 import io.junction.commit.Committer;
 import io.junction.commit.Entries;
 import io.junction.commit.PendingCommits;
+import io.junction.commit.PrivateViews;
 import io.junction.commit.Refusals;
 import io.junction.commit.SendAgain;
 import io.junction.commit.rules.CallerRules;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
@@ -56,7 +58,8 @@ final class FaceCalls {
     return new FaceCalls(world, write, () -> new Caller.Token(rightsOf(world, write), null));
   }
 
-  static FaceCalls withCredential(World world, Write write, UUID operationId, int attempt) {
+  static FaceCalls withCredential(
+      World world, Write write, UUID operationId, int attempt, Long moment) {
     return new FaceCalls(
         world,
         write,
@@ -65,7 +68,7 @@ final class FaceCalls {
           if (op.driver() instanceof Driver.Lease && op.open()) {
             world.operations.markUsed(operationId);
           }
-          return new Caller.Attempt(rightsOf(world, write), op, attempt, List.of());
+          return new Caller.Attempt(rightsOf(world, write), op, attempt, List.of(), moment);
         });
   }
 
@@ -83,7 +86,8 @@ final class FaceCalls {
           Caller.Member caller = authenticate.get();
           world.real(PendingCommits.class).settle(caller, table.fullName());
           CallerRules.requireLive(caller);
-          TableMetadata metadata = world.upstream.load(lookUp(table));
+          TableMetadata metadata =
+              world.real(PrivateViews.class).load(caller.isolation(), lookUp(table));
           if (caller instanceof Caller.Attempt attempt && attempt.op().readsTarget()) {
             world.turns.recordRead(
                 attempt.op().id(), attempt.number(), table, ChangeSet.headOf(metadata));
@@ -189,7 +193,7 @@ final class FaceCalls {
   private <T> Optional<T> unlessRefused(Supplier<T> call) {
     try {
       return nemesis.onWorker(call);
-    } catch (ForbiddenException | NoSuchTableException refusal) {
+    } catch (ForbiddenException | NoSuchTableException | JunctionException refusal) {
       return Optional.empty();
     }
   }

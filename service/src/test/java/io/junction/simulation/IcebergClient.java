@@ -60,7 +60,7 @@ final class IcebergClient {
   void cleanUp() {
     sent.values().stream()
         .flatMap(commit -> commit.snapshots().stream())
-        .forEach(snapshot -> world.files.delete(snapshot.manifestListLocation()));
+        .forEach(snapshot -> world.files.deleteAtOnce(snapshot, true));
   }
 
   private boolean read(List<Dataset> tables) {
@@ -121,6 +121,7 @@ final class IcebergClient {
   private Snapshot snapshot(Dataset table, TableMetadata base) {
     Map<String, String> summary = new LinkedHashMap<>(label());
     summary.put("added-records", "1");
+    summary.put(MemoryFiles.DATA, world.files.writeData(base));
     // A client may claim to be anyone.
     summary.put(Signature.PRINCIPAL, "root");
     if (write.kind().readsTarget()) {

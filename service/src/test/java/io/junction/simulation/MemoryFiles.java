@@ -1,27 +1,41 @@
 package io.junction.simulation;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.commit.Commit;
 import io.junction.commit.CommitFiles;
+import io.junction.commit.StagedFiles;
 import io.junction.ledger.index.Dataset;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
 
-/** The storage in memory, and the snapshots that are written to it. Each snapshot is one file. */
-final class MemoryFiles implements CommitFiles {
+/**
+ * The storage in memory, and the snapshots that are written to it. A snapshot is one file, and
+ * names its data files.
+ */
+final class MemoryFiles implements CommitFiles, StagedFiles {
   /** The key, in a summary and among a table's properties, for the id of a {@link Write}. */
   static final String WRITE = "write";
 
   /** The key of the head from which an update made its rows. */
   static final String READ = "read";
+
+  /** The key of the data files that a snapshot adds, between commas. */
+  static final String DATA = "data";
+
+  /** A transaction's metadata files. */
+  final Map<String, TableMetadata> metadata = new HashMap<>();
 
   /** Each file, with whether it would outlast a power cut. */
   final NavigableMap<String, Boolean> synced = new TreeMap<>();
@@ -57,9 +71,67 @@ final class MemoryFiles implements CommitFiles {
     return nemesis.random.nextLong(1, Long.MAX_VALUE);
   }
 
-  void delete(String file) {
+  static List<String> dataOf(Snapshot snapshot) {
+    return Stream.ofNullable(snapshot.summary().get(DATA))
+        .flatMap(all -> Stream.of(all.split(",", -1)))
+        .toList();
+  }
+
+  String writeData(TableMetadata base) {
+    String file = base.location() + "/data-" + written++;
+    synced.put(file, false);
+    return file;
+  }
+
+  @Override
+  public void delete(String file) {
     beforeDelete.accept(file);
     synced.remove(file);
+    metadata.remove(file);
+  }
+
+  @Override
+  public void delete(Snapshot snapshot, boolean withRows) {
+    nemesis.step();
+    deleteAtOnce(snapshot, withRows);
+  }
+
+  void deleteAtOnce(Snapshot snapshot, boolean withRows) {
+    if (withRows) {
+      dataOf(snapshot).forEach(this::delete);
+    }
+    delete(snapshot.manifestListLocation());
+  }
+
+  @Override
+  public TableMetadata write(TableMetadata table) {
+    nemesis.step();
+    String location = table.location() + "/staged-" + written++;
+    metadata.put(
+        location,
+        TableMetadata.buildFrom(table)
+            .withMetadataLocation(location)
+            .setPreviousFileLocation(null)
+            .discardChanges()
+            .build());
+    return metadata.get(location);
+  }
+
+  @Override
+  public TableMetadata read(String location) {
+    return Optional.ofNullable(metadata.get(location)).orElseThrow(Nemesis::unavailable);
+  }
+
+  @Override
+  public Snapshot appendAgain(List<Snapshot> appends, TableMetadata table) {
+    nemesis.step();
+    Map<String, String> summary =
+        new TreeMap<>(Map.of("added-records", String.valueOf(appends.size())));
+    for (String key : List.of(WRITE, DATA)) {
+      summary.put(
+          key, appends.stream().map(append -> append.summary().get(key)).collect(joining(",")));
+    }
+    return write(table, newSnapshotId(), summary);
   }
 
   @Override
@@ -70,7 +142,10 @@ final class MemoryFiles implements CommitFiles {
   @Override
   public void sync(Commit commit) {
     nemesis.step();
-    commit.snapshots().forEach(snapshot -> synced.replace(snapshot.manifestListLocation(), true));
+    for (Snapshot snapshot : commit.snapshots()) {
+      synced.replace(snapshot.manifestListLocation(), true);
+      dataOf(snapshot).forEach(file -> synced.replace(file, true));
+    }
   }
 
   @Override

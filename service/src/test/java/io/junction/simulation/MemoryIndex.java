@@ -24,10 +24,10 @@ final class MemoryIndex implements TableIndex {
   final Map<String, Sweep> sweeps = new LinkedHashMap<>();
   private final Map<UUID, Long> expired = new HashMap<>();
   private final Map<Long, Boolean> shutOut = new HashMap<>();
-  private final Transactions transactions;
+  private final MemoryTransactions transactions;
   private final Scheduler scheduler;
 
-  MemoryIndex(Transactions transactions, Scheduler scheduler) {
+  MemoryIndex(MemoryTransactions transactions, Scheduler scheduler) {
     this.transactions = transactions;
     this.scheduler = scheduler;
   }
@@ -81,12 +81,26 @@ final class MemoryIndex implements TableIndex {
     }
   }
 
+  void handOver(UUID statementId, UUID transactionId) {
+    stagedBy(statementId)
+        .forEach(
+            table ->
+                transactions.put(
+                    datasets,
+                    table.id(),
+                    dataset(table.id(), table.name(), table.state(), transactionId)));
+    sweepsOf(statementId)
+        .forEach(
+            at ->
+                transactions.put(
+                    sweeps, at, new Sweep(transactionId, sweeps.get(at).sinceMillis())));
+  }
+
   /** False if the table is not at the first stage. */
   boolean move(Dataset table, Stage from, Stage to) {
     boolean there = find(table.id()).filter(now -> now.state() == from).isPresent();
     if (there) {
-      transactions.put(
-          datasets, table.id(), dataset(table.id(), table.name(), to, table.operationId()));
+      transactions.put(datasets, table.id(), datasets.get(table.id()).at(to));
     }
     return there;
   }
@@ -113,6 +127,10 @@ final class MemoryIndex implements TableIndex {
         .filter(now -> now.state() == Stage.LIVE)
         .map(live -> expired.getOrDefault(live.id(), 0L));
   }
+
+  /** No two writes here want one name. */
+  @Override
+  public void holdEdits(UUID transactionId) {}
 
   /** Transactions run alone, so there is nothing to lock. */
   @Override

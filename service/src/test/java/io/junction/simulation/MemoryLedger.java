@@ -5,6 +5,7 @@ import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Intent;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Lifecycle;
+import io.junction.ledger.operation.Move;
 import io.junction.ledger.operation.Opening;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.OperationState;
@@ -27,12 +28,20 @@ import java.util.stream.Stream;
 
 /** The ledger's entries in memory. It stores what the real lifecycle decides. */
 final class MemoryLedger implements Operations {
+  private record Stamped(UUID datasetId, long stamp, Move move) {}
+
   /** The entries, oldest first. */
   final Map<UUID, Operation> entries = new LinkedHashMap<>();
 
   private final Map<UUID, List<String>> requests = new HashMap<>();
   private final Map<UUID, Boolean> usedCredentials = new HashMap<>();
-  private final Transactions transactions;
+  private final Map<UUID, List<Stamped>> moves = new HashMap<>();
+  private final MemoryTransactions transactions;
+  private long stamps;
+
+  /** Carries out the effects of a transaction's transitions. */
+  BiConsumer<UUID, Transition> staging = (id, transition) -> {};
+
   private final MemoryIndex index;
   private final Nemesis nemesis;
   private final Scheduler scheduler;
@@ -40,7 +49,7 @@ final class MemoryLedger implements Operations {
 
   /** The observer is shown each transition with the entry before it. */
   MemoryLedger(
-      Transactions transactions,
+      MemoryTransactions transactions,
       MemoryIndex index,
       Nemesis nemesis,
       Scheduler scheduler,
@@ -53,7 +62,7 @@ final class MemoryLedger implements Operations {
   }
 
   /** Opens the entry of a workflow's write, under the write's id. */
-  void open(Write write, Duration timeout) {
+  void open(Write write, Duration timeout, boolean takesStatements) {
     Driver driver = new Driver.Workflow(write.id().toString());
     List<UUID> targets = write.tables().stream().map(Dataset::id).toList();
     entries.put(
@@ -70,11 +79,12 @@ final class MemoryLedger implements Operations {
             targets,
             scheduler.now(),
             write.kind() == Write.Kind.APPEND,
-            write.kind().readsTarget(),
+            write.kind().readsTarget() && write.transaction() == null,
             write.limit() == Write.Limit.DRY_RUN,
             write.limit() == Write.Limit.OVER_CAP ? Long.valueOf(0) : null,
             0,
-            Lifecycle.opened(driver, scheduler.now().plus(timeout)),
+            write.transaction(),
+            Lifecycle.opened(driver, scheduler.now().plus(timeout), takesStatements),
             scheduler.now()));
   }
 
@@ -99,6 +109,7 @@ final class MemoryLedger implements Operations {
                   false,
                   null,
                   0,
+                  null,
                   Lifecycle.opened(opening.driver(), scheduler.now().plus(opening.lifetime())),
                   scheduler.now());
           transactions.put(entries, op.id(), op);
@@ -139,6 +150,10 @@ final class MemoryLedger implements Operations {
   public void save(UUID id, Transition transition) {
     observer.accept(get(id), transition);
     transactions.put(entries, id, with(entries.get(id), transition.state()));
+    if (transition.effects().contains(Transition.Effect.DROP_INTENTS)) {
+      transactions.put(moves, id, null);
+    }
+    staging.accept(id, transition);
     if (transition.effects().contains(Transition.Effect.PUBLISH)) {
       index.publish(id);
     }
@@ -150,6 +165,53 @@ final class MemoryLedger implements Operations {
   @Override
   public void addIntents(UUID id, List<Intents.Request> stored) {
     transactions.put(requests, id, stored.stream().map(Intents.Request::json).toList());
+    long stamp = ++stamps;
+    transactions.put(
+        moves,
+        id,
+        stored.stream()
+            .filter(r -> r.move() != null)
+            .map(r -> new Stamped(r.table().id(), stamp, r.move()))
+            .toList());
+  }
+
+  @Override
+  public long nextMoment(UUID workspaceId) {
+    return transaction(() -> ++stamps);
+  }
+
+  @Override
+  public List<Move> movesAfter(Dataset table, long moment) {
+    return transaction(
+        () ->
+            moves.values().stream()
+                .flatMap(List::stream)
+                .filter(one -> one.stamp() > moment && one.datasetId().equals(table.id()))
+                .sorted(Comparator.comparingLong(Stamped::stamp))
+                .map(Stamped::move)
+                .toList());
+  }
+
+  /** Closes a staged statement with its transaction. */
+  void close(Operation statement, OperationState.Closed end) {
+    OperationState was = statement.state();
+    transactions.put(
+        entries,
+        statement.id(),
+        with(
+            statement,
+            new OperationState(
+                end,
+                was.attempt(),
+                0,
+                null,
+                was.deadline(),
+                false,
+                false,
+                false,
+                was.counts(),
+                was.step(),
+                null)));
   }
 
   @Override
@@ -252,6 +314,7 @@ final class MemoryLedger implements Operations {
         op.dryRun(),
         op.rowCap(),
         staged,
+        op.transactionId(),
         state,
         scheduler.now());
   }

@@ -17,10 +17,10 @@ final class MemoryTurns implements Turns {
   private record Read(UUID operationId, int attempt, UUID datasetId) {}
 
   private final Map<Read, List<Long>> reads = new HashMap<>();
-  private final Transactions transactions;
+  private final MemoryTransactions transactions;
   private final MemoryLedger ledger;
 
-  MemoryTurns(Transactions transactions, MemoryLedger ledger) {
+  MemoryTurns(MemoryTransactions transactions, MemoryLedger ledger) {
     this.transactions = transactions;
     this.ledger = ledger;
   }
@@ -28,6 +28,10 @@ final class MemoryTurns implements Turns {
   @Override
   public Optional<UUID> blockerOf(UUID operationId) {
     Operation own = ledger.entries.get(operationId);
+    if (own.inTransaction()) {
+      // Its client sends one statement at a time.
+      return Optional.empty();
+    }
     for (Operation older : ledger.entries.values()) {
       if (older.id().equals(operationId)) {
         break;
@@ -80,7 +84,7 @@ final class MemoryTurns implements Turns {
   }
 
   private static boolean isQueued(Operation op) {
-    return op.open() && op.hasWorkflow();
+    return op.open() && op.hasWorkflow() && !op.inTransaction();
   }
 
   private static boolean conflict(Operation one, Operation other) {

@@ -58,14 +58,14 @@ final class MemoryUpstream implements UpstreamCommits {
             new MetadataUpdate.SetLocation(table.location())));
   }
 
-  /** The id of the {@link Write} that a commit belongs to. A void and an expiry have none. */
-  static Optional<String> writeOf(Commit commit) {
+  /** The ids of the {@link Write}s that a commit holds. A void and an expiry have none. */
+  static Stream<String> writesOf(Commit commit) {
     return Stream.concat(
             commit.snapshots().stream().map(Snapshot::summary),
             commit.updatesOf(MetadataUpdate.SetProperties.class).stream()
                 .map(MetadataUpdate.SetProperties::updated))
         .flatMap(entries -> Stream.ofNullable(entries.get(MemoryFiles.WRITE)))
-        .findFirst();
+        .flatMap(ids -> Stream.of(ids.split(",", -1)));
   }
 
   @Override
@@ -99,7 +99,8 @@ final class MemoryUpstream implements UpstreamCommits {
       return Optional.empty();
     }
     Commit first = Commit.of(updates.get(0).request());
-    if (writeOf(first)
+    if (writesOf(first)
+        .findFirst()
         .filter(
             write ->
                 refusedWrites.computeIfAbsent(

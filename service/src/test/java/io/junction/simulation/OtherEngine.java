@@ -87,7 +87,7 @@ final class OtherEngine {
     } else if (!attributable) {
       commitPastTheFace(id);
     } else if (nemesis.chance(0.5)) {
-      commit(FaceCalls.withCredential(world, write, id, OperationState.Attempt.FIRST));
+      commit(FaceCalls.withCredential(world, write, id, OperationState.Attempt.FIRST, null));
     } else {
       commit(FaceCalls.withToken(world, write));
     }

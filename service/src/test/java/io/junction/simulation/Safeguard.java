@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A safeguard of the protocol, as the edit of its source that removes it. */
 enum Safeguard {
-  INTENT_BEFORE_FORWARDING("Fence", "receipt.stored() == Intents.Stored.YES", "true"),
+  INTENT_BEFORE_FORWARDING("Fence", "receipt.stored() == Intents.Stored.YES && !fenced", "!fenced"),
   CONFIRM_REVOKES_FIRST("Settlement", "ledger.apply(id, new Event.Revoked(attempt));", ""),
   REVOKED_ATTEMPT_CANNOT_COMMIT(
       "Operation", "number && state.attempt().stage() == Stage.BOUND", "number"),
@@ -61,6 +61,19 @@ enum Safeguard {
   STAGED_FILES_ARE_DELETED("Settlement", "files.deleteAll(location);", ""),
   PRIVILEGES("CommitChecks", "caller.rights().require(privilege, table)", "{}"),
   ONLY_THE_ADMITTED_TABLE("CallerRules", "attempt.op().targets().contains(datasetId)", "true"),
+  ONLY_APPENDS_ARE_REBUILT(
+      "Publisher",
+      "commits.stream().allMatch(StagedCommit::appends)",
+      "commits.stream().allMatch(c -> c.request().contains(\"added-records\"))"),
+  ONLY_SUCCEEDED_STATEMENTS_LAND(
+      "Publisher", ".filter(StagedCommit::counts)", ".filter(c -> c.metadataLocation() != null)"),
+  ENDED_TRANSACTION_TAKES_NOTHING("Stager", "return Finish.TRANSACTION_ENDED;", ""),
+  STATEMENT_KEEPS_ITS_CAP("Stager", "&& !rowLimits.stops(op, attempt, rows)", ""),
+  LANDED_APPENDS_KEEP_THEIR_ROWS(
+      "Leftovers", "rebuilt || (closed.committed() && commit.counts())", "rebuilt"),
+  ROLLBACK_DELETES_FILES("Leftovers", "!landed.contains(snapshot.snapshotId())", "false"),
+  READS_AS_OF_ONE_MOMENT("PrivateViews", "first == null ? current", "true ? current"),
+  MOMENT_SETTLES_EARLIER_INTENTS("Moments", "matters.test(op) ?", "false ?"),
   ROW_CAP("RowLimits", "boolean overCap = cap != null", "boolean overCap = false && cap != null");
 
   private static final List<String> PACKAGES =

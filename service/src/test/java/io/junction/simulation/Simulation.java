@@ -5,17 +5,23 @@ import static io.junction.simulation.Write.Kind.APPEND;
 import static io.junction.simulation.Write.Kind.CREATE;
 import static io.junction.simulation.Write.Kind.DROP;
 import static io.junction.simulation.Write.Kind.EXPIRE;
+import static io.junction.simulation.Write.Kind.TRANSACTION;
 import static io.junction.simulation.Write.Kind.TRANSFER;
 import static io.junction.simulation.Write.Kind.UPDATE;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.junction.commit.Moments;
+import io.junction.commit.PrivateViews;
 import io.junction.commit.Settlement;
 import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
 import io.junction.contract.Proof;
+import io.junction.contract.Step;
 import io.junction.contract.Waiting;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Event;
@@ -25,11 +31,14 @@ import io.junction.protocol.Verdict;
 import io.junction.service.upkeep.Undriven;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 
 /** One run: some dozens of writes under faults, and then a calm in which everything must settle. */
 final class Simulation {
@@ -41,9 +50,12 @@ final class Simulation {
       Set<Edge> edges) {}
 
   static final int WRITES = 50;
+  private static final int READS = 8;
   private static final int RATIFY_MILLIS = 15_000;
   private static final List<Write.Kind> OURS =
-      List.of(APPEND, APPEND, APPEND, UPDATE, UPDATE, TRANSFER, ALTER, CREATE);
+      List.of(APPEND, APPEND, APPEND, UPDATE, UPDATE, TRANSFER, ALTER, CREATE, TRANSACTION);
+  private static final List<Write.Kind> STATEMENTS =
+      List.of(APPEND, APPEND, UPDATE, UPDATE, ALTER, CREATE);
   private static final List<Write.Kind> THEIRS =
       List.of(APPEND, APPEND, APPEND, APPEND, TRANSFER, ALTER, EXPIRE, CREATE);
 
@@ -103,6 +115,10 @@ final class Simulation {
           for (int i = 0; i < WRITES; i++) {
             world.scheduler.spawn(nemesis.random.nextInt(meanGap * WRITES), this::write);
           }
+          for (int i = 0; i < READS; i++) {
+            world.scheduler.spawn(
+                nemesis.random.nextInt(meanGap * WRITES), () -> nemesis.onWorker(this::read));
+          }
           ratifyUntilSettled();
           world.promises.atEnd();
         });
@@ -119,24 +135,54 @@ final class Simulation {
             : nemesis.oneOf(ours ? OURS : THEIRS);
     drops += kind == DROP ? 1 : 0;
     List<Dataset> tables =
-        List.copyOf(live.subList(0, kind == CREATE ? 0 : kind == TRANSFER ? 2 : 1));
+        List.copyOf(
+            live.subList(0, kind == CREATE || kind == TRANSACTION ? 0 : kind == TRANSFER ? 2 : 1));
     Write write =
         new Write(
             nemesis.newId(),
             kind,
             ours ? "ana" : nemesis.oneOf(List.of("flink", "duckdb")),
             tables,
-            limitOf(kind, ours));
+            limitOf(kind, ours),
+            null);
     world.promises.expect(write);
-    if (ours) {
-      WorkflowRun.start(world, write);
+    if (kind == TRANSACTION) {
+      new TransactionRun(world, write, this::statement).run();
+    } else if (ours) {
+      WorkflowRun.run(world, write, null);
     } else {
       new OtherEngine(world, write).run();
     }
   }
 
+  private Write statement(UUID transaction) {
+    Write.Kind kind = nemesis.oneOf(STATEMENTS);
+    List<Dataset> tables =
+        kind == CREATE ? List.of() : List.of(nemesis.oneOf(world.index.live().subList(0, 3)));
+    Write write = new Write(nemesis.newId(), kind, "ana", tables, limitOf(kind, true), transaction);
+    world.promises.expect(write);
+    return write;
+  }
+
+  /** A query over the three oldest tables. */
+  private boolean read() {
+    Isolation view = world.real(Moments.class).of(Isolation.NONE, MemoryIndex.WORKSPACE.id(), true);
+    Map<UUID, Long> heads = new HashMap<>();
+    try {
+      for (Dataset table : world.index.live().subList(0, 3)) {
+        Snapshot head = world.real(PrivateViews.class).load(view, table).currentSnapshot();
+        heads.put(table.id(), head == null ? 0 : head.sequenceNumber());
+        world.scheduler.sleep(nemesis.random.nextInt(300));
+      }
+    } catch (JunctionException expired) {
+      return false;
+    }
+    world.promises.afterRead(heads);
+    return true;
+  }
+
   private Write.Limit limitOf(Write.Kind kind, boolean ours) {
-    if (kind == CREATE && ours && nemesis.chance(0.1)) {
+    if ((kind == CREATE || kind == TRANSACTION) && ours && nemesis.chance(0.1)) {
       return Write.Limit.DRY_RUN;
     } else if (kind.action != Action.WRITE_DATA || nemesis.chance(0.9)) {
       return Write.Limit.NONE;
@@ -146,7 +192,7 @@ final class Simulation {
 
   private void ratifyUntilSettled() {
     while (!world.scheduler.alone()
-        || !world.index.sweeps.isEmpty()
+        || !toCompensate().isEmpty()
         || world.operations.entries.values().stream().anyMatch(Operation::open)) {
       world.scheduler.sleep(RATIFY_MILLIS);
       nemesis.onWorker(this::ratify);
@@ -163,10 +209,20 @@ final class Simulation {
         closeAsAdmin(op.id());
       }
     }
-    for (MemoryIndex.Sweep sweep : List.copyOf(world.index.sweeps.values())) {
-      world.real(Settlement.class).compensate(sweep.operationId());
-    }
+    toCompensate().forEach(world.real(Settlement.class)::compensate);
     return true;
+  }
+
+  private List<UUID> toCompensate() {
+    return Stream.of(
+            world.index.sweeps.values().stream().map(MemoryIndex.Sweep::operationId),
+            world.staging.untidy().stream(),
+            world.operations.entries.values().stream()
+                .filter(op -> op.state().step() == Step.COMPENSATE)
+                .map(Operation::id))
+        .flatMap(ids -> ids)
+        .distinct()
+        .toList();
   }
 
   /**

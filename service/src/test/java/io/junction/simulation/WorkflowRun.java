@@ -1,12 +1,10 @@
 package io.junction.simulation;
 
-import io.junction.commit.CommitResult;
 import io.junction.commit.Settlement;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.StatementError;
 import io.junction.contract.Step;
 import io.junction.contract.Waiting;
-import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
@@ -18,34 +16,52 @@ import io.junction.service.write.Verdicts;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /**
  * A write's workflow: the loop of {@code WriteProtocol} around the real steps, without Temporal.
  */
 final class WorkflowRun {
-  private static final EngineReport LOST =
+  static final EngineReport LOST =
       new EngineReport.Interrupted(Waiting.of(Waiting.Reason.ENGINE, "The worker is gone."));
 
   private final World world;
   private final Nemesis nemesis;
   private final Ledger ledger;
-  private final Write write;
+
   private final UUID id;
 
-  private WorkflowRun(World world, Write write) {
+  private final Function<Claim, EngineReport> job;
+  private final BooleanSupplier ready;
+
+  private WorkflowRun(
+      World world, Write write, Function<Claim, EngineReport> job, BooleanSupplier ready) {
     this.world = world;
     this.nemesis = world.nemesis;
     this.ledger = world.ledger;
-    this.write = write;
     this.id = write.id();
+    this.job = job;
+    this.ready = ready;
   }
 
-  static void start(World world, Write write) {
+  /** Opens an entry for a statement, and runs it to its end. */
+  static void run(World world, Write write, Long moment) {
+    run(world, write, false, new StatementJob(world, write, moment)::run, () -> true);
+  }
+
+  /** The same for any job, which is claimed only once it is ready. */
+  static void run(
+      World world,
+      Write write,
+      boolean takesStatements,
+      Function<Claim, EngineReport> job,
+      BooleanSupplier ready) {
     Nemesis nemesis = world.nemesis;
     world.operations.open(
-        write, Duration.ofMillis(nemesis.chance(0.1) ? nemesis.delay() : 300_000));
+        write, Duration.ofMillis(nemesis.chance(0.1) ? nemesis.delay() : 100_000), takesStatements);
     world.running.add(write.id().toString());
-    WorkflowRun run = new WorkflowRun(world, write);
+    WorkflowRun run = new WorkflowRun(world, write, job, ready);
     if (nemesis.strikes(Fault.CANCEL)) {
       nemesis.later(run::cancel);
     }
@@ -62,6 +78,10 @@ final class WorkflowRun {
     Settlement settlement = world.real(Settlement.class);
     long pause = 100;
     while (world.running.contains(id.toString())) {
+      if (!ready.getAsBoolean()) {
+        world.scheduler.sleepUnlessWoken(id.toString(), 5_000);
+        continue;
+      }
       Verdict verdict = attempt(nemesis.untilDone(() -> ledger.claim(id)));
       if (verdict instanceof Verdict.Unsettled unsettled) {
         pause = Math.min(2 * pause, 4_000);
@@ -76,7 +96,7 @@ final class WorkflowRun {
                 ledger.passTurns(id);
                 return ledger.get(id);
               });
-      if (entry.state().step() == Step.COMPENSATE) {
+      if (entry.state().step() == Step.COMPENSATE || entry.isTransaction()) {
         nemesis.untilDone(() -> settlement.compensate(id));
       }
       if (!entry.open()) {
@@ -109,37 +129,13 @@ final class WorkflowRun {
   }
 
   private EngineReport runOnEngine(Claim claim) {
-    if (!nemesis
-        .onWorker(() -> ledger.apply(id, new Event.Started(claim.attempt())))
-        .orElse(false)) {
-      return Verdicts.revoked();
-    }
-    List<Dataset> tables =
-        write.limit() == Write.Limit.WRONG_TABLE
-            ? world.index.live().stream()
-                .filter(table -> !write.tables().contains(table))
-                .limit(1)
-                .toList()
-            : write.tables();
-    if (!tables.stream().allMatch(world.index.live()::contains)
-        || (tables.isEmpty() && !write.tables().isEmpty())) {
-      return rejected();
-    }
-    FaceCalls face = FaceCalls.withCredential(world, write, id, claim.attempt());
-    CommitResult result =
-        new IcebergClient(world, face, write)
-            .run(tables)
-            .map(FaceCalls.Answer::result)
-            .orElse(null);
-    if (result instanceof CommitResult.Landed) {
-      return new EngineReport.Succeeded(0);
-    } else if (result instanceof CommitResult.Conflict) {
-      return Verdicts.overtaken();
-    }
-    // Half of the creates that stop before their commit have failed in their SELECT.
-    return result == null && write.kind() == Write.Kind.CREATE && nemesis.chance(0.5)
-        ? rejected()
-        : LOST;
+    return nemesis
+        .onWorker(
+            () ->
+                ledger.apply(id, new Event.Started(claim.attempt()))
+                    ? job.apply(claim)
+                    : Verdicts.revoked())
+        .orElse(LOST);
   }
 
   private void cancel() {
@@ -147,7 +143,7 @@ final class WorkflowRun {
     world.cancel(id.toString());
   }
 
-  private static EngineReport rejected() {
+  static EngineReport rejected() {
     return new EngineReport.Rejected(StatementError.of(ErrorCode.SQL_ERROR, "It failed."));
   }
 }

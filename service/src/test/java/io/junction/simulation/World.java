@@ -3,11 +3,13 @@ package io.junction.simulation;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import io.junction.commit.CommitFiles;
+import io.junction.commit.StagedFiles;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Operations;
+import io.junction.ledger.operation.StagedChanges;
 import io.junction.ledger.operation.TableIndex;
 import io.junction.ledger.operation.Transition;
 import io.junction.ledger.operation.Turns;
@@ -28,6 +30,7 @@ final class World implements Workflows {
   final MemoryIndex index;
   final MemoryLedger operations;
   final MemoryTurns turns;
+  final MemoryStaging staging;
   final MemoryFiles files;
   final MemoryUpstream upstream;
   final Ledger ledger;
@@ -49,16 +52,19 @@ final class World implements Workflows {
 
   World(long seed) {
     nemesis = new Nemesis(seed, scheduler);
-    Transactions transactions = new Transactions(nemesis, promises::afterTransaction);
+    MemoryTransactions transactions = new MemoryTransactions(nemesis, promises::afterTransaction);
     index = new MemoryIndex(transactions, scheduler);
     operations = new MemoryLedger(transactions, index, nemesis, scheduler, this::observe);
     turns = new MemoryTurns(transactions, operations);
+    staging = new MemoryStaging(transactions, operations, index);
     files = new MemoryFiles(nemesis, promises::beforeDelete);
     upstream = new MemoryUpstream(nemesis, promises::afterLanding);
     injector =
         Guice.createInjector(
             binder -> {
               binder.bind(Operations.class).toInstance(operations);
+              binder.bind(StagedChanges.class).toInstance(staging);
+              binder.bind(StagedFiles.class).toInstance(files);
               binder.bind(Turns.class).toInstance(turns);
               binder.bind(TableIndex.class).toInstance(index);
               binder.bind(CommitFiles.class).toInstance(files);

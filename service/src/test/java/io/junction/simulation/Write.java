@@ -13,8 +13,10 @@ import java.util.UUID;
  * landings without the ledger.
  *
  * @param tables those that it changes; none for a create
+ * @param transaction the one that it is a statement of, or null
  */
-record Write(UUID id, Kind kind, String principal, List<Dataset> tables, Limit limit) {
+record Write(
+    UUID id, Kind kind, String principal, List<Dataset> tables, Limit limit, UUID transaction) {
   /** The kinds of change. */
   enum Kind {
     APPEND(Action.WRITE_DATA),
@@ -26,7 +28,9 @@ record Write(UUID id, Kind kind, String principal, List<Dataset> tables, Limit l
     /** Removes all snapshots but the head. */
     EXPIRE(Action.ALTER_TABLE),
     CREATE(Action.CREATE_TABLE),
-    DROP(Action.DROP_TABLE);
+    DROP(Action.DROP_TABLE),
+    /** Lands the writes that were staged in it. */
+    TRANSACTION(Action.TRANSACTION);
 
     final Action action;
 

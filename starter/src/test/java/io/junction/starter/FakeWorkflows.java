@@ -53,6 +53,9 @@ final class FakeWorkflows {
     }
 
     @Override
+    public void commit() {}
+
+    @Override
     public void cancel() {
       cancelled = true;
     }

@@ -34,6 +34,10 @@ public sealed interface Caller {
       return List.of();
     }
 
+    default Isolation isolation() {
+      return Isolation.NONE;
+    }
+
     default @Nullable UUID statementId() {
       return this instanceof Attempt attempt
           ? attempt.op().id()
@@ -45,12 +49,24 @@ public sealed interface Caller {
   record Token(Rights rights, @Nullable String userAgent) implements Member {}
 
   /** One attempt of an operation, with its entry as it was when the call came. */
-  record Attempt(Rights rights, Operation op, int number, List<UUID> admitted) implements Member {
+  record Attempt(
+      Rights rights, Operation op, int number, List<UUID> admitted, @Nullable Long moment)
+      implements Member {
+    public Attempt(Rights rights, Operation op, int number, List<UUID> admitted) {
+      this(rights, op, number, admitted, null);
+    }
+
+    @Override
+    public Isolation isolation() {
+      return new Isolation(op.transactionId(), new Isolation.Writer(op.id(), number), moment);
+    }
+
     public boolean targets(String fullName) {
       return Names.same(op.target(), fullName);
     }
   }
 
   /** A running query, which may change nothing. */
-  record Query(Rights rights, UUID id, List<UUID> admitted) implements Member {}
+  record Query(Rights rights, UUID id, List<UUID> admitted, Isolation isolation)
+      implements Member {}
 }

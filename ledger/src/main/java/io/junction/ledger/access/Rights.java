@@ -38,6 +38,8 @@ public final class Rights {
   private final List<HeldGrant> held;
   private final Set<Decision> decisions = new LinkedHashSet<>();
 
+  private final Set<Need> needs = new LinkedHashSet<>();
+
   public Rights(Subject subject, List<HeldGrant> held) {
     this.subject = subject;
     this.held = held;
@@ -88,6 +90,7 @@ public final class Rights {
     if (refusal.isPresent()) {
       throw refusal.get();
     }
+    needs.add(new Need(privilege, object.path(), object.fullName()));
   }
 
   /** Refuses a rename that the principal may not make. */
@@ -108,6 +111,11 @@ public final class Rights {
           ErrorCode.NOT_AUTHORIZED,
           subject.principal() + " lacks the role owner on " + where + ". Ask an owner to do this.");
     }
+  }
+
+  /** What has been required, and found. */
+  public List<Need> needs() {
+    return List.copyOf(needs);
   }
 
   public List<Decision> decisions() {

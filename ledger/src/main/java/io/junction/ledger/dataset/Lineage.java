@@ -54,7 +54,7 @@ public final class Lineage {
         """
         SELECT seq, id, verb, principal, closed_at, snapshot_id, source_ids, source_names,
           CASE WHEN workflow_id IS NOT NULL THEN request END AS request
-        FROM operations WHERE (dataset_id = ? OR id = ?) AND outcome = 'committed' AND seq < ?
+        FROM operations WHERE (dataset_id = ? OR id = ?) AND outcome = 'committed' AND action <> 'transaction' AND seq < ?
         ORDER BY seq DESC LIMIT ?
         """,
         table.id(),

@@ -4,6 +4,7 @@ import io.junction.contract.AffectedRows;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
 import io.junction.contract.Proof;
+import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import java.sql.Types;
@@ -15,6 +16,7 @@ import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.argument.ArgumentFactory;
 import org.jdbi.v3.core.argument.Arguments;
 import org.jdbi.v3.core.argument.NullArgument;
+import org.jdbi.v3.core.generic.GenericType;
 import org.jdbi.v3.core.mapper.ColumnMapper;
 import org.jdbi.v3.core.mapper.RowMapper;
 import org.jdbi.v3.core.statement.StatementExceptions;
@@ -41,7 +43,19 @@ public final class Columns {
     jdbi.registerArrayType(UUID.class, "uuid").registerArrayType(String.class, "text");
     jdbi.registerArgument((ArgumentFactory) (type, value, config) -> argument(value));
     JSON.forEach(type -> readAsJson(jdbi, type));
+    readListAsJson(jdbi, new GenericType<List<Statement.Table>>() {}, Statement.Table[].class);
+    readListAsJson(jdbi, new GenericType<List<Statement.Part>>() {}, Statement.Part[].class);
     return jdbi;
+  }
+
+  private static <T> void readListAsJson(Jdbi jdbi, GenericType<List<T>> list, Class<T[]> array) {
+    jdbi.registerColumnMapper(
+        list.getType(),
+        (ColumnMapper<@Nullable List<T>>)
+            (rows, column, context) -> {
+              String json = rows.getString(column);
+              return json == null ? null : List.of(Json.read(json, array));
+            });
   }
 
   private static Optional<Argument> argument(@Nullable Object value) {

@@ -6,10 +6,13 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.retry.Retry;
+import io.github.resilience4j.retry.RetryConfig;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,6 +31,16 @@ import org.jspecify.annotations.Nullable;
  * {@link ErrorCode#UNAVAILABLE}, and at once while the circuit breaker is open.
  */
 public final class Database implements AutoCloseable {
+
+  /** A transaction holds its workspace's names for some milliseconds while it lands. */
+  private static final Retry WHILE_NAMES_HELD =
+      Retry.of(
+          "names",
+          RetryConfig.custom()
+              .maxAttempts(60)
+              .waitDuration(Duration.ofMillis(30))
+              .retryOnException(Database::namesAreHeld)
+              .build());
 
   private final PostgresAddress address;
   private final HikariDataSource pool;
@@ -135,16 +148,27 @@ public final class Database implements AutoCloseable {
   private <T> T guarded(Supplier<T> work) {
     try {
       // A nested call is part of one that the breaker has already let in.
-      return jdbi.getHandleScope().get() == null ? breaker.executeSupplier(work) : work.get();
+      return jdbi.getHandleScope().get() == null
+          ? WHILE_NAMES_HELD.executeSupplier(() -> breaker.executeSupplier(work))
+          : work.get();
     } catch (CallNotPermittedException | JdbiException e) {
       if (e instanceof CallNotPermittedException || isOutage(e)) {
         throw new JunctionException(
             ErrorCode.UNAVAILABLE,
             "PostgreSQL is not answering. Send the request again with the same key.",
             e);
+      } else if (namesAreHeld(e) && jdbi.getHandleScope().get() == null) {
+        throw new JunctionException(
+            ErrorCode.UNAVAILABLE,
+            "A transaction that changes this workspace's names is landing. Send the request again.",
+            e);
       }
       throw e;
     }
+  }
+
+  private static boolean namesAreHeld(Throwable failure) {
+    return failure.getCause() instanceof SQLException e && "55P03".equals(e.getSQLState());
   }
 
   private static boolean isOutage(Throwable failure) {

@@ -1,5 +1,6 @@
 package io.junction.ledger.index;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.junction.contract.Coded;
 import java.util.List;
 import java.util.UUID;
@@ -45,8 +46,58 @@ public record Dataset(
     DROPPED
   }
 
+  @JsonIgnore
   public boolean isView() {
     return kind == Kind.VIEW;
+  }
+
+  /** A dataset of this name that has no upstream table. */
+  public static Dataset named(SchemaEntry schema, UUID id, String name, Kind kind) {
+    return new Dataset(
+        id,
+        schema.workspaceId(),
+        schema.catalogId(),
+        schema.id(),
+        schema.catalog(),
+        schema.name(),
+        name,
+        kind,
+        Stage.LIVE,
+        id,
+        null,
+        null,
+        null,
+        false,
+        false,
+        null);
+  }
+
+  public Dataset at(Stage stage) {
+    return with(schemaEntry(), name, stage, revision);
+  }
+
+  Dataset with(SchemaEntry in, String newName, Stage stage, UUID newRevision) {
+    return new Dataset(
+        id,
+        workspaceId,
+        catalogId,
+        in.id(),
+        catalog,
+        in.name(),
+        newName,
+        kind,
+        stage,
+        newRevision,
+        upstreamNamespace,
+        upstreamName,
+        location,
+        adopted,
+        readOnly,
+        operationId);
+  }
+
+  SchemaEntry schemaEntry() {
+    return new SchemaEntry(schemaId, workspaceId, catalogId, catalog, schema);
   }
 
   @Override

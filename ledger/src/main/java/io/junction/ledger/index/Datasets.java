@@ -60,6 +60,14 @@ public final class Datasets {
         .isPresent();
   }
 
+  /** The first of these datasets that has got its name, or a view its text, after a moment. */
+  public Optional<Dataset> namedAfter(List<Dataset> these, long moment) {
+    return first(
+        "d.id = ANY (?) AND d.stamp > ?",
+        these.stream().map(Dataset::id).toArray(UUID[]::new),
+        moment);
+  }
+
   /** Adds a view. False if the name is taken. */
   public boolean createView(
       SchemaEntry schema, UUID id, String name, String metadata, String principal) {

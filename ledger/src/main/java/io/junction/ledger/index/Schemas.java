@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import org.jdbi.v3.core.Handle;
 
 /**
  * The catalogs and schemas of the index. No schema shares its name with a catalog of its workspace,
@@ -58,7 +57,7 @@ public final class Schemas {
         new CatalogEntry(UUID.randomUUID(), workspaceId, Names.checkCatalog(name));
     return db.transaction(
         h -> {
-          lockNames(h, workspaceId);
+          lockNames(workspaceId);
           if (findCatalog(workspaceId, name).isPresent()) {
             return false;
           } else if (Names.same(name, "default")
@@ -103,7 +102,7 @@ public final class Schemas {
   public boolean create(CatalogEntry catalog, String name, Map<String, String> properties) {
     return db.transaction(
         h -> {
-          lockNames(h, catalog.workspaceId());
+          lockNames(catalog.workspaceId());
           checkName(catalog.workspaceId(), name);
           return db.tryUpdate(
               """
@@ -196,7 +195,7 @@ public final class Schemas {
     return db.find(Integer.class, sql, id).isPresent();
   }
 
-  private static void lockNames(Handle h, UUID workspaceId) {
-    h.execute("SELECT FROM workspaces WHERE id = ? FOR NO KEY UPDATE", workspaceId);
+  void lockNames(UUID workspaceId) {
+    db.update("SELECT FROM workspaces WHERE id = ? FOR NO KEY UPDATE", workspaceId);
   }
 }

@@ -96,9 +96,24 @@ public final class Staging {
         operationId);
   }
 
-  /** The operations that have a location to sweep. */
+  /** Gives what a statement has staged to its transaction. */
+  public void handOver(UUID statementId, UUID transactionId) {
+    db.update(
+        "UPDATE datasets SET operation_id = ? WHERE operation_id = ? AND state = 'pending'",
+        transactionId,
+        statementId);
+    db.update(
+        "UPDATE sweeps SET operation_id = ? WHERE operation_id = ?", transactionId, statementId);
+  }
+
+  /** The operations that have files to delete. */
   public List<UUID> toSweep() {
-    return db.list(UUID.class, "SELECT DISTINCT operation_id FROM sweeps");
+    return db.list(
+        UUID.class,
+        """
+        SELECT operation_id FROM sweeps UNION SELECT id FROM operations WHERE step = 'compensate'
+        UNION SELECT o.id FROM staged_changes c JOIN operations o ON o.id = c.transaction_id WHERE c.request IS NOT NULL AND o.outcome <> 'open'
+        """);
   }
 
   /** The datasets that this principal has staged under a name, in any schema. */

@@ -19,7 +19,7 @@ public final class Attempts {
    *
    * @param admitted the ids and revisions of the datasets that the gate admitted
    */
-  public record Holder(UUID operationId, int number, List<UUID> admitted) {}
+  public record Holder(UUID operationId, int number, List<UUID> admitted, @Nullable Long moment) {}
 
   private final Database db;
   private final Ledger ledger;
@@ -39,16 +39,27 @@ public final class Attempts {
    * an activity that stalled cannot start after the verdict.
    */
   public boolean bind(Claim claim, Secret credential, @Nullable UUID session, List<UUID> admitted) {
+    return bind(claim, credential, session, admitted, null);
+  }
+
+  /** The same for an attempt that reads as of a moment. */
+  public boolean bind(
+      Claim claim,
+      Secret credential,
+      @Nullable UUID session,
+      List<UUID> admitted,
+      @Nullable Long moment) {
     return db.transaction(
         h ->
             ledger.apply(claim.operationId(), new Event.Started(claim.attempt()))
                 && h.execute(
-                        "INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted) VALUES (?, ?, ?, ?, ?)",
+                        "INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted, moment) VALUES (?, ?, ?, ?, ?, ?)",
                         claim.operationId(),
                         claim.attempt(),
                         credential.hash(),
                         session,
-                        admitted.toArray(UUID[]::new))
+                        admitted.toArray(UUID[]::new),
+                        moment)
                     == 1);
   }
 
@@ -83,7 +94,7 @@ public final class Attempts {
   public Optional<Holder> find(Secret credential) {
     return db.find(
         Holder.class,
-        "SELECT operation_id, number, coalesce(admitted, '{}') AS admitted FROM attempts WHERE credential_hash = ?",
+        "SELECT operation_id, number, coalesce(admitted, '{}') AS admitted, moment FROM attempts WHERE credential_hash = ?",
         (Object) credential.hash());
   }
 

@@ -3,7 +3,10 @@ package io.junction.ledger.operation;
 import io.junction.ledger.db.Database;
 import java.util.List;
 
-/** The open entries of all workspaces, by what they wait for. */
+/**
+ * The open entries of all workspaces, by what they wait for. A transaction that takes statements is
+ * not among them, nor is a staged statement.
+ */
 public record Backlog(List<Group> groups) {
   /** The reason of entries that are making progress. */
   public static final String NOT_WAITING = "nothing";
@@ -18,7 +21,7 @@ public record Backlog(List<Group> groups) {
             """
         SELECT coalesce(waiting ->> 'reason', ?) AS reason, count(*) AS entries,
           extract(epoch FROM now() - min(created_at))::bigint AS oldest_seconds
-        FROM operations WHERE outcome = 'open' GROUP BY 1
+        FROM operations WHERE outcome = 'open' AND NOT staged AND commit_requested GROUP BY 1
         """,
             NOT_WAITING));
   }

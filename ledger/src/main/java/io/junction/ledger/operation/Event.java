@@ -36,11 +36,20 @@ public sealed interface Event {
   /** Another commit came before an attempt's. */
   record Overtaken() implements Event {}
 
-  /** The operation cannot go on for now. */
-  record Delayed(Waiting waiting) implements Event {}
+  /** The operation cannot go on for now. With null, it can again. */
+  record Delayed(@Nullable Waiting waiting) implements Event {}
 
   /** Nobody wants the write any more. */
   record CancelRequested() implements Event {}
+
+  /** An open transaction is to take no more statements, and land. */
+  record CommitRequested() implements Event {}
+
+  /** A statement has succeeded, and what its attempt staged becomes part of its transaction. */
+  record Staged(int attempt, @Nullable AffectedRows rows) implements Event {}
+
+  /** A script has met another writer, and runs again from its first statement. */
+  record Restarted(int attempt) implements Event {}
 
   /** Another engine extends its lease. */
   record Renewed() implements Event {}

@@ -38,23 +38,44 @@ public final class History {
   public record Numbered(long seq, @Nested Statement statement) {}
 
   /** A write is reported as ended only when its compensation is done. */
+  private static final String STATE =
+      """
+      CASE WHEN (o.outcome = 'open' AND NOT o.staged) OR o.step = 'compensate' THEN 'running'
+        WHEN o.outcome <> 'aborted' THEN 'succeeded'
+        WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END
+      """;
+
+  private static final String STATEMENTS =
+      """
+      CASE WHEN o.action = 'transaction' THEN (
+        SELECT coalesce(json_agg(json_build_object('id', s.id, 'state', %s, 'verb', s.verb, 'table', nullif(s.target, ''),
+          'affected_rows', s.affected_rows) ORDER BY s.seq), '[]')
+        FROM operations s WHERE s.parent_id = o.id AND s.run = o.run) END
+      """
+          .formatted(STATE.replaceAll("\\bo\\.", "s."));
+
   private static final String SELECT =
       """
-      SELECT o.seq, o.id, o.step, o.verb, o.target AS "table", w.name AS workspace, o.principal, o.outcome,
-        CASE WHEN o.outcome = 'open' OR o.step = 'compensate' THEN 'running'
-          WHEN o.outcome <> 'aborted' THEN 'succeeded'
-          WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END AS state,
+      SELECT o.seq, o.id, o.step, o.verb, nullif(o.target, '') AS "table", w.name AS workspace, o.principal, o.outcome,
+        %2$s AS state,
         o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
-        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, %s AS sql,
-        CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by
+        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, %1$s AS sql,
+        CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by,
+        o.transaction_id AS transaction, o.name,
+        CASE WHEN o.action = 'transaction' OR o.verb = 'TRANSACTION' OR (o.verb = 'UNDO' AND o.outcome = 'committed' AND o.snapshot_id IS NULL) THEN (
+          SELECT coalesce(json_agg(json_build_object('table', name, 'snapshot_id', snapshot_id::text, 'affected_rows', rows)
+            ORDER BY place), '[]') FROM tables_of(o.id)) END AS tables,
+        %3$s AS statements
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
       """;
 
-  private static final String WHOLE = SELECT.formatted("o.sql");
-  private static final String WITHOUT_SQL = SELECT.formatted("NULL");
+  private static final String WHOLE = SELECT.formatted("o.sql", STATE, STATEMENTS);
+  private static final String WITHOUT_SQL = SELECT.formatted("NULL", STATE, STATEMENTS);
   private static final String SHORTENED =
       SELECT.formatted(
-          "CASE WHEN length(o.sql) > 10000 THEN left(o.sql, 10000) || '…' ELSE o.sql END");
+          "CASE WHEN length(o.sql) > 10000 THEN left(o.sql, 10000) || '…' ELSE o.sql END",
+          STATE,
+          "NULL");
 
   /** A principal sees its own statements, and those on whatever it owns. */
   private static final String VISIBLE =
@@ -64,7 +85,9 @@ public final class History {
         WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned) OR (o.dataset_id IS NULL AND EXISTS (
         SELECT FROM catalogs c JOIN schemas s ON s.catalog_id = c.id
         WHERE (c.id = ANY(:owned) AND starts_with(o.target_key, c.name_key || '.'))
-          OR (s.id = ANY(:owned) AND starts_with(o.target_key || '.', c.name_key || '.' || s.name_key || '.')))))
+          OR (s.id = ANY(:owned) AND starts_with(o.target_key || '.', c.name_key || '.' || s.name_key || '.'))))
+        OR EXISTS (SELECT FROM changed_tables t JOIN datasets d ON d.id = t.dataset_id JOIN schemas s ON s.id = d.schema_id
+          WHERE t.operation_id = o.id AND ARRAY[d.id, s.id, s.catalog_id] && :owned))
       """;
 
   private final Database db;
@@ -129,9 +152,13 @@ public final class History {
     equal.accept("principal", filter.principal());
     equal.accept("outcome", filter.outcome());
     equal.accept("key", filter.key());
+    if (filter.key() == null) {
+      // A transaction stands for its statements.
+      where.append(" AND o.parent_id IS NULL");
+    }
     if (filter.snapshotId() != null) {
       where.append(
-          " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.id = ANY (ARRAY(SELECT operation_id FROM intents WHERE earlier_snapshot_ids != '{}' AND earlier_snapshot_ids @> ARRAY[:snapshot])))");
+          " AND o.outcome = 'committed' AND (o.snapshot_id = :snapshot OR o.id = ANY (ARRAY(SELECT operation_id FROM intents WHERE snapshot_id = :snapshot OR (earlier_snapshot_ids != '{}' AND earlier_snapshot_ids @> ARRAY[:snapshot]))))");
       values.put("snapshot", filter.snapshotId());
     }
     String newest = SHORTENED + "WHERE <visible> AND " + where;
@@ -145,20 +172,37 @@ public final class History {
     String query =
         filter.tableName() == null
             ? newest + page
-            : "(%1$s AND o.target_key = :table%2$s) UNION (%1$s AND o.dataset_id = :dataset%2$s)%2$s"
-                .formatted(newest, page);
+            : SHORTENED
+                + """
+                WHERE o.id IN ((%1$s AND o.target_key = :table%2$s) UNION (%1$s AND o.dataset_id = :dataset%2$s)
+                  UNION (%1$s AND o.id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = :dataset OR name_key = :table))%2$s))%2$s
+                """
+                    .formatted("SELECT o.id FROM operations o WHERE <visible> AND " + where, page);
     return select(caller, Numbered.class, query, values);
   }
 
   long countOpen(Caller caller) {
-    String sql = "SELECT count(*) FROM operations o WHERE <visible> AND o.outcome = 'open'";
+    String sql =
+        "SELECT count(*) FROM operations o WHERE <visible> AND o.outcome = 'open' AND o.parent_id IS NULL";
     return select(caller, Long.class, sql, Map.of()).get(0);
   }
 
   /** Ordered by time and not by number, so that the plan starts from an index of open entries. */
   List<Statement> oldestOpen(Caller caller, int limit) {
-    String where = "WHERE <visible> AND o.outcome = 'open' ORDER BY o.created_at LIMIT :limit";
-    return select(caller, Statement.class, WITHOUT_SQL + where, Map.of("limit", limit));
+    String where =
+        "WHERE <visible> AND o.outcome = 'open' AND o.parent_id IS NULL ORDER BY o.created_at LIMIT :limit";
+    return select(
+        caller,
+        Statement.class,
+        SELECT.formatted("NULL", STATE, "NULL") + where,
+        Map.of("limit", limit));
+  }
+
+  /** The open transactions that are not scripts, newest first. */
+  public List<Statement> openTransactions(Caller caller) {
+    String where =
+        "WHERE <visible> AND o.outcome = 'open' AND o.action = 'transaction' AND NOT o.script ORDER BY o.seq DESC";
+    return select(caller, Statement.class, SHORTENED + where, Map.of());
   }
 
   /** Runs a query in which {@code <visible>} means that the caller may see the entry {@code o}. */

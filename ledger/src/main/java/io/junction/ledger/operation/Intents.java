@@ -4,6 +4,7 @@ import io.junction.ledger.index.Dataset;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fence's durable half. A change set is stored here before it is forwarded, and from then on
@@ -16,7 +17,12 @@ public final class Intents {
    * @param sequenceNumber that of its first snapshot
    * @param json the exact signed request
    */
-  public record Request(Dataset table, Intent intent, long sequenceNumber, String json) {}
+  public record Request(
+      Dataset table, Intent intent, long sequenceNumber, String json, @Nullable Move move) {
+    public Request(Dataset table, Intent intent, long sequenceNumber, String json) {
+      this(table, intent, sequenceNumber, json, null);
+    }
+  }
 
   /** Whether a change set was stored, and if so under which serial. */
   public record Receipt(Stored stored, int serial) {}
@@ -43,7 +49,10 @@ public final class Intents {
     this.index = index;
   }
 
-  /** The point of no return. Fails with a duplicate if a new table's name is taken. */
+  /**
+   * The point of no return. Fails with a duplicate if a new table's name is taken, and with {@code
+   * conflict} if a transaction's edits of the index no longer apply.
+   */
   public Receipt store(UUID id, int attempt, List<Request> requests) {
     return operations.transaction(
         () -> {
@@ -58,6 +67,9 @@ public final class Intents {
                   : Stored.FENCED;
           if (stored != Stored.YES) {
             return new Receipt(stored, 0);
+          }
+          if (op.isTransaction()) {
+            index.holdEdits(op.id());
           }
           Event event =
               new Event.IntentStored(attempt, requests.stream().map(Request::intent).toList());
@@ -75,7 +87,10 @@ public final class Intents {
     if (snapshotId != null && !op.hasWorkflow() && index.isShutOut(op.workspaceId(), snapshotId)) {
       return Stored.FENCED;
     } else if (request.table().state() == Dataset.Stage.PENDING) {
-      return index.reserveName(request.table()) ? Stored.YES : Stored.DATASET_GONE;
+      // A transaction takes its names with its other edits of the index.
+      return op.isTransaction() || index.reserveName(request.table())
+          ? Stored.YES
+          : Stored.DATASET_GONE;
     }
     return index
         .expiredSequence(request.table())

@@ -53,9 +53,7 @@ public final class Ledger {
     transition.ifPresent(
         taken -> {
           operations.save(locked.id(), taken);
-          if (locked.open() && taken.state().phase() instanceof OperationState.Closed end) {
-            operations.afterCommit(() -> announce(locked, end.outcome(), taken.effects()));
-          }
+          operations.afterCommit(() -> announce(locked, taken));
         });
     return transition.map(Transition::state);
   }
@@ -68,21 +66,28 @@ public final class Ledger {
           if (!op.mayRun()) {
             return new Claim(id, op.attempt(), false, null, op.timeLeft());
           }
-          Waiting waiting =
-              turns
-                  .blockerOf(id)
-                  .map(
-                      older ->
-                          new Waiting(
-                              Waiting.Reason.TURN,
-                              older,
-                              "Operation " + older + " has the turn on " + op.target() + "."))
-                  .orElse(null);
+          Waiting waiting = turnOf(op).orElse(null);
           OperationState next =
               apply(op, waiting == null ? new Event.Claimed() : new Event.Delayed(waiting))
                   .orElse(op.state());
           return new Claim(id, next.attempt().number(), waiting == null, waiting, op.timeLeft());
         });
+  }
+
+  /** Why an operation does not have the turn yet. */
+  public Optional<Waiting> turnOf(Operation op) {
+    String what =
+        op.inTransaction()
+            ? "in this transaction"
+            : op.isTransaction() ? "on one of its tables" : "on " + op.target();
+    return turns
+        .blockerOf(op.id())
+        .map(
+            older ->
+                new Waiting(
+                    Waiting.Reason.TURN,
+                    older,
+                    "Operation " + older + " has the turn " + what + "."));
   }
 
   /**
@@ -112,9 +117,12 @@ public final class Ledger {
   }
 
   /** Callers who wait for the statement are woken by a trigger of PostgreSQL. */
-  private void announce(Operation op, Outcome outcome, Set<Effect> effects) {
-    LOG.info("Operation {} is {}", op.id(), outcome.code());
-    closed.merge(outcome, 1L, Long::sum);
+  private void announce(Operation op, Transition taken) {
+    if (op.open() && taken.state().phase() instanceof OperationState.Closed end) {
+      LOG.info("Operation {} is {}", op.id(), end.outcome().code());
+      closed.merge(end.outcome(), 1L, Long::sum);
+    }
+    Set<Effect> effects = taken.effects();
     if (effects.contains(Effect.WAKE_WORKFLOW) && op.driver() instanceof Driver.Workflow workflow) {
       waker.wake(workflow.id());
     }

@@ -42,6 +42,7 @@ public final class Lifecycle {
   private @Nullable StatementError upstreamRefusal;
   private Instant deadline;
   private boolean cancelRequested;
+  private boolean takesStatements;
   private boolean reservesTarget;
   private AttemptCounts counts;
   private Step step;
@@ -56,6 +57,7 @@ public final class Lifecycle {
     upstreamRefusal = state.upstreamRefusal();
     deadline = state.deadline();
     cancelRequested = state.cancelRequested();
+    takesStatements = state.takesStatements();
     reservesTarget = state.reservesTarget();
     counts = state.counts();
     step = state.step();
@@ -64,6 +66,11 @@ public final class Lifecycle {
 
   /** The state of a new entry. A workflow claims its attempts, and any other driver has one. */
   public static OperationState opened(Driver driver, Instant deadline) {
+    return opened(driver, deadline, false);
+  }
+
+  /** The same, for an entry that may be an open transaction. */
+  public static OperationState opened(Driver driver, Instant deadline, boolean takesStatements) {
     boolean workflow = driver instanceof Driver.Workflow;
     boolean lease = driver instanceof Driver.Lease;
     Attempt attempt =
@@ -75,6 +82,7 @@ public final class Lifecycle {
         null,
         deadline,
         false,
+        takesStatements,
         false,
         new AttemptCounts(attempt.number(), List.of(), List.of()),
         workflow ? Step.OPEN : lease ? Step.CLAIM : Step.EXECUTE,
@@ -89,7 +97,7 @@ public final class Lifecycle {
     Lifecycle next = new Lifecycle(op);
     if (next.phase instanceof Closed) {
       next.whenClosed(event);
-    } else {
+    } else if (!op.staged()) {
       next.untilClosed(event);
       if (next.phase instanceof Committing committing) {
         next.whenCommitting(committing, event);
@@ -132,7 +140,10 @@ public final class Lifecycle {
   }
 
   private void whenOpen(Event event) {
-    if (event instanceof Event.Claimed && op.mayRun() && attempt.stage() != Stage.CLAIMED) {
+    if (event instanceof Event.Claimed
+        && op.mayRun()
+        && !takesStatements
+        && attempt.stage() != Stage.CLAIMED) {
       // A retry goes on showing why the last attempt ended.
       waiting = attempt.number() > 0 ? waiting : null;
       attempt = new Attempt(attempt.number() + 1, Stage.CLAIMED);
@@ -142,14 +153,33 @@ public final class Lifecycle {
       counts = new AttemptCounts(counts.started() + 1, counts.faulty(), counts.unexpected());
       step = Step.EXECUTE;
       waiting = null;
-    } else if (event instanceof Event.IntentStored e && op.live(e.attempt()) && !op.dryRun()) {
+    } else if (event instanceof Event.CommitRequested && takesStatements) {
+      takesStatements = false;
+      waiting = null;
+      effects.add(Effect.WAKE_WORKFLOW);
+    } else if (event instanceof Event.Staged e && op.live(e.attempt()) && op.inTransaction()) {
+      phase = new OperationState.Staged(e.rows());
+      attempt = attempt.revoked();
+      waiting = null;
+      step = Step.CLOSE;
+      effects.addAll(Set.of(Effect.HAND_OVER, Effect.PASS_TURNS));
+    } else if (event instanceof Event.Restarted e
+        && e.attempt() == attempt.number()
+        && op.isTransaction()) {
+      attempt = new Attempt(e.attempt(), Stage.REVOKED);
+      reservesTarget = true;
+      effects.add(Effect.DISCARD_STATEMENTS);
+    } else if (event instanceof Event.IntentStored e && mayLand(e.attempt())) {
       phase =
           new Committing(
               e.intents(), op.driver().isOtherEngine() ? op.readAt().plus(SENDER_TIME) : null);
       intentSerial++;
       upstreamRefusal = null;
-    } else if (event instanceof Event.IndexChanged e && op.live(e.attempt()) && !op.dryRun()) {
+    } else if (event instanceof Event.IndexChanged e && mayLand(e.attempt())) {
       close(new Closed(Outcome.COMMITTED, e.proof(), List.of(), null, null, null));
+      if (op.targets().size() > 1 || (op.datasetId() == null && !op.targets().isEmpty())) {
+        effects.add(Effect.LIST_TABLES);
+      }
     } else if (event instanceof Event.CommittedElsewhere e && op.driver() instanceof Driver.Lease) {
       close(new Closed(Outcome.COMMITTED, e.proof(), List.of(), e.snapshotId(), null, null));
     } else if (event instanceof Event.Ended e && e.attempt() == attempt.number()) {
@@ -169,8 +199,13 @@ public final class Lifecycle {
               AffectedRows.sum(intents.stream().map(Intent::rows).toList()),
               null));
       effects.add(Effect.DROP_REQUESTS);
-      if (op.stagedLocations() > 0) {
+      if (op.isTransaction()) {
+        effects.add(Effect.APPLY_EDITS);
+      } else if (op.stagedLocations() > 0) {
         effects.add(Effect.PUBLISH);
+      }
+      if (op.isTransaction() || intents.size() > 1) {
+        effects.add(Effect.LIST_TABLES);
       }
     } else if (event instanceof Event.Lost e && e.serial() == intentSerial) {
       phase = new Open();
@@ -228,12 +263,21 @@ public final class Lifecycle {
     waiting = null;
     // A create that landed keeps one location. Those of earlier attempts are left over.
     step = op.stagedLocations() > closed.intents().size() ? Step.COMPENSATE : Step.CLOSE;
+    if (op.isTransaction()) {
+      // One that landed has only metadata to tidy, which its answer does not wait for.
+      step = closed.outcome() == Outcome.COMMITTED ? Step.CLOSE : Step.COMPENSATE;
+      effects.addAll(Set.of(Effect.CLOSE_STATEMENTS, Effect.COMPENSATE));
+    }
     if (op.hasWorkflow()) {
       effects.add(Effect.PASS_TURNS);
       if (closed.proof().kind() == Proof.Kind.OPERATOR) {
         effects.add(Effect.WAKE_WORKFLOW);
       }
     }
+  }
+
+  private boolean mayLand(int number) {
+    return op.live(number) && !op.dryRun() && !op.inTransaction();
   }
 
   private boolean attemptIs(int number, Stage stage) {
@@ -252,6 +296,7 @@ public final class Lifecycle {
         upstreamRefusal,
         deadline,
         cancelRequested,
+        takesStatements,
         reservesTarget,
         counts,
         step,

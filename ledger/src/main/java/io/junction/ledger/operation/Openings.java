@@ -11,10 +11,7 @@ import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Columns;
 import io.junction.ledger.db.Database;
-import io.junction.ledger.index.Names;
-import io.junction.ledger.index.Workspace;
 import io.junction.protocol.Plan;
-import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
 import jakarta.inject.Inject;
 import java.time.Instant;
@@ -30,12 +27,14 @@ public final class Openings {
 
   private final Database db;
   private final Operations operations;
+  private final NewEntries entries;
   private final Lifetimes lifetimes;
 
   @Inject
-  public Openings(Database db, Operations operations, Lifetimes lifetimes) {
+  Openings(Database db, Operations operations, NewEntries entries, Lifetimes lifetimes) {
     this.db = db;
     this.operations = operations;
+    this.entries = entries;
     this.lifetimes = lifetimes;
   }
 
@@ -94,7 +93,7 @@ public final class Openings {
   public long countOpen(UUID workspaceId) {
     return db.one(
         Long.class,
-        "SELECT count(*) FROM operations WHERE workspace_id = ? AND outcome = 'open' AND workflow_id IS NOT NULL",
+        "SELECT count(*) FROM operations WHERE workspace_id = ? AND outcome = 'open' AND NOT staged AND workflow_id IS NOT NULL",
         workspaceId);
   }
 
@@ -106,7 +105,7 @@ public final class Openings {
       Optional<UUID> entry =
           db.transaction(
               h ->
-                  insert(subject, request, plan, engine, deadline)
+                  entries.insert(subject, request, plan, engine, deadline, null)
                       ? Optional.of(unlessKeyWasHeld(request.operationId(), acceptedAt))
                       : operations.find(request.operationId()).map(Operation::id));
       if (entry.isPresent()) {
@@ -115,6 +114,11 @@ public final class Openings {
       Optional<UUID> winner = holderOfKey(subject, request.key(), request.statement());
       if (winner.isPresent()) {
         return winner.get();
+      }
+      if (request.statement().task() instanceof Task.Begin begin
+          && begin.name() != null
+          && entries.isNameOpen(subject, begin.name())) {
+        throw Transactions.nameTaken(begin.name());
       }
       // The key's holder has failed since, or has outlived the key.
       db.run(
@@ -129,6 +133,16 @@ public final class Openings {
                   request.key(),
                   lifetimes.keys().toSeconds()));
     }
+  }
+
+  /** Opens a script's next statement, unless it is there or the script has moved on. */
+  public void openInScript(
+      Subject subject,
+      WriteRequest request,
+      Plan plan,
+      String engine,
+      Transactions.Transaction script) {
+    db.inTransaction(h -> entries.insert(subject, request, plan, engine, null, script));
   }
 
   /**
@@ -157,65 +171,8 @@ public final class Openings {
     return twin.orElse(insertedId);
   }
 
-  private boolean insert(
-      Subject subject, WriteRequest request, Plan plan, String engine, Instant deadline) {
-    return db.transaction(
-        h -> {
-          // Entries of one turn become visible in the order of their sequence numbers.
-          h.execute("SELECT pg_advisory_xact_lock(?)", plan.turn().getLeastSignificantBits());
-          return h.createUpdate(
-                      """
-          WITH opened AS (INSERT INTO operations (id, workspace_id, principal, writer, engine, verb, action, target,
-            target_key, dataset_id, shares_turn, key, holds_key, request_hash, sql, request,
-            warnings, workflow_id, deadline, dry_run, row_cap, undoes)
-          VALUES (:id, :workspace, :principal, :writer, :engine, :verb, :action, :target,
-            :targetKey, CAST(:dataset AS uuid), :shares, :key, :holdsKey, :hash, :sql, :request,
-            :warnings, :workflow, :deadline, :dryRun, :rowCap, CAST(:undoes AS uuid))
-          ON CONFLICT DO NOTHING RETURNING id, dataset_id, shares_turn, seq)
-          INSERT INTO targets (operation_id, turn, dataset_id, shares_turn, seq)
-          SELECT id, :turn, dataset_id, shares_turn, seq FROM opened
-          """)
-                  .bind("id", request.operationId())
-                  .bind("workspace", subject.workspace().id())
-                  .bind("principal", subject.principal())
-                  .bind("writer", request.writer())
-                  .bind("engine", engine)
-                  .bind("verb", plan.verb())
-                  .bind("action", plan.action())
-                  .bind("target", plan.target())
-                  .bind("targetKey", Names.key(plan.target()))
-                  .bind("dataset", plan.datasetId())
-                  .bind("turn", plan.turn())
-                  .bind("shares", plan.sharesTurn())
-                  .bind("key", request.key())
-                  .bind("holdsKey", request.key() != null)
-                  .bind("hash", hash(request.statement()))
-                  .bind("sql", request.statement().sql())
-                  .bind("request", Json.write(request.statement().withSql("")))
-                  .bindArray("warnings", String.class, plan.warnings())
-                  .bind("workflow", WorkflowIds.of(request.operationId()))
-                  .bind("deadline", deadline)
-                  .bind("dryRun", request.statement().dryRun())
-                  .bind("rowCap", rowCap(subject.workspace(), request.statement()))
-                  .bind(
-                      "undoes",
-                      request.statement().task() instanceof Task.Undo undo
-                          ? undo.statement()
-                          : null)
-                  .execute()
-              == 1;
-        });
-  }
-
-  /** A dry run is how one finds out that a write is over the workspace's cap. */
-  private static @Nullable Long rowCap(Workspace workspace, StatementRequest request) {
-    return request.maxAffectedRows() != null || request.dryRun()
-        ? request.maxAffectedRows()
-        : workspace.maxAffectedRows();
-  }
-
   /** Fields without a value are left out, so a field added later keeps stored hashes valid. */
-  private static byte[] hash(StatementRequest request) {
+  static byte[] hash(StatementRequest request) {
     ObjectNode fields = Json.mapper().valueToTree(request);
     fields.removeIf(JsonNode::isNull);
     return DigestUtils.sha256(fields.toString());

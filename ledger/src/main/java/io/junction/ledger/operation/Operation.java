@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param sharesTurn whether it is a plain append
  * @param readsTarget whether its commit may land only on the snapshot that its attempt read
  * @param stagedLocations how many locations its attempts have staged a new table in
+ * @param transactionId the transaction that it is a statement of
  * @param readAt the ledger's time when this was read
  */
 public record Operation(
@@ -42,6 +43,7 @@ public record Operation(
     boolean dryRun,
     @Nullable Long rowCap,
     int stagedLocations,
+    @Nullable UUID transactionId,
     OperationState state,
     Instant readAt) {
 
@@ -57,8 +59,22 @@ public record Operation(
     return state.phase() instanceof Closed closed ? closed.outcome() : Outcome.OPEN;
   }
 
+  /** Whether it has yet to end. A staged statement has ended, though its outcome is open. */
   public boolean open() {
-    return outcome() == Outcome.OPEN;
+    return outcome() == Outcome.OPEN && !staged();
+  }
+
+  public boolean staged() {
+    return state.phase() instanceof OperationState.Staged;
+  }
+
+  /** Whether it is a script or an open transaction. A script can be inside a transaction too. */
+  public boolean isTransaction() {
+    return action == Action.TRANSACTION;
+  }
+
+  public boolean inTransaction() {
+    return transactionId != null;
   }
 
   public boolean committed() {

@@ -35,12 +35,12 @@ final class OperationMapper implements RowMapper<Operation> {
         target, dataset_id, created_at, shares_turn, dry_run, row_cap, attempt, attempt_state, refusal, previewed,
         stopped_rows, attempts_run, faulty_attempts, unexpected_attempts, intent, intent_serial, sender_until,
         upstream_refusal, deadline, cancel_requested, reserves_target, step, waiting, outcome, proof, snapshot_id,
-        affected_rows, error, clock_timestamp() AS read_at,
+        affected_rows, error, transaction_id, staged, commit_requested, clock_timestamp() AS read_at,
         claim_seconds IS NOT NULL AND (SELECT bool_or(used) FROM attempts WHERE operation_id = o.id) AS credential_used,
-        action = 'write_data' AND workflow_id IS NOT NULL AND (NOT shares_turn OR dataset_id = ANY (source_ids)) AS reads_target,
+        action = 'write_data' AND workflow_id IS NOT NULL AND transaction_id IS NULL AND (NOT shares_turn OR dataset_id = ANY (source_ids)) AS reads_target,
         array_remove(ARRAY(SELECT dataset_id FROM targets WHERE operation_id = o.id UNION SELECT o.dataset_id), NULL) AS targets,
         CASE WHEN action = 'create_table' THEN (SELECT count(*) FROM sweeps WHERE operation_id = o.id)
-          + (SELECT count(*) FROM datasets WHERE operation_id = o.id AND state IN ('pending', 'creating')) END AS staged,
+          + (SELECT count(*) FROM datasets WHERE operation_id = o.id AND state IN ('pending', 'creating')) END AS locations,
         (SELECT coalesce(json_agg(i), '[]') FROM (SELECT dataset_id, snapshot_id, earlier_snapshot_ids, rows
           FROM intents WHERE operation_id = o.id ORDER BY position) i) AS intents
       FROM operations o WHERE
@@ -63,7 +63,8 @@ final class OperationMapper implements RowMapper<Operation> {
         row.getBoolean("reads_target"),
         row.getBoolean("dry_run"),
         row.getObject("row_cap", Long.class),
-        row.getInt("staged"),
+        row.getInt("locations"),
+        row.getObject("transaction_id", UUID.class),
         state(row),
         row.getTimestamp("read_at").toInstant());
   }
@@ -94,6 +95,7 @@ final class OperationMapper implements RowMapper<Operation> {
         json(row, "upstream_refusal", StatementError.class),
         row.getTimestamp("deadline").toInstant(),
         row.getBoolean("cancel_requested"),
+        !row.getBoolean("commit_requested"),
         row.getBoolean("reserves_target"),
         new AttemptCounts(
             row.getInt("attempts_run"),
@@ -114,6 +116,9 @@ final class OperationMapper implements RowMapper<Operation> {
           row.getObject("snapshot_id", Long.class),
           json(row, "affected_rows", AffectedRows.class),
           json(row, "error", StatementError.class));
+    }
+    if (row.getBoolean("staged")) {
+      return new OperationState.Staged(json(row, "affected_rows", AffectedRows.class));
     }
     Timestamp senderUntil = row.getTimestamp("sender_until");
     return row.getString("intent").equals("none")

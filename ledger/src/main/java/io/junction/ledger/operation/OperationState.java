@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param upstreamRefusal the upstream's refusal of the latest one. It outlasts that intent if it is
  *     what ended the write
  * @param deadline a workflow's timeout, or the time at which ratify takes over from another driver
+ * @param takesStatements whether it is an open transaction that was not asked to commit
  * @param reservesTarget whether it was overtaken, so that other engines wait for its attempts
  */
 public record OperationState(
@@ -27,6 +28,7 @@ public record OperationState(
     @Nullable StatementError upstreamRefusal,
     Instant deadline,
     boolean cancelRequested,
+    boolean takesStatements,
     boolean reservesTarget,
     AttemptCounts counts,
     Step step,
@@ -45,6 +47,9 @@ public record OperationState(
    *     again
    */
   public record Committing(List<Intent> intents, @Nullable Instant senderUntil) implements Phase {}
+
+  /** A statement whose changes wait in its transaction. It closes when that does, and alike. */
+  public record Staged(@Nullable AffectedRows rows) implements Phase {}
 
   /** The outcome, which never changes, with the intents that landed. */
   public record Closed(

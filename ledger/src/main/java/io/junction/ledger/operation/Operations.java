@@ -60,6 +60,14 @@ public interface Operations {
   /** The open entries with an id above this one, in the order of their ids. */
   List<Operation> openAfter(UUID id, int limit);
 
+  /**
+   * A stamp above those of all the workspace's stored intents, and below those of all later ones.
+   */
+  long nextMoment(UUID workspaceId);
+
+  /** How the intents that were stored after a moment move a table's main, if they land. */
+  List<Move> movesAfter(Dataset table, long moment);
+
   /** How often the engine is known to have stopped under an operation. */
   int engineStops(UUID id);
 }

@@ -26,9 +26,9 @@ public final class Overviews {
         percentile_disc(0.95) WITHIN GROUP (ORDER BY millis) AS p95_millis
       FROM generate_series(0, :buckets - 1) number LEFT JOIN (
         SELECT floor(extract(epoch FROM o.closed_at - :start) / :width)::int AS number, o.outcome,
-          CASE WHEN o.workflow_id IS NOT NULL
+          CASE WHEN o.workflow_id IS NOT NULL AND (o.script OR o.action <> 'transaction')
             THEN (extract(epoch FROM o.closed_at - o.created_at) * 1000)::bigint END AS millis
-        FROM operations o WHERE <visible> AND o.closed_at >= :start AND :end > o.closed_at) closed USING (number)
+        FROM operations o WHERE <visible> AND o.parent_id IS NULL AND o.closed_at >= :start AND :end > o.closed_at) closed USING (number)
       GROUP BY ROLLUP (number) ORDER BY number NULLS FIRST
       """;
 

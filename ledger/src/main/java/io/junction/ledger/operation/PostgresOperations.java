@@ -23,11 +23,13 @@ import java.util.function.Supplier;
 final class PostgresOperations implements Operations {
   private final Database db;
   private final Staging staging;
+  private final TransactionEffects transactions;
 
   @Inject
-  PostgresOperations(Database db, Staging staging) {
+  PostgresOperations(Database db, Staging staging, TransactionEffects transactions) {
     this.db = db;
     this.staging = staging;
+    this.transactions = transactions;
   }
 
   @Override
@@ -99,12 +101,13 @@ final class PostgresOperations implements Operations {
     OperationState state = transition.state();
     Committing committing = state.phase() instanceof Committing now ? now : null;
     Closed closed = state.phase() instanceof Closed now ? now : null;
+    OperationState.Staged staged = state.phase() instanceof OperationState.Staged now ? now : null;
     Outcome outcome = closed == null ? Outcome.OPEN : closed.outcome();
     db.update(
         """
         UPDATE operations SET attempt = ?, attempt_state = ?, refusal = ?, previewed = ?, stopped_rows = ?,
           attempts_run = ?, faulty_attempts = ?, unexpected_attempts = ?, intent_serial = ?, upstream_refusal = ?,
-          deadline = ?, cancel_requested = ?, reserves_target = ?, step = ?, waiting = ?,
+          deadline = ?, cancel_requested = ?, commit_requested = ?, staged = staged OR ?, reserves_target = ?, step = ?, waiting = ?,
           intent = ?, sender_until = ?, dataset_id = coalesce(dataset_id, ?),
           outcome = ?, proof = ?, snapshot_id = ?, affected_rows = ?, error = ?,
           closed_at = CASE WHEN ? THEN coalesce(closed_at, clock_timestamp()) END, holds_key = holds_key AND NOT ?
@@ -122,16 +125,20 @@ final class PostgresOperations implements Operations {
         state.upstreamRefusal(),
         state.deadline(),
         state.cancelRequested(),
+        !state.takesStatements(),
+        staged != null,
         state.reservesTarget(),
         state.step(),
         state.waiting(),
         committing != null ? "unresolved" : outcome == Outcome.COMMITTED ? "landed" : "none",
         committing == null ? null : committing.senderUntil(),
-        committing == null ? null : committing.intents().get(0).datasetId(),
+        committing == null || committing.intents().isEmpty()
+            ? null
+            : committing.intents().get(0).datasetId(),
         outcome,
         closed == null ? null : closed.proof(),
         closed == null ? null : closed.snapshotId(),
-        closed == null ? null : closed.rows(),
+        closed != null ? closed.rows() : staged != null ? staged.rows() : null,
         closed == null ? null : closed.error(),
         closed != null,
         transition.effects().contains(Effect.FREE_KEY),
@@ -142,6 +149,11 @@ final class PostgresOperations implements Operations {
         case DROP_REQUESTS ->
             db.update("UPDATE intents SET request = NULL WHERE operation_id = ?", id);
         case PUBLISH -> staging.publish(id);
+        case APPLY_EDITS -> transactions.applyEdits(id);
+        case LIST_TABLES -> transactions.listTables(id);
+        case HAND_OVER -> transactions.handOver(id);
+        case CLOSE_STATEMENTS -> transactions.closeStatements(id, requireNonNull(closed));
+        case DISCARD_STATEMENTS -> transactions.discardStatements(id);
         case COMPENSATE -> staging.abandon(id);
         case PASS_TURNS ->
             db.update("UPDATE targets SET queued = false WHERE operation_id = ?", id);
@@ -154,15 +166,20 @@ final class PostgresOperations implements Operations {
   public void addIntents(UUID id, List<Intents.Request> requests) {
     for (int position = 0; position < requests.size(); position++) {
       Intent intent = requests.get(position).intent();
+      Move move = requests.get(position).move();
       db.update(
-          "INSERT INTO intents (operation_id, position, dataset_id, snapshot_id, earlier_snapshot_ids, rows, request) VALUES (?, ?, ?, ?, ?, ?, ?)",
+          "INSERT INTO intents (operation_id, position, dataset_id, snapshot_id, earlier_snapshot_ids, rows, request, stamp, main_from, main_to, schema_from) VALUES (?, ?, ?, ?, ?, ?, ?, next_stamp(?), ?, ?, ?)",
           id,
           position,
           intent.datasetId(),
           intent.snapshotId(),
           intent.earlierSnapshotIds().toArray(Long[]::new),
           intent.rows(),
-          requests.get(position).json());
+          requests.get(position).json(),
+          requests.get(position).table().workspaceId(),
+          move == null ? null : move.from(),
+          move == null ? null : move.to(),
+          move == null ? null : move.schemaFrom());
     }
   }
 
@@ -214,7 +231,23 @@ final class PostgresOperations implements Operations {
   @Override
   public List<Operation> openAfter(UUID id, int limit) {
     return where(
-        "outcome = 'open' AND id::text > ? ORDER BY id::text LIMIT ?", id.toString(), limit);
+        "outcome = 'open' AND NOT staged AND id::text > ? ORDER BY id::text LIMIT ?",
+        id.toString(),
+        limit);
+  }
+
+  @Override
+  public long nextMoment(UUID workspaceId) {
+    return db.one(Long.class, "SELECT next_moment(?)", workspaceId);
+  }
+
+  @Override
+  public List<Move> movesAfter(Dataset table, long moment) {
+    return db.list(
+        Move.class,
+        "SELECT main_from AS \"from\", main_to AS \"to\", schema_from FROM intents WHERE dataset_id = ? AND stamp > ? AND main_to IS NOT NULL",
+        table.id(),
+        moment);
   }
 
   @Override

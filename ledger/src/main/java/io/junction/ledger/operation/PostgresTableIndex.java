@@ -1,5 +1,7 @@
 package io.junction.ledger.operation;
 
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
@@ -9,21 +11,28 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The fence's part of the index in PostgreSQL. */
-final class PostgresTableIndex implements TableIndex {
+public final class PostgresTableIndex implements TableIndex {
   /** How long a location is swept again, in case an interrupted task is still writing there. */
   private static final Duration SWEEP_PERIOD = Duration.ofMinutes(15);
+
+  /** What the fence reads of a dataset. */
+  public record Fenced(long expiredSequence, @Nullable UUID droppingBy) {}
 
   private final Database db;
   private final Datasets datasets;
   private final Staging staging;
+  private final TransactionEffects transactions;
 
   @Inject
-  PostgresTableIndex(Database db, Datasets datasets, Staging staging) {
+  PostgresTableIndex(
+      Database db, Datasets datasets, Staging staging, TransactionEffects transactions) {
     this.db = db;
     this.datasets = datasets;
     this.staging = staging;
+    this.transactions = transactions;
   }
 
   @Override
@@ -38,10 +47,25 @@ final class PostgresTableIndex implements TableIndex {
 
   @Override
   public Optional<Long> expiredSequence(Dataset table) {
-    return db.find(
-        Long.class,
-        "SELECT expired_sequence FROM datasets WHERE id = ? AND state = 'live' FOR SHARE",
-        table.id());
+    Optional<Fenced> row =
+        db.find(
+            Fenced.class,
+            "SELECT expired_sequence, dropping_by FROM datasets WHERE id = ? AND state = 'live' FOR SHARE",
+            table.id());
+    UUID dropper = row.map(Fenced::droppingBy).orElse(null);
+    if (dropper != null
+        && db.one(
+            Boolean.class, "SELECT intent = 'unresolved' FROM operations WHERE id = ?", dropper)) {
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          "A transaction that drops " + table.fullName() + " is landing. Try again.");
+    }
+    return row.map(Fenced::expiredSequence);
+  }
+
+  @Override
+  public void holdEdits(UUID transactionId) {
+    transactions.holdEdits(transactionId);
   }
 
   @Override

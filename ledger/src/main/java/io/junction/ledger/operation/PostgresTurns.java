@@ -13,7 +13,7 @@ final class PostgresTurns implements Turns {
   private static final String BLOCKERS =
       """
       SELECT older.operation_id FROM targets own JOIN targets older USING (turn)
-      WHERE own.operation_id = o.id AND older.queued AND older.seq < own.seq AND NOT (older.shares_turn AND own.shares_turn)
+      WHERE own.operation_id = o.id AND own.queued AND older.queued AND older.seq < own.seq AND NOT (older.shares_turn AND own.shares_turn)
       ORDER BY older.seq LIMIT 1
       """;
 
@@ -52,7 +52,7 @@ final class PostgresTurns implements Turns {
         Boolean.class,
         """
         SELECT EXISTS (SELECT FROM targets t JOIN operations o ON o.id = t.operation_id
-          WHERE t.turn = ? AND t.queued AND o.reserves_target AND o.attempt_state = 'bound' AND o.deadline > clock_timestamp())
+          WHERE t.turn = ? AND t.queued AND o.reserves_target AND (o.attempt_state = 'bound' OR o.script) AND o.deadline > clock_timestamp())
         """,
         table.id());
   }

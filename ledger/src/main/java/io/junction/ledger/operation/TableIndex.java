@@ -20,6 +20,12 @@ public interface TableIndex {
    */
   Optional<Long> expiredSequence(Dataset table);
 
+  /**
+   * Makes sure that a transaction's edits can be applied for as long as its intent is unresolved.
+   * Fails with {@code conflict} if they cannot now.
+   */
+  void holdEdits(UUID transactionId);
+
   /** Waits for the shared locks, and keeps new ones off. */
   void lock(Dataset table);
 

@@ -7,6 +7,7 @@ import io.junction.contract.Json;
 import io.junction.contract.QueryResult;
 import io.junction.contract.State;
 import io.junction.contract.StatementError;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
@@ -58,6 +59,8 @@ public final class Queries {
       String verb,
       String sql,
       List<UUID> admitted,
+      @Nullable UUID transactionId,
+      @Nullable Long moment,
       State state,
       @Nullable String columns,
       int pages,
@@ -79,11 +82,17 @@ public final class Queries {
   }
 
   public void start(
-      UUID id, Subject subject, String verb, String sql, Secret credential, List<UUID> admitted) {
+      UUID id,
+      Subject subject,
+      String verb,
+      String sql,
+      Secret credential,
+      List<UUID> admitted,
+      Isolation isolation) {
     long bytes = ROW_BYTES + (long) sql.getBytes(UTF_8).length;
     quota.makeRoom(subject.workspace().id(), bytes);
     db.update(
-        "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted, bytes) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO queries (id, workspace_id, principal, verb, sql, credential_hash, admitted, bytes, transaction_id, moment) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         id,
         subject.workspace().id(),
         subject.principal(),
@@ -91,7 +100,9 @@ public final class Queries {
         sql,
         credential.hash(),
         admitted.toArray(UUID[]::new),
-        bytes);
+        bytes,
+        isolation.transactionId(),
+        isolation.moment());
   }
 
   /** The query, unless it has expired. One whose worker has died is failed first. */
@@ -192,7 +203,7 @@ public final class Queries {
     return db.find(
         Query.class,
         """
-        SELECT q.id, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.state,
+        SELECT q.id, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.transaction_id, q.moment, q.state,
           q.columns, q.pages, q.error, q.created_at, q.closed_at,
           q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => ?) AS abandoned
         FROM queries q JOIN workspaces w ON w.id = q.workspace_id

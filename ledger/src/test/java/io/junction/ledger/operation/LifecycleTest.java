@@ -491,6 +491,7 @@ class LifecycleTest {
           dryRun,
           null,
           locations,
+          null,
           state,
           now);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.State;
 import io.junction.contract.StatementError;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
@@ -95,7 +96,8 @@ class StoredResultsTest {
         "SELECT",
         sql,
         Secret.mint(Secret.Kind.QUERY),
-        List.of());
+        List.of(),
+        Isolation.NONE);
     return id;
   }
 

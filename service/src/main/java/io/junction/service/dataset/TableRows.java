@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.commit.PrivateViews;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
@@ -16,18 +16,21 @@ import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.StatementRequest;
 import io.junction.engine.RowSink;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
 import io.junction.service.gate.Gate;
 import io.junction.service.gate.Limits;
+import io.junction.service.gate.TransactionGate;
 import io.junction.service.read.Reads;
 import jakarta.inject.Inject;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -48,15 +51,25 @@ public final class TableRows {
   private static final long WINDOW_BYTES = 32 << 20;
 
   private final Tables tables;
-  private final UpstreamGateway upstream;
+
   private final Limits limits;
   private final Gate gate;
   private final Reads reads;
+  private final PrivateViews views;
+  private final TransactionGate transactions;
 
   @Inject
-  public TableRows(Tables tables, UpstreamGateway upstream, Limits limits, Gate gate, Reads reads) {
+  public TableRows(
+      Tables tables,
+      Limits limits,
+      Gate gate,
+      Reads reads,
+      PrivateViews views,
+      TransactionGate transactions) {
+    this.transactions = transactions;
+    this.views = views;
     this.tables = tables;
-    this.upstream = upstream;
+
     this.limits = limits;
     this.gate = gate;
     this.reads = reads;
@@ -65,8 +78,9 @@ public final class TableRows {
   /** Authorizes a read and fixes its snapshot. */
   public Pinned pin(Rights rights, String name, RowsRequest request) {
     limits.checkRate(rights.subject().workspace());
-    Dataset table = tables.table(rights, name, Privilege.TABLE_READ_DATA);
-    TableMetadata metadata = upstream.load(table);
+    Isolation view = transactions.enter(rights, request.transaction());
+    Dataset table = tables.table(rights, view, name, Privilege.TABLE_READ_DATA);
+    TableMetadata metadata = views.load(view, table);
     Long asked = request.snapshotId();
     Snapshot snapshot = asked == null ? metadata.currentSnapshot() : metadata.snapshot(asked);
     if (asked != null && snapshot == null) {
@@ -85,7 +99,7 @@ public final class TableRows {
         table,
         snapshot == null ? null : snapshot.snapshotId(),
         new RowOrder(schema, request.order()),
-        request);
+        request.inTransaction(Objects.toString(view.transactionId(), null)));
   }
 
   /** A read with a fixed snapshot and order, run inside {@link Reads#withSlot}. */
@@ -163,7 +177,8 @@ public final class TableRows {
       }
       UUID id = UUID.randomUUID();
       StatementRequest query =
-          StatementRequest.of(order.query(table, snapshotId, request.offset() + rows, count));
+          StatementRequest.of(order.query(table, snapshotId, request.offset() + rows, count))
+              .inTransaction(request.transaction());
       RowSink counted =
           row -> {
             rows++;

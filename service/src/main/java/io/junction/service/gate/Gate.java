@@ -2,16 +2,18 @@ package io.junction.service.gate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.junction.commit.ViewDefinitions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Index;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.protocol.Plan;
@@ -27,22 +29,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns SQL into facts, and facts into an admitted statement or a refusal. */
 public final class Gate {
+  private record Parsed(String sql, Facts facts, boolean load) {}
+
   private final QueryEngine engine;
   private final Resolvers resolvers;
-  private final ViewDefinitions views;
+
   private final Grants grants;
   private final AccessEvents accessEvents;
+  private final TransactionGate transactions;
 
   @Inject
   public Gate(
       QueryEngine engine,
       Resolvers resolvers,
-      ViewDefinitions views,
       Grants grants,
-      AccessEvents accessEvents) {
+      AccessEvents accessEvents,
+      TransactionGate transactions) {
+    this.transactions = transactions;
     this.engine = engine;
     this.resolvers = resolvers;
-    this.views = views;
+
     this.grants = grants;
     this.accessEvents = accessEvents;
   }
@@ -57,20 +63,41 @@ public final class Gate {
     return admit(subject, statementId, request, sql, true);
   }
 
+  /** Decides on a script's statement before the script runs, on the names that it will meet. */
+  Scope foresee(Rights rights, StatementRequest request, Index index) {
+    return authorize(
+        rights,
+        request,
+        parse(request, RequestRules.textOf(request), false),
+        Isolation.NONE,
+        index);
+  }
+
   private Scope admit(
       Subject subject, UUID statementId, StatementRequest request, String sql, boolean load) {
+    Parsed parsed = parse(request, sql, load);
+    Rights rights = grants.rightsOf(subject);
+    Isolation view = transactions.enter(rights, request.transaction());
+    Scope scope =
+        accessEvents.atGate(
+            rights,
+            statementId,
+            () -> authorize(rights, request, parsed, view, transactions.indexOf(view)));
+    transactions.check(scope, statementId);
+    return scope;
+  }
+
+  private Parsed parse(StatementRequest request, String sql, boolean load) {
     Facts facts = engine.parse(sql);
     RequestRules.checkMarkers(facts, request.parameters());
-    String prepared = engine.prepare(sql, request.parameters());
-    Rights rights = grants.rightsOf(subject);
-    return accessEvents.atGate(
-        rights, statementId, () -> authorize(rights, request, prepared, facts, load));
+    return new Parsed(engine.prepare(sql, request.parameters()), facts, load);
   }
 
   /** Whether the request is a query that the parser admits. */
   public boolean isQuery(StatementRequest request) {
     try {
-      return request.task() == null && !engine.parse(RequestRules.textOf(request)).writes();
+      return (request.task() == null || request.task() instanceof Task.Script)
+          && !engine.parse(RequestRules.textOf(request)).writes();
     } catch (JunctionException refused) {
       return false;
     }
@@ -82,18 +109,24 @@ public final class Gate {
   }
 
   private Scope authorize(
-      Rights rights, StatementRequest request, String sql, Facts facts, boolean load) {
-    Resolver resolver = resolver(rights, request.namespace());
+      Rights rights, StatementRequest request, Parsed parsed, Isolation view, Index index) {
+    Facts facts = parsed.facts();
+    Resolver resolver = resolver(rights, request.namespace(), index);
     Name name = facts.target();
     Targets.Target target = name == null ? null : new Targets(rights, resolver).admit(facts, name);
-    Sources sources = new Sources(views, engine, rights);
+    List<Targets.Target> branches =
+        facts.inserts().stream()
+            .map(insert -> new Targets(rights, resolver).admit(facts, insert.target()))
+            .toList();
+    Sources sources = new Sources(engine, rights);
     // A load's only source is its own file, in a view that is no table of the workspace.
-    if (!load) {
+    if (!parsed.load()) {
       sources.admit(facts, resolver);
     }
     Plan plan =
         target != null && facts.writes()
-            ? plan(rights.subject(), facts.verb(), target, sources)
+            ? plan(rights.subject(), facts, target, branches, sources)
+                .inTransaction(view.transactionId())
             : null;
     // The engine also loads whatever already has the name that a statement creates.
     Optional<Dataset> named = Optional.ofNullable(target).map(Targets.Target::dataset);
@@ -102,35 +135,59 @@ public final class Gate {
     }
     return new Scope(
         rights.subject(),
-        sql,
+        parsed.sql(),
         request.parameters(),
         facts,
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
         resolver.spellings(),
-        Stream.concat(named.stream(), sources.all()).distinct().toList(),
+        Stream.of(named.stream(), datasetsOf(branches), sources.all())
+            .flatMap(all -> all)
+            .distinct()
+            .toList(),
         sources.read(),
         plan,
-        target != null && target.nothingToDrop());
+        target != null && target.nothingToDrop(),
+        view,
+        rights.needs());
   }
 
-  private static Plan plan(Subject subject, Verb verb, Targets.Target target, Sources sources) {
+  /** The branches are those of an INSERT into several tables. */
+  private static Plan plan(
+      Subject subject,
+      Facts facts,
+      Targets.Target target,
+      List<Targets.Target> branches,
+      Sources sources) {
     Dataset dataset = target.dataset();
     UUID id = dataset == null ? null : dataset.id();
     UUID turn = id != null ? id : turnOfName(subject, target.fullName());
-    boolean plainAppend = verb == Verb.INSERT && dataset != null && !sources.reads(dataset);
+    boolean plainAppend =
+        facts.verb() == Verb.INSERT
+            && dataset != null
+            && !sources.reads(dataset)
+            && facts.inserts().stream().allMatch(insert -> insert.verb() == Verb.INSERT)
+            && datasetsOf(branches).noneMatch(sources::reads);
     return new Plan(
-        (dataset == null ? verb.onFreeName() : verb).label(),
-        target.action(),
-        target.fullName(),
-        id,
-        turn,
-        plainAppend,
-        List.of());
+            (dataset == null ? facts.verb().onFreeName() : facts.verb()).label(),
+            target.action(),
+            target.fullName(),
+            id,
+            turn,
+            plainAppend,
+            List.of())
+        .withOthers(
+            datasetsOf(branches)
+                .map(table -> new Plan.Target(table.id(), table.id(), plainAppend))
+                .toList());
   }
 
-  private Resolver resolver(Rights rights, @Nullable String namespace) {
-    Resolver defaults = resolvers.of(rights.subject().workspace());
+  private static Stream<Dataset> datasetsOf(List<Targets.Target> targets) {
+    return targets.stream().flatMap(target -> Stream.ofNullable(target.dataset()));
+  }
+
+  Resolver resolver(Rights rights, @Nullable String namespace, Index index) {
+    Resolver defaults = resolvers.of(rights.subject().workspace(), index);
     if (namespace == null) {
       return defaults;
     }

@@ -5,6 +5,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
 import io.junction.contract.RowCap;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
 import io.junction.contract.Text;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
@@ -34,6 +35,13 @@ public final class RequestRules {
       throw JunctionException.invalid(
           "\"timeout_seconds\" is between 1 and " + MAX_TIMEOUT_SECONDS + ".");
     }
+    if (request.transaction() != null
+        && !(request.task() == null
+            || request.task() instanceof Task.Script
+            || request.task() instanceof Task.Load)) {
+      throw JunctionException.invalid(
+          "Only statements, scripts and loads run inside a transaction. Leave \"transaction\" out.");
+    }
     RowCap.check(request.maxAffectedRows());
   }
 
@@ -41,6 +49,7 @@ public final class RequestRules {
   public static void checkDryRun(StatementRequest request, Plan plan) {
     if (request.dryRun()
         && plan.action() != Action.WRITE_DATA
+        && (plan.action() != Action.TRANSACTION || request.task() instanceof Task.Begin)
         && !plan.verb().equals(Verb.CREATE_TABLE_AS_SELECT.label())) {
       throw JunctionException.invalid(
           "\"dry_run\" is for statements that write rows, and %s writes none. Nothing was run."
@@ -49,7 +58,7 @@ public final class RequestRules {
   }
 
   /** The text that is parsed and run: the caller's, less a leading byte-order mark. */
-  static String textOf(StatementRequest request) {
+  public static String textOf(StatementRequest request) {
     return request.sql().startsWith("\uFEFF") ? request.sql().substring(1) : request.sql();
   }
 

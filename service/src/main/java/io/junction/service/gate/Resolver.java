@@ -1,13 +1,12 @@
 package io.junction.service.gate;
 
-
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Index;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Schemas;
@@ -28,7 +27,7 @@ public final class Resolver {
   }
 
   private final Schemas schemas;
-  private final Datasets datasets;
+  private final Index index;
   private final List<CatalogEntry> catalogs;
   private final CatalogEntry catalog;
   private final List<String> namespace;
@@ -38,13 +37,13 @@ public final class Resolver {
 
   Resolver(
       Schemas schemas,
-      Datasets datasets,
+      Index index,
       List<CatalogEntry> catalogs,
       String catalog,
       List<String> namespace,
       Set<String> spellings) {
     this.schemas = schemas;
-    this.datasets = datasets;
+    this.index = index;
     this.catalogs = catalogs;
     this.namespace = namespace;
     this.spellings = spellings;
@@ -58,7 +57,11 @@ public final class Resolver {
 
   /** With other defaults: a request's, or a view's. */
   Resolver within(String otherCatalog, List<String> otherNamespace) {
-    return new Resolver(schemas, datasets, catalogs, otherCatalog, otherNamespace, spellings);
+    return new Resolver(schemas, index, catalogs, otherCatalog, otherNamespace, spellings);
+  }
+
+  public Index index() {
+    return index;
   }
 
   CatalogEntry defaultCatalog() {
@@ -97,7 +100,7 @@ public final class Resolver {
 
   public Optional<Dataset> dataset(Path path) {
     return path.rest().size() == 2
-        ? datasets.find(path.catalog(), path.rest().get(0), path.rest().get(1))
+        ? index.find(path.catalog(), path.rest().get(0), path.rest().get(1))
         : Optional.empty();
   }
 
@@ -109,7 +112,7 @@ public final class Resolver {
 
   Optional<SchemaEntry> schema(Path path) {
     return path.rest().size() == 1
-        ? schemas.find(path.catalog(), path.rest().get(0))
+        ? index.findSchema(path.catalog(), path.rest().get(0))
         : Optional.empty();
   }
 

@@ -23,15 +23,14 @@ import java.util.stream.Stream;
 final class Sources {
   private static final int MAX_VIEW_DEPTH = 32;
 
-  private final ViewDefinitions views;
   private final Rights rights;
   private final QueryEngine engine;
   private final Set<Dataset> read = new LinkedHashSet<>();
   private final Set<Dataset> described = new LinkedHashSet<>();
   private final Set<Dataset> expanding = new LinkedHashSet<>();
 
-  Sources(ViewDefinitions views, QueryEngine engine, Rights rights) {
-    this.views = views;
+  Sources(QueryEngine engine, Rights rights) {
+
     this.rights = rights;
     this.engine = engine;
   }
@@ -91,7 +90,7 @@ final class Sources {
           "Views nest more than %s deep at %s. Flatten them."
               .formatted(MAX_VIEW_DEPTH, dataset.fullName()));
     }
-    ViewDefinitions.Definition view = views.of(dataset);
+    ViewDefinitions.Definition view = ViewDefinitions.of(resolver.index(), dataset);
     expanding.add(dataset);
     try {
       // Another engine can define a view through the face, so its text is gated at every use.

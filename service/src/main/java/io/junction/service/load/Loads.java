@@ -2,16 +2,18 @@ package io.junction.service.load;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.commit.PrivateViews;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.Task;
 import io.junction.engine.Upload;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.dataset.Labels;
 import io.junction.ledger.dataset.Uploads;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.operation.Transactions;
 import io.junction.protocol.Plan;
 import io.junction.service.dataset.ColumnNames;
 import io.junction.service.dataset.Descriptors;
@@ -44,13 +46,17 @@ public final class Loads {
   private final Semaphore readers = new Semaphore(READ_AT_ONCE, true);
 
   private final Datasets datasets;
-  private final UpstreamGateway upstream;
+
   private final Uploads uploads;
+  private final PrivateViews views;
+  private final Transactions transactions;
 
   @Inject
-  public Loads(Datasets datasets, UpstreamGateway upstream, Uploads uploads) {
+  public Loads(Datasets datasets, Uploads uploads, PrivateViews views, Transactions transactions) {
+    this.transactions = transactions;
+    this.views = views;
     this.datasets = datasets;
-    this.upstream = upstream;
+
     this.uploads = uploads;
   }
 
@@ -60,7 +66,12 @@ public final class Loads {
         datasets
             .find(requireNonNull(plan.datasetId()))
             .orElseThrow(() -> Labels.removed(plan.target()));
-    Schema schema = upstream.load(table).schema();
+    UUID transactionId = plan.transactionId();
+    Isolation view =
+        transactionId == null
+            ? Isolation.NONE
+            : new Isolation(transactionId, null, transactions.get(transactionId).moment());
+    Schema schema = views.load(view, table).schema();
     List<Types.NestedField> key = key(load, table, schema);
     awaitSlot();
     try {

@@ -1,6 +1,7 @@
 package io.junction.service.read;
 
 import io.github.resilience4j.bulkhead.Bulkhead;
+import io.junction.commit.Moments;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
@@ -11,6 +12,7 @@ import io.junction.engine.QueryEngine;
 import io.junction.engine.RowSink;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.audit.Auditor;
@@ -18,6 +20,7 @@ import io.junction.ledger.index.Schemas;
 import io.junction.ledger.query.Queries;
 import io.junction.protocol.EngineReport;
 import io.junction.service.Prefetch;
+import io.junction.service.StepCancelled;
 import io.junction.service.gate.Limits;
 import io.junction.sql.facts.Verb;
 import jakarta.inject.Inject;
@@ -53,6 +56,7 @@ public final class Reads {
   private final Grants grants;
   private final Schemas schemas;
   private final ResultLimit limit;
+  private final Moments moments;
 
   @Inject
   public Reads(
@@ -63,7 +67,9 @@ public final class Reads {
       Auditor auditor,
       Grants grants,
       Schemas schemas,
-      ResultLimit limit) {
+      ResultLimit limit,
+      Moments moments) {
+    this.moments = moments;
     this.engine = engine;
     this.queries = queries;
     this.limits = limits;
@@ -83,7 +89,7 @@ public final class Reads {
           () -> {
             Runnable end;
             try {
-              end = spool(id, scope, request, credential);
+              end = spool(id, scope, request, credential, () -> true);
             } finally {
               // Before the end is visible, so that the caller's next query finds the slot free.
               bulkhead.onComplete();
@@ -94,6 +100,17 @@ public final class Reads {
       bulkhead.onComplete();
       throw e;
     }
+  }
+
+  /** Runs a script's query on this thread, which has a slot for writes. Returns its error. */
+  public Optional<StatementError> runNow(
+      UUID id, Scope scope, StatementRequest request, BooleanSupplier wanted) {
+    spool(id, scope, request, open(id, scope, request), wanted).run();
+    return queries.find(id).map(Queries.Query::error);
+  }
+
+  public static String verbOf(Scope scope) {
+    return scope.facts().explain() ? "EXPLAIN" : scope.facts().verb().label();
   }
 
   /** Holds one of the workspace's query slots until the work, which gets threads, is done. */
@@ -112,7 +129,7 @@ public final class Reads {
   /** Runs an admitted query, {@link #withSlot}, whose rows go to the sink and are not stored. */
   public void readInto(UUID id, Scope scope, StatementRequest request, int maxRows, RowSink sink) {
     Optional<StatementError> error =
-        run(id, scope, request, open(id, scope, request), maxRows, sink);
+        run(id, scope, request, open(id, scope, request), maxRows, sink, () -> true);
     if (error.isPresent()) {
       StatementError failure = error.get();
       record(id, () -> queries.stop(id, failure));
@@ -143,18 +160,23 @@ public final class Reads {
   /** Records the query as running, and returns its credential. */
   private Secret open(UUID id, Scope scope, StatementRequest request) {
     Secret credential = engine.queryCredential(scope);
-    String verb = scope.facts().explain() ? "EXPLAIN" : scope.facts().verb().label();
-    queries.start(id, scope.subject(), verb, request.sql(), credential, scope.admitted());
+    Isolation view =
+        moments.of(scope.isolation(), scope.subject().workspace().id(), scope.readsSeveralTables());
+    queries.start(
+        id, scope.subject(), verbOf(scope), request.sql(), credential, scope.admitted(), view);
     return credential;
   }
 
   /** Stores the query's pages, and returns what records its end. */
-  private Runnable spool(UUID id, Scope scope, StatementRequest request, Secret credential) {
+  private Runnable spool(
+      UUID id, Scope scope, StatementRequest request, Secret credential, BooleanSupplier wanted) {
     Spool spool = new Spool(queries, id, limit);
     try {
-      return run(id, scope, request, credential, limit.rows() + 1, spool)
+      return run(id, scope, request, credential, limit.rows() + 1, spool, wanted)
           .<Runnable>map(error -> () -> queries.stop(id, error))
           .orElse(spool::finish);
+    } catch (StepCancelled cancelled) {
+      throw cancelled;
     } catch (RuntimeException e) {
       LOG.error("Query {} failed", id, e);
       String message = "Junction failed. Report statement id " + id + " to an operator.";
@@ -168,7 +190,8 @@ public final class Reads {
       StatementRequest request,
       Secret credential,
       int maxRows,
-      RowSink sink) {
+      RowSink sink,
+      BooleanSupplier stillWanted) {
     long deadline = System.nanoTime() + Duration.ofSeconds(request.timeoutSeconds()).toNanos();
     BooleanSupplier inTime = () -> deadline - System.nanoTime() > 0;
     EngineReport report;
@@ -178,7 +201,8 @@ public final class Reads {
         return Optional.empty();
       }
       prefetch.forQuery(id, scope);
-      BooleanSupplier wanted = () -> inTime.getAsBoolean() && queries.heartbeat(id);
+      BooleanSupplier wanted =
+          () -> inTime.getAsBoolean() && stillWanted.getAsBoolean() && queries.heartbeat(id);
       report = engine.query(scope, credential, maxRows, sink, wanted);
     } catch (JunctionException e) {
       return Optional.of(StatementError.of(e.code(), e.detail()));

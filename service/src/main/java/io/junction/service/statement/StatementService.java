@@ -11,7 +11,6 @@ import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Notifications;
 import io.junction.ledger.operation.Driver;
-import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
@@ -21,6 +20,8 @@ import io.junction.protocol.WriteRequest;
 import io.junction.service.read.Reads;
 import io.junction.service.read.Results;
 import io.junction.service.write.Admissions;
+import io.junction.service.write.Cancellations;
+import io.junction.service.write.ScriptQueries;
 import io.junction.service.write.Verdicts;
 import io.junction.service.write.Workflows;
 import jakarta.inject.Inject;
@@ -55,6 +56,8 @@ public final class StatementService {
 
   private final Settlement settlement;
   private final Workflows workflows;
+  private final Cancellations cancellations;
+  private final ScriptQueries scriptQueries;
 
   @Inject
   StatementService(
@@ -67,7 +70,11 @@ public final class StatementService {
       Notifications notifications,
       Ledger ledger,
       Settlement settlement,
-      Workflows workflows) {
+      Workflows workflows,
+      Cancellations cancellations,
+      ScriptQueries scriptQueries) {
+    this.scriptQueries = scriptQueries;
+    this.cancellations = cancellations;
     this.admissions = admissions;
     this.launcher = launcher;
     this.reads = reads;
@@ -110,6 +117,7 @@ public final class StatementService {
     }
     return opened
         .thenCompose(entry -> followWrite(history.brief(entry), wait))
+        .thenApply(statement -> scriptQueries.withResult(caller, statement))
         .thenApply(statement -> statement.id().equals(id) ? statement : statement.asReplay());
   }
 
@@ -119,9 +127,11 @@ public final class StatementService {
     if (write == null) {
       return followQuery(caller, id, wait);
     }
-    return write.ended()
-        ? CompletableFuture.completedFuture(write)
-        : followWrite(write.withSql(null), wait);
+    CompletableFuture<Statement> ended =
+        write.ended()
+            ? CompletableFuture.completedFuture(write)
+            : followWrite(write.withSql(null), wait);
+    return ended.thenApply(statement -> scriptQueries.withResult(caller, statement));
   }
 
   /** The ledger takes the cancellation first, so it holds even while Temporal is unavailable. */
@@ -144,7 +154,7 @@ public final class StatementService {
           "Another engine runs this operation. Its writer or an admin closes it with POST /v1/operations/%s/close."
               .formatted(op.id()));
     }
-    ledger.apply(op.id(), new Event.CancelRequested());
+    cancellations.record(op.id());
     if (op.driver() instanceof Driver.Workflow workflow) {
       workflows.cancel(workflow.id());
     } else {

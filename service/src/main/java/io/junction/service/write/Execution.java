@@ -1,8 +1,11 @@
 package io.junction.service.write;
 
 import io.github.resilience4j.bulkhead.Bulkhead;
+import io.junction.commit.Stager;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
 import io.junction.contract.Waiting;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Workspaces;
@@ -16,6 +19,7 @@ import io.junction.protocol.EngineReport;
 import io.junction.service.StepCancelled;
 import io.junction.service.gate.Limits;
 import jakarta.inject.Inject;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,9 +32,18 @@ public final class Execution {
   private final Workspaces workspaces;
   private final Limits limits;
   private final Jobs jobs;
+  private final Stager stager;
 
   @Inject
-  Execution(Ledger ledger, Openings openings, Workspaces workspaces, Limits limits, Jobs jobs) {
+  Execution(
+      Ledger ledger,
+      Openings openings,
+      Workspaces workspaces,
+      Limits limits,
+      Jobs jobs,
+      Stager stager) {
+
+    this.stager = stager;
     this.ledger = ledger;
     this.openings = openings;
     this.workspaces = workspaces;
@@ -64,9 +77,19 @@ public final class Execution {
       }
       try {
         Subject subject = new Subject(workspaces.get(op.workspaceId()), op.principal());
-        Job.Request request = new Job.Request(op.id(), subject, openings.request(op.id()));
-        return jobs.of(request.statement())
-            .run(new Job.Run(request, op, claim, () -> stillWanted(claim, heartbeat)));
+        // Its transaction's name may have passed to another since.
+        StatementRequest statement =
+            openings.request(op.id()).inTransaction(Objects.toString(op.transactionId(), null));
+        Job.Run run =
+            new Job.Run(
+                new Job.Request(op.id(), subject, statement),
+                op,
+                claim,
+                () -> stillWanted(claim, heartbeat));
+        EngineReport report = jobs.of(op, statement).run(run);
+        return op.inTransaction() && report instanceof EngineReport.Succeeded
+            ? stage(op, claim, report)
+            : report;
       } finally {
         slots.onComplete();
       }
@@ -82,6 +105,17 @@ public final class Execution {
       LOG.error("Attempt {} of operation {} failed", claim.attempt(), claim.operationId(), e);
       return Verdicts.unexpected(claim, ledger.countUnexpected(claim));
     }
+  }
+
+  private EngineReport stage(Operation op, Claim claim, EngineReport succeeded) {
+    return switch (stager.finish(op, claim.attempt())) {
+      case DONE -> succeeded;
+      case REVOKED -> Verdicts.revoked();
+      case TRANSACTION_ENDED ->
+          new EngineReport.Rejected(
+              StatementError.of(
+                  ErrorCode.CONFLICT, "Its transaction ended before it did, and nothing landed."));
+    };
   }
 
   private boolean stillWanted(Claim claim, Runnable heartbeat) {

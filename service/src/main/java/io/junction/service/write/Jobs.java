@@ -1,26 +1,55 @@
 package io.junction.service.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
+import io.junction.ledger.operation.Operation;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Map;
+import java.util.Optional;
 
 /** Finds the job for a request. */
 @Singleton
 final class Jobs {
   private final Job sql;
+  private final Job transaction;
+  private final Scripts scripts;
   private final Map<Class<? extends Task>, Job> byTask;
 
   @Inject
-  Jobs(SqlJob sql, LoadJob load, UndoJob undo, UndropJob undrop) {
+  Jobs(
+      SqlJob sql,
+      TransactionJob transaction,
+      Scripts scripts,
+      LoadJob load,
+      UndoJob undo,
+      UndropJob undrop) {
     this.sql = sql;
-    byTask = Map.of(Task.Load.class, load, Task.Undo.class, undo, Task.Undrop.class, undrop);
+    this.transaction = transaction;
+    this.scripts = scripts;
+    byTask =
+        Map.of(
+            Task.Begin.class,
+            transaction,
+            Task.Load.class,
+            load,
+            Task.Undo.class,
+            undo,
+            Task.Undrop.class,
+            undrop);
   }
 
+  /** The one that admits a request. */
   Job of(StatementRequest request) {
-    return request.task() == null ? sql : requireNonNull(byTask.get(request.task().getClass()));
+    return ofTask(request).orElseGet(() -> scripts.isScript(request) ? transaction : sql);
+  }
+
+  /** The one that runs it. Its admission has found whether its text is one statement. */
+  Job of(Operation op, StatementRequest request) {
+    return ofTask(request).orElse(op.isTransaction() ? transaction : sql);
+  }
+
+  private Optional<Job> ofTask(StatementRequest request) {
+    return Optional.ofNullable(request.task()).map(task -> byTask.get(task.getClass()));
   }
 }

@@ -2,9 +2,11 @@ package io.junction.service.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.junction.commit.Moments;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
 import io.junction.engine.Upload;
@@ -13,11 +15,13 @@ import io.junction.ledger.dataset.Lineage;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Transactions;
 import io.junction.protocol.Action;
 import io.junction.protocol.EngineReport;
 import io.junction.protocol.Plan;
 import io.junction.service.Prefetch;
 import io.junction.service.gate.Gate;
+import io.junction.service.gate.TransactionGate;
 import jakarta.inject.Inject;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,10 @@ final class SqlJob implements Job {
   private final Attempts attempts;
   private final Lineage lineage;
   private final Auditor auditor;
+  private final Moments moments;
+  private final Transactions transactions;
+  private final TransactionGate transactionGate;
+  private final ScriptQueries queries;
 
   @Inject
   SqlJob(
@@ -40,7 +48,15 @@ final class SqlJob implements Job {
       Prefetch prefetch,
       Attempts attempts,
       Lineage lineage,
-      Auditor auditor) {
+      Auditor auditor,
+      Moments moments,
+      Transactions transactions,
+      TransactionGate transactionGate,
+      ScriptQueries queries) {
+    this.queries = queries;
+    this.transactionGate = transactionGate;
+    this.transactions = transactions;
+    this.moments = moments;
     this.gate = gate;
     this.engine = engine;
     this.upstream = upstream;
@@ -53,14 +69,22 @@ final class SqlJob implements Job {
   @Override
   public Admissions.Result admit(Request request) {
     Scope scope = scope(request);
-    return scope.plan() == null
-        ? new Admissions.Result.Query(scope)
-        : new Admissions.Result.Write(scope.plan());
+    Plan plan = scope.plan();
+    if (plan == null) {
+      return new Admissions.Result.Query(scope);
+    } else if (scope.facts().inserts().isEmpty() || plan.transactionId() != null) {
+      return new Admissions.Result.Write(plan);
+    }
+    // An INSERT into several tables makes a commit for each, so it runs as a script of one
+    // statement.
+    transactionGate.sizeOf(request.subject(), null, request.id()).add(plan);
+    return new Admissions.Result.Write(Plan.ofTransaction(Statement.TRANSACTION, plan.targets()));
   }
 
   @Override
   public EngineReport run(Run run) {
-    return run(run, scope(run.request()), null);
+    Scope scope = scope(run.request());
+    return scope.plan() == null ? queries.run(run, scope) : run(run, scope, null);
   }
 
   /** A {@link JunctionException} from here means that the statement was not sent to the engine. */
@@ -82,15 +106,22 @@ final class SqlJob implements Job {
       // Wait for the catalog here, and not by failing one attempt after another.
       upstream.ping();
     }
+    // Before anything is loaded for the attempt.
+    Long moment =
+        moments.of(scope.isolation(), op.workspaceId(), scope.readsSeveralTables()).moment();
     prefetch.forAttempt(run.claim(), scope);
-    return engine.write(op.id(), scope, upload, session -> inSession(run, scope, session));
+    return engine.write(op.id(), scope, upload, session -> inSession(run, scope, moment, session));
   }
 
-  private EngineReport inSession(Run run, Scope scope, QueryEngine.WriteSession session) {
-    if (!attempts.bind(run.claim(), session.credential(), session.id(), scope.admitted())) {
+  private EngineReport inSession(
+      Run run, Scope scope, @Nullable Long moment, QueryEngine.WriteSession session) {
+    if (!attempts.bind(run.claim(), session.credential(), session.id(), scope.admitted(), moment)) {
       return Verdicts.revoked();
     }
     lineage.record(run.claim(), scope.sources());
+    if (run.op().inTransaction()) {
+      transactions.recordNeeds(run.op().id(), scope.needs());
+    }
     EngineReport report = session.run(run.wanted());
     auditor.conclude(run.op().id(), report instanceof EngineReport.Succeeded);
     return report;

@@ -7,6 +7,8 @@ import com.google.inject.Guice;
 import com.google.inject.Injector;
 import io.junction.commit.ViewDefinitions;
 import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.JdbcUpstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
@@ -30,6 +32,7 @@ import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.operation.Ledger;
 import io.junction.sql.SqlParser;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -85,18 +88,24 @@ abstract class GateFixture {
       db.migrate();
       SqlParser parser =
           SqlParser.open(Files.readString(Path.of("../sql-parser/target/engine.classpath")));
+      Storage storage = new Storage(Path.of("target").toAbsolutePath().toString(), null);
       QueryEngine engine =
           new SparkEngine(
               parser,
               new SparkClient(
                   new SparkAddress("sc://127.0.0.1", null, null), parser.sparkVersion()),
-              new SessionSettings(
-                  "unused", new Storage(Path.of("target").toAbsolutePath().toString(), null)),
+              new SessionSettings("unused", storage),
               new EngineLosses(db));
       return Guice.createInjector(
           binder -> {
             binder.bind(Database.class).toInstance(db);
             binder.bind(QueryEngine.class).toInstance(engine);
+            binder.bind(Storage.class).toInstance(storage);
+            binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
+            binder
+                .bind(UpstreamGateway.class)
+                .toInstance(
+                    new UpstreamGateway(() -> new JdbcUpstream(db.address(), storage), true));
           });
     } catch (IOException e) {
       throw new UncheckedIOException(e);

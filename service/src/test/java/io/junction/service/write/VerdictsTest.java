@@ -196,6 +196,7 @@ class VerdictsTest {
         false,
         null,
         0,
+        null,
         state,
         at);
   }

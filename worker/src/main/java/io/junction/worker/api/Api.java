@@ -46,6 +46,7 @@ public final class Api {
       Health health,
       MeterRegistry metrics,
       StatementRoutes statements,
+      TransactionRoutes transactions,
       TableRoutes tables,
       LoadRoute load,
       AccessRoutes access,
@@ -55,6 +56,7 @@ public final class Api {
     this.health = health;
     this.metrics = metrics;
     endpoints.addAll(statements.endpoints());
+    endpoints.addAll(transactions.endpoints());
     endpoints.addAll(tables.endpoints());
     endpoints.add(load.endpoint());
     endpoints.addAll(access.endpoints());

@@ -56,6 +56,7 @@ final class LoadRoute {
         .query("counterparty_id", String.class, "Kept in the provenance")
         .query("transfer_id", String.class, "Kept in the provenance")
         .query("agreement_id", String.class, "Kept in the provenance")
+        .query("transaction", String.class, "The open transaction to load in, by id or name")
         .query("dry_run", Boolean.class, "Count the rows, and change nothing")
         .query("max_affected_rows", Long.class, "Fail if more rows would change")
         .waits()
@@ -75,6 +76,7 @@ final class LoadRoute {
       StatementRequest statement =
           StatementRequest.of(LoadSql.label(load))
               .withTask(load)
+              .inTransaction(request.query("transaction"))
               .withTimeout(Duration.ofSeconds(timeout))
               .withDryRun(request.flag("dry_run"))
               .withMaxAffectedRows(request.optionalNumber("max_affected_rows", 0, Long.MAX_VALUE));

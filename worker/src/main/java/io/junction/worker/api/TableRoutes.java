@@ -57,6 +57,7 @@ final class TableRoutes {
         new Route(
                 TABLES, "readRows", "GET /v1/tables/{name}/rows", "A table's rows at one snapshot")
             .query("order", String.class, "Columns between commas; `-` descends")
+            .query("transaction", String.class, "The open transaction to read in, by id or name")
             .query("snapshot", String.class, "The current one by default")
             .query("offset", Long.class, "Rows to skip")
             .query("limit", Long.class, "1000 for a page by default, and all for a stream")
@@ -83,7 +84,8 @@ final class TableRoutes {
             request.list("order"),
             request.snapshotId("snapshot"),
             request.number("offset", 0, 0, maxRows),
-            request.optionalNumber("limit", 1, streamed ? maxRows : TableRows.MAX_PAGE_ROWS));
+            request.optionalNumber("limit", 1, streamed ? maxRows : TableRows.MAX_PAGE_ROWS),
+            request.query("transaction"));
     TableRows.Pinned pinned = rows.pin(request.rights(), request.name(), wanted);
     Function<Executor, CompletableFuture<Void>> send =
         executor ->
@@ -98,6 +100,7 @@ final class TableRoutes {
     String order = URLEncoder.encode(String.join(",", next.order()), UTF_8);
     return "%s?snapshot=%s&offset=%s&limit=%s"
             .formatted(request.http().path(), next.snapshotId(), next.offset(), next.limit())
-        + (next.order().isEmpty() ? "" : "&order=" + order);
+        + (next.order().isEmpty() ? "" : "&order=" + order)
+        + (next.transaction() == null ? "" : "&transaction=" + next.transaction());
   }
 }

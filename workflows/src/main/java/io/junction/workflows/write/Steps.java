@@ -5,6 +5,7 @@ import io.junction.contract.Waiting;
 import io.junction.protocol.Admission;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
+import io.junction.protocol.NextStep;
 import io.junction.protocol.Plan;
 import io.junction.protocol.Verdict;
 import io.junction.protocol.WriteRequest;
@@ -19,9 +20,33 @@ import java.time.Instant;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Calls the steps with their options, and shows the current one to operators. */
 final class Steps {
+  /** What the present steps belong to, in a script. */
+  private String prefix = "";
+
+  /** Runs steps whose summaries begin with a statement's name. */
+  void within(String statement, Supplier<Statement> steps) {
+    prefix = statement + ". ";
+    var unused = steps.get();
+    prefix = "";
+  }
+
+  NextStep next(UUID id) {
+    return call("Find the transaction's next step", s -> s.next(id));
+  }
+
+  void commit(UUID id) {
+    call(
+        "Record the request to commit",
+        s -> {
+          s.commit(id);
+          return id;
+        });
+  }
+
   Admission admit(WriteRequest request) {
     return call("Admit: look up the key, then ask the gate", s -> s.admit(request));
   }
@@ -56,11 +81,15 @@ final class Steps {
   }
 
   /** Runs the attempt if it is live. Whatever happens to the activity becomes a report. */
-  EngineReport execute(Claim claim, BooleanSupplier cancelled) {
+  EngineReport execute(Claim claim, boolean landing, BooleanSupplier cancelled) {
     if (!claim.live()) {
       return interrupted("No attempt was running.");
     }
-    String summary = "Execute: attempt " + claim.attempt() + " on Spark";
+    String summary =
+        prefix
+            + "Execute: attempt "
+            + claim.attempt()
+            + (landing ? " to land the transaction" : " on Spark");
     TemporalUi.step(summary);
     WriteSteps stub =
         Workflow.newActivityStub(WriteSteps.class, StepOptions.execute(summary, claim.timeLeft()));
@@ -85,7 +114,8 @@ final class Steps {
   }
 
   /** A local activity is quick; an ordinary one takes over if that fails. */
-  private static <T> T call(String summary, Function<WriteSteps, T> step) {
+  private <T> T call(String what, Function<WriteSteps, T> step) {
+    String summary = prefix + what;
     TemporalUi.step(summary);
     try {
       WriteSteps local =

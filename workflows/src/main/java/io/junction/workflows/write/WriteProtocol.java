@@ -1,11 +1,14 @@
 package io.junction.workflows.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.Step;
 import io.junction.protocol.Admission;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
+import io.junction.protocol.NextStep;
 import io.junction.protocol.Verdict;
 import io.junction.protocol.WriteRequest;
 import io.temporal.workflow.CancellationScope;
@@ -42,25 +45,56 @@ public final class WriteProtocol implements WriteWorkflow {
     pauses.cancel();
   }
 
+  @Override
+  public void commit() {
+    pauses.commit();
+  }
+
   private Statement run(WriteRequest request) {
     Statement entry = admitAndOpen(request);
     if (!entry.id().equals(request.operationId())) {
       return TemporalUi.replayOf(entry);
     }
     TemporalUi.opened(entry);
-    while (entry.outcome() == Outcome.OPEN) {
-      Claim claim = claim(entry.id());
-      Verdict verdict = attempt(claim);
+    return TemporalUi.ended(drive(entry, request));
+  }
+
+  /** Takes an entry to its end: the workflow's own, or a statement of its script. */
+  private Statement drive(Statement opened, WriteRequest request) {
+    Statement entry = opened;
+    boolean transaction = entry.verb().equals(Statement.TRANSACTION);
+    while (entry.outcome() == Outcome.OPEN && !entry.ended()) {
+      if (transaction && !isReadyToLand(request)) {
+        continue;
+      }
+      Claim claim = claim(entry.id(), request);
+      Verdict verdict = attempt(claim, transaction, request);
       if (verdict instanceof Verdict.Unsettled unsettled) {
         pauses.waitFor(unsettled.waiting(), claim.timeLeft(), request);
       } else {
         entry = steps.close(entry.id(), verdict);
       }
     }
-    if (entry.step() == Step.COMPENSATE) {
-      entry = steps.compensate(entry.id());
+    return entry.step() == Step.COMPENSATE || entry.statements() != null
+        ? steps.compensate(entry.id())
+        : entry;
+  }
+
+  /** If a transaction is not, this runs its next statement, or waits for a while. */
+  private boolean isReadyToLand(WriteRequest request) {
+    pauses.forgetWakes();
+    recordSignals(request);
+    NextStep next = steps.next(request.operationId());
+    if (next.statement() != null) {
+      pauses.continueAsNewIfLong(request);
+      steps.within(
+          TemporalUi.nameOf(next.number(), next.statement()),
+          () -> drive(requireNonNull(next.statement()), request));
+    } else if (next.waiting() != null) {
+      pauses.waitFor(
+          next.waiting(), next.timeLeft(), request, TemporalUi.list(next.number(), next.latest()));
     }
-    return TemporalUi.ended(entry);
+    return next.statement() == null && next.waiting() == null;
   }
 
   private Statement admitAndOpen(WriteRequest request) {
@@ -72,28 +106,31 @@ public final class WriteProtocol implements WriteWorkflow {
         : ((Admission.Known) admission).statement();
   }
 
-  private Claim claim(UUID operationId) {
+  private Claim claim(UUID operationId, WriteRequest request) {
     pauses.forgetWakes();
-    recordCancellation(operationId);
+    recordSignals(request);
     return steps.claim(operationId);
   }
 
-  private Verdict attempt(Claim claim) {
+  private Verdict attempt(Claim claim, boolean landing, WriteRequest request) {
     if (claim.waiting() != null) {
       return new Verdict.Unsettled(claim.waiting());
     }
-    EngineReport report = steps.execute(claim, pauses::cancelled);
+    EngineReport report = steps.execute(claim, landing, pauses::cancelled);
     if (report instanceof EngineReport.Deferred deferred) {
       return new Verdict.Unsettled(deferred.waiting());
     }
-    recordCancellation(claim.operationId());
+    recordSignals(request);
     // Spark reports errors for writes that landed. Only the catalog knows.
     return steps.confirm(claim, report);
   }
 
-  private void recordCancellation(UUID operationId) {
+  private void recordSignals(WriteRequest request) {
     if (pauses.takeCancellation()) {
-      steps.cancel(operationId);
+      steps.cancel(request.operationId());
+    }
+    if (pauses.takeCommit()) {
+      steps.commit(request.operationId());
     }
   }
 }

@@ -5,6 +5,7 @@ import io.junction.contract.Statement;
 import io.junction.protocol.Admission;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
+import io.junction.protocol.NextStep;
 import io.junction.protocol.Plan;
 import io.junction.protocol.Verdict;
 import io.junction.protocol.WriteRequest;
@@ -30,6 +31,15 @@ public interface WriteSteps {
    */
   Claim claim(UUID operationId);
 
+  /**
+   * Finds what a transaction does next, and opens a script's next statement. A second run finds
+   * that same statement.
+   */
+  NextStep next(UUID transactionId);
+
+  /** Records that an open transaction is to commit. A second run changes nothing. */
+  void commit(UUID transactionId);
+
   /** Runs the statement on Spark. A second run of an attempt gets no credential, and stops. */
   EngineReport execute(Claim claim);
 
@@ -48,7 +58,10 @@ public interface WriteSteps {
    */
   Statement close(UUID operationId, Verdict verdict);
 
-  /** Deletes the files of a create that did not land. A second run finds none. */
+  /**
+   * Deletes the files of a create that did not land, and those that a transaction no longer needs.
+   * A second run finds none.
+   */
   Statement compensate(UUID operationId);
 
   /** Waits a while for an entry to end. Changes nothing. */

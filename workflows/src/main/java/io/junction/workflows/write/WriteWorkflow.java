@@ -30,4 +30,8 @@ public interface WriteWorkflow {
    */
   @SignalMethod(name = "cancel")
   void cancel();
+
+  /** Asks an open transaction to commit. */
+  @SignalMethod(name = "commit")
+  void commit();
 }

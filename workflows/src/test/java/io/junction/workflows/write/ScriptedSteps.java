@@ -15,6 +15,7 @@ import io.junction.protocol.Action;
 import io.junction.protocol.Admission;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
+import io.junction.protocol.NextStep;
 import io.junction.protocol.Plan;
 import io.junction.protocol.Verdict;
 import io.junction.protocol.WriteRequest;
@@ -103,6 +104,16 @@ final class ScriptedSteps implements WriteSteps {
     }
     closedWith = verdict;
     return statement(id, verdict, staged ? Step.COMPENSATE : Step.CLOSE);
+  }
+
+  @Override
+  public NextStep next(UUID transactionId) {
+    throw new UnsupportedOperationException("These scripts hold no transaction");
+  }
+
+  @Override
+  public void commit(UUID transactionId) {
+    throw new UnsupportedOperationException("These scripts hold no transaction");
   }
 
   @Override

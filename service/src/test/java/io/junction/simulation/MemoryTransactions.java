@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** The transactions of the ledger and the index in memory. Each runs alone, or not at all. */
-final class Transactions {
+final class MemoryTransactions {
   private final Nemesis nemesis;
   private final Runnable check;
   private final Deque<Runnable> rollback = new ArrayDeque<>();
@@ -16,7 +16,7 @@ final class Transactions {
   private boolean running;
 
   /** The check runs after each commit. */
-  Transactions(Nemesis nemesis, Runnable check) {
+  MemoryTransactions(Nemesis nemesis, Runnable check) {
     this.nemesis = nemesis;
     this.check = check;
   }

@@ -1,0 +1,133 @@
+package io.junction.commit;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.commit.storage.FileSync;
+import io.junction.commit.storage.Manifests;
+import io.junction.commit.storage.Storage;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+
+/** A transaction's files in the lake's storage. */
+@Singleton
+final class StoredStagedFiles implements StagedFiles {
+  private final Storage storage;
+
+  /** By location. A statement loads its table several times, and the next starts from there. */
+  private final Cache<String, TableMetadata> recent =
+      Caffeine.newBuilder()
+          .maximumWeight(20_000)
+          .<String, TableMetadata>weigher((location, table) -> 100 + table.snapshots().size())
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .build();
+
+  @Inject
+  StoredStagedFiles(Storage storage) {
+    this.storage = storage;
+  }
+
+  @Override
+  public TableMetadata write(TableMetadata metadata) {
+    String location =
+        new Draft(metadata, storage.io())
+            .metadataFileLocation("staged-" + UUID.randomUUID() + ".metadata.json");
+    TableMetadataParser.overwrite(metadata, storage.io().newOutputFile(location));
+    if (FileSync.isNeededFor(location)) {
+      Uncheck.run(() -> storage.disk().sync(List.of(location)));
+    }
+    return read(location);
+  }
+
+  @Override
+  public TableMetadata read(String location) {
+    return recent.get(location, at -> TableMetadataParser.read(storage.io(), at));
+  }
+
+  @Override
+  public Snapshot appendAgain(List<Snapshot> appends, TableMetadata table) {
+    AppendFiles again = new Draft(table, storage.io()).table().newFastAppend();
+    for (Snapshot append : appends) {
+      for (ManifestFile manifest : ownManifests(append)) {
+        if (manifest.content() != ManifestContent.DATA) {
+          continue;
+        }
+        try (ManifestReader<DataFile> files =
+            ManifestFiles.read(manifest, storage.io(), table.specsById())) {
+          for (DataFile file : files) {
+            if (isAddedBy(append, file)) {
+              // Its rows get their ids anew.
+              again.appendFile(
+                  DataFiles.builder(table.spec(file.specId()))
+                      .copy(file.copy())
+                      .withFirstRowId(null)
+                      .build());
+            }
+          }
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    }
+    return again.apply();
+  }
+
+  /** A file goes before the one that names it, so one that is gone has nothing left under it. */
+  @Override
+  public void delete(Snapshot snapshot, boolean withRows) {
+    if (!exists(snapshot.manifestListLocation())) {
+      return;
+    }
+    for (ManifestFile manifest : ownManifests(snapshot)) {
+      if (withRows && exists(manifest.path())) {
+        Manifests.eachFile(
+            manifest,
+            storage.io(),
+            file -> {
+              if (isAddedBy(snapshot, file)) {
+                delete(file.location());
+              }
+            });
+      }
+      delete(manifest.path());
+    }
+    delete(snapshot.manifestListLocation());
+  }
+
+  @Override
+  public void delete(String location) {
+    recent.invalidate(location);
+    storage.io().deleteFile(location);
+  }
+
+  private boolean exists(String location) {
+    return storage.io().newInputFile(location).exists();
+  }
+
+  private List<ManifestFile> ownManifests(Snapshot snapshot) {
+    return snapshot.allManifests(storage.io()).stream()
+        .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
+        .toList();
+  }
+
+  private static boolean isAddedBy(Snapshot snapshot, ContentFile<?> file) {
+    return Objects.equals(file.fileSequenceNumber(), snapshot.sequenceNumber());
+  }
+}

@@ -1,0 +1,73 @@
+package io.junction.service.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
+import io.junction.contract.Waiting;
+import io.junction.engine.Scope;
+import io.junction.ledger.access.Caller;
+import io.junction.ledger.operation.Attempts;
+import io.junction.ledger.operation.Ledger;
+import io.junction.protocol.EngineReport;
+import io.junction.service.read.Reads;
+import io.junction.service.read.Results;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.UUID;
+
+/** Runs a query that is a statement of a script. Its rows are kept as those of any query. */
+public final class ScriptQueries {
+  private final Attempts attempts;
+  private final Reads reads;
+  private final Results results;
+  private final Ledger ledger;
+
+  @Inject
+  ScriptQueries(Attempts attempts, Reads reads, Results results, Ledger ledger) {
+    this.attempts = attempts;
+    this.reads = reads;
+    this.results = results;
+    this.ledger = ledger;
+  }
+
+  EngineReport run(Job.Run run, Scope scope) {
+    if (attempts.bindLocal(run.claim(), scope.subject()).isEmpty()) {
+      return Verdicts.revoked();
+    }
+    return reads
+        .runNow(
+            queryId(run.op().id(), run.claim().attempt()),
+            scope,
+            run.request().statement(),
+            run.wanted())
+        .<EngineReport>map(
+            error ->
+                error.code() == ErrorCode.ENGINE_UNAVAILABLE
+                        || error.code() == ErrorCode.UNAVAILABLE
+                    ? new EngineReport.Interrupted(
+                        Waiting.of(Waiting.Reason.ENGINE, error.message()))
+                    : new EngineReport.Rejected(error))
+        .orElse(new EngineReport.Succeeded(0));
+  }
+
+  /** Adds the rows of a script that ends in a query, or of such a query, while they are kept. */
+  public Statement withResult(Caller caller, Statement statement) {
+    List<Statement.Part> parts = requireNonNullElse(statement.statements(), List.of());
+    UUID last = parts.isEmpty() ? statement.id() : parts.get(parts.size() - 1).id();
+    if (statement.state() != State.SUCCEEDED
+        || (parts.isEmpty() && statement.transaction() == null)) {
+      return statement;
+    }
+    return results
+        .find(caller, queryId(last, ledger.get(last).attempt()))
+        .map(query -> statement.withResult(results.statement(caller, query).result()))
+        .orElse(statement);
+  }
+
+  private static UUID queryId(UUID statementId, int attempt) {
+    return UUID.nameUUIDFromBytes((statementId + "/" + attempt).getBytes(UTF_8));
+  }
+}

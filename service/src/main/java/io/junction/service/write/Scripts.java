@@ -1,0 +1,115 @@
+package io.junction.service.write;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Parameter;
+import io.junction.contract.Parameters;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Task;
+import io.junction.engine.QueryEngine;
+import io.junction.ledger.operation.Openings;
+import io.junction.ledger.operation.Transactions;
+import io.junction.service.gate.RequestRules;
+import io.junction.service.gate.ScriptGate;
+import io.junction.service.gate.TransactionGate;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Script;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** Cuts a script into requests for its statements, each with its own parameters. */
+@Singleton
+final class Scripts {
+  private final QueryEngine engine;
+  private final Openings openings;
+
+  /** By the script's id. Its workflow comes back for each statement. */
+  private final Cache<UUID, List<StatementRequest>> running =
+      Caffeine.newBuilder()
+          .maximumWeight(16L * StatementRequest.MAX_BYTES)
+          .<UUID, List<StatementRequest>>weigher(
+              (id, all) -> all.stream().mapToInt(one -> 500 + one.sql().length()).sum())
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .build();
+
+  @Inject
+  Scripts(QueryEngine engine, Openings openings) {
+    this.engine = engine;
+    this.openings = openings;
+  }
+
+  /** Whether a request is to be cut. It may still turn out to be one plain statement. */
+  boolean isScript(StatementRequest request) {
+    return request.task() instanceof Task.Script
+        || (request.task() == null && engine.beginsScript(RequestRules.textOf(request)));
+  }
+
+  Script split(StatementRequest request) {
+    Script script = engine.split(RequestRules.textOf(request));
+    if (script.statements().size() > Transactions.MAX_STATEMENTS) {
+      throw TransactionGate.tooLarge(Transactions.MAX_STATEMENTS + " statements");
+    }
+    return script;
+  }
+
+  List<StatementRequest> statementsOf(UUID scriptId) {
+    return running.get(
+        scriptId,
+        id -> {
+          StatementRequest request = openings.request(id);
+          return statementsOf(request, split(request));
+        });
+  }
+
+  /**
+   * Named parameters go to whichever statements name them, and positional ones are dealt out in
+   * order.
+   */
+  List<StatementRequest> statementsOf(StatementRequest request, Script script) {
+    Parameters all = request.parameters();
+    List<StatementRequest> statements = new ArrayList<>();
+    int dealt = 0;
+    for (String sql : script.statements()) {
+      StatementRequest statement =
+          StatementRequest.of(sql)
+              .inNamespace(request.namespace())
+              .withTimeout(Duration.ofSeconds(request.timeoutSeconds()));
+      if (!all.values().isEmpty()) {
+        Facts facts = parse(statements.size() + 1, sql);
+        SortedMap<String, Parameter> named = new TreeMap<>(all.named());
+        named.keySet().retainAll(facts.namedMarkers());
+        statement =
+            statement.withParameters(
+                new Parameters(
+                    named,
+                    all.positional().stream()
+                        .skip(dealt)
+                        .limit(facts.positionalMarkers())
+                        .toList()));
+        dealt += facts.positionalMarkers();
+      }
+      statements.add(statement);
+    }
+    if (dealt != all.positional().size()) {
+      throw JunctionException.invalid(
+          "The script has %s ? markers, and \"parameters\" lists %s values."
+              .formatted(dealt, all.positional().size()));
+    }
+    return statements;
+  }
+
+  private Facts parse(int number, String sql) {
+    try {
+      return engine.parse(sql);
+    } catch (JunctionException e) {
+      throw ScriptGate.inStatement(number, e);
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.junction.service.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.commit.Proofs;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
+import io.junction.contract.StatementError;
+import io.junction.contract.StatementRequest;
+import io.junction.contract.Waiting;
+import io.junction.engine.QueryEngine;
+import io.junction.engine.Scope;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.operation.Event;
+import io.junction.ledger.operation.History;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Openings;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Operations;
+import io.junction.ledger.operation.Transactions;
+import io.junction.ledger.operation.Transactions.Transaction;
+import io.junction.protocol.Action;
+import io.junction.protocol.NextStep;
+import io.junction.protocol.Plan;
+import io.junction.protocol.WriteRequest;
+import io.junction.service.gate.Gate;
+import io.junction.service.read.Reads;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The step that tells a transaction's workflow what comes next. All progress is in the ledger. */
+public final class TransactionSteps {
+  /** How often a script starts over because a name changed under one of its statements. */
+  private static final int MAX_RUNS = 10;
+
+  private static final int MAX_SHOWN = 20;
+
+  private final Ledger ledger;
+  private final Operations operations;
+  private final Transactions transactions;
+  private final Scripts scripts;
+  private final Gate gate;
+  private final Openings openings;
+  private final History history;
+  private final Workspaces workspaces;
+  private final QueryEngine engine;
+
+  @Inject
+  TransactionSteps(
+      Ledger ledger,
+      Operations operations,
+      Transactions transactions,
+      Scripts scripts,
+      Gate gate,
+      Openings openings,
+      History history,
+      Workspaces workspaces,
+      QueryEngine engine) {
+    this.ledger = ledger;
+    this.operations = operations;
+    this.transactions = transactions;
+    this.scripts = scripts;
+    this.gate = gate;
+    this.openings = openings;
+    this.history = history;
+    this.workspaces = workspaces;
+    this.engine = engine;
+  }
+
+  public NextStep next(UUID id) {
+    while (true) {
+      Transaction transaction = transactions.get(id);
+      Operation op = ledger.get(id);
+      if (!transaction.script()) {
+        return waitingFor(op, whileOpen(op));
+      }
+      Transactions.Latest latest = transactions.latest(transaction).orElse(null);
+      Statement last = latest == null ? null : history.brief(latest.id());
+      int number = latest == null ? 0 : latest.number();
+      if (last != null && !last.ended()) {
+        return new NextStep(last, number, null, List.of(), op.timeLeft());
+      } else if (!op.mayRun()) {
+        return waitingFor(op, Optional.empty());
+      } else if (last != null && last.error() != null) {
+        fail(transaction, number, last.error());
+        continue;
+      }
+      Optional<Waiting> turn = number == 0 ? ledger.turnOf(op) : Optional.empty();
+      List<StatementRequest> statements = scripts.statementsOf(id);
+      if (turn.isPresent() || number == statements.size()) {
+        return waitingFor(op, turn);
+      }
+      open(op, transaction, number + 1, statements.get(number));
+    }
+  }
+
+  private Optional<Waiting> whileOpen(Operation op) {
+    if (!op.mayRun()) {
+      return Optional.empty();
+    } else if (op.state().takesStatements()) {
+      return Optional.of(
+          Waiting.of(
+              Waiting.Reason.WRITER,
+              "It is open until it is committed or rolled back, or until "
+                  + op.state().deadline()
+                  + "."));
+    }
+    return transactions.running(op).stream()
+        .findFirst()
+        .map(
+            running ->
+                new Waiting(
+                    Waiting.Reason.RETRY, running, "Its statement " + running + " has not ended."));
+  }
+
+  private NextStep waitingFor(Operation op, Optional<Waiting> why) {
+    why.ifPresent(waiting -> ledger.apply(op.id(), new Event.Delayed(waiting)));
+    List<Statement.Part> all =
+        op.state().takesStatements()
+            ? requireNonNull(history.brief(op.id()).statements())
+            : List.of();
+    return new NextStep(
+        null,
+        all.size(),
+        why.orElse(null),
+        all.subList(Math.max(0, all.size() - MAX_SHOWN), all.size()),
+        op.timeLeft());
+  }
+
+  /** Its id follows from its place, so a second run of the step opens nothing. */
+  private void open(Operation op, Transaction script, int number, StatementRequest statement) {
+    UUID id = UUID.nameUUIDFromBytes((op.id() + "/" + script.run() + "/" + number).getBytes(UTF_8));
+    UUID root = requireNonNullElse(op.transactionId(), op.id());
+    Subject subject = new Subject(workspaces.get(op.workspaceId()), op.principal());
+    StatementRequest request = statement.inTransaction(root.toString());
+    Scope scope;
+    try {
+      scope = gate.admit(subject, id, request);
+    } catch (JunctionException e) {
+      if (!e.refusal()) {
+        throw e;
+      }
+      failUnlessOpened(script, id, number, StatementError.of(e.code(), e.detail()));
+      return;
+    }
+    Plan plan =
+        scope.plan() != null
+            ? scope.plan()
+            : new Plan(Reads.verbOf(scope), Action.READ, "", null, id, false, List.of())
+                .inTransaction(root);
+    WriteRequest write = new WriteRequest(id, subject.actor(), null, request, script.writer());
+    openings.openInScript(subject, write, plan, engine.name(), script);
+    if (op.state().waiting() != null) {
+      ledger.apply(op.id(), new Event.Delayed(null));
+    }
+  }
+
+  /** A run of the step that stalled may have asked the gate after its statement had run. */
+  private void failUnlessOpened(
+      Transaction script, UUID statementId, int number, StatementError error) {
+    if (operations.find(statementId).isEmpty()) {
+      fail(script, number, error);
+    }
+  }
+
+  private void fail(Transaction script, int number, StatementError error) {
+    operations.transaction(
+        () -> {
+          Optional.ofNullable(ledger.get(script.id()).transactionId()).ifPresent(operations::lock);
+          Operation op = operations.lock(script.id());
+          boolean again =
+              error.code() == ErrorCode.CONFLICT && !op.inTransaction() && script.run() < MAX_RUNS;
+          return op.mayRun()
+              && transactions.get(op.id()).run() == script.run()
+              && ledger.apply(
+                  op.id(),
+                  again
+                      ? new Event.Restarted(op.attempt())
+                      : new Event.Ended(
+                          op.attempt(), error.inStatement(number), Proofs.nothingLanded(op)));
+        });
+  }
+}
