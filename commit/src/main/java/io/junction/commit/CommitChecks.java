@@ -2,6 +2,7 @@ package io.junction.commit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.junction.commit.ChangeSet.TableChange;
 import io.junction.commit.rules.CallerRules;
@@ -81,15 +82,43 @@ final class CommitChecks {
         changes.commits().stream().filter(commit -> !createsAhead || !commit.creates()).count();
     if (fenced > 1 && !upstream.commitsAtomically()) {
       throw JunctionException.invalid(
-          "The upstream catalog cannot commit to several tables at once.");
+          "The upstream catalog is not declared to commit to several tables at once. Commit to one table at a time, or ask an operator about JUNCTION_UPSTREAM_ATOMIC.");
     }
-    return changes.tables().stream()
-        .map(
-            change ->
-                change.commit().creates()
-                    ? checkCreate(caller, change)
-                    : checkUpdate(caller, change, held))
-        .toList();
+    List<Checked> tables =
+        changes.tables().stream()
+            .map(
+                change ->
+                    change.commit().creates() ? checkCreate(change) : checkUpdate(caller, change))
+            .toList();
+    if (!caller.gated()) {
+      admitForEngine(tables, held);
+    }
+    tables.stream()
+        .filter(table -> table.base() != null)
+        .forEach(table -> noteExpiry(table.table(), table.commit(), requireNonNull(table.base())));
+    return tables;
+  }
+
+  /** Comes after the check of every table, so that a conflict on any one is the answer. */
+  private void admitForEngine(List<Checked> tables, boolean held) {
+    if (held) {
+      String names =
+          tables.stream().map(table -> table.table().fullName()).collect(joining(" or "));
+      throw new SendAgain("A write had " + names + " to itself, and has ended.", null);
+    }
+    files.admit(
+        tables.stream()
+            .map(table -> new CommitFiles.Part(table.table(), table.commit(), table.base()))
+            .toList());
+    for (Checked table : tables) {
+      if (table.base() != null && table.commit().movesMain() && turns.reserved(table.table())) {
+        throw new SendAgain(
+            "A write that reads "
+                + table.table().fullName()
+                + " is running again, and has the table until it ends.",
+            table.table());
+      }
+    }
   }
 
   /**
@@ -112,19 +141,16 @@ final class CommitChecks {
   /**
    * The right to create it was checked when it was staged, and again when its name was looked up.
    */
-  private Checked checkCreate(Caller.Member caller, TableChange change) {
+  private Checked checkCreate(TableChange change) {
     if (change.commit().requirements().size() != 1) {
       throw JunctionException.invalid("A create asserts only that the table does not exist.");
     }
     Commit checked =
         CommitRules.check(change.commit(), null, requireNonNull(change.table().location()));
-    if (!caller.gated()) {
-      files.admit(change.table(), checked, null);
-    }
     return new Checked(change.table(), null, checked);
   }
 
-  private Checked checkUpdate(Caller.Member caller, TableChange change, boolean held) {
+  private Checked checkUpdate(Caller.Member caller, TableChange change) {
     Dataset table = change.table();
     Commit commit = change.commit();
     // A transaction's statements were checked for these, one by one.
@@ -143,21 +169,6 @@ final class CommitChecks {
     Commit onHead = caller.gated() ? commit : Replacement.asOverwrite(files, table, commit, base);
     checkCurrent(caller, onHead, base);
     Commit checked = CommitRules.check(onHead, base, base.location()).assertingMovedRefs(base);
-
-    if (!caller.gated()) {
-      if (held) {
-        throw new SendAgain("A write had " + table.fullName() + " to itself, and has ended.", null);
-      }
-      files.admit(table, checked, base);
-      if (checked.movesMain() && turns.reserved(table)) {
-        throw new SendAgain(
-            "A write that reads "
-                + table.fullName()
-                + " is running again, and has the table until it ends.",
-            table);
-      }
-    }
-    noteExpiry(table, checked, base);
     return new Checked(table, base, checked);
   }
 

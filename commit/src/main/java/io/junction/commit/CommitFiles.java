@@ -2,6 +2,7 @@ package io.junction.commit;
 
 import com.google.inject.ImplementedBy;
 import io.junction.ledger.index.Dataset;
+import java.util.List;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -9,12 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** The work on files that a commit needs. */
 @ImplementedBy(StoredFiles.class)
 public interface CommitFiles {
-  /**
-   * Checks and syncs the files of another engine's commit, before any deadline runs for it.
-   *
-   * @param base null for a create
-   */
-  void admit(Dataset table, Commit commit, @Nullable TableMetadata base);
+  /** One table's commit. The base is null for a create. */
+  record Part(Dataset table, Commit commit, @Nullable TableMetadata base) {}
+
+  /** Checks and syncs the files of another engine's change set, before any deadline runs for it. */
+  void admit(List<Part> parts);
 
   /** An intent outlasts a power cut and can land after it, so its files must be on disk first. */
   void sync(Commit commit);

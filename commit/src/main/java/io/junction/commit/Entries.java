@@ -8,6 +8,7 @@ import io.junction.commit.ChangeSet.IndexChange;
 import io.junction.commit.CommitChecks.Checked;
 import io.junction.commit.rules.CallerRules;
 import io.junction.contract.Json;
+import io.junction.contract.Statement;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Driver;
@@ -135,6 +136,11 @@ public final class Entries {
     Commit commit = tables.get(0).commit();
     if (commit.creates()) {
       return ledger.get(requireNonNull(table.operationId()));
+    } else if (tables.size() > 1) {
+      Action action = Checked.onlyMetadata(tables) ? Action.ALTER_TABLE : Action.WRITE_DATA;
+      return operations.open(
+          Opening.of(
+              engine, Statement.TRANSACTION, action, table.fullName(), table.id(), LIFETIME));
     }
     return operations.open(
         Checked.onlyMetadata(tables)

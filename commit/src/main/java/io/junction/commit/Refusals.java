@@ -5,6 +5,7 @@ import io.junction.contract.StatementError;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.operation.Event;
+import io.junction.ledger.operation.Intent;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Operations;
@@ -101,13 +102,13 @@ public final class Refusals {
    *     under way
    */
   public CommitResult refuseUnauthenticated(
-      Optional<UUID> workspaceId, Commit commit, RuntimeException failure) {
+      Optional<UUID> workspaceId, List<Commit> commits, RuntimeException failure) {
     if (!isRefusal(failure)) {
       throw failure;
     }
     workspaceId.ifPresent(
-        workspace -> snapshotIds(List.of(commit)).forEach(id -> index.shutOut(workspace, id)));
-    return unlessPassed(List.of(commit), failure);
+        workspace -> snapshotIds(commits).forEach(id -> index.shutOut(workspace, id)));
+    return unlessPassed(commits, failure);
   }
 
   /** The result of commits that repeat a change set of this caller's which has landed. */
@@ -126,13 +127,21 @@ public final class Refusals {
         if (isOwn(caller, op)) {
           Fence.Resolution resolution = fence.resolve(op.id());
           if (resolution.known().intents().stream()
-              .anyMatch(intent -> Objects.equals(intent.snapshotId(), snapshotId))) {
+                  .anyMatch(intent -> Objects.equals(intent.snapshotId(), snapshotId))
+              && (caller.gated() || isAllOf(resolution.op(), commits))) {
             return Optional.of(new CommitResult.Landed(fence.tablesOf(resolution)));
           }
         }
       }
     }
     return Optional.empty();
+  }
+
+  /** Commits that only overlap an operation's are no repeat of it. */
+  private static boolean isAllOf(Operation op, List<Commit> commits) {
+    List<Long> landed =
+        op.intents().stream().map(Intent::snapshotId).filter(Objects::nonNull).toList();
+    return op.intents().size() == commits.size() && landed.containsAll(snapshotIds(commits));
   }
 
   /** A copy of the request may be stalled before the fence. It must not pass after the refusal. */

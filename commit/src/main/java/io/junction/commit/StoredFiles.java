@@ -8,7 +8,6 @@ import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.Storage;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -26,7 +25,6 @@ import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +33,13 @@ import org.slf4j.LoggerFactory;
 public final class StoredFiles implements CommitFiles {
   private static final Logger LOG = LoggerFactory.getLogger(StoredFiles.class);
 
-  private record Admitted(UUID table, List<String> manifestLists) {}
+  private record Admitted(UUID table, List<String> manifestLists) {
+    static Admitted of(Part part) {
+      return new Admitted(
+          part.table().id(),
+          part.commit().snapshots().stream().map(Snapshot::manifestListLocation).toList());
+    }
+  }
 
   private record Replace(String baseLocation, String commit) {}
 
@@ -73,19 +77,21 @@ public final class StoredFiles implements CommitFiles {
    * deleted the files. So it must send the commit again, which then finds this work done.
    */
   @Override
-  public void admit(Dataset table, Commit commit, @Nullable TableMetadata base) {
-    Admitted admitted =
-        new Admitted(
-            table.id(), commit.snapshots().stream().map(Snapshot::manifestListLocation).toList());
-    if (commit.snapshots().isEmpty() || awaitingResend.getIfPresent(admitted) != null) {
-      return;
-    }
+  public void admit(List<Part> parts) {
+    List<Part> unchecked =
+        parts.stream()
+            .filter(part -> !part.commit().snapshots().isEmpty())
+            .filter(part -> awaitingResend.getIfPresent(Admitted.of(part)) == null)
+            .toList();
     long start = System.nanoTime();
-    ManifestRules.check(
-        datasets, storage.io(), table, commit.snapshots(), commit.applyTo(base), exempt);
-    sync(commit);
-    if (System.nanoTime() - start > maxAdmitTime.toNanos()) {
-      awaitingResend.put(admitted, true);
+    for (Part part : unchecked) {
+      Commit commit = part.commit();
+      ManifestRules.check(
+          datasets, storage.io(), part.table(), commit.snapshots(), commit.applyTo(part.base()), exempt);
+      sync(commit);
+    }
+    if (!unchecked.isEmpty() && System.nanoTime() - start > maxAdmitTime.toNanos()) {
+      unchecked.forEach(part -> awaitingResend.put(Admitted.of(part), true));
       throw new SendAgain(
           "The commit's files took long to check and sync. That is done now.", null);
     }

@@ -52,6 +52,7 @@ public final class Face {
   private final TableReads reads;
   private final TableCreates creates;
   private final TableCommits commits;
+  private final TransactionCommits transactions;
   private final PendingCommits pending;
   private final IndexChanges changes;
   private final Views views;
@@ -69,6 +70,7 @@ public final class Face {
       TableReads reads,
       TableCreates creates,
       TableCommits commits,
+      TransactionCommits transactions,
       PendingCommits pending,
       IndexChanges changes,
       Views views,
@@ -82,6 +84,7 @@ public final class Face {
     this.reads = reads;
     this.creates = creates;
     this.commits = commits;
+    this.transactions = transactions;
     this.pending = pending;
     this.changes = changes;
     this.views = views;
@@ -128,6 +131,7 @@ public final class Face {
     act(Endpoint.V1_TABLE_EXISTS, this::requireTable);
     answer(Endpoint.V1_CREATE_TABLE, this::createTable);
     handlers.put(Endpoint.V1_UPDATE_TABLE, this::commit);
+    handlers.put(Endpoint.V1_COMMIT_TRANSACTION, transactions::commit);
     if (s3.isPresent()) {
       handlers.put(Endpoint.V1_TABLE_REMOTE_SIGN, this::sign);
     }

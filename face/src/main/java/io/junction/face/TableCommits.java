@@ -16,6 +16,8 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -56,26 +58,34 @@ final class TableCommits {
 
   TableMetadata commit(Context http) {
     Commit commit = Commit.of(Exchange.body(http, UpdateTableRequest.class));
+    return serve(
+        http,
+        List.of(commit),
+        exchange -> commit(exchange, () -> exchange.address(Dataset.Kind.TABLE), commit));
+  }
+
+  /** Authenticates a request for these commits and has them landed. Gives the first table. */
+  TableMetadata serve(Context http, List<Commit> commits, Function<Exchange, CommitResult> land) {
     Caller.Member caller;
     try {
       caller = callers.authenticate(http);
     } catch (JunctionException e) {
       Optional<UUID> workspace = e.refusal() ? callers.formerWorkspaceOf(http) : Optional.empty();
-      return answer(refusals.refuseUnauthenticated(workspace, commit, e));
+      return answer(refusals.refuseUnauthenticated(workspace, commits, e));
     }
     TableMetadata table =
-        callers.serve(
-            new Exchange(http, caller), true, exchange -> answer(commit(exchange, commit)));
-    return caller instanceof Caller.Attempt attempt && commit.lastSnapshot().isPresent()
-        ? TableReads.trimmed(attempt.op(), commit.lastSnapshot().map(Snapshot::snapshotId), table)
+        callers.serve(new Exchange(http, caller), true, exchange -> answer(land.apply(exchange)));
+    return caller instanceof Caller.Attempt attempt
+        ? TableReads.trimmed(
+            attempt.op(), commits.get(0).lastSnapshot().map(Snapshot::snapshotId), table)
         : table;
   }
 
-  private CommitResult commit(Exchange exchange, Commit commit) {
+  CommitResult commit(Exchange exchange, Supplier<Lookups.Address> address, Commit commit) {
     Caller.Member caller = exchange.caller();
     try {
       CallerRules.requireWriter(caller);
-      Lookups.Address at = exchange.address(Dataset.Kind.TABLE);
+      Lookups.Address at = address.get();
       if (commit.creates()) {
         return creates.commit(caller, at, commit);
       }

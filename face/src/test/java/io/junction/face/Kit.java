@@ -66,6 +66,13 @@ final class Kit
   /** The files that Iceberg's tests commit without writing them. */
   private static final Pattern MADE_UP = Pattern.compile("(/path/to/)?[\\w-]+\\.\\w+");
 
+  /** A valid body for both routes that read a commit before they authenticate. */
+  private static final String EMPTY_COMMIT =
+      """
+      {"requirements": [], "updates": [], "table-changes": [
+        {"identifier": {"namespace": ["default"], "name": "t"}, "requirements": [], "updates": []}]}
+      """;
+
   private static final Configuration HADOOP = new Configuration();
 
   /** Iceberg's tests expect a catalog that is configured so. */
@@ -125,11 +132,7 @@ final class Kit
 
   /** Sends an empty request, with or without the test's token. */
   HttpResponse<String> send(String method, String path, boolean withToken) throws Exception {
-    return send(
-        method,
-        path,
-        method.equals("POST") ? "{\"requirements\": [], \"updates\": []}" : "",
-        withToken);
+    return send(method, path, method.equals("POST") ? EMPTY_COMMIT : "", withToken);
   }
 
   HttpResponse<String> send(String method, String path, String body, boolean withToken)

@@ -59,6 +59,6 @@ class KitDocsTest {
             .isIn(advertised.contains(endpoint) ? List.of(401) : List.of(404, 406));
       }
     }
-    assertThat(advertised).hasSize(20).hasSizeLessThan(known);
+    assertThat(advertised).hasSize(21).hasSizeLessThan(known);
   }
 }

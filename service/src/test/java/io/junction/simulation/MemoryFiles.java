@@ -135,7 +135,7 @@ final class MemoryFiles implements CommitFiles, StagedFiles {
   }
 
   @Override
-  public void admit(Dataset table, Commit commit, TableMetadata base) {
+  public void admit(List<Part> parts) {
     nemesis.step();
   }
 

@@ -77,9 +77,7 @@ class FaceRefusalsIT extends Governed {
         """;
     soft.assertThat(raw.post("/v1/main/namespaces/default/tables/t", setSnapshot).body())
         .contains("BadRequestException", "current-snapshot-id");
-    for (String route : List.of("namespaces/default/register", "transactions/commit")) {
-      soft.assertThat(raw.post("/v1/main/" + route, "{}").status()).as(route).isIn(404, 406);
-    }
+    soft.assertThat(raw.post("/v1/main/namespaces/default/register", "{}").status()).isIn(404, 406);
 
     soft.assertThat(world()).isEqualTo(before);
     soft.assertThat(outside.toFile().list()).isEmpty();
