@@ -25,6 +25,7 @@ public final class BenchMain extends LabCommand {
     SMALL,
     LARGE,
     CONTENTION,
+    SCRIPT,
     HISTORY,
     CLI,
     GROWTH
@@ -35,7 +36,7 @@ public final class BenchMain extends LabCommand {
       split = ",",
       paramLabel = "PART",
       description =
-          "Some of soak, small, large, contention, history, cli and growth. Default: all.")
+          "Some of soak, small, large, contention, script, history, cli and growth. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   @Option(names = "--samples", paramLabel = "N", description = "Of each statement. Default: 30.")
@@ -76,12 +77,14 @@ public final class BenchMain extends LabCommand {
 
   BenchReport.Summary run(Testbed testbed, BenchReport report) {
     Latencies latencies = new Latencies(testbed, report, samples);
-    latencies.warmUp(warmUp);
+    // The scripts warm up on their own statements.
+    latencies.warmUp(parts.equals(List.of(Part.SCRIPT)) ? 0 : warmUp);
     for (Part part : EnumSet.copyOf(parts)) {
       switch (part) {
         case SMALL -> latencies.small();
         case LARGE -> latencies.largeMerge();
         case CONTENTION -> new Contention(testbed, report, Math.max(1, samples / 10)).run();
+        case SCRIPT -> new Scripts(testbed, report, Math.max(1, samples / 6)).run();
         case HISTORY -> latencies.longHistory();
         case CLI -> latencies.commandLine();
         case SOAK -> new Soak(testbed, report, soak).run();

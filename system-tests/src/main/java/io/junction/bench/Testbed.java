@@ -80,10 +80,14 @@ final class Testbed implements AutoCloseable {
   }
 
   Statement junction(String sql, String key) {
-    Statement answer = lake.client().submit(StatementRequest.of(sql), key, WAIT);
+    return junction(StatementRequest.of(sql), key);
+  }
+
+  Statement junction(StatementRequest request, String key) {
+    Statement answer = lake.client().submit(request, key, WAIT);
     Statement ended = answer.ended() ? answer : lake.await(answer);
     if (ended.state() != State.SUCCEEDED) {
-      throw new StackException(sql + " failed: " + ended.error());
+      throw new StackException(request.sql() + " failed: " + ended.error());
     }
     lastWorkflow = ended.workflowId();
     return ended;
