@@ -5,12 +5,16 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableCommit;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
@@ -20,6 +24,18 @@ import org.apache.iceberg.types.Types;
 /** Writes data files as an engine without Spark does. */
 public final class EngineFiles {
   private EngineFiles() {}
+
+  /**
+   * One table's part of a commit to several. It appends the file, with these keys in its summary.
+   */
+  public static TableCommit appending(
+      TableIdentifier name, Table table, DataFile file, Map<String, String> summary) {
+    BaseTransaction change = (BaseTransaction) table.newTransaction();
+    AppendFiles append = change.newAppend().appendFile(file);
+    summary.forEach(append::set);
+    append.commit();
+    return TableCommit.create(name, change.startMetadata(), change.currentMetadata());
+  }
 
   /** A file of one row for an unpartitioned table, with bounds for its first column. */
   public static DataFile ofRow(Table table, Object... values) {

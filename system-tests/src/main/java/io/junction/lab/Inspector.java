@@ -72,6 +72,22 @@ public record Inspector(Lab lab, String workspace) {
         ConstructorMapper.of(Entry.class));
   }
 
+  private List<IntentRow> landedIntents() {
+    return select(
+        """
+        SELECT i.operation_id, i.dataset_id, i.earlier_snapshot_ids || i.snapshot_id
+        FROM junction.intents i
+        JOIN junction.operations o ON o.id = i.operation_id
+        JOIN junction.workspaces w ON w.id = o.workspace_id
+        WHERE w.name = ? AND o.outcome = 'committed' AND i.snapshot_id IS NOT NULL
+        """,
+        (row, context) ->
+            new IntentRow(
+                row.getObject(1, UUID.class),
+                row.getObject(2, UUID.class),
+                List.of((Long[]) row.getArray(3).getArray())));
+  }
+
   /** The open entries that a workflow drives. */
   public List<Entry> runningWrites() {
     return entries().stream()
@@ -155,7 +171,8 @@ public record Inspector(Lab lab, String workspace) {
 
   /** What is wrong now. A write that is under way counts as an open entry. */
   public List<Violation> violations() {
-    return Invariants.check(datasets(), entries(), lab.upstream(), upstreamTables(), files());
+    return Invariants.check(
+        datasets(), entries(), landedIntents(), lab.upstream(), upstreamTables(), files());
   }
 
   public void assertInvariants() {

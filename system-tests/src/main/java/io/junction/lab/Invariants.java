@@ -1,14 +1,15 @@
 package io.junction.lab;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
 import io.junction.lab.Violation.Kind;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,16 +27,33 @@ final class Invariants {
   private static final String OPERATION = "carbon.operation-id";
   private static final String PRINCIPAL = "carbon.principal";
 
+  /** A snapshot that a committed entry claims. Only a transaction has one in several tables. */
+  private record Landing(UUID operationId, @Nullable UUID datasetId, long snapshotId) {}
+
   private final List<DatasetRow> datasets;
   private final Map<UUID, Entry> entries = new LinkedHashMap<>();
+  private final Set<Landing> landings = new LinkedHashSet<>();
   private final Catalog upstream;
   private final Set<String> signatures = new HashSet<>();
   private final List<Violation> found = new ArrayList<>();
 
-  private Invariants(List<DatasetRow> datasets, List<Entry> ledger, Catalog upstream) {
+  private Invariants(
+      List<DatasetRow> datasets, List<Entry> ledger, List<IntentRow> intents, Catalog upstream) {
     this.datasets = datasets;
     this.upstream = upstream;
     ledger.forEach(entry -> entries.put(entry.id(), entry));
+    for (Entry entry : ledger) {
+      if (entry.outcome() == Outcome.COMMITTED
+          && entry.snapshotId() != null
+          && !entry.verb().equals(Statement.TRANSACTION)) {
+        landings.add(new Landing(entry.id(), entry.datasetId(), entry.snapshotId()));
+      }
+    }
+    for (IntentRow intent : intents) {
+      intent
+          .snapshotIds()
+          .forEach(id -> landings.add(new Landing(intent.operationId(), intent.datasetId(), id)));
+    }
   }
 
   /**
@@ -47,10 +65,11 @@ final class Invariants {
   static List<Violation> check(
       List<DatasetRow> datasets,
       List<Entry> ledger,
+      List<IntentRow> intents,
       Catalog upstream,
       List<TableIdentifier> tables,
       List<Path> files) {
-    Invariants invariants = new Invariants(datasets, ledger, upstream);
+    Invariants invariants = new Invariants(datasets, ledger, intents, upstream);
     invariants.checkLedger();
     datasets.forEach(invariants::checkDataset);
     invariants.checkLeftovers(tables, files);
@@ -62,10 +81,13 @@ final class Invariants {
     for (Entry entry : entries.values()) {
       if (entry.outcome() == Outcome.OPEN) {
         report(Kind.OPEN_ENTRY, entry.verb() + " " + entry.id());
-      } else if (committedSnapshot(entry) && !known.contains(entry.datasetId())) {
-        report(Kind.LOST_SNAPSHOT, "the index does not have the table of " + entry);
       }
     }
+    landings.stream()
+        .filter(landing -> !known.contains(landing.datasetId()))
+        .forEach(
+            landing ->
+                report(Kind.LOST_SNAPSHOT, "the index does not have the table of " + landing));
   }
 
   private void checkDataset(DatasetRow dataset) {
@@ -85,11 +107,10 @@ final class Invariants {
       return;
     }
     table.snapshots().forEach(snapshot -> checkSignature(dataset, snapshot));
-    for (Entry entry : entries.values()) {
-      if (committedSnapshot(entry)
-          && dataset.id().equals(entry.datasetId())
-          && !TableFiles.everHeld(table, requireNonNull(entry.snapshotId()))) {
-        report(Kind.LOST_SNAPSHOT, dataset.fullName() + " lacks the snapshot of " + entry);
+    for (Landing landing : landings) {
+      if (dataset.id().equals(landing.datasetId())
+          && !TableFiles.everHeld(table, landing.snapshotId())) {
+        report(Kind.LOST_SNAPSHOT, dataset.fullName() + " lacks the snapshot of " + landing);
       }
     }
     TableFiles.missing(table)
@@ -110,11 +131,12 @@ final class Invariants {
       }
       return;
     }
-    if (!signatures.add(operation)) {
+    Entry signer = entryOf(operation);
+    boolean first = signatures.add(operation);
+    if (!first && (signer == null || !accountsFor(signer, dataset, snapshot))) {
       report(Kind.SIGNED_TWICE, operation + " also signed " + which);
       return;
     }
-    Entry signer = entryOf(operation);
     String principal = snapshot.summary().get(PRINCIPAL);
     if (signer == null
         || !accountsFor(signer, dataset, snapshot)
@@ -151,14 +173,8 @@ final class Invariants {
     }
   }
 
-  private static boolean accountsFor(Entry entry, DatasetRow dataset, Snapshot snapshot) {
-    return entry.outcome() == Outcome.COMMITTED
-        && dataset.id().equals(entry.datasetId())
-        && Long.valueOf(snapshot.snapshotId()).equals(entry.snapshotId());
-  }
-
-  private static boolean committedSnapshot(Entry entry) {
-    return entry.outcome() == Outcome.COMMITTED && entry.snapshotId() != null;
+  private boolean accountsFor(Entry entry, DatasetRow dataset, Snapshot snapshot) {
+    return landings.contains(new Landing(entry.id(), dataset.id(), snapshot.snapshotId()));
   }
 
   private void report(Kind kind, String detail) {

@@ -228,6 +228,7 @@ public final class Lab implements AutoCloseable {
     settings.put("JUNCTION_FACE_URL", faceProxy(worker).toString());
     if (setup.restUpstream()) {
       settings.put("JUNCTION_UPSTREAM_URL", upstreamProxy.toString());
+      settings.put("JUNCTION_UPSTREAM_ATOMIC", "true");
     }
     if (setup.inS3()) {
       settings.putAll(s3.workerSettings());

@@ -34,6 +34,7 @@ class InvariantsTest {
   private final InMemoryCatalog catalog = new InMemoryCatalog();
   private final List<DatasetRow> datasets = new ArrayList<>();
   private final List<Entry> ledger = new ArrayList<>();
+  private final List<IntentRow> intents = new ArrayList<>();
   private final List<Path> files = new ArrayList<>(List.of(Path.of("ds_1/data/a.parquet")));
   private Table table;
   private DatasetRow orders;
@@ -81,6 +82,19 @@ class InvariantsTest {
   }
 
   @Test
+  void aTransactionHasExactlyTheSnapshotsOfItsIntents() {
+    UUID id = UUID.randomUUID();
+    enter(id, Outcome.COMMITTED, null, true);
+    intents.add(new IntentRow(id, orders.id(), List.of(append(id, "ana"), append(id, "ana"))));
+    assertThat(findings()).isEmpty();
+
+    append(id, "ana");
+    createTable("ds_2");
+    intents.add(new IntentRow(id, index("ds_2", "live").id(), List.of(7L)));
+    assertThat(findings()).containsExactly(Kind.SIGNED_TWICE, Kind.LOST_SNAPSHOT);
+  }
+
+  @Test
   void aCommittedEntryWhoseSnapshotNeverLanded() {
     enter(UUID.randomUUID(), Outcome.COMMITTED, 9007199254740993L, true);
     assertThat(findings()).containsExactly(Kind.LOST_SNAPSHOT);
@@ -125,7 +139,8 @@ class InvariantsTest {
   }
 
   private List<Kind> findings() {
-    return Invariants.check(datasets, ledger, catalog, catalog.listTables(namespace), files)
+    return Invariants.check(
+            datasets, ledger, intents, catalog, catalog.listTables(namespace), files)
         .stream()
         .map(Violation::kind)
         .toList();

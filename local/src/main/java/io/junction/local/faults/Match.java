@@ -17,9 +17,9 @@ public interface Match {
     return request -> request.method().equals(method) && path.matcher(request.path()).matches();
   }
 
-  /** A commit to a table, including the one that ends a CTAS. */
+  /** A commit to one table or to several, including the one that ends a CTAS. */
   static Match commit() {
-    return request("POST", ".*/namespaces/[^/]+/tables/[^/]+");
+    return request("POST", ".*/(namespaces/[^/]+/tables/[^/]+|transactions/commit)");
   }
 
   static Match commit(String table) {
