@@ -1,5 +1,6 @@
 package io.junction.commit;
 
+import io.junction.ledger.index.Dataset;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.commit.rules.ManifestRules;
@@ -87,7 +88,12 @@ public final class StoredFiles implements CommitFiles {
     for (Part part : unchecked) {
       Commit commit = part.commit();
       ManifestRules.check(
-          datasets, storage.io(), part.table(), commit.snapshots(), commit.applyTo(part.base()), exempt);
+          datasets,
+          storage.io(),
+          part.table(),
+          commit.snapshots(),
+          commit.applyTo(part.base()),
+          exempt);
       sync(commit);
     }
     if (!unchecked.isEmpty() && System.nanoTime() - start > maxAdmitTime.toNanos()) {
