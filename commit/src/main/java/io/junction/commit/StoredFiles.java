@@ -1,6 +1,5 @@
 package io.junction.commit;
 
-import io.junction.ledger.index.Dataset;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.commit.rules.ManifestRules;
@@ -9,6 +8,7 @@ import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.Storage;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;

@@ -27,6 +27,10 @@ record Answer(
     return new Answer(write.id(), ended.state(), ended.id(), ended.snapshotId(), why, retryable);
   }
 
+  Answer withRetry(boolean again) {
+    return new Answer(write, state, operation, snapshotId, error, again);
+  }
+
   static Answer success(Write write) {
     return new Answer(write.id(), State.SUCCEEDED, null, null, null, false);
   }

@@ -24,9 +24,11 @@ final class ChaosHistory implements AutoCloseable {
   private final BufferedWriter file;
   private final List<Write> sent = new ArrayList<>();
   private final List<Answer> answers = new ArrayList<>();
+  private final List<Readers.Reading> readings = new ArrayList<>();
   private final Map<FaultKind, Integer> fired = new EnumMap<>(FaultKind.class);
   private Instant lastFaultLifted = Instant.now();
   private int resends;
+  private int failedReads;
 
   ChaosHistory(Path path) throws IOException {
     file = Files.newBufferedWriter(path);
@@ -45,6 +47,16 @@ final class ChaosHistory implements AutoCloseable {
   synchronized void told(Answer answer) {
     answers.add(answer);
     log("told", answer);
+  }
+
+  synchronized void read(Readers.Reading reading) {
+    readings.add(reading);
+    log("read", reading);
+  }
+
+  synchronized void readFailed(String why) {
+    failedReads++;
+    log("read failed", Text.shorten(why, 300));
   }
 
   synchronized void injecting(FaultKind kind) {
@@ -69,6 +81,14 @@ final class ChaosHistory implements AutoCloseable {
   /** Oldest first. A write that was sent again can have several. */
   synchronized List<Answer> answers() {
     return List.copyOf(answers);
+  }
+
+  synchronized List<Readers.Reading> readings() {
+    return List.copyOf(readings);
+  }
+
+  synchronized int failedReads() {
+    return failedReads;
   }
 
   synchronized Map<FaultKind, Integer> fired() {

@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seconds from the first write until the clients had finished and all faults were lifted
  * @param outcomes the writes by their final answer
+ * @param transactions the same for those that span several tables
+ * @param reads how often a reader saw the total of three tables
  * @param faults those that took effect, by kind
  */
 record ChaosReport(
@@ -25,7 +29,10 @@ record ChaosReport(
     int operations,
     long seconds,
     Map<String, Long> outcomes,
+    Map<String, Long> transactions,
     int resends,
+    int reads,
+    int failedReads,
     int faultsFired,
     Map<String, Integer> faults,
     LedgerChecker.@Nullable Closing closing,
@@ -44,13 +51,23 @@ record ChaosReport(
         seed,
         history.sent().size(),
         length.toSeconds(),
-        RowChecker.verdicts(history.answers()).values().stream()
-            .collect(groupingBy(answer -> answer.state().code(), TreeMap::new, counting())),
+        outcomes(history, write -> true),
+        outcomes(history, write -> write.tables().size() > 1),
         history.resends(),
+        history.readings().size(),
+        history.failedReads(),
         faults.values().stream().mapToInt(Integer::intValue).sum(),
         faults,
         closing,
         violations);
+  }
+
+  private static Map<String, Long> outcomes(ChaosHistory history, Predicate<Write> counted) {
+    Map<Integer, Answer> verdicts = RowChecker.verdicts(history.answers());
+    return history.sent().stream()
+        .filter(counted)
+        .flatMap(write -> Stream.ofNullable(verdicts.get(write.id())))
+        .collect(groupingBy(answer -> answer.state().code(), TreeMap::new, counting()));
   }
 
   String text() {
@@ -58,6 +75,11 @@ record ChaosReport(
     lines.add(
         "Seed %s: %s operations in %s s, %s resends".formatted(seed, operations, seconds, resends));
     outcomes.forEach((state, count) -> lines.add(row(count, state)));
+    if (!transactions.isEmpty()) {
+      lines.add("Of those, transactions:");
+      transactions.forEach((state, count) -> lines.add(row(count, state)));
+      lines.add("Totals read: %s. Reads that failed: %s".formatted(reads, failedReads));
+    }
     lines.add("Faults fired: " + faultsFired);
     faults.forEach((kind, count) -> lines.add(row(count, kind)));
     if (closing != null) {

@@ -12,7 +12,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +48,7 @@ final class ChaosRun {
     this.target = target;
     this.history = history;
     this.progress = progress;
-    workload = Workload.of(settings.seed(), settings.operations());
+    workload = Workload.of(settings.seed(), settings.operations(), target.hasTransactions());
     unsent = workload.writes().iterator();
   }
 
@@ -59,6 +62,7 @@ final class ChaosRun {
     Target.Audit audit = target.audit(history);
     List<Violation> violations =
         new ArrayList<>(RowChecker.check(history.sent(), history.answers(), target::rows));
+    violations.addAll(RowChecker.checkTotals(history.readings()));
     violations.addAll(audit.violations());
     return ChaosReport.of(settings.seed(), length, history, audit.closing(), violations);
   }
@@ -70,11 +74,16 @@ final class ChaosRun {
     // The last faults still need writes to hit.
     int underFaults = Math.max(1, settings.operations() - 2 * settings.clients());
 
+    AtomicBoolean writing = new AtomicBoolean(true);
+    Future<?> readers = CompletableFuture.runAsync(() -> target.read(history, writing::get));
     try (Nemesis nemesis =
         new Nemesis(injections, Nemesis.schedule(settings.seed(), underFaults, kinds), history)) {
       Waits.inParallel(Collections.nCopies(settings.clients(), nemesis), each -> work(each, end));
       nemesis.finish();
+    } finally {
+      writing.set(false);
     }
+    readers.get();
   }
 
   /** One client. */

@@ -14,20 +14,20 @@ import io.junction.contract.StatementRequest;
 import io.junction.lab.Lab;
 import io.junction.lab.Lake;
 import io.junction.lab.Violation;
+import io.junction.local.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /** A fresh workspace, used through the HTTP API of all the lab's workers. */
 final class JunctionTarget implements Target {
-  private static final Duration WAIT = Duration.ofSeconds(5);
-  private static final Duration PAUSE = Duration.ofMillis(300);
-
   /** Longer than ratify's interval, since ratify sweeps what interrupted tasks wrote late. */
   private static final Duration SWEEP_TIMEOUT = Duration.ofSeconds(45);
 
@@ -36,11 +36,15 @@ final class JunctionTarget implements Target {
   private final Lake lake;
   private final List<JunctionClient> workers;
   private final OtherEngine engine;
+  private final TransactionClient transactions;
+  private final Deadlocks deadlocks;
 
   JunctionTarget(Lab lab) {
     lake = lab.newLake("chaos");
     workers = lab.workers().stream().map(lake::client).toList();
     engine = new OtherEngine(lake);
+    transactions = new TransactionClient(lake);
+    deadlocks = new Deadlocks(lake);
   }
 
   @Override
@@ -55,7 +59,7 @@ final class JunctionTarget implements Target {
       return engine.append(write, history, deadline);
     }
     boolean answered = sendUntilAnswered(write, write.id(), history, deadline);
-    if (answered && write.id() % REPEAT_EVERY == 0) {
+    if (answered && write.id() % REPEAT_EVERY == 0 && write.way() != Write.Way.EXPIRE) {
       history.resending(write, "As if the answer had been lost.");
       return sendUntilAnswered(write, write.id() + 1, history, deadline);
     }
@@ -65,55 +69,52 @@ final class JunctionTarget implements Target {
   private boolean sendUntilAnswered(
       Write write, int firstWorker, ChaosHistory history, Instant deadline)
       throws InterruptedException {
-    for (int turn = firstWorker; Instant.now().isBefore(deadline); turn++) {
-      Optional<Answer> answer =
-          sendOnce(write, workers.get(turn % workers.size()), history, deadline);
-      answer.ifPresent(history::told);
-      if (answer.isPresent()) {
-        if (!answer.get().retryable()) {
+    Calls calls = new Calls(workers, firstWorker, deadline, why -> history.resending(write, why));
+    try {
+      while (true) {
+        Answer answer = sendOnce(write, calls);
+        history.told(answer);
+        if (!answer.retryable()) {
           return true;
         }
-        history.resending(write, String.valueOf(answer.get().error()));
+        calls.again(String.valueOf(answer.error()));
       }
-      Thread.sleep(PAUSE.toMillis());
+    } catch (TimeoutException e) {
+      return false;
     }
-    return false;
   }
 
-  private Optional<Answer> sendOnce(
-      Write write, JunctionClient worker, ChaosHistory history, Instant deadline) {
-    Statement statement = null;
+  private Answer sendOnce(Write write, Calls calls) throws InterruptedException, TimeoutException {
     try {
-      statement =
-          switch (write.way()) {
-            case SQL -> worker.submit(StatementRequest.of(write.sql()), write.key(), WAIT);
-            case ENGINE -> throw new IllegalArgumentException(write.key() + " is not for the API");
-            case LOAD -> load(write, worker);
-            case UNDO ->
-                worker.submit(StatementRequest.undo(deletionOf(write, worker)), write.key(), WAIT);
-          };
-      while (!statement.ended() && Instant.now().isBefore(deadline)) {
-        statement = worker.get(statement.id(), WAIT);
-      }
-      return statement.ended() ? Optional.of(Answer.of(write, statement)) : Optional.empty();
-    } catch (JunctionException e) {
-      String why = e.code().code() + ": " + e.detail();
-      if (statement == null && e.refusal() && !e.code().retryable()) {
-        return Optional.of(Answer.failure(write, why));
-      }
-      history.resending(write, why);
-      return Optional.empty();
+      return switch (write.way()) {
+        case SQL -> submit(write, calls, worker -> StatementRequest.of(write.sql()));
+        case SCRIPT -> submit(write, calls, worker -> StatementRequest.script(write.sql()));
+        case UNDO ->
+            submit(write, calls, worker -> StatementRequest.undo(deletionOf(write, worker)));
+        case LOAD -> Answer.of(write, calls.end(worker -> load(write, worker)));
+        case COMMIT, ROLLBACK, EXPIRE -> transactions.send(write, calls);
+        case ENGINE -> throw new IllegalArgumentException(write.key() + " is not for the API");
+      };
+    } catch (JunctionException refused) {
+      return Answer.failure(write, refused.code().code() + ": " + refused.detail());
     }
+  }
+
+  private static Answer submit(
+      Write write, Calls calls, Function<JunctionClient, StatementRequest> request)
+      throws InterruptedException, TimeoutException {
+    return Answer.of(
+        write, calls.end(worker -> worker.submit(request.apply(worker), write.key(), Calls.WAIT)));
   }
 
   private static Statement load(Write write, JunctionClient worker) {
     Write.Effect row = write.effects().get(0);
     String csv = "slot,total,marks\n%s,%s,%s\n".formatted(row.slot(), row.amount(), write.id());
-    LoadRequest request = LoadRequest.of(write.table(), LoadMode.APPEND);
+    LoadRequest request = LoadRequest.of(row.table(), LoadMode.APPEND);
     return worker
         .withPatience(Duration.ZERO)
         .tables()
-        .startLoad(request, csv.getBytes(UTF_8), write.key(), WAIT);
+        .startLoad(request, csv.getBytes(UTF_8), write.key(), Calls.WAIT);
   }
 
   /** Inserts the write's row and deletes it. Each time it is asked, it gives the same DELETE. */
@@ -121,7 +122,8 @@ final class JunctionTarget implements Target {
     committed(worker, write.sql(), write.key() + "-insert");
     return committed(
         worker,
-        "DELETE FROM %s WHERE slot = %s".formatted(write.table(), write.effects().get(0).slot()),
+        "DELETE FROM %s WHERE slot = %s"
+            .formatted(write.tables().get(0), write.effects().get(0).slot()),
         write.key() + "-delete");
   }
 
@@ -135,6 +137,17 @@ final class JunctionTarget implements Target {
       return committed(worker, sql, key + "+");
     }
     throw new JunctionException(error.code(), error.message());
+  }
+
+  @Override
+  public boolean hasTransactions() {
+    return true;
+  }
+
+  @Override
+  public void read(ChaosHistory history, BooleanSupplier wanted) {
+    Readers readers = new Readers(workers, history);
+    Waits.inParallel(List.of(Readers.Way.values()), way -> readers.read(way, wanted));
   }
 
   @Override
@@ -153,17 +166,24 @@ final class JunctionTarget implements Target {
   @Override
   public Audit audit(ChaosHistory history) throws InterruptedException {
     Instant deadline = Instant.now().plus(SWEEP_TIMEOUT);
-    List<Violation> violations = lake.inspector().violations();
+    List<Violation> violations = leftovers(history);
     while (!violations.isEmpty() && Instant.now().isBefore(deadline)) {
       Thread.sleep(2000);
-      violations = lake.inspector().violations();
+      violations = leftovers(history);
     }
     LedgerChecker ledger = new LedgerChecker(lake.inspector().entries());
     LedgerChecker.Closing closing = ledger.closing(history.lastFaultLifted(), Instant.now());
     List<Violation> all = new ArrayList<>(ledger.check(history.sent(), history.answers()));
     all.addAll(violations);
+    all.addAll(deadlocks.check());
     closing.violation().ifPresent(all::add);
     return new Audit(all, closing);
+  }
+
+  private List<Violation> leftovers(ChaosHistory history) {
+    List<Violation> found = new ArrayList<>(lake.inspector().violations());
+    found.addAll(transactions.leftovers(history.sent(), history.answers()));
+    return found;
   }
 
   @Override

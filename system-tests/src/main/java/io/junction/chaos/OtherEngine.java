@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.StreamSupport;
@@ -44,35 +46,63 @@ final class OtherEngine {
         lake.lab().workers().stream().map(worker -> lake.catalog(worker.face(), token)).toList();
   }
 
-  /** False if the row is not known to be there by the deadline. */
+  /** One row of a write, in the file that is to be appended to its table. */
+  private record Append(TableIdentifier name, Table table, DataFile file) {}
+
+  /** False if the rows are not known to be there by the deadline. */
   boolean append(Write write, ChaosHistory history, Instant deadline) throws InterruptedException {
     Thread.sleep(ThreadLocalRandom.current().nextLong(MAX_DELAY.toMillis()));
-    DataFile inDoubt = null;
+    List<Append> inDoubt = List.of();
     for (int turn = write.id(); Instant.now().isBefore(deadline); turn++) {
-      DataFile file = null;
+      RESTCatalog face = faces.get(turn % faces.size());
+      List<Append> appends = List.of();
       try {
-        Table table =
-            faces.get(turn % faces.size()).loadTable(TableIdentifier.of("default", write.table()));
-        if (!isDone(write, table)) {
-          if (inDoubt != null) {
-            table.io().deleteFile(inDoubt.location());
-            inDoubt = null;
+        List<Table> tables =
+            write.effects().stream().map(row -> face.loadTable(nameOf(row))).toList();
+        if (tables.stream().noneMatch(table -> isDone(write, table))) {
+          inDoubt.forEach(lost -> lost.table().io().deleteFile(lost.file().location()));
+          inDoubt = List.of();
+          appends = writeFiles(write, tables);
+          if (appends.size() == 1) {
+            commit(write, tables.get(0), appends.get(0).file());
+          } else {
+            commitAll(write, face, appends);
           }
-          Write.Effect row = write.effects().get(0);
-          file = EngineFiles.ofRow(table, row.slot(), row.amount(), String.valueOf(write.id()));
-          commit(write, table, file);
         }
         history.told(Answer.success(write));
         return true;
       } catch (RuntimeException e) {
-        if (file != null && e instanceof CommitStateUnknownException) {
-          inDoubt = file;
+        if (!appends.isEmpty() && e instanceof CommitStateUnknownException) {
+          inDoubt = appends;
         }
         history.resending(write, e.toString());
         Thread.sleep(PAUSE.toMillis());
       }
     }
     return false;
+  }
+
+  private static TableIdentifier nameOf(Write.Effect row) {
+    return TableIdentifier.of("default", row.table());
+  }
+
+  private static List<Append> writeFiles(Write write, List<Table> tables) {
+    List<Append> appends = new ArrayList<>();
+    for (int i = 0; i < tables.size(); i++) {
+      Write.Effect row = write.effects().get(i);
+      DataFile file =
+          EngineFiles.ofRow(tables.get(i), row.slot(), row.amount(), String.valueOf(write.id()));
+      appends.add(new Append(nameOf(row), tables.get(i), file));
+    }
+    return appends;
+  }
+
+  private static void commitAll(Write write, RESTCatalog face, List<Append> appends) {
+    Map<String, String> summary = Map.of(WRITE_ID, String.valueOf(write.id()));
+    face.commitTransaction(
+        appends.stream()
+            .map(each -> EngineFiles.appending(each.name(), each.table(), each.file(), summary))
+            .toList());
   }
 
   private static void commit(Write write, Table table, DataFile file) {

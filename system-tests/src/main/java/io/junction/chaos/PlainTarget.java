@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -89,6 +90,15 @@ final class PlainTarget implements Target {
     return Stream.of(WriteKind.DELIBERATE_ERROR, "ALREADY_EXISTS", "NotFoundException")
         .anyMatch(error::contains);
   }
+
+  @Override
+  public boolean hasTransactions() {
+    return false;
+  }
+
+  /** Without transactions there is no total to hold. */
+  @Override
+  public void read(ChaosHistory history, BooleanSupplier wanted) {}
 
   @Override
   public Map<FaultKind, Injection> injections() {

@@ -1,7 +1,6 @@
 package io.junction.chaos;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.junction.contract.State;
@@ -24,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowChecker {
   private final Map<Integer, Answer> verdicts;
+  private final Map<String, List<TableRow>> tables = new TreeMap<>();
   private final List<Violation> found = new ArrayList<>();
 
   private RowChecker(List<Answer> answers) {
@@ -34,9 +34,24 @@ final class RowChecker {
       List<Write> sent, List<Answer> answers, Function<String, List<TableRow>> tables) {
     RowChecker checker = new RowChecker(answers);
     sent.stream()
-        .collect(groupingBy(Write::table, TreeMap::new, toList()))
-        .forEach((table, writes) -> checker.checkTable(table, writes, tables));
+        .flatMap(write -> write.tables().stream())
+        .distinct()
+        .forEach(table -> checker.read(table, tables));
+    sent.stream()
+        .filter(write -> checker.tables.keySet().containsAll(write.tables()))
+        .forEach(checker::checkWrite);
+    Map<Integer, Write> byId = sent.stream().collect(toMap(Write::id, write -> write));
+    checker.tables.forEach(
+        (table, rows) -> rows.forEach(row -> checker.checkRow(table, row, byId)));
     return checker.found;
+  }
+
+  /** Every transaction adds up to 0, so whatever a reader sees of a bank must too. */
+  static List<Violation> checkTotals(List<Readers.Reading> readings) {
+    return readings.stream()
+        .filter(reading -> reading.totals().stream().mapToLong(Long::longValue).sum() != 0)
+        .map(reading -> new Violation(Kind.WRONG_TOTAL, reading.toString()))
+        .toList();
   }
 
   /** For each write, the first answer that a client would act on for good. */
@@ -46,27 +61,26 @@ final class RowChecker {
         .collect(toMap(Answer::write, answer -> answer, (first, later) -> first));
   }
 
-  private void checkTable(
-      String table, List<Write> writes, Function<String, List<TableRow>> tables) {
-    List<TableRow> rows;
+  private void read(String table, Function<String, List<TableRow>> reader) {
     try {
-      rows = tables.apply(table);
+      tables.put(table, reader.apply(table));
     } catch (Exception e) { // Spark's client throws checked exceptions that it does not declare.
       report(Kind.UNREADABLE_TABLE, table + ": " + Text.shorten(e.toString(), 300));
-      return;
     }
-    Map<Integer, Write> byId = writes.stream().collect(toMap(Write::id, write -> write));
-    writes.forEach(write -> checkWrite(write, rows));
-    rows.forEach(row -> checkRow(table, row, byId));
   }
 
-  private void checkWrite(Write write, List<TableRow> rows) {
+  private List<TableRow> rowsOf(Write.Effect effect) {
+    return requireNonNull(tables.get(effect.table())).stream()
+        .filter(row -> row.slot() == effect.slot())
+        .toList();
+  }
+
+  private void checkWrite(Write write) {
     IntSummaryStatistics landings =
         write.effects().stream()
             .mapToInt(
                 effect ->
-                    rows.stream()
-                        .filter(row -> row.slot() == effect.slot())
+                    rowsOf(effect).stream()
                         .mapToInt(row -> Collections.frequency(row.marks(), write.id()))
                         .sum())
             .summaryStatistics();
@@ -74,19 +88,23 @@ final class RowChecker {
     Answer verdict = verdicts.get(write.id());
     String detail =
         "%s on %s landed %s time(s), and its client was told: %s"
-            .formatted(write.key(), write.table(), times, told(verdict));
-    long inSlot = rows.stream().filter(row -> row.slot() == write.effects().get(0).slot()).count();
+            .formatted(write.key(), String.join(", ", write.tables()), times, told(verdict));
+    List<TableRow> firstSlot = rowsOf(write.effects().get(0));
+    int inSlot = firstSlot.size();
     if (times > 1) {
       report(Kind.DOUBLED_WRITE, detail);
     } else if (write.onlyIfFree() && times == 1 && inSlot > 1) {
       report(Kind.DOUBLED_ROW, detail + ". Its slot has " + inSlot + " rows");
     } else if (landings.getMin() != times) {
-      report(Kind.TORN_WRITE, detail);
+      report(write.tables().size() > 1 ? Kind.HALF_TRANSACTION : Kind.TORN_WRITE, detail);
     } else if (verdict == null) {
       report(Kind.UNANSWERED, detail);
     } else if (verdict.state() == State.SUCCEEDED) {
       if (times == 0 && !(write.onlyIfFree() && inSlot > 0)) {
-        report(Kind.LOST_WRITE, detail);
+        boolean updatedByOthers = firstSlot.stream().anyMatch(row -> !row.marks().isEmpty());
+        report(updatedByOthers ? Kind.LOST_UPDATE : Kind.LOST_WRITE, detail);
+      } else if (write.doomed()) {
+        report(Kind.DENIED_WRITE_LANDED, detail + ". It was meant to fail or to be rolled back");
       }
     } else if (times == 1) {
       report(Kind.DENIED_WRITE_LANDED, detail);
@@ -101,7 +119,7 @@ final class RowChecker {
       Optional<Write.Effect> effect =
           Stream.ofNullable(writes.get(mark))
               .flatMap(write -> write.effects().stream())
-              .filter(each -> each.slot() == row.slot())
+              .filter(each -> each.table().equals(table) && each.slot() == row.slot())
               .findFirst();
       if (effect.isEmpty()) {
         report(

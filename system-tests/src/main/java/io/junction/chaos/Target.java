@@ -4,6 +4,7 @@ import io.junction.lab.Violation;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a run sends its writes to: Junction, or plain Spark for comparison. */
@@ -18,6 +19,12 @@ interface Target extends AutoCloseable {
    * @return false if there was no final answer by the deadline
    */
   boolean send(Write write, ChaosHistory history, Instant deadline) throws InterruptedException;
+
+  /** Whether it gets the writes that are transactions. */
+  boolean hasTransactions();
+
+  /** Keeps reading the tables that transactions write, and notes what it sees in the history. */
+  void read(ChaosHistory history, BooleanSupplier wanted);
 
   /** The faults that can be aimed at it. */
   Map<FaultKind, Injection> injections();

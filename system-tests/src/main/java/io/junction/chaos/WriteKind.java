@@ -3,7 +3,6 @@ package io.junction.chaos;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.function.UnaryOperator;
 
 /** The kinds of write. A new one is listed in {@link Workload}, and the checker needs no change. */
 enum WriteKind {
@@ -20,38 +19,50 @@ enum WriteKind {
   /** Adds to a counter by overwriting its table with itself, while another engine appends to it. */
   OVERWRITE,
   /** Adds a row unless its slot has one, while another engine does the same for that slot. */
-  CONTESTED_ROW;
+  CONTESTED_ROW,
+  /** A script that transfers among the tables of a {@link Bank}. */
+  SCRIPT,
+  /** The same with DDL around it. */
+  MIGRATION,
+  OPEN_TRANSACTION,
+  /** An open transaction that is rolled back, or left to expire. */
+  ABANDONED_TRANSACTION,
+  ENGINE_TRANSACTION;
 
   /** The slots from 0 up to this exist in every shared table before the first write. */
   static final int SLOTS = 4;
 
   static final String DELIBERATE_ERROR = "meant to fail";
 
-  /**
-   * Makes a write.
-   *
-   * @param shared picks one of the tables, made beforehand, that writes of this name share
-   */
-  Write next(int id, Random random, UnaryOperator<String> shared) {
+  Write next(int id, Random random, Workload.Tables tables) {
     return switch (this) {
-      case INSERT -> ownRow(id, shared.apply("inserts"), Write.Way.SQL);
-      case LOAD -> ownRow(id, shared.apply("inserts"), Write.Way.LOAD);
-      case UNDO -> ownRow(id, shared.apply("inserts"), Write.Way.UNDO);
-      case ENGINE_APPEND -> ownRow(id, shared.apply("accounts"), Write.Way.ENGINE);
-      case COUNTER -> counter(id, shared.apply("counters"), random.nextInt(SLOTS));
-      case TRANSFER -> transfer(id, shared.apply("accounts"), random);
+      case INSERT -> ownRow(id, tables.shared("inserts"), Write.Way.SQL);
+      case LOAD -> ownRow(id, tables.shared("inserts"), Write.Way.LOAD);
+      case UNDO -> ownRow(id, tables.shared("inserts"), Write.Way.UNDO);
+      case ENGINE_APPEND -> ownRow(id, tables.shared("accounts"), Write.Way.ENGINE);
+      case COUNTER -> counter(id, tables.shared("counters"), random.nextInt(SLOTS));
+      case TRANSFER -> transfer(id, tables.shared("accounts"), random);
       case CREATE -> create(id, random.nextInt(3) == 0);
-      case OVERWRITE -> overwrite(id, shared.apply("counters"), random.nextInt(SLOTS));
-      case CONTESTED_ROW -> ifFree(id, shared.apply("contested"), SLOTS + id, Write.Way.SQL);
+      case OVERWRITE -> overwrite(id, tables.shared("counters"), random.nextInt(SLOTS));
+      case CONTESTED_ROW -> ifFree(id, tables.shared("contested"), SLOTS + id, Write.Way.SQL);
+      case SCRIPT -> tables.bank().transfer(id, Write.Way.SCRIPT, random);
+      case MIGRATION -> tables.bank().migration(id, random);
+      case OPEN_TRANSACTION -> tables.bank().transfer(id, Write.Way.COMMIT, random);
+      case ABANDONED_TRANSACTION -> {
+        Write.Way way = random.nextBoolean() ? Write.Way.ROLLBACK : Write.Way.EXPIRE;
+        yield tables.bank().abandoned(id, way, tables.own("witness_" + id), random);
+      }
+      case ENGINE_TRANSACTION -> tables.bank().appends(id, random);
     };
   }
 
   /** A write that is sent right after one of this kind, to race it. */
   Optional<Write> rival(Write first, int id) {
     return switch (this) {
-      case OVERWRITE -> Optional.of(ownRow(id, first.table(), Write.Way.ENGINE));
+      case OVERWRITE -> Optional.of(ownRow(id, first.tables().get(0), Write.Way.ENGINE));
       case CONTESTED_ROW ->
-          Optional.of(ifFree(id, first.table(), first.effects().get(0).slot(), Write.Way.ENGINE));
+          Optional.of(
+              ifFree(id, first.tables().get(0), first.effects().get(0).slot(), Write.Way.ENGINE));
       default -> Optional.empty();
     };
   }
@@ -60,14 +71,18 @@ enum WriteKind {
   private static Write ownRow(int id, String table, Write.Way way) {
     int slot = SLOTS + id;
     String sql = "INSERT INTO %s VALUES (%s, 1, '%s')".formatted(table, slot, id);
-    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way, false);
+    return new Write(
+        id, List.of(sql), List.of(new Write.Effect(table, slot, 1)), false, way, false);
+  }
+
+  static String update(int id, Write.Effect row) {
+    return "UPDATE %s SET total = total + %s, marks = concat(marks, ' %s') WHERE slot = %s"
+        .formatted(row.table(), row.amount(), id, row.slot());
   }
 
   private static Write counter(int id, String table, int slot) {
-    String sql =
-        "UPDATE %s SET total = total + 1, marks = concat(marks, ' %s') WHERE slot = %s"
-            .formatted(table, id, slot);
-    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false);
+    Write.Effect row = new Write.Effect(table, slot, 1);
+    return new Write(id, update(id, row), List.of(row), false);
   }
 
   private static Write transfer(int id, String table, Random random) {
@@ -82,8 +97,8 @@ enum WriteKind {
         """
             .formatted(table, from, -amount, to, amount, id);
     List<Write.Effect> effects =
-        List.of(new Write.Effect(from, -amount), new Write.Effect(to, amount));
-    return new Write(id, table, sql, effects, false);
+        List.of(new Write.Effect(table, from, -amount), new Write.Effect(table, to, amount));
+    return new Write(id, sql, effects, false);
   }
 
   private static Write create(int id, boolean doomed) {
@@ -93,7 +108,7 @@ enum WriteKind {
         "CREATE TABLE %s AS SELECT int(id) slot, %s total, '%s' marks FROM range(0, 2, 1, 2)"
             .formatted(table, total, id);
     return new Write(
-        id, table, sql, List.of(new Write.Effect(0, 1), new Write.Effect(1, 1)), doomed);
+        id, sql, List.of(new Write.Effect(table, 0, 1), new Write.Effect(table, 1, 1)), doomed);
   }
 
   private static Write overwrite(int id, String table, int slot) {
@@ -103,13 +118,13 @@ enum WriteKind {
         if(slot = %2$s, concat(marks, ' %3$s'), marks) FROM %1$s\
         """
             .formatted(table, slot, id);
-    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false);
+    return new Write(id, sql, List.of(new Write.Effect(table, slot, 1)), false);
   }
 
   private static Write ifFree(int id, String table, int slot, Write.Way way) {
     String sql =
         "INSERT INTO %1$s SELECT %2$s, 1, '%3$s' WHERE NOT EXISTS (SELECT 1 FROM %1$s WHERE slot = %2$s)"
             .formatted(table, slot, id);
-    return new Write(id, table, sql, List.of(new Write.Effect(slot, 1)), false, way, true);
+    return new Write(id, List.of(sql), List.of(new Write.Effect(table, slot, 1)), false, way, true);
   }
 }

@@ -1,6 +1,7 @@
 package io.junction.lab;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.junction.contract.Outcome;
 import java.net.URI;
@@ -8,10 +9,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.filefilter.TrueFileFilter;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -166,6 +169,21 @@ public record Inspector(Lab lab, String workspace) {
         .stream()
         .map(file -> directory.relativize(file.toPath()))
         .sorted()
+        .toList();
+  }
+
+  /** The files in a table's directory that neither its snapshots nor its metadata log refer to. */
+  public List<Path> unreferencedFiles(String table) {
+    String directory = dataset(table).upstream().name();
+    Set<String> referenced =
+        TableFiles.referenced(table(table)).stream().map(FilenameUtils::getName).collect(toSet());
+    // Hadoop keeps a file's checksum beside it.
+    return files().stream()
+        .filter(file -> file.startsWith(directory))
+        .filter(
+            file ->
+                !referenced.contains(
+                    file.getFileName().toString().replaceFirst("^\\.(.*)\\.crc$", "$1")))
         .toList();
   }
 

@@ -12,6 +12,7 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -30,13 +31,24 @@ final class TableFiles {
 
   /** The manifest lists, manifests, data files and delete files of any snapshot that are gone. */
   static List<String> missing(Table table) {
+    return walk(table).missing;
+  }
+
+  /** The same files whether they are gone or not, and the metadata files. */
+  static Set<String> referenced(Table table) {
+    Set<String> all = new HashSet<>(ReachableFileUtil.metadataFileLocations(table, false));
+    all.addAll(walk(table).seen);
+    return all;
+  }
+
+  private static TableFiles walk(Table table) {
     TableFiles walk = new TableFiles(table);
     for (Snapshot snapshot : table.snapshots()) {
       if (walk.newAndPresent(snapshot.manifestListLocation())) {
         snapshot.allManifests(table.io()).forEach(walk::visit);
       }
     }
-    return walk.missing;
+    return walk;
   }
 
   /** Whether the table has the snapshot, or had it before it was expired. */

@@ -7,6 +7,8 @@ public record Violation(Kind kind, String detail) {
   /** The ways in which clients, rows, ledger, index, catalog and files can disagree. */
   public enum Kind implements Coded {
     LOST_WRITE,
+    /** A write that succeeded is missing from rows that other writes have updated. */
+    LOST_UPDATE,
     DOUBLED_WRITE,
     /** Two writes that each add a row only if it is missing have both added it. */
     DOUBLED_ROW,
@@ -14,6 +16,13 @@ public record Violation(Kind kind, String detail) {
     DENIED_WRITE_LANDED,
     /** Some of its rows were written and others not. */
     TORN_WRITE,
+    /** Some of its tables were written and others not. */
+    HALF_TRANSACTION,
+    /** A reader saw tables whose total no whole number of transactions explains. */
+    WRONG_TOTAL,
+    DEADLOCK,
+    /** A table or a file of a transaction that did not commit. */
+    LEFT_BEHIND,
     /** A row that its marks do not explain. */
     WRONG_ROW,
     UNREADABLE_TABLE,

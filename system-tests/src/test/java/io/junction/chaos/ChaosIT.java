@@ -14,6 +14,8 @@ import org.junit.jupiter.api.Test;
 @SystemTest(workers = 2, restUpstream = true)
 @Alone
 class ChaosIT {
+  static final long SEED = 11;
+  static final int OPERATIONS = 28;
   private static final Duration LIMIT = Duration.ofMinutes(4);
 
   @Test
@@ -26,11 +28,13 @@ class ChaosIT {
         run(
             lab,
             new JunctionTarget(lab),
-            new ChaosRun.Settings(11, 40, 4, faults, LIMIT),
+            new ChaosRun.Settings(SEED, OPERATIONS, 4, faults, LIMIT),
             "junction");
 
     assertThat(report.violations()).as(report.text()).isEmpty();
-    assertThat(report.operations()).isEqualTo(40);
+    assertThat(report.operations()).isEqualTo(OPERATIONS);
+    assertThat(report.transactions()).containsKeys("succeeded", "cancelled");
+    assertThat(report.reads()).isPositive();
     assertThat(report.outcomes()).containsKeys("succeeded", "failed");
     assertThat(report.faults().keySet())
         .containsExactlyInAnyOrderElementsOf(faults.stream().map(FaultKind::code).toList());

@@ -1,6 +1,5 @@
 package io.junction.chaos;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;
@@ -8,6 +7,7 @@ import io.junction.contract.State;
 import io.junction.lab.Entry;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The checkers on made-up histories of one transfer of 5 from slot 0 to slot 1. */
 class CheckerTest {
   private static final List<Write.Effect> EFFECTS =
-      List.of(new Write.Effect(0, -5), new Write.Effect(1, 5));
-  private static final Write TRANSFER = new Write(7, "t", "", EFFECTS, false);
+      List.of(new Write.Effect("t", 0, -5), new Write.Effect("t", 1, 5));
+  private static final Write TRANSFER = new Write(7, "", EFFECTS, false);
   private static final UUID ID = new UUID(0, 1);
   private static final UUID OTHER_ID = new UUID(0, 2);
   private static final Instant START = Instant.EPOCH;
@@ -67,7 +67,12 @@ class CheckerTest {
             .map(
                 id ->
                     new Write(
-                        id, "t", "", List.of(new Write.Effect(9, 1)), false, Write.Way.SQL, true))
+                        id,
+                        List.of(),
+                        List.of(new Write.Effect("t", 9, 1)),
+                        false,
+                        Write.Way.SQL,
+                        true))
             .toList();
 
     assertThat(
@@ -79,10 +84,65 @@ class CheckerTest {
         .isEqualTo(expected == null ? List.of() : List.of(expected, expected));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      textBlock =
+          """
+          0|-4| 7 8; 0|5| 7;
+          0|-4| 7 8; 0|0|  ; half_transaction
+          0|1| 8   ; 0|0|  ; lost_update
+          0|-4| 7 8; 0|6| 7 8; wrong_row
+          """)
+  void judgesATransactionByAllItsTables(String a, String b, String expected) {
+    List<Write> sent =
+        List.of(
+            new Write(
+                7, "", List.of(new Write.Effect("a", 0, -5), new Write.Effect("b", 0, 5)), false),
+            new Write(8, "", List.of(new Write.Effect("a", 0, 1)), false));
+
+    assertThat(
+            RowChecker.check(
+                sent,
+                sent.stream().map(Answer::success).toList(),
+                table -> List.of(TableRow.parse(table.equals("a") ? a : b))))
+        .map(violation -> violation.kind().code())
+        .isEqualTo(Stream.ofNullable(expected).toList());
+  }
+
   @Test
-  void aDoomedWriteMayFail() {
-    assertThat(rows(new Write(7, "t", "", EFFECTS, true), List.of(answer(State.FAILED, ID))))
-        .isEmpty();
+  void aReaderMustSeeATotalOfZero() {
+    List<Readers.Reading> readings =
+        Stream.of(List.of(2L, -5L, 3L), List.of(2L, -5L, 0L))
+            .map(
+                totals ->
+                    new Readers.Reading(new Bank(Bank.NAMES), Readers.Way.ONE_QUERY, ID, totals))
+            .toList();
+
+    assertThat(RowChecker.checkTotals(readings))
+        .singleElement()
+        .asString()
+        .contains("WRONG_TOTAL", "[2, -5, 0]");
+  }
+
+  @Test
+  void onlyWritesThatWaitInACircleAreDeadlocked() {
+    UUID behind = new UUID(0, 3);
+    assertThat(Deadlocks.inCircles(Map.of(behind, ID, ID, OTHER_ID))).isEmpty();
+    assertThat(Deadlocks.inCircles(Map.of(behind, ID, ID, OTHER_ID, OTHER_ID, ID)))
+        .containsExactlyInAnyOrder(ID, OTHER_ID);
+  }
+
+  @Test
+  void aDoomedWriteMustFail() {
+    assertThat(
+            rows(
+                new Write(7, "", EFFECTS, true),
+                List.of(answer(State.SUCCEEDED, ID)),
+                "0|-5|7",
+                "1|5|7"))
+        .containsExactly("denied_write_landed");
+    assertThat(rows(new Write(7, "", EFFECTS, true), List.of(answer(State.FAILED, ID)))).isEmpty();
   }
 
   @Test

@@ -17,12 +17,19 @@ class SeedTest {
 
   @Test
   void decidesTheWritesAndTheFaults() {
-    assertThat(Workload.of(1, 100))
-        .isEqualTo(Workload.of(1, 100))
-        .isNotEqualTo(Workload.of(2, 100));
+    assertThat(Workload.of(1, 100, true))
+        .isEqualTo(Workload.of(1, 100, true))
+        .isNotEqualTo(Workload.of(2, 100, true));
     assertThat(Nemesis.schedule(1, 100, ALL))
         .isEqualTo(Nemesis.schedule(1, 100, ALL))
         .isNotEqualTo(Nemesis.schedule(2, 100, ALL));
+  }
+
+  @Test
+  void chaosItsWritesComeInEveryWay() {
+    assertThat(Workload.of(ChaosIT.SEED, ChaosIT.OPERATIONS, true).writes())
+        .extracting(Write::way)
+        .contains(Write.Way.values());
   }
 
   @ParameterizedTest
