@@ -80,6 +80,17 @@ class ScriptsIT extends Governed {
   }
 
   @Test
+  void aScriptOfOneStatementIsThatStatementWithTheSameKey() {
+    String sql = "INSERT INTO a VALUES (1);";
+
+    Statement first = lake.client().run(script(sql), "k");
+
+    assertThat(first.verb()).isEqualTo("INSERT");
+    assertThat(lake.sql(sql, "k").id()).isEqualTo(first.id());
+    stored("a").containsExactlyInAnyOrder("100", "1");
+  }
+
+  @Test
   void aMigrationLandsWholeOrLeavesNothing() {
     String migration =
         """

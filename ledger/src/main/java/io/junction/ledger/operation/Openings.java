@@ -175,6 +175,10 @@ public final class Openings {
   static byte[] hash(StatementRequest request) {
     ObjectNode fields = Json.mapper().valueToTree(request);
     fields.removeIf(JsonNode::isNull);
+    if (request.task() instanceof Task.Script) {
+      // The flag only permits several statements. With or without it, the text is the same write.
+      fields.remove("task");
+    }
     return DigestUtils.sha256(fields.toString());
   }
 }
