@@ -119,15 +119,13 @@ final class StatementView {
       return " was a dry run, and nothing was written. Run for real: "
           + (would == null ? "its rows cannot be counted" : changes(would));
     }
-    Outcome outcome = requireNonNullElse(statement.outcome(), Outcome.UNRECOGNIZED);
-    return switch (outcome) {
-      case COMMITTED -> " committed" + counts(statement.affectedRows());
-      case OPEN ->
-          " succeeded, and lands if its transaction commits" + counts(statement.affectedRows());
-      case ABORTED -> " succeeded, but its transaction did not commit, and nothing was written";
-      case NO_OP -> " succeeded and changed nothing";
-      case UNRECOGNIZED -> " succeeded";
-    };
+    String counts = counts(statement.affectedRows());
+    if (statement.outcome() == Outcome.COMMITTED) {
+      return " committed" + counts;
+    } else if (statement.outcome() == Outcome.OPEN) {
+      return " succeeded, and lands if its transaction commits" + counts;
+    }
+    return statement.outcome() == Outcome.NO_OP ? " succeeded and changed nothing" : " succeeded";
   }
 
   private static String counts(@Nullable AffectedRows rows) {

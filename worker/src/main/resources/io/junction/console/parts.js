@@ -164,9 +164,6 @@ export const byTable = (statement) =>
 export const who = (statement) =>
   session.admin ? `${statement.principal} in ${statement.workspace}` : statement.principal;
 
-/** A statement that succeeded shares the outcome of its transaction. */
-const IN_TRANSACTION = { open: ['warn', 'uncommitted'], aborted: ['plain', 'rolled back'] };
-
 export function badge({ state, outcome, dry_run: dryRun }) {
   const [tone, text] =
     state === 'running'
@@ -179,7 +176,9 @@ export function badge({ state, outcome, dry_run: dryRun }) {
             ? ['info', 'dry run']
             : outcome === 'no_op'
               ? ['plain', 'no-op']
-              : (IN_TRANSACTION[outcome] ?? ['good', outcome ?? 'succeeded']);
+              : outcome === 'open'
+                ? ['warn', 'uncommitted']
+                : ['good', outcome ?? 'succeeded'];
   return h('span', { class: `badge ${tone}` }, text);
 }
 
