@@ -18,8 +18,9 @@ groups:
           summary: "{{ $labels.instance }} cannot read PostgreSQL."
 
       - alert: JunctionEntryStaysOpen
-        # A write's default timeout is an hour.
+        # A write's default timeout is an hour. A transaction that was open for longer counts while it commits.
         expr: max(junction_oldest_open_entry_seconds) > 3900
+        for: 2m
         labels: {severity: critical}
         annotations:
           summary: An entry has outlived the default timeout. See `junction history --outcome open`.
