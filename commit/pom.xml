@@ -38,7 +38,7 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <!-- An undo reads and writes position deletes. -->
+      <!-- An undo reads and writes rows and position deletes. -->
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-data</artifactId>
       <version>${iceberg.version}</version>
@@ -47,6 +47,12 @@
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-parquet</artifactId>
       <version>${iceberg.version}</version>
+    </dependency>
+    <dependency>
+      <!-- The version that iceberg-parquet has. A footer tells how much memory its file needs. -->
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>1.17.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

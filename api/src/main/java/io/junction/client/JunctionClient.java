@@ -15,7 +15,9 @@ import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -32,6 +34,7 @@ public final class JunctionClient {
 
   static final Duration DEFAULT_WAIT = Duration.ofSeconds(30);
   private static final Duration MAX_WAIT = Duration.ofSeconds(60);
+  private static final Duration CHANGES_TIMEOUT = Duration.ofMinutes(10);
   private static final int HISTORY_PAGE_SIZE = 100;
   private static final String STATEMENTS = "/v1/statements";
 
@@ -121,7 +124,7 @@ public final class JunctionClient {
   }
 
   /**
-   * Reverses the rows that a write changed. For a key or options, run {@link
+   * Reverses a write, or a whole transaction. For a key or options, run {@link
    * StatementRequest#undo}.
    */
   public Statement undo(UUID id) {
@@ -131,6 +134,34 @@ public final class JunctionClient {
   /** Restores the table that was last dropped under this name. */
   public Statement undrop(String table) {
     return run(StatementRequest.undrop(table), null);
+  }
+
+  /**
+   * Puts a table's rows back as they were in a snapshot. For a key or options, run {@link
+   * StatementRequest#restore(String, long)}.
+   */
+  public Statement restore(String table, long snapshotId) {
+    return run(StatementRequest.restore(table, snapshotId), null);
+  }
+
+  /** Puts a table's rows back as they were at a time. */
+  public Statement restore(String table, Instant at) {
+    return run(StatementRequest.restore(table, at), null);
+  }
+
+  /**
+   * The rows that a write or a transaction deletes and inserts, with {@code _change} as their first
+   * column. There is at least one page, and later ones are fetched as the stream is read.
+   *
+   * @param table null if it changes only one
+   */
+  public Stream<QueryResult> changes(UUID id, @Nullable String table) {
+    HttpCall call =
+        HttpCall.get(STATEMENTS + "/" + id + "/changes")
+            .with("table", table)
+            .plusTimeout(CHANGES_TIMEOUT);
+    return transport.pages(
+        transport.send(call, QueryResult.class), QueryResult.class, QueryResult::next);
   }
 
   /** The write that made a snapshot, if this principal may see it. */
@@ -256,6 +287,10 @@ public final class JunctionClient {
     } else if (request.task() != null) {
       path = pathOf(request.task());
       body.remove(List.of("sql", "parameters", "namespace"));
+      if (request.task() instanceof Task.Restore restore) {
+        body.put("snapshot_id", Objects.toString(restore.snapshotId(), null));
+        body.put("at", Objects.toString(restore.at(), null));
+      }
     }
     return HttpCall.post(path, body)
         .withKey(key == null ? null : IdempotencyKeys.check(key))
@@ -265,6 +300,8 @@ public final class JunctionClient {
   private static String pathOf(Task task) {
     if (task instanceof Task.Load) {
       throw JunctionException.invalid("A load needs its file. Send it with tables().load.");
+    } else if (task instanceof Task.Restore restore) {
+      return "/v1/tables/" + HttpCall.name("table", restore.table()) + "/restore";
     }
     return task instanceof Task.Undo undo
         ? STATEMENTS + "/" + undo.statement() + "/undo"

@@ -62,6 +62,9 @@ public record Statement(
   /** The verb of a script, and of an open transaction. */
   public static final String TRANSACTION = "TRANSACTION";
 
+  /** The verb of an undo. */
+  public static final String UNDO = "UNDO";
+
   /**
    * What a transaction does to one table.
    *

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -47,7 +48,7 @@ public record StatementRequest(
     return of("BEGIN").withTask(new Task.Begin(name));
   }
 
-  /** Reverses the rows that an earlier write changed. */
+  /** Reverses an earlier write, or a whole transaction. */
   public static StatementRequest undo(UUID statement) {
     return of("UNDO " + statement).withTask(new Task.Undo(statement));
   }
@@ -55,6 +56,17 @@ public record StatementRequest(
   /** Restores the table that was last dropped under this name. */
   public static StatementRequest undrop(String table) {
     return of("UNDROP TABLE " + table).withTask(new Task.Undrop(table));
+  }
+
+  /** Puts a table's rows back as they were in one of its snapshots. */
+  public static StatementRequest restore(String table, long snapshotId) {
+    return of("RESTORE TABLE " + table + " TO SNAPSHOT " + snapshotId)
+        .withTask(new Task.Restore(table, snapshotId, null));
+  }
+
+  /** Puts a table's rows back as they were at a time. */
+  public static StatementRequest restore(String table, Instant at) {
+    return of("RESTORE TABLE " + table + " TO " + at).withTask(new Task.Restore(table, null, at));
   }
 
   public StatementRequest withSql(String text) {

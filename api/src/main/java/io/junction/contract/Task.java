@@ -1,7 +1,9 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Task.Begin.class, name = "begin"),
   @JsonSubTypes.Type(value = Task.Undo.class, name = "undo"),
   @JsonSubTypes.Type(value = Task.Undrop.class, name = "undrop"),
+  @JsonSubTypes.Type(value = Task.Restore.class, name = "restore"),
   @JsonSubTypes.Type(value = Task.Load.class, name = "load")
 })
 public sealed interface Task {
@@ -35,11 +38,18 @@ public sealed interface Task {
   /** Opens a transaction, which lasts until it is committed or rolled back. */
   record Begin(@Nullable String name) implements Task {}
 
-  /** Reverses the rows that an earlier write changed. */
+  /** Reverses an earlier write. */
   record Undo(UUID statement) implements Task {}
 
   /** Restores the table that was last dropped under this name. */
   record Undrop(String table) implements Task {}
+
+  /** Puts a table's rows back as they were, either in a snapshot or at a time. */
+  record Restore(
+      String table,
+      @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
+      @Nullable Instant at)
+      implements Task {}
 
   /**
    * Writes the rows of a file, which are staged under the operation's id. Its digest stands for the

@@ -3,6 +3,9 @@ package io.junction.cli;
 import io.junction.contract.Coded;
 import io.junction.contract.Outcome;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -20,6 +23,7 @@ final class Converters {
 
   static void register(CommandLine cli) {
     cli.registerConverter(Duration.class, Converters::duration);
+    cli.registerConverter(Instant.class, Converters::instant);
     cli.registerConverter(UUID.class, Converters::id);
     cli.registerConverter(Outcome.class, Converters::outcome);
   }
@@ -40,6 +44,14 @@ final class Converters {
       }
     }
     throw expected("a time such as 90s, 5m or 2h", text);
+  }
+
+  private static Instant instant(String text) {
+    try {
+      return OffsetDateTime.parse(text).toInstant();
+    } catch (DateTimeParseException e) {
+      throw expected("a time with its offset, such as 2026-01-31T10:00:00Z", text);
+    }
   }
 
   /** UUID.fromString would pad an id that was cut short, and so name another statement. */

@@ -1,20 +1,22 @@
 package io.junction.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.contract.StatementRequest;
+import java.time.Instant;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 final class ReversalCommands {
   private ReversalCommands() {}
 
   @Command(
       name = "undo",
-      description = {
-        "Reverse the rows that a write changed.",
-        "It is a new write; later ones stay."
-      })
+      description = {"Reverse a write or a transaction.", "It is a new write; later ones stay."})
   static final class Undo extends WriteCommand {
     @CommandLine.Parameters(paramLabel = "ID", description = "The write's id, as history lists it.")
     UUID id;
@@ -24,6 +26,40 @@ final class ReversalCommands {
     @Override
     Submission submission() {
       return submission(orUsageError(() -> rows.applyTo(StatementRequest.undo(id))));
+    }
+  }
+
+  @Command(
+      name = "restore",
+      description = {
+        "Put a table's rows back as they were.",
+        "It is a new write, and can be undone."
+      })
+  static final class Restore extends WriteCommand {
+    @CommandLine.Parameters(paramLabel = "TABLE", description = "The table.")
+    String table;
+
+    @Option(names = "--snapshot", paramLabel = "ID", description = "As in this snapshot.")
+    @Nullable Long snapshot;
+
+    @Option(
+        names = "--at",
+        paramLabel = "TIME",
+        description = "As at this time: 2026-01-31T10:00:00Z.")
+    @Nullable Instant at;
+
+    @Mixin RowOptions rows;
+
+    @Override
+    Submission submission() {
+      if ((snapshot == null) == (at == null)) {
+        throw usage("Give either --snapshot or --at.");
+      }
+      StatementRequest request =
+          snapshot != null
+              ? StatementRequest.restore(table, snapshot)
+              : StatementRequest.restore(table, requireNonNull(at));
+      return submission(orUsageError(() -> rows.applyTo(request)));
     }
   }
 

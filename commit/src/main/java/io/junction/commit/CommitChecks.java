@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.commit.ChangeSet.TableChange;
+import io.junction.commit.changes.DefinitionChange;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.rules.CommitRules;
 import io.junction.commit.upstream.UpstreamCommits;
@@ -128,7 +129,9 @@ final class CommitChecks {
   Commit withSnapshot(Checked checked) {
     try {
       return checked.changesOnlyMetadata()
-          ? files.withEmptySnapshot(checked.commit(), requireNonNull(checked.base()))
+          ? DefinitionChange.recordedIn(
+              files.withEmptySnapshot(checked.commit(), requireNonNull(checked.base())),
+              checked.base())
           : checked.commit();
     } catch (IllegalArgumentException | ValidationException e) {
       throw new JunctionException(
@@ -169,7 +172,10 @@ final class CommitChecks {
     Commit onHead = caller.gated() ? commit : Replacement.asOverwrite(files, table, commit, base);
     checkCurrent(caller, onHead, base);
     Commit checked = CommitRules.check(onHead, base, base.location()).assertingMovedRefs(base);
-    return new Checked(table, base, checked);
+    // Each of a transaction's snapshots has its record already.
+    boolean recorded = caller.gated() && checked.snapshots().size() > 1;
+    return new Checked(
+        table, base, recorded ? checked : DefinitionChange.recordedIn(checked, base));
   }
 
   private void checkAdmitted(Caller.Attempt attempt, TableChange change) {

@@ -195,8 +195,8 @@ public final class Committer {
     StatementError refusal = now.state().upstreamRefusal();
     if (now.committed()
         && now.state().intentSerial() == receipt.serial()
-        && (op.isTransaction() || !now.intents().isEmpty())) {
-      return new CommitResult.Landed(op.isTransaction() ? List.of() : fence.tablesOf(resolution));
+        && (op.editsIndex() || !now.intents().isEmpty())) {
+      return new CommitResult.Landed(op.editsIndex() ? List.of() : fence.tablesOf(resolution));
     }
     throw refusal == null || now.committed()
         ? Refusals.conflict()

@@ -28,7 +28,7 @@ public final class Moments {
   public Isolation of(Isolation transaction, UUID workspaceId, boolean severalTables) {
     return transaction.moment() != null || !severalTables
         ? transaction
-        : Isolation.asOf(take(workspaceId, op -> op.isTransaction() || op.intents().size() > 1));
+        : Isolation.asOf(take(workspaceId, op -> op.editsIndex() || op.intents().size() > 1));
   }
 
   /** For a transaction, which must find a table the same each time that it looks. */

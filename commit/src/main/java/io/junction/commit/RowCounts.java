@@ -1,6 +1,6 @@
 package io.junction.commit;
 
-import io.junction.commit.undo.Restoration;
+import io.junction.commit.undo.Reversal;
 import io.junction.contract.AffectedRows;
 import java.util.Map;
 import org.apache.iceberg.DataOperations;
@@ -41,13 +41,19 @@ public final class RowCounts {
         Long.toString(rows.deleted()));
   }
 
+  /** The counts that a snapshot's summary claims, if any. */
+  public static @Nullable AffectedRows recordedIn(Snapshot snapshot) {
+    return snapshot.summary() != null && snapshot.summary().containsKey(DELETED)
+        ? new RowCounts("", true, snapshot).exact()
+        : null;
+  }
+
   /** Null where no exact number exists. */
   public @Nullable AffectedRows exact() {
     if (counted()) {
       return new AffectedRows(number(INSERTED), number(UPDATED), number(DELETED));
     }
-    return DataOperations.APPEND.equals(snapshot.operation())
-            && !summary.containsKey(Restoration.UNDONE_SNAPSHOT)
+    return DataOperations.APPEND.equals(snapshot.operation()) && !Reversal.made(snapshot)
         ? new AffectedRows(number(SnapshotSummary.ADDED_RECORDS_PROP), 0, 0)
         : null;
   }

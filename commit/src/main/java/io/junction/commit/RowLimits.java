@@ -77,7 +77,7 @@ public final class RowLimits {
   }
 
   private static StatementError tooMany(Operation op, @Nullable AffectedRows rows) {
-    String where = op.isTransaction() ? "its tables" : op.target();
+    String where = op.editsIndex() ? "its tables" : op.target();
     String why =
         rows == null
             ? "The rows that this write would change in %s cannot be counted exactly, and \"max_affected_rows\" is %s. Nothing was written."

@@ -26,8 +26,8 @@ class UndoIT extends Governed {
     Statement delete = lake.ok("DELETE FROM t WHERE id = 0");
     Statement update = lake.ok("UPDATE t SET v = 1 WHERE id = 1");
     Statement insert = lake.ok("INSERT INTO t VALUES (9, 9)");
-    refused(ErrorCode.UNDO_CONFLICT, "under an update", () -> lake.client().undo(delete.id()))
-        .contains(update.id().toString())
+    refused(ErrorCode.UNDO_CONFLICT, "under an update", () -> lake.client().undo(create.id()))
+        .contains(delete.id().toString(), update.id().toString())
         .doesNotContain(insert.id().toString());
 
     List<Object> before = world();

@@ -4,6 +4,7 @@ import io.junction.commit.Commit;
 import io.junction.commit.Signature;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.operation.Operation;
 import java.util.ArrayList;
@@ -54,7 +55,9 @@ public final class CommitRules {
         switch (op.action()) {
           case WRITE_DATA ->
               addsOneSnapshotToMain(commit)
-                  && (commit.updates().size() == 2 || op.verb().startsWith(REPLACE_TABLE));
+                  && (commit.updates().size() == 2
+                      || op.verb().startsWith(REPLACE_TABLE)
+                      || op.verb().equals(Statement.UNDO));
           case ALTER_TABLE -> commit.updates().stream().noneMatch(CommitRules::touchesHistory);
           default -> false;
         };

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.junction.commit.Commit;
 import io.junction.commit.Draft;
 import io.junction.commit.RowCounts;
-import io.junction.contract.AffectedRows;
+import io.junction.commit.changes.FileIdentity;
+import io.junction.commit.changes.ReadBudget;
+import io.junction.commit.changes.RowReader;
+import io.junction.commit.changes.RowSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -16,28 +19,22 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Metrics;
-import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.StructLike;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the files and the snapshot that carry out a {@link Reversal}. It commits nothing. */
 public final class Restoration {
-  /** In the summary of an undo's snapshot: the id of the snapshot that it reverses. */
-  public static final String UNDONE_SNAPSHOT = "junction.undone-snapshot-id";
-
   private final FileIO io;
-  private final long undoneSnapshotId;
   private final List<String> written = new ArrayList<>();
 
-  public Restoration(FileIO io, long undoneSnapshotId) {
+  public Restoration(FileIO io) {
     this.io = io;
-    this.undoneSnapshotId = undoneSnapshotId;
   }
 
   /**
@@ -45,39 +42,55 @@ public final class Restoration {
    *
    * @throws InterruptedIOException if the thread is interrupted while files are copied
    */
-  public Commit prepare(Reversal reversal, @Nullable AffectedRows rows) throws IOException {
-    Draft draft = new Draft(reversal.base(), io);
+  public Commit prepare(Reversal reversal) throws IOException {
+    TableMetadata base = reversal.base();
+    Draft draft = new Draft(reversal.definition().applyTo(base), io);
     Table table = draft.table();
-    RowDelta delta = table.newRowDelta().set(UNDONE_SNAPSHOT, Long.toString(undoneSnapshotId));
-    if (rows != null) {
-      RowCounts.summaryOf(rows).forEach(delta::set);
+    RowIds rowIds = new RowIds(io);
+    SnapshotUpdate<?> update =
+        reversal.files().isEmpty() ? table.newFastAppend() : delta(table, reversal.files(), rowIds);
+    reversal.summary().forEach(update::set);
+    if (reversal.rows() != null) {
+      RowCounts.summaryOf(reversal.rows()).forEach(update::set);
     }
+    try {
+      Snapshot snapshot = update.apply();
+      rowIds.writeInto(snapshot);
+      return reversal.definition().addingToMain(base, snapshot);
+    } finally {
+      written.addAll(draft.written());
+    }
+  }
+
+  private RowDelta delta(Table table, Reversal.Files files, RowIds rowIds) throws IOException {
+    RowDelta delta = table.newRowDelta();
     if (table.currentSnapshot() != null) {
       delta.validateFromSnapshot(table.currentSnapshot().snapshotId());
     }
     // A file whose deletes change is replaced too. Another engine that is rewriting it notices a
     // file that is gone, and would not notice deletes that were lifted.
-    for (FileScanTask present : reversal.now().values()) {
+    for (FileScanTask present : files.removed().values()) {
       delta.removeRows(present.file());
       present.deletes().stream()
           .filter(ContentFileUtil::isFileScoped)
           .forEach(delta::removeDeletes);
     }
+    RowReader reader = new RowReader(table, ReadBudget.full());
     PositionDeletes deletes = new PositionDeletes(table, written::add);
-    RowIds rowIds = new RowIds(io);
-    for (FileScanTask old : reversal.before().values()) {
+    for (FileScanTask old : files.copied()) {
       DataFile copy = copy(table, old.file());
-      rowIds.keep(copy.location(), reversal.firstRowId(old.file()));
+      rowIds.keep(copy.location(), files.firstRowId(old.file()));
       delta.addRows(copy);
-      deletes.rewrite(old.deletes(), old.file(), copy).forEach(delta::addDeletes);
+      deletes.allBut(reader.live(old).positions(), copy).forEach(delta::addDeletes);
     }
-    try {
-      Snapshot snapshot = delta.apply();
-      rowIds.writeInto(snapshot);
-      return Commit.to(reversal.base()).addingToMain(reversal.base(), snapshot);
-    } finally {
-      written.addAll(draft.written());
+    RowFiles rowFiles = new RowFiles(table, written::add);
+    for (RowSet.Part kept : files.kept().parts()) {
+      delta.addRows(rowFiles.write(kept, false));
     }
+    for (RowSet.Part returned : files.returned().parts()) {
+      delta.addRows(rowFiles.write(returned, true));
+    }
+    return delta;
   }
 
   /** Deletes what was written. Only for a commit that has not landed and never can. */
@@ -106,7 +119,7 @@ public final class Restoration {
         .withPath(location)
         .withFormat(file.format())
         .withFileSizeInBytes(file.fileSizeInBytes())
-        .withPartition(widened(file.partition(), spec))
+        .withPartition(RowFiles.partitionOf(file, spec))
         .withMetrics(
             new Metrics(
                 file.recordCount(),
@@ -120,20 +133,5 @@ public final class Restoration {
         .withSortOrder(
             file.sortOrderId() == null ? null : table.sortOrders().get(file.sortOrderId()))
         .build();
-  }
-
-  /** A partition column may have become a BIGINT or a DOUBLE since the file was written. */
-  private static StructLike widened(StructLike partition, PartitionSpec spec) {
-    PartitionData values = new PartitionData(spec.partitionType());
-    for (int i = 0; i < values.size(); i++) {
-      Object value = partition.get(i, Object.class);
-      if (value instanceof Integer narrow && spec.javaClasses()[i] == Long.class) {
-        value = narrow.longValue();
-      } else if (value instanceof Float narrow && spec.javaClasses()[i] == Double.class) {
-        value = narrow.doubleValue();
-      }
-      values.set(i, value);
-    }
-    return values;
   }
 }

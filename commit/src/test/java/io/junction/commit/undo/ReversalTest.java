@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.commit.changes.FileIdentity;
+import io.junction.commit.changes.ReadBudget;
 import io.junction.contract.Json;
 import java.nio.file.Path;
 import java.util.Map;
@@ -71,12 +73,14 @@ class ReversalTest {
 
     Reversal reversal = ofHead(metadata(table), table);
 
-    assertThat(reversal.before()).isEmpty();
-    assertThat(reversal.now()).containsOnlyKeys(FileIdentity.of(file("a").location()));
+    assertThat(reversal.files().copied()).isEmpty();
+    assertThat(reversal.files().removed()).containsOnlyKeys(FileIdentity.of(file("a").location()));
   }
 
   private static Reversal ofHead(TableMetadata metadata, Table table) {
-    return Reversal.of(metadata, table.io(), metadata.currentSnapshot().snapshotId(), Map.of());
+    return new TableUndo(
+            metadata, table.io(), metadata.currentSnapshot().snapshotId(), null, Map.of())
+        .plan(ReadBudget.full());
   }
 
   private static TableMetadata metadata(Table table) {

@@ -62,7 +62,7 @@ public final class History {
         o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, %1$s AS sql,
         CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by,
         o.transaction_id AS transaction, o.name,
-        CASE WHEN o.action = 'transaction' OR o.verb = 'TRANSACTION' OR (o.verb = 'UNDO' AND o.outcome = 'committed' AND o.snapshot_id IS NULL) THEN (
+        CASE WHEN o.action = 'transaction' OR o.verb = 'TRANSACTION' OR (o.verb = 'UNDO' AND o.outcome = 'committed' AND o.dataset_id IS NULL) THEN (
           SELECT coalesce(json_agg(json_build_object('table', name, 'snapshot_id', snapshot_id::text, 'affected_rows', rows)
             ORDER BY place), '[]') FROM tables_of(o.id)) END AS tables,
         %3$s AS statements
@@ -118,7 +118,12 @@ public final class History {
     return db.query(
         h ->
             h.select(
-                    "SELECT id, undoes FROM operations WHERE dataset_id = ? AND undoes IS NOT NULL AND outcome = 'committed'",
+                    """
+                    SELECT id, undoes FROM operations WHERE dataset_id = ? AND undoes IS NOT NULL AND outcome = 'committed'
+                    UNION SELECT o.id, o.undoes FROM changed_tables t JOIN operations o ON o.id = t.operation_id
+                    WHERE t.dataset_id = ? AND o.undoes IS NOT NULL
+                    """,
+                    datasetId,
                     datasetId)
                 .map(
                     (row, context) ->

@@ -68,7 +68,7 @@ public final class Intents {
           if (stored != Stored.YES) {
             return new Receipt(stored, 0);
           }
-          if (op.isTransaction()) {
+          if (op.editsIndex()) {
             index.holdEdits(op.id());
           }
           Event event =

@@ -79,7 +79,7 @@ public final class Ledger {
     String what =
         op.inTransaction()
             ? "in this transaction"
-            : op.isTransaction() ? "on one of its tables" : "on " + op.target();
+            : op.editsIndex() ? "on one of its tables" : "on " + op.target();
     return turns
         .blockerOf(op.id())
         .map(

@@ -199,12 +199,12 @@ public final class Lifecycle {
               AffectedRows.sum(intents.stream().map(Intent::rows).toList()),
               null));
       effects.add(Effect.DROP_REQUESTS);
-      if (op.isTransaction()) {
+      if (op.editsIndex()) {
         effects.add(Effect.APPLY_EDITS);
       } else if (op.stagedLocations() > 0) {
         effects.add(Effect.PUBLISH);
       }
-      if (op.isTransaction() || intents.size() > 1) {
+      if (op.editsIndex() || intents.size() > 1) {
         effects.add(Effect.LIST_TABLES);
       }
     } else if (event instanceof Event.Lost e && e.serial() == intentSerial) {

@@ -2,6 +2,7 @@ package io.junction.ledger.operation;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
+import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.ledger.operation.OperationState.Closed;
 import io.junction.ledger.operation.OperationState.Committing;
@@ -71,6 +72,11 @@ public record Operation(
   /** Whether it is a script or an open transaction. A script can be inside a transaction too. */
   public boolean isTransaction() {
     return action == Action.TRANSACTION;
+  }
+
+  /** Whether edits of the index land with it, as with a transaction and with the undo of one. */
+  public boolean editsIndex() {
+    return isTransaction() || (verb.equals(Statement.UNDO) && datasetId == null);
   }
 
   public boolean inTransaction() {

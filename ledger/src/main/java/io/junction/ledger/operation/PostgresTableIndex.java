@@ -47,11 +47,13 @@ public final class PostgresTableIndex implements TableIndex {
 
   @Override
   public Optional<Long> expiredSequence(Dataset table) {
+    // An undo commits to a dropped table that it brings back.
     Optional<Fenced> row =
         db.find(
             Fenced.class,
-            "SELECT expired_sequence, dropping_by FROM datasets WHERE id = ? AND state = 'live' FOR SHARE",
-            table.id());
+            "SELECT expired_sequence, dropping_by FROM datasets WHERE id = ? AND (state = 'live' OR (? AND state = 'dropped' AND NOT purging)) FOR SHARE",
+            table.id(),
+            table.state() == Dataset.Stage.DROPPED);
     UUID dropper = row.map(Fenced::droppingBy).orElse(null);
     if (dropper != null
         && db.one(

@@ -52,8 +52,9 @@ CREATE INDEX staged_edits ON staged_changes (transaction_id, seq) WHERE edit IS 
 CREATE INDEX staged_changes_untidy ON staged_changes (transaction_id) WHERE request IS NOT NULL;
 
 -- A change counts once its statement has succeeded, and only if it is from the attempt that did.
+-- An undo stages its edits of the index itself, and those of its last attempt count.
 CREATE VIEW changes AS
-SELECT c.*, s.parent_id, s.staged AND s.attempt = c.attempt AS counts
+SELECT c.*, s.parent_id, (s.staged OR s.undoes IS NOT NULL) AND s.attempt = c.attempt AS counts
 FROM staged_changes c JOIN operations s ON s.id = c.statement_id;
 
 -- A schema that a transaction creates is stored as dropped until that lands.
@@ -65,7 +66,7 @@ CREATE FUNCTION tables_of(op uuid) RETURNS TABLE (dataset_id uuid, name text, sn
 LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
   SELECT dataset_id, coalesce(c.name, (SELECT concat_ws('.', k.name, s.name, d.name) FROM datasets d
       JOIN schemas s ON s.id = d.schema_id JOIN catalogs k ON k.id = s.catalog_id WHERE d.id = dataset_id), 'purged'),
-    i.snapshot_id, coalesce(c.rows, i.rows), coalesce(c.place, i.position)
+    i.snapshot_id, coalesce(i.rows, c.rows), coalesce(c.place, i.position)
   FROM (
     SELECT dataset_id, (array_agg(table_name ORDER BY seq DESC))[1] AS name, min(seq) AS place,
       CASE WHEN bool_and(rows IS NOT NULL) THEN jsonb_build_object('inserted', sum((rows ->> 'inserted')::bigint),

@@ -23,7 +23,8 @@ final class Jobs {
       Scripts scripts,
       LoadJob load,
       UndoJob undo,
-      UndropJob undrop) {
+      UndropJob undrop,
+      RestoreJob restore) {
     this.sql = sql;
     this.transaction = transaction;
     this.scripts = scripts;
@@ -36,7 +37,9 @@ final class Jobs {
             Task.Undo.class,
             undo,
             Task.Undrop.class,
-            undrop);
+            undrop,
+            Task.Restore.class,
+            restore);
   }
 
   /** The one that admits a request. */

@@ -47,6 +47,7 @@ public final class Api {
       MeterRegistry metrics,
       StatementRoutes statements,
       TransactionRoutes transactions,
+      ChangesRoute changes,
       TableRoutes tables,
       LoadRoute load,
       AccessRoutes access,
@@ -57,6 +58,7 @@ public final class Api {
     this.metrics = metrics;
     endpoints.addAll(statements.endpoints());
     endpoints.addAll(transactions.endpoints());
+    endpoints.addAll(changes.endpoints());
     endpoints.addAll(tables.endpoints());
     endpoints.add(load.endpoint());
     endpoints.addAll(access.endpoints());

@@ -69,6 +69,13 @@ final class StatementRoutes {
             .body(TaskOptions.class)
             .asyncHandler(Statement.class, r -> submitTask(r, StatementRequest.undrop(r.name()))),
         new Route(
+                WRITES,
+                "restore",
+                "POST /v1/tables/{name}/restore",
+                "Put a table's rows back as they were")
+            .body(Restoring.class)
+            .asyncHandler(Statement.class, this::restore),
+        new Route(
                 STATEMENTS, "listStatements", "GET /v1/statements", "Ledger entries, newest first")
             .query("table", String.class, "Only this table's")
             .query("principal", String.class, "Only this principal's")
@@ -134,6 +141,13 @@ final class StatementRoutes {
     Caller.Member caller = request.member();
     TaskOptions body = request.body(TaskOptions.class);
     return submit(request, caller, body.applyTo(task), body.waitSeconds());
+  }
+
+  private CompletableFuture<Statement> restore(ApiRequest request) {
+    Caller.Member caller = request.member();
+    Restoring body = request.body(Restoring.class);
+    return submit(
+        request, caller, body.options().applyTo(body.request(request.name())), body.waitSeconds());
   }
 
   private QueryResult page(ApiRequest request) {

@@ -35,7 +35,7 @@ class BodiesTest {
             read(
                 "{'dry_run': 'true', 'max_affected_rows': '5', 'wait_seconds': null}",
                 TaskOptions.class))
-        .isEqualTo(new TaskOptions(null, null, true, 5L));
+        .isEqualTo(new TaskOptions(null, null, true, 5L, null));
     assertThat(
             read("{'outcome': 'committed', 'snapshot_id': '-7'}", OperationRequests.Close.class)
                 .snapshotId())

@@ -1,4 +1,4 @@
-package io.junction.commit.undo;
+package io.junction.commit.changes;
 
 import java.util.HexFormat;
 import java.util.UUID;
@@ -12,11 +12,11 @@ import org.apache.iceberg.FileFormat;
  * because Iceberg's expiry deletes a path that an expired snapshot removed, even if a later
  * snapshot has added it again. The copy's name holds the identity of the original.
  */
-record FileIdentity(String hash) {
+public record FileIdentity(String hash) {
   private static final Pattern COPY =
       Pattern.compile(".*/restored-([0-9a-f]{32})-[0-9a-f-]{36}\\.\\w+");
 
-  static FileIdentity of(CharSequence location) {
+  public static FileIdentity of(CharSequence location) {
     Matcher copy = COPY.matcher(location);
     return new FileIdentity(
         copy.matches()
@@ -25,7 +25,7 @@ record FileIdentity(String hash) {
   }
 
   /** A name that no other copy has. */
-  String copyName(FileFormat format) {
+  public String copyName(FileFormat format) {
     return format.addExtension("restored-" + hash + "-" + UUID.randomUUID());
   }
 }

@@ -1,0 +1,105 @@
+package io.junction.commit.undo;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.junction.commit.Commit;
+import io.junction.commit.Signature;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The snapshots of main after a write.
+ *
+ * @param all oldest first
+ * @param inEffect those that do not cancel out, as a write and its undo do when both came later
+ */
+record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
+  private static final int MAX_NAMED = 10;
+
+  /**
+   * Empty if the snapshot is not on main, or later ones have expired.
+   *
+   * @param snapshotId null for the table before its first
+   * @param undos the undos that have landed on the table, each with the operation that it reverses
+   */
+  static Optional<LaterWrites> than(
+      TableMetadata table, @Nullable Long snapshotId, Map<UUID, UUID> undos) {
+    List<Snapshot> later = new ArrayList<>();
+    for (Long id = Commit.headOf(table); !Objects.equals(id, snapshotId); ) {
+      Snapshot snapshot = id == null ? null : table.snapshot(id);
+      if (snapshot == null) {
+        return Optional.empty();
+      }
+      later.add(snapshot);
+      id = snapshot.parentId();
+    }
+    Set<Snapshot> inEffect = inEffect(later, undos);
+    Collections.reverse(later);
+    return Optional.of(new LaterWrites(later, inEffect));
+  }
+
+  /** Those in effect that meet the condition, oldest first. */
+  List<Snapshot> where(Predicate<Snapshot> condition) {
+    return all.stream().filter(inEffect::contains).filter(condition).toList();
+  }
+
+  /** Refuses the undo if there are such snapshots. */
+  static void refuse(List<Snapshot> inTheWay, String because) {
+    if (!inTheWay.isEmpty()) {
+      throw conflict(inTheWay, because);
+    }
+  }
+
+  /** Takes those in the way oldest first, as far as they are known. */
+  static JunctionException conflict(List<Snapshot> inTheWay, String because) {
+    return new JunctionException(
+        ErrorCode.UNDO_CONFLICT,
+        inTheWay.isEmpty()
+            ? because + ". Make the change with SQL."
+            : "%s. In the way, newest first: %s. Undo them first, or make the change with SQL."
+                .formatted(because, names(inTheWay)));
+  }
+
+  /** Takes snapshots oldest first, and names their operations newest first. */
+  static String names(List<Snapshot> snapshots) {
+    List<String> names =
+        snapshots.stream()
+            .map(s -> Signature.operationOf(s).orElse("unsigned snapshot " + s.snapshotId()))
+            .distinct()
+            .collect(Collectors.toCollection(ArrayList::new));
+    Collections.reverse(names);
+    return names.stream().limit(MAX_NAMED).collect(joining(", "))
+        + (names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "");
+  }
+
+  private static Set<Snapshot> inEffect(List<Snapshot> newestFirst, Map<UUID, UUID> undos) {
+    Set<String> standing =
+        newestFirst.stream().flatMap(s -> Signature.operationOf(s).stream()).collect(toSet());
+    Map<String, String> reverses = new HashMap<>();
+    undos.forEach((undo, write) -> reverses.put(undo.toString(), write.toString()));
+    for (Snapshot snapshot : newestFirst) {
+      String id = Signature.operationOf(snapshot).orElse("");
+      if (standing.contains(id) && standing.remove(reverses.get(id))) {
+        standing.remove(id);
+      }
+    }
+    return newestFirst.stream()
+        .filter(s -> Signature.operationOf(s).map(standing::contains).orElse(true))
+        .collect(toSet());
+  }
+}

@@ -1,0 +1,138 @@
+package io.junction.commit.undo;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.junction.commit.RowCounts;
+import io.junction.commit.changes.FileDiff;
+import io.junction.commit.changes.FileIdentity;
+import io.junction.commit.changes.RowDiff;
+import io.junction.commit.changes.RowReader;
+import io.junction.commit.changes.RowSet;
+import io.junction.commit.changes.Unmatched;
+import io.junction.contract.AffectedRows;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/**
+ * Takes back a write whose files have been changed since. Its rows are followed through each later
+ * write, so that an equal row cannot stand in for one that has changed.
+ */
+final class RowUndo {
+  private final RowReader reader;
+  private final Table table;
+  private final Schema columns;
+  private final RowDiff write;
+
+  /** The files that hold the write's rows, or have held them. */
+  private final Set<FileIdentity> holders;
+
+  RowUndo(RowReader reader, FileDiff touched) {
+    this.reader = reader;
+    table = reader.table();
+    columns = table.schema();
+    write = RowDiff.of(reader, columns, touched);
+    holders =
+        write.written().parts().stream()
+            .map(RowSet.Part::identity)
+            .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  static boolean isRestore(Snapshot snapshot) {
+    return Reversal.noted(snapshot, Reversal.RESTORED) != null;
+  }
+
+  /** The rows that the undo changes, with an update as one of each. */
+  AffectedRows counted() {
+    return new AffectedRows(write.overwritten().size(), 0, write.written().size());
+  }
+
+  Reversal.Files plan(LaterWrites later) {
+    refuseConflicts(later);
+    Map<FileIdentity, FileScanTask> present =
+        FileDiff.files(table, table.currentSnapshot().snapshotId(), holders::contains);
+    RowSet live = RowSet.of(present.values().stream().map(reader::live));
+    Unmatched byId = Unmatched.withIds(reader, columns, write.written(), live);
+    Unmatched rest = Unmatched.of(reader, columns, byId.first(), byId.second());
+    if (!rest.first().isEmpty()) {
+      throw LaterWrites.conflict(List.of(), "Some of its rows are no longer in the table");
+    }
+    present
+        .keySet()
+        .retainAll(
+            live.minus(rest.second()).parts().stream().map(RowSet.Part::identity).collect(toSet()));
+    return new Reversal.Files(
+        present,
+        List.of(),
+        rest.second().only(part -> present.containsKey(part.identity())),
+        write.overwritten());
+  }
+
+  private void refuseConflicts(LaterWrites later) {
+    Set<FileIdentity> emptied =
+        write.overwritten().parts().stream().map(RowSet.Part::identity).collect(toSet());
+    List<Snapshot> changed = new ArrayList<>();
+    List<Snapshot> unclear = new ArrayList<>();
+    for (Snapshot snapshot : later.all()) {
+      boolean revives = !emptied.isEmpty() && isRestore(snapshot);
+      if (Reversal.isPlainAppend(snapshot) && !addsAgain(snapshot, emptied)) {
+        continue;
+      }
+      FileChanges files = FileChanges.of(table, snapshot);
+      revives |= !Collections.disjoint(files.added(), emptied);
+      boolean carries = !holders.isEmpty() && files.mayTouch(holders);
+      boolean compacts = DataOperations.REPLACE.equals(snapshot.operation());
+      if ((carries || revives) && later.inEffect().contains(snapshot) && !compacts) {
+        RowDiff other =
+            RowDiff.of(
+                reader, columns, FileDiff.of(reader, snapshot.parentId(), snapshot.snapshotId()));
+        boolean hit =
+            holdsOurs(other.overwritten())
+                || (revives && overlap(other.written(), write.overwritten()));
+        boolean maybe = !hit && hidesChanges(snapshot, other) && holdsOurs(other.guessed());
+        // A write that leaves the table's rows as they were has changed none of them.
+        if ((hit || maybe) && !other.net(reader, columns).isEmpty()) {
+          (hit ? changed : unclear).add(snapshot);
+        }
+      }
+      // An undo can bring a row back in a file that has nothing to do with its last one.
+      if (carries || (!holders.isEmpty() && Reversal.made(snapshot))) {
+        holders.addAll(files.added());
+      }
+    }
+    LaterWrites.refuse(changed, "Later writes changed the same rows");
+    LaterWrites.refuse(
+        unclear,
+        "Later writes rewrote its files and matched more rows than they changed, so they may have changed its rows and made others equal to them");
+  }
+
+  /** Another engine can append a file that the write removed, as by a cherry-pick. */
+  private boolean addsAgain(Snapshot append, Set<FileIdentity> emptied) {
+    return !emptied.isEmpty()
+        && RowCounts.recordedIn(append) == null
+        && !Collections.disjoint(FileChanges.of(table, append).added(), emptied);
+  }
+
+  /** {@code SET v = v + 1} on the rows 1 and 2 looks like a change of 1 to 3, but counts two. */
+  private static boolean hidesChanges(Snapshot snapshot, RowDiff seen) {
+    AffectedRows counted = RowCounts.recordedIn(snapshot);
+    return counted != null && counted.updated() + counted.deleted() > seen.overwritten().size();
+  }
+
+  private boolean holdsOurs(RowSet rows) {
+    return overlap(rows.only(part -> holders.contains(part.identity())), write.written());
+  }
+
+  private boolean overlap(RowSet some, RowSet others) {
+    return Unmatched.of(reader, columns, some, others).first().size() < some.size();
+  }
+}

@@ -1,0 +1,104 @@
+package io.junction.ledger.index;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.ledger.db.Database;
+import jakarta.inject.Inject;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** The edits that take back those of a transaction. */
+public final class IndexReversal {
+  /**
+   * What some edits do to one dataset in all.
+   *
+   * @param schema the one that it ends in
+   */
+  public record Effect(Dataset before, Dataset after, SchemaEntry schema) {
+    public boolean endsLive() {
+      return after.state() == Dataset.Stage.LIVE;
+    }
+
+    public boolean wasLive() {
+      return before.state() == Dataset.Stage.LIVE;
+    }
+  }
+
+  private final Database db;
+  private final IndexEdits edits;
+
+  @Inject
+  IndexReversal(Database db, IndexEdits edits) {
+    this.db = db;
+    this.edits = edits;
+  }
+
+  /** What was created is dropped, and so can come back. */
+  public static List<IndexEdit> of(List<IndexEdit> made) {
+    List<IndexEdit> reversed = new ArrayList<>(made.stream().map(IndexReversal::opposite).toList());
+    Collections.reverse(reversed);
+    return reversed;
+  }
+
+  public static IndexEdit renaming(Dataset table, SchemaEntry schema, String name) {
+    return IndexEdit.Change.of(table, table.with(schema, name, table.state(), table.revision()));
+  }
+
+  /** By the dataset's id. */
+  public static Map<UUID, Effect> effects(List<IndexEdit> reversed) {
+    Map<UUID, Effect> effects = new LinkedHashMap<>();
+    for (IndexEdit edit : reversed) {
+      if (edit instanceof IndexEdit.Change change) {
+        effects.merge(
+            change.after().id(),
+            new Effect(change.before(), change.after(), change.after().schemaEntry()),
+            (first, next) -> new Effect(first.before(), next.after(), next.schema()));
+      }
+    }
+    return effects;
+  }
+
+  /** Tries the edits and takes them back. Refuses the undo if a name has changed since. */
+  public void check(List<IndexEdit> reversed) {
+    if (reversed.isEmpty()) {
+      return;
+    }
+    try {
+      db.inTransaction(
+          h -> {
+            h.savepoint("trial");
+            edits.apply(reversed);
+            h.rollbackToSavepoint("trial");
+          });
+    } catch (JunctionException e) {
+      throw e.refusal()
+          ? new JunctionException(
+              ErrorCode.UNDO_CONFLICT,
+              "Its tables, views and schemas cannot go back to their old names. " + e.detail(),
+              e)
+          : e;
+    }
+  }
+
+  private static IndexEdit opposite(IndexEdit edit) {
+    if (edit instanceof IndexEdit.CreateSchema create) {
+      return new IndexEdit.DropSchema(create.schema());
+    } else if (edit instanceof IndexEdit.DropSchema drop) {
+      // Its row, which comes back, has kept its properties.
+      return new IndexEdit.CreateSchema(drop.schema(), Map.of());
+    } else if (edit instanceof IndexEdit.CreateView create) {
+      return IndexEdit.Change.of(create.view(), create.view().at(Dataset.Stage.DROPPED));
+    }
+    IndexEdit.Change change = (IndexEdit.Change) edit;
+    Dataset before = change.before();
+    return new IndexEdit.Change(
+        change.after(),
+        before.state() == Dataset.Stage.PENDING ? before.at(Dataset.Stage.DROPPED) : before,
+        change.viewAfter(),
+        change.viewBefore());
+  }
+}
