@@ -96,7 +96,7 @@ public final class Stager {
     }
     Commit signed =
         new Signature(requireNonNull(op.transactionId()), op.principal(), false)
-            .sign(checks.withSnapshot(checked));
+            .sign(checks.withSnapshot(checked).madeNow());
     boolean hasRows = op.action() != Action.ALTER_TABLE && !signed.snapshots().isEmpty();
     AffectedRows rows = hasRows ? RowLimits.counted(op, table, signed).rows() : AffectedRows.NONE;
     files.sync(signed);

@@ -58,7 +58,7 @@ final class MemoryFiles implements CommitFiles, StagedFiles {
             .objectNode()
             .put("snapshot-id", snapshotId)
             .put("sequence-number", base.lastSequenceNumber() + 1)
-            .put("timestamp-ms", 1)
+            .put("timestamp-ms", System.currentTimeMillis())
             .put("manifest-list", file);
     if (base.currentSnapshot() != null) {
       json.put("parent-snapshot-id", base.currentSnapshot().snapshotId());

@@ -23,7 +23,9 @@ final class Scheduler {
 
   private record Alarm(long millis, long order, Runnable resume) {}
 
-  private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+  /** Snapshots have the real time, so all of them come before every deadline. */
+  private static final Instant START = Instant.parse("3000-01-01T00:00:00Z");
+
   private static final Duration MAX_RUN = Duration.ofMinutes(30);
   private static final ExecutorService THREADS =
       Executors.newCachedThreadPool(

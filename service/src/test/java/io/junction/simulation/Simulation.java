@@ -29,6 +29,7 @@ import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Action;
 import io.junction.protocol.Verdict;
 import io.junction.service.upkeep.Undriven;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -50,6 +51,7 @@ final class Simulation {
       Set<Edge> edges) {}
 
   static final int WRITES = 50;
+  private static final long MAX_MILLIS = Duration.ofMinutes(15).toMillis();
   private static final int READS = 8;
   private static final int RATIFY_MILLIS = 15_000;
   private static final List<Write.Kind> OURS =
@@ -195,6 +197,16 @@ final class Simulation {
         || !toCompensate().isEmpty()
         || world.operations.entries.values().stream().anyMatch(Operation::open)) {
       world.scheduler.sleep(RATIFY_MILLIS);
+      if (world.scheduler.millis() > MAX_MILLIS) {
+        Stream<UUID> open =
+            world.operations.entries.values().stream().filter(Operation::open).map(Operation::id);
+        throw new Violation(
+            Violation.Promise.SETTLES,
+            "This has not ended: "
+                + Stream.concat(open, toCompensate().stream())
+                    .findFirst()
+                    .map(world.operations.entries::get));
+      }
       nemesis.onWorker(this::ratify);
     }
   }
