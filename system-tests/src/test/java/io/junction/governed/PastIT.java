@@ -23,7 +23,7 @@ class PastIT extends Governed {
   private static final String TYPES =
       """
       id, 0 v, double('NaN') nan, double('-0.0') zero, 0.1F f, 1.50 d, X'FF00' bin, DATE'0001-01-01' day,
-      TIMESTAMP'1969-12-31 23:59:59.5' ts, TIMESTAMP_NTZ'2026-01-31 10:00:00' ntz, array(1L, NULL) list,
+      TIMESTAMP'1969-12-31 23:59:58.5' ts, TIMESTAMP_NTZ'2026-01-31 10:00:00' ntz, array(1L, NULL) list,
       map('k', array('😀')) names, map(1, true) flags, IF(id = 1, NULL, named_struct('x', 7)) s
       """;
 
@@ -32,10 +32,12 @@ class PastIT extends Governed {
       strings = {
         "'format-version' = '2'",
         "'format-version' = '3', " + CountsIT.MERGE_ON_READ,
-        "'format-version' = '3', 'write.format.default' = 'avro'"
+        "'format-version' = '3', 'write.format.default' = 'avro'",
+        "'format-version' = '3', 'write.format.default' = 'orc'"
       })
   void anUpdateIsShownAndUndoneAfterAnotherOfItsFile(String properties) {
-    String variant = properties.contains("3") ? ", parse_json('{\"a\":[1,\"b\",null]}') j" : "";
+    String variant =
+        properties.contains("merge-on-read") ? ", parse_json('{\"a\":[1,\"b\",null]}') j" : "";
     lake.ok(
         "CREATE TABLE t PARTITIONED BY (day) TBLPROPERTIES (%s) AS SELECT %s FROM range(0, 4, 1, 1)"
             .formatted(properties, TYPES + variant));

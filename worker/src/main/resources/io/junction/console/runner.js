@@ -128,9 +128,9 @@ export class Runner {
       return button('Undrop…', () => this.#offer('Undrop', explanation, path, signal));
     }
     const hasSnapshot = byTable(statement).some((write) => write.snapshot_id);
-    const changedRows = hasSnapshot && verb !== 'ALTER TABLE' && verb !== 'VOID';
+    const reversible = (hasSnapshot && verb !== 'VOID') || verb === 'TRANSACTION';
     return (
-      changedRows &&
+      reversible &&
       !statement.undone_by &&
       button('Undo…', () =>
         this.#offer(
@@ -138,7 +138,7 @@ export class Runner {
           'A new write reverses this one. Junction refuses if later writes stand in the way.',
           `/v1/statements/${id}/undo`,
           signal,
-          { writesRows: true },
+          { writesRows: verb !== 'ALTER TABLE' },
         ),
       )
     );

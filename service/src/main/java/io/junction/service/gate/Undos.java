@@ -160,17 +160,15 @@ public final class Undos {
       // A table that goes keeps its rows, for an undrop.
       if (effect != null && !effect.endsLive()) {
         continue;
-      } else if (intent.snapshotId() == null) {
-        throw noSnapshot(op);
       }
+      long last = Optional.ofNullable(intent.snapshotId()).orElseThrow(() -> noSnapshot(op));
       Dataset table = names.present(intent.datasetId(), "one of its tables");
       boolean comesBack = effect != null && !effect.wasLive();
       Rights own = comesBack ? grants.rightsWith(rights.subject(), table) : rights;
       if (!comesBack) {
         live(Optional.of(table), rights, table.fullName());
       }
-      TableUndo work =
-          inTable(table, () -> work(own, id, table, intent.snapshotId(), intent.rows(), false));
+      TableUndo work = inTable(table, () -> work(own, id, table, last, intent.rows(), false));
       tables.put(table, work);
       work.warnings().forEach(warning -> warnings.add(table.fullName() + ": " + warning));
     }
