@@ -60,6 +60,7 @@ abstract class GateFixture {
   private static final Injector PARTS = start();
 
   final Gate gate = PARTS.getInstance(Gate.class);
+  final ScriptGate scripts = PARTS.getInstance(ScriptGate.class);
   final Workspaces workspaces = PARTS.getInstance(Workspaces.class);
   final Datasets datasets = PARTS.getInstance(Datasets.class);
   final Grants grants = PARTS.getInstance(Grants.class);

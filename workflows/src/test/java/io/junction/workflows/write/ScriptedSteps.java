@@ -2,8 +2,10 @@ package io.junction.workflows.write;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.Actor;
 import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
 import io.junction.contract.Outcome;
 import io.junction.contract.Proof;
 import io.junction.contract.State;
@@ -40,6 +42,12 @@ final class ScriptedSteps implements WriteSteps {
   final Queue<Verdict> verdicts = new ConcurrentLinkedQueue<>();
   final AtomicInteger closesThatDoNotHold = new AtomicInteger();
 
+  final Queue<UUID> statements = new ConcurrentLinkedQueue<>();
+
+  /** The id of the write, if it is a transaction. */
+  volatile UUID transaction;
+
+  volatile boolean takesStatements;
   volatile Waiting waiting;
   volatile Statement known;
   volatile UUID keyWinner;
@@ -65,7 +73,9 @@ final class ScriptedSteps implements WriteSteps {
   @Override
   public Statement open(WriteRequest request, Plan plan, Instant acceptedAt) {
     calls.add("open");
-    return statement(requireNonNullElse(keyWinner, request.operationId()), null, Step.OPEN);
+    Statement entry =
+        statement(requireNonNullElse(keyWinner, request.operationId()), null, Step.OPEN);
+    return transaction == null ? entry : asTransaction(entry);
   }
 
   @Override
@@ -103,17 +113,27 @@ final class ScriptedSteps implements WriteSteps {
       return statement(id, null, Step.CONFIRM);
     }
     closedWith = verdict;
-    return statement(id, verdict, staged ? Step.COMPENSATE : Step.CLOSE);
+    Statement entry = statement(id, verdict, staged ? Step.COMPENSATE : Step.CLOSE);
+    return id.equals(transaction) ? asTransaction(entry) : entry;
   }
 
   @Override
   public NextStep next(UUID transactionId) {
-    throw new UnsupportedOperationException("These scripts hold no transaction");
+    calls.add("next");
+    UUID id = cancelled ? null : statements.poll();
+    boolean waits = id == null && takesStatements && !cancelled;
+    return new NextStep(
+        id == null ? null : statement(id, null, Step.OPEN),
+        1,
+        waits ? Waiting.of(Waiting.Reason.WRITER, "It is open.") : null,
+        List.of(),
+        Duration.ofHours(1));
   }
 
   @Override
   public void commit(UUID transactionId) {
-    throw new UnsupportedOperationException("These scripts hold no transaction");
+    calls.add("commit");
+    takesStatements = false;
   }
 
   @Override
@@ -126,6 +146,12 @@ final class ScriptedSteps implements WriteSteps {
   public Statement status(Actor actor, UUID id, int waitSeconds) {
     calls.add("status");
     return known;
+  }
+
+  private static Statement asTransaction(Statement entry) {
+    ObjectNode json = Json.mapper().valueToTree(entry);
+    json.put("verb", Statement.TRANSACTION).putArray("statements");
+    return Json.read(json.toString(), Statement.class);
   }
 
   static Verdict aborted(ErrorCode code) {

@@ -277,6 +277,28 @@ class WriteProtocolTest {
   }
 
   @Test
+  void aScriptRunsItsStatementsInTurnAndThenLands() {
+    steps.transaction = ID;
+    steps.statements.addAll(List.of(new UUID(0, 2), new UUID(0, 3)));
+
+    assertThat(start().getResult(Statement.class).id()).isEqualTo(ID);
+    assertCalls("admit open " + "next claim execute confirm close ".repeat(3) + "compensate");
+  }
+
+  @Test
+  void anOpenTransactionWaitsForItsCommit() {
+    steps.transaction = ID;
+    steps.takesStatements = true;
+    WorkflowStub workflow = start();
+    awaitCall("next");
+
+    workflow.signal("commit");
+
+    assertThat(workflow.getResult(Statement.class).outcome()).isEqualTo(Outcome.COMMITTED);
+    assertCalls("admit open next commit next claim execute confirm close compensate");
+  }
+
+  @Test
   void statusReadsTheLedger() {
     steps.known = ScriptedSteps.statement(ID, null, Step.EXECUTE);
 
