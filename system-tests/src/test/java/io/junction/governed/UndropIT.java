@@ -29,7 +29,8 @@ class UndropIT extends Governed {
     refused(ErrorCode.CONFLICT, "name in use", () -> lake.client().undrop("s.t"))
         .contains("Rename");
     runs("ALTER TABLE s.t RENAME TO default.newer", "DROP SCHEMA s");
-    refused(ErrorCode.NOT_FOUND, "no schema", () -> lake.client().undrop("s.t")).contains("main.s");
+    refused(ErrorCode.NOT_AUTHORIZED, "no schema", () -> as("di").undrop("s.t"))
+        .contains("TABLE_CREATE on main.");
     runs("CREATE SCHEMA s");
     refused(ErrorCode.NOT_AUTHORIZED, "a reader", () -> as("bo").undrop("s.t"))
         .contains("TABLE_DROP");

@@ -32,16 +32,17 @@ public final class Grants {
     return new Rights(subject, held(subject));
   }
 
-  /** The rights that the principal would have if this dropped table were back. */
+  /** The rights that the principal would have if this dropped table, and its schema, were back. */
   public Rights rightsWith(Subject subject, Dataset dropped) {
     List<Rights.HeldGrant> held = new ArrayList<>(held(subject));
     held.addAll(
         db.list(
             Rights.HeldGrant.class,
-            "SELECT object_id, NULL::uuid AS schema_id, NULL::uuid AS catalog_id, privilege, role FROM grants WHERE workspace_id = ? AND principal = ? AND object_id = ?",
+            "SELECT object_id, NULL::uuid AS schema_id, NULL::uuid AS catalog_id, privilege, role FROM grants WHERE workspace_id = ? AND principal = ? AND object_id IN (?, ?)",
             subject.workspace().id(),
             subject.principal(),
-            dropped.id()));
+            dropped.id(),
+            dropped.schemaId()));
     return new Rights(subject, held);
   }
 

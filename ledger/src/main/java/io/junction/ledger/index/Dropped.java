@@ -41,6 +41,11 @@ public final class Dropped {
         dataset.id());
   }
 
+  /** The same for a table whose schema was dropped too. False also if that name is in use again. */
+  public boolean restoreWithSchema(Dataset dataset, SchemaEntry schema) {
+    return schemas.restore(schema) && restore(dataset, schema);
+  }
+
   /** Marks the datasets whose retention has passed. Returns all that are marked for purge. */
   public List<UUID> markForPurge(Duration retention) {
     db.update(

@@ -172,6 +172,21 @@ public final class Schemas {
         });
   }
 
+  /** Brings a dropped schema back, with its properties and grants. False if its name is taken. */
+  boolean restore(SchemaEntry schema) {
+    return db.transaction(
+        h -> {
+          lockNames(h, schema.workspaceId());
+          checkName(schema.workspaceId(), schema.name());
+          return db.tryUpdate(
+              """
+              UPDATE schemas s SET dropped_at = NULL WHERE id = ? AND NOT EXISTS (SELECT FROM schemas
+                WHERE catalog_id = s.catalog_id AND name_key = s.name_key AND dropped_at IS NULL AND id <> s.id)
+              """,
+              schema.id());
+        });
+  }
+
   /** Runs an update while the schema cannot be dropped. Returns whether it changed a row. */
   boolean updateInside(SchemaEntry schema, String sql, Object... arguments) {
     return db.transaction(

@@ -21,8 +21,8 @@ import java.util.UUID;
 
 /** The gate for an undrop. Like {@link Gate}, it records its decisions. */
 public final class Reversals {
-  /** An admitted undrop, with the schema that takes the table. */
-  public record Undrop(Plan plan, Dataset table, SchemaEntry schema) {}
+  /** An admitted undrop, with the schema that takes the table. A dropped one comes back too. */
+  public record Undrop(Plan plan, Dataset table, SchemaEntry schema, boolean schemaDropped) {}
 
   private final Resolvers resolvers;
   private final Grants grants;
@@ -37,7 +37,10 @@ public final class Reversals {
     this.dropped = dropped;
   }
 
-  /** Requires TABLE_DROP under the grants that the table had, and TABLE_CREATE on its schema. */
+  /**
+   * Requires TABLE_DROP under the grants that the table had, and TABLE_CREATE on its schema, or on
+   * its catalog if the schema has to come back.
+   */
   public Undrop undrop(Subject subject, UUID statementId, Task.Undrop task) {
     Resolver resolver = resolvers.of(subject.workspace());
     Resolver.Path path = resolver.table(Resolver.parse(task.table()));
@@ -52,12 +55,18 @@ public final class Reversals {
       throw noDroppedTable(path);
     }
     require(rights, statementId, Privilege.TABLE_DROP, table);
+    Optional<SchemaEntry> live = resolver.schemaOf(path);
     SchemaEntry schema =
-        resolver
-            .schemaOf(path)
-            .orElseThrow(() -> Resolver.missing("schema", table.catalog() + "." + table.schema()));
+        live.orElse(
+            new SchemaEntry(
+                table.schemaId(),
+                table.workspaceId(),
+                table.catalogId(),
+                table.catalog(),
+                table.schema()));
     // The table's own grants cannot be revoked while it is dropped, so they alone are not enough.
-    require(rights, statementId, Privilege.TABLE_CREATE, schema);
+    require(
+        rights, statementId, Privilege.TABLE_CREATE, live.isPresent() ? schema : path.catalog());
     if (resolver.dataset(path).isPresent()) {
       throw taken(table);
     }
@@ -66,7 +75,8 @@ public final class Reversals {
         new Plan(
             "UNDROP TABLE", Action.UNDROP, table.fullName(), table.id(), turn, false, List.of()),
         table,
-        schema);
+        schema,
+        live.isEmpty());
   }
 
   public static JunctionException taken(Dataset dropped) {

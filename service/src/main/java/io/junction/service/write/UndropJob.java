@@ -49,17 +49,22 @@ final class UndropJob implements Job {
     return reversals.undrop(request.subject(), request.id(), request.task(Task.Undrop.class));
   }
 
+  private boolean restoreInIndex(Reversals.Undrop undrop) {
+    return undrop.schemaDropped()
+        ? dropped.restoreWithSchema(undrop.table(), undrop.schema())
+        : dropped.restore(undrop.table(), undrop.schema());
+  }
+
   private EngineReport restore(Caller.Attempt attempt, Reversals.Undrop undrop) {
     Operation op = attempt.op();
     Runnable restore =
         () -> {
-          if (!undrop.table().id().equals(op.datasetId())
-              || !dropped.restore(undrop.table(), undrop.schema())) {
+          if (!undrop.table().id().equals(op.datasetId()) || !restoreInIndex(undrop)) {
             throw new JunctionException(
                 ErrorCode.CONFLICT,
                 "The dropped table "
                     + op.target()
-                    + " was restored, purged or followed by another meanwhile. Look at its history.");
+                    + " was restored, purged or followed by another meanwhile, or its schema was. Look at its history.");
           }
         };
     try {
