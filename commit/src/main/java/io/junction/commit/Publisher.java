@@ -135,7 +135,9 @@ public final class Publisher {
   private boolean canRead(TableMetadata current, List<StagedCommit> commits) {
     TableMetadata written =
         files.read(requireNonNull(commits.get(commits.size() - 1).metadataLocation()));
-    return CheckCompatibility.readCompatibilityErrors(current.schema(), written.schema()).isEmpty()
+    // A replace can give a column a new id, under which these files would hold no value.
+    return current.schema().idToName().keySet().containsAll(written.schema().idToName().keySet())
+        && CheckCompatibility.readCompatibilityErrors(current.schema(), written.schema()).isEmpty()
         && current.specsById().keySet().containsAll(written.specsById().keySet());
   }
 

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.junction.rows.RowSearch.Counts;
+import io.junction.spark.table.IcebergTable;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.junit.jupiter.api.Test;
 
 /** REPLACE TABLE and CREATE TABLE LIKE. */
@@ -75,6 +78,20 @@ class ReplaceTest {
     assertThatThrownBy(() -> spark.run("REPLACE TABLE t (s STRING COLLATE UTF8_LCASE)"))
         .hasStackTraceContaining("Iceberg cannot keep");
     assertThat(spark.query("SELECT id FROM t")).containsExactly("0");
+  }
+
+  @Test
+  void anAppendOutlastsANewColumnButNotAReplace() {
+    spark.run("CREATE TABLE t (id INT)");
+    AppendFiles beforeAlter = new IcebergTable(spark.table("t")).newAppend();
+    AppendFiles beforeReplace = new IcebergTable(spark.table("t")).newAppend();
+
+    spark.run("ALTER TABLE t ADD COLUMN note STRING");
+    beforeAlter.commit();
+    spark.run("REPLACE TABLE t (id STRING)");
+
+    assertThatThrownBy(beforeReplace::commit).hasCauseInstanceOf(CommitFailedException.class);
+    assertThat(spark.table("t").snapshots()).hasSize(2);
   }
 
   @Test

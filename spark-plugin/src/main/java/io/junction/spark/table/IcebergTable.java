@@ -9,13 +9,16 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BatchScan;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SparkDistributedDataScan;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.spark.SparkReadConf;
+import org.apache.iceberg.types.CheckCompatibility;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.spark.sql.SparkSession;
 
@@ -23,8 +26,12 @@ import org.apache.spark.sql.SparkSession;
 public class IcebergTable extends BaseTable {
   private static final long serialVersionUID = 1;
 
+  /** The columns for which a write makes its files. */
+  private final Schema loaded;
+
   public IcebergTable(Table table) {
     super(((HasTableOperations) table).operations(), table.name());
+    loaded = table.schema();
   }
 
   /**
@@ -55,7 +62,19 @@ public class IcebergTable extends BaseTable {
   /** A merging append waits 10 ms for another thread, even if that has nothing to merge. */
   @Override
   public AppendFiles newAppend() {
-    return tooFewToMerge() ? newFastAppend() : super.newAppend();
+    AppendFiles append = tooFewToMerge() ? newFastAppend() : super.newAppend();
+    return append.validateWith(ancestors -> checkColumns());
+  }
+
+  /** Iceberg puts an append on any head, even that of another engine's replace. */
+  private boolean checkColumns() {
+    Schema now = schema();
+    if (!now.sameSchema(loaded)
+        && (!now.idToName().keySet().containsAll(loaded.idToName().keySet())
+            || !CheckCompatibility.writeCompatibilityErrors(now, loaded, false).isEmpty())) {
+      throw Conflicts.runAgain(new CommitFailedException("The table's columns have changed"));
+    }
+    return true;
   }
 
   /** False if the head's writer did not count its manifests. */

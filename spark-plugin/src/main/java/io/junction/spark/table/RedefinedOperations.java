@@ -4,7 +4,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
@@ -42,9 +41,7 @@ public final class RedefinedOperations implements TableOperations {
       committed = true;
     } catch (CommitFailedException conflict) {
       // Iceberg would try again, but the files have the field ids of a definition made on the base.
-      RuntimeException stop = new ValidationException("The table changed while it was replaced");
-      stop.initCause(conflict);
-      throw stop;
+      throw Conflicts.runAgain(conflict);
     }
   }
 
