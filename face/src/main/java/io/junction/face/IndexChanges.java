@@ -14,6 +14,7 @@ import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.operation.Intents;
 import io.junction.protocol.Action;
 import jakarta.inject.Inject;
+import java.util.Comparator;
 import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Drops, renames and other changes to the index alone. */
 final class IndexChanges {
+  private static final String CASCADE = "DROP SCHEMA CASCADE";
 
   private final Committer committer;
   private final Intents intents;
@@ -71,17 +73,44 @@ final class IndexChanges {
     caller.rights().require(Privilege.TABLE_DROP, dataset);
     Runnable change =
         () -> {
-          // A transaction does this when it lands.
-          if (caller.isolation().transactionId() == null && !intents.holdQuiet(dataset)) {
-            throw new JunctionException(
-                ErrorCode.UNAVAILABLE,
-                dataset.fullName()
-                    + " cannot be dropped while a commit to it is unresolved. Try again.");
-          } else if (!lookups.index(caller).drop(dataset)) {
+          holdQuiet(caller, dataset);
+          if (!lookups.index(caller).drop(dataset)) {
             throw Lookups.missing(at, kind);
           }
         };
     apply(caller, action, "DROP " + kind, dataset.fullName(), dataset.id(), change);
+  }
+
+  /**
+   * Empties a schema as part of the change that drops it, if the caller's operation is a CASCADE.
+   * Iceberg's protocol has no such flag, so another engine never gets one.
+   */
+  void cascade(Caller.Member caller, SchemaEntry schema) {
+    if (!(caller instanceof Caller.Attempt attempt) || !attempt.op().verb().equals(CASCADE)) {
+      return;
+    }
+    Index index = lookups.index(caller);
+    index.list(schema).stream()
+        .sorted(Comparator.comparing(Dataset::id))
+        .forEach(dataset -> holdQuiet(caller, dataset));
+    // Listed again, since a table could move to another schema until it was held.
+    for (Dataset dataset : index.list(schema)) {
+      caller.rights().require(Privilege.TABLE_DROP, dataset);
+      if (!attempt.op().targets().contains(dataset.id()) || !index.drop(dataset)) {
+        throw JunctionException.invalid(
+            "%s came or went after the statement was accepted, so nothing was dropped. Send it again."
+                .formatted(dataset.fullName()));
+      }
+    }
+  }
+
+  /** A transaction does this when it lands. */
+  private void holdQuiet(Caller.Member caller, Dataset dataset) {
+    if (caller.isolation().transactionId() == null && !intents.holdQuiet(dataset)) {
+      throw new JunctionException(
+          ErrorCode.UNAVAILABLE,
+          dataset.fullName() + " cannot be dropped while a commit to it is unresolved. Try again.");
+    }
   }
 
   void rename(Exchange x, Dataset.Kind kind) {

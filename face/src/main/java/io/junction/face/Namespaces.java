@@ -134,6 +134,7 @@ final class Namespaces {
     caller.rights().require(Privilege.TABLE_DROP, schema);
     Runnable change =
         () -> {
+          changes.cascade(caller, schema);
           switch (lookups.index(caller).dropSchema(schema)) {
             case DONE -> {}
             case NOT_EMPTY ->

@@ -176,7 +176,7 @@ public final class Schemas {
   boolean restore(SchemaEntry schema) {
     return db.transaction(
         h -> {
-          lockNames(h, schema.workspaceId());
+          lockNames(schema.workspaceId());
           checkName(schema.workspaceId(), schema.name());
           return db.tryUpdate(
               """

@@ -114,10 +114,8 @@ public final class Gate {
     Resolver resolver = resolver(rights, request.namespace(), index);
     Name name = facts.target();
     Targets.Target target = name == null ? null : new Targets(rights, resolver).admit(facts, name);
-    List<Targets.Target> branches =
-        facts.inserts().stream()
-            .map(insert -> new Targets(rights, resolver).admit(facts, insert.target()))
-            .toList();
+    List<Targets.Target> others =
+        name == null ? List.of() : new Targets(rights, resolver).admitOthers(facts, name);
     Sources sources = new Sources(engine, rights);
     // A load's only source is its own file, in a view that is no table of the workspace.
     if (!parsed.load()) {
@@ -125,7 +123,7 @@ public final class Gate {
     }
     Plan plan =
         target != null && facts.writes()
-            ? plan(rights.subject(), facts, target, branches, sources)
+            ? plan(rights.subject(), facts, target, others, sources)
                 .inTransaction(view.transactionId())
             : null;
     // The engine also loads whatever already has the name that a statement creates.
@@ -141,7 +139,7 @@ public final class Gate {
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
         resolver.spellings(),
-        Stream.of(named.stream(), datasetsOf(branches), sources.all())
+        Stream.of(named.stream(), datasetsOf(others), sources.all())
             .flatMap(all -> all)
             .distinct()
             .toList(),
@@ -152,12 +150,11 @@ public final class Gate {
         rights.needs());
   }
 
-  /** The branches are those of an INSERT into several tables. */
   private static Plan plan(
       Subject subject,
       Facts facts,
       Targets.Target target,
-      List<Targets.Target> branches,
+      List<Targets.Target> others,
       Sources sources) {
     Dataset dataset = target.dataset();
     UUID id = dataset == null ? null : dataset.id();
@@ -167,7 +164,7 @@ public final class Gate {
             && dataset != null
             && !sources.reads(dataset)
             && facts.inserts().stream().allMatch(insert -> insert.verb() == Verb.INSERT)
-            && datasetsOf(branches).noneMatch(sources::reads);
+            && datasetsOf(others).noneMatch(sources::reads);
     return new Plan(
             (dataset == null ? facts.verb().onFreeName() : facts.verb()).label(),
             target.action(),
@@ -177,7 +174,7 @@ public final class Gate {
             plainAppend,
             List.of())
         .withOthers(
-            datasetsOf(branches)
+            datasetsOf(others)
                 .map(table -> new Plan.Target(table.id(), table.id(), plainAppend))
                 .toList());
   }

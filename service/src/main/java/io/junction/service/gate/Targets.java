@@ -43,7 +43,6 @@ final class Targets {
   Target admit(Facts facts, Name name) {
     PropertyRules.checkSet(facts.properties());
     PropertyRules.checkRemoved(facts.removedProperties());
-    checkEachOnce(facts.inserts());
     return switch (facts.verb()) {
       case INSERT, INSERT_OVERWRITE, TRUNCATE, UPDATE, DELETE, MERGE ->
           testsRows(facts)
@@ -59,10 +58,31 @@ final class Targets {
       case DROP_TABLE -> drop(Action.DROP_TABLE, Dataset.Kind.TABLE, name, facts.conditional());
       case DROP_VIEW -> drop(Action.DROP_VIEW, Dataset.Kind.VIEW, name, facts.conditional());
       case CREATE_SCHEMA -> createSchema(name);
-      case DROP_SCHEMA -> dropSchema(name, facts.conditional());
+      case DROP_SCHEMA, DROP_SCHEMA_CASCADE -> dropSchema(name, facts.conditional());
       case SELECT, SHOW, SHOW_CATALOGS, DESCRIBE ->
           throw new IllegalArgumentException(facts.verb() + " has no target");
     };
+  }
+
+  /**
+   * Authorizes what an admitted statement changes besides its target: the branches of an INSERT
+   * into several tables, or all that a CASCADE drops.
+   */
+  List<Target> admitOthers(Facts facts, Name name) {
+    if (facts.verb() != Verb.DROP_SCHEMA_CASCADE) {
+      checkEachOnce(facts.inserts());
+      return facts.inserts().stream().map(insert -> admit(facts, insert.target())).toList();
+    }
+    List<Dataset> contents =
+        resolver
+            .schema(resolver.namespace(name))
+            .filter(rights::sees)
+            .map(resolver.index()::list)
+            .orElse(List.of());
+    contents.forEach(dataset -> rights.require(Privilege.TABLE_DROP, dataset));
+    return contents.stream()
+        .map(d -> new Target(Action.DROP_SCHEMA, d.fullName(), d, false))
+        .toList();
   }
 
   /** Each branch is planned on the table as it was, and would miss what another did to it. */

@@ -38,6 +38,9 @@ DROP TABLE orders                                    | DROP TABLE             | 
 CREATE TABLE sales.t AS SELECT 1 AS id               | CREATE TABLE AS SELECT | CREATE_TABLE  | main.sales.t        | false
 CREATE VIEW v AS SELECT * FROM orders                | CREATE VIEW            | DEFINE_VIEW   | main.default.v      | false
 CREATE SCHEMA hr                                     | CREATE SCHEMA          | CREATE_SCHEMA | main.hr             | false
+CREATE OR REPLACE TABLE orders (id INT)              | REPLACE TABLE          | WRITE_DATA    | main.default.orders | false
+CREATE OR REPLACE TABLE t AS SELECT 1 AS id          | CREATE TABLE AS SELECT | CREATE_TABLE  | main.default.t      | false
+DROP SCHEMA sales CASCADE                            | DROP SCHEMA CASCADE    | DROP_SCHEMA   | main.sales          | false
 DROP SCHEMA sales                                    | DROP SCHEMA            | DROP_SCHEMA   | main.sales          | false
 """)
   void aWriteGetsItsPlan(
@@ -77,6 +80,13 @@ DROP SCHEMA sales                                    | DROP SCHEMA            | 
     Scope elsewhere =
         gate.admit(other, UUID.randomUUID(), StatementRequest.of("CREATE TABLE t (id INT)"));
     assertThat(requireNonNull(elsewhere.plan()).turn()).isNotEqualTo(create.turn());
+  }
+
+  @Test
+  void onlyACascadeQueuesOnTheSchemasTables() {
+    assertThat(plan("DROP SCHEMA sales").others()).isEmpty();
+    assertThat(plan("DROP SCHEMA sales CASCADE").others())
+        .containsExactly(new Plan.Target(prices.id(), prices.id(), false));
   }
 
   @Test

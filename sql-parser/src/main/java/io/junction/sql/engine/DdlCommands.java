@@ -124,11 +124,8 @@ final class DdlCommands {
   }
 
   private static Verb dropSchema(DropNamespace drop, StatementReader reader) {
-    if (drop.cascade()) {
-      throw Refusals.notAllowed("CASCADE", "Drop the schema's tables and views first.");
-    }
     reader.found.target = StatementReader.namespace(drop.namespace()).orElseThrow();
     reader.found.conditional = drop.ifExists();
-    return Verb.DROP_SCHEMA;
+    return drop.cascade() ? Verb.DROP_SCHEMA_CASCADE : Verb.DROP_SCHEMA;
   }
 }

@@ -78,7 +78,8 @@ final class DmlCommands {
   private static Verb merge(MergeIntoTable merge, StatementReader reader) {
     if (merge.withSchemaEvolution()) {
       throw Refusals.notAllowed(
-          "MERGE WITH SCHEMA EVOLUTION", "It takes two commits. Run ALTER TABLE, then MERGE.");
+          "MERGE WITH SCHEMA EVOLUTION",
+          "It takes two commits. Send ALTER TABLE and MERGE as a script.");
     }
     reader.target(merge.targetTable());
     reader.visit(
