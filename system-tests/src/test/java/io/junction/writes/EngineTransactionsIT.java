@@ -3,6 +3,7 @@ package io.junction.writes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.client.HistoryFilter;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.lab.EngineFiles;
@@ -50,6 +51,11 @@ class EngineTransactionsIT {
     assertThat(lake.rows("a")).containsExactly("1");
     assertThat(lake.rows("b")).containsExactly("1");
     assertThat(transactions()).extracting(Entry::outcome).containsExactly(Outcome.COMMITTED);
+    for (String table : List.of("a", "b")) {
+      assertThat(lake.client().history(HistoryFilter.ALL.withTable(table)))
+          .extracting(Statement::verb)
+          .containsExactly(Statement.TRANSACTION, "CREATE TABLE");
+    }
     lake.assertInvariants();
   }
 
