@@ -1,31 +1,39 @@
 package io.junction.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
 
-import com.google.common.base.Suppliers;
-import io.junction.commit.upstream.Upstream;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.function.Supplier;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.JdbcClientPool;
+import org.apache.iceberg.rest.CatalogHandlers;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.requests.CommitTransactionRequestParser;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.ErrorResponseParser;
 
 /**
- * Serves {@code transactions/commit} with the default catalog's code. The reference servlet would
- * commit table by table.
+ * Serves {@code transactions/commit} table by table, as the reference servlet does, but inside one
+ * PostgreSQL transaction.
  */
 final class AtomicCommits extends HttpServlet {
   private static final long serialVersionUID = 1L;
 
-  private final transient Supplier<Upstream> catalog;
+  private final transient Map<String, String> properties;
 
-  /** It connects on first use, since most runs never need it. */
-  AtomicCommits(Supplier<Upstream> connect) {
-    catalog = Suppliers.memoize(connect::get)::get;
+  /** Takes the properties of the server's JdbcCatalog. */
+  AtomicCommits(Map<String, String> properties) {
+    this.properties = properties;
   }
 
   @Override
@@ -33,14 +41,37 @@ final class AtomicCommits extends HttpServlet {
       throws IOException {
     String body = new String(request.getInputStream().readAllBytes(), UTF_8);
     try {
-      catalog.get().commitAll(CommitTransactionRequestParser.fromJson(body).tableChanges());
+      commit(CommitTransactionRequestParser.fromJson(body).tableChanges());
       response.setStatus(HttpServletResponse.SC_NO_CONTENT);
-    } catch (RuntimeException e) {
+    } catch (SQLException | RuntimeException e) {
       ErrorResponse.Builder builder = ErrorResponse.builder();
       RESTCatalogAdapter.configureResponseFromException(e, builder);
       ErrorResponse error = builder.build();
       response.setStatus(error.code());
       response.getOutputStream().write(ErrorResponseParser.toJson(error).getBytes(UTF_8));
     }
+  }
+
+  /** Closing the connection rolls back what it has not committed. */
+  private void commit(List<UpdateTableRequest> changes) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(properties.get("uri"));
+        JdbcCatalog catalog = new JdbcCatalog(null, unused -> poolOf(connection), false)) {
+      catalog.setConf(new Configuration());
+      catalog.initialize("junction", properties);
+      connection.setAutoCommit(false);
+      changes.stream()
+          .sorted(comparing(change -> change.identifier().toString()))
+          .forEach(change -> CatalogHandlers.updateTable(catalog, change.identifier(), change));
+      connection.commit();
+    }
+  }
+
+  private JdbcClientPool poolOf(Connection only) {
+    return new JdbcClientPool(properties.get("uri"), properties) {
+      @Override
+      public <R> R run(Action<R, Connection, SQLException> action) throws SQLException {
+        return action.run(only);
+      }
+    };
   }
 }

@@ -45,7 +45,6 @@ public final class ReferenceCatalog implements ServerProgram {
             String.join(File.pathSeparator, own + "/*", rest, own + "/last/*"),
             ReferenceCatalogMain.class.getName());
     command.environment().put("REFERENCE_JDBC_URL", stack.jdbcUrl());
-    command.environment().put("REFERENCE_POSTGRES_URL", stack.postgresUrl());
     command.environment().put("REFERENCE_WAREHOUSE", stack.warehouse().toString());
     command.environment().put("REFERENCE_PORT", Integer.toString(port));
     command.environment().putAll(s3.environment());
