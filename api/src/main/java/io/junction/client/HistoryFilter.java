@@ -35,6 +35,18 @@ public record HistoryFilter(
     return new HistoryFilter(table, principal, value, key, workspace, limit, snapshotId);
   }
 
+  public HistoryFilter withPrincipal(String name) {
+    return new HistoryFilter(table, name, outcome, key, workspace, limit, snapshotId);
+  }
+
+  public HistoryFilter withKey(String value) {
+    return new HistoryFilter(table, principal, outcome, value, workspace, limit, snapshotId);
+  }
+
+  public HistoryFilter withWorkspace(String name) {
+    return new HistoryFilter(table, principal, outcome, key, name, limit, snapshotId);
+  }
+
   public HistoryFilter withLimit(int max) {
     return new HistoryFilter(table, principal, outcome, key, workspace, max, snapshotId);
   }

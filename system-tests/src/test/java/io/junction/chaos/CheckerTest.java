@@ -1,6 +1,5 @@
 package io.junction.chaos;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;

@@ -1,6 +1,5 @@
 package io.junction.service.gate;
 
-
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
