@@ -41,8 +41,17 @@ record Figure(
   }
 
   String line() {
-    String layout = "%-52s %9.1f %9.1f %-9s %8.2f  %-18s %s";
+
     String verdict = met ? "met" : "MISSED";
-    return String.format(Locale.ROOT, layout, work, reference, value, unit, ratio, target, verdict);
+    return String.format(
+        Locale.ROOT,
+        "%-52s %9.1f %9.1f %-9s %8.2f  %-18s %s",
+        work,
+        reference,
+        value,
+        unit,
+        ratio,
+        target,
+        verdict);
   }
 }
