@@ -113,7 +113,9 @@ public final class Api {
   private static CompletableFuture<Void> report(Context http, Health health) {
     return health
         .readiness()
-        .thenAccept(now -> ApiRequest.sendJson(http.status(now.ready() ? 200 : 503), now));
+        .thenAccept(
+            now ->
+                ApiRequest.sendJson(http.status(now.ready() ? 200 : 503), "application/json", now));
   }
 
   private static JunctionException noRoute(Context http) {
@@ -129,7 +131,6 @@ public final class Api {
     } else if (e.code() == ErrorCode.UNAUTHENTICATED) {
       http.header("WWW-Authenticate", "Bearer");
     }
-    ApiRequest.sendJson(http.status(e.code().status()), Problem.of(e));
-    http.contentType("application/problem+json");
+    ApiRequest.sendJson(http.status(e.code().status()), "application/problem+json", Problem.of(e));
   }
 }

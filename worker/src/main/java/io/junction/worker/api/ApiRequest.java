@@ -186,11 +186,11 @@ record ApiRequest(Context http, Caller caller, Map<String, String> parameters, E
     } else if (answer instanceof Statement query && query.result() != null) {
       RequestIo.of(http).markReadOnly();
     }
-    sendJson(http, answer);
+    sendJson(http, "application/json", answer);
   }
 
-  static void sendJson(Context http, Object body) {
-    http.contentType("application/json")
+  static void sendJson(Context http, String type, Object body) {
+    http.contentType(type)
         .header("Cache-Control", "no-store")
         .result(Json.write(body).getBytes(UTF_8));
   }
