@@ -92,7 +92,10 @@ public final class Api {
     Route live = new Route(PROBES, "health", "GET /health", "Whether the process runs");
     Route ready = new Route(PROBES, "ready", "GET /ready", "Whether its dependencies answer");
     Route metrics = new Route(PROBES, "metrics", "GET /metrics", "Prometheus metrics");
-    serve(config, live, http -> ApiRequest.sendJson(http, new Health.Liveness("up")));
+    serve(
+        config,
+        live,
+        http -> ApiRequest.sendJson(http, "application/json", new Health.Liveness("up")));
     serve(config, ready, http -> http.future(() -> report(http, health)));
     serve(config, metrics, http -> http.contentType(PROMETHEUS).result(health.scrape()));
     return List.of(
