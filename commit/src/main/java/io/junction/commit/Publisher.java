@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ForbiddenException;
@@ -98,9 +99,13 @@ public final class Publisher {
     }
     TableMetadata current = upstream.load(table);
     if (whole.holdsFor(current)
-        && whole.snapshots().get(0).sequenceNumber() == current.lastSequenceNumber() + 1) {
+        && whole.snapshots().get(0).sequenceNumber() == current.lastSequenceNumber() + 1
+        && (!whole.updatesOf(MetadataUpdate.SetCurrentSchema.class).isEmpty()
+            || canRead(current, commits))) {
       return new TableChange(table, List.of(), whole.madeNow());
-    } else if (commits.stream().allMatch(StagedCommit::appends) && canRead(current, commits)) {
+    } else if (commits.stream().allMatch(StagedCommit::appends)
+        && canRead(current, commits)
+        && hasSpecs(current, commits)) {
       return new TableChange(table, List.of(), appendAgain(attempt, table, whole, current));
     }
     throw conflict(
@@ -133,12 +138,18 @@ public final class Publisher {
 
   /** Whether the table, as it is defined now, can read the staged files. */
   private boolean canRead(TableMetadata current, List<StagedCommit> commits) {
-    TableMetadata written =
-        files.read(requireNonNull(commits.get(commits.size() - 1).metadataLocation()));
+    TableMetadata written = asStaged(commits);
     // A replace can give a column a new id, under which these files would hold no value.
     return current.schema().idToName().keySet().containsAll(written.schema().idToName().keySet())
-        && CheckCompatibility.readCompatibilityErrors(current.schema(), written.schema()).isEmpty()
-        && current.specsById().keySet().containsAll(written.specsById().keySet());
+        && CheckCompatibility.readCompatibilityErrors(current.schema(), written.schema()).isEmpty();
+  }
+
+  private boolean hasSpecs(TableMetadata current, List<StagedCommit> commits) {
+    return current.specsById().containsKey(asStaged(commits).defaultSpecId());
+  }
+
+  private TableMetadata asStaged(List<StagedCommit> commits) {
+    return files.read(requireNonNull(commits.get(commits.size() - 1).metadataLocation()));
   }
 
   private static String writerOf(Commit commit, TableMetadata current) {

@@ -3,7 +3,9 @@ package io.junction.commit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.junction.commit.upstream.PartitionNames;
 import io.junction.contract.AffectedRows;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.IndexEdit;
@@ -94,12 +96,21 @@ public final class Stager {
       }
       throw conflict;
     }
+    if (checked.base() != null
+        && PartitionNames.freedFor(checked.base(), given.updates()).isPresent()) {
+      // That renames the partition field, which a commit of several statements cannot do half way.
+      throw JunctionException.invalid(
+          "Inside a transaction, a column cannot take the name of a partition field of another column. Run this statement by itself.");
+    }
     Commit signed =
         new Signature(requireNonNull(op.transactionId()), op.principal(), false)
             .sign(checks.withSnapshot(checked).madeNow());
     boolean hasRows = op.action() != Action.ALTER_TABLE && !signed.snapshots().isEmpty();
     AffectedRows rows = hasRows ? RowLimits.counted(op, table, signed).rows() : AffectedRows.NONE;
     files.sync(signed);
+    staged
+        .superseded(requireNonNull(op.transactionId()), table.id())
+        .ifPresent(stagedFiles::delete);
     TableMetadata after = stagedFiles.write(signed.applyTo(checked.base()));
     var commit =
         new StagedChanges.StagedCommit(

@@ -88,6 +88,16 @@ final class MemoryStaging implements StagedChanges {
   }
 
   @Override
+  public Optional<String> superseded(UUID transactionId, UUID datasetId) {
+    List<String> files =
+        commits(transactionId).stream()
+            .filter(commit -> commit.counts() && commit.datasetId().equals(datasetId))
+            .map(StagedCommit::metadataLocation)
+            .toList();
+    return files.size() < 2 ? Optional.empty() : Optional.of(files.get(files.size() - 2));
+  }
+
+  @Override
   public List<IndexEdit> edits(Isolation view) {
     return seenBy(view).stream().flatMap(change -> Stream.ofNullable(change.edit())).toList();
   }

@@ -32,14 +32,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Database implements AutoCloseable {
 
-  /** A transaction holds its workspace's names for some milliseconds while it lands. */
+  /**
+   * A transaction holds its workspace's names for some milliseconds while it lands. Work that
+   * PostgreSQL has rolled back to end a deadlock is tried again too.
+   */
   private static final Retry WHILE_NAMES_HELD =
       Retry.of(
           "names",
           RetryConfig.custom()
               .maxAttempts(60)
               .waitDuration(Duration.ofMillis(30))
-              .retryOnException(Database::namesAreHeld)
+              .retryOnException(e -> namesAreHeld(e) || hasState(e, "40P01"))
               .build());
 
   private final PostgresAddress address;
@@ -137,7 +140,7 @@ public final class Database implements AutoCloseable {
 
   /** Whether a failure is PostgreSQL's refusal of a duplicate. */
   public static boolean isDuplicate(Throwable failure) {
-    return failure.getCause() instanceof SQLException e && "23505".equals(e.getSQLState());
+    return hasState(failure, "23505");
   }
 
   /** Maps rows as {@link #list} does, for a query with named arguments. */
@@ -168,7 +171,11 @@ public final class Database implements AutoCloseable {
   }
 
   private static boolean namesAreHeld(Throwable failure) {
-    return failure.getCause() instanceof SQLException e && "55P03".equals(e.getSQLState());
+    return hasState(failure, "55P03");
+  }
+
+  private static boolean hasState(Throwable failure, String state) {
+    return failure.getCause() instanceof SQLException e && state.equals(e.getSQLState());
   }
 
   private static boolean isOutage(Throwable failure) {

@@ -45,49 +45,61 @@ public final class History {
         WHEN o.error ->> 'code' = 'cancelled' THEN 'cancelled' ELSE 'failed' END
       """;
 
+  /** Of a transaction, an owner of some of its tables is shown only what concerns those. */
+  private static final String WHOLLY = "(o.principal = :caller OR o.workspace_id = ANY(:owned))";
+
+  private static final String OWNS =
+      "EXISTS (SELECT FROM datasets d JOIN schemas h ON h.id = d.schema_id WHERE d.id = part.dataset_id AND ARRAY[d.id, h.id, h.catalog_id] && :owned)";
+
   private static final String STATEMENTS =
       """
       CASE WHEN o.action = 'transaction' THEN (
-        SELECT coalesce(json_agg(json_build_object('id', s.id, 'state', %s, 'verb', s.verb, 'table', nullif(s.target, ''),
-          'affected_rows', s.affected_rows) ORDER BY s.seq), '[]')
-        FROM operations s WHERE s.parent_id = o.id AND s.run = o.run) END
+        SELECT coalesce(json_agg(json_build_object('id', part.id, 'state', %s, 'verb', part.verb,
+          'table', nullif(part.target, ''), 'affected_rows', part.affected_rows) ORDER BY part.seq), '[]')
+        FROM operations part WHERE part.parent_id = o.id AND part.run = o.run AND <partShown>) END
       """
-          .formatted(STATE.replaceAll("\\bo\\.", "s."));
+          .formatted(STATE.replaceAll("\\bo\\.", "part."));
 
   private static final String SELECT =
       """
       SELECT o.seq, o.id, o.step, o.verb, nullif(o.target, '') AS "table", w.name AS workspace, o.principal, o.outcome,
         %2$s AS state,
         o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
-        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings, %1$s AS sql,
+        o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings,
+        CASE WHEN o.verb != 'TRANSACTION' OR <wholly> THEN %1$s END AS sql,
         CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by,
         o.transaction_id AS transaction, o.name,
         CASE WHEN o.action = 'transaction' OR o.verb = 'TRANSACTION' OR (o.verb = 'UNDO' AND o.outcome = 'committed' AND o.dataset_id IS NULL) THEN (
           SELECT coalesce(json_agg(json_build_object('table', name, 'snapshot_id', snapshot_id::text, 'affected_rows', rows)
-            ORDER BY place), '[]') FROM tables_of(o.id)) END AS tables,
+            ORDER BY place), '[]') FROM tables_of(o.id) part WHERE <partShown>) END AS tables,
         %3$s AS statements
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
       """;
 
   private static final String WHOLE = SELECT.formatted("o.sql", STATE, STATEMENTS);
-  private static final String WITHOUT_SQL = SELECT.formatted("NULL", STATE, STATEMENTS);
+  private static final String WITHOUT_SQL =
+      SELECT.formatted("NULL", STATE, STATEMENTS).replaceAll("<wholly>|<partShown>", "true");
   private static final String SHORTENED =
       SELECT.formatted(
           "CASE WHEN length(o.sql) > 10000 THEN left(o.sql, 10000) || '…' ELSE o.sql END",
           STATE,
           "NULL");
 
-  /** A principal sees its own statements, and those on whatever it owns. */
+  /**
+   * A principal sees its own statements, and those on whatever it owns. A transaction and its
+   * statements are among the latter only once they have landed.
+   */
   private static final String VISIBLE =
       """
-      o.workspace_id = :callerWorkspace AND (o.principal = :caller OR o.workspace_id = ANY(:owned) OR EXISTS (
+      o.workspace_id = :callerWorkspace AND (o.principal = :caller OR o.workspace_id = ANY(:owned)
+        OR ((o.outcome = 'committed' OR (o.transaction_id IS NULL AND o.action != 'transaction')) AND (EXISTS (
         SELECT FROM datasets d JOIN schemas s ON s.id = d.schema_id
         WHERE d.id = o.dataset_id AND ARRAY[d.id, s.id, s.catalog_id] && :owned) OR (o.dataset_id IS NULL AND EXISTS (
         SELECT FROM catalogs c JOIN schemas s ON s.catalog_id = c.id
         WHERE (c.id = ANY(:owned) AND starts_with(o.target_key, c.name_key || '.'))
           OR (s.id = ANY(:owned) AND starts_with(o.target_key || '.', c.name_key || '.' || s.name_key || '.'))))
         OR EXISTS (SELECT FROM changed_tables t JOIN datasets d ON d.id = t.dataset_id JOIN schemas s ON s.id = d.schema_id
-          WHERE t.operation_id = o.id AND ARRAY[d.id, s.id, s.catalog_id] && :owned))
+          WHERE t.operation_id = o.id AND ARRAY[d.id, s.id, s.catalog_id] && :owned))))
       """;
 
   private final Database db;
@@ -220,10 +232,13 @@ public final class History {
     if (caller instanceof Caller.Member member) {
       return query
           .define("visible", VISIBLE)
+          .define("wholly", WHOLLY)
+          .define("partShown", "(" + WHOLLY + " OR " + OWNS + ")")
           .bind("callerWorkspace", member.subject().workspace().id())
           .bind("caller", member.subject().principal())
           .bindArray("owned", UUID.class, member.rights().owned());
     }
-    return query.define("visible", caller instanceof Caller.Admin ? "true" : "false");
+    boolean admin = caller instanceof Caller.Admin;
+    return query.define("visible", admin).define("wholly", admin).define("partShown", admin);
   }
 }

@@ -57,6 +57,10 @@ public final class Intents {
     return operations.transaction(
         () -> {
           Operation op = operations.lock(id);
+          if (op.editsIndex() && op.mayCommit(attempt)) {
+            // Its lock on the workspace's names comes before any on a dataset.
+            index.holdEdits(op.id());
+          }
           Stored stored =
               op.mayCommit(attempt)
                   ? requests.stream()
@@ -68,9 +72,7 @@ public final class Intents {
           if (stored != Stored.YES) {
             return new Receipt(stored, 0);
           }
-          if (op.editsIndex()) {
-            index.holdEdits(op.id());
-          }
+
           Event event =
               new Event.IntentStored(attempt, requests.stream().map(Request::intent).toList());
           int serial = ledger.apply(op, event).orElseThrow().intentSerial();

@@ -166,7 +166,8 @@ public final class Lifecycle {
     } else if (event instanceof Event.Restarted e
         && e.attempt() == attempt.number()
         && op.isTransaction()) {
-      attempt = new Attempt(e.attempt(), Stage.REVOKED);
+      // The number is used up, so that the event does nothing a second time.
+      attempt = new Attempt(e.attempt() + 1, Stage.REVOKED);
       reservesTarget = true;
       effects.add(Effect.DISCARD_STATEMENTS);
     } else if (event instanceof Event.IntentStored e && mayLand(e.attempt())) {

@@ -108,7 +108,7 @@ final class PostgresOperations implements Operations {
         UPDATE operations SET attempt = ?, attempt_state = ?, refusal = ?, previewed = ?, stopped_rows = ?,
           attempts_run = ?, faulty_attempts = ?, unexpected_attempts = ?, intent_serial = ?, upstream_refusal = ?,
           deadline = ?, cancel_requested = ?, commit_requested = ?, staged = staged OR ?, reserves_target = ?, step = ?, waiting = ?,
-          intent = ?, sender_until = ?, dataset_id = coalesce(dataset_id, ?),
+          intent = ?, sender_until = ?, dataset_id = CASE action WHEN 'create_table' THEN coalesce(dataset_id, ?) ELSE dataset_id END,
           outcome = ?, proof = ?, snapshot_id = ?, affected_rows = ?, error = ?,
           closed_at = CASE WHEN ? THEN coalesce(closed_at, clock_timestamp()) END, holds_key = holds_key AND NOT ?
         WHERE id = ?

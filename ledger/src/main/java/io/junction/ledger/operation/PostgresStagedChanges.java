@@ -79,6 +79,19 @@ public final class PostgresStagedChanges implements StagedChanges {
         datasetId);
   }
 
+  /** The statements of a script inside the transaction are left out, since that may still fail. */
+  @Override
+  public Optional<String> superseded(UUID transactionId, UUID datasetId) {
+    return db.find(
+        String.class,
+        """
+        SELECT metadata_location FROM changes WHERE transaction_id = ? AND parent_id = transaction_id AND dataset_id = ?
+          AND counts AND metadata_location IS NOT NULL ORDER BY seq DESC OFFSET 8 LIMIT 1
+        """,
+        transactionId,
+        datasetId);
+  }
+
   @Override
   public List<IndexEdit> edits(Isolation view) {
     Isolation.Writer writer = writerOf(view);

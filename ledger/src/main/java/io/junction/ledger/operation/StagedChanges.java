@@ -37,6 +37,9 @@ public interface StagedChanges {
   /** The metadata of a table that the transaction has changed. */
   Optional<String> metadataOf(Isolation view, UUID datasetId);
 
+  /** A metadata file of a table that is some statements old, so that nothing needs it any more. */
+  Optional<String> superseded(UUID transactionId, UUID datasetId);
+
   List<IndexEdit> edits(Isolation view);
 
   /** All commits that are not tidied yet, oldest first. */

@@ -141,6 +141,49 @@ public final class Transactions {
         id);
   }
 
+  /** Puts an open transaction that is to commit at the end of its tables' queues, once. */
+  public void takeTurns(UUID id) {
+    db.inTransaction(
+        h -> {
+          List<UUID> tables =
+              db.list(
+                  UUID.class,
+                  """
+                  SELECT DISTINCT c.dataset_id FROM changes c JOIN datasets d ON d.id = c.dataset_id
+                  WHERE c.transaction_id = ? AND c.counts AND d.state != 'pending'
+                    AND NOT EXISTS (SELECT FROM targets WHERE operation_id = ? AND dataset_id IS NOT NULL)
+                  """,
+                  id,
+                  id);
+          boolean open =
+              db.one(
+                  Boolean.class,
+                  "SELECT outcome = 'open' FROM operations WHERE id = ? FOR NO KEY UPDATE",
+                  id);
+          if (open && !tables.isEmpty()) {
+            tables.stream()
+                .sorted()
+                .forEach(
+                    table ->
+                        db.update(
+                            "SELECT pg_advisory_xact_lock(?)", table.getLeastSignificantBits()));
+            db.update(
+                """
+                INSERT INTO targets (operation_id, turn, dataset_id, shares_turn, seq)
+                SELECT ?, turn, turn, false, (SELECT nextval(pg_get_serial_sequence('operations', 'seq'))) FROM unnest(?) turn
+                ON CONFLICT DO NOTHING
+                """,
+                id,
+                tables.toArray(UUID[]::new));
+          }
+        });
+  }
+
+  /** Makes later appends wait for a script whose own keep losing to them. */
+  public void stopSharingTurns(UUID id) {
+    db.update("UPDATE targets SET shares_turn = false WHERE operation_id = ?", id);
+  }
+
   public void recordNeeds(UUID statementId, List<Need> needs) {
     db.update(
         "UPDATE operations SET needs = ? WHERE id = ? AND outcome = 'open' AND NOT staged",

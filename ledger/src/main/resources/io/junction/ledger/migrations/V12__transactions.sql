@@ -51,10 +51,12 @@ CREATE INDEX staged_changes_by_statement ON staged_changes (statement_id);
 CREATE INDEX staged_edits ON staged_changes (transaction_id, seq) WHERE edit IS NOT NULL;
 CREATE INDEX staged_changes_untidy ON staged_changes (transaction_id) WHERE request IS NOT NULL;
 
--- A change counts once its statement has succeeded, and only if it is from the attempt that did.
+-- A change counts once its statement has succeeded, and only if it is from the attempt that did. The changes of a
+-- script that was a dry run succeeded, and do not count.
 -- An undo stages its edits of the index itself, and those of its last attempt count.
 CREATE VIEW changes AS
-SELECT c.*, s.parent_id, (s.staged OR s.undoes IS NOT NULL) AND s.attempt = c.attempt AS counts
+SELECT c.*, s.parent_id, s.staged AND s.attempt = c.attempt AS succeeded,
+  ((s.staged AND s.outcome <> 'no_op') OR s.undoes IS NOT NULL) AND s.attempt = c.attempt AS counts
 FROM staged_changes c JOIN operations s ON s.id = c.statement_id;
 
 -- A schema that a transaction creates is stored as dropped until that lands.
@@ -72,7 +74,7 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
       CASE WHEN bool_and(rows IS NOT NULL) THEN jsonb_build_object('inserted', sum((rows ->> 'inserted')::bigint),
         'updated', sum((rows ->> 'updated')::bigint), 'deleted', sum((rows ->> 'deleted')::bigint)) END AS rows
     FROM changes WHERE transaction_id = (SELECT coalesce(transaction_id, id) FROM operations WHERE id = op)
-      AND op IN (transaction_id, parent_id, statement_id) AND counts AND dataset_id IS NOT NULL
+      AND op IN (transaction_id, parent_id, statement_id) AND (counts OR (succeeded AND parent_id = op)) AND dataset_id IS NOT NULL
     GROUP BY dataset_id) c
   FULL JOIN (SELECT * FROM intents WHERE operation_id = op AND request IS NULL) i USING (dataset_id)
 $$;

@@ -86,6 +86,9 @@ class LifecycleTest {
           DELAY,
           CANCEL,
           RENEW,
+          new Event.CommitRequested(),
+          new Event.Staged(1, ROWS),
+          new Event.Restarted(1),
           STORE,
           UPSTREAM_REFUSES,
           DISMISS,
@@ -240,7 +243,7 @@ class LifecycleTest {
             RUNNING.after(new Event.IntentStored(1, two)),
             LAND,
             new Closed(Outcome.COMMITTED, PROOF, two, null, new AffectedRows(2, 4, 6), null),
-            Set.of(DROP_REQUESTS, PASS_TURNS)),
+            Set.of(Effect.LIST_TABLES, DROP_REQUESTS, PASS_TURNS)),
         argumentSet(
             "the index changed",
             RUNNING,

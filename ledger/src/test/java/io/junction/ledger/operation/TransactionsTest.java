@@ -17,6 +17,7 @@ import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Role;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
@@ -229,6 +230,88 @@ class TransactionsTest {
     assertThat(datasets.namedAfter(List.of(orders, table("newer")), moment))
         .map(Dataset::name)
         .contains("newer");
+  }
+
+  @Test
+  void theStatementsOfADryRunInsideItDoNotCount() {
+    UUID script =
+        open(
+            StatementRequest.script("…").withDryRun(true),
+            Plan.ofTransaction(Statement.TRANSACTION, List.of()).inTransaction(transaction));
+    stageDropIn(script, transaction);
+    assertThat(staged.edits(new Isolation(transaction, null, null))).hasSize(1);
+
+    ledger.apply(script, new Event.Ended(0, null, PROOF));
+
+    assertThat(staged.edits(new Isolation(transaction, null, null))).isEmpty();
+    assertThat(history.brief(transaction).tables()).isEmpty();
+    assertThat(history.brief(script).tables()).hasSize(1);
+  }
+
+  @Test
+  void aScriptCanStartOverAgainAndAgain() {
+    UUID script =
+        open(StatementRequest.script("…"), Plan.ofTransaction(Statement.TRANSACTION, List.of()));
+    for (int run = 1; run < 4; run++) {
+      stageDropIn(script, script);
+      Event restart = new Event.Restarted(ledger.get(script).attempt());
+
+      assertThat(ledger.apply(script, restart)).isTrue();
+      assertThat(ledger.apply(script, restart)).isFalse();
+      assertThat(transactions.get(script).run()).isEqualTo(run);
+      assertThat(staged.edits(new Isolation(script, null, null))).isEmpty();
+    }
+  }
+
+  @Test
+  void aCommitQueuesBehindTheWritesThatCameBeforeIt() {
+    edit(index -> index.drop(orders));
+    UUID earlier = open(StatementRequest.of("UPDATE"), planOn(orders));
+    ledger.apply(transaction, new Event.CommitRequested());
+    transactions.takeTurns(transaction);
+    UUID later = open(StatementRequest.of("UPDATE"), planOn(orders));
+    transactions.takeTurns(transaction);
+
+    assertThat(ledger.claim(transaction).waiting().blockedBy()).isEqualTo(earlier);
+    ledger.apply(earlier, new Event.Ended(0, null, PROOF));
+    assertThat(ledger.claim(transaction).live()).isTrue();
+    assertThat(ledger.claim(later).waiting().blockedBy()).isEqualTo(transaction);
+  }
+
+  @Test
+  void anOwnerOfOneTableSeesOnlyWhatHasLandedThere() {
+    var owner = new Rights.HeldGrant(orders.id(), null, null, null, Role.OWNER);
+    Caller bob =
+        new Caller.Token(new Rights(new Subject(ana.workspace(), "bob"), List.of(owner)), null);
+    edit(index -> index.rename(orders, home, "a"));
+    edit(index -> index.rename(prices, home, "secret"));
+    UUID statement = history.brief(transaction).statements().get(0).id();
+    store(commit(), orders);
+    assertThat(history.find(bob, transaction)).isEmpty();
+    assertThat(history.find(bob, statement)).isEmpty();
+
+    ledger.apply(transaction, new Event.Landed(1, PROOF));
+
+    Statement shown = history.find(bob, transaction).orElseThrow();
+    assertThat(shown.sql()).isNull();
+    assertThat(shown.tables()).map(Statement.Table::table).containsExactly("main.default.a");
+    assertThat(history.find(new Caller.Admin(), transaction).orElseThrow().tables()).hasSize(2);
+  }
+
+  private void stageDropIn(UUID script, UUID root) {
+    WriteRequest request =
+        new WriteRequest(UUID.randomUUID(), ana.actor(), null, StatementRequest.of("DROP"), "api");
+    parts
+        .getInstance(Openings.class)
+        .openInScript(
+            ana, request, planOn(orders).inTransaction(root), "Spark", transactions.get(script));
+    Caller.Attempt attempt =
+        parts
+            .getInstance(Attempts.class)
+            .bindLocal(ledger.claim(request.operationId()), ana)
+            .orElseThrow();
+    parts.getInstance(Indexes.class).of(attempt).drop(orders);
+    ledger.apply(request.operationId(), new Event.Staged(1, AffectedRows.NONE));
   }
 
   private Dataset table(String name) {

@@ -75,6 +75,7 @@ final class Landing {
       }
       ledger.apply(op.id(), new Event.Restarted(attempt.number()));
     }
+    transactions.stopSharingTurns(op.id());
     // The ledger has the reason for any other refusal.
     return Verdicts.overtaken();
   }

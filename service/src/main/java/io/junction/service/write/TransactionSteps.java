@@ -111,12 +111,13 @@ public final class TransactionSteps {
                   + op.state().deadline()
                   + "."));
     }
-    return transactions.running(op).stream()
-        .findFirst()
-        .map(
-            running ->
-                new Waiting(
-                    Waiting.Reason.RETRY, running, "Its statement " + running + " has not ended."));
+    Optional<UUID> running = transactions.running(op).stream().findFirst();
+    if (running.isPresent()) {
+      return running.map(
+          id -> new Waiting(Waiting.Reason.RETRY, id, "Its statement " + id + " has not ended."));
+    }
+    transactions.takeTurns(op.id());
+    return Optional.empty();
   }
 
   private NextStep waitingFor(Operation op, Optional<Waiting> why) {
