@@ -10,13 +10,18 @@ import io.junction.local.faults.Fault;
 import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.util.List;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
 /** REPLACE TABLE, CREATE TABLE LIKE, DROP SCHEMA CASCADE and the multi-table INSERT. */
 @SideBySide
 class StatementFormsIT extends Governed {
+  private static final Schema NOTES =
+      new Schema(Types.NestedField.optional(1, "note", Types.StringType.get()));
+
   @Test
   void aReplaceKeepsTheTableAndIsCountedCappedAndUndone() {
     Statement created =
@@ -45,6 +50,10 @@ class StatementFormsIT extends Governed {
 
     succeeded(lake.client(), StatementRequest.undo(replaced.id()));
     answer("SELECT * FROM t WHERE p = 1").containsExactlyInAnyOrder("0|1", "1|1", "2|1");
+
+    runs(
+        "BEGIN; REPLACE TABLE t (p STRING) PARTITIONED BY (p); INSERT INTO t VALUES ('y'); COMMIT");
+    stored("t").containsExactly("y");
     lake.assertInvariants();
   }
 
@@ -68,6 +77,35 @@ class StatementFormsIT extends Governed {
   }
 
   @Test
+  void anotherEnginesReplaceIsUndone() {
+    lake.ok("CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 AS id, 'x' AS p");
+    lake.catalog(lake.token())
+        .buildTable(TableIdentifier.of("default", "t"), NOTES)
+        .replaceTransaction()
+        .commitTransaction();
+    answer("SELECT note FROM t").isEmpty();
+
+    Statement replace = lake.client().history(HistoryFilter.ALL).findFirst().orElseThrow();
+    succeeded(lake.client(), StatementRequest.undo(replace.id()));
+    answer("SELECT * FROM t WHERE p = 'x'").containsExactly("1|x");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void cascadeSparesATableThatCameAfterItWasAccepted() {
+    runs("CREATE SCHEMA s", "CREATE TABLE s.a (id INT)");
+    Fault held = lake.faceFaults().once(Match.any(), FaultAction.holdRequest());
+    Statement drop = lake.start("DROP SCHEMA s CASCADE");
+    held.awaitFired();
+
+    lake.catalog(lake.token()).createTable(TableIdentifier.of("s", "b"), NOTES);
+    held.release();
+
+    soft.assertThat(String.valueOf(lake.await(drop).error())).contains("main.s.b came or went");
+    answer("SHOW TABLES IN s").hasSize(2);
+  }
+
+  @Test
   void likeNeedsOnlyToSeeItsSource() {
     runs(
         "CREATE SCHEMA hr",
@@ -79,7 +117,7 @@ class StatementFormsIT extends Governed {
 
     runs(as("bo"), like, like);
 
-    answer("DESCRIBE t").isEqualTo(lake.query("DESCRIBE hr.pay"));
+    text("DESCRIBE t").isEqualTo(String.join("\n", lake.query("DESCRIBE hr.pay")));
     answer("SHOW TBLPROPERTIES t").contains("team|hr", "carbon.principal|bo");
     stored("t").isEmpty();
     lake.assertInvariants();
@@ -120,6 +158,9 @@ class StatementFormsIT extends Governed {
     refused(ErrorCode.VERB_NOT_ALLOWED, insert.formatted("id INSERT INTO default.B SELECT id"))
         .contains("twice");
     fails(insert.formatted("1 DIV id")).contains("DIVIDE_BY_ZERO");
+    StatementRequest dry = StatementRequest.of(insert.formatted("id")).withDryRun(true);
+    soft.assertThat(succeeded(lake.client(), dry).affectedRows())
+        .isEqualTo(new AffectedRows(4, 0, 3));
     stored("a").hasSize(3);
 
     Statement done = lake.ok(insert.formatted("id"));
