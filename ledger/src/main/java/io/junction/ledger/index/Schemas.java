@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The catalogs and schemas of the index. No schema shares its name with a catalog of its workspace,
@@ -188,7 +189,7 @@ public final class Schemas {
   }
 
   /** Runs an update while the schema cannot be dropped. Returns whether it changed a row. */
-  boolean updateInside(SchemaEntry schema, String sql, Object... arguments) {
+  boolean updateInside(SchemaEntry schema, String sql, @Nullable Object... arguments) {
     return db.transaction(
         h -> {
           lockAgainstDrop(schema.id(), schema.fullName());
