@@ -1,6 +1,7 @@
 package io.junction.governed;
 
 import static io.junction.contract.StatementRequest.script;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
@@ -20,6 +21,7 @@ import io.junction.local.faults.Match;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,6 +36,12 @@ class ScriptsIT extends Governed {
   void createTables() {
     assumeFalse(lake.lab().setup().restUpstream(), "The reference server is not atomic.");
     lake.ok("BEGIN; CREATE TABLE a AS SELECT 100 n; CREATE TABLE b AS SELECT 0 n; COMMIT");
+    // The answer does not wait for the private metadata files to be deleted.
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(lake.inspector().files())
+                    .noneMatch(file -> file.toString().contains("staged-")));
   }
 
   @Test
@@ -134,6 +142,11 @@ class ScriptsIT extends Governed {
     refusedScript(ErrorCode.VERB_NOT_ALLOWED, first + "SET x = 1");
     refusedScript(ErrorCode.UNRESOLVED_TABLE, first + "DELETE FROM missing");
     refusedScript(ErrorCode.TOO_LARGE, first.repeat(1001));
+    refusedScript(
+        ErrorCode.TOO_LARGE,
+        IntStream.range(0, 101)
+            .mapToObj("CREATE TABLE t%d (n INT);"::formatted)
+            .collect(joining()));
     refused(
             ErrorCode.NOT_AUTHORIZED,
             "b",
@@ -150,7 +163,6 @@ class ScriptsIT extends Governed {
 
   @Test
   void halfAScriptIsNeverSeenAndACancelDiscardsIt() {
-    List<Object> before = world();
     Fault held = lake.faceFaults().once(Match.commit("b"), FaultAction.holdRequest());
     Statement running = lake.start("BEGIN ATOMIC " + TRANSFER + "; END");
     held.awaitFired();
@@ -160,7 +172,20 @@ class ScriptsIT extends Governed {
     held.release();
 
     assertThat(lake.await(running).state()).isEqualTo(State.CANCELLED);
-    await().untilAsserted(() -> assertThat(world()).isEqualTo(before));
+    stored("a").containsExactly("100");
+    stored("b").containsExactly("0");
+    // The statement on b was interrupted, and may leave a file, as a lone write may.
+    await().untilAsserted(() -> assertThat(DataFiles.of(lake, "a")).hasSize(1));
+  }
+
+  @Test
+  void theTimeoutIsForTheWhole() {
+    lake.faceFaults().always(Match.commit("b"), FaultAction.holdRequest());
+
+    Statement late = lake.client().run(script(TRANSFER).withTimeout(Duration.ofSeconds(4)), null);
+
+    assertThat(late.error().code()).isEqualTo(ErrorCode.TIMEOUT);
+    stored("a").containsExactly("100");
   }
 
   @Test

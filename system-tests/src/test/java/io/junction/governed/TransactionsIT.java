@@ -198,8 +198,8 @@ class TransactionsIT extends Governed {
     assertThat(nightly(directory, "1,2026-01-31,5\n2,2026-01-31,7\n")).isZero();
     assertThat(nightly(directory, "1,2026-01-31,5\n1,2026-01-31,9\n")).isEqualTo(1);
 
-    stored("orders").containsExactlyInAnyOrder("1|2026-01-31|5", "2|2026-01-31|7");
-    stored("revenue").containsExactly("2026-01-31|12");
+    soft.assertThat(lake.rows("orders", "id, amount")).containsExactlyInAnyOrder("1|5", "2|7");
+    soft.assertThat(lake.rows("revenue", "string(day), total")).containsExactly("2026-01-31|12");
     soft.assertThat(transactions.list()).isEmpty();
   }
 

@@ -68,9 +68,9 @@ export function card(statement, { actions, withSql, signal }) {
       ),
     statement.warnings.map((warning) => notice('warn', 'Warning', warning)),
     withSql && statement.sql && sqlBlock(statement.sql),
+    proof && h('p', { class: 'proof' }, h('strong', {}, `Proof: ${proof.kind}`), ' ', proof.detail),
     statement.statements?.length > 0 && statements(statement),
     statement.tables?.length > 0 && tables(statement),
-    proof && h('p', { class: 'proof' }, h('strong', {}, `Proof: ${proof.kind}`), ' ', proof.detail),
     write && details(statement),
     result && resultView(result, signal),
   );

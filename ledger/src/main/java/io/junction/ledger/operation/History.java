@@ -55,7 +55,8 @@ public final class History {
       """
       CASE WHEN o.action = 'transaction' THEN (
         SELECT coalesce(json_agg(json_build_object('id', part.id, 'state', %s, 'verb', part.verb,
-          'table', nullif(part.target, ''), 'affected_rows', part.affected_rows) ORDER BY part.seq), '[]')
+          'table', nullif(part.target, ''),
+          'affected_rows', CASE WHEN part.action <> 'read' THEN part.affected_rows END) ORDER BY part.seq), '[]')
         FROM operations part WHERE part.parent_id = o.id AND part.run = o.run AND <partShown>) END
       """
           .formatted(STATE.replaceAll("\\bo\\.", "part."));
