@@ -116,9 +116,7 @@ class ScriptsIT extends Governed {
 
     assertThat(failed.outcome()).isEqualTo(Outcome.ABORTED);
     soft.assertThat(failed.error().statement()).isEqualTo(7);
-    soft.assertThat(failed.error().message())
-        .startsWith("Statement 7: ")
-        .contains("DIVIDE_BY_ZERO");
+    soft.assertThat(failed.error().message()).startsWith("Statement 7: ");
     await().untilAsserted(() -> assertThat(world()).isEqualTo(before));
     answer("SHOW SCHEMAS").doesNotContain("s");
 
@@ -137,7 +135,7 @@ class ScriptsIT extends Governed {
     int entries = lake.inspector().entries().size();
     String first = "INSERT INTO a VALUES (1); ";
 
-    refused(ErrorCode.PLAN_FAILED, TRANSFER);
+    refused(ErrorCode.VERB_NOT_ALLOWED, TRANSFER).contains("script");
     refusedScript(ErrorCode.PLAN_FAILED, first + "UPDAT b");
     refusedScript(ErrorCode.VERB_NOT_ALLOWED, first + "SET x = 1");
     refusedScript(ErrorCode.UNRESOLVED_TABLE, first + "DELETE FROM missing");

@@ -68,6 +68,8 @@ class TransactionsIT extends Governed {
     soft.assertThat(lake.client().run(half.inTransaction("nightly"), null).state())
         .isEqualTo(State.FAILED);
 
+    succeeded(lake.client(), in("nightly", "DELETE FROM t").withDryRun(true));
+
     runs("INSERT INTO t VALUES (5)");
     answer("SELECT * FROM t").containsExactlyInAnyOrder("1", "5");
     refused(ErrorCode.UNRESOLVED_TABLE, "SELECT * FROM mart");
@@ -80,6 +82,9 @@ class TransactionsIT extends Governed {
     Statement done = transactions.commit("nightly").orThrow();
 
     soft.assertThat(done.affectedRows()).isEqualTo(new AffectedRows(2, 0, 0));
+    soft.assertThat(done.statements())
+        .map(Statement.Part::state)
+        .containsExactly(State.SUCCEEDED, State.SUCCEEDED, State.FAILED);
     stored("t").containsExactlyInAnyOrder("1", "2", "5");
     stored("mart").containsExactly("3");
     soft.assertThat(transactions.commit("nightly").tables()).isEqualTo(done.tables());

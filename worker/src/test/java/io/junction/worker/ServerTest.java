@@ -78,6 +78,11 @@ class ServerTest {
   }
 
   @Test
+  void theDocumentListsOnlyValuesThatTheServerSends() {
+    assertThat(document.toString()).contains("\"no_op\"").doesNotContain("unrecognized");
+  }
+
+  @Test
   void eachWorkerIsReadyByItsOwnDependencies() {
     assertThat(get(workers.face, "/ready").body()).isEqualTo("{\"ready\":true,\"failing\":[]}");
     assertThat(get(workers.face, "/v1/statements").statusCode()).isEqualTo(404);

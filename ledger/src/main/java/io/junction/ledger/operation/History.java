@@ -57,7 +57,7 @@ public final class History {
         SELECT coalesce(json_agg(json_build_object('id', part.id, 'state', %s, 'verb', part.verb,
           'table', nullif(part.target, ''),
           'affected_rows', CASE WHEN part.action <> 'read' THEN part.affected_rows END) ORDER BY part.seq), '[]')
-        FROM operations part WHERE part.parent_id = o.id AND part.run = o.run AND <partShown>) END
+        FROM operations part WHERE part.parent_id = o.id AND part.run = o.run AND NOT part.dry_run AND <partShown>) END
       """
           .formatted(STATE.replaceAll("\\bo\\.", "part."));
 
