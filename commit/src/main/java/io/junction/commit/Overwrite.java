@@ -1,14 +1,19 @@
 package io.junction.commit;
 
+import io.junction.commit.storage.Manifests;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.EnvironmentContext;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
@@ -18,6 +23,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -45,10 +51,18 @@ final class Overwrite {
     if (rows != null) {
       draft.useSnapshotId(rows.snapshotId());
     }
-    OverwriteFiles overwrite =
-        draft.table().newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
+    Map<String, DataFile> added = new LinkedHashMap<>();
     if (rows != null) {
-      rows.allManifests(io).forEach(manifest -> addFiles(io, redefined, manifest, overwrite));
+      rows.allManifests(io).forEach(manifest -> collect(io, redefined, manifest, added));
+    }
+    OverwriteFiles overwrite = draft.table().newOverwrite();
+    if (hasAny(io, base, added.keySet())) {
+      removeOthers(io, base, redefined, added, overwrite);
+    } else {
+      overwrite.overwriteByRowFilter(Expressions.alwaysTrue());
+    }
+    added.values().forEach(overwrite::addFile);
+    if (rows != null) {
       Objects.requireNonNullElse(rows.summary(), Map.<String, String>of())
           .forEach(
               (key, value) -> {
@@ -61,8 +75,45 @@ final class Overwrite {
     return overwrite.apply();
   }
 
-  private static void addFiles(
-      FileIO io, TableMetadata table, ManifestFile manifest, OverwriteFiles overwrite) {
+  private static boolean hasAny(FileIO io, TableMetadata table, Set<String> locations) {
+    Set<String> absent = new HashSet<>(locations);
+    for (ManifestFile manifest : table.currentSnapshot().dataManifests(io)) {
+      Manifests.eachFile(manifest, io, file -> absent.remove(file.location()));
+    }
+    return absent.size() < locations.size();
+  }
+
+  /**
+   * Leaves in place the files that the replace names again, and takes them out of {@code added}.
+   * Iceberg's expiry deletes a file that a snapshot removed, even if that snapshot added it too.
+   */
+  private static void removeOthers(
+      FileIO io,
+      TableMetadata base,
+      TableMetadata redefined,
+      Map<String, DataFile> added,
+      OverwriteFiles overwrite) {
+    try (CloseableIterable<FileScanTask> tasks =
+        new Draft(base, io).table().newScan().planFiles()) {
+      for (FileScanTask old : tasks) {
+        DataFile again = added.remove(old.file().location());
+        if (again == null) {
+          overwrite.deleteFile(old.file());
+        } else if (!old.deletes().isEmpty()
+            || again.specId() != old.file().specId()
+            || redefined.currentSchemaId() != base.currentSchemaId()) {
+          throw refused(
+              "The table has the file %s already. A replace can keep a file only if no deletes apply to it, and the columns and partitioning stay. Add a copy of it."
+                  .formatted(again.location()));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void collect(
+      FileIO io, TableMetadata table, ManifestFile manifest, Map<String, DataFile> added) {
     if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
       return;
     } else if (manifest.content() != ManifestContent.DATA) {
@@ -71,7 +122,7 @@ final class Overwrite {
       throw Refusals.conflict();
     }
     try (ManifestReader<DataFile> files = ManifestFiles.read(manifest, io, table.specsById())) {
-      files.forEach(overwrite::addFile);
+      files.forEach(file -> added.put(file.location(), file));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -87,6 +87,34 @@ class ReplacementsTest {
   }
 
   @Test
+  void aFileThatItNamesAgainIsNeverRemoved() {
+    append("kept.parquet");
+    append("old.parquet");
+    assertThatThrownBy(replace(NEW, "kept.parquet")::commitTransaction)
+        .hasMessageContaining("has the file kept.parquet already");
+
+    replace(OLD, "kept.parquet", "a.parquet").commitTransaction();
+
+    assertThat(files()).containsExactlyInAnyOrder("kept.parquet", "a.parquet");
+    assertThat(SnapshotChanges.builderFor(table).build().removedDataFiles())
+        .map(DataFile::location)
+        .containsExactly("old.parquet");
+
+    table
+        .newRowDelta()
+        .addDeletes(
+            FileMetadata.deleteFileBuilder(PartitionSpec.unpartitioned())
+                .ofEqualityDeletes(1)
+                .withPath("deletes.parquet")
+                .withFileSizeInBytes(1)
+                .withRecordCount(1)
+                .build())
+        .commit();
+    assertThatThrownBy(replace(OLD, "kept.parquet")::commitTransaction)
+        .hasMessageContaining("no deletes apply");
+  }
+
+  @Test
   void aResendDoesNotTakeAwayALaterWrite() throws Exception {
     append("old.parquet");
     TableMetadata replaced = ((BaseTransaction) replace(OLD, "a.parquet")).currentMetadata();
