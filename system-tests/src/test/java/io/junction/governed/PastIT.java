@@ -188,6 +188,20 @@ class PastIT extends Governed {
     lake.assertInvariants();
   }
 
+  @Test
+  void aScratchTableDoesNotBlockTheUndoOfItsScript() {
+    String script =
+        "CREATE TABLE s AS SELECT 1 id; CREATE TABLE t AS SELECT * FROM s; DROP TABLE s";
+    Statement write = succeeded(lake.client(), StatementRequest.script(script));
+    lake.ok("CREATE TABLE s AS SELECT 2 id");
+
+    undone(write);
+
+    answer("SHOW TABLES").singleElement().asString().contains("|s");
+    stored("s").containsExactly("2");
+    lake.assertInvariants();
+  }
+
   private List<String> selected(String sql) {
     return lake.client().rows(lake.ok(sql)).map(List::toString).toList();
   }

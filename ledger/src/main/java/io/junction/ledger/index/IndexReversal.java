@@ -6,10 +6,13 @@ import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** The edits that take back those of a transaction. */
 public final class IndexReversal {
@@ -37,8 +40,48 @@ public final class IndexReversal {
     this.edits = edits;
   }
 
-  /** What was created is dropped, and so can come back. */
+  /** What was created is dropped, and so can come back. What was dropped again is left out. */
   public static List<IndexEdit> of(List<IndexEdit> made) {
+    List<IndexEdit> reversed = opposites(made);
+    Set<UUID> scratch = scratch(made);
+    reversed.removeIf(e -> e instanceof IndexEdit.Change c && scratch.contains(c.after().id()));
+    Set<UUID> unneeded = scratchSchemas(made);
+    for (IndexEdit edit : reversed) {
+      if (edit instanceof IndexEdit.Change change) {
+        unneeded.remove(change.after().schemaId());
+      }
+    }
+    reversed.removeIf(
+        edit ->
+            (edit instanceof IndexEdit.CreateSchema c && unneeded.contains(c.schema().id()))
+                || (edit instanceof IndexEdit.DropSchema d && unneeded.contains(d.schema().id())));
+    return reversed;
+  }
+
+  /** The ids of the datasets that were live neither before these edits nor after them. */
+  public static Set<UUID> scratch(List<IndexEdit> made) {
+    return effects(opposites(made)).values().stream()
+        .filter(effect -> !effect.wasLive() && !effect.endsLive())
+        .map(effect -> effect.before().id())
+        .collect(Collectors.toSet());
+  }
+
+  private static Set<UUID> scratchSchemas(List<IndexEdit> made) {
+    Set<UUID> created = new HashSet<>();
+    Set<UUID> scratch = new HashSet<>();
+    for (IndexEdit edit : made) {
+      if (edit instanceof IndexEdit.CreateSchema create) {
+        created.add(create.schema().id());
+        scratch.remove(create.schema().id());
+      } else if (edit instanceof IndexEdit.DropSchema drop
+          && created.contains(drop.schema().id())) {
+        scratch.add(drop.schema().id());
+      }
+    }
+    return scratch;
+  }
+
+  private static List<IndexEdit> opposites(List<IndexEdit> made) {
     List<IndexEdit> reversed = new ArrayList<>(made.stream().map(IndexReversal::opposite).toList());
     Collections.reverse(reversed);
     return reversed;

@@ -25,6 +25,7 @@ import io.junction.protocol.Action;
 import io.junction.sql.facts.Name;
 import jakarta.inject.Inject;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 
 /** The gate for what an undo does to the index. */
@@ -60,7 +61,7 @@ final class NameUndos {
     List<IndexEdit> edits =
         op.action() == Action.RENAME
             ? List.of(renamingBack(rights, op, write))
-            : IndexReversal.of(staged.edits(new Isolation(op.id(), null, null)));
+            : IndexReversal.of(editsOf(op));
     accessEvents.atGate(rights, undoId, () -> requireForSchemas(rights, edits));
     for (IndexReversal.Effect effect : IndexReversal.effects(edits).values()) {
       Dataset now = present(effect.before().id(), effect.before().fullName());
@@ -69,6 +70,15 @@ final class NameUndos {
     }
     reversal.check(edits);
     return edits;
+  }
+
+  /** The ids of the datasets that an operation created and dropped, which its undo leaves out. */
+  Set<UUID> scratch(Operation op) {
+    return IndexReversal.scratch(editsOf(op));
+  }
+
+  private List<IndexEdit> editsOf(Operation op) {
+    return staged.edits(new Isolation(op.id(), null, null));
   }
 
   /** A dataset in any state, which had this name. */

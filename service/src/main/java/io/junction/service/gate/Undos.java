@@ -33,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -155,10 +156,11 @@ public final class Undos {
         .forEach(effect -> requireUnwritten(effect.before(), op, write));
     Map<Dataset, TableUndo> tables = new LinkedHashMap<>();
     List<String> warnings = new ArrayList<>();
+    Set<UUID> scratch = names.scratch(op);
     for (Intent intent : op.intents()) {
       IndexReversal.Effect effect = effects.get(intent.datasetId());
       // A table that goes keeps its rows, for an undrop.
-      if (effect != null && !effect.endsLive()) {
+      if ((effect != null && !effect.endsLive()) || scratch.contains(intent.datasetId())) {
         continue;
       }
       long last = Optional.ofNullable(intent.snapshotId()).orElseThrow(() -> noSnapshot(op));
