@@ -1,5 +1,6 @@
 package io.junction.client;
 
+import io.junction.contract.BlockKeys;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.Outcome;
@@ -27,11 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class Transaction implements AutoCloseable {
   private final JunctionClient client;
   private final String id;
+  private final BlockKeys keys;
   private volatile Statement latest;
 
   Transaction(JunctionClient client, Statement begun) {
     this.client = client;
     this.id = begun.id().toString();
+    this.keys = BlockKeys.starting(begun);
     this.latest = begun;
   }
 
@@ -51,15 +54,15 @@ public final class Transaction implements AutoCloseable {
 
   /** Runs a write, a script or a query. A write's outcome stays {@link Outcome#OPEN} for now. */
   public Statement run(StatementRequest request, @Nullable String key) {
-    return client.run(request.inTransaction(id), key).orThrow();
+    return client.run(request.inTransaction(id), keys.orNext(key)).orThrow();
   }
 
   public Statement load(LoadRequest request, Path file, @Nullable String key) {
-    return client.tables().load(request.inTransaction(id), file, key).orThrow();
+    return client.tables().load(request.inTransaction(id), file, keys.orNext(key)).orThrow();
   }
 
   public Statement load(LoadRequest request, byte[] file, @Nullable String key) {
-    return client.tables().load(request.inTransaction(id), file, key).orThrow();
+    return client.tables().load(request.inTransaction(id), file, keys.orNext(key)).orThrow();
   }
 
   /** One page of a table's rows as this transaction sees them. */

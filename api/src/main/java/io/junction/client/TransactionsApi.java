@@ -31,7 +31,7 @@ public final class TransactionsApi {
 
   /**
    * Opens a transaction. If an earlier one holds the key, that one is returned, and it may have
-   * committed.
+   * statements already, or have committed.
    *
    * @param request from {@link StatementRequest#begin}, with a timeout if need be
    * @param key null for a random one
@@ -46,7 +46,12 @@ public final class TransactionsApi {
     return open(StatementRequest.begin(null), null);
   }
 
-  /** Like {@link #begin(StatementRequest, String)}, for a try-with-resources block. */
+  /**
+   * Like {@link #begin(StatementRequest, String)}, for a try-with-resources block.
+   *
+   * @throws JunctionException with {@code CONFLICT} if the key's transaction is open and has
+   *     statements
+   */
   public Transaction open(StatementRequest request, @Nullable String key) {
     return new Transaction(client, begin(request, key));
   }

@@ -2,6 +2,7 @@ package io.junction.cli;
 
 import io.junction.client.JunctionClient;
 import io.junction.client.TransactionsApi;
+import io.junction.contract.BlockKeys;
 import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
@@ -45,7 +46,8 @@ final class TransactionCommands {
     @Option(
         names = "--key",
         paramLabel = "KEY",
-        description = "An idempotency key. Sent again with it, begin finds the same transaction.")
+        description =
+            "An idempotency key. Sent again with it, begin finds the same transaction, and fails if that has statements.")
     @Nullable String key;
 
     @Override
@@ -61,6 +63,7 @@ final class TransactionCommands {
         err().message("error: The transaction has ended. To open another, use a new key.");
         return Exit.FAILED;
       }
+      BlockKeys.requireUnused(begun);
       return show(begun, open -> out().line(open.id().toString()));
     }
   }

@@ -63,6 +63,17 @@ class TransactionCommandsTest {
     assertThat(result.err()).contains("committed", "new key");
   }
 
+  @Test
+  void beginPrintsNoIdForAKeyWhoseTransactionHasStatements() {
+    server.answer(Samples.transaction("\"state\": \"running\"").asReplay());
+
+    Result result = shell.run("begin", "--key", "k");
+
+    assertThat(result.exit()).isEqualTo(1);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains(ID.toString(), "has statements already");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "succeeded, 0, 1",

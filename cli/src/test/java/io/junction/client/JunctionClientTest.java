@@ -188,6 +188,27 @@ class JunctionClientTest {
     assertThat(server.lines()).hasSize(4).noneMatch(line -> line.contains("rollback"));
   }
 
+  @Test
+  void aBlockThatIsRunAgainDoesNotStageAWriteTwice() {
+    Supplier<Transaction> open =
+        () -> client.transactions().open(StatementRequest.begin(null), "k");
+    server.answer(
+        Samples.running(ID),
+        Samples.staged(),
+        Samples.running(ID).asReplay(),
+        Samples.staged(),
+        Samples.transaction("\"state\": \"running\"").asReplay());
+
+    open.get().run("INSERT INTO t VALUES (1)");
+    open.get().run("INSERT INTO t VALUES (1)");
+
+    assertThat(assertThrows(JunctionException.class, open::get).code())
+        .isEqualTo(ErrorCode.CONFLICT);
+    assertThat(server.requests())
+        .map(request -> request.header("Idempotency-Key"))
+        .containsExactly("k", ID + "/1", "k", ID + "/1", "k");
+  }
+
   private Statement insertInTransaction() {
     try (Transaction tx = client.transactions().open()) {
       tx.run("INSERT INTO t VALUES (1)");

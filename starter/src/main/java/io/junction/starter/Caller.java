@@ -3,6 +3,7 @@ package io.junction.starter;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.Actor;
+import io.junction.contract.BlockKeys;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.JunctionException;
@@ -73,11 +74,13 @@ public final class Caller {
    *
    * @param request from {@link StatementRequest#begin}, with a timeout if need be
    * @param key null for a random one
+   * @throws JunctionException with {@code CONFLICT} if that one is open and has statements
    */
   public TransactionHandle begin(StatementRequest request, @Nullable String key) {
     request.checkBegin();
     WriteHandle started = start(request, key);
-    return new TransactionHandle(this, started, started.awaitEntry());
+    Statement entry = started.awaitEntry();
+    return new TransactionHandle(this, started, entry, BlockKeys.starting(entry));
   }
 
   /** A transaction that this principal began, perhaps in another process or over HTTP. */
@@ -91,7 +94,8 @@ public final class Caller {
     WorkflowStub run = client.newUntypedWorkflowStub(WorkflowIds.of(id));
     WriteTracker tracker = new WriteTracker(client, ledger, id, run);
     String key = requireNonNullElse(entry.key(), "that it had");
-    return new TransactionHandle(this, new WriteHandle(client, tracker, id, key, "BEGIN"), entry);
+    return new TransactionHandle(
+        this, new WriteHandle(client, tracker, id, key, "BEGIN"), entry, BlockKeys.random());
   }
 
   /** A write's ledger entry as it stands, without its SQL text. */

@@ -1,5 +1,6 @@
 package io.junction.starter;
 
+import io.junction.contract.BlockKeys;
 import io.junction.contract.JunctionException;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
@@ -16,9 +17,11 @@ public final class TransactionHandle implements AutoCloseable {
 
   private final Caller caller;
   private final WriteHandle workflow;
+  private final BlockKeys keys;
   private volatile Statement latest;
 
-  TransactionHandle(Caller caller, WriteHandle workflow, Statement entry) {
+  TransactionHandle(Caller caller, WriteHandle workflow, Statement entry, BlockKeys keys) {
+    this.keys = keys;
     this.caller = caller;
     this.workflow = workflow;
     this.latest = entry;
@@ -39,7 +42,7 @@ public final class TransactionHandle implements AutoCloseable {
 
   /** Runs a write or a script. Its outcome stays open until the transaction ends. */
   public Statement write(StatementRequest request, @Nullable String key) {
-    return caller.write(request.inTransaction(id().toString()), key).orThrow();
+    return caller.write(request.inTransaction(id().toString()), keys.orNext(key)).orThrow();
   }
 
   /**

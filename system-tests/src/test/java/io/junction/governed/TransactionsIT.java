@@ -181,9 +181,10 @@ class TransactionsIT extends Governed {
     Caller owner = Junction.using(lake.temporal()).as(lake.name(), Lake.OWNER);
     StatementRequest begin = StatementRequest.begin("n");
     TransactionHandle first = owner.begin(begin, "k");
+    soft.assertThat(owner.begin(begin, "k").id()).isEqualTo(first.id());
     first.write(StatementRequest.script("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)"), null);
     refused(ErrorCode.CONFLICT, "a name in use", () -> owner.begin(begin, null));
-    soft.assertThat(owner.begin(begin, "k").id()).isEqualTo(first.id());
+    refused(ErrorCode.CONFLICT, "a block that runs again", () -> owner.begin(begin, "k"));
 
     owner.transaction(first.id()).commit();
     soft.assertThat(owner.begin(begin, "k").committed()).isTrue();
