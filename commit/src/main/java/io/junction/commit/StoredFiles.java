@@ -3,6 +3,7 @@ package io.junction.commit;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.commit.rules.ManifestRules;
+import io.junction.commit.rules.NarrowedColumns;
 import io.junction.commit.storage.FileSync;
 import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.Storage;
@@ -95,6 +96,12 @@ public final class StoredFiles implements CommitFiles {
           commit.applyTo(part.base()),
           exempt);
       sync(commit);
+    }
+    for (Part part : parts) {
+      if (part.base() != null
+          && (unchecked.contains(part) || part.commit().snapshots().isEmpty())) {
+        NarrowedColumns.check(storage.io(), part.commit(), part.base());
+      }
     }
     if (!unchecked.isEmpty() && System.nanoTime() - start > maxAdmitTime.toNanos()) {
       unchecked.forEach(part -> awaitingResend.put(Admitted.of(part), true));

@@ -2,19 +2,25 @@ package io.junction.commit.changes;
 
 import static java.util.Objects.requireNonNull;
 
+import io.junction.commit.storage.Manifests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * The data files in which two snapshots of a table differ: those that only one has, and those of
  * which they delete other rows. It reads the manifests of both, and the deletes of these files.
  *
- * @param before such files of the first snapshot, with their deletes there
- * @param after such files of the second
+ * @param before such files of the first snapshot, with their deletes there and their columns'
+ *     statistics
+ * @param after such files of the second, without statistics
  */
 public record FileDiff(
     Map<FileIdentity, FileScanTask> before, Map<FileIdentity, FileScanTask> after) {
@@ -39,22 +46,35 @@ public record FileDiff(
     if (Objects.equals(from, to)) {
       return new FileDiff(Map.of(), Map.of());
     }
-    Table table = reader.table();
-    // Of the files that are the same in both, which are most, only a digest is ever held.
+    ReadBudget.Listing held = reader.budget().listing();
+    Predicate<FileIdentity> wanted = among.and(mayDiffer(reader, from, to, held));
+    // Of the files that are the same in both, at most a digest is ever held.
     Map<FileIdentity, RowKey> differing = new HashMap<>();
-    scan(table, from, among, (file, task) -> differing.put(file, deletesOf(task)));
+    scan(
+        reader,
+        from,
+        wanted,
+        false,
+        (file, task) -> {
+          held.addName();
+          differing.put(file, deletesOf(task));
+        });
     Map<FileIdentity, FileScanTask> after = new LinkedHashMap<>();
     scan(
-        table,
+        reader,
         to,
-        among,
+        wanted,
+        false,
         (file, task) -> {
           if (!differing.remove(file, deletesOf(task))) {
+            held.add(task.file());
             after.put(file, task);
           }
         });
     Map<FileIdentity, FileScanTask> before =
-        differing.isEmpty() ? new HashMap<>() : files(table, from, differing::containsKey);
+        differing.isEmpty()
+            ? new HashMap<>()
+            : files(reader, from, differing::containsKey, true, held);
     for (FileIdentity file : List.copyOf(before.keySet())) {
       FileScanTask still = after.get(file);
       if (still != null
@@ -69,11 +89,28 @@ public record FileDiff(
     return new FileDiff(before, after);
   }
 
-  /** Some of a snapshot's files, with their deletes. */
+  /** Some of a snapshot's files, with their deletes and without statistics. */
   public static Map<FileIdentity, FileScanTask> files(
-      Table table, @Nullable Long snapshotId, Predicate<FileIdentity> among) {
+      RowReader reader, @Nullable Long snapshotId, Predicate<FileIdentity> among) {
+    return files(reader, snapshotId, among, false, reader.budget().listing());
+  }
+
+  private static Map<FileIdentity, FileScanTask> files(
+      RowReader reader,
+      @Nullable Long snapshotId,
+      Predicate<FileIdentity> among,
+      boolean statistics,
+      ReadBudget.Listing held) {
     Map<FileIdentity, FileScanTask> files = new LinkedHashMap<>();
-    scan(table, snapshotId, among, files::put);
+    scan(
+        reader,
+        snapshotId,
+        among,
+        statistics,
+        (file, task) -> {
+          held.add(task.file());
+          files.put(file, task);
+        });
     return files;
   }
 
@@ -118,17 +155,55 @@ public record FileDiff(
         task.deletes().stream().map(d -> d.location() + "#" + d.contentOffset()).sorted().toList());
   }
 
+  /** Under the same deletes, the files of a manifest that both snapshots have are the same. */
+  private static Predicate<FileIdentity> mayDiffer(
+      RowReader reader, @Nullable Long from, @Nullable Long to, ReadBudget.Listing held) {
+    Set<ManifestFile> unshared = manifests(reader, from);
+    for (ManifestFile manifest : manifests(reader, to)) {
+      if (!unshared.remove(manifest)) {
+        unshared.add(manifest);
+      }
+    }
+    if (unshared.stream().anyMatch(manifest -> manifest.content() == ManifestContent.DELETES)) {
+      return file -> true;
+    }
+    Set<FileIdentity> files = new HashSet<>();
+    for (ManifestFile manifest : unshared) {
+      reader.budget().spend(manifest);
+      Manifests.eachFile(
+          manifest,
+          reader.table().io(),
+          file -> {
+            if (files.add(FileIdentity.of(file.location()))) {
+              held.addName();
+            }
+          });
+    }
+    return files::contains;
+  }
+
+  private static Set<ManifestFile> manifests(RowReader reader, @Nullable Long snapshotId) {
+    Table table = reader.table();
+    return snapshotId == null
+        ? new HashSet<>()
+        : new HashSet<>(table.snapshot(snapshotId).allManifests(table.io()));
+  }
+
   private static void scan(
-      Table table,
+      RowReader reader,
       @Nullable Long snapshotId,
       Predicate<FileIdentity> among,
+      boolean statistics,
       BiConsumer<FileIdentity, FileScanTask> each) {
     if (snapshotId == null) {
       return;
     }
+    manifests(reader, snapshotId).forEach(reader.budget()::spend);
+    TableScan scan = reader.table().newScan().useSnapshot(snapshotId);
     try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useSnapshot(snapshotId).includeColumnStats().planFiles()) {
+        (statistics ? scan.includeColumnStats() : scan).planFiles()) {
       for (FileScanTask task : tasks) {
+        ReadBudget.stopIfInterrupted();
         FileIdentity file = FileIdentity.of(task.file().location());
         if (among.test(file)) {
           each.accept(file, task);

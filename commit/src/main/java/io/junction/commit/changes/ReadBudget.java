@@ -7,6 +7,8 @@ import java.util.concurrent.Semaphore;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
 
 /** Bounds what the reading of rows takes of a worker. All readers share half of its heap. */
 public final class ReadBudget {
@@ -27,26 +29,72 @@ public final class ReadBudget {
   private static final long BYTES_PER_ROW = 32;
   private static final long BYTES_PER_FILE = 64 << 10;
 
+  /** About what a listed file takes of the heap: its name, its entry, and a column's statistics. */
+  private static final long BYTES_PER_NAME = 160;
+
+  private static final long BYTES_PER_ENTRY = 768;
+  private static final long BYTES_PER_COLUMN = 384;
+
+  /** Counts the files that one comparison holds in memory. */
+  final class Listing {
+    private long bytes;
+
+    void addName() {
+      grow(BYTES_PER_NAME);
+    }
+
+    void add(DataFile file) {
+      int columns = file.valueCounts() == null ? 0 : file.valueCounts().size();
+      grow(BYTES_PER_ENTRY + BYTES_PER_COLUMN * columns);
+    }
+
+    private void grow(long more) {
+      bytes += more;
+      if (bytes > maxListedBytes) {
+        throw brief
+            ? new Spent()
+            : new JunctionException(
+                ErrorCode.TOO_LARGE,
+                "There are too many files to compare in %s MiB, half of the worker's heap. Give the worker more, or use SQL, and read the old rows with VERSION AS OF."
+                    .formatted(maxListedBytes / MIB));
+      }
+    }
+  }
+
   private final boolean brief;
+  private final long maxListedBytes;
   private long bytesRead;
 
-  private ReadBudget(boolean brief) {
+  ReadBudget(boolean brief, long maxListedBytes) {
+    this.maxListedBytes = maxListedBytes;
     this.brief = brief;
   }
 
   /** Reads any amount, and waits for memory. An interrupt stops it. */
   public static ReadBudget full() {
-    return new ReadBudget(false);
+    return new ReadBudget(false, SHARED_MIB * MIB);
   }
 
   /** For a request's thread: it throws {@link Spent} rather than read much or wait. */
   public static ReadBudget brief() {
-    return new ReadBudget(true);
+    return new ReadBudget(true, BRIEF_BYTES);
+  }
+
+  Listing listing() {
+    return new Listing();
   }
 
   void spend(ContentFile<?> file) {
-    bytesRead +=
-        BYTES_PER_FILE + Math.max(file.fileSizeInBytes(), BYTES_PER_ROW * file.recordCount());
+    spend(BYTES_PER_FILE + Math.max(file.fileSizeInBytes(), BYTES_PER_ROW * file.recordCount()));
+  }
+
+  void spend(ManifestFile manifest) {
+    spend(manifest.length());
+  }
+
+  private void spend(long bytes) {
+    stopIfInterrupted();
+    bytesRead += bytes;
     if (brief && bytesRead > BRIEF_BYTES) {
       throw new Spent();
     }

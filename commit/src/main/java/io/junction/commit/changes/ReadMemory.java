@@ -2,10 +2,8 @@ package io.junction.commit.changes;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.BufferedInputStream;
+import io.junction.commit.storage.ParquetFooter;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.io.InputFile;
@@ -18,7 +16,6 @@ import org.apache.parquet.format.Util;
 
 /** Estimates the heap that Iceberg's reader needs for a data file. */
 final class ReadMemory {
-  private static final int PARQUET_TAIL = 8;
   private static final long SMALL_CHUNK = 1 << 20;
   private static final long BYTES_PER_VALUE = 48;
 
@@ -47,11 +44,8 @@ final class ReadMemory {
 
   private static long ofParquet(InputFile input, long length) throws IOException {
     try (SeekableInputStream in = input.newStream()) {
-      in.seek(length - PARQUET_TAIL);
-      int footer = ByteBuffer.wrap(in.readNBytes(4)).order(ByteOrder.LITTLE_ENDIAN).getInt();
-      in.seek(length - PARQUET_TAIL - footer);
       long most = 0;
-      for (RowGroup group : Util.readFileMetaData(new BufferedInputStream(in)).getRow_groups()) {
+      for (RowGroup group : ParquetFooter.read(in, length).getRow_groups()) {
         most = Math.max(most, ofGroup(in, group));
       }
       return most;

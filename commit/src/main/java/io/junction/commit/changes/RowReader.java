@@ -63,6 +63,7 @@ public final class RowReader {
     if (task.deletes().isEmpty()) {
       return new RowSet.Part(task, live);
     }
+    task.deletes().forEach(budget::spend);
     Deletes deletes = new Deletes(task);
     if (deletes.hasPosDeletes()) {
       deletes
@@ -72,7 +73,6 @@ public final class RowReader {
     if (deletes.hasEqDeletes()) {
       List<DeleteFile> byValue =
           task.deletes().stream().filter(d -> d.content() == FileContent.EQUALITY_DELETES).toList();
-      byValue.forEach(budget::spend);
       read(
           new RowSet.Part(task, (BitSet) live.clone()),
           deletes.requiredSchema(),

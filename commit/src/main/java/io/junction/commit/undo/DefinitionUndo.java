@@ -1,5 +1,6 @@
 package io.junction.commit.undo;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.junction.commit.Commit;
@@ -8,6 +9,8 @@ import io.junction.commit.changes.FileDiff;
 import io.junction.commit.changes.FileIdentity;
 import io.junction.commit.changes.RowReader;
 import io.junction.commit.changes.Span;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,6 +25,7 @@ import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
@@ -31,9 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes back what a write did to its table's columns, partitioning, sort order and properties. */
 final class DefinitionUndo {
-  /** The plugin keeps the n of VARCHAR(n) under this prefix. */
-  private static final String MAX_LENGTH = "junction.max-length.";
-
   private final TableMetadata base;
   private final Span write;
   private final LaterWrites later;
@@ -79,19 +80,18 @@ final class DefinitionUndo {
     boolean limitsLength =
         commit.updatesOf(MetadataUpdate.SetProperties.class).stream()
             .flatMap(set -> set.updated().keySet().stream())
-            .anyMatch(key -> key.startsWith(MAX_LENGTH));
+            .anyMatch(key -> key.startsWith(LengthLimits.PREFIX));
     if (schema.sameSchema(base.schema()) && !limitsLength) {
       return;
     }
     checkPartitionTypes(reader.table());
-    FileDiff since = FileDiff.of(reader, write.lastId(), Commit.headOf(base));
+    checkOtherBranches(reader, limitsLength);
+    FileDiff since = FileDiff.of(reader, Commit.headOf(base), write.lastId()).reversed();
     List<DataFile> files = since.newFiles();
     if (files.isEmpty()) {
       return;
     }
-    Optional<String> misfit =
-        ColumnFit.misfit(base.schema(), schema, files)
-            .or(() -> Optional.of("their strings may be too long").filter(why -> limitsLength));
+    Optional<String> misfit = misfit(files, limitsLength);
     if (misfit.isPresent()) {
       throw LaterWrites.conflict(
           writersOf(files, reader.table()),
@@ -114,6 +114,47 @@ final class DefinitionUndo {
               .toList(),
           "Later writes rewrote rows without their values of "
               + ColumnFit.name(schema, dropped.get(0)));
+    }
+  }
+
+  private Optional<String> misfit(List<DataFile> files, boolean limitsLength) {
+    return ColumnFit.misfit(base.schema(), schema, files)
+        .or(() -> Optional.of("their strings may be too long").filter(why -> limitsLength));
+  }
+
+  /** Every branch is read under the table's columns, and the undo leaves the others' rows. */
+  private void checkOtherBranches(RowReader reader, boolean limitsLength) {
+    long first = write.snapshots().get(0).sequenceNumber();
+    base.refs()
+        .forEach(
+            (name, ref) -> {
+              if (ref.isBranch()
+                  && !name.equals(SnapshotRef.MAIN_BRANCH)
+                  && base.snapshot(ref.snapshotId()).sequenceNumber() >= first) {
+                List<DataFile> files =
+                    FileDiff.of(reader, ref.snapshotId(), write.parentId())
+                        .reversed()
+                        .newFiles()
+                        .stream()
+                        .filter(f -> requireNonNullElse(f.fileSequenceNumber(), first) >= first)
+                        .toList();
+                checkBranch(name, files, limitsLength);
+              }
+            });
+  }
+
+  private void checkBranch(String name, List<DataFile> files, boolean limitsLength) {
+    Optional<String> lost =
+        ColumnFit.missing(base.schema(), schema).stream()
+            .filter(added -> files.stream().anyMatch(f -> ColumnFit.mayHoldValues(f, added)))
+            .findFirst()
+            .map(added -> "they may have values in " + ColumnFit.name(base.schema(), added));
+    Optional<String> misfit = misfit(files, limitsLength).or(() -> lost);
+    if (!files.isEmpty() && misfit.isPresent()) {
+      throw new JunctionException(
+          ErrorCode.UNDO_CONFLICT,
+          "Rows on the branch '%s' do not fit the old columns: %s. Remove the branch first."
+              .formatted(Text.shorten(name, 100), misfit.get()));
     }
   }
 

@@ -8,6 +8,7 @@ import io.junction.commit.changes.FileIdentity;
 import io.junction.commit.changes.RowDiff;
 import io.junction.commit.changes.RowReader;
 import io.junction.commit.changes.RowSet;
+import io.junction.commit.changes.Span;
 import io.junction.commit.changes.Unmatched;
 import io.junction.contract.AffectedRows;
 import java.util.ArrayList;
@@ -47,8 +48,13 @@ final class RowUndo {
             .collect(Collectors.toCollection(HashSet::new));
   }
 
-  static boolean isRestore(Snapshot snapshot) {
-    return Reversal.noted(snapshot, Reversal.RESTORED) != null;
+  /**
+   * Whether a later snapshot may have brought back, in any file, rows that the write removed. An
+   * undo returns the rows that its own write removed, and only a reversal removes those again.
+   */
+  static boolean mayRevive(Snapshot later, Span write) {
+    return Reversal.noted(later, Reversal.RESTORED) != null
+        || (Reversal.made(later) && write.snapshots().stream().anyMatch(Reversal::made));
   }
 
   /** The rows that the undo changes, with an update as one of each. */
@@ -56,10 +62,10 @@ final class RowUndo {
     return new AffectedRows(write.overwritten().size(), 0, write.written().size());
   }
 
-  Reversal.Files plan(LaterWrites later) {
-    refuseConflicts(later);
+  Reversal.Files plan(Span span, LaterWrites later) {
+    refuseConflicts(span, later);
     Map<FileIdentity, FileScanTask> present =
-        FileDiff.files(table, table.currentSnapshot().snapshotId(), holders::contains);
+        FileDiff.files(reader, table.currentSnapshot().snapshotId(), holders::contains);
     RowSet live = RowSet.of(present.values().stream().map(reader::live));
     Unmatched byId = Unmatched.withIds(reader, columns, write.written(), live);
     Unmatched rest = Unmatched.of(reader, columns, byId.first(), byId.second());
@@ -77,13 +83,13 @@ final class RowUndo {
         write.overwritten());
   }
 
-  private void refuseConflicts(LaterWrites later) {
+  private void refuseConflicts(Span span, LaterWrites later) {
     Set<FileIdentity> emptied =
         write.overwritten().parts().stream().map(RowSet.Part::identity).collect(toSet());
     List<Snapshot> changed = new ArrayList<>();
     List<Snapshot> unclear = new ArrayList<>();
     for (Snapshot snapshot : later.all()) {
-      boolean revives = !emptied.isEmpty() && isRestore(snapshot);
+      boolean revives = !emptied.isEmpty() && mayRevive(snapshot, span);
       if (Reversal.isPlainAppend(snapshot) && !addsAgain(snapshot, emptied)) {
         continue;
       }

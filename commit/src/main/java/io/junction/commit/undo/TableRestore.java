@@ -2,6 +2,7 @@ package io.junction.commit.undo;
 
 import io.junction.commit.Commit;
 import io.junction.commit.Draft;
+import io.junction.commit.Signature;
 import io.junction.commit.changes.DefinitionChange;
 import io.junction.commit.changes.FileDiff;
 import io.junction.commit.changes.ReadBudget;
@@ -13,9 +14,11 @@ import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.HistoryEntry;
@@ -30,6 +33,7 @@ public final class TableRestore {
   private final TableMetadata base;
   private final Table table;
   private final long snapshotId;
+  private final LengthLimits lengths;
 
   /**
    * Refuses what the table's metadata alone rules out.
@@ -40,10 +44,18 @@ public final class TableRestore {
     this.base = base;
     this.snapshotId = snapshotId;
     table = new Draft(base, io).table();
+    if (halfway(base).contains(snapshotId)) {
+      throw JunctionException.invalid(
+          "The snapshot %s is halfway through the operation %s, which landed only as a whole. Restore its last snapshot, or the one before its first."
+              .formatted(snapshotId, LaterWrites.names(List.of(base.snapshot(snapshotId)))));
+    }
+    Optional<LaterWrites> since = LaterWrites.than(base, snapshotId, undos);
+    lengths =
+        since
+            .map(later -> LengthLimits.tightenedBy(later.all(), base))
+            .orElseGet(() -> LengthLimits.of(base));
     List<Snapshot> replaces =
-        LaterWrites.than(base, snapshotId, undos)
-            .map(later -> later.where(DefinitionChange::replacesColumns))
-            .orElse(List.of());
+        since.map(later -> later.where(DefinitionChange::replacesColumns)).orElse(List.of());
     if (!replaces.isEmpty()) {
       throw impossible(
           "it has been replaced since, with other columns. Undo %s first"
@@ -53,18 +65,34 @@ public final class TableRestore {
 
   /** The head of main at a time. Empty before the oldest snapshot that is left. */
   public static Optional<Long> headAt(TableMetadata table, Instant at) {
+    Set<Long> halfway = halfway(table);
     return table.snapshotLog().stream()
         .filter(entry -> !Instant.ofEpochMilli(entry.timestampMillis()).isAfter(at))
-        .reduce((earlier, later) -> later)
-        .map(HistoryEntry::snapshotId);
+        .map(HistoryEntry::snapshotId)
+        .filter(id -> !halfway.contains(id))
+        .reduce((earlier, later) -> later);
+  }
+
+  /** The snapshots from which their own operation went on, as a transaction does. */
+  private static Set<Long> halfway(TableMetadata table) {
+    Set<Long> halfway = new HashSet<>();
+    for (Snapshot child : table.snapshots()) {
+      Snapshot parent = child.parentId() == null ? null : table.snapshot(child.parentId());
+      Optional<String> signer = Signature.operationOf(child);
+      if (parent != null && signer.isPresent() && signer.equals(Signature.operationOf(parent))) {
+        halfway.add(parent.snapshotId());
+      }
+    }
+    return halfway;
   }
 
   /** Plans it and counts its rows, an updated one as deleted and inserted. */
   public Reversal plan(ReadBudget budget) {
     RowReader reader = new RowReader(table, budget);
-    FileDiff back = FileDiff.of(reader, Commit.headOf(base), snapshotId);
+    FileDiff back = FileDiff.of(reader, snapshotId, Commit.headOf(base)).reversed();
     Optional<String> misfit =
-        ColumnFit.misfit(Span.schemaAt(table, snapshotId), base.schema(), back.newFiles());
+        ColumnFit.misfit(Span.schemaAt(table, snapshotId), base.schema(), back.newFiles())
+            .or(() -> lengths.misfit(reader, back.arrived(reader)));
     if (misfit.isPresent()) {
       throw impossible("the old rows no longer fit it: " + misfit.get());
     }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
@@ -121,9 +122,10 @@ public final class TableUndo {
     FileDiff touched = write.files(reader);
     Optional<String> misfit =
         ColumnFit.misfit(
-            Span.schemaAt(table, write.parentId()),
-            definition.schema(),
-            touched.before().values().stream().map(FileScanTask::file).toList());
+                Span.schemaAt(table, write.parentId()),
+                definition.schema(),
+                touched.before().values().stream().map(FileScanTask::file).toList())
+            .or(() -> tooLong(reader, touched));
     if (misfit.isPresent()) {
       throw LaterWrites.conflict(
           definition.laterChanges(), "Its old rows no longer fit the table: " + misfit.get());
@@ -131,14 +133,14 @@ public final class TableUndo {
     Long head = Commit.headOf(base);
     boolean byFiles =
         touched.isEmpty()
-            || (later.where(RowUndo::isRestore).isEmpty()
+            || (later.where(snapshot -> RowUndo.mayRevive(snapshot, write)).isEmpty()
                 && FileDiff.of(reader, write.lastId(), head, touched::touches).isEmpty());
     AffectedRows reversed =
         rows == null ? null : new AffectedRows(rows.deleted(), rows.updated(), rows.inserted());
     if (byFiles) {
       return reversal(
           Reversal.Files.whole(
-              touched.after().isEmpty() ? Map.of() : FileDiff.files(table, head, touched::touches),
+              touched.after().isEmpty() ? Map.of() : FileDiff.files(reader, head, touched::touches),
               touched.before().values()),
           touched.isEmpty() ? requireNonNullElse(reversed, AffectedRows.NONE) : reversed);
     } else if (!definition.schema().sameSchema(base.schema())) {
@@ -147,7 +149,14 @@ public final class TableUndo {
           "It changed both columns and rows, and later writes have changed its files");
     }
     RowUndo byRows = new RowUndo(reader, touched);
-    return reversal(byRows.plan(later), reversed != null ? reversed : byRows.counted());
+    return reversal(byRows.plan(write, later), reversed != null ? reversed : byRows.counted());
+  }
+
+  private Optional<String> tooLong(RowReader reader, FileDiff touched) {
+    return LengthLimits.tightenedBy(
+            Stream.concat(write.snapshots().stream(), later.all().stream()).toList(),
+            definition.commit().applyTo(base))
+        .misfit(reader, touched.left(reader));
   }
 
   /** The snapshot of an ALTER's undo does not say what it reverses, but the ledger does. */

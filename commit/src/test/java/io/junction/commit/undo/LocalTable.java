@@ -56,6 +56,7 @@ import org.apache.iceberg.util.ContentFileUtil;
 final class LocalTable {
   final Table table;
   private final boolean mergeOnRead;
+  private UUID shared;
   private final Map<UUID, UUID> undos = new HashMap<>();
 
   LocalTable(Path directory, Schema schema, PartitionSpec spec, int version, boolean mergeOnRead) {
@@ -100,7 +101,7 @@ final class LocalTable {
     RowDelta delta = draft().newRowDelta().validateFromSnapshot(head());
     long matched = 0;
     long updated = 0;
-    for (FileScanTask task : FileDiff.files(table, head(), file -> true).values()) {
+    for (FileScanTask task : FileDiff.files(reader, head(), file -> true).values()) {
       BitSet stays = reader.live(task).positions();
       int before = stays.cardinality();
       List<Record> kept = new ArrayList<>();
@@ -194,6 +195,13 @@ final class LocalTable {
     return table.currentSnapshot().snapshotId();
   }
 
+  /** Signs the next commits as one operation, as a transaction's are. */
+  void asOne(Runnable writes) {
+    shared = UUID.randomUUID();
+    writes.run();
+    shared = null;
+  }
+
   private Table draft() {
     return new Draft(metadata(), table.io()).table();
   }
@@ -206,7 +214,7 @@ final class LocalTable {
   private long land(Commit commit) {
     TableMetadata base = metadata();
     Commit signed =
-        new Signature(UUID.randomUUID(), "ana", false)
+        new Signature(shared != null ? shared : UUID.randomUUID(), "ana", false)
             .sign(DefinitionChange.recordedIn(commit, base));
     signed.checkAssertions(base);
     ((HasTableOperations) table).operations().commit(base, signed.applyTo(base));
@@ -214,7 +222,7 @@ final class LocalTable {
     return head();
   }
 
-  private DataFile file(Schema columns, List<Record> rows) {
+  DataFile file(Schema columns, List<Record> rows) {
     PartitionKey partition = new PartitionKey(table.spec(), columns);
     partition.partition(new InternalRecordWrapper(columns.asStruct()).wrap(rows.get(0)));
     String path = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");

@@ -177,6 +177,37 @@ class RowUndoTest {
     assertThat(t.rows()).containsExactlyInAnyOrder("2|2", "3|0", "4|0", "4|0");
   }
 
+  @InEachMode
+  void aRowThatAnotherUndoBroughtBackIsNotAddedAgain(int version, boolean mergeOnRead) {
+    create(version, mergeOnRead);
+    t.insert(t.row(1, 0), t.row(2, 0));
+    long delete = t.delete(id(1));
+    t.set("v", row -> 2, id(2));
+    long redo = t.undo(t.undo(delete));
+    long again = t.undo(delete);
+
+    refused(redo, "changed the same rows", again);
+    assertThat(t.rows()).containsExactlyInAnyOrder("1|0", "2|2");
+  }
+
+  @Test
+  void aRestoreDoesNotPublishHalfOfATransaction() {
+    create(2, false);
+    long before = t.insert(t.row(1, 10));
+    t.asOne(
+        () -> {
+          t.delete(id(1));
+          t.insert(t.row(2, 10));
+        });
+    long last = t.head();
+    t.insert(t.row(3, 0));
+
+    assertThatThrownBy(() -> t.restoreOf(t.table.snapshot(last).parentId()))
+        .hasMessageContainingAll("halfway", t.operation(last).toString());
+    assertThat(t.restoreOf(last).rows()).isEqualTo(new AffectedRows(0, 0, 1));
+    assertThat(t.restoreOf(before).rows()).isEqualTo(new AffectedRows(1, 0, 2));
+  }
+
   @Test
   void anotherEnginesEqualityDeleteIsUndone() throws IOException {
     create(2, false);
