@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.junction.commit.ChangeSet.TableChange;
+import io.junction.commit.undo.LengthLimits;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -105,6 +106,7 @@ public final class Publisher {
       return new TableChange(table, List.of(), whole.madeNow());
     } else if (commits.stream().allMatch(StagedCommit::appends)
         && canRead(current, commits)
+        && LengthLimits.allow(asStaged(commits), current)
         && hasSpecs(current, commits)) {
       return new TableChange(table, List.of(), appendAgain(attempt, table, whole, current));
     }

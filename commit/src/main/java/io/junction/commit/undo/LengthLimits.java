@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param byField the n for each field's id
  */
-record LengthLimits(Schema schema, Map<Integer, Integer> byField) {
+public record LengthLimits(Schema schema, Map<Integer, Integer> byField) {
   /** The plugin keeps each n in a property with this prefix and the field's id. */
   static final String PREFIX = "junction.max-length.";
 
@@ -55,6 +55,15 @@ record LengthLimits(Schema schema, Map<Integer, Integer> byField) {
               }
             });
     return new LengthLimits(table.schema(), limits);
+  }
+
+  /** Whether every string that the one table takes is short enough for the other. */
+  public static boolean allow(TableMetadata written, TableMetadata now) {
+    Map<Integer, Integer> then = of(written).byField;
+    return of(now).byField.entrySet().stream()
+        .filter(limit -> written.schema().findField(limit.getKey()) != null)
+        .allMatch(
+            limit -> then.getOrDefault(limit.getKey(), Integer.MAX_VALUE) <= limit.getValue());
   }
 
   /** Why the rows do not fit, as a clause. It reads only the columns that have a limit. */

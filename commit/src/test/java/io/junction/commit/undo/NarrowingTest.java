@@ -83,8 +83,11 @@ class NarrowingTest {
     long both = t.insert(t.row(List.of("a", "abcd")));
     long deleteLong = t.delete(row -> row.get(0, List.class).size() == 2);
     long deleteShort = t.delete(row -> true);
+    TableMetadata unlimited = t.metadata();
     t.alter(alter -> alter.updateProperties().set(LengthLimits.PREFIX + 2, "3").commit());
 
+    assertThat(LengthLimits.allow(unlimited, t.metadata())).isFalse();
+    assertThat(LengthLimits.allow(t.metadata(), unlimited)).isTrue();
     assertThatThrownBy(() -> t.restoreOf(both)).hasMessageContaining("more than 3 characters");
     assertThatThrownBy(() -> t.undo(deleteLong)).hasMessageContaining("more than 3 characters");
     assertThat(t.restoreOf(fitting).isEmpty()).isFalse();
