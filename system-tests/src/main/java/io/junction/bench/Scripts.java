@@ -1,10 +1,12 @@
 package io.junction.bench;
 
+import io.junction.bench.BenchReport.StepTime;
 import io.junction.bench.Testbed.Samples;
 import io.junction.contract.StatementRequest;
 import io.junction.local.StackException;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /** A script of ten writes, against the same ten sent through Junction one by one. */
@@ -40,6 +42,8 @@ record Scripts(Testbed testbed, BenchReport report, int rounds) {
       }
     }
     Samples millis = testbed.alternate(WARM_UP_ROUNDS + rounds, this::oneByOne, this::asScript);
+    List<StepTime> single = stepsOf("One by one, for each write", this::oneByOne);
+    List<StepTime> script = stepsOf("Script, for each write", this::asScript);
     TABLES.forEach(this::requireEqual);
     report.add(
         Figure.atMost(
@@ -48,6 +52,16 @@ record Scripts(Testbed testbed, BenchReport report, int rounds) {
             median(millis.reference()),
             median(millis.junction()),
             1.0));
+    Stream.of(single, script).forEach(steps -> report.add(steps.get(0).work(), steps));
+  }
+
+  /** Runs one more round of a side, between two readings of the worker's timers. */
+  private List<StepTime> stepsOf(String work, IntConsumer side) {
+    testbed.settle();
+    StepTimers before = StepTimers.read(testbed);
+    side.accept(WARM_UP_ROUNDS + rounds);
+    testbed.settle();
+    return StepTimers.read(testbed).since(before, work, writes(SINGLE, 0).size());
   }
 
   private void oneByOne(int round) {

@@ -13,7 +13,7 @@ record StepTimers(Map<String, Double> seconds) {
   private static final Pattern SUM =
       Pattern.compile("junction_step_seconds_sum\\{.*step=\"([^\"]+)\".*} (\\S+)");
   private static final List<String> STEPS =
-      List.of("admit", "open", "claim", "execute", "confirm", "close");
+      List.of("admit", "open", "next", "claim", "execute", "confirm", "close", "compensate");
 
   static StepTimers read(Testbed testbed) {
     Map<String, Double> seconds = new HashMap<>();
