@@ -1,6 +1,5 @@
 package io.junction.governed;
 
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
@@ -138,7 +137,6 @@ class PastIT extends Governed {
 
   @Test
   void aTransactionIsShownAndUndoneAsAWhole() {
-    assumeFalse(lake.lab().setup().restUpstream(), "The reference server is not atomic.");
     runs(
         "CREATE TABLE a AS SELECT 1 id, 'x' c",
         "CREATE TABLE b AS SELECT 1 id",

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.junction.client.HistoryFilter;
 import io.junction.contract.AffectedRows;
@@ -34,7 +33,6 @@ class ScriptsIT extends Governed {
 
   @BeforeEach
   void createTables() {
-    assumeFalse(lake.lab().setup().restUpstream(), "The reference server is not atomic.");
     lake.ok("BEGIN; CREATE TABLE a AS SELECT 100 n; CREATE TABLE b AS SELECT 0 n; COMMIT");
     // The answer does not wait for the private metadata files to be deleted.
     await()

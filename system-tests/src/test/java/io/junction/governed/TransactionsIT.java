@@ -3,7 +3,6 @@ package io.junction.governed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.junction.client.HistoryFilter;
 import io.junction.client.Transaction;
@@ -42,8 +41,7 @@ class TransactionsIT extends Governed {
   private TransactionsApi transactions;
 
   @BeforeEach
-  void needsAnAtomicUpstream() {
-    assumeFalse(lake.lab().setup().restUpstream(), "The reference server is not atomic.");
+  void connect() {
     transactions = lake.client().transactions();
   }
 
