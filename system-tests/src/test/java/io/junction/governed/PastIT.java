@@ -1,6 +1,5 @@
 package io.junction.governed;
 
-
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.State;
