@@ -112,7 +112,8 @@ class PastIT extends Governed {
   @Test
   void definitionsGoBack() {
     lake.ok("CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 id, 'x' a, 7 p");
-    Statement drop = lake.ok("ALTER TABLE t DROP COLUMN a");
+    grant("bo", "TABLE_ALTER", "main.default.t");
+    Statement drop = succeeded(as("bo"), StatementRequest.of("ALTER TABLE t DROP COLUMN a"));
     Statement insert = lake.ok("INSERT INTO t VALUES (2, 8)");
     Statement replace =
         lake.ok("CREATE OR REPLACE TABLE t PARTITIONED BY (p) AS SELECT 3 id, 'p' p");
@@ -126,7 +127,7 @@ class PastIT extends Governed {
     refused(ErrorCode.CONFLICT, "replaced", () -> lake.client().restore("u", insert.snapshotId()));
     undone(rename);
     undone(replace);
-    undone(drop);
+    succeeded(as("bo"), StatementRequest.undo(drop.id()));
 
     answer("SELECT * FROM t WHERE p > 6").containsExactlyInAnyOrder("1|x|7", "2|null|8");
     runs("UPDATE t SET a = 'y' WHERE p = 8");
@@ -170,6 +171,11 @@ class PastIT extends Governed {
     refused(ErrorCode.UNDO_CONFLICT, "a name", () -> lake.client().undo(open.id()))
         .contains("main.default.a");
     runs("DROP VIEW a");
+    soft.assertThat(
+            lake.client()
+                .run(StatementRequest.undo(open.id()).withDryRun(true), null)
+                .affectedRows())
+        .isEqualTo(new AffectedRows(0, 1, 2));
 
     Statement undo = undone(open);
     stored("a").containsExactly("1|x");

@@ -1,7 +1,6 @@
 package io.junction.commit.undo;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import io.junction.commit.Commit;
 import io.junction.commit.changes.DefinitionChange;
@@ -13,7 +12,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -175,12 +174,17 @@ final class DefinitionUndo {
     }
   }
 
+  /** Those that first added the files, and not an undo that brought a copy back. */
   private List<Snapshot> writersOf(List<DataFile> files, Table table) {
-    Set<FileIdentity> wanted =
-        files.stream().map(f -> FileIdentity.of(f.location())).collect(toSet());
-    return later.all().stream()
-        .filter(snapshot -> !Collections.disjoint(FileChanges.of(table, snapshot).added(), wanted))
-        .toList();
+    Set<FileIdentity> wanted = new HashSet<>();
+    files.forEach(file -> wanted.add(FileIdentity.of(file.location())));
+    List<Snapshot> writers = new ArrayList<>();
+    for (Snapshot snapshot : later.all()) {
+      if (!wanted.isEmpty() && wanted.removeAll(FileChanges.of(table, snapshot).added())) {
+        writers.add(snapshot);
+      }
+    }
+    return writers;
   }
 
   private Commit reversing(DefinitionChange change) {

@@ -45,6 +45,7 @@ class DefinitionUndoTest {
     long drop = columns(c -> c.deleteColumn("a").deleteColumn("s.x"));
     columns(c -> c.addColumn("b", INT).renameColumn("s.y", "z"));
     t.insert(t.row(3, null, 7));
+    t.undo(t.delete(row -> true));
 
     long undo = t.undo(drop);
 
