@@ -45,7 +45,7 @@ final class Invariants {
     for (Entry entry : ledger) {
       if (entry.outcome() == Outcome.COMMITTED
           && entry.snapshotId() != null
-          && !entry.verb().equals(Statement.TRANSACTION)) {
+          && !spansTables(entry)) {
         landings.add(new Landing(entry.id(), entry.datasetId(), entry.snapshotId()));
       }
     }
@@ -171,6 +171,12 @@ final class Invariants {
     } catch (IllegalArgumentException notAnId) {
       return null;
     }
+  }
+
+  /** Such an entry has no table of its own, and its intents say where it landed. */
+  private static boolean spansTables(Entry entry) {
+    return entry.verb().equals(Statement.TRANSACTION)
+        || (entry.verb().equals(Statement.UNDO) && entry.datasetId() == null);
   }
 
   private boolean accountsFor(Entry entry, DatasetRow dataset, Snapshot snapshot) {

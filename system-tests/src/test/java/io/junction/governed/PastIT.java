@@ -181,6 +181,9 @@ class PastIT extends Governed {
     stored("a").containsExactly("1|x");
     stored("b").containsExactly("1");
     answer("SELECT * FROM v").containsExactly("1");
+    soft.assertThat(lake.client().tables().describe("a").provenance().writes().get(0).toString())
+        .contains(
+            undo.id().toString(), "" + lake.inspector().table("a").currentSnapshot().snapshotId());
     answer("SHOW SCHEMAS").doesNotContain("s");
     refused(ErrorCode.UNDO_CONFLICT, "twice", () -> lake.client().undo(open.id()))
         .contains(undo.id().toString());

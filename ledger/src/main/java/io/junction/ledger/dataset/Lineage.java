@@ -52,13 +52,18 @@ public final class Lineage {
     return db.list(
         Entry.class,
         """
-        SELECT seq, id, verb, principal, closed_at, snapshot_id, source_ids, source_names,
+        SELECT seq, id, verb, principal, closed_at, source_ids, source_names,
+          coalesce((SELECT i.snapshot_id FROM intents i WHERE i.operation_id = o.id AND i.dataset_id = ?), snapshot_id) AS snapshot_id,
           CASE WHEN workflow_id IS NOT NULL THEN request END AS request
-        FROM operations WHERE (dataset_id = ? OR id = ?) AND outcome = 'committed' AND action <> 'transaction' AND seq < ?
+        FROM operations o
+        WHERE (dataset_id = ? OR id = ? OR id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = ?)))
+          AND outcome = 'committed' AND action <> 'transaction' AND seq < ?
         ORDER BY seq DESC LIMIT ?
         """,
         table.id(),
+        table.id(),
         table.operationId(),
+        table.id(),
         beforeSeq,
         limit);
   }
