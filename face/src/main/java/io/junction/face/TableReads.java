@@ -85,7 +85,7 @@ final class TableReads {
     } else if (view.transactionId() != null) {
       TableMetadata seen = views.load(view, table, () -> current(caller, table));
       return caller instanceof Caller.Attempt attempt && attempt.op().targets().contains(table.id())
-          ? trimmed(attempt.op(), Optional.empty(), seen)
+          ? shown(attempt, table, seen)
           : seen;
     } else if (caller instanceof Caller.Attempt attempt
         && caller.gated()
@@ -114,16 +114,22 @@ final class TableReads {
         op.state().reservesTarget()
             ? upstream.load(table)
             : upstream.loadFor(op.id(), attempt.number(), table);
-    if (op.readsTarget()) {
-      // It can land only on the head, and its sources are read as of its moment.
-      if (ChangeSet.headOf(views.asOf(attempt.isolation(), table, metadata))
-          != ChangeSet.headOf(metadata)) {
-        ledger.apply(op.id(), new Event.Stopped(attempt.number(), Operation.OVERTAKEN, null));
-        throw CallerRules.fenced();
-      }
-      turns.recordRead(op.id(), attempt.number(), table, ChangeSet.headOf(metadata));
+    // It can land only on the head, and its sources are read as of its moment.
+    if (op.readsTarget()
+        && ChangeSet.headOf(views.asOf(attempt.isolation(), table, metadata))
+            != ChangeSet.headOf(metadata)) {
+      ledger.apply(op.id(), new Event.Stopped(attempt.number(), Operation.OVERTAKEN, null));
+      throw CallerRules.fenced();
     }
-    return trimmed(op, Optional.empty(), metadata);
+    return shown(attempt, table, metadata);
+  }
+
+  /** Also in a transaction a head can move under an attempt, by a writer that bypasses the face. */
+  private TableMetadata shown(Caller.Attempt attempt, Dataset target, TableMetadata metadata) {
+    if (attempt.op().readsTarget()) {
+      turns.recordRead(attempt.op().id(), attempt.number(), target, ChangeSet.headOf(metadata));
+    }
+    return trimmed(attempt.op(), Optional.empty(), metadata);
   }
 
   /**

@@ -9,6 +9,7 @@ import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Tokens;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.BaseTransaction;
@@ -135,7 +136,7 @@ class ReplacementsTest {
   void itNeedsThePrivilegesToWriteAndToAlter() {
     append("old.parquet");
     for (Privilege only : List.of(Privilege.TABLE_ALTER, Privilege.TABLE_WRITE_DATA)) {
-      String principal = "only_" + only.ordinal();
+      String principal = "only_" + only.name().toLowerCase(Locale.ROOT);
       kit.get(Grants.class).grant(principal, only, kit.workspace());
       String token = kit.get(Tokens.class).create(kit.workspace(), principal, false).token();
       RESTCatalog other = kit.open(principal, Map.of("header.Authorization", "Bearer " + token));

@@ -79,7 +79,7 @@ final class MemoryLedger implements Operations {
             targets,
             scheduler.now(),
             write.kind() == Write.Kind.APPEND,
-            write.kind().readsTarget() && write.transaction() == null,
+            write.kind().readsTarget(),
             write.limit() == Write.Limit.DRY_RUN,
             write.limit() == Write.Limit.OVER_CAP ? Long.valueOf(0) : null,
             0,

@@ -60,7 +60,7 @@ final class ColumnFit {
 
   /** Whether Iceberg reads the one as the other. Of nested types it compares only the kind. */
   static boolean readsAs(Type stored, Type read) {
-    return stored.isPrimitiveType() && read.isPrimitiveType()
+    return (stored.isPrimitiveType() && read.isPrimitiveType())
         ? TypeUtil.isPromotionAllowed(stored, read.asPrimitiveType())
         : stored.typeId() == read.typeId();
   }

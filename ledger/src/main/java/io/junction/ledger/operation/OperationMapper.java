@@ -37,7 +37,7 @@ final class OperationMapper implements RowMapper<Operation> {
         upstream_refusal, deadline, cancel_requested, reserves_target, step, waiting, outcome, proof, snapshot_id,
         affected_rows, error, transaction_id, staged, commit_requested, clock_timestamp() AS read_at,
         claim_seconds IS NOT NULL AND (SELECT bool_or(used) FROM attempts WHERE operation_id = o.id) AS credential_used,
-        action = 'write_data' AND workflow_id IS NOT NULL AND transaction_id IS NULL AND (NOT shares_turn OR dataset_id = ANY (source_ids)) AS reads_target,
+        action = 'write_data' AND workflow_id IS NOT NULL AND (NOT shares_turn OR dataset_id = ANY (source_ids)) AS reads_target,
         array_remove(ARRAY(SELECT dataset_id FROM targets WHERE operation_id = o.id UNION SELECT o.dataset_id), NULL) AS targets,
         CASE WHEN action = 'create_table' THEN (SELECT count(*) FROM sweeps WHERE operation_id = o.id)
           + (SELECT count(*) FROM datasets WHERE operation_id = o.id AND state IN ('pending', 'creating')) END AS locations,

@@ -71,6 +71,10 @@ public final class WriteProtocol implements WriteWorkflow {
       Verdict verdict = attempt(claim, transaction, request);
       if (verdict instanceof Verdict.Unsettled unsettled) {
         pauses.waitFor(unsettled.waiting(), claim.timeLeft(), request);
+      } else if (verdict instanceof Verdict.Committed
+          && !entry.id().equals(request.operationId())) {
+        // A script's statement that is staged has nothing to close, and nobody to wake.
+        return entry;
       } else {
         entry = steps.close(entry.id(), verdict);
       }

@@ -282,7 +282,7 @@ class WriteProtocolTest {
     steps.statements.addAll(List.of(new UUID(0, 2), new UUID(0, 3)));
 
     assertThat(start().getResult(Statement.class).id()).isEqualTo(ID);
-    assertCalls("admit open " + "next claim execute confirm close ".repeat(3) + "compensate");
+    assertCalls("admit open " + "next claim execute confirm ".repeat(3) + "close compensate");
   }
 
   @Test
