@@ -168,7 +168,7 @@ public final class Committer {
 
   private CommitResult forward(
       Operation op, int attempt, List<Checked> tables, Function<Checked, Commit> sign) {
-    List<Fence.Signed> signed =
+    List<SignedCommit> signed =
         tables.stream()
             .map(table -> RowLimits.counted(op, table.table(), sign.apply(table)))
             .toList();

@@ -38,29 +38,6 @@ import org.jspecify.annotations.Nullable;
  * what became of it.
  */
 public final class Fence {
-  /** One table's commit, ready to be forwarded. */
-  record Signed(Dataset table, Commit commit, @Nullable AffectedRows rows) {
-    UpstreamCommits.Update update() {
-      return new UpstreamCommits.Update(table, commit.request());
-    }
-
-    Intents.Request request() {
-      List<Long> ids = commit.snapshots().stream().map(Snapshot::snapshotId).toList();
-      Intent intent =
-          new Intent(
-              table.id(),
-              ids.isEmpty() ? null : ids.get(ids.size() - 1),
-              ids.subList(0, Math.max(0, ids.size() - 1)),
-              rows);
-      return new Intents.Request(
-          table,
-          intent,
-          ids.isEmpty() ? 0 : commit.snapshots().get(0).sequenceNumber(),
-          commit.toJson(),
-          commit.move().orElse(null));
-    }
-  }
-
   /**
    * An entry as it was read again after an attempt to resolve its intents.
    *
@@ -118,15 +95,16 @@ public final class Fence {
   }
 
   /** Stores signed commits as the operation's intents and, only if that worked, forwards them. */
-  Intents.Receipt forward(Operation op, int attempt, List<Signed> tables) {
+  Intents.Receipt forward(Operation op, int attempt, List<SignedCommit> tables) {
     tables.forEach(table -> files.sync(table.commit()));
-    List<Signed> fenced = tables.stream().filter(table -> isFenced(op, table.commit())).toList();
+    List<SignedCommit> fenced =
+        tables.stream().filter(table -> isFenced(op, table.commit())).toList();
     tables.stream().filter(table -> !isFenced(op, table.commit())).forEach(this::createAhead);
-    List<Intents.Request> requests = tables.stream().map(Signed::request).toList();
+    List<Intents.Request> requests = tables.stream().map(SignedCommit::request).toList();
     Intents.Receipt receipt =
         operations.transaction(() -> store(op, attempt, requests, fenced.isEmpty()));
     if (receipt.stored() == Intents.Stored.YES && !fenced.isEmpty()) {
-      send(op, receipt.serial(), fenced.stream().map(Signed::update).toList());
+      send(op, receipt.serial(), fenced.stream().map(SignedCommit::update).toList());
     }
     return receipt;
   }
@@ -149,7 +127,7 @@ public final class Fence {
     return !op.isTransaction() || !commit.creates();
   }
 
-  private void createAhead(Signed table) {
+  private void createAhead(SignedCommit table) {
     Optional<String> refusal = upstream.commit(List.of(table.update()));
     if (upstream.find(Upstream.nameOf(table.table())).isEmpty()) {
       throw refusal
@@ -386,7 +364,7 @@ public final class Fence {
     forward(
         filler,
         filler.attempt(),
-        List.of(new Signed(table, Signature.of(filler).sign(empty), AffectedRows.NONE)));
+        List.of(new SignedCommit(table, Signature.of(filler).sign(empty), AffectedRows.NONE)));
     return resolve(filler.id()).waiting() == null;
   }
 

@@ -27,9 +27,9 @@ public final class RowLimits {
    * The signed commit with the rows that it changes. Of several snapshots, only a transaction's
    * have an exact count.
    */
-  static Fence.Signed counted(Operation op, Dataset table, Commit signed) {
+  static SignedCommit counted(Operation op, Dataset table, Commit signed) {
     if (op.isTransaction()) {
-      return new Fence.Signed(
+      return new SignedCommit(
           table,
           signed,
           AffectedRows.sum(
@@ -37,7 +37,7 @@ public final class RowLimits {
                   .map(one -> new RowCounts(op.verb(), true, one).exact())
                   .toList()));
     } else if (op.action() == Action.ALTER_TABLE || signed.snapshots().size() != 1) {
-      return new Fence.Signed(table, signed, null);
+      return new SignedCommit(table, signed, null);
     }
     RowCounts counts = new RowCounts(op.verb(), op.hasWorkflow(), signed.snapshots().get(0));
     if (counts.losesOrDoublesRows()) {
@@ -47,16 +47,16 @@ public final class RowLimits {
               + op.target()
               + ", so nothing was written. Send it again.");
     }
-    return new Fence.Signed(table, signed, counts.exact());
+    return new SignedCommit(table, signed, counts.exact());
   }
 
-  void enforce(Operation op, int attempt, List<Fence.Signed> tables) {
+  void enforce(Operation op, int attempt, List<SignedCommit> tables) {
     // An ALTER, and a create without data, change no row.
     List<AffectedRows> rows =
         tables.stream()
             .filter(
                 table -> op.action() != Action.ALTER_TABLE && !table.commit().snapshots().isEmpty())
-            .map(Fence.Signed::rows)
+            .map(SignedCommit::rows)
             .toList();
     if (stops(op, attempt, AffectedRows.sum(rows))) {
       throw new ForbiddenException("This is a dry run, or it is over its row cap.");

@@ -30,7 +30,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 
 /** Takes back what a write did to its table's columns, partitioning, sort order and properties. */
 final class DefinitionUndo {
@@ -242,9 +241,14 @@ final class DefinitionUndo {
   private void setProperty(
       String key, DefinitionChange.Values values, List<MetadataUpdate> updates) {
     String now = base.properties().get(key);
+    String what = "the property '" + Text.shorten(key, 100) + "'";
     String old =
-        SchemaUndo.<@Nullable String>pick(
-            "the property '" + Text.shorten(key, 100) + "'", values.before(), values.after(), now);
+        SchemaUndo.pick(
+                what,
+                Optional.ofNullable(values.before()),
+                Optional.ofNullable(values.after()),
+                Optional.ofNullable(now))
+            .orElse(null);
     if (!Objects.equals(old, now)) {
       updates.add(
           old == null

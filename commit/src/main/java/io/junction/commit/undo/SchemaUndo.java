@@ -16,7 +16,6 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 
 /** Takes one change of a table's columns back, field by field, and keeps the later ones. */
 final class SchemaUndo {
@@ -43,7 +42,7 @@ final class SchemaUndo {
   }
 
   /** The value from before the change, unless the change left it alone. */
-  static <T extends @Nullable Object> T pick(String what, T before, T after, T now) {
+  static <T> T pick(String what, T before, T after, T now) {
     if (Objects.equals(before, after) || Objects.equals(before, now)) {
       return now;
     }
