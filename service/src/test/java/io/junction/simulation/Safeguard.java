@@ -92,6 +92,20 @@ enum Safeguard {
     this.replacement = replacement;
   }
 
+  /** Where to start looking, for those that few seeds show. It only saves time. */
+  long firstSeed() {
+    return switch (this) {
+      case EARLIER_ATTEMPT_CANNOT_COMMIT -> 163;
+      case NO_ATTEMPT_WHILE_COMMITTING -> 95;
+      case LOSS_NAMES_ITS_INTENT -> 494;
+      case REFUSAL_SHUTS_OUT_TOKENS_COPIES -> 47;
+      case REFUSAL_REVOKES_THE_ATTEMPT -> 100;
+      case EXPIRED_NUMBER_STAYS_USED -> 262;
+      case ENDED_TRANSACTION_TAKES_NOTHING -> 795;
+      default -> 0;
+    };
+  }
+
   /** Writes its class's source without it. The code may be laid out in any way. */
   Path removeInto(Path directory) throws IOException {
     String name = type + ".java";

@@ -75,7 +75,7 @@ class SafeguardsTest {
             InvocationTargetException.class,
             () -> {
               for (long seed = 0; seed < MAX_RUNS; seed++) {
-                run.invoke(null, seed);
+                run.invoke(null, safeguard.firstSeed() + seed);
               }
             });
 

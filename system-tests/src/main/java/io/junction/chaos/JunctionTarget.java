@@ -92,7 +92,10 @@ final class JunctionTarget implements Target {
         case UNDO ->
             submit(write, calls, worker -> StatementRequest.undo(deletionOf(write, worker)));
         case LOAD -> Answer.of(write, calls.end(worker -> load(write, worker)));
-        case COMMIT, ROLLBACK, EXPIRE -> transactions.send(write, calls);
+        case COMMIT, ROLLBACK, EXPIRE ->
+            transactions.keepsLosing(write)
+                ? submit(write, calls, worker -> StatementRequest.script(write.sql()))
+                : transactions.send(write, calls);
         case ENGINE -> throw new IllegalArgumentException(write.key() + " is not for the API");
       };
     } catch (JunctionException refused) {

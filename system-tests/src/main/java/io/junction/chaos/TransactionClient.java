@@ -25,13 +25,25 @@ final class TransactionClient {
   private static final Duration LIFETIME = Duration.ofMinutes(10);
   private static final Duration SHORT_LIFETIME = Duration.ofSeconds(10);
 
+  private static final int MAX_CONFLICTS = 2;
+
   private final Lake lake;
 
   /** The statements that had succeeded when their transaction was given up. */
   private final Set<UUID> succeeded = ConcurrentHashMap.newKeySet();
 
+  /** By the write's id. */
+  private final Map<Integer, Integer> conflicts = new ConcurrentHashMap<>();
+
   TransactionClient(Lake lake) {
     this.lake = lake;
+  }
+
+  /**
+   * An open transaction can lose to busy writers for ever. Its client then sends it as a script.
+   */
+  boolean keepsLosing(Write write) {
+    return conflicts.getOrDefault(write.id(), 0) >= MAX_CONFLICTS;
   }
 
   /** One transaction, from its beginning to its end. */
@@ -49,7 +61,7 @@ final class TransactionClient {
   }
 
   /** After a conflict, the client starts over in a new transaction. */
-  private static Answer commit(Write write, OpenTransaction transaction)
+  private Answer commit(Write write, OpenTransaction transaction)
       throws InterruptedException, TimeoutException {
     if (!transaction.run(write.statements()) && !transaction.ended()) {
       transaction.rollback();
@@ -57,9 +69,11 @@ final class TransactionClient {
     }
     Statement ended = transaction.commit();
     StatementError error = ended.error();
-    return error != null && error.code() == ErrorCode.CONFLICT
-        ? Answer.of(write, ended).withRetry(true)
-        : Answer.of(write, ended);
+    if (error == null || error.code() != ErrorCode.CONFLICT) {
+      return Answer.of(write, ended);
+    }
+    conflicts.merge(write.id(), 1, Integer::sum);
+    return Answer.of(write, ended).withRetry(true);
   }
 
   List<Violation> leftovers(List<Write> sent, List<Answer> answers) {

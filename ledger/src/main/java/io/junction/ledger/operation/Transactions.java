@@ -141,7 +141,12 @@ public final class Transactions {
         id);
   }
 
-  /** Puts an open transaction that is to commit at the end of its tables' queues, once. */
+  /**
+   * Puts an open transaction that is to commit at the end of its tables' queues, once. One that
+   * does more than append would lose to whatever it waited for, so it goes ahead, and a running
+   * write runs again. It waits only for one that has had to do so before, and has reserved its
+   * table.
+   */
   public void takeTurns(UUID id) {
     db.inTransaction(
         h -> {
@@ -149,9 +154,13 @@ public final class Transactions {
               db.list(
                   UUID.class,
                   """
-                  SELECT DISTINCT c.dataset_id FROM changes c JOIN datasets d ON d.id = c.dataset_id
-                  WHERE c.transaction_id = ? AND c.counts AND d.state != 'pending'
-                    AND NOT EXISTS (SELECT FROM targets WHERE operation_id = ? AND dataset_id IS NOT NULL)
+                  WITH own AS (SELECT c.dataset_id, c.appends FROM changes c JOIN datasets d ON d.id = c.dataset_id
+                    WHERE c.transaction_id = ? AND c.counts AND d.state != 'pending')
+                  SELECT DISTINCT dataset_id FROM own
+                  WHERE NOT EXISTS (SELECT FROM targets WHERE operation_id = ? AND dataset_id IS NOT NULL)
+                    AND ((SELECT bool_and(appends) FROM own) OR EXISTS (
+                      SELECT FROM own JOIN targets t ON t.turn = own.dataset_id JOIN operations o ON o.id = t.operation_id
+                      WHERE t.queued AND o.reserves_target))
                   """,
                   id,
                   id);

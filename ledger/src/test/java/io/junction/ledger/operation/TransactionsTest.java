@@ -264,10 +264,14 @@ class TransactionsTest {
   }
 
   @Test
-  void aCommitQueuesBehindTheWritesThatCameBeforeIt() {
+  void aCommitQueuesOnlyBehindAWriteThatWasOvertakenBefore() {
     edit(index -> index.drop(orders));
     UUID earlier = open(StatementRequest.of("UPDATE"), planOn(orders));
     ledger.apply(transaction, new Event.CommitRequested());
+    transactions.takeTurns(transaction);
+    assertThat(ledger.turnOf(ledger.get(transaction))).isEmpty();
+
+    ledger.apply(earlier, new Event.Overtaken());
     transactions.takeTurns(transaction);
     UUID later = open(StatementRequest.of("UPDATE"), planOn(orders));
     transactions.takeTurns(transaction);
