@@ -1,6 +1,5 @@
 package io.junction.ledger.operation;
 
-
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
