@@ -144,6 +144,10 @@ final class FaceCalls {
   private Answer send(Function<Caller.Member, CommitResult> handler) {
     Supplier<CommitResult> request =
         () -> nemesis.onWorker(() -> handler.apply(authenticate.get())).orElse(NO_ANSWER);
+    if (nemesis.strikes(Fault.LOST_REPLY)) {
+      var unused = request.get();
+      return new Answer(request.get(), true);
+    }
     boolean late = nemesis.strikes(Fault.LATE_REQUEST);
     if (!late && !nemesis.strikes(Fault.DOUBLED_REQUEST)) {
       return new Answer(request.get(), true);

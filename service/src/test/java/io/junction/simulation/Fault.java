@@ -22,6 +22,8 @@ enum Fault {
   /** A client gives up on a request to the face, which may arrive later. */
   LATE_REQUEST(4),
   DOUBLED_REQUEST(4),
+  /** The face's answer is lost, and the client sends its request again. */
+  LOST_REPLY(20),
   /** Temporal runs a step a second time, at any later moment. */
   DOUBLED_STEP(1),
   /** Another worker that made the same finding stores it much later. */

@@ -31,17 +31,25 @@ final class Nemesis {
   final Map<Fault, Integer> fired = new EnumMap<>(Fault.class);
   private final Scheduler scheduler;
   private final double rate;
+
+  /** Lost replies are frequent where they happen, so one run in eight has them. */
+  private final boolean losesReplies;
+
   private boolean inTransaction;
 
   Nemesis(long seed, Scheduler scheduler) {
     // Neighbouring seeds give Random alike first numbers.
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.scheduler = scheduler;
+    this.losesReplies = seed % 8 == 0;
     this.rate = oneOf(List.of(0.003, 0.01, 0.04));
   }
 
   boolean strikes(Fault fault) {
-    boolean strikes = scheduler.millis() < CALM_MILLIS && chance(rate * fault.weight);
+    boolean strikes =
+        (losesReplies || fault != Fault.LOST_REPLY)
+            && scheduler.millis() < CALM_MILLIS
+            && chance(rate * fault.weight);
     if (strikes) {
       fired.merge(fault, 1, Integer::sum);
     }

@@ -100,6 +100,7 @@ enum Safeguard {
       case LOSS_NAMES_ITS_INTENT -> 494;
       case REFUSAL_SHUTS_OUT_TOKENS_COPIES -> 47;
       case REFUSAL_REVOKES_THE_ATTEMPT -> 100;
+      case NO_REFUSAL_AFTER_THE_FENCE -> 440;
       case EXPIRED_NUMBER_STAYS_USED -> 262;
       case ENDED_TRANSACTION_TAKES_NOTHING -> 795;
       default -> 0;
