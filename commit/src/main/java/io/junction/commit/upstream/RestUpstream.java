@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
@@ -19,10 +21,12 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.ErrorHandlers;
 import org.apache.iceberg.rest.RESTCatalogProperties;
+import org.apache.iceberg.rest.RESTRequest;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
@@ -129,7 +133,7 @@ public final class RestUpstream implements Upstream {
 
   @Override
   public void commit(TableIdentifier table, UpdateTableRequest request) {
-    http.post(paths.table(table), request, LoadTableResponse.class, RestUpstream::failCommit);
+    postForTable(paths.table(table), request, RestUpstream::failCommit);
   }
 
   @Override
@@ -199,10 +203,26 @@ public final class RestUpstream implements Upstream {
   }
 
   private TableMetadata postTable(Namespace namespace, CreateTableRequest request) {
-    String path = paths.tables(namespace);
-    return http.post(
-            path, request, LoadTableResponse.class, ErrorHandlers.createTableErrorHandler())
+    return postForTable(paths.tables(namespace), request, ErrorHandlers.createTableErrorHandler())
         .tableMetadata();
+  }
+
+  /** Iceberg's client reports a success that it cannot read as it does a refusal. */
+  private LoadTableResponse postForTable(
+      String path, RESTRequest request, Consumer<ErrorResponse> onError) {
+    AtomicBoolean answeredWithError = new AtomicBoolean();
+    try {
+      return http.post(
+          path,
+          request,
+          LoadTableResponse.class,
+          error -> {
+            answeredWithError.set(true);
+            onError.accept(error);
+          });
+    } catch (RuntimeException e) {
+      throw answeredWithError.get() ? e : new RESTException(e, "%s", e.getMessage());
+    }
   }
 
   /** A listing can stand as proof that a table is absent, so part of one is never returned. */

@@ -221,6 +221,23 @@ class RestUpstreamTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"{}", "{'metadata': {}}", "", "<html>"})
+  void aSuccessThatCannotBeReadIsNoRefusal(String body) {
+    connect();
+    catalog = http -> json(http, body);
+    UpstreamGateway gateway = new UpstreamGateway(() -> upstream, true);
+    CreateTableRequest create =
+        CreateTableRequest.builder()
+            .withName("t")
+            .withSchema(new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())))
+            .stageCreate()
+            .build();
+
+    assertThat(gateway.commit(List.of(update("orders")))).isEmpty();
+    assertThatThrownBy(() -> gateway.stage(SALES, create)).hasMessageContaining("not answering");
+  }
+
+  @ParameterizedTest
   @ValueSource(ints = {204, 409, 429, 502, 503})
   void severalTablesGoInOneRequestThatIsNeverResent(int status) {
     config = "{'defaults': {}, 'overrides': {'prefix': 'p'}, 'idempotency-key-lifetime': 'PT30M'}";
