@@ -290,6 +290,8 @@ public final class JunctionClient {
       if (request.task() instanceof Task.Restore restore) {
         body.put("snapshot_id", Objects.toString(restore.snapshotId(), null));
         body.put("at", Objects.toString(restore.at(), null));
+      } else if (request.task() instanceof Task.Maintain maintain) {
+        body.set("tasks", Json.mapper().valueToTree(maintain.tasks()));
       }
     }
     return HttpCall.post(path, body)
@@ -301,11 +303,19 @@ public final class JunctionClient {
     if (task instanceof Task.Load) {
       throw JunctionException.invalid("A load needs its file. Send it with tables().load.");
     } else if (task instanceof Task.Restore restore) {
-      return "/v1/tables/" + HttpCall.name("table", restore.table()) + "/restore";
+      return pathOf(restore.table(), "restore");
+    } else if (task instanceof Task.Erase) {
+      throw JunctionException.invalid("An erase needs its condition. Send it with tables().erase.");
+    } else if (task instanceof Task.Maintain maintain) {
+      return pathOf(maintain.table(), "maintain");
     }
     return task instanceof Task.Undo undo
         ? STATEMENTS + "/" + undo.statement() + "/undo"
-        : "/v1/tables/" + HttpCall.name("table", ((Task.Undrop) task).table()) + "/undrop";
+        : pathOf(((Task.Undrop) task).table(), "undrop");
+  }
+
+  private static String pathOf(String table, String verb) {
+    return "/v1/tables/" + HttpCall.name("table", table) + "/" + verb;
   }
 
   private static HttpCall lookup(UUID id, Duration wait) {

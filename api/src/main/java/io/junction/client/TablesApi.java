@@ -1,5 +1,10 @@
 package io.junction.client;
 
+import io.junction.contract.EraseRequest;
+import io.junction.contract.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.contract.MaintenanceTask;
+import io.junction.contract.StatementRequest;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
 import io.junction.contract.IdempotencyKeys;
@@ -55,6 +60,32 @@ public final class TablesApi {
   /** Refuses writes to the table, or allows them again. For its owners. */
   public Tenancy.TableChange setReadOnly(String table, boolean readOnly) {
     return change(table, new Tenancy.TableChange(readOnly));
+  }
+
+  /**
+   * Runs these tasks now, or all of them, and waits for the end. For a key or a preview, run {@link
+   * StatementRequest#maintain}.
+   */
+  public Statement maintain(String table, MaintenanceTask... tasks) {
+    return client.run(StatementRequest.maintain(table, tasks), null);
+  }
+
+  /**
+   * Erases rows for good, or previews that, and waits for the receipt. For the table's owners.
+   *
+   * @param key null for a random one
+   */
+  public Statement erase(EraseRequest request, @Nullable String key) {
+    String usedKey = IdempotencyKeys.orRandom(key);
+    return client.finish(startErase(request, usedKey, JunctionClient.DEFAULT_WAIT), usedKey);
+  }
+
+  /** Sends an erase until it is accepted, and returns it when it has ended or the wait is over. */
+  public Statement startErase(EraseRequest request, String key, Duration wait) {
+    ObjectNode body = Json.mapper().valueToTree(request);
+    body.put("wait_seconds", JunctionClient.seconds(wait)).remove("table");
+    HttpCall call = HttpCall.post(path(request.table()) + "/erase", body);
+    return client.start(call.withKey(IdempotencyKeys.check(key)).plusTimeout(wait), key);
   }
 
   /** One page of rows. */

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param name that of a named transaction
  * @param tables those that a transaction changes
  * @param statements a transaction's, in their order. A list of entries leaves them out
+ * @param maintenance what each task of a maintain has done
+ * @param receipt that of an erase
  * @param replayed whether this answer is that of an earlier request with the same key
  * @param credential the attempt credential, only in the answer that opens another engine's
  *     operation
@@ -58,12 +60,17 @@ public record Statement(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID transaction,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Table> tables,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Part> statements) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Part> statements,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<MaintenanceReport> maintenance,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Receipt receipt) {
   /** The verb of a script, and of an open transaction. */
   public static final String TRANSACTION = "TRANSACTION";
 
   /** The verb of an undo. */
   public static final String UNDO = "UNDO";
+
+  /** The verb of upkeep on demand. Its tasks have entries of their own. */
+  public static final String MAINTAIN = "MAINTAIN";
 
   /**
    * What a transaction does to one table.
@@ -168,6 +175,8 @@ public record Statement(
         transaction,
         name,
         tables,
-        statements);
+        statements,
+        maintenance,
+        receipt);
   }
 }

@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -67,6 +68,13 @@ public record StatementRequest(
   /** Puts a table's rows back as they were at a time. */
   public static StatementRequest restore(String table, Instant at) {
     return of("RESTORE TABLE " + table + " TO " + at).withTask(new Task.Restore(table, null, at));
+  }
+
+  /** Runs these tasks on a table now, in their usual order. With none, all of them. */
+  public static StatementRequest maintain(String table, MaintenanceTask... tasks) {
+    List<MaintenanceTask> ordered =
+        tasks.length == 0 ? MaintenanceTask.all() : Stream.of(tasks).distinct().sorted().toList();
+    return of("MAINTAIN TABLE " + table).withTask(new Task.Maintain(table, ordered));
   }
 
   public StatementRequest withSql(String text) {

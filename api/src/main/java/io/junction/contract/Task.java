@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Task.Undo.class, name = "undo"),
   @JsonSubTypes.Type(value = Task.Undrop.class, name = "undrop"),
   @JsonSubTypes.Type(value = Task.Restore.class, name = "restore"),
+  @JsonSubTypes.Type(value = Task.Maintain.class, name = "maintain"),
+  @JsonSubTypes.Type(value = Task.Erase.class, name = "erase"),
   @JsonSubTypes.Type(value = Task.Load.class, name = "load")
 })
 public sealed interface Task {
@@ -50,6 +52,18 @@ public sealed interface Task {
       @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
       @Nullable Instant at)
       implements Task {}
+
+  /** Runs tasks of upkeep on a table now. */
+  record Maintain(String table, List<MaintenanceTask> tasks) implements Task {}
+
+  /**
+   * Deletes the rows that match a condition, and forgets their values. The condition and its
+   * parameters are staged under the operation's id, so that no workflow history holds them. Their
+   * digest stands for them when two requests are compared.
+   *
+   * @param apply false for a preview
+   */
+  record Erase(String table, String sha256, boolean apply) implements Task {}
 
   /**
    * Writes the rows of a file, which are staged under the operation's id. Its digest stands for the

@@ -19,13 +19,27 @@ public final class Tenancy {
       String defaultNamespace,
       boolean readOnly,
       List<String> catalogs,
-      @Nullable Long maxAffectedRows) {}
+      @Nullable Long maxAffectedRows,
+      @Nullable Long retentionSeconds,
+      boolean maintenance) {}
 
   /** {@code PATCH /v1/workspaces/{name}}. A field that is left out stays as it is. */
   public record WorkspaceChange(
       @Nullable String defaultNamespace,
       @Nullable Boolean readOnly,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RowCap maxAffectedRows) {
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RowCap maxAffectedRows,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Retention retentionSeconds,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean maintenance) {
+    /** Changes only the retention or the maintenance. */
+    public static WorkspaceChange upkeep(@Nullable Retention retention, @Nullable Boolean maintenance) {
+      return new WorkspaceChange(null, null, null, retention, maintenance);
+    }
+
+    public WorkspaceChange(
+        @Nullable String defaultNamespace, @Nullable Boolean readOnly, @Nullable RowCap maxAffectedRows) {
+      this(defaultNamespace, readOnly, maxAffectedRows, null, null);
+    }
+
     public WorkspaceChange(@Nullable String defaultNamespace, @Nullable Boolean readOnly) {
       this(defaultNamespace, readOnly, null);
     }
@@ -42,7 +56,19 @@ public final class Tenancy {
       @Nullable Boolean readOnly,
       @Nullable List<String> tags,
       @Nullable String classification,
-      @Nullable Origin origin) {
+      @Nullable Origin origin,
+      @Nullable Retention retentionSeconds,
+      @Nullable Toggle maintenance) {
+    /** Changes only the table's own retention or maintenance. */
+    public static TableChange upkeep(@Nullable Retention retention, @Nullable Toggle maintenance) {
+      return new TableChange(null, null, null, null, retention, maintenance);
+    }
+
+    public TableChange(
+        @Nullable Boolean readOnly, @Nullable List<String> tags, @Nullable String classification, @Nullable Origin origin) {
+      this(readOnly, tags, classification, origin, null, null);
+    }
+
     public TableChange(Boolean readOnly) {
       this(readOnly, null, null, null);
     }

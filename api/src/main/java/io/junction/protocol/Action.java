@@ -17,6 +17,10 @@ public enum Action implements Coded {
   DROP_VIEW,
   /** Whatever its statements have staged. */
   TRANSACTION,
+  /** None: its tasks have operations of their own. */
+  MAINTAIN,
+  /** None: the entries that it starts do its work. */
+  ERASE,
   /** None: it is a query in a script. */
   READ;
 

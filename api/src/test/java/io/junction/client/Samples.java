@@ -120,6 +120,8 @@ public final class Samples {
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 }

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(60)
 class CommandsTest {
   private static final Tenancy.WorkspaceInfo WORKSPACE =
-      new Tenancy.WorkspaceInfo("w", "main.default", false, List.of("main"), null);
+      new Tenancy.WorkspaceInfo("w", "main.default", false, List.of("main"), null, null, true);
 
   @AutoClose private FakeShell shell;
   private FakeServer server;

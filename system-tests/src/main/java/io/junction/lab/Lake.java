@@ -1,5 +1,6 @@
 package io.junction.lab;
 
+import io.junction.contract.Retention;
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
@@ -50,6 +51,8 @@ public final class Lake implements AutoCloseable {
     this.name = name;
     admin = JunctionClient.create(lab.workers().get(0).api(), lab.stack().adminToken());
     admin.workspaces().create(name);
+    // Tests count snapshots, files and entries, which the schedule would change under them.
+    setMaintenance(false);
     token = newToken(new Tenancy.NewToken(OWNER, "owner", true));
     client = client(worker());
     inspector = new Inspector(lab, name);
@@ -58,6 +61,16 @@ public final class Lake implements AutoCloseable {
   /** The workspace's name. */
   public String name() {
     return name;
+  }
+
+  /** Lets the schedule look after the workspace's tables, which it does not at first. */
+  public void setMaintenance(boolean on) {
+    admin.workspaces().change(name, Tenancy.WorkspaceChange.upkeep(null, on));
+  }
+
+  /** The workspace's retention, which is 7 days at first. */
+  public void setRetention(Duration retention) {
+    admin.workspaces().change(name, Tenancy.WorkspaceChange.upkeep(Retention.of(retention), null));
   }
 
   // Through Junction.

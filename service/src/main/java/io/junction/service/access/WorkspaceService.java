@@ -1,5 +1,6 @@
 package io.junction.service.access;
 
+import io.junction.ledger.maintenance.Policies;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Tenancy;
@@ -30,6 +31,7 @@ public final class WorkspaceService {
   private final Tokens tokens;
   private final Grants grants;
   private final Resolvers resolvers;
+  private final Policies policies;
 
   @Inject
   WorkspaceService(
@@ -38,13 +40,15 @@ public final class WorkspaceService {
       Schemas schemas,
       Tokens tokens,
       Grants grants,
-      Resolvers resolvers) {
+      Resolvers resolvers,
+ Policies policies) {
     this.db = db;
     this.workspaces = workspaces;
     this.schemas = schemas;
     this.tokens = tokens;
     this.grants = grants;
     this.resolvers = resolvers;
+    this.policies = policies;
   }
 
   /** The subject's workspace, if this is its name. */
@@ -90,6 +94,12 @@ public final class WorkspaceService {
           }
           if (change.maxAffectedRows() != null) {
             workspaces.setRowCap(workspace.id(), change.maxAffectedRows());
+          }
+          if (change.retentionSeconds() != null) {
+            policies.setRetention(workspace, change.retentionSeconds());
+          }
+          if (change.maintenance() != null) {
+            policies.setMaintenance(workspace, change.maintenance());
           }
           if (change.readOnly() != null) {
             workspaces.setReadOnly(workspace.id(), change.readOnly());
@@ -140,12 +150,15 @@ public final class WorkspaceService {
                         : caller instanceof Caller.Admin)
             .map(CatalogEntry::name)
             .toList();
+    Policies.Settings upkeep = policies.settingsOf(workspace);
     return new Tenancy.WorkspaceInfo(
         workspace.name(),
         workspace.defaultCatalog() + "." + workspace.defaultSchema(),
         workspace.readOnly(),
         catalogs,
-        workspace.maxAffectedRows());
+        workspace.maxAffectedRows(),
+ upkeep.retentionSeconds(),
+ Boolean.TRUE.equals(upkeep.maintenance()));
   }
 
   private SchemaEntry schema(Workspace workspace, String name) {

@@ -1,5 +1,10 @@
 package io.junction.service.dataset;
 
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Retention;
+import io.junction.ledger.db.Database;
+import io.junction.contract.Toggle;
+import io.junction.ledger.maintenance.Policies;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
@@ -37,15 +42,19 @@ public final class Descriptors {
   private final Lineage lineage;
   private final Labels labels;
   private final UpstreamGateway upstream;
+  private final Policies policies;
+  private final Database db;
 
   @Inject
   public Descriptors(
-      Tables tables, Datasets datasets, Lineage lineage, Labels labels, UpstreamGateway upstream) {
+      Tables tables, Datasets datasets, Lineage lineage, Labels labels, UpstreamGateway upstream, Policies policies, Database db) {
     this.tables = tables;
     this.datasets = datasets;
     this.lineage = lineage;
     this.labels = labels;
     this.upstream = upstream;
+ this.policies = policies;
+ this.db = db;
   }
 
   /**
@@ -75,21 +84,38 @@ public final class Descriptors {
         new TableDescriptor.Provenance(current.origin(), page, next));
   }
 
-  /** Changes a table's labels, and returns them as they are now. */
+  /** Changes a table's labels and settings, and returns them as they are now. */
   public Tenancy.TableChange change(Rights rights, String name, Tenancy.TableChange change) {
-    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin())
+    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin(), change.retentionSeconds(), change.maintenance())
         .allMatch(Objects::isNull)) {
       throw JunctionException.invalid(
-          "Give \"read_only\", \"tags\", \"classification\" or \"origin\".");
+          "Give \"read_only\", \"tags\", \"classification\", \"origin\", \"retention_seconds\" or \"maintenance\".");
     }
     Dataset table = tables.checked(rights, name, found -> authorize(rights, found, change));
-    labels.change(table, change);
+    db.inTransaction(
+        h -> {
+          labels.change(table, change);
+          if (change.retentionSeconds() != null) {
+            policies.setRetention(table, change.retentionSeconds());
+          }
+          if (change.maintenance() != null) {
+            policies.setMaintenance(table, change.maintenance());
+          }
+        });
+    Policies.Settings own = policies.settingsOf(table);
     Labels.Current now = labels.of(table);
-    return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin());
+    return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin(),
+        own.retentionSeconds() == null ? null : new Retention(own.retentionSeconds()),
+        own.maintenance() == null ? null : new Toggle(own.maintenance()));
   }
 
   private static void authorize(Rights rights, Dataset table, Tenancy.TableChange change) {
-    if (change.readOnly() != null) {
+    boolean upkeep = change.retentionSeconds() != null || change.maintenance() != null;
+    if (upkeep && table.isView()) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          table.fullName() + " is a view, and only a table has a retention and maintenance.");
+    } else if (upkeep || change.readOnly() != null) {
       rights.requireOwner(table);
     } else if (!rights.owns(table)) {
       // An owner may label a table that is read-only.

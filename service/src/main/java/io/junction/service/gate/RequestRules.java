@@ -49,6 +49,8 @@ public final class RequestRules {
   public static void checkDryRun(StatementRequest request, Plan plan) {
     if (request.dryRun()
         && plan.action() != Action.WRITE_DATA
+        && plan.action() != Action.MAINTAIN
+        && plan.action() != Action.ERASE
         && (plan.action() != Action.TRANSACTION || request.task() instanceof Task.Begin)
         && !plan.verb().equals(Verb.CREATE_TABLE_AS_SELECT.label())) {
       throw JunctionException.invalid(

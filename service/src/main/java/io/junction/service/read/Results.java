@@ -76,6 +76,8 @@ public final class Results {
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 

@@ -1,5 +1,7 @@
 package io.junction.worker.api;
 
+import io.junction.contract.Retention;
+import io.junction.contract.Toggle;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
@@ -71,7 +73,9 @@ final class RecordSchemas extends ModelResolver {
     Class<?> type = objectMapper().constructType(annotated.getType()).getRawClass();
     if (type == JsonNode.class) {
       return new JsonSchema();
-    } else if (type == RowCap.class) {
+    } else if (type == Toggle.class) {
+      return typed("boolean");
+    } else if (type == RowCap.class || type == Retention.class) {
       return typed("integer").format("int64").minimum(BigDecimal.ZERO);
     } else if (type == Parameters.class) {
       Schema<?> scalar = typed("string", "number", "boolean", "null");

@@ -75,6 +75,10 @@ final class StatementRoutes {
                 "Put a table's rows back as they were")
             .body(Restoring.class)
             .asyncHandler(Statement.class, this::restore),
+        new Route(WRITES, "maintain", "POST /v1/tables/{name}/maintain", "Compact, trim and clean a table now")
+            .body(Maintaining.class)
+            .asyncHandler(Statement.class, this::maintain),
+
         new Route(
                 STATEMENTS, "listStatements", "GET /v1/statements", "Ledger entries, newest first")
             .query("table", String.class, "Only this table's")
@@ -148,6 +152,12 @@ final class StatementRoutes {
     Restoring body = request.body(Restoring.class);
     return submit(
         request, caller, body.options().applyTo(body.request(request.name())), body.waitSeconds());
+  }
+
+  private CompletableFuture<Statement> maintain(ApiRequest request) {
+    Caller.Member caller = request.member();
+    Maintaining body = request.body(Maintaining.class);
+    return submit(request, caller, body.request(request.name()), body.waitSeconds());
   }
 
   private QueryResult page(ApiRequest request) {

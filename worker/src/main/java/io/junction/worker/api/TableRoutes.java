@@ -49,7 +49,7 @@ final class TableRoutes {
                 TABLES,
                 "changeTable",
                 "PATCH /v1/tables/{name}",
-                "Label a table, or make it read-only")
+                "Change a table's labels and settings")
             .body(TableChange.class)
             .handler(
                 TableChange.class,

@@ -206,6 +206,8 @@ final class ScriptedSteps implements WriteSteps {
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 }
