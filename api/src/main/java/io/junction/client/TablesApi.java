@@ -1,18 +1,18 @@
 package io.junction.client;
 
-import io.junction.contract.EraseRequest;
-import io.junction.contract.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.junction.contract.MaintenanceTask;
-import io.junction.contract.StatementRequest;
+import io.junction.contract.EraseRequest;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
 import io.junction.contract.IdempotencyKeys;
+import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadRequest;
+import io.junction.contract.MaintenanceTask;
 import io.junction.contract.RowPage;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Tenancy;
 import java.io.FileNotFoundException;

@@ -1,7 +1,7 @@
 package io.junction.contract;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows to erase from a table.
@@ -11,14 +11,21 @@ import java.util.Map;
  * @param maxAffectedRows null for the workspace's cap
  */
 public record EraseRequest(
-    String table, String where, Parameters parameters, boolean apply, int timeoutSeconds, @Nullable Long maxAffectedRows) {
+    String table,
+    String where,
+    Parameters parameters,
+    boolean apply,
+    int timeoutSeconds,
+    @Nullable Long maxAffectedRows) {
   /** A preview. */
   public static EraseRequest of(String table, String where) {
-    return new EraseRequest(table, where, Parameters.NONE, false, StatementRequest.DEFAULT_TIMEOUT_SECONDS, null);
+    return new EraseRequest(
+        table, where, Parameters.NONE, false, StatementRequest.DEFAULT_TIMEOUT_SECONDS, null);
   }
 
   public EraseRequest withParameters(Map<String, ?> named) {
-    return new EraseRequest(table, where, Parameters.byName(named), apply, timeoutSeconds, maxAffectedRows);
+    return new EraseRequest(
+        table, where, Parameters.byName(named), apply, timeoutSeconds, maxAffectedRows);
   }
 
   /** The same for real. It cannot be undone. */

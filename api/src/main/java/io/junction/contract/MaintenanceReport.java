@@ -1,7 +1,7 @@
 package io.junction.contract;
 
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one task did to a table, or would do in a dry run.

@@ -1,7 +1,7 @@
 package io.junction.contract;
 
-import java.util.List;
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import java.util.List;
 
 /** The tasks that look after a table, in the order in which they run. */
 public enum MaintenanceTask implements Coded {

@@ -1,13 +1,13 @@
 package io.junction.contract;
 
-import java.time.Duration;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonParser;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How long a table's past is kept. In JSON it is a number of seconds, or null: a workspace then
@@ -22,7 +22,11 @@ public record Retention(@JsonValue @Nullable Long seconds) {
   public Retention {
     if (seconds != null && (seconds < 0 || seconds > MAX_SECONDS)) {
       throw JunctionException.invalid(
-          "\"retention_seconds\" is between 0 and " + MAX_SECONDS + ", or null, not " + seconds + ".");
+          "\"retention_seconds\" is between 0 and "
+              + MAX_SECONDS
+              + ", or null, not "
+              + seconds
+              + ".");
     }
   }
 
@@ -33,7 +37,8 @@ public record Retention(@JsonValue @Nullable Long seconds) {
   /** Tells a null from a field that is left out. */
   static final class Reader extends JsonDeserializer<Retention> {
     @Override
-    public Retention deserialize(JsonParser json, DeserializationContext context) throws IOException {
+    public Retention deserialize(JsonParser json, DeserializationContext context)
+        throws IOException {
       return new Retention(context.readValue(json, Long.class));
     }
 

@@ -31,12 +31,15 @@ public final class Tenancy {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Retention retentionSeconds,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean maintenance) {
     /** Changes only the retention or the maintenance. */
-    public static WorkspaceChange upkeep(@Nullable Retention retention, @Nullable Boolean maintenance) {
+    public static WorkspaceChange upkeep(
+        @Nullable Retention retention, @Nullable Boolean maintenance) {
       return new WorkspaceChange(null, null, null, retention, maintenance);
     }
 
     public WorkspaceChange(
-        @Nullable String defaultNamespace, @Nullable Boolean readOnly, @Nullable RowCap maxAffectedRows) {
+        @Nullable String defaultNamespace,
+        @Nullable Boolean readOnly,
+        @Nullable RowCap maxAffectedRows) {
       this(defaultNamespace, readOnly, maxAffectedRows, null, null);
     }
 
@@ -65,7 +68,10 @@ public final class Tenancy {
     }
 
     public TableChange(
-        @Nullable Boolean readOnly, @Nullable List<String> tags, @Nullable String classification, @Nullable Origin origin) {
+        @Nullable Boolean readOnly,
+        @Nullable List<String> tags,
+        @Nullable String classification,
+        @Nullable Origin origin) {
       this(readOnly, tags, classification, origin, null, null);
     }
 

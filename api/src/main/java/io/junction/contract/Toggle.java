@@ -1,12 +1,12 @@
 package io.junction.contract;
 
-import java.io.IOException;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonParser;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** A setting that is true or false. With null, a table has no value of its own. */
 @JsonDeserialize(using = Toggle.Reader.class)

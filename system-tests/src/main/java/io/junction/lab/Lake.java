@@ -1,10 +1,10 @@
 package io.junction.lab;
 
-import io.junction.contract.Retention;
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.client.JunctionClient;
+import io.junction.contract.Retention;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;

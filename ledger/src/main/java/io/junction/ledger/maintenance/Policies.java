@@ -1,26 +1,27 @@
 package io.junction.ledger.maintenance;
 
+import io.junction.contract.MaintenanceTask;
+import io.junction.contract.Retention;
 import io.junction.contract.Toggle;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Workspace;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.junction.ledger.index.Dataset;
-import io.junction.contract.Retention;
-import io.junction.ledger.db.Database;
-import io.junction.contract.MaintenanceTask;
-import io.junction.ledger.index.Workspace;
-import jakarta.inject.Inject;
 
-/** The retention and maintenance of workspaces and tables. The view {@code policies} combines them. */
+/**
+ * The retention and maintenance of workspaces and tables. The view {@code policies} combines them.
+ */
 public final class Policies {
   /** The values of one workspace or table, as they were set. */
   public record Settings(@Nullable Long retentionSeconds, @Nullable Boolean maintenance) {}
 
   /** A row of the view. */
-  public record InForce(
-      @Nullable Long retentionSeconds, boolean maintenance, boolean expires, boolean writable) {}
+  public record InForce(@Nullable Long retentionSeconds, boolean maintenance, boolean scheduled) {}
 
-  private static final InForce REMOVED = new InForce(null, false, false, false);
+  private static final InForce REMOVED = new InForce(null, false, false);
 
   private final Database db;
 
@@ -39,27 +40,41 @@ public final class Policies {
   /** The tasks that the schedule runs on a table, in their order. */
   public List<MaintenanceTask> scheduled(Dataset table) {
     InForce row = inForce(table);
-    boolean expires = row.expires() && row.retentionSeconds() != null;
     return MaintenanceTask.all().stream()
-        .filter(task -> row.writable() && (task == MaintenanceTask.COMPACT ? row.maintenance() : expires))
+        .filter(
+            task ->
+                row.scheduled()
+                    && (task == MaintenanceTask.COMPACT
+                        ? row.maintenance()
+                        : row.retentionSeconds() != null))
         .toList();
   }
 
   public Settings settingsOf(Dataset table) {
-    return db.find(Settings.class, "SELECT retention_seconds, maintenance FROM datasets WHERE id = ?", table.id())
+    return db.find(
+            Settings.class,
+            "SELECT retention_seconds, maintenance FROM datasets WHERE id = ?",
+            table.id())
         .orElse(new Settings(null, null));
   }
 
   public Settings settingsOf(Workspace workspace) {
-    return db.one(Settings.class, "SELECT retention_seconds, maintenance FROM workspaces WHERE id = ?", workspace.id());
+    return db.one(
+        Settings.class,
+        "SELECT retention_seconds, maintenance FROM workspaces WHERE id = ?",
+        workspace.id());
   }
 
   public void setRetention(Dataset table, Retention retention) {
-    db.update("UPDATE datasets SET retention_seconds = ? WHERE id = ?", retention.seconds(), table.id());
+    db.update(
+        "UPDATE datasets SET retention_seconds = ? WHERE id = ?", retention.seconds(), table.id());
   }
 
   public void setRetention(Workspace workspace, Retention retention) {
-    db.update("UPDATE workspaces SET retention_seconds = ? WHERE id = ?", retention.seconds(), workspace.id());
+    db.update(
+        "UPDATE workspaces SET retention_seconds = ? WHERE id = ?",
+        retention.seconds(),
+        workspace.id());
   }
 
   public void setMaintenance(Dataset table, Toggle maintenance) {
@@ -73,7 +88,7 @@ public final class Policies {
   private InForce inForce(Dataset table) {
     return db.find(
             InForce.class,
-            "SELECT retention_seconds, maintenance, expires, writable FROM policies WHERE dataset_id = ?",
+            "SELECT retention_seconds, maintenance, scheduled FROM policies WHERE dataset_id = ?",
             table.id())
         .orElse(REMOVED);
   }

@@ -15,8 +15,9 @@ CREATE VIEW policies AS
 SELECT d.id AS dataset_id, d.workspace_id,
   coalesce(d.retention_seconds, CASE WHEN NOT d.adopted THEN w.retention_seconds END) AS retention_seconds,
   coalesce(d.maintenance, w.maintenance AND NOT d.adopted) AS maintenance,
-  coalesce(d.maintenance, w.maintenance) AS expires,
-  d.kind = 'table' AND d.state = 'live' AND NOT d.read_only AND NOT w.read_only AS writable
+  -- Whether the schedule has any task for it.
+  d.kind = 'table' AND d.state = 'live' AND NOT d.read_only AND NOT w.read_only
+    AND coalesce(d.maintenance, w.maintenance AND (NOT d.adopted OR d.retention_seconds IS NOT NULL)) AS scheduled
 FROM datasets d JOIN workspaces w ON w.id = d.workspace_id;
 
 -- The reports of a maintain.
@@ -29,13 +30,19 @@ CREATE TABLE maintenance_queue (
   dataset_id uuid PRIMARY KEY REFERENCES datasets ON DELETE CASCADE,
   -- Null if there is nothing to do until the next write.
   due_at timestamptz,
+  -- The marks since the last pass began.
+  writes bigint NOT NULL DEFAULT 0,
   -- Set while a pass runs. A pass whose lease has run out is made again.
   pass_id uuid,
   leased_until timestamptz,
   failures integer NOT NULL DEFAULT 0,
   retry_at timestamptz,
   last_error text,
-  maintained_at timestamptz
+  maintained_at timestamptz,
+  -- As the last pass left the table.
+  small_files bigint,
+  delete_files bigint,
+  snapshots bigint
 );
 CREATE INDEX maintenance_due ON maintenance_queue (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX maintenance_leased ON maintenance_queue (leased_until) WHERE leased_until IS NOT NULL;

@@ -1,6 +1,5 @@
 package io.junction.service.access;
 
-import io.junction.ledger.maintenance.Policies;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Tenancy;
@@ -17,6 +16,7 @@ import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Securable;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.maintenance.Policies;
 import io.junction.service.gate.Resolver;
 import io.junction.service.gate.Resolvers;
 import jakarta.inject.Inject;
@@ -41,7 +41,7 @@ public final class WorkspaceService {
       Tokens tokens,
       Grants grants,
       Resolvers resolvers,
- Policies policies) {
+      Policies policies) {
     this.db = db;
     this.workspaces = workspaces;
     this.schemas = schemas;
@@ -157,8 +157,8 @@ public final class WorkspaceService {
         workspace.readOnly(),
         catalogs,
         workspace.maxAffectedRows(),
- upkeep.retentionSeconds(),
- Boolean.TRUE.equals(upkeep.maintenance()));
+        upkeep.retentionSeconds(),
+        Boolean.TRUE.equals(upkeep.maintenance()));
   }
 
   private SchemaEntry schema(Workspace workspace, String name) {

@@ -1,25 +1,25 @@
 package io.junction.service.dataset;
 
-import io.junction.contract.ErrorCode;
-import io.junction.contract.Retention;
-import io.junction.ledger.db.Database;
-import io.junction.contract.Toggle;
-import io.junction.ledger.maintenance.Policies;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Origin;
+import io.junction.contract.Retention;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.TableDescriptor;
 import io.junction.contract.Task;
 import io.junction.contract.Tenancy;
+import io.junction.contract.Toggle;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.dataset.Labels;
 import io.junction.ledger.dataset.Lineage;
+import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.maintenance.Policies;
 import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,14 +47,20 @@ public final class Descriptors {
 
   @Inject
   public Descriptors(
-      Tables tables, Datasets datasets, Lineage lineage, Labels labels, UpstreamGateway upstream, Policies policies, Database db) {
+      Tables tables,
+      Datasets datasets,
+      Lineage lineage,
+      Labels labels,
+      UpstreamGateway upstream,
+      Policies policies,
+      Database db) {
     this.tables = tables;
     this.datasets = datasets;
     this.lineage = lineage;
     this.labels = labels;
     this.upstream = upstream;
- this.policies = policies;
- this.db = db;
+    this.policies = policies;
+    this.db = db;
   }
 
   /**
@@ -86,7 +92,13 @@ public final class Descriptors {
 
   /** Changes a table's labels and settings, and returns them as they are now. */
   public Tenancy.TableChange change(Rights rights, String name, Tenancy.TableChange change) {
-    if (Stream.of(change.readOnly(), change.tags(), change.classification(), change.origin(), change.retentionSeconds(), change.maintenance())
+    if (Stream.of(
+            change.readOnly(),
+            change.tags(),
+            change.classification(),
+            change.origin(),
+            change.retentionSeconds(),
+            change.maintenance())
         .allMatch(Objects::isNull)) {
       throw JunctionException.invalid(
           "Give \"read_only\", \"tags\", \"classification\", \"origin\", \"retention_seconds\" or \"maintenance\".");
@@ -104,7 +116,11 @@ public final class Descriptors {
         });
     Policies.Settings own = policies.settingsOf(table);
     Labels.Current now = labels.of(table);
-    return new Tenancy.TableChange(now.readOnly(), now.tags(), now.classification(), now.origin(),
+    return new Tenancy.TableChange(
+        now.readOnly(),
+        now.tags(),
+        now.classification(),
+        now.origin(),
         own.retentionSeconds() == null ? null : new Retention(own.retentionSeconds()),
         own.maintenance() == null ? null : new Toggle(own.maintenance()));
   }

@@ -1,7 +1,5 @@
 package io.junction.worker.api;
 
-import io.junction.contract.Retention;
-import io.junction.contract.Toggle;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
@@ -9,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
 import io.junction.contract.Parameters;
+import io.junction.contract.Retention;
 import io.junction.contract.RowCap;
+import io.junction.contract.Toggle;
 import io.swagger.v3.core.converter.AnnotatedType;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.converter.ModelConverterContext;

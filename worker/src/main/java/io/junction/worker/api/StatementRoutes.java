@@ -75,10 +75,13 @@ final class StatementRoutes {
                 "Put a table's rows back as they were")
             .body(Restoring.class)
             .asyncHandler(Statement.class, this::restore),
-        new Route(WRITES, "maintain", "POST /v1/tables/{name}/maintain", "Compact, trim and clean a table now")
+        new Route(
+                WRITES,
+                "maintain",
+                "POST /v1/tables/{name}/maintain",
+                "Compact, trim and clean a table now")
             .body(Maintaining.class)
             .asyncHandler(Statement.class, this::maintain),
-
         new Route(
                 STATEMENTS, "listStatements", "GET /v1/statements", "Ledger entries, newest first")
             .query("table", String.class, "Only this table's")
