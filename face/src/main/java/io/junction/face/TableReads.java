@@ -6,6 +6,7 @@ import io.junction.commit.ChangeSet;
 import io.junction.commit.PendingCommits;
 import io.junction.commit.PrivateViews;
 import io.junction.commit.ViewDefinitions;
+import io.junction.commit.past.Pasts;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
@@ -44,6 +45,7 @@ final class TableReads {
   private final PendingCommits pending;
   private final PrivateViews views;
   private final Ledger ledger;
+  private final Pasts pasts;
 
   @Inject
   TableReads(
@@ -54,7 +56,9 @@ final class TableReads {
       AppendQueue appends,
       PendingCommits pending,
       PrivateViews views,
-      Ledger ledger) {
+      Ledger ledger,
+      Pasts pasts) {
+    this.pasts = pasts;
     this.ledger = ledger;
     this.views = views;
     this.upstream = upstream;
@@ -67,6 +71,10 @@ final class TableReads {
 
   TableMetadata load(Caller.Member caller, Lookups.Address at) {
 
+    Optional<TimeTravel> travel = TimeTravel.in(at).filter(asked -> caller.gated());
+    if (travel.isPresent()) {
+      return loadPast(caller, travel.get());
+    }
     pending.settle(caller, at.fullName());
     if (caller instanceof Caller.Attempt attempt && attempt.targets(at.fullName())) {
       Optional<Intent> sent =
@@ -93,6 +101,14 @@ final class TableReads {
       return loadTarget(attempt, table);
     }
     return views.asOf(view, table, current(caller, table));
+  }
+
+  /** The plugin has loaded the table itself before, and found that it lacks the snapshot. */
+  private TableMetadata loadPast(Caller.Member caller, TimeTravel travel) {
+    CallerRules.requireLive(caller);
+    Dataset table = lookups.loadable(caller, travel.table(), Dataset.Kind.TABLE);
+    TableMetadata seen = views.load(caller.isolation(), table, () -> current(caller, table));
+    return travel.of(table, pasts.of(table, seen));
   }
 
   private TableMetadata current(Caller.Member caller, Dataset table) {

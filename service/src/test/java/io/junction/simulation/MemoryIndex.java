@@ -4,6 +4,7 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Dataset.Stage;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.operation.TableIndex;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -140,6 +141,12 @@ final class MemoryIndex implements TableIndex {
   public void noteExpiry(Dataset table, long sequenceNumber) {
     transactions.put(
         expired, table.id(), Math.max(sequenceNumber, expired.getOrDefault(table.id(), 0L)));
+  }
+
+  @Override
+  public boolean releaseSnapshots(
+      Dataset table, Collection<Long> inMetadata, Collection<Long> expiring) {
+    return true;
   }
 
   @Override

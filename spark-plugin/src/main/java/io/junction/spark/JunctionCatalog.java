@@ -10,6 +10,7 @@ import io.junction.spark.table.TableCopy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.spark.Spark3Util;
@@ -41,17 +42,18 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public final class JunctionCatalog extends SparkCatalog {
   @Override
   public Table loadTable(Identifier name) throws NoSuchTableException {
-    return wrapped(name, super.loadTable(name));
+    return wrapped(name, super.loadTable(past().selectedBy(name)));
   }
 
   @Override
   public Table loadTable(Identifier name, String version) throws NoSuchTableException {
-    return wrapped(name, super.loadTable(name, version));
+    return wrapped(name, super.loadTable(past().atVersion(name, version), version));
   }
 
   @Override
   public Table loadTable(Identifier name, long timestampMicros) throws NoSuchTableException {
-    return wrapped(name, super.loadTable(name, timestampMicros));
+    Identifier then = past().atTime(name, TimeUnit.MICROSECONDS.toMillis(timestampMicros));
+    return wrapped(name, super.loadTable(then, timestampMicros));
   }
 
   @Override
@@ -140,6 +142,10 @@ public final class JunctionCatalog extends SparkCatalog {
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
     super.createNamespace(namespace, DefinitionChecks.properties(properties));
+  }
+
+  private TrimmedPast past() {
+    return new TrimmedPast(icebergCatalog());
   }
 
   private Table wrapped(Identifier name, Table loaded) {

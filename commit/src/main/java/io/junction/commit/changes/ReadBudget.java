@@ -92,6 +92,11 @@ public final class ReadBudget {
     spend(manifest.length());
   }
 
+  /** For a look at the files that one snapshot added and removed. */
+  public void spendOnSnapshot() {
+    spend(BYTES_PER_FILE);
+  }
+
   private void spend(long bytes) {
     stopIfInterrupted();
     bytesRead += bytes;

@@ -47,7 +47,7 @@ public final class RowReader {
     return table;
   }
 
-  ReadBudget budget() {
+  public ReadBudget budget() {
     return budget;
   }
 

@@ -25,7 +25,6 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -82,7 +81,7 @@ final class DefinitionUndo {
     if (schema.sameSchema(base.schema()) && !limitsLength) {
       return;
     }
-    checkPartitionTypes(reader.table());
+    checkPartitionTypes(reader);
     checkOtherBranches(reader, limitsLength);
     FileDiff since = FileDiff.of(reader, Commit.headOf(base), write.lastId()).reversed();
     List<DataFile> files = since.newFiles();
@@ -92,14 +91,13 @@ final class DefinitionUndo {
     Optional<String> misfit = misfit(files, limitsLength);
     if (misfit.isPresent()) {
       throw LaterWrites.conflict(
-          writersOf(files, reader.table()),
-          "Later rows do not fit the old columns: " + misfit.get());
+          writersOf(files, reader), "Later rows do not fit the old columns: " + misfit.get());
     }
     for (NestedField added : ColumnFit.missing(base.schema(), schema)) {
       List<DataFile> using = files.stream().filter(f -> ColumnFit.mayHoldValues(f, added)).toList();
       if (!using.isEmpty()) {
         throw LaterWrites.conflict(
-            writersOf(using, reader.table()),
+            writersOf(using, reader),
             "Later writes may have put values into " + ColumnFit.name(base.schema(), added));
       }
     }
@@ -107,7 +105,7 @@ final class DefinitionUndo {
     if (!dropped.isEmpty()) {
       boolean rowsLeft = !since.before().isEmpty();
       LaterWrites.refuse(
-          writersOf(files, reader.table()).stream()
+          writersOf(files, reader).stream()
               .filter(s -> rowsLeft ? !Reversal.isPlainAppend(s) : Reversal.made(s))
               .toList(),
           "Later writes rewrote rows without their values of "
@@ -157,7 +155,7 @@ final class DefinitionUndo {
   }
 
   /** Manifests hold partition values in the type of their time, also for files that are older. */
-  private void checkPartitionTypes(Table table) {
+  private void checkPartitionTypes(RowReader reader) {
     for (PartitionField field : base.specs().stream().flatMap(s -> s.fields().stream()).toList()) {
       NestedField is = base.schema().findField(field.sourceId());
       NestedField was = schema.findField(field.sourceId());
@@ -165,7 +163,7 @@ final class DefinitionUndo {
           && was != null
           && !ColumnFit.readsAs(is.type(), was.type())
           && Stream.concat(write.snapshots().stream(), later.all().stream())
-              .anyMatch(snapshot -> !FileChanges.of(table, snapshot).isEmpty())) {
+              .anyMatch(snapshot -> !FileChanges.of(reader, snapshot).isEmpty())) {
         throw TableUndo.impossible(
             "the table is partitioned by %s, and has been written to under its new type. Copy it with CREATE TABLE AS SELECT."
                 .formatted(ColumnFit.name(base.schema(), is)));
@@ -174,12 +172,12 @@ final class DefinitionUndo {
   }
 
   /** Those that first added the files, and not an undo that brought a copy back. */
-  private List<Snapshot> writersOf(List<DataFile> files, Table table) {
+  private List<Snapshot> writersOf(List<DataFile> files, RowReader reader) {
     Set<FileIdentity> wanted = new HashSet<>();
     files.forEach(file -> wanted.add(FileIdentity.of(file.location())));
     List<Snapshot> writers = new ArrayList<>();
     for (Snapshot snapshot : later.all()) {
-      if (!wanted.isEmpty() && wanted.removeAll(FileChanges.of(table, snapshot).added())) {
+      if (!wanted.isEmpty() && wanted.removeAll(FileChanges.of(reader, snapshot).added())) {
         writers.add(snapshot);
       }
     }

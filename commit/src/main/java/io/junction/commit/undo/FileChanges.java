@@ -3,6 +3,7 @@ package io.junction.commit.undo;
 import static java.util.stream.Collectors.toSet;
 
 import io.junction.commit.changes.FileIdentity;
+import io.junction.commit.changes.RowReader;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -12,13 +13,16 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** The files that one snapshot added and removed, from its own manifests. */
 record FileChanges(Set<FileIdentity> added, Set<FileIdentity> removed, List<DeleteFile> deletes) {
-  static FileChanges of(Table table, Snapshot snapshot) {
-    SnapshotChanges changes = SnapshotChanges.builderFor(table).snapshot(snapshot).build();
+  static FileChanges of(RowReader reader, Snapshot snapshot) {
+    reader.budget().spendOnSnapshot();
+    // A snapshot keeps the manifests that it has listed, and an undo may hold many thousands.
+    Snapshot copy = SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
+    SnapshotChanges changes = SnapshotChanges.builderFor(reader.table()).snapshot(copy).build();
     return new FileChanges(
         identities(changes.addedDataFiles()),
         identities(changes.removedDataFiles()),

@@ -3,8 +3,10 @@ package io.junction.commit.undo;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.junction.commit.Commit;
+import io.junction.commit.RowCounts;
 import io.junction.commit.Signature;
+import io.junction.commit.changes.DefinitionChange;
+import io.junction.commit.past.Past;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.util.ArrayList;
@@ -12,24 +14,25 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The snapshots of main after a write.
  *
- * @param all oldest first
+ * @param all oldest first, without the older of very many appends
  * @param inEffect those that do not cancel out, as a write and its undo do when both came later
  */
 record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
   private static final int MAX_NAMED = 10;
+
+  /** Older appends would tell nothing that the newer ones do not, and there may be millions. */
+  private static final int MAX_APPENDS = 20_000;
 
   /**
    * Empty if the snapshot is not on main, or later ones have expired.
@@ -37,16 +40,19 @@ record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
    * @param snapshotId null for the table before its first
    * @param undos the undos that have landed on the table, each with the operation that it reverses
    */
-  static Optional<LaterWrites> than(
-      TableMetadata table, @Nullable Long snapshotId, Map<UUID, UUID> undos) {
+  static Optional<LaterWrites> than(Past table, @Nullable Long snapshotId, Map<UUID, UUID> undos) {
+    Set<String> undone = undos.values().stream().map(UUID::toString).collect(toSet());
     List<Snapshot> later = new ArrayList<>();
-    for (Long id = Commit.headOf(table); !Objects.equals(id, snapshotId); ) {
-      Snapshot snapshot = id == null ? null : table.snapshot(id);
-      if (snapshot == null) {
-        return Optional.empty();
-      }
-      later.add(snapshot);
-      id = snapshot.parentId();
+    boolean whole =
+        table.eachAfter(
+            snapshotId,
+            snapshot -> {
+              if (later.size() < MAX_APPENDS || !onlyAddsNewRows(snapshot, undone)) {
+                later.add(snapshot);
+              }
+            });
+    if (!whole) {
+      return Optional.empty();
     }
     Set<Snapshot> inEffect = inEffect(later, undos);
     Collections.reverse(later);
@@ -85,6 +91,13 @@ record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
     Collections.reverse(names);
     return names.stream().limit(MAX_NAMED).collect(joining(", "))
         + (names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "");
+  }
+
+  private static boolean onlyAddsNewRows(Snapshot snapshot, Set<String> undone) {
+    return Reversal.isPlainAppend(snapshot)
+        && RowCounts.recordedIn(snapshot) != null
+        && DefinitionChange.of(snapshot).isEmpty()
+        && Signature.operationOf(snapshot).filter(undone::contains).isEmpty();
   }
 
   private static Set<Snapshot> inEffect(List<Snapshot> newestFirst, Map<UUID, UUID> undos) {

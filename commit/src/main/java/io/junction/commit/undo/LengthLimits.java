@@ -57,6 +57,12 @@ public record LengthLimits(Schema schema, Map<Integer, Integer> byField) {
     return new LengthLimits(table.schema(), limits);
   }
 
+  /** Whether a change raised, lowered or removed a limit. */
+  public static boolean changedBy(DefinitionChange change) {
+    return change.properties().entrySet().stream()
+        .anyMatch(set -> set.getKey().startsWith(PREFIX) && set.getValue().before() != null);
+  }
+
   /** Whether every string that the one table takes is short enough for the other. */
   public static boolean allow(TableMetadata written, TableMetadata now) {
     Map<Integer, Integer> then = of(written).byField;

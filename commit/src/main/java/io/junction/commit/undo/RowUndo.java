@@ -93,7 +93,7 @@ final class RowUndo {
       if (Reversal.isPlainAppend(snapshot) && !addsAgain(snapshot, emptied)) {
         continue;
       }
-      FileChanges files = FileChanges.of(table, snapshot);
+      FileChanges files = FileChanges.of(reader, snapshot);
       revives |= !Collections.disjoint(files.added(), emptied);
       boolean carries = !holders.isEmpty() && files.mayTouch(holders);
       boolean compacts = DataOperations.REPLACE.equals(snapshot.operation());
@@ -125,7 +125,7 @@ final class RowUndo {
   private boolean addsAgain(Snapshot append, Set<FileIdentity> emptied) {
     return !emptied.isEmpty()
         && RowCounts.recordedIn(append) == null
-        && !Collections.disjoint(FileChanges.of(table, append).added(), emptied);
+        && !Collections.disjoint(FileChanges.of(reader, append).added(), emptied);
   }
 
   /** {@code SET v = v + 1} on the rows 1 and 2 looks like a change of 1 to 3, but counts two. */

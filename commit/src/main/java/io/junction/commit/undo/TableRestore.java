@@ -1,8 +1,6 @@
 package io.junction.commit.undo;
 
 import io.junction.commit.Commit;
-import io.junction.commit.Draft;
-import io.junction.commit.Signature;
 import io.junction.commit.changes.DefinitionChange;
 import io.junction.commit.changes.FileDiff;
 import io.junction.commit.changes.ReadBudget;
@@ -10,22 +8,18 @@ import io.junction.commit.changes.RowReader;
 import io.junction.commit.changes.RowSet;
 import io.junction.commit.changes.Span;
 import io.junction.commit.changes.Unmatched;
+import io.junction.commit.past.Past;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /** Plans to put a table's rows back as they were in a snapshot. Its definition stays. */
@@ -36,20 +30,20 @@ public final class TableRestore {
   private final LengthLimits lengths;
 
   /**
-   * Refuses what the table's metadata alone rules out.
+   * Refuses what the table's snapshots alone rule out.
    *
    * @param undos the undos that have landed on the table, each with the operation that it reverses
    */
-  public TableRestore(TableMetadata base, FileIO io, long snapshotId, Map<UUID, UUID> undos) {
-    this.base = base;
+  public TableRestore(Past past, long snapshotId, Map<UUID, UUID> undos) {
     this.snapshotId = snapshotId;
-    table = new Draft(base, io).table();
-    if (halfway(base).contains(snapshotId)) {
+    base = past.metadata();
+    table = past.table();
+    if (past.isHalfway(snapshotId)) {
       throw JunctionException.invalid(
           "The snapshot %s is halfway through the operation %s, which landed only as a whole. Restore its last snapshot, or the one before its first."
-              .formatted(snapshotId, LaterWrites.names(List.of(base.snapshot(snapshotId)))));
+              .formatted(snapshotId, LaterWrites.names(List.of(table.snapshot(snapshotId)))));
     }
-    Optional<LaterWrites> since = LaterWrites.than(base, snapshotId, undos);
+    Optional<LaterWrites> since = LaterWrites.than(past, snapshotId, undos);
     lengths =
         since
             .map(later -> LengthLimits.tightenedBy(later.all(), base))
@@ -61,29 +55,6 @@ public final class TableRestore {
           "it has been replaced since, with other columns. Undo %s first"
               .formatted(LaterWrites.names(replaces)));
     }
-  }
-
-  /** The head of main at a time. Empty before the oldest snapshot that is left. */
-  public static Optional<Long> headAt(TableMetadata table, Instant at) {
-    Set<Long> halfway = halfway(table);
-    return table.snapshotLog().stream()
-        .filter(entry -> !Instant.ofEpochMilli(entry.timestampMillis()).isAfter(at))
-        .map(HistoryEntry::snapshotId)
-        .filter(id -> !halfway.contains(id))
-        .reduce((earlier, later) -> later);
-  }
-
-  /** The snapshots from which their own operation went on, as a transaction does. */
-  private static Set<Long> halfway(TableMetadata table) {
-    Set<Long> halfway = new HashSet<>();
-    for (Snapshot child : table.snapshots()) {
-      Snapshot parent = child.parentId() == null ? null : table.snapshot(child.parentId());
-      Optional<String> signer = Signature.operationOf(child);
-      if (parent != null && signer.isPresent() && signer.equals(Signature.operationOf(parent))) {
-        halfway.add(parent.snapshotId());
-      }
-    }
-    return halfway;
   }
 
   /** Plans it and counts its rows, an updated one as deleted and inserted. */

@@ -3,13 +3,13 @@ package io.junction.commit.undo;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.commit.Commit;
-import io.junction.commit.Draft;
 import io.junction.commit.Signature;
 import io.junction.commit.changes.DefinitionChange;
 import io.junction.commit.changes.FileDiff;
 import io.junction.commit.changes.ReadBudget;
 import io.junction.commit.changes.RowReader;
 import io.junction.commit.changes.Span;
+import io.junction.commit.past.Past;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -24,7 +24,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,33 +40,32 @@ public final class TableUndo {
   private final DefinitionUndo definition;
 
   /**
-   * Refuses what the table's metadata alone rules out.
+   * Refuses what the table's snapshots alone rule out.
    *
    * @param snapshotId the operation's last in this table
    * @param rows those that it changed, if they are known
    * @param undos the undos that have landed on the table, each with the operation that it reverses
    */
-  public TableUndo(
-      TableMetadata base,
-      FileIO io,
-      long snapshotId,
-      @Nullable AffectedRows rows,
-      Map<UUID, UUID> undos) {
-    this.base = base;
+  public TableUndo(Past past, long snapshotId, @Nullable AffectedRows rows, Map<UUID, UUID> undos) {
     this.rows = rows;
-    table = new Draft(base, io).table();
+    base = past.metadata();
+    table = past.table();
     write =
         Span.endingIn(table, snapshotId)
             .orElseThrow(
                 () ->
                     impossible(
-                        "its snapshot, or the one before it, has expired, and the old rows with it. Write them again."));
+                        "its snapshot, or the one before it, has expired, and the old rows with it. "
+                            + past.reach()
+                            + " Change the rows with SQL."));
     later =
-        LaterWrites.than(base, snapshotId, undos)
+        LaterWrites.than(past, snapshotId, undos)
             .orElseThrow(
                 () ->
                     impossible(
-                        "it is not on the branch main, or snapshots after it have expired. Change the rows with SQL."));
+                        "it is not on the branch main, or snapshots after it have expired. "
+                            + past.reach()
+                            + " Change the rows with SQL."));
     List<Snapshot> undone = later.where(s -> undoes(s, undos));
     if (!undone.isEmpty()) {
       throw new JunctionException(
@@ -85,11 +83,16 @@ public final class TableUndo {
    * @param snapshotId null for the table before its first
    */
   public static void requireUnwrittenSince(
-      TableMetadata base, @Nullable Long snapshotId, Map<UUID, UUID> undos, String name) {
+      Past past, @Nullable Long snapshotId, Map<UUID, UUID> undos, String name) {
     String why = "The undo would drop " + name + ", which has been written to since";
     LaterWrites later =
-        LaterWrites.than(base, snapshotId, undos)
-            .orElseThrow(() -> LaterWrites.conflict(List.of(), why));
+        LaterWrites.than(past, snapshotId, undos)
+            .orElseThrow(
+                () ->
+                    new JunctionException(
+                        ErrorCode.UNDO_CONFLICT,
+                        "The undo would drop %s, which may have been written to since: the snapshots that would tell have expired. %s"
+                            .formatted(name, past.reach())));
     LaterWrites.refuse(later.where(TableUndo::changesSomething), why);
   }
 

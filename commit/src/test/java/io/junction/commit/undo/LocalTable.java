@@ -10,6 +10,7 @@ import io.junction.commit.changes.DefinitionChange;
 import io.junction.commit.changes.FileDiff;
 import io.junction.commit.changes.ReadBudget;
 import io.junction.commit.changes.RowReader;
+import io.junction.commit.past.Past;
 import io.junction.contract.AffectedRows;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,6 +58,7 @@ final class LocalTable {
   final Table table;
   private final boolean mergeOnRead;
   private UUID shared;
+  private final MemoryArchive archive = new MemoryArchive();
   private final Map<UUID, UUID> undos = new HashMap<>();
 
   LocalTable(Path directory, Schema schema, PartitionSpec spec, int version, boolean mergeOnRead) {
@@ -68,6 +70,10 @@ final class LocalTable {
 
   TableMetadata metadata() {
     return ((HasTableOperations) table).operations().refresh();
+  }
+
+  Past past() {
+    return new Past(metadata(), table.io(), archive);
   }
 
   Record row(Object... values) {
@@ -150,11 +156,7 @@ final class LocalTable {
 
   TableUndo undoOf(long snapshotId) {
     return new TableUndo(
-        metadata(),
-        table.io(),
-        snapshotId,
-        RowCounts.recordedIn(table.snapshot(snapshotId)),
-        undos);
+        past(), snapshotId, RowCounts.recordedIn(past().find(snapshotId).orElseThrow()), undos);
   }
 
   long undo(long snapshotId) {
@@ -164,7 +166,7 @@ final class LocalTable {
   }
 
   Reversal restoreOf(long snapshotId) {
-    return new TableRestore(metadata(), table.io(), snapshotId, undos).plan(ReadBudget.full());
+    return new TableRestore(past(), snapshotId, undos).plan(ReadBudget.full());
   }
 
   long land(Reversal reversal) {
@@ -172,7 +174,8 @@ final class LocalTable {
   }
 
   UUID operation(long snapshotId) {
-    return UUID.fromString(Signature.operationOf(table.snapshot(snapshotId)).orElseThrow());
+    return UUID.fromString(
+        Signature.operationOf(past().find(snapshotId).orElseThrow()).orElseThrow());
   }
 
   /** Each as in {@code 1|a}. */
@@ -189,6 +192,18 @@ final class LocalTable {
               .collect(joining("|")));
     }
     return rows;
+  }
+
+  /** Leaves only the head in the metadata, and keeps the others within reach. */
+  void trim() {
+    TableMetadata base = metadata();
+    List<Snapshot> leaving =
+        base.snapshots().stream().filter(s -> s.snapshotId() != head()).toList();
+    archive.record(base, leaving);
+    ((HasTableOperations) table)
+        .operations()
+        .commit(base, TableMetadata.buildFrom(base).removeSnapshots(leaving).build());
+    table.refresh();
   }
 
   long head() {

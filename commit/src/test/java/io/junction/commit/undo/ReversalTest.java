@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.commit.changes.FileIdentity;
 import io.junction.commit.changes.ReadBudget;
+import io.junction.commit.past.Past;
 import io.junction.contract.Json;
 import java.nio.file.Path;
 import java.util.Map;
@@ -79,7 +80,10 @@ class ReversalTest {
 
   private static Reversal ofHead(TableMetadata metadata, Table table) {
     return new TableUndo(
-            metadata, table.io(), metadata.currentSnapshot().snapshotId(), null, Map.of())
+            new Past(metadata, table.io(), new MemoryArchive()),
+            metadata.currentSnapshot().snapshotId(),
+            null,
+            Map.of())
         .plan(ReadBudget.full());
   }
 

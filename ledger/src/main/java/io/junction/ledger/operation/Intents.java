@@ -2,6 +2,7 @@ package io.junction.ledger.operation;
 
 import io.junction.ledger.index.Dataset;
 import jakarta.inject.Inject;
+import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -111,6 +112,12 @@ public final class Intents {
   public boolean holdQuiet(Dataset table) {
     index.lock(table);
     return operations.committingTo(table).isEmpty();
+  }
+
+  /** See {@link TableIndex#releaseSnapshots}. */
+  public boolean releaseSnapshots(
+      Dataset table, Collection<Long> inMetadata, Collection<Long> expiring) {
+    return index.releaseSnapshots(table, inMetadata, expiring);
   }
 
   /** Notes the highest sequence number about to be expired. False if the table is not quiet. */

@@ -6,8 +6,10 @@ import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Staging;
+import io.junction.ledger.past.SnapshotRecords;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -81,6 +83,12 @@ public final class PostgresTableIndex implements TableIndex {
         "UPDATE datasets SET expired_sequence = greatest(expired_sequence, ?) WHERE id = ?",
         sequenceNumber,
         table.id());
+  }
+
+  @Override
+  public boolean releaseSnapshots(
+      Dataset table, Collection<Long> inMetadata, Collection<Long> expiring) {
+    return new SnapshotRecords(db).removeUnlessTrimmed(table.id(), inMetadata, expiring);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.junction.ledger.operation;
 
 import com.google.inject.ImplementedBy;
 import io.junction.ledger.index.Dataset;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -30,6 +31,12 @@ public interface TableIndex {
   void lock(Dataset table);
 
   void noteExpiry(Dataset table, long sequenceNumber);
+
+  /**
+   * Drops the records of snapshots that another engine is about to expire. False, with none
+   * dropped, if the table has recorded snapshots besides those in its metadata.
+   */
+  boolean releaseSnapshots(Dataset table, Collection<Long> inMetadata, Collection<Long> expiring);
 
   /**
    * Keeps every copy of another engine's commit out from now on. It waits for {@link #isShutOut}'s

@@ -2,7 +2,8 @@ package io.junction.service.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.storage.Storage;
+import io.junction.commit.past.Past;
+import io.junction.commit.past.Pasts;
 import io.junction.commit.undo.TableRestore;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
@@ -22,8 +23,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
-import org.apache.iceberg.HistoryEntry;
-import org.apache.iceberg.TableMetadata;
 
 /** The gate for a restore. It finds the snapshot that is meant. */
 public final class Restores {
@@ -38,7 +37,7 @@ public final class Restores {
   private final AccessEvents accessEvents;
   private final History history;
   private final UpstreamGateway upstream;
-  private final Storage storage;
+  private final Pasts pasts;
 
   @Inject
   Restores(
@@ -47,13 +46,13 @@ public final class Restores {
       AccessEvents accessEvents,
       History history,
       UpstreamGateway upstream,
-      Storage storage) {
+      Pasts pasts) {
     this.resolvers = resolvers;
     this.grants = grants;
     this.accessEvents = accessEvents;
     this.history = history;
     this.upstream = upstream;
-    this.storage = storage;
+    this.pasts = pasts;
   }
 
   /** Requires TABLE_WRITE_DATA. */
@@ -63,16 +62,13 @@ public final class Restores {
     }
     Rights rights = grants.rightsOf(subject);
     Dataset table = accessEvents.atGate(rights, statementId, () -> writable(rights, task.table()));
-    TableMetadata base = upstream.load(table);
+    Past past = pasts.of(table, upstream.load(table));
     long snapshotId =
         task.snapshotId() != null
             ? task.snapshotId()
-            : headAt(table, base, requireNonNull(task.at()));
-    if (base.snapshot(snapshotId) == null) {
-      throw new JunctionException(
-          ErrorCode.NOT_FOUND,
-          "%1$s has no snapshot %2$s. It may have expired; %1$s.snapshots lists those that are left."
-              .formatted(table.fullName(), snapshotId));
+            : headAt(table, past, requireNonNull(task.at()));
+    if (past.find(snapshotId).isEmpty()) {
+      throw new JunctionException(ErrorCode.NOT_FOUND, past.noSnapshot(table, snapshotId));
     }
     return new Restore(
         new Plan(
@@ -84,7 +80,7 @@ public final class Restores {
             false,
             List.of()),
         table,
-        new TableRestore(base, storage.io(), snapshotId, history.undos(table.id())));
+        new TableRestore(past, snapshotId, history.undos(table.id())));
   }
 
   private Dataset writable(Rights rights, String name) {
@@ -99,23 +95,12 @@ public final class Restores {
     return table;
   }
 
-  private static long headAt(Dataset table, TableMetadata base, Instant at) {
+  private static long headAt(Dataset table, Past past, Instant at) {
     if (at.isAfter(Instant.now().plus(CLOCK_SKEW))) {
       throw JunctionException.invalid("\"at\" is in the future: " + at + ".");
     }
-    List<HistoryEntry> log = base.snapshotLog();
-    return TableRestore.headAt(base, at)
-        .orElseThrow(
-            () ->
-                JunctionException.invalid(
-                    "%s has no snapshot from %s or before: it had not been written to yet, or those have expired.%s"
-                        .formatted(
-                            table.fullName(),
-                            at,
-                            log.isEmpty()
-                                ? ""
-                                : " Its oldest is from "
-                                    + Instant.ofEpochMilli(log.get(0).timestampMillis())
-                                    + ".")));
+    return past.headAt(at)
+        .orElseThrow(() -> JunctionException.invalid(past.noHeadAt(table, at)))
+        .snapshotId();
   }
 }

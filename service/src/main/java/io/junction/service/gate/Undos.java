@@ -2,8 +2,8 @@ package io.junction.service.gate;
 
 import static java.util.Objects.requireNonNull;
 
-import io.junction.commit.storage.Storage;
-import io.junction.commit.undo.TableRestore;
+import io.junction.commit.past.Past;
+import io.junction.commit.past.Pasts;
 import io.junction.commit.undo.TableUndo;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.AffectedRows;
@@ -37,7 +37,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** The gate for an undo. Like {@link Gate}, it records its decisions. */
@@ -52,7 +52,7 @@ public final class Undos {
   private final Datasets datasets;
   private final NameUndos names;
   private final UpstreamGateway upstream;
-  private final Storage storage;
+  private final Pasts pasts;
 
   @Inject
   Undos(
@@ -63,7 +63,7 @@ public final class Undos {
       Datasets datasets,
       NameUndos names,
       UpstreamGateway upstream,
-      Storage storage) {
+      Pasts pasts) {
     this.grants = grants;
     this.accessEvents = accessEvents;
     this.history = history;
@@ -71,7 +71,7 @@ public final class Undos {
     this.datasets = datasets;
     this.names = names;
     this.upstream = upstream;
-    this.storage = storage;
+    this.pasts = pasts;
   }
 
   /** Requires access to the entry, TABLE_WRITE_DATA for rows, and TABLE_ALTER for a definition. */
@@ -208,7 +208,7 @@ public final class Undos {
     require(rights, id, alter ? Privilege.TABLE_ALTER : Privilege.TABLE_WRITE_DATA, table);
     TableUndo work =
         new TableUndo(
-            upstream.load(table), storage.io(), snapshotId, rows, history.undos(table.id()));
+            pasts.of(table, upstream.load(table)), snapshotId, rows, history.undos(table.id()));
     if (!alter && work.changesDefinition()) {
       require(rights, id, Privilege.TABLE_ALTER, table);
     }
@@ -216,14 +216,14 @@ public final class Undos {
   }
 
   private void requireUnwritten(Dataset table, Operation op, Statement write) {
-    TableMetadata base = upstream.load(table);
+    Past past = pasts.of(table, upstream.load(table));
     Optional<Intent> intent = op.intentOn(table.id());
     // An undo that only brought the table back left it at the head of that time.
     Long last =
         intent.isPresent()
             ? intent.get().snapshotId()
-            : TableRestore.headAt(base, requireNonNull(write.closedAt())).orElse(null);
-    TableUndo.requireUnwrittenSince(base, last, history.undos(table.id()), table.fullName());
+            : past.headAt(requireNonNull(write.closedAt())).map(Snapshot::snapshotId).orElse(null);
+    TableUndo.requireUnwrittenSince(past, last, history.undos(table.id()), table.fullName());
   }
 
   private void require(Rights rights, UUID id, Privilege privilege, Dataset table) {

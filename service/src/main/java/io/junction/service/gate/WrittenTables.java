@@ -1,9 +1,9 @@
 package io.junction.service.gate;
 
-import io.junction.commit.Draft;
 import io.junction.commit.PrivateViews;
 import io.junction.commit.changes.Span;
-import io.junction.commit.storage.Storage;
+import io.junction.commit.past.Past;
+import io.junction.commit.past.Pasts;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
@@ -47,7 +47,7 @@ public final class WrittenTables {
   private final Indexes indexes;
   private final AccessEvents accessEvents;
   private final PrivateViews views;
-  private final Storage storage;
+  private final Pasts pasts;
 
   @Inject
   WrittenTables(
@@ -59,7 +59,7 @@ public final class WrittenTables {
       Indexes indexes,
       AccessEvents accessEvents,
       PrivateViews views,
-      Storage storage) {
+      Pasts pasts) {
     this.history = history;
     this.ledger = ledger;
     this.transactions = transactions;
@@ -68,7 +68,7 @@ public final class WrittenTables {
     this.indexes = indexes;
     this.accessEvents = accessEvents;
     this.views = views;
-    this.storage = storage;
+    this.pasts = pasts;
   }
 
   /** Requires access to the entry and TABLE_READ_DATA. */
@@ -95,28 +95,28 @@ public final class WrittenTables {
   }
 
   private Written landed(Operation op, Statement write, Dataset dataset) {
-    Table table = load(Isolation.NONE, dataset);
+    Past past = load(Isolation.NONE, dataset);
+    Table table = past.table();
     Long last =
         op.intentOn(dataset.id())
             .map(Intent::snapshotId)
             .orElse(dataset.id().equals(op.datasetId()) ? write.snapshotId() : null);
     return new Written(
-        table,
-        last == null ? null : Span.endingIn(table, last).orElseThrow(WrittenTables::expired));
+        table, last == null ? null : Span.endingIn(table, last).orElseThrow(() -> expired(past)));
   }
 
   /** The snapshots are read first, so that the table has them all unless the transaction ends. */
   private Written inOpen(UUID id, Isolation view, Dataset dataset) {
     List<Snapshot> snapshots = views.stagedSnapshots(id, dataset);
-    Table table = load(view, dataset);
+    Table table = load(view, dataset).table();
     if (!ledger.get(id).open()) {
       throw conflict("The transaction has just ended. Ask again.");
     }
     return new Written(table, snapshots.isEmpty() ? null : new Span(snapshots));
   }
 
-  private Table load(Isolation view, Dataset table) {
-    return new Draft(views.load(view, table), storage.io()).table();
+  private Past load(Isolation view, Dataset table) {
+    return pasts.of(table, views.load(view, table));
   }
 
   private Dataset chosen(Rights rights, Operation op, Isolation view, @Nullable String name) {
@@ -156,9 +156,10 @@ public final class WrittenTables {
         op.target().isEmpty() ? id.toString() : op.target());
   }
 
-  private static JunctionException expired() {
+  private static JunctionException expired(Past past) {
     return conflict(
-        "The write's snapshot, or the one before it, has expired, and its changes with it.");
+        "The write's snapshot, or the one before it, has expired, and its changes with it. "
+            + past.reach());
   }
 
   private static JunctionException conflict(String why) {
