@@ -220,7 +220,7 @@ final class CommitChecks {
     return CallerRules.fenced();
   }
 
-  private void noteExpiry(Dataset table, Commit commit, TableMetadata base) {
+  void noteExpiry(Dataset table, Commit commit, TableMetadata base) {
     OptionalLong highest =
         commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).stream()
             .flatMap(remove -> remove.snapshotIds().stream())

@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.joining;
 import io.junction.commit.ChangeSet.IndexChange;
 import io.junction.commit.CommitChecks.Checked;
 import io.junction.commit.rules.CallerRules;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
 import io.junction.ledger.access.Caller;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.OperationState;
@@ -17,6 +19,7 @@ import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
@@ -174,7 +177,35 @@ public final class Committer {
             .toList();
     rowLimits.enforce(op, attempt, signed);
 
-    Intents.Receipt receipt = fence.forward(op, attempt, signed);
+    return outcomeOf(op, signed, fence.forward(op, attempt, signed));
+  }
+
+  /**
+   * Lands a commit that a task of upkeep has made from this base.
+   *
+   * @param check runs in the transaction that stores the intent, and throws a conflict to stop it
+   */
+  CommitResult commitUpkeep(
+      Operation op, Dataset table, TableMetadata base, Commit commit, Runnable check) {
+    try {
+      Signature signature = Signature.of(op);
+      Commit signed =
+          commit.snapshots().isEmpty()
+              ? signature.mark(commit, base, fence.unresolvedOn(table))
+              : signature.sign(commit.assertingMain(base));
+      List<SignedCommit> tables = List.of(new SignedCommit(table, signed, AffectedRows.NONE));
+      Runnable checkAndNoteExpiry =
+          () -> {
+            check.run();
+            checks.noteExpiry(table, commit, base);
+          };
+      return outcomeOf(op, tables, fence.forward(op, op.attempt(), tables, checkAndNoteExpiry));
+    } catch (RuntimeException e) {
+      return Refusals.resultOf(e);
+    }
+  }
+
+  private CommitResult outcomeOf(Operation op, List<SignedCommit> tables, Intents.Receipt receipt) {
     switch (receipt.stored()) {
       case YES -> {}
       case FENCED -> {

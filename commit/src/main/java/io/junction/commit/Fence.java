@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -96,13 +97,22 @@ public final class Fence {
 
   /** Stores signed commits as the operation's intents and, only if that worked, forwards them. */
   Intents.Receipt forward(Operation op, int attempt, List<SignedCommit> tables) {
+    return forward(op, attempt, tables, () -> {});
+  }
+
+  /** The check runs first in the transaction that stores them, and throws to stop that. */
+  Intents.Receipt forward(Operation op, int attempt, List<SignedCommit> tables, Runnable check) {
     tables.forEach(table -> files.sync(table.commit()));
     List<SignedCommit> fenced =
         tables.stream().filter(table -> isFenced(op, table.commit())).toList();
     tables.stream().filter(table -> !isFenced(op, table.commit())).forEach(this::createAhead);
     List<Intents.Request> requests = tables.stream().map(SignedCommit::request).toList();
     Intents.Receipt receipt =
-        operations.transaction(() -> store(op, attempt, requests, fenced.isEmpty()));
+        operations.transaction(
+            () -> {
+              check.run();
+              return store(op, attempt, requests, fenced.isEmpty());
+            });
     if (receipt.stored() == Intents.Stored.YES && !fenced.isEmpty()) {
       send(op, receipt.serial(), fenced.stream().map(SignedCommit::update).toList());
     }
@@ -188,6 +198,11 @@ public final class Fence {
     return landed.tables().isEmpty()
         ? landed.op().intents().stream().map(intent -> upstream.load(tableOf(intent))).toList()
         : landed.tables();
+  }
+
+  /** Resolves the intents on a table whose operations match, or throws {@link Unresolved}. */
+  void settle(Dataset table, Predicate<Operation> which) {
+    operations.committingTo(table).stream().filter(which).forEach(op -> resolve(op.id()).known());
   }
 
   Set<UUID> unresolvedOn(Dataset table) {
@@ -295,15 +310,17 @@ public final class Fence {
     return looks;
   }
 
-  /** A change of metadata alone uses up no number, so a second copy could revert a newer change. */
+  /**
+   * A change of metadata alone uses up no number, so a second copy could revert a newer change. A
+   * trim's cannot, since a snapshot that is gone never comes back.
+   */
   private static boolean mayResend(Operation op, Look look, boolean sender) {
     boolean wanted =
-        op.hasWorkflow()
-            ? !op.unwanted()
-            : isVoid(op)
-                || (sender
-                    && op.senderWaits()
-                    && (look.commit().creates() || !look.commit().snapshots().isEmpty()));
+        op.driver().isOtherEngine()
+            ? sender
+                && op.senderWaits()
+                && (look.commit().creates() || !look.commit().snapshots().isEmpty())
+            : isVoid(op) || !op.unwanted();
     return wanted && look.found().map(look.commit()::holdsFor).orElse(true);
   }
 

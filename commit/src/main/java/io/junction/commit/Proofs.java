@@ -36,6 +36,11 @@ public final class Proofs {
             .strip());
   }
 
+  /** For upkeep that changed no table's metadata. */
+  static Proof noted(String note) {
+    return new Proof(Proof.Kind.INDEX, note);
+  }
+
   /** For a revoked operation without an intent. */
   public static Proof nothingLanded(Operation op) {
     return new Proof(

@@ -186,7 +186,7 @@ public final class Refusals {
                         .isPresent());
   }
 
-  private static CommitResult resultOf(RuntimeException failure) {
+  static CommitResult resultOf(RuntimeException failure) {
     if (failure instanceof Fence.Unresolved unresolved) {
       return new CommitResult.Unknown(String.valueOf(unresolved.getMessage()));
     } else if (!isRefusal(failure)) {

@@ -21,9 +21,12 @@ public sealed interface Driver {
   /** Another engine's request, for which the face opened the entry. */
   record Engine() implements Driver {}
 
-  /** Junction itself: a void or a purge. */
+  /** Junction itself: a void, a purge or a task of upkeep. */
   @SuppressWarnings("JavaLangClash") // Always written with its interface's name.
-  record System() implements Driver {}
+  record System() implements Driver {
+    /** How long such an entry lasts after it is renewed. */
+    public static final Duration LIFETIME = Duration.ofSeconds(20);
+  }
 
   default boolean isOtherEngine() {
     return this instanceof Engine || this instanceof Lease;

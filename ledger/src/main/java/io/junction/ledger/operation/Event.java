@@ -51,7 +51,7 @@ public sealed interface Event {
   /** A script has met another writer, and runs again from its first statement. */
   record Restarted(int attempt) implements Event {}
 
-  /** Another engine extends its lease. */
+  /** Another engine extends its lease, or a task of upkeep is still at work. */
   record Renewed() implements Event {}
 
   /** An attempt's change set passes the fence. */

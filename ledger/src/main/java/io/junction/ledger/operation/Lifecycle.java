@@ -136,6 +136,10 @@ public final class Lifecycle {
         && op.driver() instanceof Driver.Lease lease
         && op.live(Attempt.FIRST)) {
       deadline = op.readAt().plus(lease.lifetime());
+    } else if (event instanceof Event.Renewed
+        && op.driver() instanceof Driver.System
+        && op.live(Attempt.FIRST)) {
+      deadline = op.readAt().plus(Driver.System.LIFETIME);
     }
   }
 
@@ -269,11 +273,11 @@ public final class Lifecycle {
       step = closed.outcome() == Outcome.COMMITTED ? Step.CLOSE : Step.COMPENSATE;
       effects.addAll(Set.of(Effect.CLOSE_STATEMENTS, Effect.COMPENSATE));
     }
-    if (op.hasWorkflow()) {
+    if (!op.driver().isOtherEngine()) {
       effects.add(Effect.PASS_TURNS);
-      if (closed.proof().kind() == Proof.Kind.OPERATOR) {
-        effects.add(Effect.WAKE_WORKFLOW);
-      }
+    }
+    if (op.hasWorkflow() && closed.proof().kind() == Proof.Kind.OPERATOR) {
+      effects.add(Effect.WAKE_WORKFLOW);
     }
   }
 

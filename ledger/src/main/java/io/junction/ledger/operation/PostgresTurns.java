@@ -14,6 +14,7 @@ final class PostgresTurns implements Turns {
       """
       SELECT older.operation_id FROM targets own JOIN targets older USING (turn)
       WHERE own.operation_id = o.id AND own.queued AND older.queued AND older.seq < own.seq AND NOT (older.shares_turn AND own.shares_turn)
+        AND (older.held_until IS NULL OR older.held_until > clock_timestamp())
       ORDER BY older.seq LIMIT 1
       """;
 

@@ -1,0 +1,148 @@
+package io.junction.commit;
+
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.operation.EngineReads;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Operations;
+import io.junction.ledger.operation.TableIndex;
+import io.junction.ledger.operation.Turns;
+import io.junction.ledger.operation.UpkeepTurns;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+
+/** Lands upkeep's commits between users' writes, so that none of those fails for it. */
+final class MaintenanceCommits {
+  private static final Duration MAX_WAIT = Duration.ofSeconds(30);
+
+  /** How long the appends that are running get to finish, once new ones have to wait. */
+  private static final Duration APPEND_TIME = Duration.ofMillis(500);
+
+  private static final int MAX_TRIES = 6;
+
+  private final Ledger ledger;
+  private final Operations operations;
+  private final Turns turns;
+  private final UpkeepTurns upkeepTurns;
+  private final EngineReads engineReads;
+  private final TableIndex index;
+  private final UpstreamCommits upstream;
+  private final Fence fence;
+  private final Committer committer;
+
+  @Inject
+  MaintenanceCommits(
+      Ledger ledger,
+      Operations operations,
+      Turns turns,
+      UpkeepTurns upkeepTurns,
+      EngineReads engineReads,
+      TableIndex index,
+      UpstreamCommits upstream,
+      Fence fence,
+      Committer committer) {
+    this.ledger = ledger;
+    this.operations = operations;
+    this.turns = turns;
+    this.upkeepTurns = upkeepTurns;
+    this.engineReads = engineReads;
+    this.index = index;
+    this.upstream = upstream;
+    this.fence = fence;
+    this.committer = committer;
+  }
+
+  static String transactionWrites(UUID transactionId) {
+    return "The open transaction " + transactionId + " writes to the table.";
+  }
+
+  CommitResult land(
+      Operation op, Dataset table, Function<TableMetadata, Commit> onHead, BooleanSupplier wanted) {
+    try {
+      upkeepTurns.join(op.id(), table);
+      if (!awaitTurn(op, false, MAX_WAIT, wanted)) {
+        return gaveWay("A write has the table to itself.");
+      }
+      awaitTurn(op, true, APPEND_TIME, wanted);
+      for (int tries = 1; ; tries++) {
+        upkeepTurns.hold(op.id(), true);
+        CommitResult result = tryOnce(op, table, onHead);
+        if (!(result instanceof CommitResult.Conflict)
+            || tries == MAX_TRIES
+            || upkeepTurns.transactionOn(table).isPresent()
+            || !wanted.getAsBoolean()) {
+          return result;
+        }
+      }
+    } finally {
+      upkeepTurns.leave(op.id());
+      ledger.passTurns(op.id());
+    }
+  }
+
+  private boolean awaitTurn(Operation op, boolean alone, Duration limit, BooleanSupplier wanted) {
+    long end = System.nanoTime() + limit.toNanos();
+    for (int polls = 0; ; polls++) {
+      if (polls % 50 == 0) {
+        upkeepTurns.hold(op.id(), alone);
+        if (!wanted.getAsBoolean()) {
+          return false;
+        }
+      }
+      if (turns.blockerOf(op.id()).isEmpty()) {
+        return true;
+      } else if (System.nanoTime() - end > 0) {
+        return false;
+      }
+      operations.pause();
+    }
+  }
+
+  private CommitResult tryOnce(
+      Operation op, Dataset table, Function<TableMetadata, Commit> onHead) {
+    long moment = operations.nextMoment(table.workspaceId());
+    try {
+      fence.settle(table, any -> true);
+    } catch (Fence.Unresolved e) {
+      return gaveWay("A commit to the table is not settled yet.");
+    }
+    TableMetadata base = upstream.load(table);
+    Commit commit = onHead.apply(base);
+    if (commit.updates().isEmpty()) {
+      return new CommitResult.Landed(List.of());
+    }
+    CommitResult result =
+        committer.commitUpkeep(op, table, base, commit, () -> check(op, table, commit, moment));
+    if (result instanceof CommitResult.Landed && commit.movesMain()) {
+      engineReads.compacted(table);
+    }
+    return result;
+  }
+
+  /** Under the table's lock, so that whatever comes later finds upkeep's intent. */
+  private void check(Operation op, Dataset table, Commit commit, long moment) {
+    operations.lock(op.id());
+    index.lock(table);
+    UUID transactionId = upkeepTurns.transactionOn(table).orElse(null);
+    if (transactionId != null) {
+      throw new CommitFailedException("%s", transactionWrites(transactionId));
+    }
+    // Removing a snapshot drops a tag that was put on it since, and no assertion can rule that out.
+    if (!commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).isEmpty()
+        && upkeepTurns.committedSince(table, moment)) {
+      throw Refusals.conflict();
+    }
+  }
+
+  private static CommitResult gaveWay(String why) {
+    return new CommitResult.Conflict(new CommitFailedException("%s", why));
+  }
+}
