@@ -1,5 +1,6 @@
 package io.junction.ledger.dataset;
 
+import io.junction.contract.Receipt;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.protocol.Claim;
@@ -45,6 +46,34 @@ public final class Lineage {
         sources.stream().map(Dataset::fullName).toArray(String[]::new),
         claim.operationId(),
         claim.attempt());
+  }
+
+  /**
+   * What was written from a table, and from those in turn, and the views on them. The entry of a
+   * new view has only its name.
+   */
+  public List<Receipt.Derived> derivedFrom(Dataset table) {
+    return db.list(
+        Receipt.Derived.class,
+        """
+        WITH RECURSIVE named AS NOT MATERIALIZED (
+          SELECT d.id, d.kind, d.state, concat_ws('.', c.name, s.name, d.name) AS name,
+            concat_ws('.', c.name_key, s.name_key, d.name_key) AS name_key
+          FROM datasets d JOIN schemas s ON s.id = d.schema_id JOIN catalogs c ON c.id = s.catalog_id WHERE d.workspace_id = ?),
+        reached (id) AS (
+          SELECT cast(? AS uuid)
+          UNION SELECT written.id FROM reached
+          JOIN operations o ON o.source_ids != '{}' AND o.source_ids @> ARRAY[reached.id] AND o.outcome = 'committed',
+          LATERAL (SELECT o.dataset_id AS id
+            UNION ALL SELECT dataset_id FROM targets WHERE operation_id = o.id
+            UNION ALL SELECT id FROM named WHERE o.dataset_id IS NULL AND kind = 'view' AND name_key = o.target_key) written
+          WHERE written.id IS NOT NULL)
+        SELECT name, kind = 'view' AS view, state = 'dropped' AS dropped FROM reached JOIN named USING (id)
+        WHERE id != ? AND (state = 'live' OR (state = 'dropped' AND kind = 'table')) ORDER BY name_key, dropped
+        """,
+        table.workspaceId(),
+        table.id(),
+        table.id());
   }
 
   /** The table's committed writes before {@code beforeSeq}, newest first. */

@@ -1,5 +1,7 @@
 package io.junction.ledger.dataset;
 
+import io.junction.ledger.index.Dataset;
+import java.time.Instant;
 import io.junction.contract.Json;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
@@ -8,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The rows of loads, kept under their operation's id until its entry closes. */
+/** The rows of loads and the conditions of erasures, kept until their operation's entry closes. */
 public final class Uploads {
   /** How long an upload may wait for its entry to open. */
   private static final Duration MAX_WAIT_FOR_ENTRY = Duration.ofHours(1);
@@ -31,12 +33,17 @@ public final class Uploads {
     this.db = db;
   }
 
-  public void begin(UUID id) {
-    db.update("INSERT INTO uploads (operation_id) VALUES (?)", id);
+  public void begin(UUID id, UUID tableId) {
+    db.update("INSERT INTO uploads (operation_id, dataset_id) VALUES (?, ?)", id, tableId);
   }
 
+  /** Does nothing if an erasure has removed the upload, whose write then finds it gone. */
   public void addChunk(UUID id, int number, byte[] rows) {
-    db.update("INSERT INTO upload_chunks VALUES (?, ?, ?)", id, number, rows);
+    db.update(
+        "INSERT INTO upload_chunks SELECT operation_id, ?, ? FROM uploads WHERE operation_id = ? FOR KEY SHARE",
+        number,
+        rows,
+        id);
   }
 
   public void finish(UUID id, Manifest manifest) {
@@ -62,6 +69,17 @@ public final class Uploads {
 
   public void remove(UUID id) {
     db.update("DELETE FROM uploads WHERE operation_id = ?", id);
+  }
+
+  /** Removes a table's uploads from before a time that no open entry has. */
+  public void removeUnclaimed(Dataset table, Instant before) {
+    db.update(
+        """
+        DELETE FROM uploads u WHERE (dataset_id = ? OR dataset_id IS NULL) AND created_at < ?
+        AND NOT EXISTS (SELECT FROM operations o WHERE o.id = u.operation_id AND o.outcome = 'open')
+        """,
+        table.id(),
+        before);
   }
 
   /** Removes the uploads whose entry never opened, as when their worker died. */

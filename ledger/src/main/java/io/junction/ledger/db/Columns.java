@@ -1,5 +1,7 @@
 package io.junction.ledger.db;
 
+import io.junction.contract.MaintenanceReport;
+import io.junction.contract.Receipt;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** How Junction's types are stored: enums as their codes, small records as JSON. */
 public final class Columns {
   private static final List<Class<?>> JSON =
-      List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class);
+      List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class, Receipt.class);
 
   private Columns() {}
 
@@ -45,6 +47,7 @@ public final class Columns {
     JSON.forEach(type -> readAsJson(jdbi, type));
     readListAsJson(jdbi, new GenericType<List<Statement.Table>>() {}, Statement.Table[].class);
     readListAsJson(jdbi, new GenericType<List<Statement.Part>>() {}, Statement.Part[].class);
+    readListAsJson(jdbi, new GenericType<List<MaintenanceReport>>() {}, MaintenanceReport[].class);
     return jdbi;
   }
 

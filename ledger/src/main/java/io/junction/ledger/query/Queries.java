@@ -1,5 +1,6 @@
 package io.junction.ledger.query;
 
+import io.junction.ledger.index.Dataset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.contract.ErrorCode;
@@ -197,6 +198,35 @@ public final class Queries {
     return db.update(
         "DELETE FROM queries WHERE id IN (SELECT id FROM queries WHERE heartbeat_at < now() - make_interval(secs => ?) LIMIT 20)",
         Math.max(lifetime.toSeconds(), HEARTBEAT_TIMEOUT.toSeconds()));
+  }
+
+  public void delete(UUID id) {
+    db.update("DELETE FROM queries WHERE id = ?", id);
+  }
+
+  /** How many stored queries read a table. */
+  public long countOn(Dataset table) {
+    return db.one(
+        Long.class,
+        "SELECT count(*) FROM queries WHERE workspace_id = ? AND ? = ANY (admitted)",
+        table.workspaceId(),
+        table.id());
+  }
+
+  /**
+   * Deletes a few of the queries from before a time that read a table, or ran in a transaction
+   * whose text was erased. One that is running stops. Returns how many.
+   */
+  public int deleteSomeOn(Dataset table, Instant before) {
+    return db.update(
+        """
+        DELETE FROM queries WHERE id IN (SELECT id FROM queries q WHERE workspace_id = ? AND created_at <= ?
+          AND (? = ANY (admitted) OR EXISTS (SELECT FROM operations o WHERE o.id = q.transaction_id AND o.erased_by IS NOT NULL))
+          LIMIT 20)
+        """,
+        table.workspaceId(),
+        before,
+        table.id());
   }
 
   private Optional<Query> first(String condition, Object argument) {

@@ -75,7 +75,7 @@ public final class Loads {
     List<Types.NestedField> key = key(load, table, schema);
     awaitSlot();
     try {
-      uploads.begin(id);
+      uploads.begin(id, table.id());
       Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
       List<Types.NestedField> columns =
           TypedFile.read(file.path(), load.file(), schema, key, chunks::add);

@@ -1,5 +1,9 @@
 package io.junction.service.write;
 
+import java.util.stream.IntStream;
+import io.junction.protocol.Action;
+import io.junction.ledger.erase.Erasures;
+import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
@@ -9,14 +13,16 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
 
-/** Cancels a write, and with a transaction the statements that are running in it. */
+/** Cancels a write, and with a transaction or an erasure the statements that it is running. */
 public final class Cancellations {
   private final Ledger ledger;
   private final Transactions transactions;
   private final Workflows workflows;
+  private final Operations operations;
 
   @Inject
-  Cancellations(Ledger ledger, Transactions transactions, Workflows workflows) {
+  Cancellations(Ledger ledger, Transactions transactions, Workflows workflows, Operations operations) {
+    this.operations = operations;
     this.ledger = ledger;
     this.transactions = transactions;
     this.workflows = workflows;
@@ -26,12 +32,22 @@ public final class Cancellations {
   public void record(UUID id) {
     ledger.apply(id, new Event.CancelRequested());
     Operation op = ledger.get(id);
-    for (UUID statement : op.isTransaction() ? transactions.running(op) : List.<UUID>of()) {
+    for (UUID statement : runningUnder(op)) {
       ledger.apply(statement, new Event.CancelRequested());
       if (ledger.get(statement).driver() instanceof Driver.Workflow workflow
           && !workflow.equals(op.driver())) {
         workflows.cancel(workflow.id());
       }
     }
+  }
+
+  private List<UUID> runningUnder(Operation op) {
+    if (op.action() == Action.ERASE) {
+      return IntStream.rangeClosed(1, Erasures.MAX_ROUNDS)
+          .mapToObj(round -> Erasures.deleteId(op.id(), round))
+          .filter(delete -> operations.find(delete).filter(Operation::open).isPresent())
+          .toList();
+    }
+    return op.isTransaction() ? transactions.running(op) : List.of();
   }
 }

@@ -1,5 +1,6 @@
 package io.junction.service.write;
 
+import io.junction.ledger.dataset.Lineage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -24,9 +25,11 @@ public final class ScriptQueries {
   private final Reads reads;
   private final Results results;
   private final Ledger ledger;
+  private final Lineage lineage;
 
   @Inject
-  ScriptQueries(Attempts attempts, Reads reads, Results results, Ledger ledger) {
+  ScriptQueries(Attempts attempts, Reads reads, Results results, Ledger ledger, Lineage lineage) {
+    this.lineage = lineage;
     this.attempts = attempts;
     this.reads = reads;
     this.results = results;
@@ -37,6 +40,7 @@ public final class ScriptQueries {
     if (attempts.bindLocal(run.claim(), scope.subject()).isEmpty()) {
       return Verdicts.revoked();
     }
+    lineage.record(run.claim(), scope.sources());
     return reads
         .runNow(
             queryId(run.op().id(), run.claim().attempt()),

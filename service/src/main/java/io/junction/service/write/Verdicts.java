@@ -1,5 +1,6 @@
 package io.junction.service.write;
 
+import io.junction.protocol.Action;
 import io.junction.commit.Proofs;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Proof;
@@ -29,6 +30,32 @@ public final class Verdicts {
    * @param faults how many attempts have ended in a fault, if this one did
    */
   static Verdict withoutLanding(Operation op, int attempt, EngineReport report, int faults) {
+    Verdict verdict = ofWrite(op, attempt, report, faults);
+    return op.action() == Action.ERASE && verdict instanceof Verdict.Aborted aborted
+        ? new Verdict.Aborted(attempt, unfinished(op, aborted.error()), aborted.proof())
+        : verdict;
+  }
+
+  /** An erasure works through other entries, so it must not be said that nothing landed. */
+  private static StatementError unfinished(Operation op, StatementError error) {
+    Waiting waiting = op.state().waiting();
+    String why =
+        switch (error.code()) {
+          case CANCELLED -> "It was cancelled.";
+          case INTERNAL -> "Junction failed. Report statement id " + op.id() + " to an operator.";
+          case TIMEOUT, ENGINE_UNAVAILABLE ->
+              "It ran out of time or attempts."
+                  + (waiting == null ? "" : " It was waiting: " + waiting.detail());
+          default -> error.message();
+        };
+    return new StatementError(
+        error.code(),
+        "The erasure did not finish, and its receipt says how far it got. " + why,
+        error.sqlstate(),
+        error.retryable());
+  }
+
+  private static Verdict ofWrite(Operation op, int attempt, EngineReport report, int faults) {
     Proof proof = Proofs.nothingLanded(op);
     if (op.attempt() != attempt) {
       return new Verdict.Unsettled(
