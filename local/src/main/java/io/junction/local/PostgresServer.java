@@ -23,6 +23,8 @@ final class PostgresServer implements ServerProgram {
           "max_connections=200",
           "timezone=UTC",
           "log_timezone=UTC",
+          // An error's detail quotes the row, and a log cannot be erased.
+          "log_error_verbosity=terse",
           // Segments in /dev/shm would be left behind by every kill.
           "dynamic_shared_memory_type=mmap");
 

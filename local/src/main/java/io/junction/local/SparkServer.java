@@ -25,24 +25,6 @@ final class SparkServer implements ServerProgram {
           "sun.nio.cs",
           "sun.util.calendar");
 
-  private static final String LOGGING =
-      """
-      rootLogger = warn, console
-      # It reports that the machine learning extension, whose jars are left out, did not load.
-      logger.extensions.name = org.apache.spark.sql.classic.SparkSession
-      logger.extensions.level = error
-      # Spark never closes a session's catalog, and Iceberg warns of each one that is collected.
-      logger.unclosed.name = org.apache.iceberg.io.ResolvingFileIO
-      logger.unclosed.level = error
-      # It warns of each workspace's first job, whose pool it then makes.
-      logger.pools.name = org.apache.spark.scheduler.FairSchedulableBuilder
-      logger.pools.level = error
-      appender.console.type = Console
-      appender.console.name = console
-      appender.console.layout.type = PatternLayout
-      appender.console.layout.pattern = %d{ISO8601} %p %c{1}: %maxLen{%m}{2000}%n%maxLen{%ex{12}}{4000}
-      """;
-
   private final DataDirectory directory;
   private final int port;
   private final String token;
@@ -68,7 +50,6 @@ final class SparkServer implements ServerProgram {
     // Spark keeps nothing here that a later run needs, and a killed run cleans nothing up.
     DataDirectory.deleteTree(directory.root().resolve("spark/scratch"));
     Path scratch = directory.directory("spark/scratch");
-    Files.writeString(scratch.resolve("log4j2.properties"), LOGGING);
 
     List<String> flags =
         new ArrayList<>(
@@ -81,7 +62,7 @@ final class SparkServer implements ServerProgram {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dio.netty.tryReflectionSetAccessible=true",
                 "-Djava.io.tmpdir=" + scratch,
-                "-Dlog4j2.configurationFile=log4j2.properties",
+                "-Dlog4j2.configurationFile=classpath:junction-log4j2.properties",
                 "-Duser.timezone=UTC"));
     OPENED_PACKAGES.forEach(name -> flags.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     settings().forEach(setting -> flags.add("-Dspark." + setting));

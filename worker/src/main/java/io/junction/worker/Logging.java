@@ -3,7 +3,6 @@ package io.junction.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Throwables;
 import io.junction.protocol.WorkflowIds;
 import io.junction.worker.settings.Settings;
 import java.util.Comparator;
@@ -28,13 +27,19 @@ import org.apache.logging.log4j.util.StringMap;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
-/** Sets up the log. Junction logs no secret, but a library may, so every event is masked. */
+/**
+ * Sets up the log. Junction logs no secret and no value, but a library may, so every event is
+ * masked.
+ */
 final class Logging {
   /** The key in the MDC, and the field of a JSON line. */
   static final String OPERATION_ID = "operation_id";
 
   /** Junction's own tokens and credentials, and JWTs. */
   private static final String TOKENS = "j[taq]_[0-9a-f]{48}|\\beyJ[\\w-]++\\.[\\w-]++\\.[\\w-]*+";
+
+  /** A directory of a partition has a row's value in its name. */
+  private static final Pattern PARTITION = Pattern.compile("(/[^/=\\s]++=)[^/\\s]++");
 
   /** Masking a shorter secret would garble ordinary words, and so give it away. */
   private static final int MIN_MASKED_LENGTH = 10;
@@ -102,8 +107,7 @@ final class Logging {
             .ifPresent(id -> context.putValue(OPERATION_ID, id));
       }
       if (event.getThrown() != null) {
-        context.putValue(
-            "exception", mask(secret, Throwables.getStackTraceAsString(event.getThrown())));
+        context.putValue("exception", mask(secret, StackTraces.of(event.getThrown())));
       }
       return new Log4jLogEvent.Builder(event)
           .setMessage(new SimpleMessage(mask(secret, event.getMessage().getFormattedMessage())))
@@ -114,6 +118,7 @@ final class Logging {
   }
 
   private static String mask(Pattern secret, String text) {
-    return secret.matcher(String.valueOf(text)).replaceAll("(secret)");
+    String masked = secret.matcher(String.valueOf(text)).replaceAll("(secret)");
+    return PARTITION.matcher(masked).replaceAll("$1(value)");
   }
 }

@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
+import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Secret;
 import io.junction.worker.settings.Settings;
+import java.net.SocketException;
+import java.nio.file.NoSuchFileException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.apache.logging.log4j.Level;
@@ -28,7 +32,7 @@ class LoggingTest {
           .setLoggerName("io.temporal.Worker")
           .setLevel(Level.WARN)
           .setMessage(new SimpleMessage(TEXT))
-          .setThrown(new IllegalStateException("outer", new IllegalStateException(TEXT)))
+          .setThrown(new IllegalStateException("outer", new SocketException(TEXT)))
           .setContextData(new SortedArrayStringMap(Map.of("WorkflowId", "write-17")))
           .build();
 
@@ -72,6 +76,28 @@ class LoggingTest {
             {"time":"1970-01-01T00:00:01.234Z","level":"INFO","logger":"io.junction.Server",\
             "thread":"main","message":"ż ${java:version} %m {}"}
             """);
+  }
+
+  @Test
+  void aFailureShowsItsClassesAndFramesAndNoValue() {
+    Exception file = new NoSuchFileException("/lake/t/data/email=ana%40x/day=1/a.parquet");
+    Exception row = new SQLException("Failing row contains (ana@x)", "23514", file);
+    Exception refusal = JunctionException.invalid("ana@x is no number");
+    LogEvent failure =
+        Log4jLogEvent.newBuilder()
+            .setLevel(Level.ERROR)
+            .setLoggerName("io.junction.Clean")
+            .setMessage(new SimpleMessage("Cannot delete s3://lake/t/email=ana%40x"))
+            .setThrown(new IllegalArgumentException("Cannot cast\n'ana@x'", row))
+            .build();
+
+    assertThat(write(Settings.LogFormat.TEXT, failure))
+        .doesNotContain("ana@x", "ana%40x")
+        .contains(
+            "java.lang.IllegalArgumentException\n\tat io.junction.worker.LoggingTest.",
+            "Caused by: java.sql.SQLException: SQLSTATE 23514",
+            "/lake/t/data/email=(value)/day=(value)/a.parquet");
+    assertThat(StackTraces.of(refusal)).contains("invalid-request").doesNotContain("ana@x");
   }
 
   private static String write(Settings.LogFormat format, LogEvent event, String... secrets) {

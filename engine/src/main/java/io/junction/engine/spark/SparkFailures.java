@@ -139,7 +139,11 @@ final class SparkFailures {
 
   static EngineReport lost(StatusRuntimeException failure) {
     if (failure.getStatus().getCode() != Status.Code.CANCELLED) {
-      LOG.warn("A statement's call to Spark broke off: {}", failure.getMessage());
+      // Spark's own description may quote the statement. A cause is the client's.
+      LOG.warn(
+          "A statement's call to Spark broke off: {}{}",
+          failure.getStatus().getCode(),
+          failure.getCause() == null ? "" : ", " + failure.getCause());
     }
     return interrupted(
         Waiting.Reason.ENGINE,

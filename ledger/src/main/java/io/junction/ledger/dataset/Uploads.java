@@ -1,11 +1,11 @@
 package io.junction.ledger.dataset;
 
-import io.junction.ledger.index.Dataset;
-import java.time.Instant;
 import io.junction.contract.Json;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;

@@ -1,11 +1,11 @@
 package io.junction.ledger.db;
 
-import io.junction.contract.MaintenanceReport;
-import io.junction.contract.Receipt;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
+import io.junction.contract.MaintenanceReport;
 import io.junction.contract.Proof;
+import io.junction.contract.Receipt;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;

@@ -1,12 +1,12 @@
 package io.junction.ledger.erase;
 
-import jakarta.inject.Inject;
 import io.junction.contract.Json;
 import io.junction.contract.Parameters;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Names;
+import jakarta.inject.Inject;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;

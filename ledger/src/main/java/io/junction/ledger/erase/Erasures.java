@@ -2,7 +2,6 @@ package io.junction.ledger.erase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import jakarta.inject.Inject;
 import io.junction.contract.Proof;
 import io.junction.contract.Receipt;
 import io.junction.ledger.db.Database;
@@ -10,6 +9,7 @@ import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operations;
 import io.junction.protocol.Claim;
+import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
@@ -102,7 +102,9 @@ public final class Erasures {
                     claim.operationId()));
   }
 
-  /** Closes the entry, which also deletes its staged condition. False if the attempt is too late. */
+  /**
+   * Closes the entry, which also deletes its staged condition. False if the attempt is too late.
+   */
   public boolean finish(Claim claim, Receipt receipt) {
     UUID id = claim.operationId();
     return operations.transaction(

@@ -1,8 +1,8 @@
 package io.junction.ledger.erase;
 
-import jakarta.inject.Inject;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
+import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -1,6 +1,5 @@
 package io.junction.ledger.query;
 
-import io.junction.ledger.index.Dataset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.contract.ErrorCode;
@@ -12,6 +11,7 @@ import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.index.Dataset;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -1,17 +1,17 @@
 package io.junction.service.write;
 
-import java.util.stream.IntStream;
-import io.junction.protocol.Action;
 import io.junction.ledger.erase.Erasures;
-import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.Transactions;
+import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** Cancels a write, and with a transaction or an erasure the statements that it is running. */
 public final class Cancellations {
@@ -21,7 +21,8 @@ public final class Cancellations {
   private final Operations operations;
 
   @Inject
-  Cancellations(Ledger ledger, Transactions transactions, Workflows workflows, Operations operations) {
+  Cancellations(
+      Ledger ledger, Transactions transactions, Workflows workflows, Operations operations) {
     this.operations = operations;
     this.ledger = ledger;
     this.transactions = transactions;

@@ -1,6 +1,5 @@
 package io.junction.service.write;
 
-import io.junction.ledger.dataset.Lineage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +9,7 @@ import io.junction.contract.Statement;
 import io.junction.contract.Waiting;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Caller;
+import io.junction.ledger.dataset.Lineage;
 import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Ledger;
 import io.junction.protocol.EngineReport;

@@ -1,12 +1,12 @@
 package io.junction.service.write;
 
-import io.junction.protocol.Action;
 import io.junction.commit.Proofs;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import io.junction.ledger.operation.Operation;
+import io.junction.protocol.Action;
 import io.junction.protocol.Claim;
 import io.junction.protocol.EngineReport;
 import io.junction.protocol.Verdict;

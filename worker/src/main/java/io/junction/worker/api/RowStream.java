@@ -44,7 +44,7 @@ final class RowStream {
     return sendFrom(first)
         .exceptionally(
             failure -> {
-              LOG.info("A stream of rows was broken off: {}", failure.toString());
+              LOG.info("A stream of rows was broken off", failure);
               return io.abort(failure);
             });
   }
