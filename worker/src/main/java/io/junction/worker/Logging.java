@@ -3,6 +3,7 @@ package io.junction.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Throwables;
 import io.junction.protocol.WorkflowIds;
 import io.junction.worker.settings.Settings;
 import java.util.Comparator;
@@ -72,8 +73,13 @@ final class Logging {
     // gRPC and PostgreSQL's driver use java.util.logging.
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
+    Thread starting = Thread.currentThread();
     Thread.setDefaultUncaughtExceptionHandler(
-        (thread, e) -> LoggerFactory.getLogger(Logging.class).error("A thread failed", e));
+        (thread, e) -> {
+          // The thread that starts the worker serves no statement, so its messages can be shown.
+          String why = thread.equals(starting) ? ": " + Throwables.getCausalChain(e) : "";
+          LoggerFactory.getLogger(Logging.class).error("A thread failed{}", why, e);
+        });
   }
 
   static StringLayout layout(Settings.LogFormat format, Configuration config) {

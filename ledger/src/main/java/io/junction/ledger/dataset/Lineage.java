@@ -86,7 +86,8 @@ public final class Lineage {
           CASE WHEN workflow_id IS NOT NULL THEN request END AS request
         FROM operations o
         WHERE (dataset_id = ? OR id = ? OR id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = ?)))
-          AND outcome = 'committed' AND action <> 'transaction' AND seq < ?
+          AND outcome = 'committed' AND action NOT IN ('transaction', 'maintain', 'erase')
+          AND verb NOT IN ('COMPACT', 'TRIM', 'CLEAN') AND seq < ?
         ORDER BY seq DESC LIMIT ?
         """,
         table.id(),

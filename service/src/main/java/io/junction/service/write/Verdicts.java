@@ -31,12 +31,15 @@ public final class Verdicts {
    */
   static Verdict withoutLanding(Operation op, int attempt, EngineReport report, int faults) {
     Verdict verdict = ofWrite(op, attempt, report, faults);
-    return op.action() == Action.ERASE && verdict instanceof Verdict.Aborted aborted
+    return (op.action() == Action.ERASE || op.action() == Action.MAINTAIN)
+            && verdict instanceof Verdict.Aborted aborted
         ? new Verdict.Aborted(attempt, unfinished(op, aborted.error()), aborted.proof())
         : verdict;
   }
 
-  /** An erasure works through other entries, so it must not be said that nothing landed. */
+  /**
+   * Erasure and maintenance work through other entries, so it must not be said that nothing landed.
+   */
   private static StatementError unfinished(Operation op, StatementError error) {
     Waiting waiting = op.state().waiting();
     String why =
@@ -48,11 +51,11 @@ public final class Verdicts {
                   + (waiting == null ? "" : " It was waiting: " + waiting.detail());
           default -> error.message();
         };
-    return new StatementError(
-        error.code(),
-        "The erasure did not finish, and its receipt says how far it got. " + why,
-        error.sqlstate(),
-        error.retryable());
+    String lead =
+        op.action() == Action.ERASE
+            ? "The erasure did not finish, and its receipt says how far it got. "
+            : "The maintenance did not finish. No rows changed, and the tasks in its report stay done. ";
+    return new StatementError(error.code(), lead + why, error.sqlstate(), error.retryable());
   }
 
   private static Verdict ofWrite(Operation op, int attempt, EngineReport report, int faults) {
