@@ -35,6 +35,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -192,6 +193,24 @@ final class LocalTable {
               .collect(joining("|")));
     }
     return rows;
+  }
+
+  /** Merges all files into one, with their deletes folded in. */
+  void compact() {
+    RowReader reader = new RowReader(table, ReadBudget.full());
+    Schema columns =
+        TableUtil.supportsRowLineage(table)
+            ? MetadataColumns.schemaWithRowLineage(table.schema())
+            : table.schema();
+    RewriteFiles rewrite = draft().newRewrite().validateFromSnapshot(head());
+    List<Record> rows = new ArrayList<>();
+    for (FileScanTask task : FileDiff.files(reader, head(), file -> true).values()) {
+      reader.read(reader.live(task), columns, (row, position) -> rows.add(row));
+      rewrite.deleteFile(task.file());
+      task.deletes().forEach(rewrite::deleteFile);
+    }
+    rewrite.addFile(file(columns, rows));
+    land(Commit.to(metadata()).addingToMain(metadata(), rewrite.apply()));
   }
 
   /** Leaves only the head in the metadata, and keeps the others within reach. */

@@ -93,16 +93,13 @@ public final class SnapshotRecords {
         array(stillNamed));
   }
 
-  /** Forgets some of what ended before a time. Returns how many rows went: 0 once all have. */
+  /** Forgets the oldest of what ended before a time. Returns how many snapshots went. */
   public int forgetSome(UUID table, long before) {
     return db.transaction(
         handle -> {
           raiseHorizon(table, before);
-          // The log goes first, so that it never names a snapshot that is gone.
-          int heads = deleteSome("trimmed_heads", table, before);
-          return heads == DELETED_AT_ONCE
-              ? heads
-              : heads + deleteSome("trimmed_snapshots", table, before);
+          deleteSome("trimmed_heads", table, before);
+          return deleteSome("trimmed_snapshots", table, before);
         });
   }
 
@@ -177,9 +174,30 @@ public final class SnapshotRecords {
   public Optional<Long> earliestEnd(UUID table) {
     return db.find(
         Long.class,
-        "SELECT head_until FROM trimmed_snapshots WHERE dataset_id = ? AND head_until < ? ORDER BY head_until LIMIT 1",
+        """
+        (SELECT head_until FROM trimmed_snapshots WHERE dataset_id = ? AND head_until < ? ORDER BY head_until LIMIT 1)
+        UNION ALL (SELECT head_until FROM trimmed_heads WHERE dataset_id = ? ORDER BY head_until LIMIT 1)
+        ORDER BY head_until LIMIT 1
+        """,
         table,
-        STILL_NAMED);
+        STILL_NAMED,
+        table);
+  }
+
+  public long countEndedBefore(UUID table, long time) {
+    return db.one(
+        Long.class,
+        "SELECT count(*) FROM trimmed_snapshots WHERE dataset_id = ? AND head_until < ?",
+        table,
+        time);
+  }
+
+  public long countBesides(UUID table, Collection<Long> snapshotIds) {
+    return db.one(
+        Long.class,
+        "SELECT count(*) FROM trimmed_snapshots WHERE dataset_id = ? AND snapshot_id <> ALL (?)",
+        table,
+        array(snapshotIds));
   }
 
   /** Removes some rows. False, with none removed, if a row's snapshot has left the metadata. */

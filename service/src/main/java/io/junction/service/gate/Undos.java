@@ -86,6 +86,9 @@ public final class Undos {
       throw JunctionException.invalid(
           "This is a statement of the transaction %s, which is undone or rolled back only as a whole."
               .formatted(op.transactionId()));
+    } else if (WrittenTables.isUpkeep(op)) {
+      throw JunctionException.invalid(
+          "%s is upkeep, which changes no row, so there is nothing to undo.".formatted(op.verb()));
     } else if (op.action() == Action.DROP_TABLE) {
       throw JunctionException.invalid("A dropped table comes back with undrop, not with undo.");
     } else if (!op.committed()) {

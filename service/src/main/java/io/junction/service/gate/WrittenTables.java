@@ -21,6 +21,7 @@ import io.junction.ledger.operation.Intent;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Transactions;
+import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.util.HashSet;
 import java.util.List;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The gate for the rows that a write changed. It finds the write's snapshots in one table. */
 public final class WrittenTables {
+  private static final Set<String> UPKEEP = Set.of("COMPACT", "TRIM", "CLEAN");
+
   /**
    * A table that has the write's snapshots.
    *
@@ -94,9 +97,16 @@ public final class WrittenTables {
     return staged ? inOpen(id, view, table) : landed(op, write, table);
   }
 
+  static boolean isUpkeep(Operation op) {
+    return op.action() == Action.MAINTAIN || UPKEEP.contains(op.verb());
+  }
+
   private Written landed(Operation op, Statement write, Dataset dataset) {
     Past past = load(Isolation.NONE, dataset);
     Table table = past.table();
+    if (isUpkeep(op)) {
+      return new Written(table, null);
+    }
     Long last =
         op.intentOn(dataset.id())
             .map(Intent::snapshotId)

@@ -1,0 +1,122 @@
+package io.junction.commit.undo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.junction.commit.undo.RowUndoTest.InEachMode;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.function.Predicate;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Undo and restore of writes whose files were merged, and whose snapshots left the metadata. */
+class TrimmedUndoTest {
+  private static final Schema COLUMNS =
+      new Schema(
+          NestedField.optional(1, "id", Types.IntegerType.get()),
+          NestedField.optional(2, "v", Types.IntegerType.get()));
+
+  @TempDir Path directory;
+  private LocalTable t;
+
+  @InEachMode
+  void everyWriteIsUndoneAcrossCompactions(int version, boolean mergeOnRead) {
+    create(version, mergeOnRead);
+    long first = t.insert(t.row(1, 0), t.row(2, 0), t.row(3, 0));
+    long insert = t.insert(t.row(4, 0));
+    upkeep();
+    long update = t.set("v", row -> 1, id(1));
+    upkeep();
+    long delete = t.delete(id(2));
+    t.asOne(
+        () -> {
+          t.insert(t.row(5, 0));
+          t.set("v", row -> 3, id(3));
+        });
+    long transaction = t.head();
+    upkeep();
+    long again = t.set("v", row -> 2, id(1));
+    upkeep();
+
+    assertThatThrownBy(() -> t.undo(update)).hasMessageContaining(t.operation(again).toString());
+    t.undo(insert);
+    t.undo(transaction);
+    t.undo(delete);
+    upkeep();
+    assertThat(t.rows()).containsExactlyInAnyOrder("1|2", "2|0", "3|0");
+    assertThatThrownBy(() -> t.undo(delete)).hasMessageContaining("undone already");
+    t.undo(again);
+    upkeep();
+    t.undo(update);
+    upkeep();
+    t.undo(first);
+    assertThat(t.rows()).isEmpty();
+  }
+
+  @Test
+  void anUndoByFilesAndARestoreReachTrimmedSnapshots() {
+    create(2, false);
+    long first = t.insert(t.row(1, 0));
+    Instant then = Instant.ofEpochMilli(t.table.currentSnapshot().timestampMillis());
+    long[] halfway = new long[1];
+    t.asOne(
+        () -> {
+          halfway[0] = t.insert(t.row(2, 0));
+          t.insert(t.row(3, 0));
+        });
+    long update = t.set("v", row -> 1, id(1));
+    t.insert(t.row(4, 0));
+    t.trim();
+
+    t.undo(update);
+    assertThat(t.rows()).containsExactlyInAnyOrder("1|0", "2|0", "3|0", "4|0");
+    upkeep();
+    assertThatThrownBy(() -> t.restoreOf(halfway[0])).hasMessageContaining("halfway");
+    assertThat(t.past().headAt(then)).map(Snapshot::snapshotId).contains(first);
+    assertThat(t.past().headAt(then.minusMillis(1))).isEmpty();
+    assertThat(t.past().reach()).contains("7 days", then.toString());
+    t.land(t.restoreOf(first));
+    assertThat(t.rows()).containsExactly("1|0");
+  }
+
+  @Test
+  void measure() {
+    create(2, false);
+    t.insert(
+        java.util.stream.IntStream.range(0, 5000)
+            .mapToObj(i -> t.row(i, 0))
+            .toArray(Record[]::new));
+    long insert = t.insert(t.row(-1, 0));
+    upkeep();
+    long t0 = System.nanoTime();
+    for (int i = 0; i < 150; i++) {
+      t.set("v", row -> 1, id(i));
+      if (i % 20 == 0) upkeep();
+    }
+    long t1 = System.nanoTime();
+    t.undo(insert);
+    System.out.println(
+        "MEASURE writes " + (t1 - t0) / 1e6 + " undo " + (System.nanoTime() - t1) / 1e6);
+  }
+
+  private void upkeep() {
+    t.compact();
+    t.trim();
+    assertThat(t.table.snapshots()).hasSize(1);
+  }
+
+  private void create(int version, boolean mergeOnRead) {
+    t = new LocalTable(directory, COLUMNS, PartitionSpec.unpartitioned(), version, mergeOnRead);
+  }
+
+  private static Predicate<Record> id(int id) {
+    return row -> row.getField("id").equals(id);
+  }
+}

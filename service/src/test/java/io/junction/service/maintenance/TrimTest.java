@@ -1,0 +1,369 @@
+package io.junction.service.maintenance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import io.javalin.Javalin;
+import io.junction.commit.Commit;
+import io.junction.commit.Moments;
+import io.junction.commit.PrivateViews;
+import io.junction.commit.past.ColumnChanges;
+import io.junction.commit.past.Past;
+import io.junction.commit.past.Pasts;
+import io.junction.commit.past.TrimPlan;
+import io.junction.commit.past.TrimmedSnapshots;
+import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.JdbcUpstream;
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.Json;
+import io.junction.contract.Retention;
+import io.junction.face.Face;
+import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Isolation;
+import io.junction.ledger.access.Role;
+import io.junction.ledger.access.Secret;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.access.Tokens;
+import io.junction.ledger.audit.Auditor;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Schemas;
+import io.junction.ledger.index.Workspace;
+import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.maintenance.Policies;
+import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.past.OpenWork;
+import io.junction.ledger.past.SnapshotRecords;
+import io.junction.ledger.query.Queries;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotRefType;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Trim on real PostgreSQL, of a table that Iceberg's client writes through the face. */
+class TrimTest {
+  @TempDir static Path warehouse;
+  private static EmbeddedPostgres postgres;
+  private static Injector parts;
+  private static Javalin face;
+
+  private final Trim trim = parts.getInstance(Trim.class);
+  private final UpstreamGateway upstream = parts.getInstance(UpstreamGateway.class);
+  private final TrimmedSnapshots trimmed = parts.getInstance(TrimmedSnapshots.class);
+  private final Queries queries = parts.getInstance(Queries.class);
+  private final RESTCatalog catalog = new RESTCatalog();
+  private Workspace workspace;
+  private Table table;
+  private Dataset dataset;
+
+  @BeforeAll
+  static void start() throws IOException {
+    postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
+    PostgresAddress address =
+        PostgresAddress.parse(
+            "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres");
+    Database db = new Database(address);
+    db.migrate();
+    Storage storage = new Storage(warehouse.toString(), null);
+    parts =
+        Guice.createInjector(
+            binder -> {
+              binder.bind(Database.class).toInstance(db);
+              binder.bind(Storage.class).toInstance(storage);
+              binder
+                  .bind(UpstreamGateway.class)
+                  .toInstance(new UpstreamGateway(() -> new JdbcUpstream(address, storage), true));
+              binder.bind(MeterRegistry.class).toInstance(new SimpleMeterRegistry());
+              binder
+                  .bind(Tokens.class)
+                  .toInstance(new Tokens(db, new Workspaces(db, new Schemas(db)), null));
+              binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.ENFORCE);
+              binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
+              binder
+                  .bind(Queries.Retention.class)
+                  .toInstance(new Queries.Retention(Duration.ofHours(1), Long.MAX_VALUE));
+            });
+    face = parts.getInstance(Face.class).start("127.0.0.1", 0, 500);
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    face.stop();
+    parts.getInstance(UpstreamGateway.class).close();
+    parts.getInstance(Database.class).close();
+    postgres.close();
+  }
+
+  @BeforeEach
+  void createTable() {
+    String name = UUID.randomUUID().toString();
+    parts.getInstance(Workspaces.class).create(name);
+    workspace = parts.getInstance(Workspaces.class).named(name);
+    parts.getInstance(Grants.class).grant("ana", Role.OWNER, workspace);
+    String token = parts.getInstance(Tokens.class).create(workspace, "ana", false).token();
+    catalog.setConf(new Configuration());
+    catalog.initialize(
+        "main",
+        Map.of(
+            "uri", "http://127.0.0.1:" + face.port(),
+            "header.Authorization", "Bearer " + token,
+            "io-impl", "org.apache.iceberg.hadoop.HadoopFileIO"));
+    table =
+        catalog.createTable(
+            TableIdentifier.of("default", "t"),
+            new Schema(
+                Types.NestedField.optional(1, "id", Types.IntegerType.get()),
+                Types.NestedField.optional(2, "v", Types.IntegerType.get())));
+    dataset =
+        parts
+            .getInstance(Datasets.class)
+            .find(
+                parts.getInstance(Schemas.class).findCatalog(workspace.id(), "main").orElseThrow(),
+                "default",
+                "t")
+            .orElseThrow();
+  }
+
+  @AfterEach
+  void closeCatalog() throws IOException {
+    catalog.close();
+  }
+
+  @Test
+  void whatTheCapRemovesStaysWithinReachUntilTheRetentionIsShortened() {
+    List<Snapshot> written = write(12);
+    table.manageSnapshots().createTag("v1", written.get(0).snapshotId()).commit();
+    fillTheCap();
+    assertThat(trim.run(run(true)).snapshotsRemoved()).isEqualTo(11);
+    assertThat(trimmed.of(dataset)).isEmpty();
+
+    TaskResult result = trim.run(run(false));
+
+    assertThat(result.snapshotsRemoved()).isEqualTo(11);
+    assertThat(result.nextDue()).isAfter(Instant.now().plus(Duration.ofDays(6)));
+    assertThat(metadata().snapshots()).hasSize(TrimPlan.CAP + 1);
+    assertThat(trimmed.of(dataset)).containsExactlyElementsOf(written);
+    written.forEach(snapshot -> assertThat(past().headAt(timeOf(snapshot))).contains(snapshot));
+    List<Snapshot> later = new ArrayList<>();
+    assertThat(past().eachAfter(null, later::add)).isTrue();
+    assertThat(later).hasSize(TrimPlan.CAP + 12);
+    assertThat(trim.run(run(false)).operationId()).isNull();
+
+    table.refresh();
+    assertThatThrownBy(() -> table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit())
+        .hasMessageContaining("could delete their files");
+
+    retain(0L);
+    assertThat(trim.run(run(false)).nextDue()).isNull();
+    retain(60L);
+    assertThat(metadata().snapshots()).hasSize(2);
+    assertThat(past().find(written.get(5).snapshotId())).isEmpty();
+    // The tag's snapshot is older than this time, and must not be taken for its head.
+    assertThat(past().headAt(timeOf(written.get(5)))).isEmpty();
+    assertThat(past().reach())
+        .contains("1 minute", timeOf(metadata().currentSnapshot()).toString());
+  }
+
+  @Test
+  void withoutARetentionNothingIsRemovedOrForgotten() {
+    Snapshot first = write(1).get(0);
+    fillTheCap();
+    trim.run(run(false));
+    fillTheCap();
+    parts.getInstance(Policies.class).setRetention(workspace, new Retention(null));
+
+    assertThat(trim.run(run(false)).operationId()).isNull();
+
+    assertThat(metadata().snapshots()).hasSize(2 * TrimPlan.CAP);
+    assertThat(past().find(first.snapshotId())).contains(first);
+  }
+
+  @Test
+  void aRunningQueryKeepsItsMomentAndItsFilesButNotTheCapFromWorking() {
+    List<Snapshot> before = write(2);
+    Isolation view =
+        Isolation.asOf(parts.getInstance(Moments.class).forTransaction(workspace.id()));
+    UUID query = UUID.randomUUID();
+    queries.start(
+        query,
+        new Subject(workspace, "ana"),
+        "SELECT",
+        "SELECT * FROM t",
+        Secret.mint(Secret.Kind.QUERY),
+        List.of(dataset.id()),
+        view);
+    write(6);
+    fillTheCap();
+    retain(0L);
+
+    TaskResult result = trim.run(run(false));
+
+    assertThat(result.snapshotsRemoved()).isGreaterThan(1);
+    assertThat(result.nextDue()).isNotNull();
+    assertThat(trimmed.of(dataset)).contains(before.get(0));
+    assertThat(parts.getInstance(PrivateViews.class).load(view, dataset).currentSnapshot())
+        .isEqualTo(before.get(1));
+
+    parts.getInstance(Database.class).update("DELETE FROM queries WHERE id = ?", query);
+    trim.run(run(false));
+    assertThat(metadata().snapshots()).hasSize(1);
+    assertThat(trimmed.of(dataset)).isEmpty();
+  }
+
+  @Test
+  void theRetentionOfATaggedSnapshotStartsWhenTheTagGoes() {
+    Snapshot tagged = write(3).get(0);
+    table.manageSnapshots().createTag("v1", tagged.snapshotId()).commit();
+    retain(0L);
+    trim.run(run(false));
+    table.refresh();
+    table.manageSnapshots().removeTag("v1").commit();
+    retain(3_600L);
+
+    trim.run(run(false));
+
+    assertThat(parts.getInstance(SnapshotRecords.class).find(dataset.id(), tagged.snapshotId()))
+        .hasValueSatisfying(
+            row ->
+                assertThat(row.headUntil())
+                    .isBetween(
+                        table.currentSnapshot().timestampMillis(), System.currentTimeMillis()));
+  }
+
+  @Test
+  void aRunThatStopsAfterRecordingLosesNothingAndCannotBringBackWhatWasForgotten() {
+    List<Snapshot> written = write(3);
+    table.manageSnapshots().createBranch("b", written.get(1).snapshotId()).commit();
+    fillTheCap();
+    TrimPlan stale =
+        new TrimPlan(
+            metadata(), Duration.ofDays(7), OpenWork.Needs.NONE, System.currentTimeMillis());
+
+    assertThat(trim.run(new TaskRun(dataset, "ana", false, true, () -> false)).nextDue())
+        .isNotNull();
+    assertThat(metadata().snapshots()).hasSize(TrimPlan.CAP + 3);
+    trim.run(run(false));
+    assertThat(trimmed.of(dataset)).containsExactlyElementsOf(written);
+
+    TaskResult result = trim.forgetAll(run(false));
+    parts
+        .getInstance(SnapshotRecords.class)
+        .add(dataset.id(), stale.rowsBefore(stale.removed()), stale.headsBefore(stale.removed()));
+
+    assertThat(result.snapshotsRemoved()).isEqualTo(TrimPlan.CAP + 2);
+    assertThat(result.note()).contains("branches removed: b");
+    assertThat(metadata().snapshots()).hasSize(1);
+    assertThat(metadata().refs()).containsOnlyKeys("main");
+    assertThat(trimmed.of(dataset)).isEmpty();
+    assertThat(past().headAt(timeOf(written.get(0)))).isEmpty();
+  }
+
+  @Test
+  void theFilesFromBeforeADroppedColumnAreHeldAlsoOnceThatIsTrimmed() {
+    ColumnChanges changes = parts.getInstance(ColumnChanges.class);
+    write(1);
+    Transaction add = table.newTransaction();
+    add.updateSchema().addColumn("w", Types.IntegerType.get()).commit();
+    add.newFastAppend().commit();
+    add.commitTransaction();
+    assertThat(changes.hold(dataset, metadata())).isEmpty();
+    Transaction drop = table.newTransaction();
+    drop.updateSchema().deleteColumn("v").commit();
+    drop.newFastAppend().commit();
+    drop.commitTransaction();
+    fillTheCap();
+    trim.run(run(false));
+
+    assertThat(changes.hold(dataset, metadata()))
+        .map(ColumnChanges.Hold::sequenceNumber)
+        .contains(3L);
+    retain(0L);
+    assertThat(changes.hold(dataset, metadata())).isEmpty();
+  }
+
+  private List<Snapshot> write(int snapshots) {
+    List<Snapshot> written = new ArrayList<>();
+    for (int i = 0; i < snapshots; i++) {
+      table.newFastAppend().commit();
+      written.add(metadata().currentSnapshot());
+    }
+    return written;
+  }
+
+  /** Adds as many snapshots as the cap in one commit to the upstream, which is much quicker. */
+  private void fillTheCap() {
+    TableMetadata base = metadata();
+    ObjectNode json = Json.read(SnapshotParser.toJson(base.currentSnapshot()), ObjectNode.class);
+    json.put("timestamp-ms", System.currentTimeMillis());
+    long id = base.currentSnapshot().snapshotId();
+    List<MetadataUpdate> updates = new ArrayList<>();
+    for (int i = 1; i <= TrimPlan.CAP; i++) {
+      json.put("parent-snapshot-id", id);
+      id = base.lastSequenceNumber() + i;
+      json.put("snapshot-id", id).put("sequence-number", id);
+      json.putObject("summary")
+          .put("operation", "append")
+          .put("carbon.operation-id", "filler-" + id);
+      updates.add(new MetadataUpdate.AddSnapshot(SnapshotParser.fromJson(json.toString())));
+    }
+    updates.add(
+        new MetadataUpdate.SetSnapshotRef("main", id, SnapshotRefType.BRANCH, null, null, null));
+    assertThat(
+            upstream.commit(
+                List.of(
+                    new UpstreamCommits.Update(dataset, new Commit(List.of(), updates).request()))))
+        .isEmpty();
+  }
+
+  private void retain(@Nullable Long seconds) {
+    parts.getInstance(Policies.class).setRetention(dataset, new Retention(seconds));
+  }
+
+  private TaskRun run(boolean dryRun) {
+    return new TaskRun(dataset, "ana", dryRun, true, () -> true);
+  }
+
+  private TableMetadata metadata() {
+    return upstream.load(dataset);
+  }
+
+  private Past past() {
+    return parts.getInstance(Pasts.class).of(dataset, metadata());
+  }
+
+  private static Instant timeOf(Snapshot snapshot) {
+    return Instant.ofEpochMilli(snapshot.timestampMillis());
+  }
+}
