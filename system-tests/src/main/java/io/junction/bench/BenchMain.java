@@ -6,6 +6,7 @@ import io.junction.lab.LabCommand;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,10 +18,11 @@ import picocli.CommandLine.Option;
         "Times Junction against bare Spark on a throwaway stack, and holds the figures against their targets.")
 public final class BenchMain extends LabCommand {
   /**
-   * In the order in which they run. The soak is first, since on two cores the JVMs take that long
+   * In the order in which they run. The soaks are first, since on two cores the JVMs take that long
    * to compile their code. Growth fills the ledger, so it is last.
    */
   enum Part {
+    UPKEEP,
     SOAK,
     SMALL,
     LARGE,
@@ -36,7 +38,7 @@ public final class BenchMain extends LabCommand {
       split = ",",
       paramLabel = "PART",
       description =
-          "Some of soak, small, large, contention, script, history, cli and growth. Default: all.")
+          "Some of upkeep, soak, small, large, contention, script, history, cli and growth. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   @Option(names = "--samples", paramLabel = "N", description = "Of each statement. Default: 30.")
@@ -52,6 +54,12 @@ public final class BenchMain extends LabCommand {
   @Option(names = "--soak", paramLabel = "N", description = "Writes in a row. Default: 3000.")
   int soak = 3000;
 
+  @Option(
+      names = "--upkeep-writes",
+      paramLabel = "N",
+      description = "Writes in a row to the one table that upkeep looks after. Default: 10000.")
+  int upkeepWrites = 10_000;
+
   private volatile boolean finished;
 
   public static void main(String[] arguments) {
@@ -64,23 +72,36 @@ public final class BenchMain extends LabCommand {
     checkUsage(
         samples >= 1 && warmUp >= 0 && soak >= 2,
         "--samples takes 1 or more, --warm-up 0 or more, and --soak 2 or more.");
+    checkUsage(
+        upkeepWrites > 0 && upkeepWrites % UpkeepSoak.STEP == 0,
+        "--upkeep-writes takes a positive multiple of %s, not %s."
+            .formatted(UpkeepSoak.STEP, upkeepWrites));
     Lab lab = throwawayLab("bench", () -> !finished);
-    try (Testbed testbed = new Testbed(lab)) {
-      BenchReport.Summary summary = run(testbed, new BenchReport(json ? System.err : System.out));
-      if (json) {
-        System.out.println(Json.write(summary));
-      }
-      finished = true;
-      return summary.figures().stream().allMatch(Figure::met) ? 0 : 1;
+    BenchReport report = new BenchReport(json ? System.err : System.out);
+    if (parts.contains(Part.UPKEEP)) {
+      new UpkeepSoak(lab, report, upkeepWrites, samples).run();
     }
+    Set<Part> compared = EnumSet.copyOf(parts);
+    compared.remove(Part.UPKEEP);
+    if (!compared.isEmpty()) {
+      try (Testbed testbed = new Testbed(lab)) {
+        run(compared, testbed, report);
+      }
+    }
+    if (json) {
+      System.out.println(Json.write(report.summary()));
+    }
+    finished = true;
+    return report.summary().figures().stream().allMatch(Figure::met) ? 0 : 1;
   }
 
-  BenchReport.Summary run(Testbed testbed, BenchReport report) {
+  private void run(Set<Part> compared, Testbed testbed, BenchReport report) {
     Latencies latencies = new Latencies(testbed, report, samples);
     // The scripts warm up on their own statements.
-    latencies.warmUp(parts.equals(List.of(Part.SCRIPT)) ? 0 : warmUp);
-    for (Part part : EnumSet.copyOf(parts)) {
+    latencies.warmUp(compared.equals(Set.of(Part.SCRIPT)) ? 0 : warmUp);
+    for (Part part : compared) {
       switch (part) {
+        case UPKEEP -> throw new IllegalArgumentException("Upkeep has a setup of its own.");
         case SMALL -> latencies.small();
         case LARGE -> latencies.largeMerge();
         case CONTENTION -> new Contention(testbed, report, Math.max(1, samples / 10)).run();
@@ -91,6 +112,5 @@ public final class BenchMain extends LabCommand {
         case GROWTH -> new Growth(testbed, report, samples).run();
       }
     }
-    return report.summary();
   }
 }

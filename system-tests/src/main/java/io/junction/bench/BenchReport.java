@@ -40,6 +40,11 @@ final class BenchReport {
     }
   }
 
+  /** A line of progress, which the JSON report leaves out. */
+  void note(String line) {
+    out.println(line);
+  }
+
   Summary summary() {
     return new Summary(
         Runtime.getRuntime().availableProcessors(), Runtime.version().toString(), figures, steps);

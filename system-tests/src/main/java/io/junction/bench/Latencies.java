@@ -112,7 +112,7 @@ record Latencies(Testbed testbed, BenchReport report, int samples) {
   /** Reports the work's figures, and returns the baseline's timings. */
   private Timings compare(Work work) {
     testbed.settle();
-    StepTimers before = StepTimers.read(testbed);
+    StepTimers before = StepTimers.read(testbed.lake());
     IntFunction<String> sql = work.sql();
     Samples millis =
         testbed.alternate(
@@ -121,7 +121,7 @@ record Latencies(Testbed testbed, BenchReport report, int samples) {
     Figure.medianAndTail(work.name(), bare, Timings.of(millis.junction()), work.limit())
         .forEach(report::add);
     testbed.settle();
-    report.add(work.name(), StepTimers.read(testbed).since(before, work.name(), samples));
+    report.add(work.name(), StepTimers.read(testbed.lake()).since(before, work.name(), samples));
     String last = sql.apply(samples - 1);
     if (last.startsWith("SELECT")) {
       testbed.requireSameAnswer(last);

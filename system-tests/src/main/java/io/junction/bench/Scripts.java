@@ -58,10 +58,10 @@ record Scripts(Testbed testbed, BenchReport report, int rounds) {
   /** Runs one more round of a side, between two readings of the worker's timers. */
   private List<StepTime> stepsOf(String work, IntConsumer side) {
     testbed.settle();
-    StepTimers before = StepTimers.read(testbed);
+    StepTimers before = StepTimers.read(testbed.lake());
     side.accept(WARM_UP_ROUNDS + rounds);
     testbed.settle();
-    return StepTimers.read(testbed).since(before, work, writes(SINGLE, 0).size());
+    return StepTimers.read(testbed.lake()).since(before, work, writes(SINGLE, 0).size());
   }
 
   private void oneByOne(int round) {

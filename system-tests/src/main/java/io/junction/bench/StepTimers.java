@@ -1,6 +1,7 @@
 package io.junction.bench;
 
 import io.junction.bench.BenchReport.StepTime;
+import io.junction.lab.Lake;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,9 +16,9 @@ record StepTimers(Map<String, Double> seconds) {
   private static final List<String> STEPS =
       List.of("admit", "open", "next", "claim", "execute", "confirm", "close", "compensate");
 
-  static StepTimers read(Testbed testbed) {
+  static StepTimers read(Lake lake) {
     Map<String, Double> seconds = new HashMap<>();
-    Matcher line = SUM.matcher(testbed.lake().outside().get("/metrics").body());
+    Matcher line = SUM.matcher(lake.outside().get("/metrics").body());
     while (line.find()) {
       String step = line.group(1).toLowerCase(Locale.ROOT);
       seconds.merge(step, Double.valueOf(line.group(2)), Double::sum);

@@ -50,6 +50,8 @@ final class Testbed implements AutoCloseable {
     lab.use(new Setup(1, true, direct));
     lab.upstream().createNamespace(Namespace.of(NAMESPACE));
     lake = lab.newLake("bench");
+    // Nothing compacts or trims the baseline's tables, so nothing may do so for Junction's.
+    lake.setMaintenance(false);
     session = newSession();
   }
 
@@ -106,14 +108,18 @@ final class Testbed implements AutoCloseable {
     LockSupport.parkNanos(SETTLE_PAUSE.toNanos());
   }
 
-  /** The side that goes first changes each round, since the second finds Spark's caches warmer. */
   Samples alternate(int rounds, IntConsumer reference, IntConsumer junction) {
+    return alternate(rounds, this::settle, reference, junction);
+  }
+
+  /** The side that goes first changes each round, since the second finds Spark's caches warmer. */
+  static Samples alternate(int rounds, Runnable settle, IntConsumer reference, IntConsumer junction) {
     Samples millis = new Samples(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < rounds; i++) {
       int round = i;
       for (boolean isReference : List.of(i % 2 == 0, i % 2 != 0)) {
         IntConsumer side = isReference ? reference : junction;
-        settle();
+        settle.run();
         (isReference ? millis.reference() : millis.junction())
             .add(Timings.millis(() -> side.accept(round)));
       }

@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import picocli.CommandLine.Command;
@@ -26,6 +28,8 @@ public final class ChaosMain extends LabCommand {
   private static final int CLIENTS = 8;
   private static final int MIN_OPERATIONS = 40;
   private static final int MAX_OPERATIONS = 1_000_000;
+  private static final int MIN_RETENTION = 5;
+  private static final int MAX_RETENTION = 600;
 
   enum Upstream {
     REST,
@@ -64,6 +68,12 @@ public final class ChaosMain extends LabCommand {
       description = "With plain, Spark retries without Junction, which the checker should catch.")
   Client client = Client.JUNCTION;
 
+  @Option(
+      names = "--retention",
+      paramLabel = "SECONDS",
+      description = "Turns upkeep on, with this retention. Default: no upkeep.")
+  @Nullable Integer retention;
+
   @Option(names = "--keep", description = "Keeps history and logs even if the run passes.")
   boolean keep;
 
@@ -83,19 +93,26 @@ public final class ChaosMain extends LabCommand {
     checkUsage(
         client != Client.PLAIN || upstream == Upstream.REST,
         "--client plain needs the REST upstream, where its faults are injected.");
+    checkUsage(
+        retention == null || (retention >= MIN_RETENTION && retention <= MAX_RETENTION),
+        "--retention takes %s to %s, not %s.".formatted(MIN_RETENTION, MAX_RETENTION, retention));
+    checkUsage(
+        retention == null || client == Client.JUNCTION,
+        "--retention needs --client junction, since upkeep is Junction's.");
+    Optional<Upkeep> upkeep = Optional.ofNullable(retention).map(Duration::ofSeconds).map(Upkeep::new);
     // Its servers are killed every few minutes.
     System.setProperty(Programs.SHORT_LIVED, "true");
     System.err.println("Seed " + seed + ".");
     Lab lab = throwawayLab("chaos", () -> keep || !passed);
     Path directory = lab.stack().directory();
     boolean plain = client == Client.PLAIN;
-    lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, Map.of()));
+    lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, upkeep.isPresent() ? Upkeep.SETTINGS : Map.of()));
 
     ChaosRun.Settings settings =
         new ChaosRun.Settings(
             seed, operations, CLIENTS, EnumSet.allOf(FaultKind.class), Duration.ofSeconds(seconds));
     try (ChaosHistory history = new ChaosHistory(directory.resolve("history.jsonl"));
-        Target target = plain ? new PlainTarget(lab) : new JunctionTarget(lab)) {
+        Target target = plain ? new PlainTarget(lab) : new JunctionTarget(lab, upkeep)) {
       ChaosReport report = new ChaosRun(settings, target, history, System.err::println).run();
       Files.writeString(directory.resolve("report.json"), Json.write(report));
       System.out.println(json ? Json.write(report) : report.text());

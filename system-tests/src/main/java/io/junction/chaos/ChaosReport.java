@@ -36,6 +36,7 @@ record ChaosReport(
     int faultsFired,
     Map<String, Integer> faults,
     LedgerChecker.@Nullable Closing closing,
+    UpkeepChecker.@Nullable Summary upkeep,
     List<Violation> violations) {
   private static final int VIOLATIONS_SHOWN = 20;
 
@@ -43,7 +44,7 @@ record ChaosReport(
       long seed,
       Duration length,
       ChaosHistory history,
-      LedgerChecker.@Nullable Closing closing,
+      Target.Audit audit,
       List<Violation> violations) {
     Map<String, Integer> faults = new LinkedHashMap<>();
     history.fired().forEach((kind, times) -> faults.put(kind.code(), times));
@@ -58,7 +59,8 @@ record ChaosReport(
         history.failedReads(),
         faults.values().stream().mapToInt(Integer::intValue).sum(),
         faults,
-        closing,
+        audit.closing(),
+        audit.upkeep(),
         violations);
   }
 
@@ -87,6 +89,9 @@ record ChaosReport(
           "Entries open after the last fault: %s, closed within %s s. Longest open in the run: %s s"
               .formatted(closing.entries(), closing.seconds(), closing.longestOpenSeconds()));
     }
+    if (upkeep != null) {
+      lines.addAll(linesOf(upkeep));
+    }
     lines.add("Violations: " + violations.size());
     violations.stream()
         .collect(groupingBy(violation -> violation.kind().code(), TreeMap::new, counting()))
@@ -98,6 +103,19 @@ record ChaosReport(
       lines.add("The rest are in report.json.");
     }
     return String.join("\n", lines);
+  }
+
+  private static List<String> linesOf(UpkeepChecker.Summary upkeep) {
+    List<String> lines = new ArrayList<>();
+    lines.add("Upkeep landed under the faults, with a retention of %s s:".formatted(upkeep.retentionSeconds()));
+    upkeep.landedUnderFaults().forEach((verb, count) -> lines.add(row(count, "%s, of %s in all".formatted(verb, upkeep.landed().get(verb)))));
+    lines.add(
+        "Snapshots read: %s of %s. Compactions' snapshots compared: %s of %s. Longest between two looks: %s s"
+            .formatted(upkeep.snapshotsRead(), upkeep.snapshotsSeen(), upkeep.compared(), upkeep.compactionSnapshots(), upkeep.longestGapSeconds()));
+    lines.add(
+        "Undos refused beyond the retention: %s. Upkeep went on for %s s after the last write"
+            .formatted(upkeep.undosRefused(), upkeep.settledSeconds()));
+    return lines;
   }
 
   private static String row(long count, String name) {

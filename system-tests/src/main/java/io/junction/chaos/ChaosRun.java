@@ -33,7 +33,7 @@ final class ChaosRun {
   /** A write without an answer for this long is a violation, and ends the run. */
   private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(4);
 
-  private static final int PROGRESS_EVERY = 100;
+  private static final int PROGRESS_EVERY = 50;
 
   private final Settings settings;
   private final Target target;
@@ -53,18 +53,18 @@ final class ChaosRun {
   }
 
   ChaosReport run() throws InterruptedException, ExecutionException {
-    workload.sharedTables().forEach(table -> target.prepare(Workload.creationOf(table)));
+    target.prepare(workload.sharedTables());
     Instant start = Instant.now();
     sendUnderFaults(start.plus(settings.timeLimit()));
     Duration length = Duration.between(start, Instant.now());
 
-    progress.accept("Faults have stopped. Checking.");
+    progress.accept("Faults have stopped." + target.progress() + " Checking.");
     Target.Audit audit = target.audit(history);
     List<Violation> violations =
         new ArrayList<>(RowChecker.check(history.sent(), history.answers(), target::rows));
     violations.addAll(RowChecker.checkTotals(history.readings()));
     violations.addAll(audit.violations());
-    return ChaosReport.of(settings.seed(), length, history, audit.closing(), violations);
+    return ChaosReport.of(settings.seed(), length, history, audit, violations);
   }
 
   private void sendUnderFaults(Instant end) throws InterruptedException, ExecutionException {
@@ -104,7 +104,7 @@ final class ChaosRun {
     nemesis.before(write);
     history.sending(write);
     if (write.id() % PROGRESS_EVERY == 0) {
-      progress.accept(write.id() + " of " + settings.operations() + " operations sent.");
+      progress.accept(write.id() + " of " + settings.operations() + " operations sent." + target.progress());
     }
     return write;
   }

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
@@ -38,9 +39,16 @@ final class JunctionTarget implements Target {
   private final OtherEngine engine;
   private final TransactionClient transactions;
   private final Deadlocks deadlocks;
+  private final Optional<Upkeep> upkeep;
+  private final Optional<UpkeepChecker> upkeepChecker;
 
-  JunctionTarget(Lab lab) {
+  /** Without upkeep, the tables keep every snapshot and file. */
+  JunctionTarget(Lab lab, Optional<Upkeep> upkeep) {
+    this.upkeep = upkeep;
     lake = lab.newLake("chaos");
+    upkeep.map(Upkeep::retention).ifPresent(lake::setRetention);
+    lake.setMaintenance(upkeep.isPresent());
+    upkeepChecker = upkeep.map(on -> new UpkeepChecker(lake.inspector(), on.retention()));
     workers = lab.workers().stream().map(lake::client).toList();
     engine = new OtherEngine(lake);
     transactions = new TransactionClient(lake);
@@ -48,8 +56,16 @@ final class JunctionTarget implements Target {
   }
 
   @Override
-  public void prepare(String sql) {
-    lake.ok(sql);
+  public void prepare(List<String> tables) {
+    List<String> clauses = upkeep.isPresent() ? Upkeep.TABLE_PROPERTIES : List.of("");
+    for (int i = 0; i < tables.size(); i++) {
+      lake.ok(Workload.creationOf(tables.get(i), clauses.get(i % clauses.size())));
+    }
+  }
+
+  @Override
+  public String progress() {
+    return upkeepChecker.map(checker -> " " + checker.progress() + ".").orElse("");
   }
 
   @Override
@@ -89,8 +105,7 @@ final class JunctionTarget implements Target {
       return switch (write.way()) {
         case SQL -> submit(write, calls, worker -> StatementRequest.of(write.sql()));
         case SCRIPT -> submit(write, calls, worker -> StatementRequest.script(write.sql()));
-        case UNDO ->
-            submit(write, calls, worker -> StatementRequest.undo(deletionOf(write, worker)));
+        case UNDO -> UndoClient.send(write, calls, upkeep);
         case LOAD -> Answer.of(write, calls.end(worker -> load(write, worker)));
         case COMMIT, ROLLBACK, EXPIRE ->
             transactions.keepsLosing(write)
@@ -99,7 +114,7 @@ final class JunctionTarget implements Target {
         case ENGINE -> throw new IllegalArgumentException(write.key() + " is not for the API");
       };
     } catch (JunctionException refused) {
-      return Answer.failure(write, refused.code().code() + ": " + refused.detail());
+      return Answer.refusal(write, refused);
     }
   }
 
@@ -118,28 +133,6 @@ final class JunctionTarget implements Target {
         .withPatience(Duration.ZERO)
         .tables()
         .startLoad(request, csv.getBytes(UTF_8), write.key(), Calls.WAIT);
-  }
-
-  /** Inserts the write's row and deletes it. Each time it is asked, it gives the same DELETE. */
-  private static UUID deletionOf(Write write, JunctionClient worker) {
-    committed(worker, write.sql(), write.key() + "-insert");
-    return committed(
-        worker,
-        "DELETE FROM %s WHERE slot = %s"
-            .formatted(write.tables().get(0), write.effects().get(0).slot()),
-        write.key() + "-delete");
-  }
-
-  /** A cancelled write keeps its key, so the next try takes another. */
-  private static UUID committed(JunctionClient worker, String sql, String key) {
-    Statement ended = worker.run(StatementRequest.of(sql), key);
-    StatementError error = ended.error();
-    if (error == null) {
-      return ended.id();
-    } else if (ended.state() == State.CANCELLED) {
-      return committed(worker, sql, key + "+");
-    }
-    throw new JunctionException(error.code(), error.message());
   }
 
   @Override
@@ -168,6 +161,8 @@ final class JunctionTarget implements Target {
 
   @Override
   public Audit audit(ChaosHistory history) throws InterruptedException {
+    UpkeepChecker.Verdict ofUpkeep =
+        upkeepChecker.isPresent() ? upkeepChecker.get().check(history) : null;
     Instant deadline = Instant.now().plus(SWEEP_TIMEOUT);
     List<Violation> violations = leftovers(history);
     while (!violations.isEmpty() && Instant.now().isBefore(deadline)) {
@@ -180,11 +175,15 @@ final class JunctionTarget implements Target {
     all.addAll(violations);
     all.addAll(deadlocks.check());
     closing.violation().ifPresent(all::add);
-    return new Audit(all, closing);
+    if (ofUpkeep == null) {
+      return new Audit(all, closing, null);
+    }
+    all.addAll(ofUpkeep.violations());
+    return new Audit(all, closing, ofUpkeep.summary());
   }
 
   private List<Violation> leftovers(ChaosHistory history) {
-    List<Violation> found = new ArrayList<>(lake.inspector().violations());
+    List<Violation> found = new ArrayList<>(lake.inspector().violations(table -> upkeepChecker.map(checker -> checker.seen(table)).orElse(List.of())));
     found.addAll(transactions.leftovers(history.sent(), history.answers()));
     return found;
   }
@@ -201,6 +200,7 @@ final class JunctionTarget implements Target {
 
   @Override
   public void close() {
+    upkeepChecker.ifPresent(UpkeepChecker::close);
     lake.close();
   }
 }

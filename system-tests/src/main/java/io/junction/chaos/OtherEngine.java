@@ -14,7 +14,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
+import java.util.stream.IntStream;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -59,7 +61,7 @@ final class OtherEngine {
       try {
         List<Table> tables =
             write.effects().stream().map(row -> face.loadTable(nameOf(row))).toList();
-        if (tables.stream().noneMatch(table -> isDone(write, table))) {
+        if (IntStream.range(0, tables.size()).noneMatch(i -> isDone(write, tables.get(i), write.effects().get(i)))) {
           inDoubt.forEach(lost -> lost.table().io().deleteFile(lost.file().location()));
           inDoubt = List.of();
           appends = writeFiles(write, tables);
@@ -115,19 +117,18 @@ final class OtherEngine {
     append.commit();
   }
 
-  private static boolean isDone(Write write, Table table) {
-    return write.onlyIfFree()
-        ? hasSlot(table, write.effects().get(0).slot())
-        : StreamSupport.stream(table.snapshots().spliterator(), false)
+  /** Its snapshot may have expired. No other write has its slot, but for a contested row. */
+  private static boolean isDone(Write write, Table table, Write.Effect row) {
+    return StreamSupport.stream(table.snapshots().spliterator(), false)
             .map(Snapshot::summary)
-            .anyMatch(summary -> Objects.equals(summary.get(WRITE_ID), String.valueOf(write.id())));
+            .anyMatch(summary -> Objects.equals(summary.get(WRITE_ID), String.valueOf(write.id())))
+        || hasSlot(table, row.slot());
   }
 
-  /** Each such row has a file to itself, so the files' bounds tell. */
   private static boolean hasSlot(Table table, int slot) {
-    try (CloseableIterable<FileScanTask> files =
-        table.newScan().filter(Expressions.equal("slot", slot)).planFiles()) {
-      return files.iterator().hasNext();
+    try (CloseableIterable<Record> rows =
+        IcebergGenerics.read(table).where(Expressions.equal("slot", slot)).build()) {
+      return rows.iterator().hasNext();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -42,7 +42,11 @@ final class PlainTarget implements Target {
   }
 
   @Override
-  public void prepare(String sql) {
+  public void prepare(List<String> tables) {
+    tables.forEach(table -> require(Workload.creationOf(table, "")));
+  }
+
+  private void require(String sql) {
     Optional<String> error = run(sql);
     if (error.isPresent()) {
       throw new IllegalStateException(sql + " failed: " + error.get());
@@ -112,7 +116,7 @@ final class PlainTarget implements Target {
   /** Plain Spark promises no ledger and no signature, so only its rows are judged. */
   @Override
   public Audit audit(ChaosHistory history) {
-    return new Audit(List.of(), null);
+    return new Audit(List.of(), null, null);
   }
 
   @Override

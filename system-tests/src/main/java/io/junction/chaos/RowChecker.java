@@ -108,7 +108,7 @@ final class RowChecker {
       }
     } else if (times == 1) {
       report(Kind.DENIED_WRITE_LANDED, detail);
-    } else if (verdict.state() == State.FAILED && !write.doomed()) {
+    } else if (verdict.state() == State.FAILED && !write.doomed() && !verdict.excused()) {
       report(Kind.NEEDLESS_FAILURE, detail);
     }
   }

@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a run sends its writes to: Junction, or plain Spark for comparison. */
 interface Target extends AutoCloseable {
-  /** Runs a statement that must succeed, before any fault. */
-  void prepare(String sql);
+  /** Creates the shared tables, before any fault. */
+  void prepare(List<String> tables);
+
+  /** What to add to a line of progress. */
+  default String progress() {
+    return "";
+  }
 
   /**
    * Sends a write, and sends it again while unsure, noting all that in the history. Threads call it
@@ -39,5 +44,5 @@ interface Target extends AutoCloseable {
   void close();
 
   /** The verdict on ledger, catalog and files. Without a ledger there is no closing. */
-  record Audit(List<Violation> violations, LedgerChecker.@Nullable Closing closing) {}
+  record Audit(List<Violation> violations, LedgerChecker.@Nullable Closing closing, UpkeepChecker.@Nullable Summary upkeep) {}
 }

@@ -62,9 +62,9 @@ record Workload(List<String> sharedTables, List<Write> writes) {
   }
 
   /** The statement that makes a shared table, with empty slots. */
-  static String creationOf(String table) {
-    return "CREATE TABLE %s AS SELECT int(id) slot, 0L total, '' marks FROM range(0, %s, 1, 1)"
-        .formatted(table, WriteKind.SLOTS);
+  static String creationOf(String table, String clauses) {
+    return "CREATE TABLE %s %s AS SELECT int(id) slot, 0L total, '' marks FROM range(0, %s, 1, 1)"
+        .formatted(table, clauses, WriteKind.SLOTS);
   }
 
   /** Names tables for one write, and notes that they must be made beforehand. */

@@ -2,6 +2,7 @@ package io.junction.lab;
 
 import io.junction.contract.Outcome;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -17,4 +18,11 @@ public record Entry(
     boolean attributable,
     @Nullable String workflowId,
     Instant createdAt,
-    @Nullable Instant closedAt) {}
+    @Nullable Instant closedAt) {
+
+  public static final List<String> UPKEEP_VERBS = List.of("COMPACT", "TRIM", "CLEAN");
+
+  public boolean isUpkeep() {
+    return UPKEEP_VERBS.contains(verb);
+  }
+}

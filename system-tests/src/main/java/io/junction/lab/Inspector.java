@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.function.Function;
 import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -172,25 +174,51 @@ public record Inspector(Lab lab, String workspace) {
         .toList();
   }
 
-  /** The files in a table's directory that neither its snapshots nor its metadata log refer to. */
+  /** The files in a table's directory that no snapshot, trimmed or not, nor its metadata refer to. */
   public List<Path> unreferencedFiles(String table) {
-    String directory = dataset(table).upstream().name();
-    Set<String> referenced =
-        TableFiles.referenced(table(table)).stream().map(FilenameUtils::getName).collect(toSet());
-    // Hadoop keeps a file's checksum beside it.
-    return files().stream()
-        .filter(file -> file.startsWith(directory))
-        .filter(
-            file ->
-                !referenced.contains(
-                    file.getFileName().toString().replaceFirst("^\\.(.*)\\.crc$", "$1")))
-        .toList();
+    return unreferencedFiles(dataset(table), files());
+  }
+
+  /** The same for every live table. */
+  public List<Violation> unreachedFiles() {
+    List<Path> files = files();
+    List<Violation> found = new ArrayList<>();
+    for (DatasetRow table : datasets()) {
+      if (table.state().equals("live")) {
+        for (Path file : unreferencedFiles(table, files)) {
+          found.add(new Violation(Violation.Kind.UNREACHED_FILE, table.name() + " has " + file));
+        }
+      }
+    }
+    return found;
+  }
+
+  private List<Path> unreferencedFiles(DatasetRow dataset, List<Path> files) {
+    Table table = lab.upstream().loadTable(dataset.upstream());
+    List<Path> own =
+        files.stream().filter(file -> file.startsWith(dataset.upstream().name())).toList();
+    return TableFiles.unreferenced(table, trimmed(dataset.id()), own);
   }
 
   /** What is wrong now. A write that is under way counts as an open entry. */
   public List<Violation> violations() {
+    return violations(table -> List.of());
+  }
+
+  /** The same where snapshots expire, given those that each dataset was seen to hold. */
+  public List<Violation> violations(Function<UUID, Collection<Snapshot>> seen) {
     return Invariants.check(
-        datasets(), entries(), landedIntents(), lab.upstream(), upstreamTables(), files());
+        datasets(),
+        entries(),
+        landedIntents(),
+        lab.upstream(),
+        new PastSnapshots(this::trimmed, seen),
+        upstreamTables(),
+        files());
+  }
+
+  private Collection<Snapshot> trimmed(UUID dataset) {
+    return RetainedTables.trimmed(this).getOrDefault(dataset, List.of());
   }
 
   public void assertInvariants() {
@@ -226,7 +254,7 @@ public record Inspector(Lab lab, String workspace) {
   }
 
   /** The workspace's name is the first parameter. */
-  private <T> List<T> select(String sql, RowMapper<T> mapper, String... more) {
+  <T> List<T> select(String sql, RowMapper<T> mapper, String... more) {
     Object[] parameters = Stream.concat(Stream.of(workspace), Stream.of(more)).toArray();
     return lab.jdbi().withHandle(db -> db.select(sql, parameters).map(mapper).list());
   }

@@ -7,6 +7,7 @@ import io.junction.contract.Statement;
 import io.junction.lab.Violation.Kind;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,13 +35,15 @@ final class Invariants {
   private final Map<UUID, Entry> entries = new LinkedHashMap<>();
   private final Set<Landing> landings = new LinkedHashSet<>();
   private final Catalog upstream;
+  private final PastSnapshots past;
   private final Set<String> signatures = new HashSet<>();
   private final List<Violation> found = new ArrayList<>();
 
   private Invariants(
-      List<DatasetRow> datasets, List<Entry> ledger, List<IntentRow> intents, Catalog upstream) {
+      List<DatasetRow> datasets, List<Entry> ledger, List<IntentRow> intents, Catalog upstream, PastSnapshots past) {
     this.datasets = datasets;
     this.upstream = upstream;
+    this.past = past;
     ledger.forEach(entry -> entries.put(entry.id(), entry));
     for (Entry entry : ledger) {
       if (entry.outcome() == Outcome.COMMITTED
@@ -67,9 +70,10 @@ final class Invariants {
       List<Entry> ledger,
       List<IntentRow> intents,
       Catalog upstream,
+      PastSnapshots past,
       List<TableIdentifier> tables,
       List<Path> files) {
-    Invariants invariants = new Invariants(datasets, ledger, intents, upstream);
+    Invariants invariants = new Invariants(datasets, ledger, intents, upstream, past);
     invariants.checkLedger();
     datasets.forEach(invariants::checkDataset);
     invariants.checkLeftovers(tables, files);
@@ -106,14 +110,19 @@ final class Invariants {
       }
       return;
     }
-    table.snapshots().forEach(snapshot -> checkSignature(dataset, snapshot));
+    Collection<Snapshot> trimmed = past.trimmed().apply(dataset.id());
+    Map<Long, Snapshot> held = new LinkedHashMap<>();
+    Stream.of(table.snapshots(), trimmed, past.seen().apply(dataset.id()))
+        .forEach(some -> some.forEach(snapshot -> held.put(snapshot.snapshotId(), snapshot)));
+    held.values().forEach(snapshot -> checkSignature(dataset, snapshot));
     for (Landing landing : landings) {
       if (dataset.id().equals(landing.datasetId())
+          && !held.containsKey(landing.snapshotId())
           && !TableFiles.everHeld(table, landing.snapshotId())) {
         report(Kind.LOST_SNAPSHOT, dataset.fullName() + " lacks the snapshot of " + landing);
       }
     }
-    TableFiles.missing(table)
+    TableFiles.missing(table, trimmed)
         .forEach(file -> report(Kind.MISSING_FILE, dataset.fullName() + " needs " + file));
   }
 

@@ -1,6 +1,11 @@
 package io.junction.lab;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import org.apache.commons.io.FilenameUtils;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,25 +35,47 @@ final class TableFiles {
   }
 
   /** The manifest lists, manifests, data files and delete files of any snapshot that are gone. */
-  static List<String> missing(Table table) {
-    return walk(table).missing;
+  static List<String> missing(Table table, Collection<Snapshot> trimmed) {
+    return walk(table, table.snapshots()).visitAll(trimmed).missing;
   }
 
-  /** The same files whether they are gone or not, and the metadata files. */
-  static Set<String> referenced(Table table) {
+  /** The same files whether they are gone or not, and the metadata and statistics files. */
+  private static Set<String> referenced(Table table, Collection<Snapshot> trimmed) {
     Set<String> all = new HashSet<>(ReachableFileUtil.metadataFileLocations(table, false));
-    all.addAll(walk(table).seen);
+    all.addAll(ReachableFileUtil.statisticsFilesLocations(table));
+    all.addAll(walk(table, table.snapshots()).visitAll(trimmed).seen);
     return all;
   }
 
-  private static TableFiles walk(Table table) {
-    TableFiles walk = new TableFiles(table);
-    for (Snapshot snapshot : table.snapshots()) {
-      if (walk.newAndPresent(snapshot.manifestListLocation())) {
-        snapshot.allManifests(table.io()).forEach(walk::visit);
+  /** Those of some snapshots, whether they are gone or not. */
+  static Set<String> reachedBy(Table table, Collection<Snapshot> snapshots) {
+    return walk(table, snapshots).seen;
+  }
+
+  /** Those of the files that the table does not refer to. */
+  static List<Path> unreferenced(Table table, Collection<Snapshot> trimmed, List<Path> files) {
+    Set<String> names =
+        referenced(table, trimmed).stream().map(FilenameUtils::getName).collect(toSet());
+    // Hadoop keeps a file's checksum beside it.
+    return files.stream()
+        .filter(
+            file ->
+                !names.contains(
+                    file.getFileName().toString().replaceFirst("^\\.(.*)\\.crc$", "$1")))
+        .toList();
+  }
+
+  private static TableFiles walk(Table table, Iterable<Snapshot> snapshots) {
+    return new TableFiles(table).visitAll(snapshots);
+  }
+
+  private TableFiles visitAll(Iterable<Snapshot> snapshots) {
+    for (Snapshot snapshot : snapshots) {
+      if (newAndPresent(snapshot.manifestListLocation())) {
+        snapshot.allManifests(table.io()).forEach(this::visit);
       }
     }
-    return walk;
+    return this;
   }
 
   /** Whether the table has the snapshot, or had it before it was expired. */

@@ -46,7 +46,17 @@ public record Violation(Kind kind, String detail) {
     SIGNED_TWICE,
     /** A committed entry's snapshot is not in its table, and was not expired from it. */
     LOST_SNAPSHOT,
-    MISSING_FILE
+    MISSING_FILE,
+    /** A snapshot that is in the metadata, or recorded as trimmed, does not read whole. */
+    UNREADABLE_SNAPSHOT,
+    COMPACTION_CHANGED_ROWS,
+    /** A snapshot was forgotten within the retention. */
+    EXPIRED_EARLY,
+    KEPT_TOO_LONG,
+    /** A file in a table's directory that neither its metadata nor a trimmed snapshot reaches. */
+    UNREACHED_FILE,
+    FAILED_BY_UPKEEP,
+    UPKEEP_NEVER_RAN
   }
 
   @Override

@@ -7,11 +7,12 @@ import io.junction.lab.Lab;
 import io.junction.lab.SystemTest;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Short runs. Restarts of the servers take too long here, and are left to the command. */
-@SystemTest(workers = 2, restUpstream = true)
+@SystemTest(workers = 2, restUpstream = true, settings = Upkeep.INTERVAL + "=1")
 @Alone
 class ChaosIT {
   static final long SEED = 11;
@@ -27,13 +28,14 @@ class ChaosIT {
     ChaosReport report =
         run(
             lab,
-            new JunctionTarget(lab),
+            new JunctionTarget(lab, Optional.of(new Upkeep(Duration.ofSeconds(10)))),
             new ChaosRun.Settings(SEED, OPERATIONS, 4, faults, LIMIT),
             "junction");
 
     assertThat(report.violations()).as(report.text()).isEmpty();
     assertThat(report.operations()).isEqualTo(OPERATIONS);
     assertThat(report.transactions()).containsKeys("succeeded", "cancelled");
+    assertThat(report.upkeep().compared()).isPositive();
     assertThat(report.reads()).isPositive();
     assertThat(report.outcomes()).containsKeys("succeeded", "failed");
     assertThat(report.faults().keySet())

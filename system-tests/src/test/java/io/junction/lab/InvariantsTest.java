@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -36,6 +38,7 @@ class InvariantsTest {
   private final List<Entry> ledger = new ArrayList<>();
   private final List<IntentRow> intents = new ArrayList<>();
   private final List<Path> files = new ArrayList<>(List.of(Path.of("ds_1/data/a.parquet")));
+  private PastSnapshots past = new PastSnapshots(dataset -> List.of(), dataset -> List.of());
   private Table table;
   private DatasetRow orders;
 
@@ -110,6 +113,36 @@ class InvariantsTest {
     assertThat(findings()).isEmpty();
   }
 
+  @Test
+  void aSnapshotThatHasLeftTheMetadataIsJudgedByItsRecord() {
+    Snapshot doubled = table.snapshot(append(ledger.get(0).id(), "ana"));
+    UUID id = UUID.randomUUID();
+    enter(id, Outcome.COMMITTED, append(id, "ana"), true);
+    trim(doubled);
+    past = new PastSnapshots(dataset -> List.of(), dataset -> List.of(doubled));
+    assertThat(findings()).containsExactly(Kind.SIGNED_TWICE);
+
+    table.io().deleteFile(doubled.manifestListLocation());
+    assertThat(findings()).containsExactly(Kind.SIGNED_TWICE);
+    past = new PastSnapshots(dataset -> List.of(doubled), dataset -> List.of());
+    assertThat(findings()).containsExactly(Kind.SIGNED_TWICE, Kind.MISSING_FILE);
+  }
+
+  @Test
+  void aFileIsUnreachedOnceNoSnapshotOrRecordHasIt() {
+    Snapshot first = table.currentSnapshot();
+    append(UUID.randomUUID(), "ana");
+    Path list = Path.of(FilenameUtils.getName(first.manifestListLocation()));
+    Path checksum = Path.of("." + list + ".crc");
+    Path orphan = Path.of("orphan.parquet");
+    List<Path> stored = List.of(list, checksum, orphan);
+    assertThat(TableFiles.unreferenced(table, List.of(), stored)).containsExactly(orphan);
+
+    trim(first);
+    assertThat(TableFiles.unreferenced(table, List.of(first), stored)).containsExactly(orphan);
+    assertThat(TableFiles.unreferenced(table, List.of(), stored)).isEqualTo(stored);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"list", "manifest", "data"})
   void aMissingFile(String which) throws IOException {
@@ -140,10 +173,18 @@ class InvariantsTest {
 
   private List<Kind> findings() {
     return Invariants.check(
-            datasets, ledger, intents, catalog, catalog.listTables(namespace), files)
+            datasets, ledger, intents, catalog, past, catalog.listTables(namespace), files)
         .stream()
         .map(Violation::kind)
         .toList();
+  }
+
+  private void trim(Snapshot snapshot) {
+    table
+        .expireSnapshots()
+        .expireSnapshotId(snapshot.snapshotId())
+        .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+        .commit();
   }
 
   private Table createTable(String name) {
