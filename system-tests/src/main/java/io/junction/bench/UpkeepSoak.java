@@ -37,7 +37,7 @@ final class UpkeepSoak {
   private static final String COPY = "fresh";
   private static final long SEED = 1;
   private static final double LIMIT = 1.2;
-  private static final Duration SETTLE_LIMIT = Duration.ofMinutes(2);
+  private static final Duration SETTLE_LIMIT = Duration.ofMinutes(3);
   private static final Duration QUIET = Duration.ofSeconds(10);
   private static final Duration PAUSE = Duration.ofMillis(120);
 
@@ -75,7 +75,7 @@ final class UpkeepSoak {
     report.add(Figure.atMost(work, "s", tenths.get(1).seconds(), tenths.get(9).seconds(), LIMIT));
     growth.figures().forEach(report::add);
 
-    report.note("The schedule settled in " + settle().toSeconds() + " s.");
+    report.note("Waited for the schedule for " + settle().toSeconds() + " s.");
     describeTable();
     lake.ok("CREATE TABLE %s AS SELECT /*+ COALESCE(1) */ * FROM %s".formatted(COPY, TABLE));
     compareReads("Reading all rows", "SELECT * FROM ");
@@ -142,25 +142,20 @@ final class UpkeepSoak {
                             counting()))));
   }
 
-  /** Waits until upkeep has run after the last write and has gone quiet, or to the limit. */
+  /** Waits until upkeep has left one data file and has gone quiet, or to the limit. */
   private Duration settle() {
     Instant start = Instant.now();
-    while (Instant.now().isBefore(start.plus(SETTLE_LIMIT)) && !settledSince(start)) {
+    while (Instant.now().isBefore(start.plus(SETTLE_LIMIT)) && !settled()) {
       LockSupport.parkNanos(Duration.ofSeconds(2).toNanos());
     }
     return Duration.between(start, Instant.now());
   }
 
-  private boolean settledSince(Instant lastWrite) {
-    List<Entry> entries = upkeep();
+  private boolean settled() {
+    Map<String, String> head = lake.inspector().table(TABLE).currentSnapshot().summary();
     Instant quietSince = Instant.now().minus(QUIET);
-    return entries.stream()
-            .anyMatch(
-                entry ->
-                    entry.verb().equals("COMPACT")
-                        && entry.outcome() == Outcome.COMMITTED
-                        && entry.createdAt().isAfter(lastWrite))
-        && entries.stream()
+    return "1".equals(head.get(SnapshotSummary.TOTAL_DATA_FILES_PROP))
+        && upkeep().stream()
             .allMatch(entry -> entry.closedAt() != null && entry.closedAt().isBefore(quietSince));
   }
 
