@@ -31,7 +31,9 @@ final class StorageGrowth {
   void after(int write) {
     int counted = write - skipped;
     if (counted > 0 && counted % SAMPLE_EVERY == 0) {
-      metadataBytes.get((counted - 1) / third).accept(Uncheck.apply(StorageUse::metadataBytes, table));
+      metadataBytes
+          .get((counted - 1) / third)
+          .accept(Uncheck.apply(StorageUse::metadataBytes, table));
     }
     if (counted > 0 && counted % third == 0) {
       lastingBytes.add(StorageUse.of(table).lastingBytes());

@@ -113,7 +113,8 @@ final class Testbed implements AutoCloseable {
   }
 
   /** The side that goes first changes each round, since the second finds Spark's caches warmer. */
-  static Samples alternate(int rounds, Runnable settle, IntConsumer reference, IntConsumer junction) {
+  static Samples alternate(
+      int rounds, Runnable settle, IntConsumer reference, IntConsumer junction) {
     Samples millis = new Samples(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < rounds; i++) {
       int round = i;

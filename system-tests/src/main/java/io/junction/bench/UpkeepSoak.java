@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.junction.bench.SmallWrites.Verb;
 import io.junction.bench.Testbed.Samples;
-import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.lab.Entry;
 import io.junction.lab.Lab;

@@ -24,10 +24,15 @@ record Answer(
     boolean retryable,
     boolean excused) {
 
-  Answer(int write, State state, @Nullable UUID operation, @Nullable Long snapshotId, @Nullable String error, boolean retryable) {
+  Answer(
+      int write,
+      State state,
+      @Nullable UUID operation,
+      @Nullable Long snapshotId,
+      @Nullable String error,
+      boolean retryable) {
     this(write, state, operation, snapshotId, error, retryable, false);
   }
-
 
   static Answer of(Write write, Statement ended) {
     StatementError error = ended.error();

@@ -12,9 +12,9 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -99,14 +99,19 @@ public final class ChaosMain extends LabCommand {
     checkUsage(
         retention == null || client == Client.JUNCTION,
         "--retention needs --client junction, since upkeep is Junction's.");
-    Optional<Upkeep> upkeep = Optional.ofNullable(retention).map(Duration::ofSeconds).map(Upkeep::new);
+    Optional<Upkeep> upkeep =
+        Optional.ofNullable(retention).map(Duration::ofSeconds).map(Upkeep::new);
     // Its servers are killed every few minutes.
     System.setProperty(Programs.SHORT_LIVED, "true");
     System.err.println("Seed " + seed + ".");
     Lab lab = throwawayLab("chaos", () -> keep || !passed);
     Path directory = lab.stack().directory();
     boolean plain = client == Client.PLAIN;
-    lab.use(new Setup(plain ? 0 : 2, upstream == Upstream.REST, upkeep.isPresent() ? Upkeep.SETTINGS : Map.of()));
+    lab.use(
+        new Setup(
+            plain ? 0 : 2,
+            upstream == Upstream.REST,
+            upkeep.isPresent() ? Upkeep.SETTINGS : Map.of()));
 
     ChaosRun.Settings settings =
         new ChaosRun.Settings(

@@ -107,11 +107,23 @@ record ChaosReport(
 
   private static List<String> linesOf(UpkeepChecker.Summary upkeep) {
     List<String> lines = new ArrayList<>();
-    lines.add("Upkeep landed under the faults, with a retention of %s s:".formatted(upkeep.retentionSeconds()));
-    upkeep.landedUnderFaults().forEach((verb, count) -> lines.add(row(count, "%s, of %s in all".formatted(verb, upkeep.landed().get(verb)))));
+    lines.add(
+        "Upkeep landed under the faults, with a retention of %s s:"
+            .formatted(upkeep.retentionSeconds()));
+    upkeep
+        .landedUnderFaults()
+        .forEach(
+            (verb, count) ->
+                lines.add(
+                    row(count, "%s, of %s in all".formatted(verb, upkeep.landed().get(verb)))));
     lines.add(
         "Snapshots read: %s of %s. Compactions' snapshots compared: %s of %s. Longest between two looks: %s s"
-            .formatted(upkeep.snapshotsRead(), upkeep.snapshotsSeen(), upkeep.compared(), upkeep.compactionSnapshots(), upkeep.longestGapSeconds()));
+            .formatted(
+                upkeep.snapshotsRead(),
+                upkeep.snapshotsSeen(),
+                upkeep.compared(),
+                upkeep.compactionSnapshots(),
+                upkeep.longestGapSeconds()));
     lines.add(
         "Undos refused beyond the retention: %s. Upkeep went on for %s s after the last write"
             .formatted(upkeep.undosRefused(), upkeep.settledSeconds()));

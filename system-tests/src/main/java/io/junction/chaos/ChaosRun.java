@@ -104,7 +104,8 @@ final class ChaosRun {
     nemesis.before(write);
     history.sending(write);
     if (write.id() % PROGRESS_EVERY == 0) {
-      progress.accept(write.id() + " of " + settings.operations() + " operations sent." + target.progress());
+      progress.accept(
+          write.id() + " of " + settings.operations() + " operations sent." + target.progress());
     }
     return write;
   }

@@ -7,9 +7,7 @@ import io.junction.contract.Audit;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
-import io.junction.contract.State;
 import io.junction.contract.Statement;
-import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.lab.Lab;
 import io.junction.lab.Lake;
@@ -22,7 +20,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -183,7 +180,11 @@ final class JunctionTarget implements Target {
   }
 
   private List<Violation> leftovers(ChaosHistory history) {
-    List<Violation> found = new ArrayList<>(lake.inspector().violations(table -> upkeepChecker.map(checker -> checker.seen(table)).orElse(List.of())));
+    List<Violation> found =
+        new ArrayList<>(
+            lake.inspector()
+                .violations(
+                    table -> upkeepChecker.map(checker -> checker.seen(table)).orElse(List.of())));
     found.addAll(transactions.leftovers(history.sent(), history.answers()));
     return found;
   }

@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
-import java.util.stream.IntStream;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
@@ -61,7 +61,8 @@ final class OtherEngine {
       try {
         List<Table> tables =
             write.effects().stream().map(row -> face.loadTable(nameOf(row))).toList();
-        if (IntStream.range(0, tables.size()).noneMatch(i -> isDone(write, tables.get(i), write.effects().get(i)))) {
+        if (IntStream.range(0, tables.size())
+            .noneMatch(i -> isDone(write, tables.get(i), write.effects().get(i)))) {
           inDoubt.forEach(lost -> lost.table().io().deleteFile(lost.file().location()));
           inDoubt = List.of();
           appends = writeFiles(write, tables);

@@ -15,7 +15,9 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NotFoundException;
 
-/** Reads the snapshots that tables retain, and compares each compaction's rows with its parent's. */
+/**
+ * Reads the snapshots that tables retain, and compares each compaction's rows with its parent's.
+ */
 final class SnapshotReads {
   private final Supplier<List<RetainedTable>> source;
 

@@ -44,5 +44,8 @@ interface Target extends AutoCloseable {
   void close();
 
   /** The verdict on ledger, catalog and files. Without a ledger there is no closing. */
-  record Audit(List<Violation> violations, LedgerChecker.@Nullable Closing closing, UpkeepChecker.@Nullable Summary upkeep) {}
+  record Audit(
+      List<Violation> violations,
+      LedgerChecker.@Nullable Closing closing,
+      UpkeepChecker.@Nullable Summary upkeep) {}
 }

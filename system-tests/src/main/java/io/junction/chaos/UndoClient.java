@@ -58,5 +58,4 @@ final class UndoClient {
     }
     throw new JunctionException(error.code(), error.message());
   }
-
 }

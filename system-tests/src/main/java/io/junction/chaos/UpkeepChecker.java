@@ -104,7 +104,9 @@ final class UpkeepChecker implements AutoCloseable {
             reads.snapshotsRead(),
             seen.stream().filter(each -> DataOperations.REPLACE.equals(each.operation())).count(),
             reads.compactionsCompared(),
-            RowChecker.verdicts(history.answers()).values().stream().filter(Answer::excused).count(),
+            RowChecker.verdicts(history.answers()).values().stream()
+                .filter(Answer::excused)
+                .count(),
             Math.ceil(watch.longestGap().toMillis() / 100.0) / 10,
             settled.toSeconds());
     return new Verdict(summary, found);

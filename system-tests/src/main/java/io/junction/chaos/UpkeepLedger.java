@@ -89,7 +89,9 @@ final class UpkeepLedger {
             .flatMap(id -> Stream.ofNullable(entries.get(id)))
             .filter(other -> !Objects.equals(other.id(), own.id()) && overlap(own, other))
             .toList();
-    return rivals.stream().allMatch(Entry::isUpkeep) ? rivals.stream().findFirst() : Optional.empty();
+    return rivals.stream().allMatch(Entry::isUpkeep)
+        ? rivals.stream().findFirst()
+        : Optional.empty();
   }
 
   private static boolean overlap(Entry one, Entry other) {

@@ -1,22 +1,20 @@
 package io.junction.lab;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import io.junction.contract.Outcome;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.List;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.function.Function;
+import java.util.Comparator;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.FileUtils;
-import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.filefilter.TrueFileFilter;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -174,7 +172,9 @@ public record Inspector(Lab lab, String workspace) {
         .toList();
   }
 
-  /** The files in a table's directory that no snapshot, trimmed or not, nor its metadata refer to. */
+  /**
+   * The files in a table's directory that no snapshot, trimmed or not, nor its metadata refer to.
+   */
   public List<Path> unreferencedFiles(String table) {
     return unreferencedFiles(dataset(table), files());
   }

@@ -40,7 +40,11 @@ final class Invariants {
   private final List<Violation> found = new ArrayList<>();
 
   private Invariants(
-      List<DatasetRow> datasets, List<Entry> ledger, List<IntentRow> intents, Catalog upstream, PastSnapshots past) {
+      List<DatasetRow> datasets,
+      List<Entry> ledger,
+      List<IntentRow> intents,
+      Catalog upstream,
+      PastSnapshots past) {
     this.datasets = datasets;
     this.upstream = upstream;
     this.past = past;

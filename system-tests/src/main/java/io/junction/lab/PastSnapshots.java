@@ -1,7 +1,6 @@
 package io.junction.lab;
 
 import java.util.Collection;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;

@@ -71,7 +71,8 @@ class SnapshotChecksTest {
 
     reads.check();
 
-    assertThat(kinds(reads.violations())).isEqualTo(expected == null ? List.of() : List.of(expected));
+    assertThat(kinds(reads.violations()))
+        .isEqualTo(expected == null ? List.of() : List.of(expected));
     assertThat(reads.compactionsCompared()).isEqualTo(1);
   }
 
@@ -138,7 +139,8 @@ class SnapshotChecksTest {
     trimmed.clear();
 
     assertThat(watch.overdue()).isEmpty();
-    assertThat(kinds(watch.violations())).isEqualTo(expected == null ? List.of() : List.of(expected));
+    assertThat(kinds(watch.violations()))
+        .isEqualTo(expected == null ? List.of() : List.of(expected));
     assertThat(watch.seen(id)).hasSize(2);
   }
 
