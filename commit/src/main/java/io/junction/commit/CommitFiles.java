@@ -2,7 +2,11 @@ package io.junction.commit;
 
 import com.google.inject.ImplementedBy;
 import io.junction.ledger.index.Dataset;
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Operation;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +22,10 @@ public interface CommitFiles {
 
   /** An intent outlasts a power cut and can land after it, so its files must be on disk first. */
   void sync(Commit commit);
+
+  /** Stores an intent, unless one of its commits names a file that Clean has condemned. */
+  Intents.Receipt unlessCleaned(
+      Operation op, List<UpstreamCommits.Update> updates, Supplier<Intents.Receipt> store);
 
   /**
    * The commit with a snapshot on main at its end, which changes no row and uses up a sequence

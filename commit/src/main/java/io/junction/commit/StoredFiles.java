@@ -17,13 +17,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Operation;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -47,6 +50,7 @@ public final class StoredFiles implements CommitFiles {
 
   private final Storage storage;
   private final Datasets datasets;
+  private final CleanedFiles cleaned;
   private final Predicate<String> exempt;
   private final Duration maxAdmitTime;
 
@@ -61,15 +65,16 @@ public final class StoredFiles implements CommitFiles {
       Caffeine.newBuilder().maximumSize(100).expireAfterWrite(Duration.ofMinutes(10)).build();
 
   @Inject
-  StoredFiles(Storage storage, Datasets datasets) {
-    this(storage, datasets, file -> false, SendAgain.MAX_WAIT);
+  StoredFiles(Storage storage, Datasets datasets, CleanedFiles cleaned) {
+    this(storage, datasets, cleaned, file -> false, SendAgain.MAX_WAIT);
   }
 
   /** For tests. Iceberg's compatibility kit commits made-up paths, which have to be exempt. */
   public StoredFiles(
-      Storage storage, Datasets datasets, Predicate<String> exempt, Duration maxAdmitTime) {
+      Storage storage, Datasets datasets, CleanedFiles cleaned, Predicate<String> exempt, Duration maxAdmitTime) {
     this.storage = storage;
     this.datasets = datasets;
+    this.cleaned = cleaned;
     this.exempt = exempt;
     this.maxAdmitTime = maxAdmitTime;
   }
@@ -100,6 +105,7 @@ public final class StoredFiles implements CommitFiles {
     for (Part part : parts) {
       if (part.base() != null
           && (unchecked.contains(part) || part.commit().snapshots().isEmpty())) {
+        cleaned.requirePresent(part.table(), part.commit(), part.base());
         NarrowedColumns.check(storage.io(), part.commit(), part.base());
       }
     }
@@ -108,6 +114,12 @@ public final class StoredFiles implements CommitFiles {
       throw new SendAgain(
           "The commit's files took long to check and sync. That is done now.", null);
     }
+  }
+
+  @Override
+  public Intents.Receipt unlessCleaned(
+      Operation op, List<UpstreamCommits.Update> updates, Supplier<Intents.Receipt> store) {
+    return cleaned.guard(op, updates, store);
   }
 
   @Override
@@ -151,12 +163,7 @@ public final class StoredFiles implements CommitFiles {
               .filter(snapshot -> synced.getIfPresent(snapshot.manifestListLocation()) == null)
               .toList();
       unsynced.forEach(snapshot -> collect(snapshot, files));
-      commit
-          .updatesOf(MetadataUpdate.SetStatistics.class)
-          .forEach(set -> files.add(set.statisticsFile().path()));
-      commit
-          .updatesOf(MetadataUpdate.SetPartitionStatistics.class)
-          .forEach(set -> files.add(set.partitionStatisticsFile().path()));
+      files.addAll(CleanedFiles.statisticsOf(commit));
       storage.disk().sync(files);
       unsynced.forEach(snapshot -> synced.put(snapshot.manifestListLocation(), true));
     } catch (IOException | UncheckedIOException | NotFoundException e) {

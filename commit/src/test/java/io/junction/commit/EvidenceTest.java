@@ -29,7 +29,7 @@ class EvidenceTest {
   @BeforeEach
   void createTable(@TempDir Path directory) {
     // An empty snapshot is made without the index.
-    files = new StoredFiles(new Storage(directory.toString(), null), null);
+    files = new StoredFiles(new Storage(directory.toString(), null), null, null);
     empty =
         TableMetadata.newTableMetadata(
             new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.javalin.Javalin;
+import io.junction.commit.CleanedFiles;
 import io.junction.commit.CommitFiles;
 import io.junction.commit.StoredFiles;
 import io.junction.commit.storage.Storage;
@@ -141,7 +142,7 @@ class CommittedFilesTest {
   void aCommitWhoseFilesTookLongLandsOnlyWhenItIsSentAgain() throws IOException {
     CommitFiles slow =
         new StoredFiles(
-            kit.get(Storage.class), kit.get(Datasets.class), file -> false, Duration.ZERO);
+            kit.get(Storage.class), kit.get(Datasets.class), kit.get(CleanedFiles.class), file -> false, Duration.ZERO);
     Javalin face = kit.startFace(binder -> binder.bind(CommitFiles.class).toInstance(slow));
     try {
       Table table = createThrough(face);

@@ -5,6 +5,8 @@ import com.google.inject.Injector;
 import com.google.inject.Module;
 import com.google.inject.util.Modules;
 import io.javalin.Javalin;
+import io.junction.commit.CleanedFiles;
+import io.junction.ledger.maintenance.Candidates;
 import io.junction.commit.CommitFiles;
 import io.junction.commit.SendAgain;
 import io.junction.commit.StoredFiles;
@@ -254,6 +256,7 @@ final class Kit
           new StoredFiles(
               storage,
               new Datasets(db, new Schemas(db)),
+              new CleanedFiles(storage, new Candidates(db), upstream),
               MADE_UP.asMatchPredicate(),
               SendAgain.MAX_WAIT);
       parts =

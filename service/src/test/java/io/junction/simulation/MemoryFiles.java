@@ -9,7 +9,11 @@ import io.junction.commit.CommitFiles;
 import io.junction.commit.StagedFiles;
 import io.junction.ledger.index.Dataset;
 import java.util.HashMap;
+import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Operation;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -146,6 +150,12 @@ final class MemoryFiles implements CommitFiles, StagedFiles {
       synced.replace(snapshot.manifestListLocation(), true);
       dataOf(snapshot).forEach(file -> synced.replace(file, true));
     }
+  }
+
+  @Override
+  public Intents.Receipt unlessCleaned(
+      Operation op, List<UpstreamCommits.Update> updates, Supplier<Intents.Receipt> store) {
+    return store.get();
   }
 
   @Override

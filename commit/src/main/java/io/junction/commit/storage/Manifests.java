@@ -11,11 +11,18 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.io.FileIO;
 
 /** Reads which files a manifest names. */
 public final class Manifests {
   private Manifests() {}
+
+  /** A snapshot keeps the list that it has read, and a long history's would fill the heap. */
+  public static List<ManifestFile> of(Snapshot snapshot, FileIO io) {
+    return SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(io);
+  }
 
   /** Its live data or delete files, with their locations and sequence numbers only. */
   public static void eachFile(ManifestFile manifest, FileIO io, Consumer<ContentFile<?>> action) {

@@ -64,6 +64,10 @@ public final class Storage {
     return io;
   }
 
+  DelegateFileIO ioOf(String location) {
+    return io.of(location);
+  }
+
   public FileSync disk() {
     return disk;
   }

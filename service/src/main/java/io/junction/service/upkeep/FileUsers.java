@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -30,15 +30,17 @@ import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 final class FileUsers {
   private final UpstreamGateway upstream;
   private final FileIO io;
+  private final Function<TableIdentifier, Iterable<Snapshot>> trimmed;
   private final Runnable heartbeat;
   private final Map<Location, Set<TableIdentifier>> users = new HashMap<>();
   private final Map<TableIdentifier, String> unreadable = new HashMap<>();
   private final Set<String> forbiddenNamespaces = new HashSet<>();
   private boolean scanned;
 
-  FileUsers(UpstreamGateway upstream, FileIO io, Set<Location> due, Runnable heartbeat) {
+  FileUsers(UpstreamGateway upstream, FileIO io, Function<TableIdentifier, Iterable<Snapshot>> trimmed, Set<Location> due, Runnable heartbeat) {
     this.upstream = upstream;
     this.io = io;
+    this.trimmed = trimmed;
     this.heartbeat = heartbeat;
     due.forEach(location -> users.put(location, new HashSet<>()));
   }
@@ -77,40 +79,17 @@ final class FileUsers {
     } catch (StepCancelled stopped) {
       throw stopped;
     } catch (RuntimeException e) {
-      Throwable cause = e instanceof JunctionException && e.getCause() != null ? e.getCause() : e;
-      if (!(e instanceof JunctionException && isGone(cause))) {
-        unreadable.put(name, cause.toString());
-      }
+      TableScan.whyUnknown(e).ifPresent(why -> unreadable.put(name, why));
     }
   }
 
   private void scan(TableIdentifier name, TableMetadata table) {
-    Consumer<String> note = place -> Location.of(place).ifPresent(at -> note(name, at.real()));
-    UpstreamTables.placesOf(table).forEach(note);
-    Set<String> seen = new HashSet<>();
-    boolean whole = true;
-    for (Snapshot snapshot : table.snapshots()) {
-      Optional.ofNullable(snapshot.manifestListLocation()).ifPresent(note);
-      // A snapshot keeps the list that it has read, and a long history's would fill the heap.
-      Snapshot copy = SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
-      List<ManifestFile> manifests = new ArrayList<>();
-      whole &=
-          unlessGone(
-              snapshot.manifestListLocation(), () -> manifests.addAll(copy.allManifests(io)));
-      for (ManifestFile manifest : manifests) {
-        if (seen.add(manifest.path())) {
-          note.accept(manifest.path());
-          Runnable read = () -> Manifests.eachFile(manifest, io, f -> note.accept(f.location()));
-          whole &= unlessGone(manifest.path(), read);
-        }
-      }
-    }
-    // An expiry may have removed what was loaded, while newer manifests name the same files.
-    long version = table.lastUpdatedMillis();
-    if (!whole
-        && upstream.find(name).filter(now -> now.lastUpdatedMillis() != version).isPresent()) {
-      unreadable.put(name, "it changed while it was read");
-    }
+    UpstreamTables.placesOf(table)
+        .forEach(place -> Location.of(place).ifPresent(at -> note(name, at.real())));
+    TableScan scan = new TableScan(io, heartbeat, place -> note(name, place));
+    scan.read(table.snapshots(), TableScan.FROM_THE_START);
+    scan.read(trimmed.apply(name), TableScan.FROM_THE_START);
+    scan.requireWhole(upstream, name, table);
   }
 
   private void note(TableIdentifier user, Location place) {
@@ -122,26 +101,5 @@ final class FileUsers {
         known.add(user);
       }
     }
-  }
-
-  /** False if the file is no longer in storage, and so names nothing. */
-  private boolean unlessGone(String file, Runnable read) {
-    heartbeat.run();
-    try {
-      read.run();
-      return true;
-    } catch (RuntimeException e) {
-      // Hadoop also reports a file that the worker may not open as not found.
-      if (!isGone(e)
-          || !Location.of(file).flatMap(Location::onDisk).map(Files::notExists).orElse(true)) {
-        throw e;
-      }
-      return false;
-    }
-  }
-
-  private static boolean isGone(Throwable failure) {
-    return failure instanceof NoSuchKeyException
-        || (failure instanceof NotFoundException && !(failure instanceof Storage.Unreachable));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.junction.commit.ChangeSet;
 import io.junction.commit.Committer;
+import io.junction.commit.past.TrimmedSnapshots;
 import io.junction.commit.storage.Location;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.Upstream;
@@ -19,6 +20,7 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -35,6 +37,7 @@ public final class Purge {
   private final Storage storage;
   private final Committer committer;
   private final Lifetimes lifetimes;
+  private final TrimmedSnapshots trimmed;
 
   @Inject
   public Purge(
@@ -43,13 +46,15 @@ public final class Purge {
       UpstreamGateway upstream,
       Storage storage,
       Committer committer,
-      Lifetimes lifetimes) {
+      Lifetimes lifetimes,
+      TrimmedSnapshots trimmed) {
     this.dropped = dropped;
     this.datasets = datasets;
     this.upstream = upstream;
     this.storage = storage;
     this.committer = committer;
     this.lifetimes = lifetimes;
+    this.trimmed = trimmed;
   }
 
   public int purge(Runnable heartbeat) {
@@ -63,7 +68,7 @@ public final class Purge {
             .filter(d -> !d.isView() && !d.adopted())
             .map(Purge::locationOf)
             .collect(toSet());
-    FileUsers others = new FileUsers(upstream, storage.io(), locations, heartbeat);
+    FileUsers others = new FileUsers(upstream, storage.io(), this::trimmedFrom, locations, heartbeat);
     for (Dataset dataset : due) {
       heartbeat.run();
       purged += datasets.find(dataset.id()).filter(d -> purge(d, others)).isPresent() ? 1 : 0;
@@ -101,6 +106,15 @@ public final class Purge {
     Optional<TableIdentifier> other = others.another(locationOf(table), name);
     other.ifPresent(user -> LOG.warn("The files of {} stay, since {} uses them", name, user));
     return other.map(user -> "another table uses its location");
+  }
+
+  /** Only an adopted table can have named a file outside its location. */
+  private Iterable<Snapshot> trimmedFrom(TableIdentifier name) {
+    return datasets
+        .findUpstream(List.of(name.namespace().levels()), name.name())
+        .filter(Dataset::adopted)
+        .map(trimmed::of)
+        .orElse(List.of());
   }
 
   private static Location locationOf(Dataset table) {

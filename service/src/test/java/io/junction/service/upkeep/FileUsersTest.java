@@ -8,6 +8,7 @@ import io.junction.commit.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
@@ -74,7 +75,7 @@ class FileUsersTest {
   private Optional<TableIdentifier> userOf(String table) {
     Location location = Location.of(lake + "/" + table).orElseThrow().real();
     return new FileUsers(
-            catalog.upstream, new Storage(lake.toString(), null).io(), Set.of(location), () -> {})
+            catalog.upstream, new Storage(lake.toString(), null).io(), name -> List.of(), Set.of(location), () -> {})
         .another(location, TableIdentifier.of("db", table));
   }
 }
