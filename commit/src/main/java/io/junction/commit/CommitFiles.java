@@ -1,8 +1,8 @@
 package io.junction.commit;
 
 import com.google.inject.ImplementedBy;
-import io.junction.ledger.index.Dataset;
 import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Operation;
 import java.util.List;

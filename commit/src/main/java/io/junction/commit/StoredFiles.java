@@ -7,25 +7,25 @@ import io.junction.commit.rules.NarrowedColumns;
 import io.junction.commit.storage.FileSync;
 import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.Storage;
+import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.operation.Intents;
+import io.junction.ledger.operation.Operation;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import io.junction.commit.upstream.UpstreamCommits;
-import io.junction.ledger.operation.Intents;
-import io.junction.ledger.operation.Operation;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -71,7 +71,11 @@ public final class StoredFiles implements CommitFiles {
 
   /** For tests. Iceberg's compatibility kit commits made-up paths, which have to be exempt. */
   public StoredFiles(
-      Storage storage, Datasets datasets, CleanedFiles cleaned, Predicate<String> exempt, Duration maxAdmitTime) {
+      Storage storage,
+      Datasets datasets,
+      CleanedFiles cleaned,
+      Predicate<String> exempt,
+      Duration maxAdmitTime) {
     this.storage = storage;
     this.datasets = datasets;
     this.cleaned = cleaned;

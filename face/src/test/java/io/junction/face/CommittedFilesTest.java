@@ -142,7 +142,11 @@ class CommittedFilesTest {
   void aCommitWhoseFilesTookLongLandsOnlyWhenItIsSentAgain() throws IOException {
     CommitFiles slow =
         new StoredFiles(
-            kit.get(Storage.class), kit.get(Datasets.class), kit.get(CleanedFiles.class), file -> false, Duration.ZERO);
+            kit.get(Storage.class),
+            kit.get(Datasets.class),
+            kit.get(CleanedFiles.class),
+            file -> false,
+            Duration.ZERO);
     Javalin face = kit.startFace(binder -> binder.bind(CommitFiles.class).toInstance(slow));
     try {
       Table table = createThrough(face);

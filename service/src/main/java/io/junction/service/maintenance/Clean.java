@@ -92,7 +92,8 @@ public final class Clean implements TableTask {
     } catch (AllStay stay) {
       throw new JunctionException(
           ErrorCode.CONFLICT,
-          "The files of %s cannot be deleted: %s.".formatted(run.table().fullName(), stay.getMessage()));
+          "The files of %s cannot be deleted: %s."
+              .formatted(run.table().fullName(), stay.getMessage()));
     }
   }
 
@@ -139,7 +140,12 @@ public final class Clean implements TableTask {
         file -> {
           Candidate found =
               new Candidate(
-                  FileKeys.hash(file.path()), file.path(), file.bytes(), file.modifiedAt(), now, false);
+                  FileKeys.hash(file.path()),
+                  file.path(),
+                  file.bytes(),
+                  file.modifiedAt(),
+                  now,
+                  false);
           (waits.dueAt(found).isAfter(now.plus(waits.delay())) ? young : due).add(found, waits);
         });
     listing.catchUp();

@@ -31,7 +31,10 @@ final class CleanRules {
     Location home = homeOf(table);
     if (!metadata.propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
       return Optional.of("it has gc.enabled=false");
-    } else if (Location.of(metadata.location()).map(Location::real).filter(home::equals).isEmpty()) {
+    } else if (Location.of(metadata.location())
+        .map(Location::real)
+        .filter(home::equals)
+        .isEmpty()) {
       return Optional.of("its location was changed in the upstream catalog");
     } else if (home.path().isEmpty()
         || Location.of(warehouse).map(Location::real).filter(home::holds).isPresent()) {
@@ -44,7 +47,8 @@ final class CleanRules {
   static boolean isHidden(String path) {
     return path.endsWith("/version-hint.text")
         || Stream.of(path.replaceFirst("/\\.([^/]+)\\.crc$", "/$1").split("/"))
-            .anyMatch(part -> (part.startsWith(".") || part.startsWith("_")) && !part.contains("="));
+            .anyMatch(
+                part -> (part.startsWith(".") || part.startsWith("_")) && !part.contains("="));
   }
 
   /**

@@ -3,28 +3,19 @@ package io.junction.service.upkeep;
 import static java.util.Objects.requireNonNull;
 
 import io.junction.commit.storage.Location;
-import io.junction.commit.storage.Manifests;
-import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
 import io.junction.service.StepCancelled;
-import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
-import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /** Which upstream tables name a file in the locations that one purge is about to empty. */
 final class FileUsers {
@@ -37,7 +28,12 @@ final class FileUsers {
   private final Set<String> forbiddenNamespaces = new HashSet<>();
   private boolean scanned;
 
-  FileUsers(UpstreamGateway upstream, FileIO io, Function<TableIdentifier, Iterable<Snapshot>> trimmed, Set<Location> due, Runnable heartbeat) {
+  FileUsers(
+      UpstreamGateway upstream,
+      FileIO io,
+      Function<TableIdentifier, Iterable<Snapshot>> trimmed,
+      Set<Location> due,
+      Runnable heartbeat) {
     this.upstream = upstream;
     this.io = io;
     this.trimmed = trimmed;

@@ -68,7 +68,8 @@ public final class Purge {
             .filter(d -> !d.isView() && !d.adopted())
             .map(Purge::locationOf)
             .collect(toSet());
-    FileUsers others = new FileUsers(upstream, storage.io(), this::trimmedFrom, locations, heartbeat);
+    FileUsers others =
+        new FileUsers(upstream, storage.io(), this::trimmedFrom, locations, heartbeat);
     for (Dataset dataset : due) {
       heartbeat.run();
       purged += datasets.find(dataset.id()).filter(d -> purge(d, others)).isPresent() ? 1 : 0;

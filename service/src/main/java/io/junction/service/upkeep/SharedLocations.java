@@ -71,7 +71,8 @@ public final class SharedLocations {
    * @throws JunctionException if a table that may share it cannot be read
    */
   public boolean isShared(Dataset table, Location home, Instant readAfter, Runnable heartbeat) {
-    Map<String, Places> known = new HashMap<>(stored.all().stream().collect(toMap(Places::name, p -> p)));
+    Map<String, Places> known =
+        new HashMap<>(stored.all().stream().collect(toMap(Places::name, p -> p)));
     Set<TableIdentifier> names =
         new UpstreamTables(upstream, heartbeat)
             .names(
@@ -174,7 +175,8 @@ public final class SharedLocations {
   /** A signed snapshot adds no foreign file. A head may have inherited one. */
   private static boolean mayBorrow(TableMetadata table, Snapshot snapshot) {
     return Signature.operationOf(snapshot).isEmpty()
-        || table.refs().values().stream().anyMatch(ref -> ref.snapshotId() == snapshot.snapshotId());
+        || table.refs().values().stream()
+            .anyMatch(ref -> ref.snapshotId() == snapshot.snapshotId());
   }
 
   private static boolean isCreated(Optional<Dataset> dataset) {

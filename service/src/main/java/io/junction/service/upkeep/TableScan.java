@@ -55,7 +55,8 @@ final class TableScan {
       if (manifest.sequenceNumber() > after && seen.add(FileKeys.hash(manifest.path()))) {
         note.accept(manifest.path());
         unlessGone(
-            manifest.path(), () -> Manifests.eachFile(manifest, io, f -> note.accept(f.location())));
+            manifest.path(),
+            () -> Manifests.eachFile(manifest, io, f -> note.accept(f.location())));
       }
     }
   }

@@ -75,7 +75,11 @@ class FileUsersTest {
   private Optional<TableIdentifier> userOf(String table) {
     Location location = Location.of(lake + "/" + table).orElseThrow().real();
     return new FileUsers(
-            catalog.upstream, new Storage(lake.toString(), null).io(), name -> List.of(), Set.of(location), () -> {})
+            catalog.upstream,
+            new Storage(lake.toString(), null).io(),
+            name -> List.of(),
+            Set.of(location),
+            () -> {})
         .another(location, TableIdentifier.of("db", table));
   }
 }
