@@ -2,6 +2,7 @@ package io.junction.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.junction.commit.recovery.Recovery;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -31,6 +32,7 @@ public final class Settlement {
   private final UpstreamCommits upstream;
   private final CommitFiles files;
   private final Leftovers leftovers;
+  private final Recovery recovery;
 
   @Inject
   Settlement(
@@ -39,7 +41,9 @@ public final class Settlement {
       TableIndex index,
       UpstreamCommits upstream,
       CommitFiles files,
-      Leftovers leftovers) {
+      Leftovers leftovers,
+      Recovery recovery) {
+    this.recovery = recovery;
     this.leftovers = leftovers;
     this.ledger = ledger;
     this.fence = fence;
@@ -56,6 +60,8 @@ public final class Settlement {
    */
   public Verdict confirm(UUID id, int attempt, Function<Operation, Verdict> ifNothingLanded) {
     ledger.apply(id, new Event.Revoked(attempt));
+    // In a restored ledger, an entry without an intent may have landed since.
+    recovery.catchUpFor(id);
     Fence.Resolution resolution = fence.resolve(id);
     Operation op = resolution.op();
     if (op.committed() && op.state().phase() instanceof OperationState.Closed closed) {

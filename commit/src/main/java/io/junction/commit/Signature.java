@@ -27,7 +27,8 @@ public record Signature(UUID operationId, String principal, boolean ambiguous) {
   public static final String OPERATION_ID = PREFIX + "operation-id";
   public static final String PRINCIPAL = PREFIX + "principal";
   public static final String ATTRIBUTION = PREFIX + "attribution";
-  private static final String MARK = PREFIX + "change.";
+  public static final String SEAL = PREFIX + "seal";
+  public static final String MARK = PREFIX + "change.";
 
   public static Signature of(Operation op) {
     return new Signature(op.id(), op.principal(), false);

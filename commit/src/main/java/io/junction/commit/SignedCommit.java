@@ -10,7 +10,7 @@ import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** One table's commit, ready to be forwarded. */
-record SignedCommit(Dataset table, Commit commit, @Nullable AffectedRows rows) {
+public record SignedCommit(Dataset table, Commit commit, @Nullable AffectedRows rows) {
   UpstreamCommits.Update update() {
     return new UpstreamCommits.Update(table, commit.request());
   }

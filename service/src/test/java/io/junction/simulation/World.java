@@ -4,6 +4,7 @@ import com.google.inject.Guice;
 import com.google.inject.Injector;
 import io.junction.commit.CommitFiles;
 import io.junction.commit.StagedFiles;
+import io.junction.commit.recovery.Recovery;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
@@ -69,6 +70,7 @@ final class World implements Workflows {
               binder.bind(TableIndex.class).toInstance(index);
               binder.bind(CommitFiles.class).toInstance(files);
               binder.bind(UpstreamCommits.class).toInstance(upstream);
+              binder.bind(Recovery.class).toInstance(new NeverRestored());
               binder.bind(Workflows.class).toInstance(this);
               binder.bind(Ledger.Waker.class).toInstance(this);
             });

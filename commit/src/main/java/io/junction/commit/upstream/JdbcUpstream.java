@@ -106,6 +106,11 @@ public final class JdbcUpstream implements Upstream {
   }
 
   @Override
+  public boolean sharesLedgerDatabase() {
+    return true;
+  }
+
+  @Override
   public void ping() {
     catalog.namespaceExists(Namespace.of("junction"));
   }

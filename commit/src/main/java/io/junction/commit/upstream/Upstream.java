@@ -42,6 +42,11 @@ public interface Upstream extends AutoCloseable {
     return false;
   }
 
+  /** Whether it keeps its pointers in the ledger's database, and so is restored with it. */
+  default boolean sharesLedgerDatabase() {
+    return false;
+  }
+
   /** Fails unless the catalog answers. */
   void ping();
 

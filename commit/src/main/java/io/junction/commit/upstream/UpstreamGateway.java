@@ -208,6 +208,10 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
     return ask(Upstream::isNessie);
   }
 
+  public boolean sharesLedgerDatabase() {
+    return ask(Upstream::sharesLedgerDatabase);
+  }
+
   public void ping() {
     ask(
         u -> {

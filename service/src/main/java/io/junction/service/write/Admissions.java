@@ -1,5 +1,6 @@
 package io.junction.service.write;
 
+import io.junction.commit.recovery.Recovery;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
@@ -33,9 +34,11 @@ public final class Admissions {
   private final Gate gate;
   private final Jobs jobs;
   private final Limits limits;
+  private final Recovery recovery;
 
   @Inject
-  Admissions(Openings openings, Gate gate, Jobs jobs, Limits limits) {
+  Admissions(Openings openings, Gate gate, Jobs jobs, Limits limits, Recovery recovery) {
+    this.recovery = recovery;
     this.openings = openings;
     this.gate = gate;
     this.jobs = jobs;
@@ -46,6 +49,9 @@ public final class Admissions {
   public Result admit(Subject subject, UUID id, @Nullable String key, StatementRequest request) {
     RequestRules.check(key, request);
     Optional<Result> known = known(subject, key, request);
+    if (known.isEmpty() && recovery.catchUp(subject.workspace().id())) {
+      known = known(subject, key, request);
+    }
     if (known.isPresent()) {
       return known.get();
     }
