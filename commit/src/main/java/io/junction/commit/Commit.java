@@ -184,6 +184,13 @@ public record Commit(List<UpdateRequirement> requirements, List<MetadataUpdate> 
         .anyMatch(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH));
   }
 
+  /** Whether it puts a branch or tag on a snapshot that it does not add. */
+  boolean pointsAtOldSnapshot() {
+    List<Long> added = snapshots().stream().map(Snapshot::snapshotId).toList();
+    return updatesOf(MetadataUpdate.SetSnapshotRef.class).stream()
+        .anyMatch(ref -> !added.contains(ref.snapshotId()));
+  }
+
   /** Whether it asserts that main is at this snapshot, or missing. */
   boolean assertsMainAt(@Nullable Long head) {
     return requirements.stream()

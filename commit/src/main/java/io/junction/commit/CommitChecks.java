@@ -1,5 +1,8 @@
 package io.junction.commit;
 
+import io.junction.ledger.operation.Operations;
+import io.junction.ledger.operation.TableIndex;
+import io.junction.commit.past.OtherExpiries;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -58,6 +61,8 @@ final class CommitChecks {
   private final Intents intents;
   private final Turns turns;
   private final PrivateViews views;
+  private final Operations operations;
+  private final TableIndex index;
 
   @Inject
   CommitChecks(
@@ -66,7 +71,9 @@ final class CommitChecks {
       Ledger ledger,
       Intents intents,
       Turns turns,
-      PrivateViews views) {
+      PrivateViews views, Operations operations, TableIndex index) {
+    this.operations = operations;
+    this.index = index;
     this.views = views;
     this.upstream = upstream;
     this.files = files;
@@ -96,7 +103,11 @@ final class CommitChecks {
     }
     tables.stream()
         .filter(table -> table.base() != null)
-        .forEach(table -> noteExpiry(table.table(), table.commit(), requireNonNull(table.base())));
+        .forEach(table -> {
+ TableMetadata base = requireNonNull(table.base());
+ OtherExpiries.admit(intents, table.table(), table.commit(), base);
+ noteExpiry(table.table(), table.commit(), base);
+});
     return tables;
   }
 
@@ -215,9 +226,27 @@ final class CommitChecks {
     }
   }
 
-  private RuntimeException overtaken(Caller.Attempt attempt) {
+  RuntimeException overtaken(Caller.Attempt attempt) {
     ledger.apply(attempt.op().id(), new Event.Stopped(attempt.number(), Operation.OVERTAKEN, null));
     return CallerRules.fenced();
+  }
+
+  /**
+   * Runs in the transaction that stores the intents. A tag that landed just before a trim would go
+   * with its snapshot.
+   */
+  void requireNoTrim(Operation op, List<SignedCommit> tables) {
+    for (SignedCommit table : tables) {
+      if (table.commit().pointsAtOldSnapshot() && isBeingTrimmed(op, table.table())) {
+        throw Refusals.conflict();
+      }
+    }
+  }
+
+  private boolean isBeingTrimmed(Operation op, Dataset table) {
+    operations.lock(op.id());
+    index.lock(table);
+    return operations.committingTo(table).stream().anyMatch(Operation::isTrim);
   }
 
   void noteExpiry(Dataset table, Commit commit, TableMetadata base) {

@@ -137,6 +137,7 @@ public final class Committer {
         }
         // It keeps the assertions of its first check, so a move of a ref is not tried on a new
         // head.
+        tables.forEach(table -> fence.settle(table.table(), Operation::isTrim));
         tables = checks.check(caller, Checked.asChangeSet(tables), held);
       }
     }
@@ -177,7 +178,7 @@ public final class Committer {
             .toList();
     rowLimits.enforce(op, attempt, signed);
 
-    return outcomeOf(op, signed, fence.forward(op, attempt, signed));
+    return outcomeOf(op, signed, fence.forward(op, attempt, signed, () -> checks.requireNoTrim(op, signed)));
   }
 
   /**

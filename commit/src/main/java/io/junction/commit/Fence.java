@@ -312,7 +312,8 @@ public final class Fence {
 
   /**
    * A change of metadata alone uses up no number, so a second copy could revert a newer change. A
-   * trim's cannot, since a snapshot that is gone never comes back.
+   * trim's cannot, since a snapshot that is gone never comes back, and to void it would fail an open
+   * transaction.
    */
   private static boolean mayResend(Operation op, Look look, boolean sender) {
     boolean wanted =
@@ -320,7 +321,7 @@ public final class Fence {
             ? sender
                 && op.senderWaits()
                 && (look.commit().creates() || !look.commit().snapshots().isEmpty())
-            : isVoid(op) || !op.unwanted();
+            : isVoid(op) || op.isTrim() || !op.unwanted();
     return wanted && look.found().map(look.commit()::holdsFor).orElse(true);
   }
 

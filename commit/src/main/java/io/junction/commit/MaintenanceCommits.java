@@ -21,12 +21,20 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 
 /** Lands upkeep's commits between users' writes, so that none of those fails for it. */
 final class MaintenanceCommits {
-  private static final Duration MAX_WAIT = Duration.ofSeconds(30);
+  static final Duration MAX_WAIT = Duration.ofSeconds(30);
 
   /** How long the appends that are running get to finish, once new ones have to wait. */
   private static final Duration APPEND_TIME = Duration.ofMillis(500);
 
   private static final int MAX_TRIES = 6;
+
+  private static final class TransactionWrites extends CommitFailedException {
+    private static final long serialVersionUID = 1L;
+
+    TransactionWrites(UUID id) {
+      super("The open transaction %s has written to the table.", id);
+    }
+  }
 
   private final Ledger ledger;
   private final Operations operations;
@@ -60,11 +68,33 @@ final class MaintenanceCommits {
     this.committer = committer;
   }
 
-  static String transactionWrites(UUID transactionId) {
-    return "The open transaction " + transactionId + " writes to the table.";
+  CommitResult land(
+      Operation op, Dataset table, Function<TableMetadata, Commit> onHead, BooleanSupplier wanted) {
+    long end = System.nanoTime() + MAX_WAIT.toNanos();
+    while (true) {
+      CommitResult result = inTurn(op, table, onHead, wanted);
+      if (!(result instanceof CommitResult.Conflict conflict
+              && conflict.reason() instanceof TransactionWrites)
+          || !awaitTransactions(table, end, wanted)) {
+        return result;
+      }
+    }
   }
 
-  CommitResult land(
+  /** Transactions that follow one another leave a short gap. */
+  private boolean awaitTransactions(Dataset table, long end, BooleanSupplier wanted) {
+    for (int polls = 0; System.nanoTime() - end < 0; polls++) {
+      if (polls % 50 == 0 && !wanted.getAsBoolean()) {
+        return false;
+      } else if (upkeepTurns.transactionOn(table).isEmpty()) {
+        return true;
+      }
+      operations.pause();
+    }
+    return false;
+  }
+
+  private CommitResult inTurn(
       Operation op, Dataset table, Function<TableMetadata, Commit> onHead, BooleanSupplier wanted) {
     try {
       upkeepTurns.join(op.id(), table);
@@ -75,9 +105,9 @@ final class MaintenanceCommits {
       for (int tries = 1; ; tries++) {
         upkeepTurns.hold(op.id(), true);
         CommitResult result = tryOnce(op, table, onHead);
-        if (!(result instanceof CommitResult.Conflict)
+        if (!(result instanceof CommitResult.Conflict conflict)
+            || conflict.reason() instanceof TransactionWrites
             || tries == MAX_TRIES
-            || upkeepTurns.transactionOn(table).isPresent()
             || !wanted.getAsBoolean()) {
           return result;
         }
@@ -132,8 +162,8 @@ final class MaintenanceCommits {
     operations.lock(op.id());
     index.lock(table);
     UUID transactionId = upkeepTurns.transactionOn(table).orElse(null);
-    if (transactionId != null) {
-      throw new CommitFailedException("%s", transactionWrites(transactionId));
+    if (transactionId != null && commit.movesMain()) {
+      throw new TransactionWrites(transactionId);
     }
     // Removing a snapshot drops a tag that was put on it since, and no assertion can rule that out.
     if (!commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).isEmpty()

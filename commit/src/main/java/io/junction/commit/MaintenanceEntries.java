@@ -63,6 +63,11 @@ public final class MaintenanceEntries {
     } else if (!onDemand && engineReads.mayBeWriting(table)) {
       return Optional.of("Another engine has loaded the table, and may be writing to it.");
     }
-    return turns.transactionOn(table).map(MaintenanceCommits::transactionWrites);
+    return turns
+        .transactionOn(table)
+        .map(ledger::get)
+        // The commit waits for one that has only just begun, so that a series cannot starve it.
+        .filter(open -> open.createdAt().plus(MaintenanceCommits.MAX_WAIT).isBefore(open.readAt()))
+        .map(open -> "The open transaction " + open.id() + " has written to the table.");
   }
 }

@@ -1,5 +1,6 @@
 package io.junction.commit;
 
+import org.apache.iceberg.SnapshotUpdate;
 import io.junction.commit.storage.Manifests;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -63,16 +64,20 @@ final class Overwrite {
     }
     added.values().forEach(overwrite::addFile);
     if (rows != null) {
-      Objects.requireNonNullElse(rows.summary(), Map.<String, String>of())
-          .forEach(
-              (key, value) -> {
-                if (!COMPUTED.matcher(key).matches()
-                    && !EnvironmentContext.get().containsKey(key)) {
-                  overwrite.set(key, value);
-                }
-              });
+      copySummary(rows, overwrite);
     }
     return overwrite.apply();
+  }
+
+  /** Carries over what the engine itself has put into a summary, such as a stream's checkpoint. */
+  static void copySummary(Snapshot from, SnapshotUpdate<?> to) {
+    Objects.requireNonNullElse(from.summary(), Map.<String, String>of())
+        .forEach(
+            (key, value) -> {
+              if (!COMPUTED.matcher(key).matches() && !EnvironmentContext.get().containsKey(key)) {
+                to.set(key, value);
+              }
+            });
   }
 
   private static boolean hasAny(FileIO io, TableMetadata table, Set<String> locations) {

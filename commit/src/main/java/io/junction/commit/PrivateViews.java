@@ -1,5 +1,7 @@
 package io.junction.commit;
 
+import java.util.Deque;
+import java.util.ArrayDeque;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.commit.upstream.UpstreamCommits;
@@ -65,7 +67,7 @@ public final class PrivateViews {
         .toList();
   }
 
-  /** The table with main moved back past the commits that came after the moment. */
+  /** The table with main moved back past the commits that changed it after the moment. */
   public TableMetadata asOf(Isolation view, Dataset table, TableMetadata current) {
     if (view.moment() == null) {
       return current;
@@ -73,13 +75,13 @@ public final class PrivateViews {
     // Read after the table, so that it has the intent of every commit that the table shows.
     Map<Long, Move> later = new HashMap<>();
     operations.movesAfter(table, view.moment()).forEach(move -> later.put(move.to(), move));
-    Move first = null;
+    Deque<Move> passed = new ArrayDeque<>();
     int schema = current.currentSchemaId();
     Long at = later.isEmpty() ? null : Commit.headOf(current);
     while (at != null) {
       Move move = later.remove(at);
       if (move != null) {
-        first = move;
+        passed.addFirst(move);
         schema = requireNonNullElse(move.schemaFrom(), schema);
         at = move.from();
       } else {
@@ -87,7 +89,23 @@ public final class PrivateViews {
         at = snapshot == null || later.isEmpty() ? null : snapshot.parentId();
       }
     }
+    // Upkeep leaves the rows as they were, and a write that starts after it does not lose to it.
+    Move first = passed.pollFirst();
+    while (first != null && operations.isUpkeep(first.to())) {
+      Move next = passed.pollFirst();
+      if (next != null && next.from() != first.to()) {
+        return rewound(table, current, first.to(), schema);
+      }
+      first = next;
+    }
     return first == null ? current : rewound(table, current, first.from(), schema);
+  }
+
+  /** Whether upkeep has moved main on from this head since the moment, or is about to. */
+  boolean upkeepFollows(Isolation view, Dataset table, long head) {
+    return view.moment() != null
+        && operations.movesAfter(table, view.moment()).stream()
+            .anyMatch(move -> move.from() == head && operations.isUpkeep(move.to()));
   }
 
   private static TableMetadata rewound(

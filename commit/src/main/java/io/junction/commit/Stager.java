@@ -1,5 +1,6 @@
 package io.junction.commit;
 
+import io.junction.ledger.operation.Driver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -47,6 +48,8 @@ public final class Stager {
   private final CommitFiles files;
   private final StagedFiles stagedFiles;
   private final TableIndex index;
+  private final PrivateViews views;
+  private final Fence fence;
 
   @Inject
   Stager(
@@ -58,7 +61,9 @@ public final class Stager {
       RowLimits rowLimits,
       CommitFiles files,
       StagedFiles stagedFiles,
-      TableIndex index) {
+      TableIndex index, PrivateViews views, Fence fence) {
+    this.views = views;
+    this.fence = fence;
     this.index = index;
     this.ledger = ledger;
     this.operations = operations;
@@ -116,23 +121,39 @@ public final class Stager {
         new StagedChanges.StagedCommit(
             table.id(), signed.toJson(), after.metadataFileLocation(), op.sharesTurn(), false);
     try {
-      return operations.transaction(
+      boolean stored = operations.transaction(
           () -> {
             Operation locked = entries.lockLive(attempt);
             if (keyOf(given).filter(key -> index.isShutOut(op.workspaceId(), key)).isPresent()
                 || !staged.metadataOf(attempt.isolation(), table.id()).equals(before)) {
               throw anotherCopy();
             }
+            if (before.isEmpty() && losesToUpkeep(attempt, checked)) {
+              return false;
+            }
             staged.add(locked, table, commit, rows);
             if (signed.creates()) {
               staged.add(locked, IndexEdit.Change.publishing(table));
             }
-            return new CommitResult.Landed(List.of(after));
+            return true;
           });
+      if (!stored) {
+        fence.settle(table, other -> other.driver() instanceof Driver.System);
+        throw checks.overtaken(attempt);
+      }
+      return new CommitResult.Landed(List.of(after));
     } catch (ForbiddenException | Fence.Unresolved notStored) {
       stagedFiles.delete(after.metadataFileLocation());
       throw notStored;
     }
+  }
+
+  /** Upkeep looks for staged commits under the table's lock, so one of the two finds the other. */
+  private boolean losesToUpkeep(Caller.Attempt attempt, CommitChecks.Checked checked) {
+    return checked.base() != null
+        && index.expiredSequence(checked.table()).isPresent()
+        && views.upkeepFollows(
+            attempt.isolation(), checked.table(), ChangeSet.headOf(checked.base()));
   }
 
   /** Makes what an attempt has staged part of its transaction. */

@@ -64,28 +64,7 @@ final class StoredStagedFiles implements StagedFiles {
   @Override
   public Snapshot appendAgain(List<Snapshot> appends, TableMetadata table) {
     AppendFiles again = new Draft(table, storage.io()).table().newFastAppend();
-    for (Snapshot append : appends) {
-      for (ManifestFile manifest : ownManifests(append)) {
-        if (manifest.content() != ManifestContent.DATA) {
-          continue;
-        }
-        try (ManifestReader<DataFile> files =
-            ManifestFiles.read(manifest, storage.io(), table.specsById())) {
-          for (DataFile file : files) {
-            if (isAddedBy(append, file)) {
-              // Its rows get their ids anew.
-              again.appendFile(
-                  DataFiles.builder(table.spec(file.specId()))
-                      .copy(file.copy())
-                      .withFirstRowId(null)
-                      .build());
-            }
-          }
-        } catch (IOException e) {
-          throw new UncheckedIOException(e);
-        }
-      }
-    }
+    appends.forEach(append -> OwnFiles.appendTo(again, append, table, storage.io()));
     return again.apply();
   }
 
@@ -95,13 +74,13 @@ final class StoredStagedFiles implements StagedFiles {
     if (!exists(snapshot.manifestListLocation())) {
       return;
     }
-    for (ManifestFile manifest : ownManifests(snapshot)) {
+    for (ManifestFile manifest : OwnFiles.manifests(snapshot, storage.io())) {
       if (withRows && exists(manifest.path())) {
         Manifests.eachFile(
             manifest,
             storage.io(),
             file -> {
-              if (isAddedBy(snapshot, file)) {
+              if (OwnFiles.isAddedBy(snapshot, file)) {
                 delete(file.location());
               }
             });
@@ -119,15 +98,5 @@ final class StoredStagedFiles implements StagedFiles {
 
   private boolean exists(String location) {
     return storage.io().newInputFile(location).exists();
-  }
-
-  private List<ManifestFile> ownManifests(Snapshot snapshot) {
-    return snapshot.allManifests(storage.io()).stream()
-        .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
-        .toList();
-  }
-
-  private static boolean isAddedBy(Snapshot snapshot, ContentFile<?> file) {
-    return Objects.equals(file.fileSequenceNumber(), snapshot.sequenceNumber());
   }
 }

@@ -50,6 +50,7 @@ public final class Face {
   private final Lookups lookups;
   private final Namespaces namespaces;
   private final TableReads reads;
+  private final EngineWrites engineWrites;
   private final TableCreates creates;
   private final TableCommits commits;
   private final TransactionCommits transactions;
@@ -68,6 +69,7 @@ public final class Face {
       Lookups lookups,
       Namespaces namespaces,
       TableReads reads,
+      EngineWrites engineWrites,
       TableCreates creates,
       TableCommits commits,
       TransactionCommits transactions,
@@ -82,6 +84,7 @@ public final class Face {
     this.lookups = lookups;
     this.namespaces = namespaces;
     this.reads = reads;
+    this.engineWrites = engineWrites;
     this.creates = creates;
     this.commits = commits;
     this.transactions = transactions;
@@ -149,6 +152,9 @@ public final class Face {
 
   private LoadTableResponse loadTable(Exchange x) {
     boolean onlyReferenced = x.query().onlyReferencedSnapshots();
+    if (x.caller() instanceof Caller.Token engine) {
+      engineWrites.beforeLoad(engine, x.address(TABLE));
+    }
     TableMetadata all = reads.load(x.caller(), x.address(TABLE));
     return table(x, x.address(TABLE).name(), onlyReferenced ? TableReads.withoutHistory(all) : all);
   }

@@ -32,6 +32,7 @@ final class TableCommits {
   private final TableCreates creates;
   private final Turns turns;
   private final Committer committer;
+  private final EngineWrites engineWrites;
   private final Refusals refusals;
   private final AppendQueue appends;
   private final MeterRegistry metrics;
@@ -43,6 +44,7 @@ final class TableCommits {
       TableCreates creates,
       Turns turns,
       Committer committer,
+      EngineWrites engineWrites,
       Refusals refusals,
       AppendQueue appends,
       MeterRegistry metrics) {
@@ -51,6 +53,7 @@ final class TableCommits {
     this.creates = creates;
     this.turns = turns;
     this.committer = committer;
+    this.engineWrites = engineWrites;
     this.refusals = refusals;
     this.appends = appends;
     this.metrics = metrics;
@@ -90,6 +93,9 @@ final class TableCommits {
         return creates.commit(caller, at, commit);
       }
       Dataset table = lookups.dataset(caller, at, Dataset.Kind.TABLE);
+      if (caller instanceof Caller.Token engine && !exchange.wasHeld()) {
+        return engineWrites.commit(engine, table, commit);
+      }
       List<Long> read =
           caller instanceof Caller.Attempt attempt && attempt.op().readsTarget()
               ? turns.headsRead(attempt.op().id(), attempt.number(), table)

@@ -37,8 +37,8 @@ public final class EngineReads {
         WRITE_TIME.toSeconds());
   }
 
-  /** The write that the principal's loads were for has landed. */
-  public void committed(Dataset table, String principal) {
+  /** The principal's loads were for an append, which no compaction can fail. */
+  public void appended(Dataset table, String principal) {
     db.update(
         "DELETE FROM engine_reads WHERE dataset_id = ? AND principal = ?", table.id(), principal);
   }

@@ -79,6 +79,11 @@ public record Operation(
     return isTransaction() || (verb.equals(Statement.UNDO) && datasetId == null);
   }
 
+  /** Whether it is upkeep that has a commit without a snapshot past the fence. */
+  public boolean isTrim() {
+    return driver instanceof Driver.System && committing() && intents().get(0).snapshotId() == null;
+  }
+
   public boolean inTransaction() {
     return transactionId != null;
   }

@@ -52,6 +52,11 @@ public interface Operations {
         .toList();
   }
 
+  /** Whether Junction made this snapshot by itself, to compact or to void. It changed no row. */
+  default boolean isUpkeep(long snapshotId) {
+    return withSnapshot(snapshotId).stream().anyMatch(op -> op.driver() instanceof Driver.System);
+  }
+
   List<Operation> openLeasesOn(Dataset table);
 
   /** The first commit without a lease that a lease's principal has made to its table since. */

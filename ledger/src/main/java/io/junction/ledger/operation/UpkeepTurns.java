@@ -49,21 +49,20 @@ public final class UpkeepTurns {
   }
 
   /**
-   * An open transaction that writes to the table and would lose to upkeep's commit. One that a
+   * An open transaction that has written to the table and would lose to a compaction. One that a
    * user's write has overtaken has lost already, or only appends.
    */
   public Optional<UUID> transactionOn(Dataset table) {
     return db.find(
         UUID.class,
         """
-        SELECT t.id FROM operations s JOIN operations t ON t.id = s.transaction_id
-        WHERE s.workspace_id = ? AND s.dataset_id = ? AND s.outcome = 'open' AND t.outcome = 'open' AND NOT t.script
+        SELECT t.id FROM staged_changes s JOIN operations t ON t.id = s.transaction_id
+        WHERE s.request IS NOT NULL AND s.dataset_id = ? AND t.outcome = 'open' AND NOT t.script
           AND NOT EXISTS (SELECT FROM intents i JOIN operations o ON o.id = i.operation_id
             WHERE i.dataset_id = s.dataset_id AND i.stamp > t.moment AND i.main_to IS NOT NULL AND i.request IS NULL
               AND (o.workflow_id IS NOT NULL OR o.writer = 'engine'))
         LIMIT 1
         """,
-        table.workspaceId(),
         table.id());
   }
 
