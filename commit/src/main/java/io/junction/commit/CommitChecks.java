@@ -1,14 +1,12 @@
 package io.junction.commit;
 
-import io.junction.ledger.operation.Operations;
-import io.junction.ledger.operation.TableIndex;
-import io.junction.commit.past.OtherExpiries;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.commit.ChangeSet.TableChange;
 import io.junction.commit.changes.DefinitionChange;
+import io.junction.commit.past.OtherExpiries;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.rules.CommitRules;
 import io.junction.commit.upstream.UpstreamCommits;
@@ -20,6 +18,8 @@ import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
+import io.junction.ledger.operation.Operations;
+import io.junction.ledger.operation.TableIndex;
 import io.junction.ledger.operation.Turns;
 import io.junction.protocol.Action;
 import jakarta.inject.Inject;
@@ -71,7 +71,9 @@ final class CommitChecks {
       Ledger ledger,
       Intents intents,
       Turns turns,
-      PrivateViews views, Operations operations, TableIndex index) {
+      PrivateViews views,
+      Operations operations,
+      TableIndex index) {
     this.operations = operations;
     this.index = index;
     this.views = views;
@@ -103,11 +105,12 @@ final class CommitChecks {
     }
     tables.stream()
         .filter(table -> table.base() != null)
-        .forEach(table -> {
- TableMetadata base = requireNonNull(table.base());
- OtherExpiries.admit(intents, table.table(), table.commit(), base);
- noteExpiry(table.table(), table.commit(), base);
-});
+        .forEach(
+            table -> {
+              TableMetadata base = requireNonNull(table.base());
+              OtherExpiries.admit(intents, table.table(), table.commit(), base);
+              noteExpiry(table.table(), table.commit(), base);
+            });
     return tables;
   }
 

@@ -34,6 +34,7 @@ public final class Committer {
   private final Entries entries;
   private final RowLimits rowLimits;
   private final Fence fence;
+  private final Voids voids;
   private final Refusals refusals;
   private final Settlement settlement;
   private final Stager stager;
@@ -44,6 +45,7 @@ public final class Committer {
       Entries entries,
       RowLimits rowLimits,
       Fence fence,
+      Voids voids,
       Refusals refusals,
       Settlement settlement,
       Stager stager) {
@@ -52,6 +54,7 @@ public final class Committer {
     this.entries = entries;
     this.rowLimits = rowLimits;
     this.fence = fence;
+    this.voids = voids;
     this.refusals = refusals;
     this.settlement = settlement;
   }
@@ -132,7 +135,7 @@ public final class Committer {
         // and may not try again.
         if (!Checked.onlyMetadata(tables)
             || tries == MAX_METADATA_TRIES
-            || tables.stream().anyMatch(table -> fence.endsInVoid(table.table()))) {
+            || tables.stream().anyMatch(table -> voids.atHeadOf(table.table()))) {
           throw lost;
         }
         // It keeps the assertions of its first check, so a move of a ref is not tried on a new
@@ -178,7 +181,8 @@ public final class Committer {
             .toList();
     rowLimits.enforce(op, attempt, signed);
 
-    return outcomeOf(op, signed, fence.forward(op, attempt, signed, () -> checks.requireNoTrim(op, signed)));
+    return outcomeOf(
+        op, signed, fence.forward(op, attempt, signed, () -> checks.requireNoTrim(op, signed)));
   }
 
   /**

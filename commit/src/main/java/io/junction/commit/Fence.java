@@ -2,35 +2,30 @@ package io.junction.commit;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.junction.commit.recovery.Recovery;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.upstream.Upstream;
 import io.junction.commit.upstream.UpstreamCommits;
-import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
-import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
-import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Intent;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Ledger;
-import io.junction.ledger.operation.Opening;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.TableIndex;
-import io.junction.protocol.Action;
 import jakarta.inject.Inject;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
-import org.apache.iceberg.Snapshot;
+import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -68,8 +63,7 @@ public final class Fence {
   private record Look(
       Dataset table, Commit commit, Optional<TableMetadata> found, Evidence evidence) {}
 
-  private static final String VOID = "VOID";
-  private static final Duration VOID_LIFETIME = Duration.ofSeconds(15);
+  private static final String REFUSES = "The upstream catalog refuses the commit: ";
   private static final int MAX_RESENDS = 2;
 
   private final Ledger ledger;
@@ -78,6 +72,8 @@ public final class Fence {
   private final TableIndex index;
   private final UpstreamCommits upstream;
   private final CommitFiles files;
+  private final Recovery recovery;
+  private final Voids voids;
 
   @Inject
   Fence(
@@ -86,7 +82,11 @@ public final class Fence {
       Intents intents,
       TableIndex index,
       UpstreamCommits upstream,
-      CommitFiles files) {
+      CommitFiles files,
+      Recovery recovery,
+      Voids voids) {
+    this.voids = voids;
+    this.recovery = recovery;
     this.ledger = ledger;
     this.operations = operations;
     this.intents = intents;
@@ -95,26 +95,30 @@ public final class Fence {
     this.files = files;
   }
 
-  /** Stores signed commits as the operation's intents and, only if that worked, forwards them. */
-  Intents.Receipt forward(Operation op, int attempt, List<SignedCommit> tables) {
-    return forward(op, attempt, tables, () -> {});
-  }
-
-  /** The check runs first in the transaction that stores them, and throws to stop that. */
-  Intents.Receipt forward(Operation op, int attempt, List<SignedCommit> tables, Runnable check) {
+  /**
+   * Stores signed commits as the operation's intents and, only if that worked, forwards them.
+   *
+   * @param check runs first in the transaction that stores them, and throws to stop that
+   */
+  Intents.Receipt forward(Operation op, int attempt, List<SignedCommit> signed, Runnable check) {
+    List<SignedCommit> tables = recovery.seal(op, signed);
     tables.forEach(table -> files.sync(table.commit()));
-    List<SignedCommit> fenced =
-        tables.stream().filter(table -> isFenced(op, table.commit())).toList();
+    List<UpstreamCommits.Update> fenced =
+        tables.stream()
+            .filter(table -> isFenced(op, table.commit()))
+            .map(SignedCommit::update)
+            .toList();
     tables.stream().filter(table -> !isFenced(op, table.commit())).forEach(this::createAhead);
     List<Intents.Request> requests = tables.stream().map(SignedCommit::request).toList();
+    Supplier<Intents.Receipt> checkAndStore =
+        () -> {
+          check.run();
+          return store(op, attempt, requests, fenced.isEmpty());
+        };
     Intents.Receipt receipt =
-        operations.transaction(
-            () -> {
-              check.run();
-              return store(op, attempt, requests, fenced.isEmpty());
-            });
+        files.unlessCleaned(op, fenced, () -> operations.transaction(checkAndStore));
     if (receipt.stored() == Intents.Stored.YES && !fenced.isEmpty()) {
-      send(op, receipt.serial(), fenced.stream().map(SignedCommit::update).toList());
+      send(op, receipt.serial(), fenced);
     }
     return receipt;
   }
@@ -141,9 +145,7 @@ public final class Fence {
     Optional<String> refusal = upstream.commit(List.of(table.update()));
     if (upstream.find(Upstream.nameOf(table.table())).isEmpty()) {
       throw refusal
-          .map(
-              words ->
-                  JunctionException.invalid("The upstream catalog refuses the commit: " + words))
+          .map(words -> JunctionException.invalid(REFUSES + words))
           .orElseGet(
               () ->
                   new JunctionException(
@@ -209,19 +211,13 @@ public final class Fence {
     return operations.committingTo(table).stream().map(Operation::id).collect(toSet());
   }
 
-  /** Whether the head of main is an empty snapshot that voided a commit. */
-  boolean endsInVoid(Dataset table) {
-    Snapshot head = upstream.load(table).currentSnapshot();
-    return head != null && isVoid(head);
-  }
-
   private Resolution resolve(Operation first, boolean sender) {
     Resolution last = new Resolution(first, List.of(), null);
     for (int round = 0; last.op().committing() && last.waiting() == null; round++) {
       last = resolveOnce(last.op(), round, sender);
     }
     Operation op = last.op();
-    if (isVoid(op) && op.open() && !op.committing()) {
+    if (Voids.isVoid(op) && op.open() && !op.committing()) {
       ledger.apply(
           op.id(), new Event.Ended(op.attempt(), Operation.OVERTAKEN, Proofs.nothingLanded(op)));
     }
@@ -312,8 +308,8 @@ public final class Fence {
 
   /**
    * A change of metadata alone uses up no number, so a second copy could revert a newer change. A
-   * trim's cannot, since a snapshot that is gone never comes back, and to void it would fail an open
-   * transaction.
+   * trim's cannot, since a snapshot that is gone never comes back, and to void it would fail an
+   * open transaction.
    */
   private static boolean mayResend(Operation op, Look look, boolean sender) {
     boolean wanted =
@@ -321,7 +317,7 @@ public final class Fence {
             ? sender
                 && op.senderWaits()
                 && (look.commit().creates() || !look.commit().snapshots().isEmpty())
-            : isVoid(op) || op.isTrim() || !op.unwanted();
+            : Voids.isVoid(op) || op.isTrim() || !op.unwanted();
     return wanted && look.found().map(look.commit()::holdsFor).orElse(true);
   }
 
@@ -329,11 +325,7 @@ public final class Fence {
     StatementError refusal =
         upstream
             .commit(updates)
-            .map(
-                words ->
-                    StatementError.of(
-                        ErrorCode.INVALID_REQUEST,
-                        "The upstream catalog refuses the commit: " + words))
+            .map(words -> StatementError.of(ErrorCode.INVALID_REQUEST, REFUSES + words))
             .orElse(null);
     if (refusal != null || op.state().upstreamRefusal() != null) {
       ledger.apply(op.id(), new Event.UpstreamReplied(serial, refusal));
@@ -358,47 +350,20 @@ public final class Fence {
     }
     Dataset table = voidable.get().table();
     TableMetadata base = voidable.get().found().orElseThrow();
-
     // While the upstream takes nothing, one empty snapshot is sent again and no more are made.
-    Optional<Operation> underWay =
-        operations.committingTo(table).stream()
-            .filter(other -> isVoid(other) && other.createdAt().isAfter(op.createdAt()))
-            .findFirst();
+    Optional<Operation> underWay = voids.underWayFor(op, table);
     if (underWay.isPresent()) {
       return resolve(underWay.get().id()).waiting() == null;
-    } else if (isVoid(op) && voidable.get().commit().holdsFor(base)) {
+    } else if (Voids.isVoid(op) && voidable.get().commit().holdsFor(base)) {
       return false;
     }
-    Commit empty = files.withEmptySnapshot(Commit.to(base), base);
-    Operation filler =
-        operations.open(
-            Opening.of(
-                new Caller.System(table.workspaceId(), "fence"),
-                VOID,
-                Action.WRITE_DATA,
-                table.fullName(),
-                table.id(),
-                VOID_LIFETIME));
-    forward(
-        filler,
-        filler.attempt(),
-        List.of(new SignedCommit(table, Signature.of(filler).sign(empty), AffectedRows.NONE)));
-    return resolve(filler.id()).waiting() == null;
+    Voids.Filler filler = voids.open(table, base);
+    forward(filler.op(), filler.op().attempt(), List.of(filler.commit()), () -> {});
+    return resolve(filler.op().id()).waiting() == null;
   }
 
   private boolean wasVoided(Look look) {
-    return look.found().stream()
-        .flatMap(table -> table.snapshots().stream())
-        .filter(look.commit()::displacedBy)
-        .anyMatch(this::isVoid);
-  }
-
-  private boolean isVoid(Snapshot snapshot) {
-    return operations.withSnapshot(snapshot.snapshotId()).stream().anyMatch(Fence::isVoid);
-  }
-
-  private static boolean isVoid(Operation op) {
-    return op.driver() instanceof Driver.System && op.verb().equals(VOID);
+    return look.found().filter(table -> voids.displaced(look.commit(), table)).isPresent();
   }
 
   /**

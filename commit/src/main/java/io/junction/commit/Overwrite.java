@@ -1,6 +1,5 @@
 package io.junction.commit;
 
-import org.apache.iceberg.SnapshotUpdate;
 import io.junction.commit.storage.Manifests;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -22,6 +21,7 @@ import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;

@@ -30,7 +30,9 @@ final class OwnFiles {
     return Objects.equals(file.fileSequenceNumber(), snapshot.sequenceNumber());
   }
 
-  /** Adds the data files of an append that has not landed to another. Its rows get their ids anew. */
+  /**
+   * Adds the data files of an append that has not landed to another. Its rows get their ids anew.
+   */
   static void appendTo(AppendFiles again, Snapshot append, TableMetadata table, FileIO io) {
     for (ManifestFile manifest : manifests(append, io)) {
       if (manifest.content() != ManifestContent.DATA) {

@@ -1,7 +1,5 @@
 package io.junction.commit;
 
-import java.util.Deque;
-import java.util.ArrayDeque;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.commit.upstream.UpstreamCommits;
@@ -13,6 +11,8 @@ import io.junction.ledger.operation.Move;
 import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.StagedChanges;
 import jakarta.inject.Inject;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.junction.commit;
 
-import io.junction.ledger.operation.Driver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.IndexEdit;
+import io.junction.ledger.operation.Driver;
 import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
@@ -61,7 +61,9 @@ public final class Stager {
       RowLimits rowLimits,
       CommitFiles files,
       StagedFiles stagedFiles,
-      TableIndex index, PrivateViews views, Fence fence) {
+      TableIndex index,
+      PrivateViews views,
+      Fence fence) {
     this.views = views;
     this.fence = fence;
     this.index = index;
@@ -121,22 +123,23 @@ public final class Stager {
         new StagedChanges.StagedCommit(
             table.id(), signed.toJson(), after.metadataFileLocation(), op.sharesTurn(), false);
     try {
-      boolean stored = operations.transaction(
-          () -> {
-            Operation locked = entries.lockLive(attempt);
-            if (keyOf(given).filter(key -> index.isShutOut(op.workspaceId(), key)).isPresent()
-                || !staged.metadataOf(attempt.isolation(), table.id()).equals(before)) {
-              throw anotherCopy();
-            }
-            if (before.isEmpty() && losesToUpkeep(attempt, checked)) {
-              return false;
-            }
-            staged.add(locked, table, commit, rows);
-            if (signed.creates()) {
-              staged.add(locked, IndexEdit.Change.publishing(table));
-            }
-            return true;
-          });
+      boolean stored =
+          operations.transaction(
+              () -> {
+                Operation locked = entries.lockLive(attempt);
+                if (keyOf(given).filter(key -> index.isShutOut(op.workspaceId(), key)).isPresent()
+                    || !staged.metadataOf(attempt.isolation(), table.id()).equals(before)) {
+                  throw anotherCopy();
+                }
+                if (before.isEmpty() && losesToUpkeep(attempt, checked)) {
+                  return false;
+                }
+                staged.add(locked, table, commit, rows);
+                if (signed.creates()) {
+                  staged.add(locked, IndexEdit.Change.publishing(table));
+                }
+                return true;
+              });
       if (!stored) {
         fence.settle(table, other -> other.driver() instanceof Driver.System);
         throw checks.overtaken(attempt);

@@ -50,11 +50,8 @@ final class EngineWrites {
       }
       result = committer.commit(engine, ChangeSet.of(table, List.of(), onHead.get()));
     }
-    if (result instanceof CommitResult.Landed && OvertakenAppends.isAppend(commit)) {
-      reads.appended(table, engine.subject().principal());
-    } else if (result instanceof CommitResult.Landed && commit.movesMain()) {
-      // Its next write may start from this commit's answer.
-      reads.loaded(table, engine.subject().principal());
+    if (result instanceof CommitResult.Landed && commit.movesMain()) {
+      reads.committed(table, engine.subject().principal(), OvertakenAppends.isAppend(commit));
     }
     return result;
   }

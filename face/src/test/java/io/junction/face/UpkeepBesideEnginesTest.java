@@ -1,6 +1,5 @@
 package io.junction.face;
 
-import org.apache.commons.io.function.Uncheck;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.commit.Commit;
@@ -26,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.StreamSupport;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -139,7 +139,8 @@ class UpkeepBesideEnginesTest {
   void anEntryThatRatifyMayHaveTakenOverLandsNothing() {
     try (MaintenanceEntry entry = entries.open(dataset, "ana", "COMPACT")) {
       assertThat(entry.renew()).isTrue();
-      kit.get(Database.class).update("UPDATE operations SET deadline = now() WHERE id = ?", entry.id());
+      kit.get(Database.class)
+          .update("UPDATE operations SET deadline = now() WHERE id = ?", entry.id());
 
       assertThat(entry.renew()).isFalse();
       assertThat(entry.commit(base -> mergeInto("ab", base)))
@@ -155,6 +156,11 @@ class UpkeepBesideEnginesTest {
     kit.open("bo", Map.of("header.Authorization", "Bearer " + reader)).loadTable(NAME);
     assertThat(entries.whyWait(dataset, false)).isEmpty();
 
+    kit.get(Database.class)
+        .update(
+            "UPDATE engine_reads SET last_at = last_at - interval '3 seconds' WHERE dataset_id = ?",
+            dataset.id());
+    assertThat(entries.whyWait(dataset, false)).isEmpty();
     table.refresh();
     assertThat(entries.whyWait(dataset, false)).isPresent();
     assertThat(entries.whyWait(dataset, true)).isEmpty();

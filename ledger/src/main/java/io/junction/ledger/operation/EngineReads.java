@@ -24,23 +24,34 @@ public final class EngineReads {
     this.db = db;
   }
 
+  /** Iceberg's client loads a table again right after its commit, which begins nothing. */
   public void loaded(Dataset table, String principal) {
     db.update(
         """
         INSERT INTO engine_reads AS r (dataset_id, principal) SELECT id, ? FROM datasets WHERE id = ?
-        ON CONFLICT (dataset_id, principal) DO UPDATE SET last_at = now(),
-          first_at = CASE WHEN r.last_at < now() - make_interval(secs => ?) THEN now() ELSE r.first_at END
-        WHERE r.last_at < now() - interval '10 seconds'
+        ON CONFLICT (dataset_id, principal) DO UPDATE SET last_at = now(), appended = false,
+          first_at = CASE WHEN r.appended OR r.last_at < now() - make_interval(secs => ?) THEN now() ELSE r.first_at END
+        WHERE r.last_at < now() - interval '2 seconds'
         """,
         principal,
         table.id(),
         WRITE_TIME.toSeconds());
   }
 
-  /** The principal's loads were for an append, which no compaction can fail. */
-  public void appended(Dataset table, String principal) {
+  /**
+   * After an append, which no compaction can fail, the principal's loads no longer count. After any
+   * other commit its next write may start from the answer.
+   */
+  public void committed(Dataset table, String principal, boolean append) {
     db.update(
-        "DELETE FROM engine_reads WHERE dataset_id = ? AND principal = ?", table.id(), principal);
+        """
+        INSERT INTO engine_reads AS r (dataset_id, principal, appended) VALUES (?, ?, ?)
+        ON CONFLICT (dataset_id, principal) DO UPDATE SET appended = excluded.appended, last_at = now(),
+          first_at = CASE WHEN r.appended THEN now() ELSE r.first_at END
+        """,
+        table.id(),
+        principal,
+        append);
   }
 
   /** The delay starts over for engines that go on reading. */
@@ -53,7 +64,7 @@ public final class EngineReads {
         Boolean.class,
         """
         SELECT coalesce(min(first_at) > now() - make_interval(secs => ?), false) FROM engine_reads
-        WHERE dataset_id = ? AND last_at > now() - make_interval(secs => ?)
+        WHERE dataset_id = ? AND NOT appended AND last_at > now() - make_interval(secs => ?)
         """,
         MAX_DELAY.toSeconds(),
         table.id(),
