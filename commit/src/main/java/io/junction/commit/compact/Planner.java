@@ -44,11 +44,17 @@ public final class Planner {
   private static final int RUN_FILES = 10_000;
 
   private final HeadFiles head;
+  private final List<FileScanTask> files;
   private final long target;
 
-  /** Takes the files that are {@link #candidates}. */
   public Planner(HeadFiles head) {
+    this(head, any -> true);
+  }
+
+  /** Takes the files that are {@link #candidates}, and which of them it may rewrite. */
+  public Planner(HeadFiles head, Predicate<FileScanTask> allowed) {
     this.head = head;
+    this.files = head.chosen().values().stream().filter(allowed).toList();
     this.target = targetOf(head.table());
   }
 
@@ -74,7 +80,7 @@ public final class Planner {
     List<Group> groups = new ArrayList<>();
     for (List<FileScanTask> small : smallByPartition(calm)) {
       (recent.rewriteFiles() ? fullTiers(small) : Stream.of(small))
-          .flatMap(files -> packed(files).stream())
+          .flatMap(alike -> packed(alike).stream())
           .map(Planner::balanced)
           .filter(this::isWorthMerging)
           .forEach(groups::add);
@@ -87,7 +93,7 @@ public final class Planner {
   public Plan thorough() {
     List<Group> groups = new ArrayList<>();
     smallByPartition(any -> true).stream()
-        .flatMap(files -> packed(files).stream())
+        .flatMap(alike -> packed(alike).stream())
         .filter(group -> group.files().size() > 1)
         .forEach(groups::add);
     groups.addAll(alone(groups, task -> !task.deletes().isEmpty()));
@@ -106,7 +112,7 @@ public final class Planner {
   private Collection<List<FileScanTask>> smallByPartition(Predicate<FileScanTask> wanted) {
     long small = smallBelow(head.table());
     PartitionMap<List<FileScanTask>> partitions = PartitionMap.create(head.table().specsById());
-    for (FileScanTask task : head.chosen().values()) {
+    for (FileScanTask task : files) {
       if (Group.size(task) < small && wanted.test(task)) {
         partitions
             .computeIfAbsent(task.file().specId(), task.file().partition(), ArrayList::new)
@@ -136,12 +142,12 @@ public final class Planner {
   }
 
   /** In the order of their age, which keeps together the values that were written together. */
-  private List<Group> packed(List<FileScanTask> files) {
+  private List<Group> packed(List<FileScanTask> small) {
     List<Group> groups = new ArrayList<>();
     List<FileScanTask> open = new ArrayList<>();
     long bytes = 0;
     for (FileScanTask task :
-        files.stream().sorted(comparing(one -> one.file().dataSequenceNumber())).toList()) {
+        small.stream().sorted(comparing(one -> one.file().dataSequenceNumber())).toList()) {
       if (bytes + Group.size(task) > target || open.size() == RUN_FILES) {
         groups.add(new Group(open));
         open = new ArrayList<>();
@@ -187,7 +193,7 @@ public final class Planner {
   /** A group for each wanted file that is in none yet. */
   private List<Group> alone(List<Group> groups, Predicate<FileScanTask> wanted) {
     Set<String> taken = locations(groups);
-    return head.chosen().values().stream()
+    return files.stream()
         .filter(task -> !taken.contains(Group.location(task)) && wanted.test(task))
         .map(task -> new Group(List.of(task)))
         .toList();
@@ -209,11 +215,11 @@ public final class Planner {
   private Plan plan(List<Group> all, int minDangling, Plan.Manifests manifests) {
     List<Group> groups = new ArrayList<>();
     long bytes = 0;
-    long files = 0;
+    long count = 0;
     for (Group group : all.stream().sorted(comparingLong(Group::bytes)).toList()) {
       bytes += group.bytes();
-      files += group.files().size();
-      if (!groups.isEmpty() && (bytes > RUN_BYTES || files > RUN_FILES)) {
+      count += group.files().size();
+      if (!groups.isEmpty() && (bytes > RUN_BYTES || count > RUN_FILES)) {
         break;
       }
       groups.add(group);
