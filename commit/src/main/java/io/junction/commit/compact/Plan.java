@@ -27,6 +27,11 @@ public record Plan(
     return groups.isEmpty() && deleteFiles == 0 && manifests == Manifests.ALONG;
   }
 
+  /** Whether it is an erasure's, which neither waits nor spares a file. */
+  public boolean erases() {
+    return manifests == Manifests.ALL;
+  }
+
   public Figures figures() {
     return new Figures(
         groups.stream().mapToLong(group -> group.files().size()).sum(),

@@ -28,7 +28,9 @@ public final class Planner {
   private static final int MIN_FILES = 5;
   private static final int MIN_MANIFESTS = 10;
 
-  /** Files of one tier hold as many rows to within this factor, and merge once so many are there. */
+  /**
+   * Files of one tier hold as many rows to within this factor, and merge once so many are there.
+   */
   private static final int TIER = 100;
 
   /** Rewriting this much costs about as much as a commit. */

@@ -114,7 +114,10 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
       }
     }
     Validate.validState(
-        filesRemoved == removed.size(), "%s files to remove, %s found", removed.size(), filesRemoved);
+        filesRemoved == removed.size(),
+        "%s files to remove, %s found",
+        removed.size(),
+        filesRemoved);
     List<ManifestFile> after = new ArrayList<>(data.manifests());
     after.addAll(deletes.manifests());
     after.addAll(kept);

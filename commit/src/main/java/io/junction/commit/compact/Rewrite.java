@@ -61,11 +61,10 @@ public final class Rewrite {
     if (plan.groups().isEmpty()) {
       return;
     }
-    // An erasure has to rewrite its files, whatever their strings are.
-    boolean exact = plan.manifests() != Plan.Manifests.ALL;
     rewriter =
         Optional.of(
-            new GroupRewriter(new Draft(plan.table(), io).table(), files, exact, memoryBytes));
+            new GroupRewriter(
+                new Draft(plan.table(), io).table(), files, !plan.erases(), memoryBytes));
     for (Group group : plan.groups()) {
       boolean large = group.bytes() > LARGE_GROUP_BYTES;
       if (large) {
@@ -135,7 +134,10 @@ public final class Rewrite {
       if (group.isCurrent(head.chosen()) || group.lacksOnlyEqualityDeletes(head.chosen())) {
         fitting.add(group);
       } else {
-        rewriter.orElseThrow().catchUp(group, head.chosen(), sequenceNumber).ifPresent(fitting::add);
+        rewriter
+            .orElseThrow()
+            .catchUp(group, head.chosen(), sequenceNumber)
+            .ifPresent(fitting::add);
       }
     }
     groups.clear();
@@ -145,7 +147,7 @@ public final class Rewrite {
   private Commit commit(TableMetadata table, Changes changes) {
     committed = new HashSet<>();
     changes.added().forEach(added -> committed.add(added.file().location()));
-    boolean all = plan.manifests() == Plan.Manifests.ALL;
+    boolean all = plan.erases();
     Commit commit =
         Commit.to(table)
             .asserting(new UpdateRequirement.AssertCurrentSchemaID(table.currentSchemaId()))

@@ -14,6 +14,7 @@ import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.service.maintenance.CompactionRounds.Outcome;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -68,9 +69,9 @@ public final class Compaction implements TableTask {
       TableMetadata table = upstream.load(run.table());
       List<String> old = round == 0 ? oldMetadata.toDelete(run, table, report) : List.of();
       Plan plan = plan(run, table, report);
-      boolean landed = rounds.run(run, plan, old, report);
-      report.failures().forEach(failure -> remember(failure, report));
-      if (!landed || !plan.more()) {
+      Outcome outcome = rounds.run(run, plan, old, report);
+      report.failures().forEach(this::remember);
+      if (outcome == Outcome.NO_COMMIT || !plan.more()) {
         break;
       } else if (!run.onDemand() || round == MAX_ROUNDS - 1) {
         report.dueAt(Instant.now());
@@ -107,22 +108,20 @@ public final class Compaction implements TableTask {
           run.table().fullName() + " lists a data file twice. Overwrite the table with itself.");
     }
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      boolean landed = rounds.run(run, new Planner(head).folding(), List.of(), report);
-      for (Failure failure : report.failures()) {
+      Plan plan = new Planner(head).folding();
+      Outcome outcome = rounds.run(run, plan, List.of(), report);
+      if (!report.failures().isEmpty()) {
+        Failure failure = report.failures().get(0);
         throw new JunctionException(
             failure.lasting() ? ErrorCode.CONFLICT : ErrorCode.UNAVAILABLE,
             run.table().fullName() + " could not be rewritten. " + failure.why());
-      }
-      if (!landed) {
+      } else if (outcome == Outcome.ALL_LANDED && !plan.more() && !incomplete) {
+        report.finished();
+        return report.result();
+      } else if (outcome == Outcome.NO_COMMIT || plan.groups().isEmpty()) {
         break;
       }
       head = files(run, upstream.load(run.table()), t -> chosen.contains(t.file().location()));
-      if (head.chosen().isEmpty()) {
-        if (incomplete) {
-          break;
-        }
-        return report.result();
-      }
     }
     report.dueAt(Instant.now());
     return report.result();
@@ -170,11 +169,9 @@ public final class Compaction implements TableTask {
     return held.negate().and(task -> !skipped.contains(task.file().location()));
   }
 
-  private void remember(Failure failure, CompactionReport report) {
+  private void remember(Failure failure) {
     Instant until = Instant.now().plus(failure.lasting() ? AFTER_LASTING_FAULT : AFTER_FAULT);
     failure.locations().forEach(location -> failed.put(location, until));
-    // The rest of its group can be merged without it.
-    report.dueAt(Instant.now().plus(CompactionRounds.RETRY));
   }
 
   private HeadFiles files(TaskRun run, TableMetadata table, Predicate<FileScanTask> wanted) {

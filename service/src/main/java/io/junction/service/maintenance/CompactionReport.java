@@ -3,6 +3,7 @@ package io.junction.service.maintenance;
 import io.junction.commit.compact.Failure;
 import io.junction.commit.compact.Figures;
 import io.junction.commit.compact.Plan;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds up what the rounds of one compaction did. */
 final class CompactionReport {
+  private static final Duration RETRY = Duration.ofSeconds(30);
+
   private final boolean dryRun;
   private final Set<String> remarks = new LinkedHashSet<>();
   private final List<Failure> failures = new ArrayList<>();
@@ -63,6 +66,24 @@ final class CompactionReport {
     remarks.add(sentence);
   }
 
+  boolean hasRemarks() {
+    return !remarks.isEmpty();
+  }
+
+  void gaveWay(String why) {
+    remark("It gave way. " + why);
+    dueSoon();
+  }
+
+  void dueSoon() {
+    dueAt(Instant.now().plus(RETRY));
+  }
+
+  /** A later round has done what earlier ones left. */
+  void finished() {
+    nextDue = null;
+  }
+
   /** The earliest counts. */
   void dueAt(Instant time) {
     nextDue = ObjectUtils.min(nextDue, time);
@@ -79,13 +100,15 @@ final class CompactionReport {
                   figures.newFiles()));
     }
     if (figures.deleteFiles() > 0) {
-      note.add((dryRun ? "Would drop " : "Dropped ") + files(figures.deleteFiles(), "delete") + ".");
+      note.add(
+          (dryRun ? "Would drop " : "Dropped ") + files(figures.deleteFiles(), "delete") + ".");
     }
     if (mergedManifests) {
       note.add(dryRun ? "Would merge manifests." : "Merged manifests.");
     }
     if (metadataFiles > 0) {
-      note.add((dryRun ? "Would delete " : "Deleted ") + files(metadataFiles, "old metadata") + ".");
+      note.add(
+          (dryRun ? "Would delete " : "Deleted ") + files(metadataFiles, "old metadata") + ".");
     }
     note.addAll(remarks);
     return new TaskResult(

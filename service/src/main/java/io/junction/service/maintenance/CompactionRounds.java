@@ -11,18 +11,19 @@ import io.junction.commit.storage.Storage;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import jakarta.inject.Inject;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries out one plan of a compaction, under a ledger entry of its own. */
 final class CompactionRounds {
-  static final Duration RETRY = Duration.ofSeconds(30);
+  enum Outcome {
+    NO_COMMIT,
+    SOME_LANDED,
+    ALL_LANDED
+  }
 
   private static final Logger LOG = LoggerFactory.getLogger(CompactionRounds.class);
 
@@ -35,31 +36,34 @@ final class CompactionRounds {
     this.storage = storage;
   }
 
-  /** True if a commit landed. The old metadata files go even if the plan has to wait. */
-  boolean run(TaskRun run, Plan plan, List<String> oldMetadata, CompactionReport report) {
+  /** The old metadata files go even if the plan has to wait. */
+  Outcome run(TaskRun run, Plan plan, List<String> oldMetadata, CompactionReport report) {
     if (run.dryRun()) {
       report.planned(plan, oldMetadata.size());
-      return false;
+      return Outcome.NO_COMMIT;
     }
-    Optional<String> wait =
-        plan.isEmpty() ? Optional.empty() : entries.whyWait(run.table(), run.onDemand());
-    wait.ifPresent(why -> giveWay(why, report));
-    boolean rewrites = !plan.isEmpty() && wait.isEmpty();
+    boolean rewrites = !plan.isEmpty() && !givesWay(run, plan, report);
     if (!rewrites && oldMetadata.isEmpty()) {
-      return false;
+      return Outcome.NO_COMMIT;
     }
     // While the entry is open, Clean spares the files that are written.
     try (MaintenanceEntry entry = entries.open(run.table(), run.principal(), "COMPACT")) {
       report.opened(entry.id());
-      BooleanSupplier wanted = () -> run.wanted().getAsBoolean() && entry.renew();
-      Background.run(wanted, () -> delete(oldMetadata));
+      Background.run(run.wanted(), () -> delete(oldMetadata));
       report.deletedMetadata(oldMetadata.size());
       if (rewrites) {
-        return rewrite(plan, entry, wanted, report);
+        return rewrite(run, plan, entry, report);
       }
       entry.done("Deleted " + oldMetadata.size() + " old metadata files.");
-      return false;
+      return Outcome.NO_COMMIT;
     }
+  }
+
+  private boolean givesWay(TaskRun run, Plan plan, CompactionReport report) {
+    Optional<String> why =
+        plan.erases() ? Optional.empty() : entries.whyWait(run.table(), run.onDemand());
+    why.ifPresent(report::gaveWay);
+    return why.isPresent();
   }
 
   private void delete(List<String> files) throws InterruptedException {
@@ -71,12 +75,11 @@ final class CompactionRounds {
     }
   }
 
-  private boolean rewrite(
-      Plan plan, MaintenanceEntry entry, BooleanSupplier wanted, CompactionReport report) {
+  private Outcome rewrite(TaskRun run, Plan plan, MaintenanceEntry entry, CompactionReport report) {
     Rewrite rewrite = new Rewrite(plan, storage.io());
     List<Failure> failures = new ArrayList<>();
     try {
-      Background.run(wanted, () -> rewrite.write(failures::add));
+      Background.run(run.wanted(), () -> rewrite.write(failures::add));
     } catch (RuntimeException e) {
       rewrite.discard();
       throw e;
@@ -89,31 +92,33 @@ final class CompactionRounds {
 
     // After a failure from here on the commit may land, so its files stay.
     CommitResult result =
-        entry.commit(head -> rewrite.commitOn(head).orElseGet(() -> Commit.to(head)), wanted);
-    if (result instanceof CommitResult.Landed landed && !landed.tables().isEmpty()) {
-      rewrite.landed();
-      report.landed(rewrite.figures());
-      if (failures.isEmpty() && rewrite.figures().dataFiles() < plan.figures().dataFiles()) {
-        giveWay("Writes changed some files while they were rewritten.", report);
-      }
-      return true;
-    } else if (result instanceof CommitResult.Unknown) {
+        entry.commit(
+            head ->
+                givesWay(run, plan, report)
+                    ? Commit.to(head)
+                    : rewrite.commitOn(head).orElseGet(() -> Commit.to(head)),
+            run.wanted());
+    if (result instanceof CommitResult.Unknown) {
       throw new JunctionException(
           ErrorCode.UNAVAILABLE, "It is not known yet whether the compaction has landed.");
+    } else if (result instanceof CommitResult.Landed landed && !landed.tables().isEmpty()) {
+      rewrite.landed();
+      report.landed(rewrite.figures());
+      if (rewrite.figures().dataFiles() == plan.figures().dataFiles()) {
+        return Outcome.ALL_LANDED;
+      }
+      report.dueSoon();
+      return Outcome.SOME_LANDED;
     }
     rewrite.discard();
     if (result instanceof CommitResult.Refused refused) {
       throw refused.reason();
     } else if (result instanceof CommitResult.Conflict conflict) {
-      giveWay(String.valueOf(conflict.reason().getMessage()), report);
-    } else if (failures.isEmpty()) {
-      giveWay("Writes changed the files while they were rewritten.", report);
+      report.gaveWay(String.valueOf(conflict.reason().getMessage()));
+    } else if (!report.hasRemarks()) {
+      report.gaveWay("Writes changed the files while they were rewritten.");
     }
-    return false;
-  }
-
-  private static void giveWay(String why, CompactionReport report) {
-    report.remark("It gave way. " + why);
-    report.dueAt(Instant.now().plus(RETRY));
+    report.dueSoon();
+    return Outcome.NO_COMMIT;
   }
 }

@@ -1,18 +1,14 @@
 package io.junction.service.maintenance;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.commit.compact.OldMetadata;
 import io.junction.commit.storage.Location;
 import io.junction.commit.storage.Storage;
-import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.service.upkeep.SharedLocations;
 import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
 import org.apache.iceberg.TableMetadata;
 
 /** Decides which of a table's old metadata files a compaction deletes. */
@@ -27,8 +23,6 @@ final class OldMetadataFiles {
 
   private final Storage storage;
   private final SharedLocations locations;
-  private final Cache<UUID, Boolean> shared =
-      Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(RECHECK).build();
 
   @Inject
   OldMetadataFiles(Storage storage, SharedLocations locations) {
@@ -58,27 +52,18 @@ final class OldMetadataFiles {
 
   /** Another table may have been registered from one of these files. */
   private boolean isAlone(TaskRun run, TableMetadata table, CompactionReport report) {
-    Boolean known = run.onDemand() ? null : shared.getIfPresent(run.table().id());
-    if (known == null) {
-      known = Background.call(run.wanted(), () -> mayBeShared(run, table));
-      shared.put(run.table().id(), known);
-    }
-    if (known) {
-      report.remark("Old metadata files stay, since another table may use the location.");
-    }
-    return !known;
-  }
-
-  private boolean mayBeShared(TaskRun run, TableMetadata table) {
     Location home = Location.of(table.location()).orElseThrow().real();
+    Instant readAfter = Instant.now().minus(Duration.ofDays(1));
     try {
-      return locations.isShared(
-          run.table(), home, Instant.now().minus(Duration.ofDays(1)), () -> {});
-    } catch (JunctionException unreadable) {
-      if (unreadable.code() == ErrorCode.UNAVAILABLE) {
-        throw unreadable;
+      if (!Background.call(
+          run.wanted(), () -> locations.isShared(run.table(), home, readAfter, () -> {}))) {
+        return true;
       }
-      return true;
+      report.remark("Old metadata files stay, since another table uses the location.");
+    } catch (JunctionException unknown) {
+      report.remark("Old metadata files stay for now. " + unknown.detail());
+      report.dueAt(Instant.now().plus(RECHECK));
     }
+    return false;
   }
 }
