@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param key Iceberg's identifier fields
  * @param snapshotId null until the table has a snapshot
  * @param changedAt when its rows or definition last changed, by any engine
+ * @param retentionSeconds the one in force; null keeps everything
+ * @param maintenance whether the schedule compacts it
+ * @param health null if its files cannot be read
  */
 public record TableDescriptor(
     String name,
@@ -22,14 +25,30 @@ public record TableDescriptor(
     boolean readOnly,
     List<String> tags,
     @Nullable String classification,
-    Provenance provenance) {
+    Provenance provenance,
+ @Nullable Long retentionSeconds,
+ boolean maintenance,
+ @Nullable Health health) {
 
   /** The descriptor with these in place of a page of writes. */
   public TableDescriptor withAllWrites(List<Write> writes) {
     Provenance all = new Provenance(provenance.origin(), writes, null);
     return new TableDescriptor(
-        name, schema, key, snapshotId, changedAt, readOnly, tags, classification, all);
+        name, schema, key, snapshotId, changedAt, readOnly, tags, classification, all, retentionSeconds, maintenance, health);
   }
+
+  /**
+   * The state of a table's files. All but {@code snapshots} and {@code metadataBytes} are of its
+   * current snapshot.
+   *
+   * @param smallFiles the data files under three quarters of the table's target size
+   * @param metadataBytes what its metadata directory holds
+   * @param maintainedAt when tasks of upkeep last ran to their end
+   * @param advice what an owner should do; empty if nothing
+   */
+  public record Health(
+      long dataFiles, long smallFiles, long deleteFiles, long snapshots, long dataBytes, long metadataBytes,
+      @Nullable Instant maintainedAt, List<String> advice) {}
 
   /** A column, with its type in Spark's DDL spelling. */
   public record Column(String name, String type, boolean nullable, @Nullable String comment) {}

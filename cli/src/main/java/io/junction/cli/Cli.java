@@ -44,6 +44,8 @@ public final class Cli {
           ReversalCommands.Undo.class,
           ReversalCommands.Restore.class,
           ReversalCommands.Undrop.class,
+          MaintainCommand.class,
+          EraseCommand.class,
           WorkspaceCommands.class,
           CatalogCommands.class,
           TableCommands.class,
@@ -68,6 +70,8 @@ public final class Cli {
         up             Run a local stack in the foreground.
         demo           Tour real writes on a throwaway stack.
         worker         Run one worker against existing services.
+        backup         Copy a local stack's data to a directory.
+        recover        Bring a local stack back from a backup.
         chaos          Break a stack on purpose and check every write.
         bench          Time Junction against bare Spark.
 

@@ -28,7 +28,7 @@ final class Converters {
     cli.registerConverter(Outcome.class, Converters::outcome);
   }
 
-  private static Duration duration(String text) {
+  static Duration duration(String text) {
     Matcher parts = DURATION.matcher(text);
     if (parts.matches()) {
       int unit =

@@ -50,6 +50,12 @@ final class StatementView {
       statement.tables().forEach(table -> out.field("table", describe(table)));
     }
     parts(out, requireNonNullElse(statement.statements(), List.of()), maxStatements);
+    if (statement.maintenance() != null) {
+      statement.maintenance().forEach(report -> UpkeepView.report(out, report));
+    }
+    if (statement.receipt() != null) {
+      UpkeepView.receipt(out, statement.receipt());
+    }
     out.field("statement", statement.id());
     out.field("transaction", statement.transaction());
     out.field("undoes", statement.undoes());
@@ -102,7 +108,9 @@ final class StatementView {
   }
 
   private static String headline(Statement statement) {
-    String unchanged = statement.outcome() == Outcome.ABORTED ? ", and nothing was written" : "";
+    // The steps of a maintain or an erase that had finished stay.
+    boolean inSteps = statement.verb().equals(Statement.MAINTAIN) || statement.receipt() != null;
+    String unchanged = statement.outcome() == Outcome.ABORTED && !inSteps ? ", and nothing was written" : "";
     return statement.verb()
         + switch (statement.state()) {
           case RUNNING -> " is running (step " + Output.words(statement.step()) + ")";
@@ -114,7 +122,11 @@ final class StatementView {
   }
 
   private static String success(Statement statement) {
-    if (statement.dryRun()) {
+    if (statement.dryRun() && statement.receipt() != null) {
+      return " was a preview, and nothing was changed. Add --apply to erase:";
+    } else if (statement.dryRun() && statement.maintenance() != null) {
+      return " was a dry run, and nothing was changed";
+    } else if (statement.dryRun()) {
       AffectedRows would = statement.affectedRows();
       return " was a dry run, and nothing was written. Run for real: "
           + (would == null ? "its rows cannot be counted" : changes(would));

@@ -1,5 +1,7 @@
 package io.junction.cli;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.client.TablesApi;
@@ -25,7 +27,7 @@ import picocli.CommandLine.Option;
     description = "Describe a table, read its rows, or change its labels.",
     subcommands = {TableCommands.Show.class, TableCommands.Rows.class, TableCommands.Change.class})
 final class TableCommands {
-  @Command(name = "show", description = "Show a table's schema, key, labels and provenance.")
+  @Command(name = "show", description = "Show a table's schema, key, labels, health and provenance.")
   static final class Show extends ClientCommand {
     @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
     String name;
@@ -117,19 +119,26 @@ final class TableCommands {
     @Option(names = "--classification", paramLabel = "TEXT", description = "Such as confidential.")
     @Nullable String classification;
 
+    @Option(names = "--retention", paramLabel = "TIME|workspace", description = "How long its past is kept, such as 7d. Owner.")
+    @Nullable String retention;
+
+    @Option(names = "--maintenance", paramLabel = "on|off|workspace", description = "Whether the schedule looks after it. Owner.")
+    @Nullable String maintenance;
+
     @Mixin OriginOptions origin;
 
     @Override
     int run() {
       Origin ids = origin.ids().equals(Origin.NONE) ? null : origin.ids();
-      if (readOnly == null && tags == null && classification == null && ids == null) {
-        throw usage("Give --read-only or --no-read-only, or a label to change.");
+      if (Stream.of(readOnly, tags, classification, ids, retention, maintenance).allMatch(Objects::isNull)) {
+        throw usage("Give --read-only or --no-read-only, --retention, --maintenance, or a label to change.");
       }
       List<String> named =
           tags == null
               ? null
               : tags.stream().map(String::strip).filter(tag -> !tag.isEmpty()).toList();
-      var change = new Tenancy.TableChange(readOnly, named, classification, ids);
+      var change = orUsageError(() -> new Tenancy.TableChange(readOnly, named, classification, ids,
+          UpkeepOptions.retention(retention, "workspace"), UpkeepOptions.maintenance(maintenance, true)));
       return show(
           client().tables().change(name, change), now -> TableView.labels(out(), name, now));
     }

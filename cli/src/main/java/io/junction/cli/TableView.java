@@ -23,6 +23,11 @@ final class TableView {
     out.field("key", listed(table.key()));
     out.field("snapshot", table.snapshotId());
     out.field("changed", table.changedAt());
+    out.field("retention", UpkeepOptions.words(table.retentionSeconds()));
+    out.field("maintenance", UpkeepOptions.words(table.maintenance()));
+    if (table.health() != null) {
+      UpkeepView.health(out, table.health());
+    }
     out.line("");
     TextTable columns = new TextTable(out, "column", "type", "comment");
     for (TableDescriptor.Column c : table.schema()) {
@@ -46,6 +51,12 @@ final class TableView {
     out.field("tags", listed(requireNonNullElse(table.tags(), List.of())));
     out.field("class", table.classification());
     out.field("from", listed(ids(requireNonNullElse(table.origin(), Origin.NONE))));
+    if (table.retentionSeconds() != null && table.retentionSeconds().seconds() != null) {
+      out.field("retention", UpkeepOptions.words(table.retentionSeconds().seconds()));
+    }
+    if (table.maintenance() != null && table.maintenance().on() != null) {
+      out.field("maintenance", UpkeepOptions.words(table.maintenance().on()));
+    }
   }
 
   private static String sources(TableDescriptor.Write write) {

@@ -1,5 +1,8 @@
 package io.junction.cli;
 
+import java.util.Objects;
+import io.junction.contract.Toggle;
+import java.util.stream.Stream;
 import io.junction.client.WorkspacesApi;
 import io.junction.contract.RowCap;
 import io.junction.contract.Tenancy.WorkspaceChange;
@@ -74,21 +77,32 @@ final class WorkspaceCommands {
         description = "The cap of a write that names none.")
     @Nullable String cap;
 
+    @Option(names = "--retention", paramLabel = "TIME|none", description = "How long its tables' past is kept, such as 7d; none keeps everything.")
+    @Nullable String retention;
+
+    @Option(names = "--maintenance", paramLabel = "on|off", description = "Whether the schedule looks after its tables.")
+    @Nullable String maintenance;
+
     @Override
     int run() {
-      if (namespace == null && readOnly == null && cap == null) {
+      if (Stream.of(namespace, readOnly, cap, retention, maintenance).allMatch(Objects::isNull)) {
         throw usage(
-            "Give --default-namespace, --max-affected-rows, --read-only or --no-read-only.");
+            "Give --default-namespace, --max-affected-rows, --retention, --maintenance, --read-only or --no-read-only.");
       } else if (cap != null && !cap.matches("none|[0-9]{1,18}")) {
         throw usage("--max-affected-rows takes a whole number or none, not '" + cap + "'.");
       }
       RowCap rowCap =
           cap == null ? null : cap.equals("none") ? RowCap.NONE : new RowCap(Long.valueOf(cap));
+      WorkspaceChange change = orUsageError(() -> change(rowCap));
       WorkspacesApi api = (name == null ? client() : admin()).workspaces();
       String workspace = name == null ? api.current().name() : name;
       return show(
-          api.change(workspace, new WorkspaceChange(namespace, readOnly, rowCap)),
-          info -> print(out(), "Changed workspace ", info));
+          api.change(workspace, change), info -> print(out(), "Changed workspace ", info));
+    }
+
+    private WorkspaceChange change(@Nullable RowCap rowCap) {
+      Toggle toggle = UpkeepOptions.maintenance(maintenance, false);
+      return new WorkspaceChange(namespace, readOnly, rowCap, UpkeepOptions.retention(retention, "none"), toggle == null ? null : toggle.on());
     }
   }
 
@@ -98,5 +112,7 @@ final class WorkspaceCommands {
     out.field("catalogs", String.join(", ", info.catalogs()));
     out.field("read-only", info.readOnly());
     out.field("row cap", info.maxAffectedRows());
+    out.field("retention", UpkeepOptions.words(info.retentionSeconds()));
+    out.field("maintenance", UpkeepOptions.words(info.maintenance()));
   }
 }

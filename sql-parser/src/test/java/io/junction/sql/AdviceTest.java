@@ -27,7 +27,7 @@ class AdviceTest {
           DECLARE n INT                                      | parameter
           SET VAR n = 1                                      | parameter
           DROP TEMPORARY VARIABLE n                          | parameter
-          CALL system.rollback_to_snapshot('t', 1)           | junction undo
+          CALL system.set_current_snapshot('t', 1)           | junction undo
           SHOW PROCEDURES                                    | VERSION AS OF
           START TRANSACTION                                  | POST /v1/transactions
           commit                                             | POST /v1/transactions

@@ -1,5 +1,7 @@
 package io.junction.sql;
 
+import io.junction.sql.facts.ProcedureCall;
+import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.sql.facts.Facts;
@@ -82,6 +84,12 @@ class CorpusTest {
     add(text, "positional", facts.positionalMarkers());
     add(text, "replacesWhere", facts.replacesWhere());
     add(text, "inserts", facts.inserts().stream().map(i -> i.verb() + " " + i.target()).toList());
+    ProcedureCall call = facts.call();
+    if (call != null) {
+      add(text, "procedure", call.procedure());
+      add(text, "catalog", call.catalog());
+      add(text, "arguments", new TreeMap<>(call.arguments()));
+    }
     return text.toString();
   }
 

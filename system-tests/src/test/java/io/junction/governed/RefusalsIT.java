@@ -87,7 +87,7 @@ class RefusalsIT extends Governed {
     EXPLAIN EXTENDED EXECUTE IMMEDIATE 'INSERT INTO t VALUES (2)'
     BEGIN INSERT INTO t VALUES (2); END
     INSERT INTO t VALUES (2); INSERT INTO t VALUES (3)
-    CALL main.system.expire_snapshots('default.t')
+    CALL main.system.add_files('default.t', '`csv`.`$DIR`')
     SET spark.sql.runSQLOnFiles = true
     USE main.default
     ADD JAR $DIR/none.jar

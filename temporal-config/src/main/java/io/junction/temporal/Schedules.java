@@ -17,9 +17,12 @@ public final class Schedules {
   public static final String CENSUS = "junction-census";
   public static final String PRUNE = "junction-prune";
   public static final String PURGE = "junction-purge";
+  public static final String MAINTAIN = "junction-maintain";
 
   /** A run that overlaps the last one is skipped, so a stuck run must end by itself. */
   public static final Duration TIMEOUT = Duration.ofMinutes(30);
+
+  static final Duration MAINTAIN_TIMEOUT = Duration.ofHours(6);
 
   private static final Duration RATIFY_TIMEOUT = Duration.ofMinutes(2);
   private static final Duration MIN_CATCHUP_WINDOW = Duration.ofSeconds(10);
@@ -29,7 +32,18 @@ public final class Schedules {
   /** A schedule that starts a workflow on the upkeep queue at an interval. */
   public static Schedule every(
       Duration interval, String id, Class<?> workflow, String summary, Object... arguments) {
-    WorkflowOptions options = upkeep(id, id.equals(RATIFY) ? RATIFY_TIMEOUT : TIMEOUT, summary);
+    Duration timeout =
+        switch (id) {
+          case RATIFY -> RATIFY_TIMEOUT;
+          case MAINTAIN -> MAINTAIN_TIMEOUT;
+          default -> TIMEOUT;
+        };
+    // One slow table must not hold up the others.
+    ScheduleOverlapPolicy overlap =
+        id.equals(MAINTAIN)
+            ? ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_ALLOW_ALL
+            : ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_SKIP;
+    WorkflowOptions options = upkeep(id, timeout, summary);
     return Schedule.newBuilder()
         .setAction(
             ScheduleActionStartWorkflow.newBuilder()
@@ -43,7 +57,7 @@ public final class Schedules {
                 .build())
         .setPolicy(
             SchedulePolicy.newBuilder()
-                .setOverlap(ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_SKIP)
+                .setOverlap(overlap)
                 .setCatchupWindow(Collections.max(List.of(interval, MIN_CATCHUP_WINDOW)))
                 .build())
         .build();

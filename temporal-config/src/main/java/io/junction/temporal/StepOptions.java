@@ -64,6 +64,16 @@ public final class StepOptions {
         .build();
   }
 
+  /** A pass over one table. It is not retried, since the schedule's next run takes it up. */
+  public static ActivityOptions maintain() {
+    return ActivityOptions.newBuilder()
+        .setSummary("Look after the next table that is due")
+        .setStartToCloseTimeout(Schedules.MAINTAIN_TIMEOUT)
+        .setHeartbeatTimeout(HEARTBEAT_TIMEOUT)
+        .setRetryOptions(NO_RETRY)
+        .build();
+  }
+
   /** A step of upkeep. It heartbeats as it goes through its items. */
   public static ActivityOptions upkeep(String summary) {
     return ActivityOptions.newBuilder()

@@ -1,5 +1,6 @@
 package io.junction.worker;
 
+import io.junction.activities.MaintainActivities;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.ProvisionException;
@@ -50,7 +51,7 @@ final class Server {
       health.watch("temporal", temporal::ping);
       health.watchSpark(get(SparkClient.class));
       if (settings.hasRole(WorkerRole.WORKFLOWS)) {
-        temporal.register(get(WriteActivities.class), get(UpkeepActivities.class));
+        temporal.register(get(WriteActivities.class), get(UpkeepActivities.class), get(MaintainActivities.class));
       }
     }
     health.watch("catalog", upstream::ping);

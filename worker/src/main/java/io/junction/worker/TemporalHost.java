@@ -1,5 +1,8 @@
 package io.junction.worker;
 
+import io.junction.workflows.upkeep.MaintainProtocol;
+import io.junction.workflows.upkeep.MaintainSteps;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Maintain;
 import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
@@ -63,7 +66,7 @@ final class TemporalHost {
     return client;
   }
 
-  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps) {
+  void register(WriteSteps writeSteps, UpkeepSteps upkeepSteps, MaintainSteps maintainSteps) {
     WorkerOptions options =
         WorkerOptions.newBuilder()
             .setIdentity(outdatedRuns.workerIdentity())
@@ -78,8 +81,8 @@ final class TemporalHost {
     writes.registerWorkflowImplementationTypes(WriteProtocol.class, StatusWorkflow.Impl.class);
     writes.registerActivitiesImplementations(writeSteps);
     Worker upkeep = factory.newWorker(TaskQueues.UPKEEP, options);
-    upkeep.registerWorkflowImplementationTypes(UpkeepProtocols.class);
-    upkeep.registerActivitiesImplementations(upkeepSteps);
+    upkeep.registerWorkflowImplementationTypes(UpkeepProtocols.class, MaintainProtocol.class);
+    upkeep.registerActivitiesImplementations(upkeepSteps, maintainSteps);
   }
 
   /** Prepares the namespace and starts polling. Safe to repeat, and beside other workers. */
@@ -101,6 +104,7 @@ final class TemporalHost {
         Ratify.class,
         "Settle the ledger entries that nobody drives",
         Ratify.Mode.SCHEDULED);
+    schedule(Schedules.MAINTAIN, settings.maintenanceInterval, Maintain.class, "Compact, trim and clean the tables that are due");
     schedule(
         Schedules.CENSUS,
         Duration.ofDays(1),

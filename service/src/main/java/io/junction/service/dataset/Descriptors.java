@@ -1,5 +1,9 @@
 package io.junction.service.dataset;
 
+import io.junction.service.maintenance.HealthChecks;
+import io.junction.ledger.maintenance.MaintenanceReports;
+import io.junction.ledger.maintenance.Policy;
+import org.apache.iceberg.Snapshot;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
@@ -43,6 +47,8 @@ public final class Descriptors {
   private final Labels labels;
   private final UpstreamGateway upstream;
   private final Policies policies;
+  private final HealthChecks health;
+  private final MaintenanceReports upkeep;
   private final Database db;
 
   @Inject
@@ -53,14 +59,16 @@ public final class Descriptors {
       Labels labels,
       UpstreamGateway upstream,
       Policies policies,
-      Database db) {
+      HealthChecks health, MaintenanceReports upkeep, Database db) {
     this.tables = tables;
     this.datasets = datasets;
     this.lineage = lineage;
     this.labels = labels;
     this.upstream = upstream;
     this.policies = policies;
-    this.db = db;
+    this.health = health;
+ this.upkeep = upkeep;
+ this.db = db;
   }
 
   /**
@@ -78,16 +86,31 @@ public final class Descriptors {
     List<TableDescriptor.Write> page =
         writes.stream().limit(limit).map(entry -> write(viewer, table, entry, sources)).toList();
     String next = writes.size() > limit ? link.apply(writes.get(limit - 1).seq()) : null;
+    Policy policy = policies.of(table);
     return new TableDescriptor(
         table.fullName(),
         metadata.schema().columns().stream().map(Descriptors::column).toList(),
         key(metadata.schema()),
         metadata.currentSnapshot() == null ? null : metadata.currentSnapshot().snapshotId(),
-        Instant.ofEpochMilli(metadata.lastUpdatedMillis()),
+        changedAt(table, metadata),
         current.readOnly(),
         current.tags(),
         current.classification(),
-        new TableDescriptor.Provenance(current.origin(), page, next));
+        new TableDescriptor.Provenance(current.origin(), page, next),
+        policy.retention() == null ? null : policy.retention().toSeconds(),
+        policy.maintenance(),
+        health.of(table, metadata).orElse(null));
+  }
+
+  /** Upkeep writes new metadata, and changes neither rows nor definition. */
+  private Instant changedAt(Dataset table, TableMetadata metadata) {
+    Instant updated = Instant.ofEpochMilli(metadata.lastUpdatedMillis());
+    Lineage.Entry write = lineage.writes(table, Long.MAX_VALUE, 1).stream().findFirst().orElse(null);
+    if (write == null || !upkeep.committedSince(table, updated)) {
+      return updated;
+    }
+    Snapshot snapshot = write.snapshotId() == null ? null : metadata.snapshot(write.snapshotId());
+    return snapshot == null ? write.closedAt() : Instant.ofEpochMilli(snapshot.timestampMillis());
   }
 
   /** Changes a table's labels and settings, and returns them as they are now. */
@@ -126,12 +149,12 @@ public final class Descriptors {
   }
 
   private static void authorize(Rights rights, Dataset table, Tenancy.TableChange change) {
-    boolean upkeep = change.retentionSeconds() != null || change.maintenance() != null;
-    if (upkeep && table.isView()) {
+    boolean policy = change.retentionSeconds() != null || change.maintenance() != null;
+    if (policy && table.isView()) {
       throw new JunctionException(
           ErrorCode.VERB_NOT_ALLOWED,
           table.fullName() + " is a view, and only a table has a retention and maintenance.");
-    } else if (upkeep || change.readOnly() != null) {
+    } else if (policy || change.readOnly() != null) {
       rights.requireOwner(table);
     } else if (!rights.owns(table)) {
       // An owner may label a table that is read-only.

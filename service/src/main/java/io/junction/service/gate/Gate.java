@@ -89,6 +89,11 @@ public final class Gate {
 
   private Parsed parse(StatementRequest request, String sql, boolean load) {
     Facts facts = engine.parse(sql);
+    if (facts.call() != null) {
+      throw new JunctionException(
+          ErrorCode.VERB_NOT_ALLOWED,
+          "CALL cannot run in a script or a transaction. Send it as a statement by itself.");
+    }
     RequestRules.checkMarkers(facts, request.parameters());
     return new Parsed(engine.prepare(sql, request.parameters()), facts, load);
   }

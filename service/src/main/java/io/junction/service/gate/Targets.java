@@ -59,7 +59,7 @@ final class Targets {
       case DROP_VIEW -> drop(Action.DROP_VIEW, Dataset.Kind.VIEW, name, facts.conditional());
       case CREATE_SCHEMA -> createSchema(name);
       case DROP_SCHEMA, DROP_SCHEMA_CASCADE -> dropSchema(name, facts.conditional());
-      case SELECT, SHOW, SHOW_CATALOGS, DESCRIBE ->
+      case SELECT, SHOW, SHOW_CATALOGS, DESCRIBE, CALL ->
           throw new IllegalArgumentException(facts.verb() + " has no target");
     };
   }

@@ -13,6 +13,7 @@ import java.util.Optional;
 final class Jobs {
   private final Job sql;
   private final Job transaction;
+  private final CallJob call;
   private final Scripts scripts;
   private final Map<Class<? extends Task>, Job> byTask;
 
@@ -24,8 +25,11 @@ final class Jobs {
       LoadJob load,
       UndoJob undo,
       UndropJob undrop,
-      RestoreJob restore) {
+      RestoreJob restore,
+ MaintainJob maintain,
+ CallJob call) {
     this.sql = sql;
+ this.call = call;
     this.transaction = transaction;
     this.scripts = scripts;
     byTask =
@@ -39,17 +43,19 @@ final class Jobs {
             Task.Undrop.class,
             undrop,
             Task.Restore.class,
-            restore);
+            restore,
+ Task.Maintain.class, maintain);
   }
 
   /** The one that admits a request. */
   Job of(StatementRequest request) {
-    return ofTask(request).orElseGet(() -> scripts.isScript(request) ? transaction : sql);
+    return ofTask(request)
+        .orElseGet(() -> call.takes(request) ? call : scripts.isScript(request) ? transaction : sql);
   }
 
   /** The one that runs it. Its admission has found whether its text is one statement. */
   Job of(Operation op, StatementRequest request) {
-    return ofTask(request).orElse(op.isTransaction() ? transaction : sql);
+    return ofTask(request).orElseGet(() -> op.isTransaction() ? transaction : call.takes(request) ? call : sql);
   }
 
   private Optional<Job> ofTask(StatementRequest request) {

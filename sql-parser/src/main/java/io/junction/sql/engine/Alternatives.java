@@ -11,6 +11,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 final class Alternatives {
   static final String UNKNOWN = "The SQL reference lists the statements that Junction runs.";
 
+  static final String PROCEDURES =
+      "CALL runs system.rewrite_data_files, rewrite_manifests, expire_snapshots, remove_orphan_files and rollback_to_snapshot, as a statement by itself. To take a write back, use `junction undo`. To read an earlier state, use VERSION AS OF. To list snapshots or files, query schema.table.snapshots or schema.table.files.";
+
   /**
    * One kind of command.
    *
@@ -34,7 +37,7 @@ final class Alternatives {
               "Each statement runs under the same settings. For a value, use a parameter; for a time zone, from_utc_timestamp; for a table's setting, ALTER TABLE … SET TBLPROPERTIES."),
           new Kind(
               "CALL|\\w+ PROCEDURE",
-              "To take a write back, use `junction undo`. To read an earlier state, use VERSION AS OF. To list snapshots or files, query schema.table.snapshots or schema.table.files. To compact, run INSERT OVERWRITE t SELECT * FROM t."),
+              PROCEDURES),
           new Kind("START TRANSACTION|COMMIT|(UN)?LOCK", Scripts.ADVICE),
           new Kind("ROLLBACK", "To take a write back, use `junction undo`. " + Scripts.ADVICE),
           new Kind("SHOW (LOCKS|TRANSACTIONS)", "GET /v1/transactions lists the open ones."),

@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.ProcedureCall;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
@@ -31,6 +32,7 @@ final class FactsBuilder {
   @Nullable Name target;
   @Nullable Name renameTo;
   boolean replacesWhere;
+  @Nullable ProcedureCall call;
 
   Facts toFacts(Verb verb, Markers markers) {
     return new Facts(
@@ -48,6 +50,6 @@ final class FactsBuilder {
         markers.names(),
         markers.positional(),
         replacesWhere,
-        List.copyOf(inserts));
+        List.copyOf(inserts), call);
   }
 }

@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import org.apache.spark.sql.catalyst.plans.logical.Call;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
@@ -53,6 +54,11 @@ final class StatementReader {
 
   static Facts read(LogicalPlan plan, Markers markers, Budget budget) {
     StatementReader reader = new StatementReader(budget);
+    // Only at the top, so that a CALL under EXPLAIN is refused.
+    if (plan instanceof Call call) {
+      reader.found.call = ProcedureCalls.read(call);
+      return reader.found.toFacts(Verb.CALL, markers);
+    }
     Verb verb = reader.statement(plan);
     if (!markers.all().isEmpty() && STORES_ITS_TEXT.contains(verb)) {
       throw Refusals.misplacedMarker();

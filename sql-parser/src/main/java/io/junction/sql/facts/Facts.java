@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param replacesWhere whether it is an INSERT with REPLACE WHERE
  * @param inserts the branches of an INSERT that has several, in order; otherwise empty. The verb
  *     and the target are then the first one's.
+ * @param call set for a CALL, which has no other facts but its markers
  */
 public record Facts(
     Verb verb,
@@ -41,7 +42,8 @@ public record Facts(
     Set<String> namedMarkers,
     int positionalMarkers,
     boolean replacesWhere,
-    List<Insert> inserts) {
+    List<Insert> inserts,
+ @Nullable ProcedureCall call) {
 
   /** One branch of a multi-table INSERT. Its verb is INSERT or INSERT_OVERWRITE. */
   public record Insert(Verb verb, Name target) {}

@@ -24,7 +24,8 @@ public enum Verb {
   DROP_SCHEMA_CASCADE,
   CREATE_VIEW,
   REPLACE_VIEW,
-  DROP_VIEW;
+  DROP_VIEW,
+  CALL;
 
   /** What a CREATE OR REPLACE TABLE is when its name is free. Any other verb stays as it is. */
   public Verb onFreeName() {

@@ -140,6 +140,11 @@ public final class Settings {
   public int ratifyAbortLimit = 3;
 
   @Option(
+      names = "JUNCTION_MAINTENANCE_INTERVAL",
+      description = "Seconds between the schedule's looks for tables to compact, trim and clean")
+  public Duration maintenanceInterval = Duration.ofSeconds(30);
+
+  @Option(
       names = "JUNCTION_KEY_LIFETIME",
       description = "Seconds that an idempotency key lasts after its write ends (30 days)")
   public Duration keyLifetime = Duration.ofDays(30);

@@ -58,6 +58,13 @@ public interface UpkeepWorkflows {
     PruneReport prune();
   }
 
+  /** Compacts, trims and cleans the tables that are due, and returns how many. */
+  @WorkflowInterface
+  interface Maintain {
+    @WorkflowMethod
+    int maintain();
+  }
+
   /** Deletes the tables whose retention after their drop has passed, and returns how many. */
   @WorkflowInterface
   interface Purge {

@@ -1,0 +1,109 @@
+package io.junction.service.maintenance;
+
+import io.junction.ledger.maintenance.Policy;
+import io.junction.contract.MaintenanceTask;
+import org.slf4j.LoggerFactory;
+import io.junction.commit.storage.Storage;
+import io.junction.ledger.maintenance.Policies;
+import io.junction.commit.upstream.UpstreamGateway;
+import jakarta.inject.Inject;
+import org.apache.iceberg.TableMetadata;
+import java.util.List;
+import java.util.ArrayList;
+import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.contract.TableDescriptor;
+import org.slf4j.Logger;
+import io.junction.ledger.index.Dataset;
+import java.util.Optional;
+import org.apache.iceberg.io.FileInfo;
+
+/** Measures a table, and says what an owner should do about it. */
+public final class HealthChecks {
+  private static final Logger LOG = LoggerFactory.getLogger(HealthChecks.class);
+
+  /** Bounds the time that a descriptor takes. */
+  private static final int MAX_METADATA_FILES = 50_000;
+
+  private static final int MANY_SMALL_FILES = 100;
+  private static final int MANY_DELETE_FILES = 10;
+  private static final int MANY_SNAPSHOTS = 100;
+
+  private final FileCounts files;
+  private final Policies policies;
+  private final MaintenanceQueue queue;
+  private final UpstreamGateway upstream;
+  private final Storage storage;
+
+  @Inject
+  HealthChecks(FileCounts files, Policies policies, MaintenanceQueue queue, UpstreamGateway upstream, Storage storage) {
+    this.files = files;
+    this.policies = policies;
+    this.queue = queue;
+    this.upstream = upstream;
+    this.storage = storage;
+  }
+
+  /** Empty if storage fails, since the rest of a descriptor does not need it. */
+  public Optional<TableDescriptor.Health> of(Dataset table, TableMetadata metadata) {
+    MaintenanceQueue.Status status = queue.statusOf(table);
+    FileCounts.Counts counts;
+    long metadataBytes;
+    try {
+      counts = files.of(metadata);
+      metadataBytes = metadataBytes(metadata);
+    } catch (RuntimeException e) {
+      LOG.warn("The files of table {} cannot be counted: {}", table.id(), e.toString());
+      return Optional.empty();
+    }
+    int snapshots = metadata.snapshots().size();
+    return Optional.of(
+        new TableDescriptor.Health(
+            counts.dataFiles(), counts.smallFiles(), counts.deleteFiles(), snapshots, counts.dataBytes(), metadataBytes,
+            status.maintainedAt(), advice(table, counts, snapshots, status)));
+  }
+
+  /** Keeps a table's figures for the metrics. They stay as they were if it cannot be read. */
+  void record(Dataset table) {
+    try {
+      TableMetadata metadata = upstream.load(table);
+      FileCounts.Counts counts = files.of(metadata);
+      queue.noteHealth(table, counts.smallFiles(), counts.deleteFiles(), metadata.snapshots().size());
+    } catch (RuntimeException e) {
+      LOG.warn("The files of table {} cannot be counted: {}", table.id(), e.toString());
+    }
+  }
+
+  private long metadataBytes(TableMetadata metadata) {
+    String file = metadata.metadataFileLocation();
+    String directory = file == null ? metadata.location() + "/metadata" : file.substring(0, file.lastIndexOf('/'));
+    return storage.list(directory).limit(MAX_METADATA_FILES).mapToLong(FileInfo::size).sum();
+  }
+
+  private List<String> advice(Dataset table, FileCounts.Counts counts, int snapshots, MaintenanceQueue.Status status) {
+    List<MaintenanceTask> scheduled = policies.scheduled(table);
+    Policy policy = policies.of(table);
+    List<String> advice = new ArrayList<>();
+    if (status.lastError() != null && !scheduled.isEmpty()) {
+      advice.add(
+          "Its last maintenance failed in %s, and will be tried again. Run `junction maintain` to see the cause."
+              .formatted(status.lastError()));
+    }
+    if (!scheduled.contains(MaintenanceTask.COMPACT)
+        && (counts.smallFiles() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES)) {
+      advice.add("Small files and delete files slow its reads, and nothing compacts it. " + remedy(policy));
+    }
+    if (snapshots >= MANY_SNAPSHOTS && policy.retention() == null) {
+      advice.add("It keeps every snapshot, so each write takes longer than the last. Set a retention with `junction table set --retention`.");
+    } else if (snapshots >= MANY_SNAPSHOTS && !scheduled.contains(MaintenanceTask.TRIM)) {
+      advice.add("Nothing removes its snapshots after their retention. " + remedy(policy));
+    }
+    return advice;
+  }
+
+  /** With maintenance on, only being read-only keeps the schedule away. */
+  private static String remedy(Policy policy) {
+    return policy.maintenance()
+        ? "It is read-only: allow writes, and the schedule takes it up."
+        : "Run `junction maintain`, or turn the schedule on with `junction table set --maintenance on`.";
+  }
+}
