@@ -86,3 +86,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Spark loaded a table that the gate did not admit. See `junction auditor`.
+
+      - alert: JunctionMaintenanceBehind
+        expr: max(junction_maintenance_oldest_due_seconds) > 900
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Tables wait for maintenance. See whether the schedule junction-maintain is paused.
+
+      - alert: JunctionMaintenanceFails
+        expr: max(junction_maintenance_tables{state="failing"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Maintenance keeps failing on a table. The workers' logs have the cause.

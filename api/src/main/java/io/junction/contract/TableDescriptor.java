@@ -41,7 +41,7 @@ public record TableDescriptor(
    * The state of a table's files. All but {@code snapshots} and {@code metadataBytes} are of its
    * current snapshot.
    *
-   * @param smallFiles the data files under three quarters of the table's target size
+   * @param smallFiles the data files that compaction takes for small
    * @param metadataBytes what its metadata directory holds
    * @param maintainedAt when tasks of upkeep last ran to their end
    * @param advice what an owner should do; empty if nothing

@@ -1,5 +1,7 @@
 package io.junction.cli;
 
+import io.junction.contract.Toggle;
+import io.junction.contract.Retention;
 import static io.junction.client.Samples.ID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -116,6 +118,38 @@ class CommandsTest {
             WORKSPACE,
             0,
             "Changed"),
+        arguments(
+            "workspace set --retention none --maintenance off",
+            "owner",
+            "PATCH /v1/workspaces/w",
+            "{'default_namespace':null,'read_only':null,'retention_seconds':null,'maintenance':false}",
+            WORKSPACE,
+            0,
+            "everything is kept"),
+        arguments(
+            "table set t --retention 36h --maintenance workspace",
+            "owner",
+            "PATCH /v1/tables/t",
+            "{'retention_seconds':129600,'maintenance':null}",
+            Tenancy.TableChange.upkeep(new Retention(129_600L), Toggle.ON),
+            0,
+            "36h"),
+        arguments(
+            "maintain t --tasks clean,compact --dry-run --no-wait",
+            "owner",
+            "POST /v1/tables/t/maintain",
+            "{'timeout_seconds':3600,'dry_run':true,'wait_seconds':0,'tasks':['compact','clean']}",
+            done,
+            0,
+            "committed"),
+        arguments(
+            "erase t --where a=:a --param a=1 --no-wait",
+            "owner",
+            "POST /v1/tables/t/erase",
+            "{'where':'a=:a','parameters':{'a':{'type':'INT','value':'1'}},'apply':false,'timeout_seconds':3600,'max_affected_rows':null,'wait_seconds':0}",
+            done,
+            0,
+            "committed"),
         arguments(
             "catalog create c",
             "owner",
@@ -316,6 +350,10 @@ class CommandsTest {
       history --limit 0            | at least 1
       history --outcome done       | no_op or aborted
       table set t                  | --read-only
+      table set t --retention none | or workspace
+      maintain t --tasks vacuum    | compact, trim and clean
+      erase t --apply              | --where
+      workspace set --maintenance workspace | on or off
       grant reader --to bo         | --on
       adopt --workspace w a.b      | UPSTREAM=NAME
       """)

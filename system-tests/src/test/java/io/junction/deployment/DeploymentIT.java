@@ -122,6 +122,8 @@ class DeploymentIT {
 
   private void signUp() throws Exception {
     deployment.junction(lab.stack().adminToken(), "workspace", "create", WORKSPACE);
+    // The test counts the table's snapshots.
+    admin().workspaces().change(WORKSPACE, Tenancy.WorkspaceChange.upkeep(null, false));
     admin().tokens().create(WORKSPACE, new Tenancy.NewToken("ana", "owner", false));
     jwt = deployment.identity.jwt(WORKSPACE, "ana", Duration.ofHours(1));
     ana = JunctionClient.create(deployment.api.address(), jwt);

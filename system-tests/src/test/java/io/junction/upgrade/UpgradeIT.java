@@ -1,5 +1,6 @@
 package io.junction.upgrade;
 
+import io.junction.contract.Tenancy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -71,6 +72,8 @@ class UpgradeIT {
     lab.use(Setup.USUAL);
     worker = lab.workers().get(0);
     owner = client("owner");
+    // The tests require that no entry is open, which one of the schedule's could be.
+    owner.workspaces().change(WORKSPACE, Tenancy.WorkspaceChange.upkeep(null, false));
     inspector = new Inspector(lab, WORKSPACE);
   }
 
@@ -96,6 +99,13 @@ class UpgradeIT {
   void aWriteThatWasRunningLandsOnce(String key, String table, String rows) {
     assertThat(end(key).state()).as("%s", end(key)).isEqualTo(State.SUCCEEDED);
     assertThat(inspector.rows(table, "*")).containsExactlyInAnyOrder(rows.split(" "));
+  }
+
+  @Order(2)
+  @Test
+  void aWorkspaceFromTheReleaseKeepsEverything() {
+    assertThat(owner.workspaces().current().retentionSeconds()).isNull();
+    assertThat(owner.tables().describe("sales.orders").retentionSeconds()).isNull();
   }
 
   @Order(2)

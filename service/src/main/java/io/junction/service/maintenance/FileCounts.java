@@ -1,5 +1,6 @@
 package io.junction.service.maintenance;
 
+import io.junction.commit.compact.Planner;
 import java.util.List;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Cache;
@@ -23,9 +24,6 @@ import org.apache.iceberg.TableMetadata;
 /** Counts the files of a table's current snapshot. A manifest never changes, so it is read once. */
 @Singleton
 final class FileCounts {
-  /** The share of the target size under which Iceberg, too, takes a file for small. */
-  private static final double SMALL = 0.75;
-
   record Counts(long dataFiles, long smallFiles, long deleteFiles, long dataBytes) {
     static final Counts NONE = new Counts(0, 0, 0, 0);
 
@@ -50,11 +48,7 @@ final class FileCounts {
     if (head == null) {
       return Counts.NONE;
     }
-    long target =
-        NumberUtils.toLong(
-            table.properties().get(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES),
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-    long smallBytes = (long) ((double) target * SMALL);
+    long smallBytes = Planner.smallBelow(table);
     return head.allManifests(io).stream().map(manifest -> of(table, manifest, smallBytes)).reduce(Counts.NONE, Counts::plus);
   }
 

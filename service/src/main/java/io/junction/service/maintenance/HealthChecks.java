@@ -1,5 +1,8 @@
 package io.junction.service.maintenance;
 
+import io.junction.commit.storage.TableFiles;
+import java.util.concurrent.CancellationException;
+import java.util.LongSummaryStatistics;
 import io.junction.ledger.maintenance.Policy;
 import io.junction.contract.MaintenanceTask;
 import org.slf4j.LoggerFactory;
@@ -15,7 +18,6 @@ import io.junction.contract.TableDescriptor;
 import org.slf4j.Logger;
 import io.junction.ledger.index.Dataset;
 import java.util.Optional;
-import org.apache.iceberg.io.FileInfo;
 
 /** Measures a table, and says what an owner should do about it. */
 public final class HealthChecks {
@@ -76,7 +78,20 @@ public final class HealthChecks {
   private long metadataBytes(TableMetadata metadata) {
     String file = metadata.metadataFileLocation();
     String directory = file == null ? metadata.location() + "/metadata" : file.substring(0, file.lastIndexOf('/'));
-    return storage.list(directory).limit(MAX_METADATA_FILES).mapToLong(FileInfo::size).sum();
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    try {
+      new TableFiles(storage, directory)
+          .list(
+              listed -> {
+                sizes.accept(listed.bytes());
+                if (sizes.getCount() == MAX_METADATA_FILES) {
+                  throw new CancellationException();
+                }
+              });
+    } catch (CancellationException enough) {
+      LOG.debug("Only a part of {} was measured", directory, enough);
+    }
+    return sizes.getSum();
   }
 
   private List<String> advice(Dataset table, FileCounts.Counts counts, int snapshots, MaintenanceQueue.Status status) {

@@ -1,6 +1,5 @@
 package io.junction.service.write;
 
-import io.junction.local.faults.Request;
 import io.junction.protocol.EngineReport;
 import io.junction.contract.StatementRequest;
 import jakarta.inject.Inject;

@@ -8,7 +8,6 @@ import io.junction.ledger.operation.Ledger;
 import java.util.List;
 import io.junction.contract.Proof;
 import io.junction.ledger.maintenance.MaintenanceQueue;
-import io.junction.local.faults.Request;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import io.junction.protocol.EngineReport;
