@@ -1,5 +1,6 @@
 package io.junction.service.gate;
 
+import io.junction.contract.ErrorCode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.contract.JunctionException;
