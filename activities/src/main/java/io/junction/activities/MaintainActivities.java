@@ -1,8 +1,8 @@
 package io.junction.activities;
 
 import io.junction.service.maintenance.ScheduledPasses;
-import jakarta.inject.Inject;
 import io.junction.workflows.upkeep.MaintainSteps;
+import jakarta.inject.Inject;
 
 /** The step of the schedule that looks after tables. */
 public final class MaintainActivities implements MaintainSteps {

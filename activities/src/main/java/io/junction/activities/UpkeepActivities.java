@@ -1,6 +1,8 @@
 package io.junction.activities;
 
+import io.junction.commit.recovery.RemovedSeals;
 import io.junction.contract.Upkeep;
+import io.junction.ledger.Lifetimes;
 import io.junction.ledger.Pruner;
 import io.junction.ledger.operation.UpkeepReports;
 import io.junction.protocol.PruneReport;
@@ -22,6 +24,8 @@ public final class UpkeepActivities implements UpkeepSteps {
   private final Repairs repairs;
   private final UpkeepReports reports;
   private final Pruner pruner;
+  private final RemovedSeals removedSeals;
+  private final Lifetimes lifetimes;
   private final Purge purge;
 
   @Inject
@@ -32,6 +36,8 @@ public final class UpkeepActivities implements UpkeepSteps {
       Repairs repairs,
       UpkeepReports reports,
       Pruner pruner,
+      RemovedSeals removedSeals,
+      Lifetimes lifetimes,
       Purge purge) {
     this.ratifier = ratifier;
     this.reconciler = reconciler;
@@ -39,6 +45,8 @@ public final class UpkeepActivities implements UpkeepSteps {
     this.repairs = repairs;
     this.reports = reports;
     this.pruner = pruner;
+    this.removedSeals = removedSeals;
+    this.lifetimes = lifetimes;
     this.purge = purge;
   }
 
@@ -80,7 +88,12 @@ public final class UpkeepActivities implements UpkeepSteps {
 
   @Override
   public PruneReport prune() {
-    return Heartbeats.step(pruner::prune);
+    return Heartbeats.step(
+        heartbeat -> {
+          PruneReport report = pruner.prune(heartbeat);
+          removedSeals.prune(lifetimes.keys(), heartbeat);
+          return report;
+        });
   }
 
   @Override

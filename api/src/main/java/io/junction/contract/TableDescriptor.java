@@ -26,15 +26,26 @@ public record TableDescriptor(
     List<String> tags,
     @Nullable String classification,
     Provenance provenance,
- @Nullable Long retentionSeconds,
- boolean maintenance,
- @Nullable Health health) {
+    @Nullable Long retentionSeconds,
+    boolean maintenance,
+    @Nullable Health health) {
 
   /** The descriptor with these in place of a page of writes. */
   public TableDescriptor withAllWrites(List<Write> writes) {
     Provenance all = new Provenance(provenance.origin(), writes, null);
     return new TableDescriptor(
-        name, schema, key, snapshotId, changedAt, readOnly, tags, classification, all, retentionSeconds, maintenance, health);
+        name,
+        schema,
+        key,
+        snapshotId,
+        changedAt,
+        readOnly,
+        tags,
+        classification,
+        all,
+        retentionSeconds,
+        maintenance,
+        health);
   }
 
   /**
@@ -47,8 +58,14 @@ public record TableDescriptor(
    * @param advice what an owner should do; empty if nothing
    */
   public record Health(
-      long dataFiles, long smallFiles, long deleteFiles, long snapshots, long dataBytes, long metadataBytes,
-      @Nullable Instant maintainedAt, List<String> advice) {}
+      long dataFiles,
+      long smallFiles,
+      long deleteFiles,
+      long snapshots,
+      long dataBytes,
+      long metadataBytes,
+      @Nullable Instant maintainedAt,
+      List<String> advice) {}
 
   /** A column, with its type in Spark's DDL spelling. */
   public record Column(String name, String type, boolean nullable, @Nullable String comment) {}

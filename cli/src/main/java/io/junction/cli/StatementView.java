@@ -110,7 +110,8 @@ final class StatementView {
   private static String headline(Statement statement) {
     // The steps of a maintain or an erase that had finished stay.
     boolean inSteps = statement.verb().equals(Statement.MAINTAIN) || statement.receipt() != null;
-    String unchanged = statement.outcome() == Outcome.ABORTED && !inSteps ? ", and nothing was written" : "";
+    String unchanged =
+        statement.outcome() == Outcome.ABORTED && !inSteps ? ", and nothing was written" : "";
     return statement.verb()
         + switch (statement.state()) {
           case RUNNING -> " is running (step " + Output.words(statement.step()) + ")";

@@ -1,7 +1,5 @@
 package io.junction.cli;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.client.TablesApi;
@@ -16,6 +14,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,7 +27,9 @@ import picocli.CommandLine.Option;
     description = "Describe a table, read its rows, or change its labels.",
     subcommands = {TableCommands.Show.class, TableCommands.Rows.class, TableCommands.Change.class})
 final class TableCommands {
-  @Command(name = "show", description = "Show a table's schema, key, labels, health and provenance.")
+  @Command(
+      name = "show",
+      description = "Show a table's schema, key, labels, health and provenance.")
   static final class Show extends ClientCommand {
     @CommandLine.Parameters(paramLabel = "TABLE", description = "Its name.")
     String name;
@@ -119,10 +121,16 @@ final class TableCommands {
     @Option(names = "--classification", paramLabel = "TEXT", description = "Such as confidential.")
     @Nullable String classification;
 
-    @Option(names = "--retention", paramLabel = "TIME|workspace", description = "How long its past is kept, such as 7d. Owner.")
+    @Option(
+        names = "--retention",
+        paramLabel = "TIME|workspace",
+        description = "How long its past is kept, such as 7d. Owner.")
     @Nullable String retention;
 
-    @Option(names = "--maintenance", paramLabel = "on|off|workspace", description = "Whether the schedule looks after it. Owner.")
+    @Option(
+        names = "--maintenance",
+        paramLabel = "on|off|workspace",
+        description = "Whether the schedule looks after it. Owner.")
     @Nullable String maintenance;
 
     @Mixin OriginOptions origin;
@@ -130,15 +138,25 @@ final class TableCommands {
     @Override
     int run() {
       Origin ids = origin.ids().equals(Origin.NONE) ? null : origin.ids();
-      if (Stream.of(readOnly, tags, classification, ids, retention, maintenance).allMatch(Objects::isNull)) {
-        throw usage("Give --read-only or --no-read-only, --retention, --maintenance, or a label to change.");
+      if (Stream.of(readOnly, tags, classification, ids, retention, maintenance)
+          .allMatch(Objects::isNull)) {
+        throw usage(
+            "Give --read-only or --no-read-only, --retention, --maintenance, or a label to change.");
       }
       List<String> named =
           tags == null
               ? null
               : tags.stream().map(String::strip).filter(tag -> !tag.isEmpty()).toList();
-      var change = orUsageError(() -> new Tenancy.TableChange(readOnly, named, classification, ids,
-          UpkeepOptions.retention(retention, "workspace"), UpkeepOptions.maintenance(maintenance, true)));
+      var change =
+          orUsageError(
+              () ->
+                  new Tenancy.TableChange(
+                      readOnly,
+                      named,
+                      classification,
+                      ids,
+                      UpkeepOptions.retention(retention, "workspace"),
+                      UpkeepOptions.maintenance(maintenance, true)));
       return show(
           client().tables().change(name, change), now -> TableView.labels(out(), name, now));
     }

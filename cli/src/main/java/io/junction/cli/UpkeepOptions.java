@@ -1,10 +1,10 @@
 package io.junction.cli;
 
-import io.junction.contract.Toggle;
-import org.jspecify.annotations.Nullable;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Retention;
+import io.junction.contract.Toggle;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.TypeConversionException;
 
 /** The retention and maintenance of a workspace or a table, as options. */
@@ -17,9 +17,12 @@ final class UpkeepOptions {
       return null;
     }
     try {
-      return text.equals(unset) ? Retention.NONE : Retention.of(text.equals("0") ? Duration.ZERO : Converters.duration(text));
+      return text.equals(unset)
+          ? Retention.NONE
+          : Retention.of(text.equals("0") ? Duration.ZERO : Converters.duration(text));
     } catch (TypeConversionException e) {
-      throw JunctionException.invalid("--retention takes a time such as 12h or 7d, or " + unset + ", not '" + text + "'.");
+      throw JunctionException.invalid(
+          "--retention takes a time such as 12h or 7d, or " + unset + ", not '" + text + "'.");
     }
   }
 
@@ -33,7 +36,11 @@ final class UpkeepOptions {
       return Toggle.UNSET;
     }
     throw JunctionException.invalid(
-        "--maintenance takes " + (ofTable ? "on, off or workspace" : "on or off") + ", not '" + text + "'.");
+        "--maintenance takes "
+            + (ofTable ? "on, off or workspace" : "on or off")
+            + ", not '"
+            + text
+            + "'.");
   }
 
   /** As {@code --retention} takes it. */

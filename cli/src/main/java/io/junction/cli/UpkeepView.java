@@ -1,9 +1,9 @@
 package io.junction.cli;
 
+import io.junction.contract.MaintenanceReport;
+import io.junction.contract.Receipt;
 import io.junction.contract.TableDescriptor;
 import java.util.StringJoiner;
-import io.junction.contract.Receipt;
-import io.junction.contract.MaintenanceReport;
 import org.apache.commons.io.FileUtils;
 
 /** The reports of a maintain, the receipt of an erase and a table's health, in words. */
@@ -13,7 +13,11 @@ final class UpkeepView {
   static void report(Output out, MaintenanceReport report) {
     StringJoiner counts = new StringJoiner(", ", "\n", "").setEmptyValue("");
     if (report.filesRemoved() > 0) {
-      counts.add(Output.count(report.filesRemoved(), "file") + " out (" + bytes(report.bytesRemoved()) + ")");
+      counts.add(
+          Output.count(report.filesRemoved(), "file")
+              + " out ("
+              + bytes(report.bytesRemoved())
+              + ")");
     }
     if (report.filesAdded() > 0) {
       counts.add(Output.count(report.filesAdded(), "file") + " in");
@@ -46,8 +50,14 @@ final class UpkeepView {
     out.field(
         "data",
         "%s in %s, %s of them small; %s"
-            .formatted(bytes(health.dataBytes()), Output.count(health.dataFiles(), "file"), health.smallFiles(), Output.count(health.deleteFiles(), "delete file")));
-    out.field("metadata", bytes(health.metadataBytes()) + " for " + Output.count(health.snapshots(), "snapshot"));
+            .formatted(
+                bytes(health.dataBytes()),
+                Output.count(health.dataFiles(), "file"),
+                health.smallFiles(),
+                Output.count(health.deleteFiles(), "delete file")));
+    out.field(
+        "metadata",
+        bytes(health.metadataBytes()) + " for " + Output.count(health.snapshots(), "snapshot"));
     out.field("maintained", health.maintainedAt());
     health.advice().forEach(advice -> out.field("advice", advice));
   }

@@ -1,12 +1,12 @@
 package io.junction.cli;
 
-import java.util.Objects;
-import io.junction.contract.Toggle;
-import java.util.stream.Stream;
 import io.junction.client.WorkspacesApi;
 import io.junction.contract.RowCap;
 import io.junction.contract.Tenancy.WorkspaceChange;
 import io.junction.contract.Tenancy.WorkspaceInfo;
+import io.junction.contract.Toggle;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -77,10 +77,16 @@ final class WorkspaceCommands {
         description = "The cap of a write that names none.")
     @Nullable String cap;
 
-    @Option(names = "--retention", paramLabel = "TIME|none", description = "How long its tables' past is kept, such as 7d; none keeps everything.")
+    @Option(
+        names = "--retention",
+        paramLabel = "TIME|none",
+        description = "How long its tables' past is kept, such as 7d; none keeps everything.")
     @Nullable String retention;
 
-    @Option(names = "--maintenance", paramLabel = "on|off", description = "Whether the schedule looks after its tables.")
+    @Option(
+        names = "--maintenance",
+        paramLabel = "on|off",
+        description = "Whether the schedule looks after its tables.")
     @Nullable String maintenance;
 
     @Override
@@ -96,13 +102,17 @@ final class WorkspaceCommands {
       WorkspaceChange change = orUsageError(() -> change(rowCap));
       WorkspacesApi api = (name == null ? client() : admin()).workspaces();
       String workspace = name == null ? api.current().name() : name;
-      return show(
-          api.change(workspace, change), info -> print(out(), "Changed workspace ", info));
+      return show(api.change(workspace, change), info -> print(out(), "Changed workspace ", info));
     }
 
     private WorkspaceChange change(@Nullable RowCap rowCap) {
       Toggle toggle = UpkeepOptions.maintenance(maintenance, false);
-      return new WorkspaceChange(namespace, readOnly, rowCap, UpkeepOptions.retention(retention, "none"), toggle == null ? null : toggle.on());
+      return new WorkspaceChange(
+          namespace,
+          readOnly,
+          rowCap,
+          UpkeepOptions.retention(retention, "none"),
+          toggle == null ? null : toggle.on());
     }
   }
 

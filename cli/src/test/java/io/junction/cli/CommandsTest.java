@@ -1,7 +1,5 @@
 package io.junction.cli;
 
-import io.junction.contract.Toggle;
-import io.junction.contract.Retention;
 import static io.junction.client.Samples.ID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -12,9 +10,11 @@ import io.junction.client.FakeServer.Reply;
 import io.junction.client.Samples;
 import io.junction.contract.Audit;
 import io.junction.contract.Json;
+import io.junction.contract.Retention;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementPage;
 import io.junction.contract.Tenancy;
+import io.junction.contract.Toggle;
 import io.junction.contract.Upkeep;
 import java.io.IOException;
 import java.nio.file.Files;

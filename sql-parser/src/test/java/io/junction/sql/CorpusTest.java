@@ -1,11 +1,10 @@
 package io.junction.sql;
 
-import io.junction.sql.facts.ProcedureCall;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
+import io.junction.sql.facts.ProcedureCall;
 import io.junction.sql.facts.SqlRefusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;

@@ -1,6 +1,5 @@
 package io.junction.upgrade;
 
-import io.junction.contract.Tenancy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -14,6 +13,7 @@ import io.junction.contract.Origin;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Tenancy;
 import io.junction.contract.Upkeep;
 import io.junction.lab.Inspector;
 import io.junction.lab.Lab;

@@ -1,6 +1,5 @@
 package io.junction.worker;
 
-import io.junction.ledger.maintenance.MaintenanceBacklog;
 import io.junction.contract.Coded;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
@@ -10,6 +9,7 @@ import io.junction.contract.Waiting;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.audit.AuditLog;
 import io.junction.ledger.db.Database;
+import io.junction.ledger.maintenance.MaintenanceBacklog;
 import io.junction.ledger.operation.AbortBreaker;
 import io.junction.ledger.operation.Backlog;
 import io.junction.ledger.operation.Ledger;
@@ -33,7 +33,12 @@ import org.jspecify.annotations.Nullable;
 final class Meters {
   /** What PostgreSQL said at a scrape. It is the same for all workers. */
   private record Reading(
-      Backlog backlog, boolean breakerTripped, long unexplained, long orphans, long phantoms, MaintenanceBacklog maintenance) {}
+      Backlog backlog,
+      boolean breakerTripped,
+      long unexplained,
+      long orphans,
+      long phantoms,
+      MaintenanceBacklog maintenance) {}
 
   private final Database db;
   private final UpkeepReports reports;
@@ -103,15 +108,32 @@ final class Meters {
   }
 
   private void maintenanceGauges() {
-    String tables = "Tables that wait for a pass of maintenance, are in one, or whose last one failed";
+    String tables =
+        "Tables that wait for a pass of maintenance, are in one, or whose last one failed";
     gauge("junction.maintenance.tables", tables, r -> r.maintenance().due(), "state", "due");
-    gauge("junction.maintenance.tables", tables, r -> r.maintenance().running(), "state", "running");
-    gauge("junction.maintenance.tables", tables, r -> r.maintenance().failing(), "state", "failing");
-    gauge("junction.maintenance.oldest.due.seconds", "How long the table that is due first has waited", r -> r.maintenance().oldestDueSeconds());
+    gauge(
+        "junction.maintenance.tables", tables, r -> r.maintenance().running(), "state", "running");
+    gauge(
+        "junction.maintenance.tables", tables, r -> r.maintenance().failing(), "state", "failing");
+    gauge(
+        "junction.maintenance.oldest.due.seconds",
+        "How long the table that is due first has waited",
+        r -> r.maintenance().oldestDueSeconds());
     String worst = "The most that one maintained table had after its last pass";
-    gauge("junction.table.health.worst", worst, r -> r.maintenance().smallFiles(), "of", "small_files");
-    gauge("junction.table.health.worst", worst, r -> r.maintenance().deleteFiles(), "of", "delete_files");
-    gauge("junction.table.health.worst", worst, r -> r.maintenance().snapshots(), "of", "snapshots");
+    gauge(
+        "junction.table.health.worst",
+        worst,
+        r -> r.maintenance().smallFiles(),
+        "of",
+        "small_files");
+    gauge(
+        "junction.table.health.worst",
+        worst,
+        r -> r.maintenance().deleteFiles(),
+        "of",
+        "delete_files");
+    gauge(
+        "junction.table.health.worst", worst, r -> r.maintenance().snapshots(), "of", "snapshots");
   }
 
   private void openEntries(String reason) {
@@ -134,7 +156,8 @@ final class Meters {
               breaker.tripped(),
               auditLog.totals().unexplained(),
               census.map(Overview.LastCensus::orphans).orElse(0L),
-              census.map(Overview.LastCensus::phantoms).orElse(0L), MaintenanceBacklog.read(db));
+              census.map(Overview.LastCensus::phantoms).orElse(0L),
+              MaintenanceBacklog.read(db));
     } catch (JunctionException unavailable) {
       latest = null;
     }

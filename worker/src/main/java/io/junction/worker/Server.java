@@ -1,13 +1,14 @@
 package io.junction.worker;
 
-import io.junction.activities.MaintainActivities;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.ProvisionException;
 import io.javalin.Javalin;
 import io.javalin.util.JavalinException;
+import io.junction.activities.MaintainActivities;
 import io.junction.activities.UpkeepActivities;
 import io.junction.activities.WriteActivities;
+import io.junction.commit.recovery.Recovery;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
@@ -51,11 +52,15 @@ final class Server {
       health.watch("temporal", temporal::ping);
       health.watchSpark(get(SparkClient.class));
       if (settings.hasRole(WorkerRole.WORKFLOWS)) {
-        temporal.register(get(WriteActivities.class), get(UpkeepActivities.class), get(MaintainActivities.class));
+        temporal.register(
+            get(WriteActivities.class), get(UpkeepActivities.class), get(MaintainActivities.class));
       }
     }
     health.watch("catalog", upstream::ping);
     health.watch("storage", get(Storage.class)::ping);
+    // Before any request, in case the ledger was restored from a backup that is older than the
+    // lake.
+    get(Recovery.class).catchUpAll();
 
     String host = settings.host;
     IntFunction<Javalin> startFace =

@@ -1,15 +1,15 @@
 package io.junction.worker;
 
-import io.junction.workflows.upkeep.MaintainProtocol;
-import io.junction.workflows.upkeep.MaintainSteps;
-import io.junction.workflows.upkeep.UpkeepWorkflows.Maintain;
 import io.junction.temporal.Schedules;
 import io.junction.temporal.TaskQueues;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
+import io.junction.workflows.upkeep.MaintainProtocol;
+import io.junction.workflows.upkeep.MaintainSteps;
 import io.junction.workflows.upkeep.UpkeepProtocols;
 import io.junction.workflows.upkeep.UpkeepSteps;
 import io.junction.workflows.upkeep.UpkeepWorkflows.Census;
+import io.junction.workflows.upkeep.UpkeepWorkflows.Maintain;
 import io.junction.workflows.upkeep.UpkeepWorkflows.Prune;
 import io.junction.workflows.upkeep.UpkeepWorkflows.Purge;
 import io.junction.workflows.upkeep.UpkeepWorkflows.Ratify;
@@ -104,7 +104,11 @@ final class TemporalHost {
         Ratify.class,
         "Settle the ledger entries that nobody drives",
         Ratify.Mode.SCHEDULED);
-    schedule(Schedules.MAINTAIN, settings.maintenanceInterval, Maintain.class, "Compact, trim and clean the tables that are due");
+    schedule(
+        Schedules.MAINTAIN,
+        settings.maintenanceInterval,
+        Maintain.class,
+        "Compact, trim and clean the tables that are due");
     schedule(
         Schedules.CENSUS,
         Duration.ofDays(1),

@@ -1,9 +1,5 @@
 package io.junction.service.dataset;
 
-import io.junction.service.maintenance.HealthChecks;
-import io.junction.ledger.maintenance.MaintenanceReports;
-import io.junction.ledger.maintenance.Policy;
-import org.apache.iceberg.Snapshot;
 import io.junction.commit.SqlTypes;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
@@ -23,7 +19,10 @@ import io.junction.ledger.dataset.Lineage;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.maintenance.MaintenanceReports;
 import io.junction.ledger.maintenance.Policies;
+import io.junction.ledger.maintenance.Policy;
+import io.junction.service.maintenance.HealthChecks;
 import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,6 +35,7 @@ import java.util.UUID;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
 
@@ -59,7 +59,9 @@ public final class Descriptors {
       Labels labels,
       UpstreamGateway upstream,
       Policies policies,
-      HealthChecks health, MaintenanceReports upkeep, Database db) {
+      HealthChecks health,
+      MaintenanceReports upkeep,
+      Database db) {
     this.tables = tables;
     this.datasets = datasets;
     this.lineage = lineage;
@@ -67,8 +69,8 @@ public final class Descriptors {
     this.upstream = upstream;
     this.policies = policies;
     this.health = health;
- this.upkeep = upkeep;
- this.db = db;
+    this.upkeep = upkeep;
+    this.db = db;
   }
 
   /**
@@ -105,7 +107,8 @@ public final class Descriptors {
   /** Upkeep writes new metadata, and changes neither rows nor definition. */
   private Instant changedAt(Dataset table, TableMetadata metadata) {
     Instant updated = Instant.ofEpochMilli(metadata.lastUpdatedMillis());
-    Lineage.Entry write = lineage.writes(table, Long.MAX_VALUE, 1).stream().findFirst().orElse(null);
+    Lineage.Entry write =
+        lineage.writes(table, Long.MAX_VALUE, 1).stream().findFirst().orElse(null);
     if (write == null || !upkeep.committedSince(table, updated)) {
       return updated;
     }

@@ -1,26 +1,27 @@
 package io.junction.service.gate;
 
-import io.junction.ledger.index.Names;
-import io.junction.engine.QueryEngine;
-import io.junction.sql.facts.Facts;
-import io.junction.contract.ErrorCode;
-import io.junction.ledger.access.Subject;
-import io.junction.contract.StatementRequest;
-import io.junction.sql.facts.ProcedureCall;
-import java.util.List;
-import io.junction.sql.facts.Procedure;
-import io.junction.contract.MaintenanceTask;
-import jakarta.inject.Inject;
-import io.junction.ledger.access.Grants;
-import io.junction.ledger.operation.Indexes;
-import io.junction.contract.JunctionException;
-import io.junction.ledger.access.Isolation;
-import java.util.Optional;
-import io.junction.ledger.access.Rights;
 import static java.util.Objects.requireNonNull;
-import io.junction.contract.Parameters;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.MaintenanceTask;
 import io.junction.contract.Parameter;
+import io.junction.contract.Parameters;
+import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
+import io.junction.engine.QueryEngine;
+import io.junction.ledger.access.Grants;
+import io.junction.ledger.access.Isolation;
+import io.junction.ledger.access.Rights;
+import io.junction.ledger.access.Subject;
+import io.junction.ledger.index.Names;
+import io.junction.ledger.operation.Indexes;
+import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Procedure;
+import io.junction.sql.facts.ProcedureCall;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Turns a CALL into the task that it stands for. That task's own gate decides on it. */
@@ -52,7 +53,9 @@ public final class Calls {
   public boolean isCall(StatementRequest request) {
     String sql = RequestRules.textOf(request);
     try {
-      return request.transaction() == null && CANDIDATE.matcher(sql).lookingAt() && engine.parse(sql).call() != null;
+      return request.transaction() == null
+          && CANDIDATE.matcher(sql).lookingAt()
+          && engine.parse(sql).call() != null;
     } catch (JunctionException refused) {
       return false;
     }
@@ -71,10 +74,13 @@ public final class Calls {
     }
     Task task =
         switch (procedure) {
-          case REWRITE_DATA_FILES, REWRITE_MANIFESTS -> new Task.Maintain(table, List.of(MaintenanceTask.COMPACT));
-          case EXPIRE_SNAPSHOTS -> new Task.Maintain(table, List.of(MaintenanceTask.TRIM, MaintenanceTask.CLEAN));
+          case REWRITE_DATA_FILES, REWRITE_MANIFESTS ->
+              new Task.Maintain(table, List.of(MaintenanceTask.COMPACT));
+          case EXPIRE_SNAPSHOTS ->
+              new Task.Maintain(table, List.of(MaintenanceTask.TRIM, MaintenanceTask.CLEAN));
           case REMOVE_ORPHAN_FILES -> new Task.Maintain(table, List.of(MaintenanceTask.CLEAN));
-          case ROLLBACK_TO_SNAPSHOT -> new Task.Restore(table, arguments.number("snapshot_id"), null);
+          case ROLLBACK_TO_SNAPSHOT ->
+              new Task.Restore(table, arguments.number("snapshot_id"), null);
         };
     return new Meaning(procedure, task, arguments.flag("dry_run"));
   }

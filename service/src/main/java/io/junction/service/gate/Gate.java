@@ -1,8 +1,8 @@
 package io.junction.service.gate;
 
-import io.junction.contract.ErrorCode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;

@@ -1,25 +1,23 @@
 package io.junction.service.maintenance;
 
-import io.junction.commit.compact.Planner;
-import java.util.List;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Cache;
-import java.io.IOException;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.junction.commit.compact.Planner;
 import io.junction.commit.storage.Storage;
-import org.apache.iceberg.io.FileIO;
-import java.io.UncheckedIOException;
-import jakarta.inject.Singleton;
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
-import org.apache.commons.lang3.math.NumberUtils;
-import org.apache.iceberg.Snapshot;
+import java.util.List;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
 
 /** Counts the files of a table's current snapshot. A manifest never changes, so it is read once. */
 @Singleton
@@ -28,7 +26,11 @@ final class FileCounts {
     static final Counts NONE = new Counts(0, 0, 0, 0);
 
     Counts plus(Counts more) {
-      return new Counts(dataFiles + more.dataFiles, smallFiles + more.smallFiles, deleteFiles + more.deleteFiles, dataBytes + more.dataBytes);
+      return new Counts(
+          dataFiles + more.dataFiles,
+          smallFiles + more.smallFiles,
+          deleteFiles + more.deleteFiles,
+          dataBytes + more.dataBytes);
     }
   }
 
@@ -49,14 +51,17 @@ final class FileCounts {
       return Counts.NONE;
     }
     long smallBytes = Planner.smallBelow(table);
-    return head.allManifests(io).stream().map(manifest -> of(table, manifest, smallBytes)).reduce(Counts.NONE, Counts::plus);
+    return head.allManifests(io).stream()
+        .map(manifest -> of(table, manifest, smallBytes))
+        .reduce(Counts.NONE, Counts::plus);
   }
 
   private Counts of(TableMetadata table, ManifestFile manifest, long smallBytes) {
     if (manifest.content() == ManifestContent.DELETES) {
       return new Counts(0, 0, (long) manifest.addedFilesCount() + manifest.existingFilesCount(), 0);
     }
-    return known.get(new Key(manifest.path(), smallBytes), key -> read(table, manifest, smallBytes));
+    return known.get(
+        new Key(manifest.path(), smallBytes), key -> read(table, manifest, smallBytes));
   }
 
   private Counts read(TableMetadata table, ManifestFile manifest, long smallBytes) {

@@ -1,23 +1,23 @@
 package io.junction.service.maintenance;
 
-import io.junction.commit.storage.TableFiles;
-import java.util.concurrent.CancellationException;
-import java.util.LongSummaryStatistics;
-import io.junction.ledger.maintenance.Policy;
-import io.junction.contract.MaintenanceTask;
-import org.slf4j.LoggerFactory;
 import io.junction.commit.storage.Storage;
-import io.junction.ledger.maintenance.Policies;
+import io.junction.commit.storage.TableFiles;
 import io.junction.commit.upstream.UpstreamGateway;
-import jakarta.inject.Inject;
-import org.apache.iceberg.TableMetadata;
-import java.util.List;
-import java.util.ArrayList;
-import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.contract.MaintenanceTask;
 import io.junction.contract.TableDescriptor;
-import org.slf4j.Logger;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.ledger.maintenance.Policies;
+import io.junction.ledger.maintenance.Policy;
+import jakarta.inject.Inject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.apache.iceberg.TableMetadata;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Measures a table, and says what an owner should do about it. */
 public final class HealthChecks {
@@ -37,7 +37,12 @@ public final class HealthChecks {
   private final Storage storage;
 
   @Inject
-  HealthChecks(FileCounts files, Policies policies, MaintenanceQueue queue, UpstreamGateway upstream, Storage storage) {
+  HealthChecks(
+      FileCounts files,
+      Policies policies,
+      MaintenanceQueue queue,
+      UpstreamGateway upstream,
+      Storage storage) {
     this.files = files;
     this.policies = policies;
     this.queue = queue;
@@ -60,8 +65,14 @@ public final class HealthChecks {
     int snapshots = metadata.snapshots().size();
     return Optional.of(
         new TableDescriptor.Health(
-            counts.dataFiles(), counts.smallFiles(), counts.deleteFiles(), snapshots, counts.dataBytes(), metadataBytes,
-            status.maintainedAt(), advice(table, counts, snapshots, status)));
+            counts.dataFiles(),
+            counts.smallFiles(),
+            counts.deleteFiles(),
+            snapshots,
+            counts.dataBytes(),
+            metadataBytes,
+            status.maintainedAt(),
+            advice(table, counts, snapshots, status)));
   }
 
   /** Keeps a table's figures for the metrics. They stay as they were if it cannot be read. */
@@ -69,7 +80,8 @@ public final class HealthChecks {
     try {
       TableMetadata metadata = upstream.load(table);
       FileCounts.Counts counts = files.of(metadata);
-      queue.noteHealth(table, counts.smallFiles(), counts.deleteFiles(), metadata.snapshots().size());
+      queue.noteHealth(
+          table, counts.smallFiles(), counts.deleteFiles(), metadata.snapshots().size());
     } catch (RuntimeException e) {
       LOG.warn("The files of table {} cannot be counted: {}", table.id(), e.toString());
     }
@@ -77,7 +89,8 @@ public final class HealthChecks {
 
   private long metadataBytes(TableMetadata metadata) {
     String file = metadata.metadataFileLocation();
-    String directory = file == null ? metadata.location() + "/metadata" : file.substring(0, file.lastIndexOf('/'));
+    String directory =
+        file == null ? metadata.location() + "/metadata" : file.substring(0, file.lastIndexOf('/'));
     LongSummaryStatistics sizes = new LongSummaryStatistics();
     try {
       new TableFiles(storage, directory)
@@ -94,7 +107,8 @@ public final class HealthChecks {
     return sizes.getSum();
   }
 
-  private List<String> advice(Dataset table, FileCounts.Counts counts, int snapshots, MaintenanceQueue.Status status) {
+  private List<String> advice(
+      Dataset table, FileCounts.Counts counts, int snapshots, MaintenanceQueue.Status status) {
     List<MaintenanceTask> scheduled = policies.scheduled(table);
     Policy policy = policies.of(table);
     List<String> advice = new ArrayList<>();
@@ -105,10 +119,13 @@ public final class HealthChecks {
     }
     if (!scheduled.contains(MaintenanceTask.COMPACT)
         && (counts.smallFiles() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES)) {
-      advice.add("Small files and delete files slow its reads, and nothing compacts it. " + remedy(policy));
+      advice.add(
+          "Small files and delete files slow its reads, and nothing compacts it. "
+              + remedy(policy));
     }
     if (snapshots >= MANY_SNAPSHOTS && policy.retention() == null) {
-      advice.add("It keeps every snapshot, so each write takes longer than the last. Set a retention with `junction table set --retention`.");
+      advice.add(
+          "It keeps every snapshot, so each write takes longer than the last. Set a retention with `junction table set --retention`.");
     } else if (snapshots >= MANY_SNAPSHOTS && !scheduled.contains(MaintenanceTask.TRIM)) {
       advice.add("Nothing removes its snapshots after their retention. " + remedy(policy));
     }

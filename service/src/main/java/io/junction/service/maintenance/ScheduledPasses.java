@@ -1,27 +1,25 @@
 package io.junction.service.maintenance;
 
-import io.junction.contract.MaintenanceTask;
-import io.junction.ledger.index.Datasets;
-import io.junction.ledger.maintenance.Policies;
 import io.junction.contract.ErrorCode;
-import org.slf4j.LoggerFactory;
-import java.util.function.BiFunction;
-import java.util.Comparator;
-import java.time.Instant;
-import jakarta.inject.Inject;
-import io.junction.service.StepCancelled;
-import java.util.function.BooleanSupplier;
-import java.util.List;
-import java.util.ArrayList;
-import java.time.Duration;
-import io.junction.ledger.maintenance.MaintenanceQueue;
-import io.junction.service.maintenance.TaskRun;
-import org.slf4j.Logger;
 import io.junction.contract.JunctionException;
+import io.junction.contract.MaintenanceTask;
 import io.junction.ledger.index.Dataset;
-import io.junction.service.maintenance.TaskResult;
+import io.junction.ledger.index.Datasets;
+import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.ledger.maintenance.Policies;
+import io.junction.service.StepCancelled;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The schedule's work: one pass over one table that is due. */
 public final class ScheduledPasses {
@@ -38,12 +36,21 @@ public final class ScheduledPasses {
   private final Consumer<Dataset> measure;
 
   @Inject
-  ScheduledPasses(MaintenanceQueue queue, Policies policies, Datasets datasets, TableTasks tasks, HealthChecks health) {
+  ScheduledPasses(
+      MaintenanceQueue queue,
+      Policies policies,
+      Datasets datasets,
+      TableTasks tasks,
+      HealthChecks health) {
     this(queue, policies, datasets, tasks::run, health::record);
   }
 
   ScheduledPasses(
-      MaintenanceQueue queue, Policies policies, Datasets datasets, BiFunction<MaintenanceTask, TaskRun, TaskResult> tasks, Consumer<Dataset> measure) {
+      MaintenanceQueue queue,
+      Policies policies,
+      Datasets datasets,
+      BiFunction<MaintenanceTask, TaskRun, TaskResult> tasks,
+      Consumer<Dataset> measure) {
     this.queue = queue;
     this.policies = policies;
     this.datasets = datasets;
@@ -54,8 +61,8 @@ public final class ScheduledPasses {
   /**
    * False if no table is due, or there is no room for another pass.
    *
-   * @param collect whether to take in the latest writes. Done for every table, that would pass over a
-   *     busy one without a pause
+   * @param collect whether to take in the latest writes. Done for every table, that would pass over
+   *     a busy one without a pause
    */
   public boolean next(boolean collect, Runnable heartbeat) {
     if (collect) {
@@ -65,7 +72,9 @@ public final class ScheduledPasses {
     if (pass == null) {
       return false;
     }
-    datasets.find(pass.datasetId()).ifPresent(table -> maintain(table, pass, new Lease(pass, heartbeat)));
+    datasets
+        .find(pass.datasetId())
+        .ifPresent(table -> maintain(table, pass, new Lease(pass, heartbeat)));
     return true;
   }
 
@@ -78,13 +87,16 @@ public final class ScheduledPasses {
     for (MaintenanceTask task : scheduled) {
       try {
         if (lease.getAsBoolean()) {
-          Optional.ofNullable(tasks.apply(task, new TaskRun(table, PRINCIPAL, false, false, lease)).nextDue()).ifPresent(due::add);
+          Optional.ofNullable(
+                  tasks.apply(task, new TaskRun(table, PRINCIPAL, false, false, lease)).nextDue())
+              .ifPresent(due::add);
         }
       } catch (StepCancelled cancelled) {
         queue.finish(pass, Instant.EPOCH);
         throw cancelled;
       } catch (RuntimeException e) {
-        // The message may hold a file's path, and so a partition's value. The queue gets only the code.
+        // The message may hold a file's path, and so a partition's value. The queue gets only the
+        // code.
         ErrorCode code = e instanceof JunctionException own ? own.code() : ErrorCode.INTERNAL;
         LOG.warn("The task {} failed on table {}", task.code(), table.id(), e);
         errors.add(task.code() + " (" + code.code() + ")");

@@ -1,15 +1,14 @@
 package io.junction.service.maintenance;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import java.util.List;
-import io.junction.contract.MaintenanceTask;
-import io.junction.service.maintenance.TaskRun;
-import java.util.Map;
-import jakarta.inject.Singleton;
-import io.junction.service.maintenance.TaskResult;
-import jakarta.inject.Inject;
 import static java.util.Objects.requireNonNull;
+
+import io.junction.contract.MaintenanceTask;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
 
 /** Runs one task, for the schedule or on demand, and counts what it does. */
 @Singleton
@@ -24,7 +23,14 @@ public final class TableTasks {
   TableTasks(Compaction compaction, Trim trim, Clean clean, MeterRegistry metrics) {
     this.compaction = compaction;
     this.metrics = metrics;
-    tasks = Map.of(MaintenanceTask.COMPACT, compaction, MaintenanceTask.TRIM, trim, MaintenanceTask.CLEAN, clean);
+    tasks =
+        Map.of(
+            MaintenanceTask.COMPACT,
+            compaction,
+            MaintenanceTask.TRIM,
+            trim,
+            MaintenanceTask.CLEAN,
+            clean);
     // A series that appears only with its first event has no rate at that event.
     for (MaintenanceTask task : tasks.keySet()) {
       RESULTS.forEach(result -> runs(task, result).increment(0));

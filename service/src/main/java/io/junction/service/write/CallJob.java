@@ -1,10 +1,10 @@
 package io.junction.service.write;
 
-import io.junction.protocol.EngineReport;
 import io.junction.contract.StatementRequest;
-import jakarta.inject.Inject;
 import io.junction.contract.Task;
+import io.junction.protocol.EngineReport;
 import io.junction.service.gate.Calls;
+import jakarta.inject.Inject;
 
 /** Runs a CALL as the maintain or the restore that it stands for. */
 final class CallJob implements Job {
@@ -43,6 +43,8 @@ final class CallJob implements Job {
   private static Request as(Calls.Meaning call, Request request) {
     StatementRequest statement = request.statement();
     return new Request(
-        request.id(), request.subject(), statement.withTask(call.task()).withDryRun(statement.dryRun() || call.preview()));
+        request.id(),
+        request.subject(),
+        statement.withTask(call.task()).withDryRun(statement.dryRun() || call.preview()));
   }
 }

@@ -26,10 +26,10 @@ final class Jobs {
       UndoJob undo,
       UndropJob undrop,
       RestoreJob restore,
- MaintainJob maintain,
- CallJob call) {
+      MaintainJob maintain,
+      CallJob call) {
     this.sql = sql;
- this.call = call;
+    this.call = call;
     this.transaction = transaction;
     this.scripts = scripts;
     byTask =
@@ -44,18 +44,21 @@ final class Jobs {
             undrop,
             Task.Restore.class,
             restore,
- Task.Maintain.class, maintain);
+            Task.Maintain.class,
+            maintain);
   }
 
   /** The one that admits a request. */
   Job of(StatementRequest request) {
     return ofTask(request)
-        .orElseGet(() -> call.takes(request) ? call : scripts.isScript(request) ? transaction : sql);
+        .orElseGet(
+            () -> call.takes(request) ? call : scripts.isScript(request) ? transaction : sql);
   }
 
   /** The one that runs it. Its admission has found whether its text is one statement. */
   Job of(Operation op, StatementRequest request) {
-    return ofTask(request).orElseGet(() -> op.isTransaction() ? transaction : call.takes(request) ? call : sql);
+    return ofTask(request)
+        .orElseGet(() -> op.isTransaction() ? transaction : call.takes(request) ? call : sql);
   }
 
   private Optional<Job> ofTask(StatementRequest request) {

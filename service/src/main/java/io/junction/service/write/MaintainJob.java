@@ -1,37 +1,38 @@
 package io.junction.service.write;
 
-import org.slf4j.LoggerFactory;
-import io.junction.contract.StatementError;
-import io.junction.contract.ErrorCode;
-import java.util.function.BiFunction;
-import io.junction.ledger.operation.Ledger;
-import java.util.List;
-import io.junction.contract.Proof;
-import io.junction.ledger.maintenance.MaintenanceQueue;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.junction.protocol.EngineReport;
-import io.junction.ledger.maintenance.MaintenanceReports;
-import io.junction.contract.Waiting;
-import io.junction.ledger.index.Dataset;
-import io.junction.contract.MaintenanceTask;
-import io.junction.ledger.operation.Attempts;
-import io.junction.engine.Polling;
-import jakarta.inject.Inject;
-import io.junction.service.gate.Maintains;
-import io.junction.contract.MaintenanceReport;
-import java.util.UUID;
-import java.util.ArrayList;
-import io.junction.service.maintenance.TableTasks;
-import org.slf4j.Logger;
-import io.junction.contract.JunctionException;
-import java.util.concurrent.FutureTask;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.contract.MaintenanceReport;
+import io.junction.contract.MaintenanceTask;
+import io.junction.contract.Proof;
+import io.junction.contract.StatementError;
 import io.junction.contract.Task;
+import io.junction.contract.Waiting;
+import io.junction.engine.Polling;
+import io.junction.ledger.index.Dataset;
+import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.ledger.maintenance.MaintenanceReports;
+import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Event;
-import io.junction.service.maintenance.TaskRun;
+import io.junction.ledger.operation.Ledger;
+import io.junction.protocol.EngineReport;
+import io.junction.service.gate.Maintains;
+import io.junction.service.maintenance.TableTasks;
 import io.junction.service.maintenance.TaskResult;
+import io.junction.service.maintenance.TaskRun;
+import jakarta.inject.Inject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs tasks of upkeep on demand. Each makes its own entry, and this one holds their reports. */
 final class MaintainJob implements Job {
@@ -45,7 +46,13 @@ final class MaintainJob implements Job {
   private final Ledger ledger;
 
   @Inject
-  MaintainJob(Maintains maintains, TableTasks tasks, MaintenanceReports reports, MaintenanceQueue queue, Attempts attempts, Ledger ledger) {
+  MaintainJob(
+      Maintains maintains,
+      TableTasks tasks,
+      MaintenanceReports reports,
+      MaintenanceQueue queue,
+      Attempts attempts,
+      Ledger ledger) {
     this.maintains = maintains;
     this.tasks = tasks;
     this.reports = reports;
@@ -80,7 +87,9 @@ final class MaintainJob implements Job {
       return Verdicts.revoked();
     }
     AtomicBoolean wanted = new AtomicBoolean(true);
-    TaskRun each = new TaskRun(table, request.subject().principal(), request.statement().dryRun(), true, wanted::get);
+    TaskRun each =
+        new TaskRun(
+            table, request.subject().principal(), request.statement().dryRun(), true, wanted::get);
     FutureTask<EngineReport> work = new FutureTask<>(() -> runAll(run, each, runner));
     new Thread(work, "maintain").start();
     try {
@@ -96,7 +105,8 @@ final class MaintainJob implements Job {
   }
 
   /** A later attempt goes on where the last one stopped. */
-  private EngineReport runAll(Run run, TaskRun each, BiFunction<MaintenanceTask, TaskRun, TaskResult> runner) {
+  private EngineReport runAll(
+      Run run, TaskRun each, BiFunction<MaintenanceTask, TaskRun, TaskResult> runner) {
     UUID id = run.op().id();
     List<MaintenanceTask> left = new ArrayList<>(run.request().task(Task.Maintain.class).tasks());
     left.removeAll(reports.of(id).stream().map(MaintenanceReport::task).toList());
@@ -108,7 +118,13 @@ final class MaintainJob implements Job {
       reports.add(
           id,
           new MaintenanceReport(
-              task, result.operationId(), result.filesRemoved(), result.filesAdded(), result.bytesRemoved(), result.snapshotsRemoved(), result.note()));
+              task,
+              result.operationId(),
+              result.filesRemoved(),
+              result.filesAdded(),
+              result.bytesRemoved(),
+              result.snapshotsRemoved(),
+              result.note()));
     }
     if (!each.dryRun()) {
       queue.noteMaintained(each.table());
@@ -125,27 +141,33 @@ final class MaintainJob implements Job {
             .map(report -> report.task().code() + " as operation " + report.operationId())
             .collect(joining(", "));
     if (!landed.isEmpty()) {
-      Proof proof = new Proof(Proof.Kind.INDEX, "The ledger shows what its tasks did: " + landed + ".");
+      Proof proof =
+          new Proof(Proof.Kind.INDEX, "The ledger shows what its tasks did: " + landed + ".");
       ledger.apply(run.op().id(), new Event.IndexChanged(run.claim().attempt(), proof));
     }
   }
 
   private boolean changedSomething(MaintenanceReport report) {
     UUID entry = report.operationId();
-    return entry != null && (report.filesRemoved() + report.snapshotsRemoved() > 0 || ledger.get(entry).committed());
+    return entry != null
+        && (report.filesRemoved() + report.snapshotsRemoved() > 0 || ledger.get(entry).committed());
   }
 
   private static EngineReport reportOf(Run run, Throwable failure) {
     if (failure instanceof JunctionException own) {
       return switch (own.code()) {
-        case ENGINE_UNAVAILABLE -> new EngineReport.Interrupted(Waiting.of(Waiting.Reason.ENGINE, own.detail()));
-        case UNAVAILABLE -> new EngineReport.Interrupted(Waiting.of(Waiting.Reason.CATALOG, own.detail()));
+        case ENGINE_UNAVAILABLE ->
+            new EngineReport.Interrupted(Waiting.of(Waiting.Reason.ENGINE, own.detail()));
+        case UNAVAILABLE ->
+            new EngineReport.Interrupted(Waiting.of(Waiting.Reason.CATALOG, own.detail()));
         default -> new EngineReport.Rejected(StatementError.of(own.code(), own.detail()));
       };
     }
     LOG.warn("The maintain {} was cut short", run.op().id(), failure);
     return new EngineReport.Interrupted(
-        Waiting.of(Waiting.Reason.CATALOG, "The catalog, the ledger or the storage failed during a task. The worker's log has the cause."));
+        Waiting.of(
+            Waiting.Reason.CATALOG,
+            "The catalog, the ledger or the storage failed during a task. The worker's log has the cause."));
   }
 
   private Maintains.Maintain admitted(Request request) {

@@ -1,38 +1,37 @@
 package io.junction.service.maintenance;
 
-import io.junction.ledger.index.Workspaces;
-import io.junction.ledger.index.Dataset;
-import java.io.IOException;
-import io.junction.ledger.db.Database;
-import java.time.Instant;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.junction.contract.MaintenanceTask;
+import io.junction.contract.Retention;
 import io.junction.contract.Toggle;
-import io.junction.service.maintenance.TaskRun;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.ledger.db.Database;
+import io.junction.ledger.db.PostgresAddress;
+import io.junction.ledger.index.CatalogEntry;
+import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Schemas;
-import io.junction.service.maintenance.TaskResult;
-import java.util.function.BiFunction;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import io.junction.ledger.index.CatalogEntry;
-import io.junction.ledger.maintenance.Policies;
-import io.junction.contract.Retention;
-import io.junction.ledger.maintenance.MaintenanceBacklog;
-import org.junit.jupiter.api.AfterEach;
 import io.junction.ledger.index.Workspace;
-import io.junction.ledger.db.PostgresAddress;
-import org.junit.jupiter.api.AfterAll;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.UUID;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.junction.ledger.index.Workspaces;
+import io.junction.ledger.maintenance.MaintenanceBacklog;
+import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.ledger.maintenance.Policies;
 import io.junction.ledger.maintenance.Policy;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Which tables the schedule looks at, and when, on real PostgreSQL with scripted tasks. */
 class ScheduledPassesTest {
@@ -46,7 +45,8 @@ class ScheduledPassesTest {
   private final MaintenanceQueue queue = new MaintenanceQueue(db);
   private final Workspace workspace = newWorkspace();
   private final List<String> ran = new ArrayList<>();
-  private BiFunction<MaintenanceTask, TaskRun, TaskResult> script = (task, run) -> TaskResult.nothing("", null);
+  private BiFunction<MaintenanceTask, TaskRun, TaskResult> script =
+      (task, run) -> TaskResult.nothing("", null);
   private final ScheduledPasses passes =
       new ScheduledPasses(
           queue,
@@ -61,7 +61,10 @@ class ScheduledPassesTest {
   @BeforeAll
   static void start() throws IOException {
     postgres = EmbeddedPostgres.builder().setServerConfig("listen_addresses", "127.0.0.1").start();
-    db = new Database(PostgresAddress.parse("postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres"));
+    db =
+        new Database(
+            PostgresAddress.parse(
+                "postgresql://postgres:unused@127.0.0.1:" + postgres.getPort() + "/postgres"));
     db.migrate();
   }
 
@@ -142,7 +145,10 @@ class ScheduledPassesTest {
   @Test
   void aTableComesBackAtTheEarliestTimeThatATaskAskedFor() {
     write(created(workspace, "t"), "INSERT");
-    script = (task, run) -> TaskResult.nothing("", Instant.now().plus(Duration.ofHours(task == MaintenanceTask.TRIM ? 1 : 9)));
+    script =
+        (task, run) ->
+            TaskResult.nothing(
+                "", Instant.now().plus(Duration.ofHours(task == MaintenanceTask.TRIM ? 1 : 9)));
     tick();
 
     advance(Duration.ofMinutes(59));
@@ -204,7 +210,8 @@ class ScheduledPassesTest {
   void passesAreBoundedSharedOutAndTakenOverFromTheDead() {
     IntStream.range(0, 5).forEach(i -> write(created(workspace, "slow" + i), "INSERT"));
     queue.collect();
-    List<MaintenanceQueue.Pass> slow = Stream.generate(queue::claim).limit(5).flatMap(Optional::stream).toList();
+    List<MaintenanceQueue.Pass> slow =
+        Stream.generate(queue::claim).limit(5).flatMap(Optional::stream).toList();
     assertThat(slow).hasSize(3);
 
     Workspace other = newWorkspace();
@@ -252,7 +259,10 @@ class ScheduledPassesTest {
     UUID id = UUID.randomUUID();
     db.update(
         "INSERT INTO operations (id, workspace_id, principal, writer, verb, action, target, target_key, dataset_id, deadline) VALUES (?, ?, 'ana', 'engine', ?, 'write_data', 't', 't', ?, now())",
-        id, table.workspaceId(), verb, table.id());
+        id,
+        table.workspaceId(),
+        verb,
+        table.id());
     db.update("UPDATE operations SET outcome = 'committed' WHERE id = ?", id);
   }
 
@@ -264,7 +274,12 @@ class ScheduledPassesTest {
 
   private Dataset adopted(Workspace in, String name) {
     CatalogEntry main = schemas.findCatalog(in.id(), "main").orElseThrow();
-    datasets.adopt(schemas.find(main, "default").orElseThrow(), name, List.of(in.name()), name, "file:/" + name);
+    datasets.adopt(
+        schemas.find(main, "default").orElseThrow(),
+        name,
+        List.of(in.name()),
+        name,
+        "file:/" + name);
     return datasets.find(main, "default", name).orElseThrow();
   }
 

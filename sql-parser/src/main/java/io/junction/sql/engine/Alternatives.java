@@ -35,9 +35,7 @@ final class Alternatives {
           new Kind(
               "(RE)?SET$",
               "Each statement runs under the same settings. For a value, use a parameter; for a time zone, from_utc_timestamp; for a table's setting, ALTER TABLE … SET TBLPROPERTIES."),
-          new Kind(
-              "CALL|\\w+ PROCEDURE",
-              PROCEDURES),
+          new Kind("CALL|\\w+ PROCEDURE", PROCEDURES),
           new Kind("START TRANSACTION|COMMIT|(UN)?LOCK", Scripts.ADVICE),
           new Kind("ROLLBACK", "To take a write back, use `junction undo`. " + Scripts.ADVICE),
           new Kind("SHOW (LOCKS|TRANSACTIONS)", "GET /v1/transactions lists the open ones."),

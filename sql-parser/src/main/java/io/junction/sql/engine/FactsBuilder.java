@@ -1,8 +1,8 @@
 package io.junction.sql.engine;
 
-import io.junction.sql.facts.ProcedureCall;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
+import io.junction.sql.facts.ProcedureCall;
 import io.junction.sql.facts.Verb;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,6 +50,7 @@ final class FactsBuilder {
         markers.names(),
         markers.positional(),
         replacesWhere,
-        List.copyOf(inserts), call);
+        List.copyOf(inserts),
+        call);
   }
 }

@@ -1,26 +1,26 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Procedure;
 import io.junction.sql.facts.ProcedureCall;
+import io.junction.sql.facts.SqlRefusal;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import io.junction.sql.facts.Procedure;
-import java.util.Set;
-import io.junction.sql.facts.SqlRefusal;
-import java.util.TreeMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
-import java.util.HashSet;
-import org.apache.spark.sql.catalyst.plans.logical.Call;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedProcedure;
 import org.apache.spark.sql.catalyst.analysis.NamedParameter;
 import org.apache.spark.sql.catalyst.analysis.PosParameter;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedProcedure;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.catalyst.plans.logical.Call;
 import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.StringType;
 
 /** Reads a CALL. An argument that Junction would not honour is refused by its name. */
 final class ProcedureCalls {
@@ -37,17 +37,21 @@ final class ProcedureCalls {
 
   static ProcedureCall read(Call call) {
     List<String> parts =
-        call.procedure() instanceof UnresolvedProcedure named ? FromScala.list(named.nameParts()) : List.of();
+        call.procedure() instanceof UnresolvedProcedure named
+            ? FromScala.list(named.nameParts())
+            : List.of();
     int catalogs = parts.size() == 3 ? 1 : 0;
     String name = String.join(".", parts.subList(catalogs, parts.size()));
     Procedure procedure =
         Stream.of(Procedure.values())
             .filter(known -> known.label().equalsIgnoreCase(name))
             .findFirst()
-            .orElseThrow(() -> Refusals.notAllowed("CALL " + Refusals.quote(name), Alternatives.PROCEDURES));
+            .orElseThrow(
+                () -> Refusals.notAllowed("CALL " + Refusals.quote(name), Alternatives.PROCEDURES));
     ProcedureCalls reader = new ProcedureCalls(procedure);
     reader.bind(FromScala.list(call.args()));
-    return new ProcedureCall(procedure, catalogs == 1 ? parts.get(0) : null, Map.copyOf(reader.arguments));
+    return new ProcedureCall(
+        procedure, catalogs == 1 ? parts.get(0) : null, Map.copyOf(reader.arguments));
   }
 
   private void bind(List<Expression> values) {
@@ -88,11 +92,14 @@ final class ProcedureCalls {
     } else if (value instanceof Literal literal && isPlain(literal.dataType())) {
       return new ProcedureCall.Constant(literal.value().toString());
     }
-    throw malformed("takes a string, a whole number, a boolean or a parameter marker for " + name + ".");
+    throw malformed(
+        "takes a string, a whole number, a boolean or a parameter marker for " + name + ".");
   }
 
   private static boolean isPlain(DataType type) {
-    return type instanceof StringType || type instanceof IntegralType || type instanceof BooleanType;
+    return type instanceof StringType
+        || type instanceof IntegralType
+        || type instanceof BooleanType;
   }
 
   private static String advice(String parameter) {

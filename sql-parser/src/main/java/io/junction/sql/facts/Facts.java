@@ -43,7 +43,7 @@ public record Facts(
     int positionalMarkers,
     boolean replacesWhere,
     List<Insert> inserts,
- @Nullable ProcedureCall call) {
+    @Nullable ProcedureCall call) {
 
   /** One branch of a multi-table INSERT. Its verb is INSERT or INSERT_OVERWRITE. */
   public record Insert(Verb verb, Name target) {}

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param catalog the one that the procedure's name starts with
  * @param arguments by the names of their parameters. Those that are NULL are left out
  */
-public record ProcedureCall(Procedure procedure, @Nullable String catalog, Map<String, Argument> arguments) {
+public record ProcedureCall(
+    Procedure procedure, @Nullable String catalog, Map<String, Argument> arguments) {
   /** Where an argument's value comes from. */
   public sealed interface Argument {}
 
