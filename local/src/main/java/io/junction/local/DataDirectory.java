@@ -22,6 +22,8 @@ public final class DataDirectory implements AutoCloseable {
   /** Closing any channel to a file drops the whole process's lock on it, so we never open two. */
   private static final Set<Path> OPEN_IN_THIS_JVM = ConcurrentHashMap.newKeySet();
 
+  private static final String LOCK = "stack.lock";
+
   private final Path root;
   private final FileChannel lock;
 
@@ -49,6 +51,17 @@ public final class DataDirectory implements AutoCloseable {
           "%s cannot be the data directory (%s). Choose another with --dir."
               .formatted(path, why(e)),
           e);
+    }
+  }
+
+  /** Whether a stack is running in a directory, given by its real path. */
+  static boolean isInUse(Path root) throws IOException {
+    if (OPEN_IN_THIS_JVM.contains(root)) {
+      return true;
+    }
+    try (FileChannel channel =
+        FileChannel.open(root.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      return channel.tryLock() == null;
     }
   }
 
@@ -98,7 +111,7 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   private static FileChannel lock(Path root) throws IOException {
-    Path file = root.resolve("stack.lock");
+    Path file = root.resolve(LOCK);
     FileChannel channel =
         FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (channel.tryLock() == null) {

@@ -1,6 +1,7 @@
 package io.junction.local;
 
 import io.junction.client.JunctionClient;
+import io.junction.contract.Tenancy;
 import io.junction.local.faults.Faults;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,8 @@ final class Demo extends StackCommand {
       stack.start();
       String token = LocalWorkspace.newOwnerToken(worker.api(), stack.adminToken());
       JunctionClient client = JunctionClient.create(worker.api(), token);
+      // An entry of upkeep would be open while the tour checks that none is.
+      client.workspaces().change(LocalWorkspace.NAME, Tenancy.WorkspaceChange.upkeep(null, false));
       new Tour(new Narrator(client, System.out), faults, new Warehouse(stack.warehouse())).run();
     }
     return 0;

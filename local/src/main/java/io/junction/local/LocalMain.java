@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 /** The commands that run a stack of their own. */
 @Command(
     name = "junction",
-    subcommands = {Up.class, Demo.class})
+    subcommands = {Up.class, Demo.class, Backup.class, Recover.class})
 public final class LocalMain {
   private LocalMain() {}
 

@@ -28,7 +28,7 @@ final class MovedTables {
               && recorded.get().endsWith(root.relativize(table))
               && !(Files.exists(recorded.get()) && Files.isSameFile(recorded.get(), table))) {
             throw new StackException(
-                "The data directory %s was moved or copied from %s, and its tables still name their files there. Move it back, or make that path a symbolic link to it."
+                "The data directory %s was moved or copied from %s, and its tables still name their files there. Move it back, or make that path a symbolic link to it. To move a stack, use `junction backup` and `junction recover`."
                     .formatted(root, recorded.get().resolve("../../..").normalize()));
           }
         }

@@ -14,6 +14,7 @@ import java.util.List;
 final class PostgresServer implements ServerProgram {
   static final String USER = "junction";
 
+  private static final int PORT_LINE = 3;
   private static final List<String> SETTINGS =
       List.of(
           "listen_addresses=" + Loopback.HOST,
@@ -43,6 +44,20 @@ final class PostgresServer implements ServerProgram {
   }
 
   String jdbcUrl() {
+    return jdbcUrl(port, password);
+  }
+
+  /** That of the server which another process runs in a data directory. */
+  static String jdbcUrlOfRunning(Path root, String password) throws IOException {
+    Path pidFile = root.resolve("postgres/data/postmaster.pid");
+    List<String> lines = Files.exists(pidFile) ? Files.readAllLines(pidFile) : List.of();
+    if (lines.size() <= PORT_LINE) {
+      throw new StackException("The stack in " + root + " is starting or stopping. Try again.");
+    }
+    return jdbcUrl(Integer.parseInt(lines.get(PORT_LINE)), password);
+  }
+
+  private static String jdbcUrl(int port, String password) {
     return "jdbc:postgresql://%s:%d/junction?user=%s&password=%s"
         .formatted(Loopback.HOST, port, USER, password);
   }

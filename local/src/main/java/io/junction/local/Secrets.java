@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The passwords of one data directory, made once and kept across restarts. */
 record Secrets(
     String postgresPassword, String sparkToken, String adminToken, @Nullable String ownerToken) {
-  private static final String FILE = "secrets.json";
+  static final String FILE = "secrets.json";
 
   static Secrets of(DataDirectory directory) {
     Path file = directory.root().resolve(FILE);
@@ -24,6 +24,12 @@ record Secrets(
       }
       return new Secrets(fresh(), fresh(), fresh(), null).saveIn(directory);
     }
+    return in(directory.root());
+  }
+
+  /** Those that a data directory has already. */
+  static Secrets in(Path root) {
+    Path file = root.resolve(FILE);
     try {
       return Json.mapper().readValue(file.toFile(), Secrets.class);
     } catch (IOException e) {

@@ -50,6 +50,7 @@ final class Up extends StackCommand {
     // The lock comes before the ports, so that a second `up` reports the running stack.
     DataDirectory directory = DataDirectory.open(dir);
     deleteLocalJson(directory);
+    WarehouseLinks.deleteLeftovers(directory.root());
     MovedTables.refuse(directory.root());
     Ports ports = port == 0 ? Ports.free() : Ports.usual(port, Up::tell);
     LocalStack stack = new LocalStack(directory, ports, Up::tell);

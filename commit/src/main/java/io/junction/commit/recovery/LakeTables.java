@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.ChecksumException;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.Namespace;
@@ -117,6 +118,7 @@ final class LakeTables {
       return Optional.empty();
     } catch (RuntimeException e) {
       if (ExceptionUtils.indexOfType(e, JacksonException.class) >= 0
+          || ExceptionUtils.indexOfType(e, ChecksumException.class) >= 0
           || ExceptionUtils.indexOfType(e, EOFException.class) >= 0) {
         return Optional.empty();
       }
