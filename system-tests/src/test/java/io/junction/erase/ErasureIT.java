@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.junction.client.JunctionClient;
 import io.junction.contract.EraseRequest;
+import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.Outcome;
 import io.junction.contract.Receipt;
@@ -249,7 +250,7 @@ class ErasureIT {
   private void plantInStatements(StatementRequest insert) {
     client.run(withValue("INSERT INTO people VALUES (4, :email)"), null).orThrow();
     byte[] file = "id,email\n5,cy\n6,%s\n".formatted(search.value).getBytes(UTF_8);
-    client.tables().load(LoadRequest.into("people"), file, null).orThrow();
+    client.tables().load(LoadRequest.of("people", LoadMode.APPEND), file, null).orThrow();
     assertThat(lake.query("SELECT email FROM people WHERE id = 4")).containsExactly(search.value);
     String failing = "SELECT cast(email AS INT), email FROM people WHERE id = 4";
     for (String sql : List.of(failing, "INSERT INTO people " + failing)) {
