@@ -110,6 +110,8 @@ public final class Erasure {
       run.requireWanted();
       switch (run.tally.stage) {
         case STARTED -> {
+          run.save();
+          files.requireAllInReach(run);
           // What they have staged would otherwise land after the DELETE.
           barriers.endTransactions(run);
           rows.delete(run);
@@ -170,6 +172,7 @@ public final class Erasure {
   }
 
   private void preview(EraseRun run) {
+    files.requireAllInReach(run);
     run.tally.rows = rows.count(run);
     run.tally.transactions.addAll(barriers.openTransactions(run));
     files.preview(run);

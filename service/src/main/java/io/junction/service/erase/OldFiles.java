@@ -1,5 +1,16 @@
 package io.junction.service.erase;
 
+import com.google.common.collect.Iterables;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.ManifestFile;
+import java.util.function.Consumer;
+import java.util.Set;
+import java.util.HashSet;
+import io.junction.contract.JunctionException;
+import io.junction.contract.ErrorCode;
+import io.junction.commit.storage.Manifests;
+import io.junction.commit.storage.Location;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.past.TrimmedSnapshots;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.service.maintenance.Clean;
@@ -18,6 +29,7 @@ final class OldFiles {
   private final Clean clean;
   private final UpstreamGateway upstream;
   private final TrimmedSnapshots trimmed;
+  private final Storage storage;
 
   @Inject
   OldFiles(
@@ -25,12 +37,42 @@ final class OldFiles {
       Trim trim,
       Clean clean,
       UpstreamGateway upstream,
-      TrimmedSnapshots trimmed) {
+      TrimmedSnapshots trimmed, Storage storage) {
+    this.storage = storage;
     this.compaction = compaction;
     this.trim = trim;
     this.clean = clean;
     this.upstream = upstream;
     this.trimmed = trimmed;
+  }
+
+  /** Clean deletes only inside a table's location, and an adopted table may have files elsewhere. */
+  void requireAllInReach(EraseRun run) {
+    if (!run.table.adopted()) {
+      return;
+    }
+    TableMetadata table = upstream.load(run.table);
+    Location home = Location.of(table.location()).orElseThrow().real();
+    Consumer<String> check =
+        path -> {
+          if (Location.of(path).map(Location::real).filter(home::holds).isEmpty()) {
+            throw new JunctionException(
+                ErrorCode.CONFLICT,
+                run.table.fullName()
+                    + " has files outside its location, which Junction never deletes. Copy the other rows to a new table, and delete this one's files yourself.");
+          }
+        };
+    check.accept(table.metadataFileLocation());
+    Set<String> read = new HashSet<>();
+    for (Snapshot snapshot : Iterables.concat(table.snapshots(), trimmed.of(run.table))) {
+      for (ManifestFile manifest : snapshot.allManifests(storage.io())) {
+        run.requireWanted();
+        if (read.add(manifest.path())) {
+          check.accept(manifest.path());
+          Manifests.eachFile(manifest, storage.io(), file -> check.accept(file.location()));
+        }
+      }
+    }
   }
 
   void rewrite(EraseRun run) {
@@ -54,7 +96,7 @@ final class OldFiles {
   void preview(EraseRun run) {
     TableMetadata table = upstream.load(run.table);
     noteRefs(run, table);
-    run.tally.snapshots = (long) table.snapshots().size() + trimmed.of(run.table).size();
+    run.tally.snapshots = (long) table.snapshots().size() + Iterables.size(trimmed.of(run.table));
   }
 
   private static void noteRefs(EraseRun run, TableMetadata table) {
