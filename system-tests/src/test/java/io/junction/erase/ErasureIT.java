@@ -204,8 +204,7 @@ class ErasureIT {
     delete = lake.faceFaults().once(Match.commit("people"), FaultAction.holdRequest());
     erase = client.tables().startErase(byParameter(), "again", Duration.ZERO);
     delete.awaitFired();
-    Statement copy =
-        lake.start("INSERT INTO people SELECT * FROM people VERSION AS OF " + second);
+    Statement copy = lake.start("INSERT INTO people SELECT * FROM people VERSION AS OF " + second);
     delete.release();
 
     assertThat(lake.await(copy).outcome()).isEqualTo(Outcome.COMMITTED);
@@ -259,12 +258,14 @@ class ErasureIT {
     ok("SELECT * FROM other JOIN people USING (id) WHERE email = '@'");
     // The first statement of each has the value, and does not use the table.
     String script = "INSERT INTO other VALUES (length(:email)); ";
-    client.run(withValue("BEGIN; " + script + "INSERT INTO people VALUES (7, :email); COMMIT"), null)
+    client
+        .run(withValue("BEGIN; " + script + "INSERT INTO people VALUES (7, :email); COMMIT"), null)
         .orThrow();
     client.run(withValue("BEGIN; SELECT raise_error(:email); SELECT * FROM people; COMMIT"), null);
 
     Statement dropped = begin();
-    client.run(request("INSERT INTO people VALUES (8, '@')").inTransaction("" + dropped.id()), null)
+    client
+        .run(request("INSERT INTO people VALUES (8, '@')").inTransaction("" + dropped.id()), null)
         .orThrow();
     client.cancel(dropped.id());
 

@@ -52,7 +52,8 @@ final class ValueSearch {
     // Base64 spells it in three ways, by where in a group of three bytes it starts.
     for (int skipped = 0; skipped < 3; skipped++) {
       spellings.add(
-          Base64.getEncoder().encodeToString(value.substring(skipped, skipped + 12).getBytes(UTF_8)));
+          Base64.getEncoder()
+              .encodeToString(value.substring(skipped, skipped + 12).getBytes(UTF_8)));
     }
   }
 

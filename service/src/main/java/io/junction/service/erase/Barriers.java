@@ -59,7 +59,8 @@ final class Barriers {
 
   /**
    * Waits for all that was open when the barrier was set. Passing the first sets the second. They
-   * are stored, since on a busy table an erasure that set them anew in each attempt could never end.
+   * are stored, since on a busy table an erasure that set them anew in each attempt could never
+   * end.
    */
   void pass(EraseRun run, int number) {
     if (run.barriers >= number) {

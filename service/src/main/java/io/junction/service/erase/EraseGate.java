@@ -1,8 +1,7 @@
 package io.junction.service.erase;
 
-import java.util.function.BooleanSupplier;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -22,6 +21,7 @@ import io.junction.service.maintenance.Clean;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /** The gate for an erasure, which takes an owner of the table. */
 public final class EraseGate {
@@ -58,9 +58,8 @@ public final class EraseGate {
             () ->
                 erasable(
                     rights,
-                    resolvers
-                        .of(subject.workspace())
-                        .visible(rights, Resolver.parse(task.table())), () -> true));
+                    resolvers.of(subject.workspace()).visible(rights, Resolver.parse(task.table())),
+                    () -> true));
     UUID turn = task.apply() ? UUID.nameUUIDFromBytes(("erase/" + table.id()).getBytes(UTF_8)) : id;
     return new Plan("ERASE", Action.ERASE, table.fullName(), table.id(), turn, false, List.of());
   }
@@ -69,7 +68,8 @@ public final class EraseGate {
   Dataset readmit(Erasure.Attempt attempt) {
     Rights rights = grants.rightsOf(attempt.subject());
     Dataset table = live(requireNonNull(attempt.op().datasetId()));
-    return accessEvents.atGate(rights, attempt.op().id(), () -> erasable(rights, table, attempt.wanted()));
+    return accessEvents.atGate(
+        rights, attempt.op().id(), () -> erasable(rights, table, attempt.wanted()));
   }
 
   Dataset live(UUID tableId) {

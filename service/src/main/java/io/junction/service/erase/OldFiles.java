@@ -1,24 +1,24 @@
 package io.junction.service.erase;
 
 import com.google.common.collect.Iterables;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.ManifestFile;
-import java.util.function.Consumer;
-import java.util.Set;
-import java.util.HashSet;
-import io.junction.contract.JunctionException;
-import io.junction.contract.ErrorCode;
-import io.junction.commit.storage.Manifests;
-import io.junction.commit.storage.Location;
-import io.junction.commit.storage.Storage;
 import io.junction.commit.past.TrimmedSnapshots;
+import io.junction.commit.storage.Location;
+import io.junction.commit.storage.Manifests;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.service.maintenance.Clean;
 import io.junction.service.maintenance.Compaction;
 import io.junction.service.maintenance.TaskResult;
 import io.junction.service.maintenance.Trim;
 import jakarta.inject.Inject;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 
@@ -37,7 +37,8 @@ final class OldFiles {
       Trim trim,
       Clean clean,
       UpstreamGateway upstream,
-      TrimmedSnapshots trimmed, Storage storage) {
+      TrimmedSnapshots trimmed,
+      Storage storage) {
     this.storage = storage;
     this.compaction = compaction;
     this.trim = trim;
@@ -46,7 +47,9 @@ final class OldFiles {
     this.trimmed = trimmed;
   }
 
-  /** Clean deletes only inside a table's location, and an adopted table may have files elsewhere. */
+  /**
+   * Clean deletes only inside a table's location, and an adopted table may have files elsewhere.
+   */
   void requireAllInReach(EraseRun run) {
     if (!run.table.adopted()) {
       return;

@@ -90,6 +90,7 @@ public final class Preemption implements AutoCloseable {
     killedAt = stillRunning;
     for (long task : FairShares.victims(slots, demands)) {
       killedAt.put(task, now);
+      LOG.warn("Task {} is killed to make room for another workspace", task);
       // Without an interrupt, which would keep a writing task from deleting its files.
       scheduler.killTaskAttempt(task, false, "to make room for another workspace");
     }
