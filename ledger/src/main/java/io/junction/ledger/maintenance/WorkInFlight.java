@@ -41,7 +41,7 @@ public final class WorkInFlight {
                       SELECT min(o.created_at) FROM operations o
                       WHERE o.workspace_id = :workspace AND o.outcome = 'open' AND NOT o.staged
                         AND (o.intent = 'unresolved' OR (o.attempt_state = 'bound'
-                          AND (o.action <> 'maintain' OR o.verb = 'ERASE')
+                          AND o.action <> 'maintain'
                           AND o.verb <> 'CLEAN' AND NOT (:erasing AND o.verb = 'ERASE')))
                         AND (o.dataset_id = :table
                           OR EXISTS (SELECT FROM targets WHERE operation_id = o.id AND dataset_id = :table)

@@ -1,5 +1,6 @@
 package io.junction.service.maintenance;
 
+import io.junction.commit.recovery.Recovery;
 import io.junction.commit.storage.FileKeys;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
@@ -33,6 +34,7 @@ public final class Clean implements TableTask {
   private final NeededFiles needed;
   private final SharedLocations shared;
   private final CleanSweep sweep;
+  private final Recovery recovery;
 
   @Inject
   Clean(
@@ -43,7 +45,8 @@ public final class Clean implements TableTask {
       UpstreamGateway upstream,
       NeededFiles needed,
       SharedLocations shared,
-      CleanSweep sweep) {
+      CleanSweep sweep,
+      Recovery recovery) {
     this.policies = policies;
     this.cleanings = cleanings;
     this.candidates = candidates;
@@ -52,6 +55,7 @@ public final class Clean implements TableTask {
     this.needed = needed;
     this.shared = shared;
     this.sweep = sweep;
+    this.recovery = recovery;
   }
 
   @Override
@@ -59,6 +63,13 @@ public final class Clean implements TableTask {
     Duration retention = policies.of(run.table()).retention();
     if (retention == null) {
       return TaskResult.nothing("The table has no retention, so every file stays.", null);
+    }
+    recovery.catchUp(run.table().workspaceId());
+    Optional<Instant> heldUntil = recovery.heldSince(run.table()).map(at -> at.plus(retention));
+    if (heldUntil.isPresent() && heldUntil.get().isAfter(cleanings.now())) {
+      return TaskResult.nothing(
+          "The ledger was restored and may lack trimmed snapshots, so every file stays for one retention.",
+          heldUntil.get());
     }
     Duration interval = CleanWaits.interval(retention);
     Optional<Instant> notBefore =
@@ -84,6 +95,7 @@ public final class Clean implements TableTask {
    * @throws JunctionException if the table's files must stay
    */
   public TaskResult now(TaskRun run, Instant before) {
+    recovery.catchUp(run.table().workspaceId());
     try {
       Instant limit = before.plus(CLOCK_SKEW);
       return run.dryRun()
@@ -122,11 +134,14 @@ public final class Clean implements TableTask {
       while (candidates.pruneSome()) {
         heartbeat.run();
       }
+      cleanings.finish(started);
       return result;
     } catch (StepCancelled | Cleanings.Superseded stopped) {
       return TaskResult.nothing("The run was stopped, or another took over.", cleanings.now());
-    } finally {
+    } catch (RuntimeException failed) {
+      // A pass that fails late costs as much as one that works, so it is spaced like one.
       cleanings.finish(started);
+      throw failed;
     }
   }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.junction.commit.ChangeSet;
 import io.junction.commit.Committer;
 import io.junction.commit.past.TrimmedSnapshots;
+import io.junction.commit.recovery.Recovery;
 import io.junction.commit.storage.Location;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.Upstream;
@@ -37,6 +38,7 @@ public final class Purge {
   private final Storage storage;
   private final Committer committer;
   private final Lifetimes lifetimes;
+  private final Recovery recovery;
   private final TrimmedSnapshots trimmed;
 
   @Inject
@@ -47,7 +49,8 @@ public final class Purge {
       Storage storage,
       Committer committer,
       Lifetimes lifetimes,
-      TrimmedSnapshots trimmed) {
+      TrimmedSnapshots trimmed,
+      Recovery recovery) {
     this.dropped = dropped;
     this.datasets = datasets;
     this.upstream = upstream;
@@ -55,10 +58,12 @@ public final class Purge {
     this.committer = committer;
     this.lifetimes = lifetimes;
     this.trimmed = trimmed;
+    this.recovery = recovery;
   }
 
   public int purge(Runnable heartbeat) {
     int purged = 0;
+    recovery.catchUpAll();
     List<Dataset> due =
         dropped.markForPurge(lifetimes.droppedTables()).stream()
             .flatMap(id -> datasets.find(id).stream())
@@ -80,6 +85,10 @@ public final class Purge {
   /** The dataset goes last, so that a purge that fails is tried again and leaves no orphan. */
   private boolean purge(Dataset dataset, FileUsers others) {
     try {
+      // A restored ledger may lack the undrop that brought this table back.
+      if (recovery.catchUp(dataset.workspaceId())) {
+        return false;
+      }
       Optional<String> kept = dataset.isView() ? Optional.empty() : whyFilesStay(dataset, others);
       if (!dataset.isView() && kept.isEmpty()) {
         upstream.dropIfPresent(Upstream.nameOf(dataset));
