@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
+import io.junction.activities.TemporalHistories;
 import io.junction.activities.TemporalWorkflows;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
@@ -15,6 +16,7 @@ import io.junction.engine.spark.SparkClient;
 import io.junction.engine.spark.SparkEngine;
 import io.junction.ledger.operation.Ledger;
 import io.junction.service.Prefetch;
+import io.junction.service.erase.WorkflowHistories;
 import io.junction.service.gate.Limits;
 import io.junction.service.read.Reads;
 import io.junction.service.statement.WorkflowStarter;
@@ -44,6 +46,7 @@ final class StatementWiring extends AbstractModule {
   protected void configure() {
     bind(WorkflowStarter.class).to(TemporalWorkflowStarter.class);
     bind(Workflows.class).to(TemporalWorkflows.class);
+    bind(WorkflowHistories.class).to(TemporalHistories.class);
     bind(Ledger.Waker.class).to(TemporalWorkflows.class);
     bind(Ratifier.AbortLimit.class).toInstance(new Ratifier.AbortLimit(settings.ratifyAbortLimit));
     bind(Api.Config.class)

@@ -27,6 +27,7 @@ final class Jobs {
       UndropJob undrop,
       RestoreJob restore,
       MaintainJob maintain,
+      EraseJob erase,
       CallJob call) {
     this.sql = sql;
     this.call = call;
@@ -45,7 +46,9 @@ final class Jobs {
             Task.Restore.class,
             restore,
             Task.Maintain.class,
-            maintain);
+            maintain,
+            Task.Erase.class,
+            erase);
   }
 
   /** The one that admits a request. */

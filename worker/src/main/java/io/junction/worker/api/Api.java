@@ -50,6 +50,7 @@ public final class Api {
       ChangesRoute changes,
       TableRoutes tables,
       LoadRoute load,
+      EraseRoute erase,
       AccessRoutes access,
       UpkeepRoutes upkeep,
       ConsoleRoutes console) {
@@ -61,6 +62,7 @@ public final class Api {
     endpoints.addAll(changes.endpoints());
     endpoints.addAll(tables.endpoints());
     endpoints.add(load.endpoint());
+    endpoints.add(erase.endpoint());
     endpoints.addAll(access.endpoints());
     endpoints.addAll(upkeep.endpoints());
     endpoints.addAll(console.endpoints());
