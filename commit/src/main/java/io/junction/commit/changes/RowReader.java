@@ -1,5 +1,6 @@
 package io.junction.commit.changes;
 
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -27,7 +28,11 @@ import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.PartitionUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -115,7 +120,7 @@ public final class RowReader {
   /** A partition's value for a nested field is left out: it would make a struct out of NULL. */
   private static Map<Integer, Object> constants(FileScanTask task, Schema columns) {
     Map<Integer, Object> constants = new HashMap<>();
-    PartitionUtil.constantsMap(task, IdentityPartitionConverters::convertConstant)
+    PartitionUtil.constantsMap(task, RowReader::generic)
         .forEach(
             (id, value) -> {
               NestedField column = columns.asStruct().field(id);
@@ -124,6 +129,18 @@ public final class RowReader {
               }
             });
     return constants;
+  }
+
+  /** Iceberg's converter leaves two types as they are stored, which its writers do not take. */
+  private static @Nullable Object generic(Type type, @Nullable Object value) {
+    if (type instanceof Types.FixedType && value instanceof ByteBuffer bytes) {
+      return ByteBuffers.toByteArray(bytes);
+    } else if (type instanceof Types.TimestampNanoType nano && value instanceof Long nanos) {
+      return nano.shouldAdjustToUTC()
+          ? DateTimeUtil.timestamptzFromNanos(nanos)
+          : DateTimeUtil.timestampFromNanos(nanos);
+    }
+    return IdentityPartitionConverters.convertConstant(type, value);
   }
 
   /** A partition column may have become a BIGINT or a DOUBLE since the file was written. */

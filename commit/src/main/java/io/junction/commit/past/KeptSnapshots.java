@@ -28,6 +28,9 @@ final class KeptSnapshots {
   /** How long a streaming writer may be silent and still find its checkpoint from the head. */
   private static final Duration STREAM_PAUSE = Duration.ofDays(30);
 
+  /** The principal of Junction's own entries. */
+  private static final String SYSTEM = "junction";
+
   private final TableMetadata table;
   private final long now;
   private final Set<Long> always = new HashSet<>();
@@ -103,7 +106,18 @@ final class KeptSnapshots {
   }
 
   private void keepFor(OpenWork.Needs open) {
-    always.addAll(open.heads());
+    // A moment rolls forward over the upkeep that directly follows its head.
+    Set<Long> moments = new HashSet<>(open.heads());
+    table.snapshots().stream()
+        .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
+        .filter(s -> s.summary() != null && SYSTEM.equals(s.summary().get(Signature.PRINCIPAL)))
+        .forEachOrdered(
+            upkeep -> {
+              if (moments.contains(upkeep.parentId())) {
+                moments.add(upkeep.snapshotId());
+              }
+            });
+    always.addAll(moments);
     // A lease is judged by the first snapshot after it opened.
     for (long opened : open.leasedAt()) {
       table.snapshots().stream()

@@ -97,13 +97,15 @@ public final class TrimPlan {
   }
 
   /**
-   * The rows to record before these snapshots are removed. Older snapshots that stay are among
-   * them, since they lose their children and their entries in the log, which tell their times.
+   * The other rows to record before these snapshots are removed. Older snapshots that stay are
+   * among them, since they lose their children and their entries in the log, which tell their
+   * times.
    */
   public List<Row> rowsBefore(List<Snapshot> leaving) {
     Set<Long> ids = upTo(leaving);
     headsBefore(leaving).forEach(head -> ids.add(head.snapshotId()));
     ids.remove(Commit.headOf(table));
+    ids.removeAll(named);
     return rowsOf(ids);
   }
 

@@ -1,5 +1,6 @@
 package io.junction.commit.undo;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.junction.commit.RowCounts;
@@ -29,6 +30,10 @@ import org.apache.iceberg.Table;
  * write, so that an equal row cannot stand in for one that has changed.
  */
 final class RowUndo {
+  private static final int MIN_RUN = 6;
+  private static final int MAX_RUN = 128;
+  private static final int MAX_APPENDED_IN_RUN = 1_000;
+
   private final RowReader reader;
   private final Table table;
   private final Schema columns;
@@ -36,6 +41,9 @@ final class RowUndo {
 
   /** The files that hold the write's rows, or have held them. */
   private final Set<FileIdentity> holders;
+
+  private final List<Snapshot> changed = new ArrayList<>();
+  private final List<Snapshot> unclear = new ArrayList<>();
 
   RowUndo(RowReader reader, FileDiff touched) {
     this.reader = reader;
@@ -86,28 +94,28 @@ final class RowUndo {
   private void refuseConflicts(Span span, LaterWrites later) {
     Set<FileIdentity> emptied =
         write.overwritten().parts().stream().map(RowSet.Part::identity).collect(toSet());
-    List<Snapshot> changed = new ArrayList<>();
-    List<Snapshot> unclear = new ArrayList<>();
+    // Writes to its files that follow one another, with nothing but small appends between them.
+    List<Snapshot> run = new ArrayList<>();
     for (Snapshot snapshot : later.all()) {
       boolean revives = !emptied.isEmpty() && mayRevive(snapshot, span);
+      AffectedRows counted = RowCounts.recordedIn(snapshot);
       if (Reversal.isPlainAppend(snapshot) && !addsAgain(snapshot, emptied)) {
+        if (counted == null || counted.inserted() > MAX_APPENDED_IN_RUN) {
+          end(run);
+        }
         continue;
       }
       FileChanges files = FileChanges.of(reader, snapshot);
       revives |= !Collections.disjoint(files.added(), emptied);
       boolean carries = !holders.isEmpty() && files.mayTouch(holders);
       boolean compacts = DataOperations.REPLACE.equals(snapshot.operation());
-      if ((carries || revives) && later.inEffect().contains(snapshot) && !compacts) {
-        RowDiff other =
-            RowDiff.of(
-                reader, columns, FileDiff.of(reader, snapshot.parentId(), snapshot.snapshotId()));
-        boolean hit =
-            holdsOurs(other.overwritten())
-                || (revives && overlap(other.written(), write.overwritten()));
-        boolean maybe = !hit && hidesChanges(snapshot, other) && holdsOurs(other.guessed());
-        // A write that leaves the table's rows as they were has changed none of them.
-        if ((hit || maybe) && !other.net(reader, columns).isEmpty()) {
-          (hit ? changed : unclear).add(snapshot);
+      boolean suspect = (carries || revives) && later.inEffect().contains(snapshot) && !compacts;
+      if (suspect && !revives && counted != null && !Reversal.made(snapshot)) {
+        run.add(snapshot);
+      } else {
+        end(run);
+        if (suspect) {
+          judge(snapshot, revives);
         }
       }
       // An undo can bring a row back in a file that has nothing to do with its last one.
@@ -115,10 +123,56 @@ final class RowUndo {
         holders.addAll(files.added());
       }
     }
+    end(run);
     LaterWrites.refuse(changed, "Later writes changed the same rows");
     LaterWrites.refuse(
         unclear,
         "Later writes rewrote its files and matched more rows than they changed, so they may have changed its rows and made others equal to them");
+  }
+
+  private void end(List<Snapshot> run) {
+    judge(run);
+    run.clear();
+  }
+
+  /** Each rewrite of a large file takes a reading of it, so a run is first compared at its ends. */
+  private void judge(List<Snapshot> run) {
+    if (run.size() < MIN_RUN) {
+      run.forEach(snapshot -> judge(snapshot, false));
+    } else if (run.size() > MAX_RUN || !leavesOursAlone(run)) {
+      judge(run.subList(0, run.size() / 2));
+      judge(run.subList(run.size() / 2, run.size()));
+    }
+  }
+
+  private void judge(Snapshot snapshot, boolean revives) {
+    RowDiff other = between(snapshot, snapshot);
+    boolean hit =
+        holdsOurs(other.overwritten())
+            || (revives && overlap(other.written(), write.overwritten()));
+    boolean maybe = !hit && hidesChanges(snapshot, other) && holdsOurs(other.guessed());
+    // A write that leaves the table's rows as they were has changed none of them.
+    if ((hit || maybe) && !other.net(reader, columns).isEmpty()) {
+      (hit ? changed : unclear).add(snapshot);
+    }
+  }
+
+  /**
+   * If as many rows are missing at the end as the writes counted, none of their changes hides
+   * behind an equal row, and the missing rows are all that they changed.
+   */
+  private boolean leavesOursAlone(List<Snapshot> run) {
+    long counted =
+        run.stream()
+            .map(snapshot -> requireNonNull(RowCounts.recordedIn(snapshot)))
+            .mapToLong(rows -> rows.updated() + rows.deleted())
+            .sum();
+    RowSet missing = between(run.get(0), run.get(run.size() - 1)).overwritten();
+    return missing.size() == counted && !overlap(missing, write.written());
+  }
+
+  private RowDiff between(Snapshot first, Snapshot last) {
+    return RowDiff.of(reader, columns, FileDiff.of(reader, first.parentId(), last.snapshotId()));
   }
 
   /** Another engine can append a file that the write removed, as by a cherry-pick. */

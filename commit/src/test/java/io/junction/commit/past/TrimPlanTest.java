@@ -27,15 +27,10 @@ import org.junit.jupiter.api.Test;
 
 /** Snapshot n has the id n, and is made n seconds after the start. */
 class TrimPlanTest {
-  private static final long START = System.currentTimeMillis();
+  private static final long START = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
   private static final Duration LONG = Duration.ofDays(1);
 
-  private TableMetadata table =
-      TableMetadata.newTableMetadata(
-          new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())),
-          PartitionSpec.unpartitioned(),
-          "file:/t",
-          Map.of());
+  private TableMetadata table = empty();
 
   @Test
   void aSnapshotStaysForAsLongAsTheRetentionCoversItsTimeAsHead() {
@@ -61,7 +56,8 @@ class TrimPlanTest {
     assertThat(ids(plan)).containsExactly(1L, 3L, 5L);
     assertThat(plan.rowsBefore(plan.removed()))
         .map(Row::snapshotId)
-        .containsExactly(1L, 2L, 3L, 4L, 5L);
+        .containsExactly(1L, 3L, 4L, 5L);
+    assertThat(plan.namedRows()).map(Row::snapshotId).containsExactly(2L);
     assertThat(plan.headsBefore(plan.removed())).hasSize(5).contains(new Head(2, at(2), at(3)));
   }
 
@@ -70,6 +66,18 @@ class TrimPlanTest {
     write(6);
     assertThat(past(new Needs(at(4) + 500, Set.of(), Set.of(), Set.of())))
         .containsExactly(1L, 2L, 3L);
+  }
+
+  @Test
+  void aMomentKeepsTheCompactionsThatItRollsOver() {
+    write(2);
+    add("main", Map.of(Signature.OPERATION_ID, "first", Signature.PRINCIPAL, "junction"));
+    add("main", Map.of(Signature.OPERATION_ID, "second", Signature.PRINCIPAL, "junction"));
+    write(TrimPlan.CAP + 1);
+
+    Needs moment = new Needs(at(1), Set.of(2L), Set.of(), Set.of());
+
+    assertThat(ids(new TrimPlan(table, LONG, moment, at(2_000)))).containsExactly(1L, 5L);
   }
 
   @Test
@@ -178,18 +186,16 @@ class TrimPlanTest {
             .build();
   }
 
-  /** It is made at the time of the last snapshot, since Iceberg refuses a clock that goes back. */
   private void change(UnaryOperator<TableMetadata.Builder> change) {
-    ObjectNode json = Json.read(TableMetadataParser.toJson(table), ObjectNode.class);
-    var log = json.remove("snapshot-log");
-    json.put("last-updated-ms", START);
-    TableMetadata changed =
-        change
-            .apply(TableMetadata.buildFrom(TableMetadataParser.fromJson(json.toString())))
-            .build();
-    json = Json.read(TableMetadataParser.toJson(changed), ObjectNode.class);
-    json.put("last-updated-ms", table.lastUpdatedMillis()).set("snapshot-log", log);
-    table = TableMetadataParser.fromJson(json.toString());
+    table = change.apply(TableMetadata.buildFrom(table)).discardChanges().build();
+  }
+
+  private static TableMetadata empty() {
+    return TableMetadata.newTableMetadata(
+        new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())),
+        PartitionSpec.unpartitioned(),
+        "file:/t",
+        Map.of());
   }
 
   private static long at(long seconds) {

@@ -7,6 +7,7 @@ import io.junction.commit.undo.RowUndoTest.InEachMode;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -15,6 +16,8 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Undo and restore of writes whose files were merged, and whose snapshots left the metadata. */
 class TrimmedUndoTest {
@@ -86,6 +89,28 @@ class TrimmedUndoTest {
     assertThat(t.rows()).containsExactly("1|0");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aChangeThatALongRunOfWritesTakesBackIsStillInTheWay(boolean mergeOnRead) {
+    create(2, mergeOnRead);
+    t.insert(IntStream.range(0, 8).mapToObj(id -> t.row(id, 0)).toArray(Record[]::new));
+    long untouched = t.insert(t.row(8, 0));
+    long restored = t.insert(t.row(9, 0));
+    long deleted = t.insert(t.row(10, 0));
+    upkeep();
+    long away = t.set("v", row -> 1, id(9));
+    IntStream.range(0, 4).forEach(id -> t.set("v", row -> 1, id(id)));
+    t.set("v", row -> 0, id(9));
+    upkeep();
+    long delete = t.delete(id(10));
+    IntStream.range(3, 8).forEach(id -> t.delete(id(id)));
+
+    assertThatThrownBy(() -> t.undo(restored)).hasMessageContaining(t.operation(away).toString());
+    assertThatThrownBy(() -> t.undo(deleted)).hasMessageContaining(t.operation(delete).toString());
+    t.undo(untouched);
+    assertThat(t.rows()).containsExactlyInAnyOrder("0|1", "1|1", "2|1", "9|0");
+  }
+
   @Test
   void measure() {
     create(2, false);
@@ -98,7 +123,7 @@ class TrimmedUndoTest {
     long t0 = System.nanoTime();
     for (int i = 0; i < 150; i++) {
       t.set("v", row -> 1, id(i));
-      if (i % 20 == 0) upkeep();
+      if (i % 50 == 49) upkeep();
     }
     long t1 = System.nanoTime();
     t.undo(insert);

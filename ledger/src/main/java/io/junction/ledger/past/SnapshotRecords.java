@@ -83,6 +83,16 @@ public final class SnapshotRecords {
         });
   }
 
+  /** Adds snapshots that tags or branches named at a time, unless that time is forgotten. */
+  public void addNamed(UUID table, List<Row> rows, long seenAt) {
+    db.inTransaction(
+        handle -> {
+          if (seenAt >= raiseHorizon(table, 0)) {
+            add(table, rows, List.of());
+          }
+        });
+  }
+
   /** Starts the retention of the snapshots that no branch or tag names any more. */
   public void release(UUID table, Collection<Long> stillNamed, long now) {
     db.update(

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.commit.PrivateViews;
+import io.junction.commit.past.Past;
+import io.junction.commit.past.Pasts;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
@@ -56,6 +58,7 @@ public final class TableRows {
   private final Gate gate;
   private final Reads reads;
   private final PrivateViews views;
+  private final Pasts pasts;
   private final TransactionGate transactions;
 
   @Inject
@@ -65,9 +68,11 @@ public final class TableRows {
       Gate gate,
       Reads reads,
       PrivateViews views,
+      Pasts pasts,
       TransactionGate transactions) {
     this.transactions = transactions;
     this.views = views;
+    this.pasts = pasts;
     this.tables = tables;
 
     this.limits = limits;
@@ -82,12 +87,12 @@ public final class TableRows {
     Dataset table = tables.table(rights, view, name, Privilege.TABLE_READ_DATA);
     TableMetadata metadata = views.load(view, table);
     Long asked = request.snapshotId();
-    Snapshot snapshot = asked == null ? metadata.currentSnapshot() : metadata.snapshot(asked);
+    Past past = pasts.of(table, metadata);
+    Snapshot snapshot = asked == null ? metadata.currentSnapshot() : past.find(asked).orElse(null);
     if (asked != null && snapshot == null) {
       throw new JunctionException(
           ErrorCode.NOT_FOUND,
-          "%s has no snapshot %s. It may have expired; start again without \"snapshot\"."
-              .formatted(table.fullName(), asked));
+          past.noSnapshot(table, asked) + " Start again without \"snapshot\".");
     }
     // The snapshot's own schema and key, so that a later ALTER cannot change the order.
     Schema schema =

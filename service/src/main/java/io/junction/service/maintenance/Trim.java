@@ -60,6 +60,7 @@ public final class Trim implements TableTask {
     if (retention == null) {
       return TaskResult.nothing("The table has no retention, so it keeps every snapshot.", null);
     }
+    long seenAt = System.currentTimeMillis();
     TrimPlan plan = plan(table, upstream.load(table), retention);
     if (run.dryRun()) {
       int removed = plan.removed().size();
@@ -72,9 +73,11 @@ public final class Trim implements TableTask {
     }
     records.release(table.id(), plan.named(), System.currentTimeMillis());
     if (!plan.named().isEmpty()) {
-      records.add(table.id(), plan.namedRows(), List.of());
+      records.addNamed(table.id(), plan.namedRows(), seenAt);
     }
     if (!plan.removed().isEmpty()) {
+      // Before the turn is taken, so that writes do not wait for it.
+      records.add(table.id(), plan.rowsBefore(plan.removed()), plan.headsBefore(plan.removed()));
       return trim(run, plan, retention);
     } else if (!anyEndedBefore(table, plan.cutoff())) {
       return TaskResult.nothing("There is no snapshot to remove.", nextDue(table, plan, retention));
@@ -119,8 +122,6 @@ public final class Trim implements TableTask {
 
   private TaskResult trim(TaskRun run, TrimPlan first, Duration retention) {
     Dataset table = run.table();
-    // Before the turn is taken, so that writes do not wait for it.
-    records.add(table.id(), first.rowsBefore(first.removed()), first.headsBefore(first.removed()));
     long forgotten = forget(run, first.cutoff());
     Set<Long> recorded = ids(first.removed());
     SnapshotRemoval removal = new SnapshotRemoval(entries, run);

@@ -267,6 +267,7 @@ class TrimTest {
     List<Snapshot> written = write(3);
     table.manageSnapshots().createBranch("b", written.get(1).snapshotId()).commit();
     fillTheCap();
+    long seenAt = System.currentTimeMillis();
     TrimPlan stale =
         new TrimPlan(
             metadata(), Duration.ofDays(7), OpenWork.Needs.NONE, System.currentTimeMillis());
@@ -281,6 +282,7 @@ class TrimTest {
     parts
         .getInstance(SnapshotRecords.class)
         .add(dataset.id(), stale.rowsBefore(stale.removed()), stale.headsBefore(stale.removed()));
+    parts.getInstance(SnapshotRecords.class).addNamed(dataset.id(), stale.namedRows(), seenAt);
 
     assertThat(result.snapshotsRemoved()).isEqualTo(TrimPlan.CAP + 2);
     assertThat(result.note()).contains("branches removed: b");
