@@ -36,7 +36,7 @@ public final class MaintenanceQueue {
 
   /** What is known of a table's passes. */
   public record Status(
-      @Nullable Instant maintainedAt, @Nullable String lastError, @Nullable Instant retryAt) {}
+      @Nullable Instant maintainedAt, @Nullable String lastError) {}
 
   private final Database db;
 
@@ -160,9 +160,9 @@ public final class MaintenanceQueue {
   public Status statusOf(Dataset table) {
     return db.find(
             Status.class,
-            "SELECT maintained_at, last_error, retry_at FROM maintenance_queue WHERE dataset_id = ?",
+            "SELECT maintained_at, last_error FROM maintenance_queue WHERE dataset_id = ?",
             table.id())
-        .orElse(new Status(null, null, null));
+        .orElse(new Status(null, null));
   }
 
   private void lock() {

@@ -19,16 +19,13 @@ import org.apache.iceberg.TableMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Measures a table, and says what an owner should do about it. */
+/** Measures a table's files. */
 public final class HealthChecks {
   private static final Logger LOG = LoggerFactory.getLogger(HealthChecks.class);
 
   /** Bounds the time that a descriptor takes. */
   private static final int MAX_METADATA_FILES = 50_000;
 
-  private static final int MANY_SMALL_FILES = 100;
-  private static final int MANY_DELETE_FILES = 10;
-  private static final int MANY_SNAPSHOTS = 100;
 
   private final FileCounts files;
   private final Policies policies;
@@ -72,7 +69,7 @@ public final class HealthChecks {
             counts.dataBytes(),
             metadataBytes,
             status.maintainedAt(),
-            advice(table, counts, snapshots, status)));
+            new HealthAdvice(policies.of(table), policies.scheduled(table), status).on(counts, snapshots)));
   }
 
   /** Keeps a table's figures for the metrics. They stay as they were if it cannot be read. */
@@ -105,37 +102,5 @@ public final class HealthChecks {
       LOG.debug("Only a part of {} was measured", directory, enough);
     }
     return sizes.getSum();
-  }
-
-  private List<String> advice(
-      Dataset table, FileCounts.Counts counts, int snapshots, MaintenanceQueue.Status status) {
-    List<MaintenanceTask> scheduled = policies.scheduled(table);
-    Policy policy = policies.of(table);
-    List<String> advice = new ArrayList<>();
-    if (status.lastError() != null && !scheduled.isEmpty()) {
-      advice.add(
-          "Its last maintenance failed in %s, and will be tried again. Run `junction maintain` to see the cause."
-              .formatted(status.lastError()));
-    }
-    if (!scheduled.contains(MaintenanceTask.COMPACT)
-        && (counts.smallFiles() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES)) {
-      advice.add(
-          "Small files and delete files slow its reads, and nothing compacts it. "
-              + remedy(policy));
-    }
-    if (snapshots >= MANY_SNAPSHOTS && policy.retention() == null) {
-      advice.add(
-          "It keeps every snapshot, so each write takes longer than the last. Set a retention with `junction table set --retention`.");
-    } else if (snapshots >= MANY_SNAPSHOTS && !scheduled.contains(MaintenanceTask.TRIM)) {
-      advice.add("Nothing removes its snapshots after their retention. " + remedy(policy));
-    }
-    return advice;
-  }
-
-  /** With maintenance on, only being read-only keeps the schedule away. */
-  private static String remedy(Policy policy) {
-    return policy.maintenance()
-        ? "It is read-only: allow writes, and the schedule takes it up."
-        : "Run `junction maintain`, or turn the schedule on with `junction table set --maintenance on`.";
   }
 }

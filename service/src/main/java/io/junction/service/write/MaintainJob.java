@@ -112,19 +112,15 @@ final class MaintainJob implements Job {
     left.removeAll(reports.of(id).stream().map(MaintenanceReport::task).toList());
     for (MaintenanceTask task : left) {
       TaskResult result = runner.apply(task, each);
-      if (!each.wanted().getAsBoolean()) {
+      MaintenanceReport report =
+          new MaintenanceReport(task, result.operationId(), result.filesRemoved(), result.filesAdded(), result.bytesRemoved(), result.snapshotsRemoved(), result.note());
+      boolean wanted = each.wanted().getAsBoolean();
+      if (wanted || changedSomething(report)) {
+        reports.add(id, report);
+      }
+      if (!wanted) {
         return Verdicts.revoked();
       }
-      reports.add(
-          id,
-          new MaintenanceReport(
-              task,
-              result.operationId(),
-              result.filesRemoved(),
-              result.filesAdded(),
-              result.bytesRemoved(),
-              result.snapshotsRemoved(),
-              result.note()));
     }
     if (!each.dryRun()) {
       queue.noteMaintained(each.table());

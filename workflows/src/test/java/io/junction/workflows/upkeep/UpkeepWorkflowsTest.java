@@ -42,8 +42,8 @@ class UpkeepWorkflowsTest {
 
   @BeforeEach
   void startWorker() {
-    worker.registerWorkflowImplementationTypes(UpkeepProtocols.class);
-    worker.registerActivitiesImplementations(new FakeSteps());
+    worker.registerWorkflowImplementationTypes(UpkeepProtocols.class, MaintainProtocol.class);
+    worker.registerActivitiesImplementations(new FakeSteps(), new TwoTablesDue());
     environment.start();
   }
 
@@ -71,6 +71,12 @@ class UpkeepWorkflowsTest {
   void anOperatorsRatifyOverridesTheBreaker() {
     stub(UpkeepWorkflows.Ratify.class).ratify(UpkeepWorkflows.Ratify.Mode.BY_OPERATOR);
     assertThat(calls).containsExactly("ratify 1 true");
+  }
+
+  @Test
+  void maintainCollectsOnceAndGoesOnUntilNoTableIsDue() {
+    assertThat(stub(UpkeepWorkflows.Maintain.class).maintain()).isEqualTo(2);
+    assertThat(calls).containsExactly("next true", "next false", "next false");
   }
 
   @Test
@@ -167,6 +173,14 @@ class UpkeepWorkflowsTest {
     @Override
     public int purge() {
       return 4;
+    }
+  }
+
+  private final class TwoTablesDue implements MaintainSteps {
+    @Override
+    public boolean maintainNextTable(boolean collect) {
+      calls.add("next " + collect);
+      return calls.size() <= 2;
     }
   }
 }
