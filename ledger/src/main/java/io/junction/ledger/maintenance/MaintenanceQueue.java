@@ -35,8 +35,7 @@ public final class MaintenanceQueue {
   public record Pass(UUID datasetId, UUID passId) {}
 
   /** What is known of a table's passes. */
-  public record Status(
-      @Nullable Instant maintainedAt, @Nullable String lastError) {}
+  public record Status(@Nullable Instant maintainedAt, @Nullable String lastError) {}
 
   private final Database db;
 

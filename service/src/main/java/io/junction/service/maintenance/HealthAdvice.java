@@ -1,13 +1,14 @@
 package io.junction.service.maintenance;
 
 import io.junction.contract.MaintenanceTask;
-import java.util.List;
-import java.util.ArrayList;
 import io.junction.ledger.maintenance.MaintenanceQueue;
 import io.junction.ledger.maintenance.Policy;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What an owner should do about a table that the schedule treats in this way. */
-record HealthAdvice(Policy policy, List<MaintenanceTask> scheduled, MaintenanceQueue.Status status) {
+record HealthAdvice(
+    Policy policy, List<MaintenanceTask> scheduled, MaintenanceQueue.Status status) {
   private static final int MANY_SMALL_FILES = 100;
   private static final int MANY_DELETE_FILES = 10;
   private static final int MANY_SNAPSHOTS = 100;
@@ -19,14 +20,18 @@ record HealthAdvice(Policy policy, List<MaintenanceTask> scheduled, MaintenanceQ
           "Its last maintenance failed in %s, and will be tried again. Run `junction maintain` to see the cause."
               .formatted(status.lastError()));
     }
-    boolean scattered = counts.smallFiles() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES;
+    boolean scattered =
+        counts.smallFiles() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES;
     if (scattered && !scheduled.contains(MaintenanceTask.COMPACT)) {
-      advice.add("Small files and delete files slow its reads, and nothing compacts it. " + remedy());
+      advice.add(
+          "Small files and delete files slow its reads, and nothing compacts it. " + remedy());
     } else if (scattered && status.maintainedAt() == null) {
-      advice.add("Small files and delete files slow its reads. The schedule compacts it after a write, and `junction maintain` at once.");
+      advice.add(
+          "Small files and delete files slow its reads. The schedule compacts it after a write, and `junction maintain` at once.");
     }
     if (snapshots >= MANY_SNAPSHOTS && policy.retention() == null) {
-      advice.add("It keeps every snapshot, so each write takes longer than the last. Set a retention with `junction table set --retention`.");
+      advice.add(
+          "It keeps every snapshot, so each write takes longer than the last. Set a retention with `junction table set --retention`.");
     } else if (snapshots >= MANY_SNAPSHOTS && !scheduled.contains(MaintenanceTask.TRIM)) {
       advice.add("Nothing removes its snapshots after their retention. " + remedy());
     }

@@ -3,15 +3,11 @@ package io.junction.service.maintenance;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.storage.TableFiles;
 import io.junction.commit.upstream.UpstreamGateway;
-import io.junction.contract.MaintenanceTask;
 import io.junction.contract.TableDescriptor;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.maintenance.MaintenanceQueue;
 import io.junction.ledger.maintenance.Policies;
-import io.junction.ledger.maintenance.Policy;
 import jakarta.inject.Inject;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -25,7 +21,6 @@ public final class HealthChecks {
 
   /** Bounds the time that a descriptor takes. */
   private static final int MAX_METADATA_FILES = 50_000;
-
 
   private final FileCounts files;
   private final Policies policies;
@@ -69,7 +64,8 @@ public final class HealthChecks {
             counts.dataBytes(),
             metadataBytes,
             status.maintainedAt(),
-            new HealthAdvice(policies.of(table), policies.scheduled(table), status).on(counts, snapshots)));
+            new HealthAdvice(policies.of(table), policies.scheduled(table), status)
+                .on(counts, snapshots)));
   }
 
   /** Keeps a table's figures for the metrics. They stay as they were if it cannot be read. */

@@ -9,6 +9,7 @@ import io.junction.ledger.maintenance.MaintenanceQueue;
 import io.junction.ledger.maintenance.Policies;
 import io.junction.service.StepCancelled;
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The schedule's work: one pass over one table that is due. */
+@Singleton
 public final class ScheduledPasses {
   /** The principal of the schedule's ledger entries. */
   static final String PRINCIPAL = "junction";

@@ -113,7 +113,14 @@ final class MaintainJob implements Job {
     for (MaintenanceTask task : left) {
       TaskResult result = runner.apply(task, each);
       MaintenanceReport report =
-          new MaintenanceReport(task, result.operationId(), result.filesRemoved(), result.filesAdded(), result.bytesRemoved(), result.snapshotsRemoved(), result.note());
+          new MaintenanceReport(
+              task,
+              result.operationId(),
+              result.filesRemoved(),
+              result.filesAdded(),
+              result.bytesRemoved(),
+              result.snapshotsRemoved(),
+              result.note());
       boolean wanted = each.wanted().getAsBoolean();
       if (wanted || changedSomething(report)) {
         reports.add(id, report);

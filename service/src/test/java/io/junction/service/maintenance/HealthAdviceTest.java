@@ -1,23 +1,29 @@
 package io.junction.service.maintenance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.junction.contract.MaintenanceTask;
+import io.junction.ledger.maintenance.MaintenanceQueue;
+import io.junction.ledger.maintenance.Policy;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import io.junction.ledger.maintenance.MaintenanceQueue;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.junction.ledger.maintenance.Policy;
 
 class HealthAdviceTest {
   private static final Policy USUAL = new Policy(Duration.ofDays(7), true);
-  private static final MaintenanceQueue.Status MAINTAINED = new MaintenanceQueue.Status(Instant.EPOCH, null);
+  private static final MaintenanceQueue.Status MAINTAINED =
+      new MaintenanceQueue.Status(Instant.EPOCH, null);
   private static final FileCounts.Counts SCATTERED = new FileCounts.Counts(100, 100, 0, 1000);
 
   @Test
   void aTableThatIsLookedAfterOrSmallNeedsNothing() {
-    assertThat(new HealthAdvice(USUAL, MaintenanceTask.all(), MAINTAINED).on(SCATTERED, 1000)).isEmpty();
-    assertThat(new HealthAdvice(new Policy(null, false), List.of(), MAINTAINED).on(new FileCounts.Counts(99, 99, 9, 1000), 99)).isEmpty();
+    assertThat(new HealthAdvice(USUAL, MaintenanceTask.all(), MAINTAINED).on(SCATTERED, 1000))
+        .isEmpty();
+    assertThat(
+            new HealthAdvice(new Policy(null, false), List.of(), MAINTAINED)
+                .on(new FileCounts.Counts(99, 99, 9, 1000), 99))
+        .isEmpty();
   }
 
   @Test
@@ -29,7 +35,12 @@ class HealthAdviceTest {
     assertThat(new HealthAdvice(USUAL, List.of(), MAINTAINED).on(SCATTERED, 100))
         .hasSize(2)
         .allMatch(advice -> advice.contains("read-only"));
-    assertThat(new HealthAdvice(USUAL, MaintenanceTask.all(), new MaintenanceQueue.Status(null, "trim (internal)")).on(SCATTERED, 1))
+    assertThat(
+            new HealthAdvice(
+                    USUAL,
+                    MaintenanceTask.all(),
+                    new MaintenanceQueue.Status(null, "trim (internal)"))
+                .on(SCATTERED, 1))
         .satisfiesExactly(
             failure -> assertThat(failure).contains("trim (internal)"),
             files -> assertThat(files).contains("after a write"));
