@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.AffectedRows;
+import io.junction.contract.MaintenanceTask;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
+import io.junction.contract.StatementRequest;
 import io.junction.lab.SideBySide;
 import io.junction.rows.RowSearch;
 import java.util.List;
@@ -40,7 +42,7 @@ class RightRowsIT extends Governed {
               .mapToObj(
                   table ->
                       threads.submit(
-                          () -> new RowSearch(new Api(), seed).misses(table, CASES_PER_TABLE)))
+                          () -> new RowSearch(new Api(table), seed).misses(table, CASES_PER_TABLE)))
               .toList();
       for (Future<List<String>> run : runs) {
         // A long run shows its misses as it goes.
@@ -55,6 +57,12 @@ class RightRowsIT extends Governed {
   private final class Api implements RowSearch.Engine {
     private Statement lastWrite;
     private List<String> beforeLastWrite;
+    private String toCompact;
+
+    /** Every second table is compacted before its first case. */
+    Api(int table) {
+      toCompact = table % 2 == 1 ? "t" + table : null;
+    }
 
     @Override
     public void run(String sql) {
@@ -68,6 +76,12 @@ class RightRowsIT extends Governed {
 
     @Override
     public List<String> evaluate(String sql) {
+      if (toCompact != null) {
+        StatementRequest compact = StatementRequest.maintain(toCompact, MaintenanceTask.COMPACT);
+        toCompact = null;
+        assertThat(succeeded(lake.client(), compact).maintenance().get(0).note())
+            .doesNotContain("could not", "did not");
+      }
       return lake.query(sql);
     }
 
