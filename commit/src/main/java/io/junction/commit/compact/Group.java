@@ -9,6 +9,11 @@ public record Group(List<FileScanTask> files) {
     return files.stream().mapToLong(Group::size).sum();
   }
 
+  /** How many files are opened for it. A shared delete file is read again for each data file. */
+  static long reads(FileScanTask task) {
+    return 1L + task.deletes().size();
+  }
+
   static long size(FileScanTask task) {
     return task.file().fileSizeInBytes();
   }

@@ -43,7 +43,7 @@ public final class Planner {
   private static final double MAX_DELETED_SHARE = 0.1;
 
   private static final long RUN_BYTES = 1L << 30;
-  private static final int RUN_FILES = 10_000;
+  private static final int RUN_READS = 10_000;
 
   private final HeadFiles head;
   private final List<FileScanTask> files;
@@ -148,15 +148,18 @@ public final class Planner {
     List<Group> groups = new ArrayList<>();
     List<FileScanTask> open = new ArrayList<>();
     long bytes = 0;
+    long reads = 0;
     for (FileScanTask task :
         small.stream().sorted(comparing(one -> one.file().dataSequenceNumber())).toList()) {
-      if (bytes + Group.size(task) > target || open.size() == RUN_FILES) {
+      if (bytes + Group.size(task) > target || reads + Group.reads(task) > RUN_READS) {
         groups.add(new Group(open));
         open = new ArrayList<>();
         bytes = 0;
+        reads = 0;
       }
       open.add(task);
       bytes += Group.size(task);
+      reads += Group.reads(task);
     }
     groups.add(new Group(open));
     return groups;
@@ -220,8 +223,8 @@ public final class Planner {
     long count = 0;
     for (Group group : all.stream().sorted(comparingLong(Group::bytes)).toList()) {
       bytes += group.bytes();
-      count += group.files().size();
-      if (!groups.isEmpty() && (bytes > RUN_BYTES || count > RUN_FILES)) {
+      count += group.files().stream().mapToLong(Group::reads).sum();
+      if (!groups.isEmpty() && (bytes > RUN_BYTES || count > RUN_READS)) {
         break;
       }
       groups.add(group);

@@ -2,6 +2,7 @@ package io.junction.commit.compact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,7 +12,12 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.MetadataTableType;
+import org.apache.iceberg.MetadataTableUtils;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,12 +116,22 @@ class PlannerTest {
     assertThat(t.table.currentSnapshot().allManifests(t.table.io()))
         .singleElement()
         .matches(m -> m.content() == ManifestContent.DATA && m.existingFilesCount() == 3);
-    List<Long> addedFirst = new ArrayList<>();
-    t.files().stream()
-        .filter(task -> task.file().dataSequenceNumber() == 1)
-        .forEach(task -> addedFirst.add(task.file().fileSequenceNumber()));
-    assertThat(addedFirst).containsExactly(t.table.snapshot(firstAppend).sequenceNumber());
+    assertThat(t.files().stream().map(task -> task.file().dataSequenceNumber()))
+        .containsExactlyInAnyOrder(1L, 2L, 6L);
+    assertThat(addedBy()).contains(firstAppend).doesNotHaveDuplicates().doesNotContain(t.head());
     assertThat(t.plan(Planner::thorough).isEmpty()).isTrue();
+  }
+
+  private List<Long> addedBy() throws IOException {
+    List<Long> ids = new ArrayList<>();
+    Table entries =
+        MetadataTableUtils.createMetadataTableInstance(t.table, MetadataTableType.ENTRIES);
+    try (CloseableIterable<FileScanTask> tasks =
+        entries.newScan().select("snapshot_id").planFiles()) {
+      tasks.forEach(
+          task -> task.asDataTask().rows().forEach(row -> ids.add(row.get(0, Long.class))));
+    }
+    return ids;
   }
 
   private List<Integer> routine(RecentWrites recent) {

@@ -14,6 +14,7 @@ import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -93,10 +94,7 @@ final class CompactionRounds {
     // After a failure from here on the commit may land, so its files stay.
     CommitResult result =
         entry.commit(
-            head ->
-                givesWay(run, plan, report)
-                    ? Commit.to(head)
-                    : rewrite.commitOn(head).orElseGet(() -> Commit.to(head)),
+            head -> givesWay(run, plan, report) ? Commit.to(head) : commitOn(head, rewrite),
             run.wanted());
     if (result instanceof CommitResult.Unknown) {
       throw new JunctionException(
@@ -120,5 +118,15 @@ final class CompactionRounds {
     }
     report.dueSoon();
     return Outcome.NO_COMMIT;
+  }
+
+  private static Commit commitOn(TableMetadata head, Rewrite rewrite) {
+    try {
+      return rewrite.commitOn(head).orElseGet(() -> Commit.to(head));
+    } catch (RuntimeException e) {
+      // It is asked only while no earlier commit can land.
+      rewrite.discard();
+      throw e;
+    }
   }
 }
