@@ -235,21 +235,28 @@ final class CommitChecks {
   }
 
   /**
-   * Runs in the transaction that stores the intents. A tag that landed just before a trim would go
-   * with its snapshot.
+   * Keeps another engine's intent from racing upkeep's, in the transaction that stores it. A tag
+   * that landed just before a trim would go with its snapshot. An append that had passed the fence
+   * and lost to a compaction could be {@linkplain OvertakenAppends put on the new head} after its
+   * engine was shown that it is lost.
    */
-  void requireNoTrim(Operation op, List<SignedCommit> tables) {
-    for (SignedCommit table : tables) {
-      if (table.commit().pointsAtOldSnapshot() && isBeingTrimmed(op, table.table())) {
+  void requireNoUpkeep(Operation op, List<SignedCommit> tables) {
+    for (SignedCommit table : op.driver().isOtherEngine() ? tables : List.<SignedCommit>of()) {
+      Commit commit = table.commit();
+      if (commit.creates() || (commit.snapshots().isEmpty() && !commit.pointsAtOldSnapshot())) {
+        continue;
+      }
+      // The table's lock comes after the entry's, and waits for an intent that is being stored.
+      operations.lock(op.id());
+      index.expiredSequence(table.table());
+      if (operations.committingTo(table.table()).stream()
+          .filter(MaintenanceEntries::isTask)
+          .anyMatch(
+              task ->
+                  task.isTrim() ? commit.pointsAtOldSnapshot() : !commit.snapshots().isEmpty())) {
         throw Refusals.conflict();
       }
     }
-  }
-
-  private boolean isBeingTrimmed(Operation op, Dataset table) {
-    operations.lock(op.id());
-    index.lock(table);
-    return operations.committingTo(table).stream().anyMatch(Operation::isTrim);
   }
 
   void noteExpiry(Dataset table, Commit commit, TableMetadata base) {

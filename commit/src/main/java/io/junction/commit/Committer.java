@@ -182,7 +182,7 @@ public final class Committer {
     rowLimits.enforce(op, attempt, signed);
 
     return outcomeOf(
-        op, signed, fence.forward(op, attempt, signed, () -> checks.requireNoTrim(op, signed)));
+        op, signed, fence.forward(op, attempt, signed, () -> checks.requireNoUpkeep(op, signed)));
   }
 
   /**

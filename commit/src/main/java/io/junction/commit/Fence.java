@@ -207,6 +207,15 @@ public final class Fence {
     operations.committingTo(table).stream().filter(which).forEach(op -> resolve(op.id()).known());
   }
 
+  /** Lets the commits of upkeep end that did not see what the caller has just stored. */
+  public void awaitUpkeep(Dataset table) {
+    // Upkeep holds the table's lock from its last look until its intent is stored.
+    index.expiredSequence(table);
+    operations.committingTo(table).stream()
+        .filter(MaintenanceEntries::isTask)
+        .forEach(op -> resolve(op.id()));
+  }
+
   Set<UUID> unresolvedOn(Dataset table) {
     return operations.committingTo(table).stream().map(Operation::id).collect(toSet());
   }

@@ -12,10 +12,11 @@ import io.junction.ledger.operation.UpkeepTurns;
 import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import org.apache.iceberg.MetadataUpdate;
+import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 
@@ -28,11 +29,27 @@ final class MaintenanceCommits {
 
   private static final int MAX_TRIES = 6;
 
-  private static final class TransactionWrites extends CommitFailedException {
+  /**
+   * What a task wants to land.
+   *
+   * @param objection asked last, under the table's lock: why the commit must not land now
+   */
+  record Work(Function<TableMetadata, Commit> onHead, Supplier<Optional<String>> objection) {}
+
+  /** A conflict that another try at once would meet again. */
+  private static class Objection extends CommitFailedException {
+    private static final long serialVersionUID = 1L;
+
+    Objection(String why) {
+      super("%s", why);
+    }
+  }
+
+  private static final class TransactionWrites extends Objection {
     private static final long serialVersionUID = 1L;
 
     TransactionWrites(UUID id) {
-      super("The open transaction %s has written to the table.", id);
+      super("The open transaction " + id + " has written to the table.");
     }
   }
 
@@ -68,11 +85,10 @@ final class MaintenanceCommits {
     this.committer = committer;
   }
 
-  CommitResult land(
-      Operation op, Dataset table, Function<TableMetadata, Commit> onHead, BooleanSupplier wanted) {
+  CommitResult land(Operation op, Dataset table, Work work, BooleanSupplier wanted) {
     long end = System.nanoTime() + MAX_WAIT.toNanos();
     while (true) {
-      CommitResult result = inTurn(op, table, onHead, wanted);
+      CommitResult result = inTurn(op, table, work, wanted);
       if (!(result instanceof CommitResult.Conflict conflict
               && conflict.reason() instanceof TransactionWrites)
           || !awaitTransactions(table, end, wanted)) {
@@ -94,8 +110,7 @@ final class MaintenanceCommits {
     return false;
   }
 
-  private CommitResult inTurn(
-      Operation op, Dataset table, Function<TableMetadata, Commit> onHead, BooleanSupplier wanted) {
+  private CommitResult inTurn(Operation op, Dataset table, Work work, BooleanSupplier wanted) {
     try {
       upkeepTurns.join(op.id(), table);
       if (!awaitTurn(op, false, MAX_WAIT, wanted)) {
@@ -104,9 +119,9 @@ final class MaintenanceCommits {
       awaitTurn(op, true, APPEND_TIME, wanted);
       for (int tries = 1; ; tries++) {
         upkeepTurns.hold(op.id(), true);
-        CommitResult result = tryOnce(op, table, onHead);
+        CommitResult result = tryOnce(op, table, work);
         if (!(result instanceof CommitResult.Conflict conflict)
-            || conflict.reason() instanceof TransactionWrites
+            || conflict.reason() instanceof Objection
             || tries == MAX_TRIES
             || !wanted.getAsBoolean()) {
           return result;
@@ -136,8 +151,7 @@ final class MaintenanceCommits {
     }
   }
 
-  private CommitResult tryOnce(
-      Operation op, Dataset table, Function<TableMetadata, Commit> onHead) {
+  private CommitResult tryOnce(Operation op, Dataset table, Work work) {
     long moment = operations.nextMoment(table.workspaceId());
     try {
       fence.settle(table, any -> true);
@@ -145,12 +159,13 @@ final class MaintenanceCommits {
       return gaveWay("A commit to the table is not settled yet.");
     }
     TableMetadata base = upstream.load(table);
-    Commit commit = onHead.apply(base);
+    Commit commit = work.onHead().apply(base);
     if (commit.updates().isEmpty()) {
       return new CommitResult.Landed(List.of());
     }
     CommitResult result =
-        committer.commitUpkeep(op, table, base, commit, () -> check(op, table, commit, moment));
+        committer.commitUpkeep(
+            op, table, base, commit, () -> check(op, table, commit, moment, work));
     if (result instanceof CommitResult.Landed && commit.movesMain()) {
       engineReads.compacted(table);
     }
@@ -158,21 +173,26 @@ final class MaintenanceCommits {
   }
 
   /** Under the table's lock, so that whatever comes later finds upkeep's intent. */
-  private void check(Operation op, Dataset table, Commit commit, long moment) {
+  private void check(Operation op, Dataset table, Commit commit, long moment, Work work) {
     operations.lock(op.id());
     index.lock(table);
     UUID transactionId = upkeepTurns.transactionOn(table).orElse(null);
     if (transactionId != null && commit.movesMain()) {
       throw new TransactionWrites(transactionId);
     }
-    // Removing a snapshot drops a tag that was put on it since, and no assertion can rule that out.
-    if (!commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).isEmpty()
-        && upkeepTurns.committedSince(table, moment)) {
+    work.objection()
+        .get()
+        .ifPresent(
+            why -> {
+              throw new Objection(why);
+            });
+    // No assertion rules out a new tag on a snapshot that goes, or an intent that would lose to it.
+    if (upkeepTurns.committedSince(table, moment)) {
       throw Refusals.conflict();
     }
   }
 
   private static CommitResult gaveWay(String why) {
-    return new CommitResult.Conflict(new CommitFailedException("%s", why));
+    return new CommitResult.Conflict(new Objection(why));
   }
 }

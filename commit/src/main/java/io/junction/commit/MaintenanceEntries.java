@@ -1,5 +1,6 @@
 package io.junction.commit;
 
+import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Driver;
@@ -11,11 +12,20 @@ import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.UpkeepTurns;
 import io.junction.protocol.Action;
 import jakarta.inject.Inject;
+import java.time.Duration;
 import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Gives a task of upkeep its ledger entry. */
 public final class MaintenanceEntries {
+  /** How long after its last commit a branch counts as about to be published. */
+  private static final Duration BRANCH_TIME = Duration.ofDays(7);
+
   private final Ledger ledger;
+  private final UpstreamCommits upstream;
   private final Operations operations;
   private final UpkeepTurns turns;
   private final EngineReads engineReads;
@@ -25,12 +35,14 @@ public final class MaintenanceEntries {
   @Inject
   MaintenanceEntries(
       Ledger ledger,
+      UpstreamCommits upstream,
       Operations operations,
       UpkeepTurns turns,
       EngineReads engineReads,
       MaintenanceCommits commits,
       Settlement settlement) {
     this.ledger = ledger;
+    this.upstream = upstream;
     this.operations = operations;
     this.turns = turns;
     this.engineReads = engineReads;
@@ -53,16 +65,52 @@ public final class MaintenanceEntries {
     return new MaintenanceEntry(op, table, ledger, commits, settlement);
   }
 
+  /** Whether it is such an entry. A void is Junction's own too, and is none. */
+  static boolean isTask(Operation op) {
+    return op.driver() instanceof Driver.System && !Voids.isVoid(op);
+  }
+
   /**
-   * Why a compaction that landed now could fail a user's write. One that was asked for does not
-   * wait for an engine that may only be reading.
+   * Why another engine's write could fail for a compaction. One that was asked for does not wait
+   * for an engine that may only be reading. It asks only the ledger.
    */
-  public Optional<String> whyWait(Dataset table, boolean onDemand) {
+  public Optional<String> engineAtWork(Dataset table, boolean onDemand) {
     if (!operations.openLeasesOn(table).isEmpty()) {
       return Optional.of("Another engine has claimed the table.");
-    } else if (!onDemand && engineReads.mayBeWriting(table)) {
-      return Optional.of("Another engine has loaded the table, and may be writing to it.");
     }
+    return !onDemand && engineReads.mayBeWriting(table)
+        ? Optional.of("Another engine has loaded the table, and may be writing to it.")
+        : Optional.empty();
+  }
+
+  /** Why a compaction that landed now could fail a user's write. */
+  public Optional<String> whyWait(Dataset table, boolean onDemand) {
+    return engineAtWork(table, onDemand)
+        .or(() -> transactionAtWork(table))
+        .or(() -> branchAhead(upstream.load(table)));
+  }
+
+  /** Main could not be moved forward to it after a compaction. */
+  private static Optional<String> branchAhead(TableMetadata table) {
+    Snapshot head = table.currentSnapshot();
+    long oldest = System.currentTimeMillis() - BRANCH_TIME.toMillis();
+    return table.refs().entrySet().stream()
+        .filter(ref -> ref.getValue().isBranch() && !ref.getKey().equals(SnapshotRef.MAIN_BRANCH))
+        .filter(ref -> table.snapshot(ref.getValue().snapshotId()).timestampMillis() > oldest)
+        .filter(
+            ref ->
+                head != null
+                    && SnapshotUtil.isAncestorOf(
+                        ref.getValue().snapshotId(), head.snapshotId(), table::snapshot))
+        .map(
+            ref ->
+                "The branch "
+                    + ref.getKey()
+                    + " starts at the head of main, which may be moved forward to it.")
+        .findFirst();
+  }
+
+  private Optional<String> transactionAtWork(Dataset table) {
     return turns
         .transactionOn(table)
         .map(ledger::get)

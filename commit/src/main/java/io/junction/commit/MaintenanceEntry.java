@@ -9,6 +9,7 @@ import io.junction.ledger.operation.Event;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Operation;
 import io.junction.protocol.Verdict;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -16,6 +17,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -82,7 +84,16 @@ public final class MaintenanceEntry implements AutoCloseable {
    * @param wanted asked while it waits for the turn
    */
   public CommitResult commit(Function<TableMetadata, Commit> onHead, BooleanSupplier wanted) {
-    CommitResult result = commits.land(op, table, onHead, wanted);
+    return commit(onHead, wanted, Optional::empty);
+  }
+
+  /** The same, unless there is an objection by the time that its intent is stored. */
+  public CommitResult commit(
+      Function<TableMetadata, Commit> onHead,
+      BooleanSupplier wanted,
+      Supplier<Optional<String>> objection) {
+    CommitResult result =
+        commits.land(op, table, new MaintenanceCommits.Work(onHead, objection), wanted);
     if (result instanceof CommitResult.Landed) {
       error = null;
     } else if (result instanceof CommitResult.Conflict conflict) {

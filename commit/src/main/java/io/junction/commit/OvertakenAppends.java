@@ -29,10 +29,16 @@ public final class OvertakenAppends {
   private final Operations operations;
   private final Datasets datasets;
   private final Storage storage;
+  private final Fence fence;
 
   @Inject
   OvertakenAppends(
-      UpstreamCommits upstream, Operations operations, Datasets datasets, Storage storage) {
+      UpstreamCommits upstream,
+      Operations operations,
+      Datasets datasets,
+      Storage storage,
+      Fence fence) {
+    this.fence = fence;
     this.upstream = upstream;
     this.operations = operations;
     this.datasets = datasets;
@@ -51,23 +57,24 @@ public final class OvertakenAppends {
         && commit.updates().stream().filter(CommitRules::touchesHistory).count() == 2;
   }
 
-  /**
-   * Empty if the conflict is a real one. The new snapshot has the id of the engine's, by which a
-   * resend is known.
-   */
-  public Optional<Commit> onHead(Dataset table, Commit commit) {
+  /** The table as it is now, if only upkeep keeps this commit from landing on it. */
+  public Optional<TableMetadata> headFor(Dataset table, Commit commit) {
     if (!isAppend(commit)) {
       return Optional.empty();
     }
+    fence.settle(table, MaintenanceEntries::isTask);
+    return Optional.of(upstream.load(table))
+        .filter(base -> onlyTasksSince(commit.snapshots().get(0), base))
+        .filter(withoutSnapshot(commit)::holdsFor);
+  }
+
+  /**
+   * Empty if it turns out to be no append. The new snapshot has the id of the engine's, by which a
+   * resend is known.
+   */
+  public Optional<Commit> madeOn(TableMetadata base, Dataset table, Commit commit) {
     Snapshot append = commit.snapshots().get(0);
-    TableMetadata base = upstream.load(table);
-    Commit rest =
-        new Commit(
-            commit.requirements().stream().filter(one -> !isAboutMain(one)).toList(),
-            commit.updates().stream().filter(one -> !CommitRules.touchesHistory(one)).toList());
-    if (!onlyUpkeepSince(append, base) || !rest.holdsFor(base)) {
-      return Optional.empty();
-    }
+    Commit rest = withoutSnapshot(commit);
     // Before any file is read: the definition says where files may be.
     TableMetadata redefined = CommitRules.check(rest, base, base.location()).applyTo(base);
     ManifestRules.check(datasets, storage.io(), table, List.of(append), redefined, file -> false);
@@ -83,9 +90,20 @@ public final class OvertakenAppends {
     return Optional.of(rest.addingToMain(base, again.apply()));
   }
 
-  private boolean onlyUpkeepSince(Snapshot append, TableMetadata base) {
+  private static Commit withoutSnapshot(Commit commit) {
+    return new Commit(
+        commit.requirements().stream().filter(one -> !isAboutMain(one)).toList(),
+        commit.updates().stream().filter(one -> !CommitRules.touchesHistory(one)).toList());
+  }
+
+  /**
+   * No intent loses to a task's, so then no copy of this append has passed the fence. One that was
+   * voided is lost for good.
+   */
+  private boolean onlyTasksSince(Snapshot append, TableMetadata base) {
     Snapshot at = base.currentSnapshot();
-    while (at != null && operations.isUpkeep(at.snapshotId())) {
+    while (at != null
+        && operations.withSnapshot(at.snapshotId()).stream().anyMatch(MaintenanceEntries::isTask)) {
       if (Objects.equals(at.parentId(), append.parentId())) {
         return base.snapshot(append.snapshotId()) == null;
       }

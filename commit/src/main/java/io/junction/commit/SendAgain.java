@@ -17,7 +17,7 @@ public final class SendAgain extends RuntimeException {
 
   private final transient @Nullable Dataset reserved;
 
-  SendAgain(String why, @Nullable Dataset reserved) {
+  public SendAgain(String why, @Nullable Dataset reserved) {
     super(why + " Send the commit again.");
     this.reserved = reserved;
   }

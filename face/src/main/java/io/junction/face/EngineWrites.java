@@ -5,6 +5,7 @@ import io.junction.commit.Commit;
 import io.junction.commit.CommitResult;
 import io.junction.commit.Committer;
 import io.junction.commit.OvertakenAppends;
+import io.junction.commit.SendAgain;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Privilege;
 import io.junction.ledger.index.Dataset;
@@ -38,15 +39,23 @@ final class EngineWrites {
         .ifPresent(table -> reads.loaded(table, engine.subject().principal()));
   }
 
-  CommitResult commit(Caller.Token engine, Dataset table, Commit commit) {
-    CommitResult result = committer.commit(engine, ChangeSet.of(table, List.of(), commit));
+  /** A commit that was held is only judged. */
+  CommitResult commit(Caller.Token engine, Dataset table, Commit commit, boolean held) {
+    long start = System.nanoTime();
+    ChangeSet given = ChangeSet.of(table, List.of(), commit);
+    CommitResult result =
+        held ? committer.judgeHeld(engine, given) : committer.commit(engine, given);
     for (int tries = 1; result instanceof CommitResult.Conflict; tries++) {
-      Optional<Commit> onHead = appends.onHead(table, commit);
+      Optional<Commit> onHead =
+          appends.headFor(table, commit).flatMap(head -> appends.madeOn(head, table, commit));
       if (onHead.isEmpty()) {
         break;
-      } else if (tries == MAX_TRIES) {
-        // After a conflict the engine deletes its files, and a stalled copy could still land.
-        return new CommitResult.Unknown("Upkeep keeps changing the table.");
+      } else if (held
+          || tries == MAX_TRIES
+          || System.nanoTime() - start > SendAgain.MAX_WAIT.toNanos()) {
+        // Its engine may have given up. A conflict would have it delete the files of a stalled
+        // copy.
+        throw new SendAgain("Upkeep has changed " + table.fullName() + " meanwhile.", null);
       }
       result = committer.commit(engine, ChangeSet.of(table, List.of(), onHead.get()));
     }

@@ -93,8 +93,8 @@ final class TableCommits {
         return creates.commit(caller, at, commit);
       }
       Dataset table = lookups.dataset(caller, at, Dataset.Kind.TABLE);
-      if (caller instanceof Caller.Token engine && !exchange.wasHeld()) {
-        return engineWrites.commit(engine, table, commit);
+      if (caller instanceof Caller.Token engine) {
+        return engineWrites.commit(engine, table, commit, exchange.wasHeld());
       }
       List<Long> read =
           caller instanceof Caller.Attempt attempt && attempt.op().readsTarget()

@@ -3,6 +3,7 @@ package io.junction.face;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.commit.Commit;
+import io.junction.commit.CommitFiles;
 import io.junction.commit.CommitResult;
 import io.junction.commit.Draft;
 import io.junction.commit.MaintenanceEntries;
@@ -19,6 +20,7 @@ import io.junction.ledger.index.Schemas;
 import io.junction.ledger.operation.Ledger;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -100,6 +102,40 @@ class UpkeepBesideEnginesTest {
   }
 
   @Test
+  void anAppendThatWasVoidedStaysLost() throws Exception {
+    String stalled = request(t -> t.newAppend().appendFile(data("c")).commit());
+    try (MaintenanceEntry filler = entries.open(dataset, "junction", "VOID")) {
+      filler
+          .commit(base -> kit.get(CommitFiles.class).withEmptySnapshot(Commit.to(base), base))
+          .orThrow();
+    }
+    land(base -> mergeInto("ab", base));
+
+    assertThat(send(stalled)).isEqualTo(409);
+
+    assertThat(files()).containsExactly("ab");
+  }
+
+  @Test
+  void aCompactionWaitsForABranchThatMainMayBeMovedTo() {
+    table.newAppend().appendFile(data("c")).toBranch("audit").commit();
+    assertThat(entries.whyWait(dataset, true).orElseThrow()).contains("audit");
+
+    append("d");
+    assertThat(entries.whyWait(dataset, true)).isEmpty();
+  }
+
+  @Test
+  void anObjectionAtTheLastMomentStopsIt() {
+    try (MaintenanceEntry entry = entries.open(dataset, "ana", "COMPACT")) {
+      CommitResult result =
+          entry.commit(base -> mergeInto("ab", base), () -> true, () -> Optional.of("Claimed."));
+      assertThat(result).isInstanceOf(CommitResult.Conflict.class);
+    }
+    assertThat(files()).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
   void aTrimSparesASnapshotThatIsTaggedUnderIt() {
     long oldest = table.currentSnapshot().parentId();
     AtomicInteger tries = new AtomicInteger();
@@ -169,6 +205,7 @@ class UpkeepBesideEnginesTest {
     assertThat(entries.whyWait(dataset, false)).isEmpty();
 
     table.newDelete().deleteFile(data("a")).commit();
+    append("d");
     assertThat(entries.whyWait(dataset, false)).isPresent();
     kit.get(Database.class)
         .update(

@@ -39,24 +39,26 @@ public final class EngineReads {
   }
 
   /**
-   * After an append, which no compaction can fail, the principal's loads no longer count. After any
-   * other commit its next write may start from the answer.
+   * An append, which no compaction can fail, ends the wait for a principal that only appends. Any
+   * other may have begun its next write already, or begin it from the commit's answer.
    */
   public void committed(Dataset table, String principal, boolean append) {
     db.update(
         """
-        INSERT INTO engine_reads AS r (dataset_id, principal, appended) VALUES (?, ?, ?)
-        ON CONFLICT (dataset_id, principal) DO UPDATE SET appended = excluded.appended, last_at = now(),
+        INSERT INTO engine_reads AS r (dataset_id, principal, appended, rewrote_at) VALUES (?, ?, ?, CASE WHEN NOT ? THEN now() END)
+        ON CONFLICT (dataset_id, principal) DO UPDATE SET last_at = now(), rewrote_at = coalesce(excluded.rewrote_at, r.rewrote_at),
+          appended = excluded.appended AND coalesce(r.rewrote_at < now() - interval '7 days', true),
           first_at = CASE WHEN r.appended THEN now() ELSE r.first_at END
         """,
         table.id(),
         principal,
+        append,
         append);
   }
 
   /** The delay starts over for engines that go on reading. */
   public void compacted(Dataset table) {
-    db.update("DELETE FROM engine_reads WHERE dataset_id = ?", table.id());
+    db.update("UPDATE engine_reads SET first_at = now() WHERE dataset_id = ?", table.id());
   }
 
   public boolean mayBeWriting(Dataset table) {

@@ -9,5 +9,7 @@ CREATE TABLE engine_reads (
   last_at timestamptz NOT NULL DEFAULT now(),
   -- Whether last_at is the time of an append, and not of a load.
   appended boolean NOT NULL DEFAULT false,
+  -- When it last made a commit that was no append.
+  rewrote_at timestamptz,
   PRIMARY KEY (dataset_id, principal)
 );

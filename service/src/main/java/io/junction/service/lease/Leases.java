@@ -100,6 +100,7 @@ public final class Leases {
     UUID id =
         attempts.openLease(
             Opening.lease(new Caller.Token(rights, userAgent), table, lease), credential);
+    fence.awaitUpkeep(table);
     return history.brief(id).withCredential(credential.text());
   }
 
