@@ -111,26 +111,6 @@ class TrimmedUndoTest {
     assertThat(t.rows()).containsExactlyInAnyOrder("0|1", "1|1", "2|1", "9|0");
   }
 
-  @Test
-  void measure() {
-    create(2, false);
-    t.insert(
-        java.util.stream.IntStream.range(0, 5000)
-            .mapToObj(i -> t.row(i, 0))
-            .toArray(Record[]::new));
-    long insert = t.insert(t.row(-1, 0));
-    upkeep();
-    long t0 = System.nanoTime();
-    for (int i = 0; i < 150; i++) {
-      t.set("v", row -> 1, id(i));
-      if (i % 50 == 49) upkeep();
-    }
-    long t1 = System.nanoTime();
-    t.undo(insert);
-    System.out.println(
-        "MEASURE writes " + (t1 - t0) / 1e6 + " undo " + (System.nanoTime() - t1) / 1e6);
-  }
-
   private void upkeep() {
     t.compact();
     t.trim();
