@@ -8,7 +8,6 @@ import io.junction.commit.Commit;
 import io.junction.commit.Signature;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.past.OpenWork;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -25,9 +24,6 @@ import org.apache.iceberg.util.SnapshotUtil;
  * The snapshots that something needs in the table's metadata itself, where a record would not do.
  */
 final class KeptSnapshots {
-  /** How long a streaming writer may be silent and still find its checkpoint from the head. */
-  private static final Duration STREAM_PAUSE = Duration.ofDays(30);
-
   /** The principal of Junction's own entries. */
   private static final String SYSTEM = "junction";
 
@@ -35,7 +31,7 @@ final class KeptSnapshots {
   private final long now;
   private final Set<Long> always = new HashSet<>();
 
-  /** Lines of ancestors, which can grow without bound, so the cap may still cut them. */
+  /** A branch's own line, which can grow without bound, so the cap may still cut it. */
   private final Set<Long> belowCap = new HashSet<>();
 
   private long nextLapse = Long.MAX_VALUE;
@@ -45,8 +41,10 @@ final class KeptSnapshots {
       TableMetadata table, List<Snapshot> newestFirst, OpenWork.Needs open, long cutoff, long now) {
     this.table = table;
     this.now = now;
-    table.refs().values().forEach(this::keepFor);
-    Checkpoints.lastOfEachWriter(newestFirst).forEach(last -> always.add(last.snapshotId()));
+    table.refs().forEach(this::keepFor);
+    Checkpoints.lastOfEachWriter(
+            newestFirst.stream().filter(s -> !Checkpoints.isCarrier(s)).toList())
+        .forEach(last -> always.add(last.snapshotId()));
     keepUnpublished(cutoff);
     keepFor(open);
   }
@@ -64,7 +62,7 @@ final class KeptSnapshots {
     return nextLapse;
   }
 
-  private void keepFor(SnapshotRef ref) {
+  private void keepFor(String name, SnapshotRef ref) {
     always.add(ref.snapshotId());
     if (!ref.isBranch()) {
       return;
@@ -85,10 +83,13 @@ final class KeptSnapshots {
         line.subList(0, i).forEach(ahead -> belowCap.add(ahead.snapshotId()));
       }
     }
-    for (Snapshot last : Checkpoints.lastOfEachWriter(line)) {
-      always.add(last.snapshotId());
-      if (line.indexOf(last) > 1 && isYoungerThan(last, STREAM_PAUSE.toMillis())) {
-        line.subList(0, line.indexOf(last)).forEach(later -> belowCap.add(later.snapshotId()));
+    if (name.equals(SnapshotRef.MAIN_BRANCH)) {
+      // Removing these would only make others like them.
+      line.stream().takeWhile(Checkpoints::isCarrier).forEach(s -> always.add(s.snapshotId()));
+    } else {
+      // Checkpoints are carried forward only on main.
+      for (Snapshot last : Checkpoints.lastOfEachWriter(line)) {
+        line.subList(0, line.indexOf(last) + 1).forEach(s -> always.add(s.snapshotId()));
       }
     }
   }

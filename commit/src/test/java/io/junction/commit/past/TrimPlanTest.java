@@ -133,14 +133,9 @@ class TrimPlanTest {
     }
     write(3);
 
-    // A writer that starts again finds its checkpoint only over the snapshots after it.
+    assertThat(past(Needs.NONE)).containsExactly(1L, 2L, 3L, 4L, 9L, 10L);
+    change(t -> t.setRef("b", SnapshotRef.branchBuilder(10).build()));
     assertThat(past(Needs.NONE)).containsExactly(1L, 2L, 3L, 4L);
-    long muchLater = START + Duration.ofDays(31).toMillis();
-    assertThat(ids(new TrimPlan(table, LONG, Needs.NONE, muchLater)))
-        .containsExactly(1L, 2L, 3L, 4L, 9L, 10L);
-    write(TrimPlan.CAP - 1);
-    assertThat(ids(new TrimPlan(table, LONG, Needs.NONE, at(2_000))))
-        .containsExactly(1L, 2L, 3L, 4L, 9L, 10L);
   }
 
   @Test

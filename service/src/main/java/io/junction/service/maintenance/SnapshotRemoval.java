@@ -1,9 +1,12 @@
 package io.junction.service.maintenance;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.junction.commit.Commit;
 import io.junction.commit.CommitResult;
 import io.junction.commit.MaintenanceEntries;
 import io.junction.commit.MaintenanceEntry;
+import io.junction.commit.past.Checkpoints;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -11,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /** The commits with which one run removes snapshots, each under an entry of its own. */
@@ -19,13 +23,16 @@ final class SnapshotRemoval {
   static final int MAX = 2_000;
 
   private final MaintenanceEntries entries;
+  private final FileIO io;
   private final TaskRun run;
   private @Nullable UUID entry;
   private long removed;
   private int asked;
+  private boolean carried;
   private String whyNot = "It was stopped.";
 
-  SnapshotRemoval(MaintenanceEntries entries, TaskRun run) {
+  SnapshotRemoval(MaintenanceEntries entries, FileIO io, TaskRun run) {
+    this.io = io;
     this.entries = entries;
     this.run = run;
   }
@@ -68,6 +75,11 @@ final class SnapshotRemoval {
     return removed;
   }
 
+  /** Whether main has a new head, for the sake of streaming writers' checkpoints. */
+  boolean carried() {
+    return carried;
+  }
+
   String whyNot() {
     return whyNot;
   }
@@ -75,13 +87,16 @@ final class SnapshotRemoval {
   /** Catalogs built on older releases of Iceberg take only one snapshot in each update. */
   private Commit removing(TableMetadata head, List<String> refs, List<Snapshot> snapshots) {
     asked = Math.min(MAX, snapshots.size());
-    return Commit.to(head)
-        .updating(
-            Stream.concat(
-                    refs.stream().map(MetadataUpdate.RemoveSnapshotRef::new),
-                    snapshots.stream()
-                        .limit(MAX)
-                        .map(snapshot -> new MetadataUpdate.RemoveSnapshots(snapshot.snapshotId())))
-                .toArray(MetadataUpdate[]::new));
+    Commit carrying =
+        Checkpoints.carriedPast(
+            snapshots.stream().limit(MAX).map(Snapshot::snapshotId).collect(toSet()), head, io);
+    carried |= carrying.movesMain();
+    return carrying.updating(
+        Stream.concat(
+                refs.stream().map(MetadataUpdate.RemoveSnapshotRef::new),
+                snapshots.stream()
+                    .limit(MAX)
+                    .map(snapshot -> new MetadataUpdate.RemoveSnapshots(snapshot.snapshotId())))
+            .toArray(MetadataUpdate[]::new));
   }
 }

@@ -6,6 +6,7 @@ import io.junction.commit.Commit;
 import io.junction.commit.MaintenanceEntries;
 import io.junction.commit.MaintenanceEntry;
 import io.junction.commit.past.TrimPlan;
+import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.maintenance.Policies;
@@ -38,6 +39,7 @@ public final class Trim implements TableTask {
   private final OpenWork openWork;
   private final SnapshotRecords records;
   private final MaintenanceEntries entries;
+  private final Storage storage;
 
   @Inject
   Trim(
@@ -45,7 +47,9 @@ public final class Trim implements TableTask {
       UpstreamGateway upstream,
       OpenWork openWork,
       SnapshotRecords records,
-      MaintenanceEntries entries) {
+      MaintenanceEntries entries,
+      Storage storage) {
+    this.storage = storage;
     this.policies = policies;
     this.upstream = upstream;
     this.openWork = openWork;
@@ -90,8 +94,9 @@ public final class Trim implements TableTask {
   }
 
   /**
-   * For an erasure: leaves only the head of main, whatever the retention and whoever needs more.
-   * Every tag and every other branch is removed. A result with a next time is unfinished.
+   * For an erasure: leaves only the head of main and its checkpoints, whatever the retention and
+   * whoever needs more. Every tag and every other branch is removed. A result with a next time is
+   * unfinished.
    */
   public TaskResult forgetAll(TaskRun run) {
     Dataset table = run.table();
@@ -104,7 +109,7 @@ public final class Trim implements TableTask {
       long all = recorded + allButHead(found).size();
       return result(null, all, "Would forget %s snapshots.%s".formatted(all, refsNote), null);
     }
-    SnapshotRemoval removal = new SnapshotRemoval(entries, run);
+    SnapshotRemoval removal = new SnapshotRemoval(entries, storage.io(), run);
     for (int left = allButHead(found).size() + refs.size(); left > 0; left -= SnapshotRemoval.MAX) {
       if (!removal.commit(Trim::otherRefs, Trim::allButHead)) {
         return result(removal.entry(), removal.removed(), removal.whyNot(), retryTime());
@@ -124,7 +129,7 @@ public final class Trim implements TableTask {
     Dataset table = run.table();
     long forgotten = forget(run, first.cutoff());
     Set<Long> recorded = ids(first.removed());
-    SnapshotRemoval removal = new SnapshotRemoval(entries, run);
+    SnapshotRemoval removal = new SnapshotRemoval(entries, storage.io(), run);
     for (int left = recorded.size(); left > 0; left -= SnapshotRemoval.MAX) {
       if (!removal.commit(head -> List.of(), head -> stillToRemove(table, head, recorded))) {
         return result(removal.entry(), removal.removed(), removal.whyNot(), retryTime());
@@ -135,7 +140,9 @@ public final class Trim implements TableTask {
         removal.removed(),
         "Removed %s snapshots from the metadata, and forgot %s recorded ones."
             .formatted(removal.removed(), forgotten),
-        removal.removed() < recorded.size() ? retryTime() : nextDue(table, first, retention));
+        removal.removed() < recorded.size() || removal.carried()
+            ? retryTime()
+            : nextDue(table, first, retention));
   }
 
   /** A tag, a transaction or another retention may have come since the first plan. */

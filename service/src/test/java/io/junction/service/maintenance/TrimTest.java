@@ -49,10 +49,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -64,6 +66,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -313,6 +316,63 @@ class TrimTest {
         .contains(3L);
     retain(0L);
     assertThat(changes.hold(dataset, metadata())).isEmpty();
+  }
+
+  @Test
+  void streamingWritersStillFindTheirCheckpointsFromTheHead() {
+    List<Map<String, String>> checkpoints =
+        List.of(
+            Map.of("spark.sql.streaming.queryId", "a", "spark.sql.streaming.epochId", "7"),
+            Map.of("spark.sql.streaming.queryId", "b", "spark.sql.streaming.epochId", "8"),
+            Map.of(
+                "flink.job-id",
+                "j",
+                "flink.operator-id",
+                "o",
+                "flink.max-committed-checkpoint-id",
+                "9"),
+            Map.of("kafka.connect.offsets.control.group", "{\"0\":5}"));
+    table
+        .newFastAppend()
+        .set("spark.sql.streaming.queryId", "a")
+        .set("spark.sql.streaming.epochId", "6")
+        .commit();
+    for (Map<String, String> checkpoint : checkpoints) {
+      AppendFiles append = table.newFastAppend();
+      checkpoint.forEach(append::set);
+      append.commit();
+    }
+    write(1);
+    fillTheCap();
+
+    trim.run(run(false));
+    assertThat(checkpointsFromTheHead()).containsExactlyInAnyOrderElementsOf(checkpoints);
+
+    write(2);
+    retain(0L);
+    trim.run(run(false));
+    trim.run(run(false));
+    assertThat(trim.run(run(false)).operationId()).isNull();
+    assertThat(metadata().snapshots()).hasSize(2 * checkpoints.size());
+    assertThat(checkpointsFromTheHead()).containsExactlyInAnyOrderElementsOf(checkpoints);
+
+    write(1);
+    trim.forgetAll(run(false));
+    assertThat(checkpointsFromTheHead()).containsExactlyInAnyOrderElementsOf(checkpoints);
+  }
+
+  /** As Spark, Flink and Kafka Connect look: from parent to parent, until one is missing. */
+  private List<Map<String, String>> checkpointsFromTheHead() {
+    table.refresh();
+    List<Map<String, String>> found = new ArrayList<>();
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
+      Map<String, String> entries = new HashMap<>(snapshot.summary());
+      entries.keySet().removeIf(key -> !key.matches("(spark|flink|kafka)\\..*"));
+      if (!entries.isEmpty()) {
+        found.add(entries);
+      }
+    }
+    return found;
   }
 
   private List<Snapshot> write(int snapshots) {
