@@ -163,9 +163,12 @@ final class MaintenanceCommits {
     if (commit.updates().isEmpty()) {
       return new CommitResult.Landed(List.of());
     }
-    CommitResult result =
-        committer.commitUpkeep(
-            op, table, base, commit, () -> check(op, table, commit, moment, work));
+    CommitResult result;
+    try {
+      result = committer.commitUpkeep(op, table, base, commit, () -> check(op, table, commit, moment, work));
+    } catch (Objection objection) {
+      return new CommitResult.Conflict(objection);
+    }
     if (result instanceof CommitResult.Landed && commit.movesMain()) {
       engineReads.compacted(table);
     }
