@@ -74,6 +74,8 @@ public final class SessionSettings {
         // The session serves one statement, which thus loads each table once and at one snapshot.
         Map.entry("cache-enabled", "true"),
         Map.entry("cache.expiration-interval-ms", "-1"),
+        // A query is sent a table's history only once it asks for that.
+        Map.entry("snapshot-loading-mode", credential.is(Secret.Kind.ATTEMPT) ? "all" : "refs"),
         // The workflow owns retries. The client cannot be told to make none.
         Map.entry("rest.client.max-retries", "1"),
         // The face syncs all of a commit's files before it answers, and a rerun would write them
