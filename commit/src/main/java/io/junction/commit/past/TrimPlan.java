@@ -41,6 +41,12 @@ public final class TrimPlan {
   private long nextDue;
 
   public TrimPlan(TableMetadata table, Duration retention, OpenWork.Needs open, long now) {
+    this(table, retention, open, Set.of(), now);
+  }
+
+  /** The awaited snapshots stay past the retention, though not beyond the cap. */
+  public TrimPlan(
+      TableMetadata table, Duration retention, OpenWork.Needs open, Set<Long> awaited, long now) {
     this.table = table;
     // Open work may read whatever was within the retention when it began.
     cutoff = Math.min(now, open.since()) - retention.toMillis();
@@ -60,7 +66,7 @@ public final class TrimPlan {
       Snapshot snapshot = oldestFirst.get(i);
       boolean ages = !kept.always(snapshot) && !kept.belowCap(snapshot);
       if ((!kept.always(snapshot) && i < oldestFirst.size() - CAP)
-          || (ages && endOf(snapshot) < cutoff)) {
+          || (ages && endOf(snapshot) < cutoff && !awaited.contains(snapshot.snapshotId()))) {
         removed.add(snapshot);
       } else if (ages || open.keepsSome()) {
         dueAfter(endOf(snapshot), retention);

@@ -17,8 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,10 @@ record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
   private static final int MAX_NAMED = 10;
 
   /** Older appends would tell nothing that the newer ones do not, and there may be millions. */
-  private static final int MAX_APPENDS = 20_000;
+  private static final int MAX_APPENDS = 5_000;
+
+  /** Each takes a few KiB of the heap. */
+  private static final int MAX_HELD = 50_000;
 
   /**
    * Empty if the snapshot is not on main, or later ones have expired.
@@ -41,14 +46,39 @@ record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
    * @param undos the undos that have landed on the table, each with the operation that it reverses
    */
   static Optional<LaterWrites> than(Past table, @Nullable Long snapshotId, Map<UUID, UUID> undos) {
-    Set<String> undone = undos.values().stream().map(UUID::toString).collect(toSet());
+    AtomicInteger appends = new AtomicInteger();
+    return than(
+        table,
+        snapshotId,
+        undos,
+        snapshot ->
+            !Reversal.isPlainAppend(snapshot)
+                || RowCounts.recordedIn(snapshot) == null
+                || appends.incrementAndGet() <= MAX_APPENDS);
+  }
+
+  /** The same with only those wanted, besides changes of the definition, undos and their writes. */
+  static Optional<LaterWrites> than(
+      Past table, @Nullable Long snapshotId, Map<UUID, UUID> undos, Predicate<Snapshot> wanted) {
+    Set<String> paired =
+        Stream.concat(undos.keySet().stream(), undos.values().stream())
+            .map(UUID::toString)
+            .collect(toSet());
     List<Snapshot> later = new ArrayList<>();
     boolean whole =
         table.eachAfter(
             snapshotId,
             snapshot -> {
-              if (later.size() < MAX_APPENDS || !onlyAddsNewRows(snapshot, undone)) {
+              if (DefinitionChange.of(snapshot).isPresent()
+                  || Signature.operationOf(snapshot).filter(paired::contains).isPresent()
+                  || wanted.test(snapshot)) {
                 later.add(snapshot);
+              }
+              if (later.size() > MAX_HELD) {
+                throw new JunctionException(
+                    ErrorCode.TOO_LARGE,
+                    "More than %s later writes would have to be checked. Restore the table, or use SQL, and read the old rows with VERSION AS OF."
+                        .formatted(MAX_HELD));
               }
             });
     if (!whole) {
@@ -91,13 +121,6 @@ record LaterWrites(List<Snapshot> all, Set<Snapshot> inEffect) {
     Collections.reverse(names);
     return names.stream().limit(MAX_NAMED).collect(joining(", "))
         + (names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "");
-  }
-
-  private static boolean onlyAddsNewRows(Snapshot snapshot, Set<String> undone) {
-    return Reversal.isPlainAppend(snapshot)
-        && RowCounts.recordedIn(snapshot) != null
-        && DefinitionChange.of(snapshot).isEmpty()
-        && Signature.operationOf(snapshot).filter(undone::contains).isEmpty();
   }
 
   private static Set<Snapshot> inEffect(List<Snapshot> newestFirst, Map<UUID, UUID> undos) {

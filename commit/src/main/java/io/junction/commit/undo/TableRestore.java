@@ -43,7 +43,7 @@ public final class TableRestore {
           "The snapshot %s is halfway through the operation %s, which landed only as a whole. Restore its last snapshot, or the one before its first."
               .formatted(snapshotId, LaterWrites.names(List.of(table.snapshot(snapshotId)))));
     }
-    Optional<LaterWrites> since = LaterWrites.than(past, snapshotId, undos);
+    Optional<LaterWrites> since = LaterWrites.than(past, snapshotId, undos, other -> false);
     lengths =
         since
             .map(later -> LengthLimits.tightenedBy(later.all(), base))

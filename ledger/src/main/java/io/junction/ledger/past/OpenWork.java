@@ -78,6 +78,23 @@ public final class OpenWork {
   }
 
   /**
+   * The snapshots that other engines have just committed. One that lost the answer looks for its
+   * snapshot, and without it deletes the files or writes the rows again.
+   */
+  public Set<Long> awaitedByEngines(Dataset table) {
+    return Set.copyOf(
+        db.list(
+            Long.class,
+            """
+            SELECT i.snapshot_id FROM operations o JOIN intents i ON i.operation_id = o.id
+            WHERE o.workspace_id = ? AND o.closed_at > now() - interval '10 minutes' AND o.writer = 'engine'
+              AND i.dataset_id = ? AND i.snapshot_id IS NOT NULL
+            """,
+            table.workspaceId(),
+            table.id()));
+  }
+
+  /**
    * A transaction may yet read any table of its workspace, and a reading of changes does not say
    * which it reads. Upkeep other than a compaction reads no snapshot.
    */

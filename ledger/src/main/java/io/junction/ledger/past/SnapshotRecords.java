@@ -45,11 +45,17 @@ public final class SnapshotRecords {
     this.db = db;
   }
 
-  /** May be repeated. Leaves out what has been forgotten. */
-  public void add(UUID table, List<Row> rows, List<Head> heads) {
-    db.inTransaction(
+  /**
+   * May be repeated. Leaves out what has been forgotten. False, with nothing added, while another
+   * engine may be deleting the files of every snapshot that leaves the metadata.
+   */
+  public boolean add(UUID table, List<Row> rows, List<Head> heads) {
+    return db.transaction(
         handle -> {
           long horizon = raiseHorizon(table, 0);
+          if (!rows.isEmpty() && engineIsExpiring(table)) {
+            return false;
+          }
           PreparedBatch snapshots =
               handle.prepareBatch(
                   """
@@ -80,6 +86,7 @@ public final class SnapshotRecords {
               .filter(head -> head.headUntil() >= horizon)
               .forEach(h -> log.add(table, h.headUntil(), h.headSince(), h.snapshotId()));
           log.execute();
+          return true;
         });
   }
 
@@ -210,21 +217,43 @@ public final class SnapshotRecords {
         array(snapshotIds));
   }
 
-  /** Removes some rows. False, with none removed, if a row's snapshot has left the metadata. */
+  /**
+   * Makes way for another engine's expiry of some snapshots. False, with nothing changed, if others
+   * have been trimmed, or are recorded because they are about to be.
+   */
   public boolean removeUnlessTrimmed(
-      UUID table, Collection<Long> inMetadata, Collection<Long> snapshotIds) {
-    if (db.one(
+      UUID table, Collection<Long> inMetadata, Collection<Long> expiring) {
+    return db.transaction(
+        handle -> {
+          raiseHorizon(table, 0);
+          if (db.one(
+              Boolean.class,
+              """
+              SELECT EXISTS (SELECT FROM trimmed_snapshots WHERE dataset_id = ? AND snapshot_id <> ALL (?))
+                OR EXISTS (SELECT FROM trimmed_heads WHERE dataset_id = ? AND snapshot_id <> ALL (?))
+              """,
+              table,
+              array(inMetadata),
+              table,
+              array(expiring))) {
+            return false;
+          }
+          db.update(
+              "UPDATE trim_horizons SET engine_expiry_at = now() WHERE dataset_id = ?", table);
+          db.update("DELETE FROM trimmed_heads WHERE dataset_id = ?", table);
+          db.update(
+              "DELETE FROM trimmed_snapshots WHERE dataset_id = ? AND snapshot_id = ANY (?)",
+              table,
+              array(expiring));
+          return true;
+        });
+  }
+
+  private boolean engineIsExpiring(UUID table) {
+    return db.one(
         Boolean.class,
-        "SELECT EXISTS (SELECT FROM trimmed_snapshots WHERE dataset_id = ? AND snapshot_id <> ALL (?))",
-        table,
-        array(inMetadata))) {
-      return false;
-    }
-    db.update(
-        "DELETE FROM trimmed_snapshots WHERE dataset_id = ? AND snapshot_id = ANY (?)",
-        table,
-        array(snapshotIds));
-    return true;
+        "SELECT coalesce(engine_expiry_at > now() - interval '5 minutes', false) FROM trim_horizons WHERE dataset_id = ?",
+        table);
   }
 
   private int deleteSome(String from, UUID table, long before) {

@@ -33,5 +33,7 @@ CREATE TABLE trimmed_heads (
 -- What ended before this time is forgotten, and its files may be gone. A late trim must not record it again.
 CREATE TABLE trim_horizons (
   dataset_id uuid PRIMARY KEY REFERENCES datasets ON DELETE CASCADE,
-  forgotten_before bigint NOT NULL
+  forgotten_before bigint NOT NULL,
+  -- When the face last let another engine expire snapshots.
+  engine_expiry_at timestamptz
 );

@@ -65,7 +65,7 @@ public final class Trim implements TableTask {
       return TaskResult.nothing("The table has no retention, so it keeps every snapshot.", null);
     }
     long seenAt = System.currentTimeMillis();
-    TrimPlan plan = plan(table, upstream.load(table), retention);
+    TrimPlan plan = plan(run, upstream.load(table), retention);
     if (run.dryRun()) {
       int removed = plan.removed().size();
       return result(
@@ -81,8 +81,12 @@ public final class Trim implements TableTask {
     }
     if (!plan.removed().isEmpty()) {
       // Before the turn is taken, so that writes do not wait for it.
-      records.add(table.id(), plan.rowsBefore(plan.removed()), plan.headsBefore(plan.removed()));
-      return trim(run, plan, retention);
+      return records.add(
+              table.id(), plan.rowsBefore(plan.removed()), plan.headsBefore(plan.removed()))
+          ? trim(run, plan, retention)
+          : TaskResult.nothing(
+              "Another engine has just expired snapshots, and may still be deleting files.",
+              retryTime());
     } else if (!anyEndedBefore(table, plan.cutoff())) {
       return TaskResult.nothing("There is no snapshot to remove.", nextDue(table, plan, retention));
     }
@@ -131,7 +135,7 @@ public final class Trim implements TableTask {
     Set<Long> recorded = ids(first.removed());
     SnapshotRemoval removal = new SnapshotRemoval(entries, storage.io(), run);
     for (int left = recorded.size(); left > 0; left -= SnapshotRemoval.MAX) {
-      if (!removal.commit(head -> List.of(), head -> stillToRemove(table, head, recorded))) {
+      if (!removal.commit(head -> List.of(), head -> stillToRemove(run, head, recorded))) {
         return result(removal.entry(), removal.removed(), removal.whyNot(), retryTime());
       }
     }
@@ -146,19 +150,20 @@ public final class Trim implements TableTask {
   }
 
   /** A tag, a transaction or another retention may have come since the first plan. */
-  private List<Snapshot> stillToRemove(Dataset table, TableMetadata head, Set<Long> recorded) {
-    Duration retention = policies.of(table).retention();
+  private List<Snapshot> stillToRemove(TaskRun run, TableMetadata head, Set<Long> recorded) {
+    Duration retention = policies.of(run.table()).retention();
     return retention == null
         ? List.of()
-        : plan(table, head, retention).removed().stream()
+        : plan(run, head, retention).removed().stream()
             .filter(snapshot -> recorded.contains(snapshot.snapshotId()))
             .toList();
   }
 
-  private TrimPlan plan(Dataset table, TableMetadata metadata, Duration retention) {
+  private TrimPlan plan(TaskRun run, TableMetadata metadata, Duration retention) {
     // Work that begins after this look is no older than this time.
     long now = System.currentTimeMillis();
-    return new TrimPlan(metadata, retention, openWork.on(table), now);
+    Set<Long> awaited = run.onDemand() ? Set.of() : openWork.awaitedByEngines(run.table());
+    return new TrimPlan(metadata, retention, openWork.on(run.table()), awaited, now);
   }
 
   private long forget(TaskRun run, long cutoff) {

@@ -55,6 +55,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -316,6 +317,44 @@ class TrimTest {
         .contains(3L);
     retain(0L);
     assertThat(changes.hold(dataset, metadata())).isEmpty();
+  }
+
+  @Test
+  void theScheduleLeavesAnEngineTimeToFindItsCommit() {
+    List<Snapshot> written = write(2);
+    retain(0L);
+
+    TaskResult result = trim.run(new TaskRun(dataset, "ana", false, false, () -> true));
+
+    assertThat(metadata().snapshots()).containsExactlyElementsOf(written);
+    assertThat(result.nextDue()).isNotNull();
+  }
+
+  @Test
+  void anEnginesExpiryAndTheCapNeverWorkAtOnce() {
+    List<Snapshot> written = write(3);
+    fillTheCap();
+    table.refresh();
+    expire(written.get(0));
+
+    TaskResult result = trim.run(run(false));
+    assertThat(result.snapshotsRemoved()).isZero();
+    assertThat(result.nextDue()).isNotNull();
+    assertThat(trimmed.of(dataset)).isEmpty();
+
+    parts.getInstance(Database.class).update("UPDATE trim_horizons SET engine_expiry_at = NULL");
+    trim.run(new TaskRun(dataset, "ana", false, true, () -> false));
+    assertThat(metadata().snapshots()).containsAll(written.subList(1, 3));
+    assertThatThrownBy(() -> expire(written.get(1)))
+        .hasMessageContaining("could delete their files");
+  }
+
+  private void expire(Snapshot snapshot) {
+    table
+        .expireSnapshots()
+        .expireSnapshotId(snapshot.snapshotId())
+        .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+        .commit();
   }
 
   @Test
