@@ -20,11 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -82,6 +84,7 @@ final class DefinitionUndo {
       return;
     }
     checkPartitionTypes(reader);
+    checkPartitionValues(reader.table());
     checkOtherBranches(reader, limitsLength);
     FileDiff since = FileDiff.of(reader, Commit.headOf(base), write.lastId()).reversed();
     List<DataFile> files = since.newFiles();
@@ -167,6 +170,31 @@ final class DefinitionUndo {
         throw TableUndo.impossible(
             "the table is partitioned by %s, and has been written to under its new type. Copy it with CREATE TABLE AS SELECT."
                 .formatted(ColumnFit.name(base.schema(), is)));
+      }
+    }
+  }
+
+  /**
+   * Iceberg writes NULL for the partition values of a dropped column when it rewrites a manifest,
+   * and readers prefer those to what the files hold.
+   */
+  private void checkPartitionValues(Table table) {
+    long dropped = write.snapshots().get(0).sequenceNumber();
+    for (ManifestFile manifest : base.currentSnapshot().allManifests(table.io())) {
+      List<PartitionField> fields = base.spec(manifest.partitionSpecId()).fields();
+      for (int i = 0; i < fields.size(); i++) {
+        NestedField column = schema.findField(fields.get(i).sourceId());
+        if (column != null
+            && base.schema().findField(column.fieldId()) == null
+            && !fields.get(i).transform().isVoid()
+            && manifest.sequenceNumber() >= dropped
+            && (manifest.hasExistingFiles() || manifest.hasAddedFiles())
+            && manifest.partitions().get(i).lowerBound() == null) {
+          throw LaterWrites.conflict(
+              List.of(),
+              "Later writes rewrote manifests without the partition values of "
+                  + ColumnFit.name(schema, column));
+        }
       }
     }
   }

@@ -111,6 +111,22 @@ class TrimmedUndoTest {
     assertThat(t.rows()).containsExactlyInAnyOrder("0|1", "1|1", "2|1", "9|0");
   }
 
+  @Test
+  void aDroppedColumnDoesNotReturnWithoutItsPartitionValues() {
+    PartitionSpec byV = PartitionSpec.builderFor(COLUMNS).identity("v").build();
+    t = new LocalTable(directory, COLUMNS, byV, 2, false);
+    t.insert(t.row(1, 5));
+    t.insert(t.row(2, 6));
+    t.alter(change -> change.updateSpec().removeField("v").commit());
+    t.undo(t.alter(change -> change.updateSchema().deleteColumn("v").commit()));
+    assertThat(t.rows()).containsExactlyInAnyOrder("1|5", "2|6");
+
+    long drop = t.alter(change -> change.updateSchema().deleteColumn("v").commit());
+    t.table.rewriteManifests().clusterBy(file -> 0).commit();
+
+    assertThatThrownBy(() -> t.undo(drop)).hasMessageContaining("without the partition values");
+  }
+
   private void upkeep() {
     t.compact();
     t.trim();
