@@ -71,10 +71,12 @@ final class JunctionTarget implements Target {
     if (write.way() == Write.Way.ENGINE) {
       return engine.append(write, history, deadline);
     }
-    boolean answered = sendUntilAnswered(write, write.id(), history, deadline);
+    Duration delay =
+        upkeep.filter(on -> write.way() == Write.Way.UNDO).map(on -> on.undoDelay(write)).orElse(Duration.ZERO);
+    boolean answered = sendUntilAnswered(write, write.id(), history, deadline.plus(delay));
     if (answered && write.id() % REPEAT_EVERY == 0 && write.way() != Write.Way.EXPIRE) {
       history.resending(write, "As if the answer had been lost.");
-      return sendUntilAnswered(write, write.id() + 1, history, deadline);
+      return sendUntilAnswered(write, write.id() + 1, history, deadline.plus(delay));
     }
     return answered;
   }

@@ -6,7 +6,7 @@ import io.junction.lab.Violation;
 import io.junction.lab.Violation.Kind;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +24,7 @@ final class SnapshotReads {
   // By snapshot id.
   private final Map<Long, List<String>> rows = new HashMap<>();
   private final Map<Long, Set<String>> files = new HashMap<>();
-  private final Map<Long, Violation> found = new LinkedHashMap<>();
+  private final Map<Long, Violation> found = new ConcurrentHashMap<>();
   private final Set<Long> compared = new HashSet<>();
 
   SnapshotReads(Supplier<List<RetainedTable>> source) {
@@ -62,7 +62,8 @@ final class SnapshotReads {
     return compared.size();
   }
 
-  synchronized List<Violation> violations() {
+  /** It does not wait for a round of reads. */
+  List<Violation> violations() {
     return List.copyOf(found.values());
   }
 

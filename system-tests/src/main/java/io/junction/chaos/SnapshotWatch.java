@@ -7,7 +7,7 @@ import io.junction.lab.Violation;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ final class SnapshotWatch {
   private final InstantSource clock;
   private final Map<UUID, Map<Long, Snapshot>> seen = new HashMap<>();
   private final Map<UUID, Set<Long>> retained = new HashMap<>();
-  private final List<Violation> found = new ArrayList<>();
+  private final List<Violation> found = new CopyOnWriteArrayList<>();
   private Instant lastLook;
   private Duration longestGap = Duration.ZERO;
 
@@ -71,7 +71,7 @@ final class SnapshotWatch {
     return longestGap;
   }
 
-  synchronized List<Violation> violations() {
+  List<Violation> violations() {
     return List.copyOf(found);
   }
 

@@ -4,17 +4,20 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.State;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
 /** What a short retention changes in a run. */
-record Upkeep(Duration retention) {
+record Upkeep(Duration retention, Duration maxUndoDelay) {
   static final String INTERVAL = "JUNCTION_MAINTENANCE_INTERVAL";
 
   /** For the workers, so that every task runs many times in a few minutes. */
   static final Map<String, String> SETTINGS = Map.of(INTERVAL, "2");
 
-  private static final Duration MAX_UNDO_DELAY = Duration.ofSeconds(60);
+  /** Trim keeps a minute more while any transaction is open, and the readers' always are. */
+  private static final Duration TRIM_LAG = Duration.ofMinutes(2);
+
   private static final String MERGE_ON_READ =
       "'write.update.mode' = 'merge-on-read', 'write.delete.mode' = 'merge-on-read', 'write.merge.mode' = 'merge-on-read'";
 
@@ -25,10 +28,20 @@ record Upkeep(Duration retention) {
           "TBLPROPERTIES ('format-version' = '2', " + MERGE_ON_READ + ")",
           "TBLPROPERTIES ('format-version' = '3', " + MERGE_ON_READ + ")");
 
-  /** Undos come at once, late enough to cross a compaction, or beyond the retention. */
+  Upkeep(Duration retention) {
+    this(retention, Duration.ofMinutes(3));
+  }
+
+  /** Undos come at once, late enough to cross a compaction, or well beyond the retention. */
   Duration undoDelay(Write write) {
-    Duration delay = retention.multipliedBy(List.of(0, 1, 2, 5).get(write.id() % 4)).dividedBy(4);
-    return delay.compareTo(MAX_UNDO_DELAY) < 0 ? delay : MAX_UNDO_DELAY;
+    List<Duration> delays =
+        List.of(
+            Duration.ZERO,
+            retention.dividedBy(4),
+            retention.dividedBy(2),
+            retention.multipliedBy(3).dividedBy(4),
+            retention.plus(TRIM_LAG));
+    return Collections.min(List.of(delays.get(write.id() % delays.size()), maxUndoDelay));
   }
 
   /**

@@ -23,11 +23,13 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.jdbi.v3.core.JdbiException;
 
 /** Watches a workspace's snapshots all through a run, and judges upkeep at its end. */
 final class UpkeepChecker implements AutoCloseable {
   private static final Duration LOOK_PAUSE = Duration.ofMillis(500);
+  private static final int ROUNDS_PER_LINE = 20;
   private static final Duration READ_PAUSE = Duration.ofSeconds(1);
 
   /** Covers Clean's waits, and a pass that a killed worker has left to its lease. */
@@ -114,10 +116,15 @@ final class UpkeepChecker implements AutoCloseable {
 
   /** One line on how far upkeep has come. */
   String progress() {
+    String found =
+        Stream.concat(watch.violations().stream(), reads.violations().stream())
+            .findFirst()
+            .map(first -> ". First violation: " + first)
+            .orElse("");
     try {
-      return "Upkeep so far: " + new UpkeepLedger(inspector.entries()).landedBy(Instant.now());
+      return "Upkeep so far: " + new UpkeepLedger(inspector.entries()).landedBy(Instant.now()) + found;
     } catch (JdbiException postgresIsDown) {
-      return "PostgreSQL is down";
+      return "PostgreSQL is down" + found;
     }
   }
 
@@ -127,17 +134,21 @@ final class UpkeepChecker implements AutoCloseable {
   }
 
   private List<Violation> leftoversBy(Instant deadline) throws InterruptedException {
-    while (true) {
-      boolean last = Instant.now().isAfter(deadline);
-      List<Violation> found = new ArrayList<>(watch.overdue());
-      if (found.isEmpty() || last) {
-        found.addAll(inspector.unreachedFiles());
-      }
-      if (found.isEmpty() || last) {
-        return found;
+    for (int round = 1; Instant.now().isBefore(deadline); round++) {
+      try {
+        List<Violation> left = watch.overdue();
+        left = left.isEmpty() ? inspector.unreachedFiles() : left;
+        if (left.isEmpty()) {
+          return left;
+        } else if (round % ROUNDS_PER_LINE == 0) {
+          System.err.printf("Waiting for upkeep: %s, and %s more.%n", left.get(0), left.size() - 1);
+        }
+      } catch (NotFoundException cleanedMeanwhile) {
+        // The next round reads newer metadata.
       }
       Thread.sleep(READ_PAUSE.toMillis());
     }
+    return Stream.concat(watch.overdue().stream(), inspector.unreachedFiles().stream()).toList();
   }
 
   /** A trim signs no snapshot, so it is found by its entry. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.junction.lab.Alone;
 import io.junction.lab.Lab;
 import io.junction.lab.SystemTest;
+import io.junction.lab.Violation;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 class ChaosIT {
   static final long SEED = 11;
   static final int OPERATIONS = 28;
+  private static final Duration RETENTION = Duration.ofSeconds(8);
   private static final Duration LIMIT = Duration.ofMinutes(4);
 
   @Test
@@ -28,11 +30,16 @@ class ChaosIT {
     ChaosReport report =
         run(
             lab,
-            new JunctionTarget(lab, Optional.of(new Upkeep(Duration.ofSeconds(10)))),
+            new JunctionTarget(lab, Optional.of(new Upkeep(RETENTION, RETENTION))),
             new ChaosRun.Settings(SEED, OPERATIONS, 4, faults, LIMIT),
             "junction");
 
-    assertThat(report.violations()).as(report.text()).isEmpty();
+    // Trim and clean wait longer than these writes take, so they may come only afterwards.
+    assertThat(report.violations())
+        .as(report.text())
+        .filteredOn(violation -> violation.kind() != Violation.Kind.UPKEEP_NEVER_RAN)
+        .isEmpty();
+    assertThat(report.upkeep().landed()).as(report.text()).doesNotContainValue(0L);
     assertThat(report.operations()).isEqualTo(OPERATIONS);
     assertThat(report.transactions()).containsKeys("succeeded", "cancelled");
     assertThat(report.upkeep().compared()).isPositive();
