@@ -72,7 +72,10 @@ final class JunctionTarget implements Target {
       return engine.append(write, history, deadline);
     }
     Duration delay =
-        upkeep.filter(on -> write.way() == Write.Way.UNDO).map(on -> on.undoDelay(write)).orElse(Duration.ZERO);
+        upkeep
+            .filter(on -> write.way() == Write.Way.UNDO)
+            .map(on -> on.undoDelay(write))
+            .orElse(Duration.ZERO);
     boolean answered = sendUntilAnswered(write, write.id(), history, deadline.plus(delay));
     if (answered && write.id() % REPEAT_EVERY == 0 && write.way() != Write.Way.EXPIRE) {
       history.resending(write, "As if the answer had been lost.");

@@ -32,8 +32,8 @@ final class UpkeepChecker implements AutoCloseable {
   private static final int ROUNDS_PER_LINE = 20;
   private static final Duration READ_PAUSE = Duration.ofSeconds(1);
 
-  /** Covers Clean's waits, and a pass that a killed worker has left to its lease. */
-  private static final Duration SETTLE_MARGIN = Duration.ofMinutes(3);
+  /** Covers Clean's waits, the last merge, and what a killed worker has left to its lease. */
+  private static final Duration SETTLE_MARGIN = Duration.ofMinutes(5);
 
   /**
    * What upkeep did, and how much of it the checker saw.
@@ -122,7 +122,9 @@ final class UpkeepChecker implements AutoCloseable {
             .map(first -> ". First violation: " + first)
             .orElse("");
     try {
-      return "Upkeep so far: " + new UpkeepLedger(inspector.entries()).landedBy(Instant.now()) + found;
+      return "Upkeep so far: "
+          + new UpkeepLedger(inspector.entries()).landedBy(Instant.now())
+          + found;
     } catch (JdbiException postgresIsDown) {
       return "PostgreSQL is down" + found;
     }
