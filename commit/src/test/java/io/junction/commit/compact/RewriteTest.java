@@ -22,10 +22,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
@@ -186,6 +188,27 @@ class RewriteTest {
     t.table.updateSchema().deleteColumn("text").commit();
 
     assertThat(t.compact(Planner::thorough).dataFiles()).isGreaterThanOrEqualTo(2);
+  }
+
+  @Test
+  void mergedManifestsKeepThePartitionsOfAColumnThatAnUndoBringsBack() throws Exception {
+    TestTable t = new TestTable(directory);
+    t.table.updateSpec().addField("text").commit();
+    t.append(t.file(t.row(1, "a")));
+    t.append(t.file(t.row(2, "b")));
+    t.table.updateSpec().removeField("text").commit();
+    t.table.updateSchema().deleteColumn("text").commit();
+
+    t.compact(Planner::manifestsOnly);
+
+    TableMetadata now = t.metadata();
+    ((HasTableOperations) t.table)
+        .operations()
+        .commit(now, TableMetadata.buildFrom(now).setCurrentSchema(0).build());
+    assertThat(t.table.currentSnapshot().allManifests(t.table.io())).hasSize(1);
+    assertThat(t.rows()).containsExactlyInAnyOrder("1|a", "2|b");
+    assertThat(t.files().stream().map(task -> task.file().partition().get(0, String.class)))
+        .containsExactlyInAnyOrder("a", "b");
   }
 
   /** apache/iceberg#2195 lost the rows of a file that was split among tasks. */
