@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.junction.commit.Draft;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RollingManifestWriter;
@@ -57,6 +59,7 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
 
   private final Changes changes;
   private final boolean allManifests;
+  private final Map<Integer, PartitionSpec> specs;
   private final SnapshotSummary.Builder counts = SnapshotSummary.builder();
   private int filesRemoved;
 
@@ -64,6 +67,25 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
     super("table", draft);
     this.changes = changes;
     this.allManifests = allManifests;
+    this.specs = new HashMap<>(draft.current().specsById());
+    specs.replaceAll((id, spec) -> withItsColumns(spec, draft.current()));
+  }
+
+  /**
+   * Under the present schema, the partition values of a dropped column are read and written as NULL.
+   * An undo of the drop would then bring the column back empty.
+   */
+  private static PartitionSpec withItsColumns(PartitionSpec spec, TableMetadata table) {
+    Predicate<Schema> hasThem =
+        schema -> spec.fields().stream().allMatch(f -> schema.findField(f.sourceId()) != null);
+    if (hasThem.test(table.schema())) {
+      return spec;
+    }
+    return table.schemas().stream()
+        .filter(hasThem)
+        .max(Comparator.comparingInt(Schema::schemaId))
+        .map(schema -> spec.toUnbound().bind(schema))
+        .orElse(spec);
   }
 
   /** Users' writes wait while manifests are merged, so large ones are left to Iceberg. */
@@ -105,9 +127,9 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
         if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
           continue;
         } else if (manifest.content() == ManifestContent.DELETES && (merges || dangles(manifest))) {
-          copy(manifest, newDeleteManifestReader(manifest), changes.keepsDelete(), deletes);
+          copy(manifest, readDeletes(manifest), changes.keepsDelete(), deletes);
         } else if (merges || changed.contains(manifest.path())) {
-          copy(manifest, newManifestReader(manifest), f -> !removed.contains(f.location()), data);
+          copy(manifest, ManifestFiles.read(manifest, ops().io(), specs), f -> !removed.contains(f.location()), data);
         } else {
           kept.add(manifest);
         }
@@ -130,7 +152,7 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
   }
 
   private void add(Added added, Writers<DataFile> data) {
-    PartitionSpec spec = ops().current().spec(added.file().specId());
+    PartitionSpec spec = requireNonNull(specs.get(added.file().specId()));
     counts.addedFile(spec, added.file());
     if (added.sequenceNumber() == null) {
       data.live(spec).add(added.file());
@@ -139,8 +161,12 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
     }
   }
 
+  private ManifestReader<DeleteFile> readDeletes(ManifestFile manifest) {
+    return ManifestFiles.readDeleteManifest(manifest, ops().io(), specs);
+  }
+
   private boolean dangles(ManifestFile manifest) throws IOException {
-    try (ManifestReader<DeleteFile> files = newDeleteManifestReader(manifest)) {
+    try (ManifestReader<DeleteFile> files = readDeletes(manifest)) {
       for (DeleteFile file : files) {
         if (!changes.keepsDelete().test(file)) {
           return true;
@@ -154,7 +180,7 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
       ManifestFile manifest, ManifestReader<F> files, Predicate<F> stays, Writers<F> to)
       throws IOException {
     try (files) {
-      PartitionSpec spec = ops().current().spec(manifest.partitionSpecId());
+      PartitionSpec spec = requireNonNull(specs.get(manifest.partitionSpecId()));
       List<Long> addedBy = manifest.hasExistingFiles() ? addedBy(manifest) : null;
       for (F file : files) {
         if (stays.test(file)) {
