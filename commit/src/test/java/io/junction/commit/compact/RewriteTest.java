@@ -294,6 +294,7 @@ class RewriteTest {
     t.append(twice, t.ids(1, 2));
     t.append(DataFiles.builder(t.table.spec()).copy(twice).build(), t.ids(2, 3));
 
+    assertThat(t.plan(Planner::thorough).figures().dataFiles()).isEqualTo(2);
     assertThat(t.compact(Planner::thorough).dataFiles()).isEqualTo(2);
     assertThat(t.rows()).hasSize(4);
   }
