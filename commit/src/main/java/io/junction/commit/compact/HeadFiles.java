@@ -9,11 +9,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.iceberg.BaseFileScanTask;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.DeleteFileSet;
@@ -35,12 +42,56 @@ public record HeadFiles(
 
   /** A file that the table lists twice is never chosen: its rows count twice. */
   public static HeadFiles of(TableMetadata table, FileIO io, Predicate<FileScanTask> wanted) {
+    return of(table, io, new Draft(table, io).table().newScan().planFiles(), wanted);
+  }
+
+  /**
+   * A plan's files at a later head. Users' writes wait for this, so without delete files it reads
+   * only the manifests that listed them, and the new ones.
+   */
+  static HeadFiles since(Plan plan, TableMetadata table, FileIO io) {
+    Set<String> sources = Planner.locations(plan.groups());
+    Predicate<FileScanTask> wanted = task -> sources.contains(Group.location(task));
+    Snapshot head = table.currentSnapshot();
+    if (head.deleteManifests(io).stream()
+        .anyMatch(m -> m.hasAddedFiles() || m.hasExistingFiles())) {
+      return of(table, io, wanted);
+    }
+    Set<String> without = new HashSet<>();
+    plan.table().currentSnapshot().dataManifests(io).forEach(m -> without.add(m.path()));
+    plan.groups()
+        .forEach(
+            group -> group.files().forEach(task -> without.remove(task.file().manifestLocation())));
+    Iterable<CloseableIterable<FileScanTask>> tasks =
+        () ->
+            head.dataManifests(io).stream()
+                .filter(manifest -> !sources.isEmpty() && !without.contains(manifest.path()))
+                .map(manifest -> tasksOf(manifest, table, io))
+                .iterator();
+    return of(table, io, CloseableIterable.concat(tasks), wanted);
+  }
+
+  private static CloseableIterable<FileScanTask> tasksOf(
+      ManifestFile manifest, TableMetadata table, FileIO io) {
+    String schema = SchemaParser.toJson(table.schema());
+    String spec = PartitionSpecParser.toJson(table.spec(manifest.partitionSpecId()));
+    ResidualEvaluator all = ResidualEvaluator.unpartitioned(Expressions.alwaysTrue());
+    return CloseableIterable.transform(
+        ManifestFiles.read(manifest, io, table.specsById()),
+        file ->
+            new BaseFileScanTask(file.copyWithoutStats(), new DeleteFile[0], schema, spec, all));
+  }
+
+  private static HeadFiles of(
+      TableMetadata table,
+      FileIO io,
+      CloseableIterable<FileScanTask> tasks,
+      Predicate<FileScanTask> wanted) {
     Map<String, FileScanTask> chosen = new LinkedHashMap<>();
     DeleteFileSet othersDeletes = DeleteFileSet.create();
     Set<String> twice = new HashSet<>();
     boolean cutShort = false;
-    try (CloseableIterable<FileScanTask> tasks =
-        new Draft(table, io).table().newScan().planFiles()) {
+    try (tasks) {
       for (FileScanTask task : tasks) {
         boolean want = wanted.test(task);
         if (chosen.containsKey(Group.location(task))) {

@@ -27,8 +27,17 @@ public final class OldMetadata {
 
   private OldMetadata() {}
 
+  /** Whether at least so many may go. It looks no further. */
+  public static boolean has(int count, TableMetadata table, FileIO io) {
+    return newest(count, table, io).size() >= count;
+  }
+
   /** Those that may go, oldest first. Deleted in that order, the rest can still be found. */
   public static List<File> of(TableMetadata table, FileIO io) {
+    return newest(Integer.MAX_VALUE, table, io);
+  }
+
+  private static List<File> newest(int count, TableMetadata table, FileIO io) {
     if (!table.propertyAsBoolean(TableProperties.GC_ENABLED, true)
         || !table.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, true)) {
       return List.of();
@@ -38,7 +47,7 @@ public final class OldMetadata {
             1,
             NumberUtils.toInt(
                 table.properties().get(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX), KEPT));
-    List<MetadataLogEntry> found = newestFirst(table, io);
+    List<MetadataLogEntry> found = newestFirst((long) kept + count, table, io);
     List<File> old = new ArrayList<>();
     for (int i = found.size() - 1; i >= kept; i--) {
       old.add(
@@ -48,7 +57,7 @@ public final class OldMetadata {
     return old;
   }
 
-  private static List<MetadataLogEntry> newestFirst(TableMetadata table, FileIO io) {
+  private static List<MetadataLogEntry> newestFirst(long limit, TableMetadata table, FileIO io) {
     List<MetadataLogEntry> found = new ArrayList<>();
     Set<String> seen = new HashSet<>(Set.of(table.metadataFileLocation()));
     String directory = directoryOf(table.metadataFileLocation());
@@ -58,7 +67,8 @@ public final class OldMetadata {
         GroupFile.stopIfInterrupted();
         String file = log.get(i).file();
         // A table that was registered from another's file has that table's files in its log.
-        if (!directoryOf(file).equals(directory)
+        if (found.size() == limit
+            || !directoryOf(file).equals(directory)
             || !seen.add(file)
             || !io.newInputFile(file).exists()) {
           return found;

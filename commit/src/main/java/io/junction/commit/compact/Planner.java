@@ -81,7 +81,10 @@ public final class Planner {
     Predicate<FileScanTask> calm = task -> Group.size(task) <= QUICK_BYTES || !recent.changed(task);
     List<Group> groups = new ArrayList<>();
     for (List<FileScanTask> small : smallByPartition(calm)) {
-      (recent.rewriteFiles() ? fullTiers(small) : Stream.of(small))
+      boolean keepsSmall =
+          recent.rewriteFiles()
+              || (recent.rewrittenUntil() != null && new Group(small).bytes() > 2 * QUICK_BYTES);
+      (keepsSmall ? fullTiers(small) : Stream.of(small))
           .flatMap(alike -> packed(alike).stream())
           .map(Planner::balanced)
           .filter(this::isWorthMerging)

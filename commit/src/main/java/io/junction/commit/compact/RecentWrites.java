@@ -18,12 +18,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param quietAt when that minute is over if nobody writes again; null if nobody wrote in it
  * @param rewriteFiles whether one of them replaced or removed a data file, as copy-on-write does
+ * @param rewrittenUntil an hour after the last write that did so; null if that is past
  * @param changes the sequence numbers of those that did more than append
  */
-public record RecentWrites(@Nullable Instant quietAt, boolean rewriteFiles, Set<Long> changes) {
-  public static final RecentWrites NONE = new RecentWrites(null, false, Set.of());
+public record RecentWrites(
+    @Nullable Instant quietAt,
+    boolean rewriteFiles,
+    @Nullable Instant rewrittenUntil,
+    Set<Long> changes) {
+  public static final RecentWrites NONE = new RecentWrites(null, false, null, Set.of());
 
   private static final Duration WINDOW = Duration.ofMinutes(1);
+  private static final Duration LONG_WINDOW = Duration.ofHours(1);
 
   public static RecentWrites of(TableMetadata table, Instant now) {
     Snapshot head = table.currentSnapshot();
@@ -32,21 +38,29 @@ public record RecentWrites(@Nullable Instant quietAt, boolean rewriteFiles, Set<
     }
     Instant quietAt = null;
     boolean rewriteFiles = false;
+    Instant rewrittenUntil = null;
     Set<Long> changes = new HashSet<>();
     for (Snapshot write : SnapshotUtil.ancestorsOf(head.snapshotId(), table::snapshot)) {
-      Instant over = Instant.ofEpochMilli(write.timestampMillis()).plus(WINDOW);
-      if (!over.isAfter(now)) {
+      Instant at = Instant.ofEpochMilli(write.timestampMillis());
+      if (!at.plus(LONG_WINDOW).isAfter(now)) {
         break;
-      } else if (write.summary() == null || DataOperations.REPLACE.equals(write.operation())) {
+      }
+      if (write.summary() == null || DataOperations.REPLACE.equals(write.operation())) {
         continue;
       }
-      quietAt = quietAt == null ? over : quietAt;
-      if (!DataOperations.APPEND.equals(write.operation())) {
-        changes.add(write.sequenceNumber());
-        rewriteFiles |= write.summary().containsKey(SnapshotSummary.DELETED_FILES_PROP);
+      boolean rewrites = write.summary().containsKey(SnapshotSummary.DELETED_FILES_PROP);
+      if (rewrites && rewrittenUntil == null) {
+        rewrittenUntil = at.plus(LONG_WINDOW);
+      }
+      if (at.plus(WINDOW).isAfter(now)) {
+        quietAt = quietAt == null ? at.plus(WINDOW) : quietAt;
+        rewriteFiles |= rewrites;
+        if (!DataOperations.APPEND.equals(write.operation())) {
+          changes.add(write.sequenceNumber());
+        }
       }
     }
-    return new RecentWrites(quietAt, rewriteFiles, changes);
+    return new RecentWrites(quietAt, rewriteFiles, rewrittenUntil, changes);
   }
 
   boolean quiet() {

@@ -72,8 +72,8 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
   }
 
   /**
-   * Under the present schema, the partition values of a dropped column are read and written as NULL.
-   * An undo of the drop would then bring the column back empty.
+   * Under the present schema, the partition values of a dropped column are read and written as
+   * NULL. An undo of the drop would then bring the column back empty.
    */
   private static PartitionSpec withItsColumns(PartitionSpec spec, TableMetadata table) {
     Predicate<Schema> hasThem =
@@ -126,10 +126,15 @@ final class ReplaceSnapshot extends BaseOverwriteFiles {
         boolean merges = allManifests || isSmall(manifest, base);
         if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
           continue;
-        } else if (manifest.content() == ManifestContent.DELETES && (merges || dangles(manifest))) {
+        }
+        if (manifest.content() == ManifestContent.DELETES && (merges || dangles(manifest))) {
           copy(manifest, readDeletes(manifest), changes.keepsDelete(), deletes);
         } else if (merges || changed.contains(manifest.path())) {
-          copy(manifest, ManifestFiles.read(manifest, ops().io(), specs), f -> !removed.contains(f.location()), data);
+          copy(
+              manifest,
+              ManifestFiles.read(manifest, ops().io(), specs),
+              f -> !removed.contains(f.location()),
+              data);
         } else {
           kept.add(manifest);
         }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.DataFile;
@@ -55,9 +56,10 @@ public final class Rewrite {
   /**
    * Writes and checks the new files. An interrupt stops it.
    *
+   * @param waits whether a large group waits while another table's is rewritten, or is left out
    * @param failures told of the files that cannot be rewritten, which stay as they are
    */
-  public void write(Consumer<Failure> failures) throws InterruptedException {
+  public void write(boolean waits, Consumer<Failure> failures) throws InterruptedException {
     if (plan.groups().isEmpty()) {
       return;
     }
@@ -67,8 +69,10 @@ public final class Rewrite {
                 new Draft(plan.table(), io).table(), files, !plan.erases(), memoryBytes));
     for (Group group : plan.groups()) {
       boolean large = group.bytes() > LARGE_GROUP_BYTES;
-      if (large) {
+      if (large && waits) {
         LARGE_GROUP.acquire();
+      } else if (large && !LARGE_GROUP.tryAcquire(0, TimeUnit.SECONDS)) {
+        continue;
       }
       try {
         rewriter.get().rewriteWhatFits(group, failures).ifPresent(groups::add);
@@ -85,8 +89,7 @@ public final class Rewrite {
     } else if (!hasSameColumns(table)) {
       groups.clear();
     }
-    Set<String> sources = Planner.locations(plan.groups());
-    HeadFiles head = HeadFiles.of(table, io, task -> sources.contains(Group.location(task)));
+    HeadFiles head = HeadFiles.since(plan, table, io);
     Uncheck.run(() -> catchUp(head));
 
     List<DataFile> removed = new ArrayList<>();

@@ -24,7 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class PlannerTest {
   private static final long MIB = 1 << 20;
-  private static final RecentWrites COPY_ON_WRITE = new RecentWrites(Instant.MAX, true, Set.of());
+  private static final RecentWrites COPY_ON_WRITE =
+      new RecentWrites(Instant.MAX, true, Instant.MAX, Set.of());
 
   @TempDir Path directory;
   private TestTable t;
@@ -66,6 +67,17 @@ class PlannerTest {
   }
 
   @Test
+  void anOccasionalRewriteKeepsFilesFromGrowingLarge() {
+    RecentWrites lately = new RecentWrites(null, false, Instant.MAX, Set.of());
+    t.append(listed(80, 120, 4_000));
+    assertThat(routine(lately)).containsExactly(80);
+
+    t.append(listed(5, 50_000, MIB));
+    assertThat(routine(lately)).isEmpty();
+    assertThat(routine(RecentWrites.NONE)).containsExactly(85);
+  }
+
+  @Test
   void aRunIsBoundedAndSaysThatMoreIsLeft() {
     t.append(listed(50, 1_000_000, 100 * MIB));
 
@@ -82,11 +94,14 @@ class PlannerTest {
     assertThat(RecentWrites.of(t.metadata(), Instant.now()).rewriteFiles()).isFalse();
     t.table.newDelete().deleteFile(first).commit();
     Instant quiet = Instant.ofEpochMilli(t.table.currentSnapshot().timestampMillis() + 60_000);
+    Instant hourOver = quiet.plusSeconds(59 * 60);
     t.compact(Planner::thorough);
 
     assertThat(RecentWrites.of(t.metadata(), quiet.minusSeconds(30)))
-        .isEqualTo(new RecentWrites(quiet, true, Set.of(2L)));
-    assertThat(RecentWrites.of(t.metadata(), quiet)).isEqualTo(RecentWrites.NONE);
+        .isEqualTo(new RecentWrites(quiet, true, hourOver, Set.of(2L)));
+    assertThat(RecentWrites.of(t.metadata(), quiet))
+        .isEqualTo(new RecentWrites(null, false, hourOver, Set.of()));
+    assertThat(RecentWrites.of(t.metadata(), hourOver)).isEqualTo(RecentWrites.NONE);
   }
 
   @Test

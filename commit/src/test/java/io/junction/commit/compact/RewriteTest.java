@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -117,7 +116,7 @@ class RewriteTest {
 
   @Test
   void keepsPartitionsOfEveryType() throws Exception {
-    AtomicInteger tables = new AtomicInteger();
+    int tables = 0;
     for (Map.Entry<Type, Object> sample : samples(3, "parquet").entrySet()) {
       if (sample.getKey().isPrimitiveType()) {
         Schema schema =
@@ -125,7 +124,7 @@ class RewriteTest {
                 optional(1, "p", sample.getKey()), optional(2, "id", Types.IntegerType.get()));
         TestTable t =
             new TestTable(
-                directory.resolve("t" + tables.incrementAndGet()),
+                directory.resolve("t" + tables++),
                 schema,
                 PartitionSpec.builderFor(schema).identity("p").build(),
                 "format-version=3");
@@ -264,7 +263,7 @@ class RewriteTest {
     Rewrite rewrite = new Rewrite(t.plan(Planner::thorough), t.table.io());
     List<Failure> failures = new ArrayList<>();
 
-    rewrite.write(failures::add);
+    rewrite.write(true, failures::add);
 
     assertThat(t.land(rewrite).dataFiles()).isEqualTo(2);
     assertThat(failures).hasSize(2).anyMatch(f -> f.locations().contains(doubtful.location()));
@@ -281,7 +280,7 @@ class RewriteTest {
     Rewrite rewrite = new Rewrite(t.plan(Planner::thorough), t.table.io());
     List<Failure> failures = new ArrayList<>();
 
-    rewrite.write(failures::add);
+    rewrite.write(true, failures::add);
 
     assertThat(t.land(rewrite).dataFiles()).isZero();
     assertThat(failures).singleElement().matches(f -> f.why().contains("did not read back"));

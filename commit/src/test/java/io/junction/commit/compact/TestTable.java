@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.commit.Commit;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -165,7 +164,7 @@ final class TestTable {
   Rewrite written(Plan plan, long memoryBytes) throws InterruptedException {
     Rewrite rewrite = new Rewrite(plan, table.io(), memoryBytes);
     List<Failure> failures = new ArrayList<>();
-    rewrite.write(failures::add);
+    rewrite.write(true, failures::add);
     assertThat(failures).isEmpty();
     return rewrite;
   }
@@ -199,9 +198,9 @@ final class TestTable {
   }
 
   List<String> stored(String prefix) {
-    try (Stream<Path> files = Uncheck.get(() -> Files.list(directory.resolve("data")))) {
-      return files.map(f -> f.getFileName().toString()).filter(n -> n.startsWith(prefix)).toList();
-    }
+    return Stream.of(directory.resolve("data").toFile().list())
+        .filter(name -> name.startsWith(prefix))
+        .toList();
   }
 
   private Set<String> everAdded() {

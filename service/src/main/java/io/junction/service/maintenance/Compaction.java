@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.commons.lang3.ObjectUtils;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.TableMetadata;
 
@@ -34,8 +35,13 @@ public final class Compaction implements TableTask {
   /** A caller is answered in the end, even if writers add files as fast as they are merged. */
   private static final int MAX_ROUNDS = 100;
 
-  private static final Duration AFTER_FAULT = Duration.ofMinutes(5);
-  private static final Duration AFTER_LASTING_FAULT = Duration.ofDays(1);
+  private static final Duration FIRST_PAUSE = Duration.ofMinutes(5);
+  private static final Duration LAST_PAUSE = Duration.ofDays(1);
+
+  /**
+   * How long the schedule leaves a file alone. After the last pause it takes a write to try again.
+   */
+  private record Pause(Instant until, Duration length) {}
 
   private final UpstreamGateway upstream;
   private final Storage storage;
@@ -44,8 +50,8 @@ public final class Compaction implements TableTask {
   private final OldMetadataFiles oldMetadata;
 
   /** The files that could not be rewritten, and until when this worker leaves them alone. */
-  private final Cache<String, Instant> failed =
-      Caffeine.newBuilder().maximumSize(50_000).expireAfterWrite(AFTER_LASTING_FAULT).build();
+  private final Cache<String, Pause> failed =
+      Caffeine.newBuilder().maximumSize(50_000).expireAfterWrite(Duration.ofDays(30)).build();
 
   @Inject
   Compaction(
@@ -70,7 +76,7 @@ public final class Compaction implements TableTask {
       List<String> old = round == 0 ? oldMetadata.toDelete(run, table, report) : List.of();
       Plan plan = plan(run, table, report);
       Outcome outcome = rounds.run(run, plan, old, report);
-      report.failures().forEach(this::remember);
+
       if (outcome == Outcome.NO_COMMIT || !plan.more()) {
         break;
       } else if (!run.onDemand() || round == MAX_ROUNDS - 1) {
@@ -78,6 +84,7 @@ public final class Compaction implements TableTask {
         break;
       }
     }
+    report.failures().forEach(this::remember);
     return report.result();
   }
 
@@ -134,8 +141,9 @@ public final class Compaction implements TableTask {
       return planner.thorough();
     }
     RecentWrites recent = RecentWrites.of(table, Instant.now());
-    if (recent.quietAt() != null && !planner.routine(RecentWrites.NONE).isEmpty()) {
-      report.dueAt(recent.quietAt());
+    Instant eases = recent.quietAt() != null ? recent.quietAt() : recent.rewrittenUntil();
+    if (eases != null && !planner.routine(RecentWrites.NONE).isEmpty()) {
+      report.dueAt(eases);
     }
     return planner.routine(recent);
   }
@@ -159,19 +167,25 @@ public final class Compaction implements TableTask {
     report.failures().forEach(failure -> skipped.addAll(failure.locations()));
     if (!run.onDemand()) {
       failed.getAllPresent(head.chosen().keySet()).entrySet().stream()
-          .filter(file -> file.getValue().isAfter(Instant.now()))
+          .filter(file -> file.getValue().until().isAfter(Instant.now()))
           .forEach(
               file -> {
                 skipped.add(file.getKey());
-                report.dueAt(file.getValue());
+                if (file.getValue().length().compareTo(LAST_PAUSE) < 0) {
+                  report.dueAt(file.getValue().until());
+                }
               });
     }
     return held.negate().and(task -> !skipped.contains(task.file().location()));
   }
 
   private void remember(Failure failure) {
-    Instant until = Instant.now().plus(failure.lasting() ? AFTER_LASTING_FAULT : AFTER_FAULT);
-    failure.locations().forEach(location -> failed.put(location, until));
+    for (String location : failure.locations()) {
+      Pause last = failed.getIfPresent(location);
+      Duration next = last == null ? FIRST_PAUSE : last.length().multipliedBy(4);
+      Duration length = failure.lasting() ? LAST_PAUSE : ObjectUtils.min(next, LAST_PAUSE);
+      failed.put(location, new Pause(Instant.now().plus(length), length));
+    }
   }
 
   private HeadFiles files(TaskRun run, TableMetadata table, Predicate<FileScanTask> wanted) {

@@ -80,7 +80,8 @@ final class CompactionRounds {
     Rewrite rewrite = new Rewrite(plan, storage.io());
     List<Failure> failures = new ArrayList<>();
     try {
-      Background.run(run.wanted(), () -> rewrite.write(failures::add));
+      Background.run(
+          run.wanted(), () -> rewrite.write(run.onDemand() || plan.erases(), failures::add));
     } catch (RuntimeException e) {
       rewrite.discard();
       throw e;
@@ -94,8 +95,12 @@ final class CompactionRounds {
     // After a failure from here on the commit may land, so its files stay.
     CommitResult result =
         entry.commit(
-            head -> givesWay(run, plan, report) ? Commit.to(head) : commitOn(head, rewrite),
-            run.wanted());
+            head -> givesWay(run, plan, report) ? Commit.to(head) : commitOn(run, head, rewrite),
+            run.wanted(),
+            () ->
+                plan.erases()
+                    ? Optional.empty()
+                    : entries.engineAtWork(run.table(), run.onDemand()));
     if (result instanceof CommitResult.Unknown) {
       throw new JunctionException(
           ErrorCode.UNAVAILABLE, "It is not known yet whether the compaction has landed.");
@@ -114,15 +119,16 @@ final class CompactionRounds {
     } else if (result instanceof CommitResult.Conflict conflict) {
       report.gaveWay(String.valueOf(conflict.reason().getMessage()));
     } else if (!report.hasRemarks()) {
-      report.gaveWay("Writes changed the files while they were rewritten.");
+      report.gaveWay("Writes changed the files meanwhile, or the worker is busy with large ones.");
     }
     report.dueSoon();
     return Outcome.NO_COMMIT;
   }
 
-  private static Commit commitOn(TableMetadata head, Rewrite rewrite) {
+  private static Commit commitOn(TaskRun run, TableMetadata head, Rewrite rewrite) {
     try {
-      return rewrite.commitOn(head).orElseGet(() -> Commit.to(head));
+      return Background.call(run.wanted(), () -> rewrite.commitOn(head))
+          .orElseGet(() -> Commit.to(head));
     } catch (RuntimeException e) {
       // It is asked only while no earlier commit can land.
       rewrite.discard();

@@ -16,6 +16,8 @@ final class OldMetadataFiles {
   /** Fewer are not worth a ledger entry. */
   private static final int MIN_FILES = 5;
 
+  private static final int MAX_FILES = 5_000;
+
   /** For a reader that has the catalog's pointer and has yet to open the file. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
@@ -32,16 +34,19 @@ final class OldMetadataFiles {
 
   /** Oldest first. */
   List<String> toDelete(TaskRun run, TableMetadata table, CompactionReport report) {
-    List<OldMetadata.File> old =
-        Background.call(run.wanted(), () -> OldMetadata.of(table, storage.io()));
+
     int min = run.onDemand() ? 1 : MIN_FILES;
-    if (old.size() < min || !isAlone(run, table, report)) {
+    if (!Background.call(run.wanted(), () -> OldMetadata.has(min, table, storage.io()))
+        || !isAlone(run, table, report)) {
       return List.of();
     }
+    List<OldMetadata.File> old =
+        Background.call(run.wanted(), () -> OldMetadata.of(table, storage.io()));
     Instant now = Instant.now();
     List<String> due =
         old.stream()
             .takeWhile(file -> run.onDemand() || file.unneededSince().plus(GRACE).isBefore(now))
+            .limit(run.onDemand() ? Long.MAX_VALUE : MAX_FILES)
             .map(OldMetadata.File::location)
             .toList();
     if (due.size() < min || old.size() - due.size() >= min) {
