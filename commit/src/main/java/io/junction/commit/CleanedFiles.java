@@ -17,6 +17,7 @@ import io.junction.ledger.maintenance.Candidates;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Operation;
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ import org.apache.iceberg.io.FileIO;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /** Refuses a commit that names a file which Clean has deleted, or is about to. */
+@Singleton
 public final class CleanedFiles {
   /** These name files that they did not write. */
   private static final Set<String> REUSING_VERBS = Set.of(Statement.UNDO, "RESTORE");

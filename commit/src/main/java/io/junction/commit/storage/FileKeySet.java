@@ -29,7 +29,7 @@ public final class FileKeySet {
   /** False if it was there already. */
   public boolean add(UUID key) {
     boolean added = put(slots, key.getMostSignificantBits(), key.getLeastSignificantBits());
-    if (added && ++size > slots.capacity() / 2 * 0.75) {
+    if (added && ++size > slots.capacity() / 8 * 3) {
       grow();
     }
     return added;

@@ -3,7 +3,9 @@ package io.junction.commit.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
+import java.text.Normalizer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -46,11 +48,13 @@ public final class FileKeys {
   }
 
   private static List<UUID> keys(Stream<String> spellings) {
-    return spellings
-        .flatMap(text -> Stream.of(text, unescaped(text)))
-        .distinct()
-        .map(FileKeys::hash)
-        .toList();
+    return spellings.flatMap(text -> Stream.of(hash(text), folded(text))).toList();
+  }
+
+  /** The same for all spellings that some mount or engine takes for one path. */
+  public static UUID folded(String path) {
+    return hash(
+        "~" + Normalizer.normalize(unescaped(path), Normalizer.Form.NFC).toLowerCase(Locale.ROOT));
   }
 
   private static String nameOf(String path) {

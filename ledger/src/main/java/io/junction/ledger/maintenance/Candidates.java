@@ -4,6 +4,7 @@ import io.junction.ledger.db.Database;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.maintenance.Cleanings.Pass;
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The files that Clean may delete. A commit that names a candidate takes it off the list, unless it
  * is condemned: then the commit is refused.
  */
+@Singleton
 public final class Candidates {
   public static final int PAGE = 1_000;
 
@@ -48,7 +50,7 @@ public final class Candidates {
         SELECT ?, key, path, bytes, to_timestamp(millis / 1000.0) FROM unnest(?, ?, ?, ?) f (key, path, bytes, millis)
         ON CONFLICT (dataset_id, key) DO UPDATE SET path = excluded.path, bytes = excluded.bytes,
           modified_at = excluded.modified_at, found_at = excluded.found_at, deleted_at = NULL
-        WHERE c.path IS NULL OR c.modified_at <> excluded.modified_at
+        WHERE c.path IS DISTINCT FROM excluded.path OR c.modified_at <> excluded.modified_at
         """,
         pass.table().id(),
         files.stream().map(Found::key).toArray(UUID[]::new),

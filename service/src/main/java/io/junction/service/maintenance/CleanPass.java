@@ -12,6 +12,7 @@ import io.junction.ledger.maintenance.Cleanings.Pass;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -63,9 +64,12 @@ final class CleanPass {
     List<Found> batch = new ArrayList<>();
     listing.eachUnneeded(
         file -> {
-          Found found =
-              new Found(FileKeys.hash(file.path()), file.path(), file.bytes(), file.modifiedAt());
-          if (unneeded.add(found.key()) && batch.add(found) && batch.size() == Candidates.PAGE) {
+          // Where two files share a folded key, the storage tells their spellings apart.
+          UUID folded = FileKeys.folded(file.path());
+          UUID key = unneeded.contains(folded) ? FileKeys.hash(file.path()) : folded;
+          unneeded.add(key);
+          batch.add(new Found(key, file.path(), file.bytes(), file.modifiedAt()));
+          if (batch.size() == Candidates.PAGE) {
             store(batch);
           }
         });
@@ -100,12 +104,12 @@ final class CleanPass {
   }
 
   /** Comes after a {@link #recheck} of what was condemned, so no commit can name these files. */
-  Tally deleteCondemned() {
+  Tally deleteCondemned(Predicate<Candidate> due) {
     Tally deleted = new Tally();
     candidates.eachPage(
         pass,
         page -> {
-          List<Candidate> files = page.stream().filter(Candidate::condemned).toList();
+          List<Candidate> files = page.stream().filter(Candidate::condemned).filter(due).toList();
           heartbeat.beforeStep();
           listing.files().delete(files.stream().map(Candidate::path).toList(), heartbeat);
           heartbeat.beforeStep();

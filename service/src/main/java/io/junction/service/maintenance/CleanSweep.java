@@ -43,9 +43,7 @@ final class CleanSweep {
     Instant runningSince = inFlight.runningSince(run.table(), erasing);
     Instant now = clock.now();
     Predicate<Candidate> due =
-        file ->
-            file.condemned()
-                || (!waits.dueAt(file).isAfter(now) && file.foundAt().isBefore(runningSince));
+        file -> !waits.dueAt(file).isAfter(now) && file.foundAt().isBefore(runningSince);
     Instant lastFound = pass.count(due).lastFound;
     if (lastFound == null) {
       return result(null, new CleanPass.Tally(), pass);
@@ -59,7 +57,7 @@ final class CleanSweep {
     try (MaintenanceEntry entry = entries.open(run.table(), run.principal(), "CLEAN")) {
       pass.condemn(due);
       pass.recheck();
-      TaskResult result = result(entry.id(), pass.deleteCondemned(), pass);
+      TaskResult result = result(entry.id(), pass.deleteCondemned(due), pass);
       entry.done(result.note());
       return result;
     }

@@ -16,6 +16,7 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.maintenance.WorkInFlight;
 import io.junction.service.StepCancelled;
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
  * Finds the files that a table needs by reading all that reaches them. It never reasons from what a
  * snapshot added or removed, as Iceberg's incremental clean-up does.
  */
+@Singleton
 final class NeededFiles {
   private static final Logger LOG = LoggerFactory.getLogger(NeededFiles.class);
 

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Snapshot;
@@ -156,6 +157,8 @@ abstract class CleanContract {
     append.appendFile(data(home + "/data/a=b/unescaped.parquet"));
     files.add(table.write("data/slashes.parquet"));
     append.appendFile(data(home + "//data/x/../slashes.parquet"));
+    files.add(table.write("data/c=US/case.parquet"));
+    append.appendFile(data(home + "/data/c=us/case.parquet"));
     append.commit();
     table.write("data/other/escaped.parquet");
 
@@ -222,6 +225,45 @@ abstract class CleanContract {
         .isEmpty();
     assertThatThrownBy(() -> table.append(late)).hasMessageContaining("not in storage");
     assertThat(table.upstream().snapshots()).isEmpty();
+  }
+
+  @Test
+  void aFileThatIsPutBackWaitsAgain() {
+    String file = table.write("data/a.parquet");
+    table.write("data/A.parquet");
+    table.clean();
+    table.assertWholeAndTidy();
+    table.write("data/a.parquet");
+
+    table.clean(new CleanWaits(Duration.ofHours(1), Duration.ZERO), () -> true);
+
+    assertThat(table.has(file)).isTrue();
+  }
+
+  @Test
+  void aRestoredLedgerCatchesUpAndCostsNoFile() {
+    Snapshot first = table.append(table.write("data/a.parquet"));
+    String backedUp = ((BaseTable) table.upstream()).operations().current().metadataFileLocation();
+    Snapshot lost = table.append(table.write("data/b.parquet"));
+    String orphan = table.write("data/of-a-lost-record.parquet");
+    lake().db.update("DELETE FROM operations WHERE snapshot_id = ?", lost.snapshotId());
+    lake()
+        .db
+        .update(
+            "UPDATE iceberg_tables SET metadata_location = ? WHERE table_name = ?",
+            backedUp,
+            table.dataset().upstreamName());
+    lake().db.update("UPDATE workspaces SET compared_in = NULL");
+
+    TaskResult held = lake().get(Clean.class).run(table.run(() -> true));
+
+    assertThat(held.note()).contains("restored");
+    assertThat(held.nextDue()).isAfter(Instant.now());
+    assertThat(table.upstream().snapshots())
+        .map(Snapshot::snapshotId)
+        .containsExactly(first.snapshotId(), lost.snapshotId());
+    assertThat(table.has(orphan)).isTrue();
+    table.assertWhole();
   }
 
   @Test
