@@ -74,7 +74,10 @@ final class UpkeepSoak {
     report.add(Figure.atMost(work, "s", tenths.get(1).seconds(), tenths.get(9).seconds(), LIMIT));
     growth.figures().forEach(report::add);
 
-    report.note("Waited for the schedule for " + settle().toSeconds() + " s.");
+    long waited = settle().toSeconds();
+    report.note(
+        "The schedule %s after %d s."
+            .formatted(settled() ? "had settled" : "had NOT settled", waited));
     describeTable();
     lake.ok("CREATE TABLE %s AS SELECT /*+ COALESCE(1) */ * FROM %s".formatted(COPY, TABLE));
     compareReads("Reading all rows", "SELECT * FROM ");
@@ -84,10 +87,11 @@ final class UpkeepSoak {
     requireRows("Plain Spark", lake.rows(TABLE), model.rows());
     requireRows("The copy", lake.rows(COPY), model.rows());
     // Storage must not have been saved by giving up the past.
-    Tenth first = tenths.get(0);
-    String past = "SELECT * FROM %s VERSION AS OF %d".formatted(TABLE, first.snapshotId());
-    requireRows("Time travel to write " + writes / 10, lake.query(past), first.rows());
-    report.note("The rows are the model's, now and as of write " + writes / 10 + ".");
+    for (Tenth tenth : tenths) {
+      String past = "SELECT * FROM %s VERSION AS OF %d".formatted(TABLE, tenth.snapshotId());
+      requireRows(past, lake.query(past), tenth.rows());
+    }
+    report.note("The rows are the model's, now and as of each tenth of the writes.");
   }
 
   /** Only the statements are timed, and not the looks at storage between them. */

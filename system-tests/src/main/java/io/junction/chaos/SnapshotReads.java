@@ -8,11 +8,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.exceptions.NotFoundException;
 
 /**
@@ -26,6 +28,7 @@ final class SnapshotReads {
   private final Map<Long, Set<String>> files = new HashMap<>();
   private final Map<Long, Violation> found = new ConcurrentHashMap<>();
   private final Set<Long> compared = new HashSet<>();
+  private boolean comparedAMerge;
 
   SnapshotReads(Supplier<List<RetainedTable>> source) {
     this.source = source;
@@ -62,6 +65,14 @@ final class SnapshotReads {
     return compared.size();
   }
 
+  /** A compaction that only merged manifests, or that was never read, shows nothing about rows. */
+  synchronized Optional<Violation> noMergeCompared() {
+    return comparedAMerge
+        ? Optional.empty()
+        : Optional.of(
+            new Violation(Kind.UPKEEP_NEVER_RAN, "no rewrite of data files was compared"));
+  }
+
   /** It does not wait for a round of reads. */
   List<Violation> violations() {
     return List.copyOf(found.values());
@@ -91,6 +102,7 @@ final class SnapshotReads {
     List<String> parent = rows.get(snapshot.parentId());
     if (DataOperations.REPLACE.equals(snapshot.operation()) && parent != null) {
       compared.add(snapshot.snapshotId());
+      comparedAMerge |= snapshot.summary().containsKey(SnapshotSummary.DELETED_FILES_PROP);
       if (!parent.equals(now)) {
         report(Kind.COMPACTION_CHANGED_ROWS, table, snapshot, "turned " + parent + " into " + now);
       }

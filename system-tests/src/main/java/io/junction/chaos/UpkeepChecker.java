@@ -92,6 +92,7 @@ final class UpkeepChecker implements AutoCloseable {
     Map<Integer, Write> writes = history.sent().stream().collect(toMap(Write::id, write -> write));
     found.addAll(watch.violations());
     found.addAll(reads.violations());
+    reads.noMergeCompared().ifPresent(found::add);
     found.addAll(ledger.neverRan(writesEnded));
     found.addAll(
         ledger.failedWrites(

@@ -60,6 +60,9 @@ class SnapshotChecksTest {
     // Iceberg itself refuses a rewrite that adds more rows than it removes.
     DataFile other = EngineFiles.ofRow(table, 9);
     table.newAppend().appendFile(other).commit();
+    table.rewriteManifests().clusterBy(any -> 1).commit();
+    reads.check();
+    assertThat(reads.noMergeCompared()).isPresent();
     var rewrite = table.newRewrite().deleteFile(file).deleteFile(other);
     for (String slot : slots.split(" ", -1)) {
       rewrite.addFile(EngineFiles.ofRow(table, Integer.valueOf(slot)));
@@ -73,7 +76,8 @@ class SnapshotChecksTest {
 
     assertThat(kinds(reads.violations()))
         .isEqualTo(expected == null ? List.of() : List.of(expected));
-    assertThat(reads.compactionsCompared()).isEqualTo(1);
+    assertThat(reads.compactionsCompared()).isEqualTo(2);
+    assertThat(reads.noMergeCompared()).isEmpty();
   }
 
   @ParameterizedTest
