@@ -14,10 +14,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -100,30 +102,29 @@ final class Comparison {
   }
 
   /** A file of another writer may be from a commit that failed, and name files that are gone. */
-  private LakeTable vouchedFor(LakeTable table) {
-    if (!table.isAhead()) {
-      return table;
+  private LakeTable vouchedFor(LakeTable first) {
+    LakeTable table = first;
+    for (; table.isAhead() && !isOurs(table); table = table.next()) {
+      LOG.warn(
+          "{} is newer than its table, and is ignored: no seal shows that it was committed",
+          table.head().orElseThrow().metadataFileLocation());
+      held.add(table.id());
     }
-    TableMetadata head = table.head().orElseThrow();
-    TableMetadata current = table.current();
-    boolean addsSnapshot =
-        current == null || head.lastSequenceNumber() > current.lastSequenceNumber();
-    boolean sealed =
-        table
-            .signatures()
-            .anyMatch(found -> !table.wentOnAfter(found.operationId()) && opens(found));
-    if (addsSnapshot ? sealed : hasUnknownMark(table)) {
-      return table;
-    }
-    LOG.warn(
-        "{} is newer than its table, and is ignored: no seal shows that it was committed",
-        head.metadataFileLocation());
-    held.add(table.id());
-    return vouchedFor(table.withoutHead());
+    return table;
   }
 
-  private boolean opens(SealedSignature found) {
-    return seals.open(found).isPresent();
+  private boolean isOurs(LakeTable table) {
+    TableMetadata current = table.current();
+    if (current != null
+        && table.head().orElseThrow().lastSequenceNumber() <= current.lastSequenceNumber()) {
+      return hasUnknownMark(table);
+    }
+    Long newest = table.newestSnapshot().map(Snapshot::snapshotId).orElse(null);
+    return table
+        .signatures()
+        .filter(found -> !table.wentOnAfter(found.operationId()))
+        .flatMap(found -> seals.open(found).map(seal -> partOf(found, seal)).stream())
+        .anyMatch(part -> Objects.equals(part.intent().snapshotId(), newest));
   }
 
   private boolean hasUnknownMark(LakeTable table) {
@@ -229,7 +230,7 @@ final class Comparison {
     }
     List<LakeTable> ahead =
         tablesOf(write).flatMap(id -> table(id).stream()).filter(LakeTable::isAhead).toList();
-    ahead.forEach(table -> tables.put(table.id(), vouchedFor(table.withoutHead())));
+    ahead.forEach(table -> tables.put(table.id(), vouchedFor(table.next())));
     return !ahead.isEmpty();
   }
 

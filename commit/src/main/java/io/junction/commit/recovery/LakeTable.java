@@ -2,7 +2,7 @@ package io.junction.commit.recovery;
 
 import io.junction.commit.Signature;
 import java.util.Comparator;
-import java.util.List;
+import java.util.Iterator;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -16,27 +16,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pointer the file that the default catalog names, which may be gone
  * @param current what the catalog shows
- * @param newer the metadata files past the pointer, from the one most likely to be the last
+ * @param newer the metadata file past the pointer that is most likely to be the last
+ * @param others the rest of those past the pointer, in that order
  */
 record LakeTable(
     UUID id,
     TableIdentifier name,
     @Nullable String pointer,
     @Nullable TableMetadata current,
-    List<TableMetadata> newer) {
+    @Nullable TableMetadata newer,
+    Iterator<TableMetadata> others) {
 
   /** The table as it is taken to be. */
   Optional<TableMetadata> head() {
-    return newer.stream().findFirst().or(() -> Optional.ofNullable(current));
+    return Optional.ofNullable(newer != null ? newer : current);
   }
 
   boolean isAhead() {
-    return !newer.isEmpty();
+    return newer != null;
   }
 
-  /** The same table, if its newest file turns out never to have been committed. */
-  LakeTable withoutHead() {
-    return new LakeTable(id, name, pointer, current, newer.subList(1, newer.size()));
+  /** The same table with the next of its files. This one must not be used any more. */
+  LakeTable next() {
+    TableMetadata file = others.hasNext() ? others.next() : null;
+    return new LakeTable(id, name, pointer, current, file, others);
   }
 
   Stream<SealedSignature> signatures() {

@@ -1,7 +1,5 @@
 package io.junction.commit.recovery;
 
-import static java.util.Comparator.comparingInt;
-
 import com.fasterxml.jackson.core.JacksonException;
 import io.junction.commit.storage.Listings;
 import io.junction.commit.storage.Storage;
@@ -11,7 +9,13 @@ import io.junction.ledger.index.Workspace;
 import io.junction.ledger.recovery.CatalogPointers;
 import jakarta.inject.Inject;
 import java.io.EOFException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -25,17 +29,17 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads tables past the index. A REST catalog is asked. The default catalog has gone back with the
  * ledger, so its tables are looked up in the storage, where each commit has left a numbered file.
  */
 final class LakeTables {
+  private static final Logger LOG = LoggerFactory.getLogger(LakeTables.class);
   private static final Pattern METADATA_FILE =
       Pattern.compile("([0-9]{1,9})-[0-9a-f-]{36}((?:\\.gz)?\\.metadata\\.json)");
-
-  /** A worker that dies can leave a file that never was committed, so the last may not count. */
-  private static final int MAX_NEWER_FILES = 8;
 
   private final UpstreamGateway upstream;
   private final Storage storage;
@@ -63,7 +67,8 @@ final class LakeTables {
 
   LakeTable read(UUID id, TableIdentifier name) {
     if (!upstream.sharesLedgerDatabase()) {
-      return new LakeTable(id, name, null, upstream.find(name).orElse(null), List.of());
+      TableMetadata found = upstream.find(name).orElse(null);
+      return new LakeTable(id, name, null, found, null, Collections.emptyIterator());
     }
     Optional<String> pointer = pointers.find(name.namespace().toString(), name.name());
     String directory =
@@ -72,21 +77,27 @@ final class LakeTables {
             .orElse(storage.warehouse() + "/" + name.namespace() + "/" + name.name() + "/metadata");
     TableMetadata current = pointer.flatMap(this::metadataAt).orElse(null);
     int version = pointer.map(LakeTables::versionOf).orElse(-1);
-    List<TableMetadata> newer =
-        listings.namesIn(directory).stream()
-            .map(file -> directory + "/" + file)
-            .filter(file -> versionOf(file) > version)
-            .sorted(comparingInt(LakeTables::versionOf).reversed())
-            .limit(MAX_NEWER_FILES)
-            .flatMap(file -> metadataAt(file).stream())
+    Map<Integer, List<String>> byVersion = new TreeMap<>(Comparator.reverseOrder());
+    listings.namesIn(directory).stream()
+        .map(file -> directory + "/" + file)
+        .filter(file -> versionOf(file) > version)
+        .forEach(file -> byVersion.computeIfAbsent(versionOf(file), v -> new ArrayList<>()).add(file));
+    Iterator<TableMetadata> newer =
+        byVersion.values().stream()
+            .flatMap(this::lastFirst)
             .filter(table -> current == null || table.uuid().equals(current.uuid()))
-            // Of two files with one number, the later was written because the first had not landed.
-            .sorted(
-                comparingInt((TableMetadata table) -> versionOf(table.metadataFileLocation()))
-                    .thenComparingLong(TableMetadata::lastUpdatedMillis)
-                    .reversed())
-            .toList();
-    return new LakeTable(id, name, pointer.orElse(null), current, newer);
+            .iterator();
+    return new LakeTable(id, name, pointer.orElse(null), current, null, newer).next();
+  }
+
+  /** Of two files with one number, the later was written because the first had not landed. */
+  private Stream<TableMetadata> lastFirst(List<String> files) {
+    if (files.size() > 1) {
+      LOG.warn("These files have one number, and the last that was written counts: {}", files);
+    }
+    return files.stream()
+        .flatMap(file -> metadataAt(file).stream())
+        .sorted(Comparator.comparingLong(TableMetadata::lastUpdatedMillis).reversed());
   }
 
   /**
