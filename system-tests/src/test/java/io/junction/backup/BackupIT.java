@@ -77,9 +77,7 @@ class BackupIT {
   @Order(1)
   void aRunningStackIsRecoveredElsewhereAndNeedsNothingOfTheOriginal() throws IOException {
     ok("CREATE TABLE busy (id INT)", null);
-    ok(
-        "CREATE TABLE t (id INT) TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')",
-        null);
+    ok("CREATE TABLE t (id INT) TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')", null);
     String rows = "INSERT INTO t SELECT /*+ COALESCE(1) */ * FROM VALUES (1), (2), (3)";
     Statement insert = ok(rows, "insert");
     Statement delete = ok("DELETE FROM t WHERE id = 2", null);
@@ -114,7 +112,9 @@ class BackupIT {
     assertThat(client().undo(delete.id()).error()).isNull();
     assertThat(inspector().rows("t", "id")).containsExactlyInAnyOrder("1", "2", "3", "4");
     // The insert that was running at the backup is settled, as the schedule would do.
-    JunctionClient.create(lab.workers().get(0).api(), lab.stack().adminToken()).upkeep().ratify(true);
+    JunctionClient.create(lab.workers().get(0).api(), lab.stack().adminToken())
+        .upkeep()
+        .ratify(true);
     IntStream.range(0, sent).forEach(BackupIT::insertBusy);
     assertThat(inspector().rows("busy", "id")).hasSize(sent).doesNotHaveDuplicates();
     try (Stream<Path> left = Files.list(ROOT)) {
@@ -133,7 +133,8 @@ class BackupIT {
     Statement mistake = ok("INSERT INTO a VALUES (0)", null);
     tool("pg_dump", "--format=custom", "--file=" + dump, url);
     Transaction open = client().transactions().open(StatementRequest.begin(null), "begin");
-    StatementRequest inside = StatementRequest.of("INSERT INTO a VALUES (5)").inTransaction(open.id());
+    StatementRequest inside =
+        StatementRequest.of("INSERT INTO a VALUES (5)").inTransaction(open.id());
     LoadRequest load = LoadRequest.of("a", LoadMode.APPEND);
     List<Supplier<Statement>> writes =
         List.of(

@@ -38,6 +38,7 @@ final class Comparison {
   private final List<SealedSignature> removed;
   private final Set<UUID> leftOut;
   private final Set<UUID> held = new HashSet<>();
+  private final Set<UUID> withFalseSeals = new HashSet<>();
 
   /**
    * Changes nothing.
@@ -151,7 +152,11 @@ final class Comparison {
     for (SealedSignature found : signatures) {
       Seal seal = seals.open(found).orElse(null);
       if (seal == null) {
-        LOG.warn("Table {} has a signature with a false seal, which is ignored", found.datasetId());
+        if (withFalseSeals.add(found.datasetId())) {
+          LOG.warn(
+              "Table {} has seals that this ledger did not make. They are ignored",
+              found.datasetId());
+        }
         continue;
       }
       SealedWrite.Part part = partOf(found, seal);

@@ -15,8 +15,8 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -81,7 +81,8 @@ final class LakeTables {
     listings.namesIn(directory).stream()
         .map(file -> directory + "/" + file)
         .filter(file -> versionOf(file) > version)
-        .forEach(file -> byVersion.computeIfAbsent(versionOf(file), v -> new ArrayList<>()).add(file));
+        .forEach(
+            file -> byVersion.computeIfAbsent(versionOf(file), v -> new ArrayList<>()).add(file));
     Iterator<TableMetadata> newer =
         byVersion.values().stream()
             .flatMap(this::lastFirst)

@@ -1,6 +1,7 @@
 package io.junction.commit.storage;
 
 import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,15 +10,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Lists one directory. Iceberg's own listing goes through every file beneath it. */
+@Singleton
 public final class Listings {
   private static final Configuration HADOOP = new Configuration();
 
   private final Storage storage;
+  private @Nullable S3Client client;
 
   @Inject
   Listings(Storage storage) {
@@ -35,19 +39,25 @@ public final class Listings {
 
   private List<String> inS3(S3Path directory) {
     String prefix = directory.key() + "/";
-    try (S3Client client = storage.s3().orElseThrow().client()) {
-      return client
-          .listObjectsV2Paginator(
-              list -> list.bucket(directory.bucket()).prefix(prefix).delimiter("/"))
-          .stream()
-          .flatMap(
-              page ->
-                  Stream.concat(
-                      page.contents().stream().map(S3Object::key),
-                      page.commonPrefixes().stream().map(CommonPrefix::prefix)))
-          .map(key -> key.substring(prefix.length()).replace("/", ""))
-          .toList();
+    return client()
+        .listObjectsV2Paginator(
+            list -> list.bucket(directory.bucket()).prefix(prefix).delimiter("/"))
+        .stream()
+        .flatMap(
+            page ->
+                Stream.concat(
+                    page.contents().stream().map(S3Object::key),
+                    page.commonPrefixes().stream().map(CommonPrefix::prefix)))
+        .map(key -> key.substring(prefix.length()).replace("/", ""))
+        .toList();
+  }
+
+  /** Never closed, since that would close the credentials that it shares with the storage. */
+  private synchronized S3Client client() {
+    if (client == null) {
+      client = storage.s3().orElseThrow().client();
     }
+    return client;
   }
 
   private static List<String> inFileSystem(String directory) {

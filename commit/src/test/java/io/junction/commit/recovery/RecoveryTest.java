@@ -164,7 +164,9 @@ class RecoveryTest {
     long snapshot = lake.load(orders).currentSnapshot().snapshotId();
     lake.insert("kept", orders);
     try (var trim = lake.get(MaintenanceEntries.class).open(orders, "junction", "TRIM")) {
-      trim.commit(head -> Commit.to(head).updating(new MetadataUpdate.RemoveSnapshots(Set.of(snapshot))))
+      trim.commit(
+              head ->
+                  Commit.to(head).updating(new MetadataUpdate.RemoveSnapshots(Set.of(snapshot))))
           .orThrow();
     }
     lake.storage.io().deleteFile(backedUp);
@@ -306,9 +308,12 @@ class RecoveryTest {
     Snapshot plain = lake.append(orders).snapshots().get(0);
     ObjectNode json = Json.read(SnapshotParser.toJson(plain), ObjectNode.class);
     Map.of(
-            Signature.OPERATION_ID, operationId.toString(),
-            Signature.PRINCIPAL, "ana",
-            Signature.SEAL, seal)
+            Signature.OPERATION_ID,
+            operationId.toString(),
+            Signature.PRINCIPAL,
+            "ana",
+            Signature.SEAL,
+            seal)
         .forEach(json.withObjectProperty("summary")::put);
     Commit commit = Commit.to(base).addingToMain(base, SnapshotParser.fromJson(json.toString()));
     lake.bypass.commit(Upstream.nameOf(orders), commit.request());
