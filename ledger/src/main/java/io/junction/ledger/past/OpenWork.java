@@ -116,7 +116,7 @@ public final class OpenWork {
                                 OR EXISTS (SELECT FROM intents WHERE operation_id = o.id AND dataset_id = :table))
                             UNION ALL
                             SELECT id, created_at, moment, NULL FROM queries
-                            WHERE workspace_id = :workspace AND state = 'running' AND heartbeat_at > now() - interval '5 minutes'
+                            WHERE workspace_id = :workspace AND state = 'running' AND heartbeat_at > now() - interval '20 seconds'
                               AND (:table = ANY (admitted) OR verb = 'CHANGES')
                             """)
                         .bind("table", table.id())
