@@ -22,6 +22,9 @@ import picocli.CommandLine.Parameters;
       "The stack may be running. Keep the file private: it is not encrypted."
     })
 final class Backup extends StackCommand {
+  /** Before this one, the default catalog was outside the schema that is dumped. */
+  private static final int OLDEST_SCHEMA = 10;
+
   @Parameters(paramLabel = "FILE", description = "The backup to write. It must not exist.")
   private Path file;
 
@@ -66,6 +69,11 @@ final class Backup extends StackCommand {
       throws IOException, SQLException {
     try (WarehouseLinks files = new WarehouseLinks(root);
         DatabaseDump database = DatabaseDump.take(jdbcUrl, files::make)) {
+      if (Integer.parseInt(database.schemaVersion()) < OLDEST_SCHEMA) {
+        throw new StackException(
+            "The stack is from an earlier release. Start it once with `up`, or stop it and copy %s as it is."
+                .formatted(root));
+      }
       var contents =
           new BackupFile.Contents(
               BackupFile.FORMAT,

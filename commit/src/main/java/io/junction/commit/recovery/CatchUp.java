@@ -22,9 +22,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -154,7 +156,7 @@ final class CatchUp {
     names.forEach(
         (name, id) -> {
           try {
-            found.add(lake.read(id, name));
+            Optional.of(lake.read(id, name)).filter(this::mayHaveNews).ifPresent(found::add);
           } catch (RuntimeException e) {
             upstream.ping();
             // Its entry would be given up for want of evidence, and its files deleted.
@@ -166,6 +168,16 @@ final class CatchUp {
           }
         });
     return found;
+  }
+
+  /** The others are let go at once, since a workspace's metadata need not fit in memory. */
+  private boolean mayHaveNews(LakeTable table) {
+    Set<UUID> writers =
+        Stream.concat(table.signatures().map(SealedSignature::operationId), table.marks())
+            .collect(toSet());
+    return table.isAhead()
+        || table.head().isEmpty()
+        || !comparisons.committed(writers).containsAll(writers);
   }
 
   private Runnable prepareMove(LakeTable table) {

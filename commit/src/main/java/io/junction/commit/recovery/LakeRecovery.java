@@ -47,7 +47,7 @@ final class LakeRecovery implements Recovery {
     if (!comparisons.isDue(workspaceId)) {
       return false;
     }
-    synchronized (locks.computeIfAbsent(workspaceId, id -> new Object())) {
+    synchronized (lockOf(workspaceId)) {
       if (comparisons.isDue(workspaceId)) {
         catchUp.run(workspaceId);
       }
@@ -106,7 +106,11 @@ final class LakeRecovery implements Recovery {
     SealSources.Source source = sources.of(op.id(), tables);
     if (!source.compared() && !catchUp(op.workspaceId())) {
       // The last comparison could not read one of the tables.
-      catchUp.run(op.workspaceId());
+      synchronized (lockOf(op.workspaceId())) {
+        if (!sources.of(op.id(), tables).compared()) {
+          catchUp.run(op.workspaceId());
+        }
+      }
     }
     if (!source.compared() && !sources.of(op.id(), tables).compared()) {
       throw new JunctionException(
@@ -114,6 +118,10 @@ final class LakeRecovery implements Recovery {
           "The table could not be compared with the ledger since PostgreSQL started. The worker's log says why.");
     }
     return source;
+  }
+
+  private Object lockOf(UUID workspaceId) {
+    return locks.computeIfAbsent(workspaceId, id -> new Object());
   }
 
   private static List<Long> otherSnapshots(SignedCommit table) {

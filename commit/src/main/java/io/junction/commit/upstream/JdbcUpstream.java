@@ -1,10 +1,13 @@
 package io.junction.commit.upstream;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.storage.SyncingFileIO;
 import io.junction.ledger.db.PostgresAddress;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +30,20 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 /** Iceberg's JdbcCatalog, in the ledger's database and on connections of its own. */
 public final class JdbcUpstream implements Upstream {
   private static final String NAME = "junction";
+  private static final int MIN_CACHED_SNAPSHOTS = 100;
+  private static final int MAX_CACHED_SNAPSHOTS = 10_000;
 
   private final JdbcCatalog catalog;
   private final JdbcCommits commits;
+  private final MetadataPointers pointers;
+
+  /** Long histories, which take long to parse. A metadata file never changes. */
+  private final Cache<TableIdentifier, TableMetadata> parsed =
+      Caffeine.newBuilder()
+          .maximumWeight(MAX_CACHED_SNAPSHOTS)
+          .weigher((TableIdentifier name, TableMetadata table) -> table.snapshots().size())
+          .expireAfterWrite(Duration.ofMinutes(1))
+          .build();
 
   public JdbcUpstream(PostgresAddress address, Storage storage) {
     Map<String, String> properties = new HashMap<>();
@@ -44,7 +58,8 @@ public final class JdbcUpstream implements Upstream {
     // The ledger's migrations make its tables.
     catalog = new JdbcCatalog(unused -> io, unused -> connections, false);
     catalog.initialize(NAME, properties);
-    commits = new JdbcCommits(catalog, io, new MetadataPointers(NAME, connections));
+    pointers = new MetadataPointers(NAME, connections);
+    commits = new JdbcCommits(catalog, io, pointers);
   }
 
   private static JdbcClientPool pool(PostgresAddress address, Map<String, String> properties) {
@@ -62,9 +77,17 @@ public final class JdbcUpstream implements Upstream {
 
   @Override
   public Optional<TableMetadata> load(TableIdentifier table) {
+    TableMetadata known = parsed.getIfPresent(table);
+    if (known != null && pointers.pointsAt(table, known.metadataFileLocation())) {
+      return Optional.of(known);
+    }
     try {
-      return Optional.of(
-          CatalogHandlers.loadTable(catalog, table, SnapshotMode.ALL).tableMetadata());
+      TableMetadata loaded =
+          CatalogHandlers.loadTable(catalog, table, SnapshotMode.ALL).tableMetadata();
+      if (loaded.snapshots().size() >= MIN_CACHED_SNAPSHOTS) {
+        parsed.put(table, loaded);
+      }
+      return Optional.of(loaded);
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }

@@ -2,6 +2,7 @@ package io.junction.commit.upstream;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -9,6 +10,8 @@ import java.util.function.Function;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.jdbc.JdbcClientPool;
+import org.apache.iceberg.jdbc.UncheckedInterruptedException;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
 
 /** The rows in which the default catalog names each table's metadata file. */
 final class MetadataPointers {
@@ -36,6 +39,9 @@ final class MetadataPointers {
       WHERE (t.catalog_name, t.table_namespace, t.table_name) = (held.catalog_name, namespace, name)
         AND (SELECT count(*) FROM held) = ?
       """;
+
+  private static final String POINTS_AT =
+      "SELECT 1 FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND metadata_location = ?";
 
   private final String catalog;
   private final JdbcClientPool connections;
@@ -70,6 +76,29 @@ final class MetadataPointers {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommitStateUnknownException(e);
+    }
+  }
+
+  /** Whether a table points at this file now. */
+  boolean pointsAt(TableIdentifier table, String file) {
+    try {
+      return connections.run(
+          connection -> {
+            try (PreparedStatement select = connection.prepareStatement(POINTS_AT)) {
+              select.setString(1, catalog);
+              select.setString(2, table.namespace().toString());
+              select.setString(3, table.name());
+              select.setString(4, file);
+              try (ResultSet rows = select.executeQuery()) {
+                return rows.next();
+              }
+            }
+          });
+    } catch (SQLException e) {
+      throw new UncheckedSQLException(e, "Failed to look up %s", table);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UncheckedInterruptedException(e, "Interrupted while looking up %s", table);
     }
   }
 

@@ -23,6 +23,7 @@ import io.junction.ledger.db.Database;
 import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
+import io.junction.ledger.index.Dropped;
 import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.operation.Openings;
@@ -277,6 +278,21 @@ class RecoveryTest {
 
     assertThat(lake.rows(orders)).isEqualTo(1);
     assertThat(lake.holderOf("lost")).contains(lost);
+  }
+
+  @Test
+  void aTableThatWasUndroppedAndWrittenIsNotPurgedAtOnce() {
+    start(false);
+    String stage = "UPDATE datasets SET state = ?, dropped_at = now() - interval '1 year' WHERE id = ?";
+    db.update(stage, "dropped", orders.id());
+    lake.backUp();
+    db.update(stage, "live", orders.id());
+    lake.insert("lost", orders);
+    lake.restore();
+
+    lake.catchUp();
+
+    assertThat(lake.get(Dropped.class).markForPurge(Duration.ofDays(7))).doesNotContain(orders.id());
   }
 
   @Test

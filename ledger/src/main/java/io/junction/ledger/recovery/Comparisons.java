@@ -95,8 +95,9 @@ public final class Comparisons {
 
   /** Notes a finished comparison, with the tables that were ahead and those that it left out. */
   public void finish(UUID workspaceId, String epoch, Set<UUID> ahead, Set<UUID> leftOut) {
+    // A dropped table that has changed was undropped after the backup, so its purge is put off.
     db.update(
-        "UPDATE datasets SET recovered_at = now() WHERE id = ANY (?) AND workspace_id = ?",
+        "UPDATE datasets SET recovered_at = now(), dropped_at = CASE WHEN dropped_at IS NOT NULL THEN now() END WHERE id = ANY (?) AND workspace_id = ?",
         ahead.toArray(UUID[]::new),
         workspaceId);
     db.update(
