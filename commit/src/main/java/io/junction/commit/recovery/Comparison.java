@@ -224,7 +224,7 @@ final class Comparison {
     Optional<LakeTable> table = table(id);
     return tablesOf(write).anyMatch(id::equals)
         || table.stream().flatMap(LakeTable::marks).anyMatch(write.id()::equals)
-        || (table.filter(gone -> gone.pointer() != null && gone.head().isEmpty()).isPresent());
+        || table.filter(gone -> gone.pointer() != null && gone.head().isEmpty()).isPresent();
   }
 
   /** Takes a write that has not landed off the tables' heads. False if it is on none. */

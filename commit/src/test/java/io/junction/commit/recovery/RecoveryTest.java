@@ -10,6 +10,7 @@ import io.junction.commit.MaintenanceEntries;
 import io.junction.commit.Settlement;
 import io.junction.commit.Signature;
 import io.junction.commit.upstream.Upstream;
+import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
@@ -90,6 +91,8 @@ class RecoveryTest {
     UUID lost = lake.insert("lost", orders);
     long snapshot = lake.load(orders).currentSnapshot().snapshotId();
     lake.restore();
+    // As an attempt does. The worker would else judge by what it saw before the restore.
+    lake.get(UpstreamGateway.class).load(orders);
     Caller.Attempt resend = lake.beginInsert("lost", orders);
 
     assertThatThrownBy(() -> lake.land(resend, orders)).isNotNull();
@@ -283,7 +286,8 @@ class RecoveryTest {
   @Test
   void aTableThatWasUndroppedAndWrittenIsNotPurgedAtOnce() {
     start(false);
-    String stage = "UPDATE datasets SET state = ?, dropped_at = now() - interval '1 year' WHERE id = ?";
+    String stage =
+        "UPDATE datasets SET state = ?, dropped_at = now() - interval '1 year' WHERE id = ?";
     db.update(stage, "dropped", orders.id());
     lake.backUp();
     db.update(stage, "live", orders.id());
@@ -292,7 +296,8 @@ class RecoveryTest {
 
     lake.catchUp();
 
-    assertThat(lake.get(Dropped.class).markForPurge(Duration.ofDays(7))).doesNotContain(orders.id());
+    assertThat(lake.get(Dropped.class).markForPurge(Duration.ofDays(7)))
+        .doesNotContain(orders.id());
   }
 
   @Test
