@@ -45,6 +45,8 @@ import org.apache.iceberg.puffin.Blob;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinCompressionCodec;
 import org.apache.iceberg.puffin.PuffinWriter;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +55,7 @@ import org.junit.jupiter.api.Test;
 @SuppressWarnings("NullAway.Init")
 class ErasureIT {
   Lake lake;
+  private final SoftAssertions soft = new SoftAssertions();
   private JunctionClient client;
   private ValueSearch search;
 
@@ -60,6 +63,11 @@ class ErasureIT {
   void chooseAValue() {
     client = lake.client();
     search = new ValueSearch(lake);
+  }
+
+  @AfterEach
+  void reportTheMisses() {
+    soft.assertAll();
   }
 
   @Test
@@ -81,7 +89,7 @@ class ErasureIT {
     plantInAnUploadThatNeverOpened();
     Statement open = begin();
     client.run(request("INSERT INTO people VALUES (9, '@')").inTransaction("" + open.id()), null);
-    assertThat(search.places())
+    soft.assertThat(search.places())
         .contains(
             "path",
             "file parquet",
@@ -100,51 +108,51 @@ class ErasureIT {
             "history Write",
             "history Status")
         .noneMatch(place -> place.startsWith("log"));
-    assertThat(Files.readString(lake.stack().spark().log(), ISO_8859_1))
+    soft.assertThat(Files.readString(lake.stack().spark().log(), ISO_8859_1))
         .contains("SparkNumberFormatException");
 
     EraseRequest erase = EraseRequest.of("people", "email = '" + search.value + "' -- a comment");
     Statement preview = client.tables().erase(erase, null).orThrow();
-    assertThat(preview.outcome()).isEqualTo(Outcome.NO_OP);
-    assertThat(lake.rows("people", "id")).containsExactlyInAnyOrder("2", "3", "4", "5", "6", "7");
+    soft.assertThat(preview.outcome()).isEqualTo(Outcome.NO_OP);
+    soft.assertThat(lake.rows("people", "id")).containsExactlyInAnyOrder("2", "3", "4", "5", "6", "7");
     Statement erased = client.tables().erase(erase.applied(), "erase").orThrow();
 
-    assertThat(search.places()).isEmpty();
-    assertThat(lake.rows("people")).containsExactlyInAnyOrder("3|bo", "5|cy");
-    assertThat(receipt(preview).stage()).isEqualTo(Receipt.Stage.PREVIEW);
-    assertThat(receipt(erased).stage()).isEqualTo(Receipt.Stage.FINISHED);
+    soft.assertThat(search.places()).isEmpty();
+    soft.assertThat(lake.rows("people")).containsExactlyInAnyOrder("3|bo", "5|cy");
+    soft.assertThat(receipt(preview).stage()).isEqualTo(Receipt.Stage.PREVIEW);
+    soft.assertThat(receipt(erased).stage()).isEqualTo(Receipt.Stage.FINISHED);
     for (Receipt receipt : List.of(receipt(preview), receipt(erased))) {
-      assertThat(receipt.rows()).isEqualTo(4);
-      assertThat(receipt.refs()).containsExactly("audit", "yesterday");
-      assertThat(receipt.transactions()).containsExactly(open.id());
-      assertThat(receipt.derived())
+      soft.assertThat(receipt.rows()).isEqualTo(4);
+      soft.assertThat(receipt.refs()).containsExactly("audit", "yesterday");
+      soft.assertThat(receipt.transactions()).containsExactly(open.id());
+      soft.assertThat(receipt.derived())
           .containsExactly(
               new Receipt.Derived("main.default.few", true, false),
               new Receipt.Derived("main.default.ids", false, false));
-      assertThat(List.of(receipt.snapshots(), receipt.entries(), receipt.results()))
+      soft.assertThat(List.of(receipt.snapshots(), receipt.entries(), receipt.results()))
           .allMatch(count -> count > 0);
     }
-    assertThat(lake.await(open).state()).isEqualTo(State.CANCELLED);
+    soft.assertThat(lake.await(open).state()).isEqualTo(State.CANCELLED);
 
     Statement resent = client.run(insert, "first");
-    assertThat(resent.replayed()).isTrue();
-    assertThat(resent)
+    soft.assertThat(resent.replayed()).isTrue();
+    soft.assertThat(resent)
         .usingRecursiveComparison()
         .ignoringFields("sql", "replayed")
         .isEqualTo(inserted);
-    assertThat(resent.sql()).contains(erased.id().toString()).containsPattern("[0-9a-f]{64}");
-    assertThat(client.tables().erase(erase.applied(), "erase").id()).isEqualTo(erased.id());
-    assertThatThrownBy(() -> client.undo(receipt(erased).deletes().get(0)).orThrow())
+    soft.assertThat(resent.sql()).contains(erased.id().toString()).containsPattern("[0-9a-f]{64}");
+    soft.assertThat(client.tables().erase(erase.applied(), "erase").id()).isEqualTo(erased.id());
+    soft.assertThatThrownBy(() -> client.undo(receipt(erased).deletes().get(0)).orThrow())
         .hasMessageMatching("(?s).*(expired|retention|no longer|erase).*");
-    assertThat(lake.query("SELECT count(*) FROM people")).containsExactly("2");
-    assertThat(lake.await(unrelated)).isEqualTo(unrelated);
-    assertThat(lake.temporal().fetchHistory(WorkflowIds.of(unrelated.id())).getEvents())
+    soft.assertThat(lake.query("SELECT count(*) FROM people")).containsExactly("2");
+    soft.assertThat(lake.await(unrelated)).isEqualTo(unrelated);
+    soft.assertThat(lake.temporal().fetchHistory(WorkflowIds.of(unrelated.id())).getEvents())
         .isNotEmpty();
-    assertThat(lake.rows("other")).containsExactlyInAnyOrder("4711", "14");
-    assertThat(lake.inspector().violations())
+    soft.assertThat(lake.rows("other")).containsExactlyInAnyOrder("4711", "14");
+    soft.assertThat(lake.inspector().violations())
         .extracting(Violation::kind)
         .isSubsetOf(Violation.Kind.LOST_SNAPSHOT);
-    assertThat(search.places()).isEmpty();
+    soft.assertThat(search.places()).isEmpty();
   }
 
   @Test
@@ -157,7 +165,7 @@ class ErasureIT {
     ok("INSERT INTO people SELECT /*+ COALESCE(1) */ * FROM VALUES (1, '@'), (2, '@'), (3, 'bo')");
     ok("DELETE FROM people WHERE id = 1");
     ok("UPDATE people SET email = 'gone' WHERE id = 2");
-    assertThat(search.places()).contains("file parquet", "file avro");
+    soft.assertThat(search.places()).contains("file parquet", "file avro");
     AtomicBoolean erasing = new AtomicBoolean(true);
     CompletableFuture<Integer> appends =
         CompletableFuture.supplyAsync(
@@ -178,10 +186,10 @@ class ErasureIT {
     }
 
     int appended = appends.join();
-    assertThat(lake.query("SELECT email, count(*) FROM people GROUP BY 1"))
+    soft.assertThat(lake.query("SELECT email, count(*) FROM people GROUP BY 1"))
         .containsExactlyInAnyOrder("gone|1", "bo|1", "new|" + appended);
-    assertThat(receipt(erased).rows()).isZero();
-    assertThat(search.places()).isEmpty();
+    soft.assertThat(receipt(erased).rows()).isZero();
+    soft.assertThat(search.places()).isEmpty();
   }
 
   @Test
@@ -195,10 +203,10 @@ class ErasureIT {
         client.start(StatementRequest.restore("people", first), "restore", Duration.ZERO);
     delete.release();
 
-    assertThat(lake.await(restore).outcome()).isEqualTo(Outcome.COMMITTED);
-    assertThat(receipt(lake.await(erase).orThrow()).deletes()).hasSize(2);
-    assertThat(lake.rows("people")).containsExactly("2|bo");
-    assertThat(search.places()).isEmpty();
+    soft.assertThat(lake.await(restore).outcome()).isEqualTo(Outcome.COMMITTED);
+    soft.assertThat(receipt(lake.await(erase).orThrow()).deletes()).hasSize(2);
+    soft.assertThat(lake.rows("people")).containsExactly("2|bo");
+    soft.assertThat(search.places()).isEmpty();
 
     long second = Objects.requireNonNull(ok("INSERT INTO people VALUES (3, '@')").snapshotId());
     delete = lake.faceFaults().once(Match.commit("people"), FaultAction.holdRequest());
@@ -207,10 +215,10 @@ class ErasureIT {
     Statement copy = lake.start("INSERT INTO people SELECT * FROM people VERSION AS OF " + second);
     delete.release();
 
-    assertThat(lake.await(copy).outcome()).isEqualTo(Outcome.COMMITTED);
-    assertThat(receipt(lake.await(erase).orThrow()).deletes()).hasSize(2);
-    assertThat(lake.rows("people")).containsExactly("2|bo", "2|bo");
-    assertThat(search.places()).isEmpty();
+    soft.assertThat(lake.await(copy).outcome()).isEqualTo(Outcome.COMMITTED);
+    soft.assertThat(receipt(lake.await(erase).orThrow()).deletes()).hasSize(2);
+    soft.assertThat(lake.rows("people")).containsExactly("2|bo", "2|bo");
+    soft.assertThat(search.places()).isEmpty();
   }
 
   @Test
@@ -229,21 +237,21 @@ class ErasureIT {
             "id IN (SELECT max(id) FROM people)",
             "id = '\0'",
             " ")) {
-      assertThatThrownBy(() -> erase(client, "people", where))
+      soft.assertThatThrownBy(() -> erase(client, "people", where))
           .as(where)
           .hasMessageContainingAll("invalid-request", "\"where\"");
     }
-    assertThatThrownBy(() -> erase(client, "people", "id = :id")).hasMessageContaining(":id");
-    assertThatThrownBy(() -> erase(lake.user("bo", "writer"), "people", "true"))
+    soft.assertThatThrownBy(() -> erase(client, "people", "id = :id")).hasMessageContaining(":id");
+    soft.assertThatThrownBy(() -> erase(lake.user("bo", "editor"), "people", "true"))
         .hasMessageContaining("lacks the role owner");
-    assertThatThrownBy(() -> erase(client, "v", "true")).hasMessageContaining("is a view");
-    assertThatThrownBy(() -> erase(client, "kept", "true")).hasMessageContaining("gc.enabled");
+    soft.assertThatThrownBy(() -> erase(client, "v", "true")).hasMessageContaining("is a view");
+    soft.assertThatThrownBy(() -> erase(client, "kept", "true")).hasMessageContaining("gc.enabled");
 
     Statement failed = erase(client, "people", "nope = 1");
 
-    assertThat(String.valueOf(failed.error())).contains("did not finish", "nope");
-    assertThat(receipt(failed).stage()).isEqualTo(Receipt.Stage.STARTED);
-    assertThat(lake.rows("people")).containsExactly("1|bo");
+    soft.assertThat(String.valueOf(failed.error())).contains("did not finish", "nope");
+    soft.assertThat(receipt(failed).stage()).isEqualTo(Receipt.Stage.STARTED);
+    soft.assertThat(lake.rows("people")).containsExactly("1|bo");
   }
 
   private void plantInStatements(StatementRequest insert) {

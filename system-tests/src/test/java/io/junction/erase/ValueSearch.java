@@ -131,7 +131,7 @@ final class ValueSearch {
       for (String cell :
           column(
               connection,
-              "SELECT key || ' ' || value FROM %s whole, jsonb_each_text(to_jsonb(whole)) WHERE length(value) >= %s"
+              "SELECT cell.key || ' ' || cell.value FROM %s stored, jsonb_each_text(to_jsonb(stored.*)) cell WHERE length(cell.value) >= %s"
                   .formatted(table, value.length()))) {
         if (holds(cell)) {
           found.add(table + "." + cell.substring(0, cell.indexOf(' ')));
