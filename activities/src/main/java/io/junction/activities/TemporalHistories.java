@@ -22,6 +22,8 @@ import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionMetadata;
 import io.temporal.common.converter.DataConverter;
+import io.temporal.common.converter.DataConverterException;
+import io.temporal.payload.codec.PayloadCodecException;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -116,11 +118,16 @@ public final class TemporalHistories implements WorkflowHistories {
         call(() -> client.streamHistory(run.workflowId(), run.runId()).findFirst())
             .flatMap(first -> first)
             .map(first -> first.getWorkflowExecutionStartedEventAttributes().getInput());
-    return input.isPresent()
-            && Names.same(
-                converter.fromPayloads(0, input, Actor.class, Actor.class).workspace(), workspace)
-        ? Optional.of(converter.fromPayloads(1, input, UUID.class, UUID.class))
-        : Optional.empty();
+    try {
+      return input.isPresent()
+              && Names.same(
+                  converter.fromPayloads(0, input, Actor.class, Actor.class).workspace(), workspace)
+          ? Optional.of(converter.fromPayloads(1, input, UUID.class, UUID.class))
+          : Optional.empty();
+    } catch (DataConverterException | PayloadCodecException unreadable) {
+      // Its key is retired, so nobody can read the rest of it either.
+      return Optional.empty();
+    }
   }
 
   private List<WorkflowExecutionMetadata> list(String query) {

@@ -15,6 +15,7 @@ import io.junction.contract.Receipt;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.Upkeep;
 import io.junction.lab.Lake;
 import io.junction.lab.SystemTest;
 import io.junction.lab.Violation;
@@ -39,12 +40,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.GenericBlobMetadata;
 import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.puffin.Blob;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinCompressionCodec;
 import org.apache.iceberg.puffin.PuffinWriter;
+import org.apache.iceberg.types.Types;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -114,7 +118,8 @@ class ErasureIT {
     EraseRequest erase = EraseRequest.of("people", "email = '" + search.value + "' -- a comment");
     Statement preview = client.tables().erase(erase, null).orThrow();
     soft.assertThat(preview.outcome()).isEqualTo(Outcome.NO_OP);
-    soft.assertThat(lake.rows("people", "id")).containsExactlyInAnyOrder("2", "3", "4", "5", "6", "7");
+    soft.assertThat(lake.rows("people", "id"))
+        .containsExactlyInAnyOrder("2", "3", "4", "5", "6", "7");
     Statement erased = client.tables().erase(erase.applied(), "erase").orThrow();
 
     soft.assertThat(search.places()).isEmpty();
@@ -252,6 +257,27 @@ class ErasureIT {
     soft.assertThat(String.valueOf(failed.error())).contains("did not finish", "nope");
     soft.assertThat(receipt(failed).stage()).isEqualTo(Receipt.Stage.STARTED);
     soft.assertThat(lake.rows("people")).containsExactly("1|bo");
+  }
+
+  @Test
+  void anAdoptedTableWithFilesOutOfReachKeepsItsRows() {
+    TableIdentifier legacy = TableIdentifier.of("legacy" + lake.name(), "people");
+    lake.lab().upstream().createNamespace(legacy.namespace());
+    lake.lab()
+        .upstream()
+        .buildTable(
+            legacy, new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())))
+        .withProperty("write.data.path", lake.stack().directory().resolve(lake.name()).toString())
+        .create();
+    lake.admin()
+        .upkeep()
+        .adopt(lake.name(), List.of(new Upkeep.Adoption(legacy.toString(), "people")), true);
+    ok("INSERT INTO people VALUES (1)");
+
+    Statement failed = erase(client, "people", "id = 1");
+
+    soft.assertThat(String.valueOf(failed.error())).contains("outside its location");
+    soft.assertThat(lake.rows("people")).containsExactly("1");
   }
 
   private void plantInStatements(StatementRequest insert) {

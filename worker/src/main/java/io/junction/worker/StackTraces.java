@@ -2,6 +2,8 @@ package io.junction.worker;
 
 import io.grpc.StatusRuntimeException;
 import io.junction.contract.JunctionException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -12,6 +14,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import javax.net.ssl.SSLException;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /**
  * Stack traces for the log. An exception's message may quote a statement or a row, and a log cannot
@@ -25,6 +28,8 @@ final class StackTraces {
           UnknownHostException.class,
           SSLException.class,
           FileSystemException.class,
+          FileNotFoundException.class,
+          NotFoundException.class,
           NullPointerException.class,
           ClassCastException.class,
           ClassNotFoundException.class,
@@ -59,7 +64,11 @@ final class StackTraces {
     } else if (failure instanceof StatusRuntimeException call) {
       return type + ": " + call.getStatus().getCode();
     }
-    return PLAIN_MESSAGES.stream().anyMatch(plain -> plain.isInstance(failure))
+    // The JVM reports a full or failing disk as a bare IOException.
+    boolean storage =
+        type.startsWith("software.amazon.awssdk.")
+            || (type.equals(IOException.class.getName()) && failure.getCause() == null);
+    return storage || PLAIN_MESSAGES.stream().anyMatch(plain -> plain.isInstance(failure))
         ? failure.toString()
         : type;
   }

@@ -75,7 +75,7 @@ public final class Uploads {
   public void removeUnclaimed(Dataset table, Instant before) {
     db.update(
         """
-        DELETE FROM uploads u WHERE (dataset_id = ? OR dataset_id IS NULL) AND created_at < ?
+        DELETE FROM uploads u WHERE dataset_id = ? AND created_at < ?
         AND NOT EXISTS (SELECT FROM operations o WHERE o.id = u.operation_id AND o.outcome = 'open')
         """,
         table.id(),

@@ -28,7 +28,7 @@ public final class EntryTexts {
    * earlier release. Those are found by the table's name in their text.
    */
   private static final String NAMES_TABLE =
-      "((o.action = 'read' OR (o.outcome = 'aborted' AND (o.script OR o.attempts_run = 0))) AND o.sql ~* :word)";
+      "(((o.action = 'read' AND o.source_ids = '{}') OR (o.outcome = 'aborted' AND (o.script OR o.attempts_run = 0))) AND o.sql ~* :word)";
 
   /**
    * A script has the text of all its statements, and each of them has its parameters, so they go
@@ -119,7 +119,6 @@ public final class EntryTexts {
   }
 
   private List<Entry> find(Dataset table, long after, long last) {
-    String literal = table.name().replaceAll("\\p{Punct}", "\\\\$0");
     return db.query(
         h ->
             Database.rows(
@@ -127,11 +126,21 @@ public final class EntryTexts {
                         .bind("workspace", table.workspaceId())
                         .bind("table", table.id())
                         .bind("name", Names.key(table.fullName()))
-                        .bind("word", "(^|\\W)" + literal + "(\\W|$)")
+                        .bind("word", reference(table))
                         .bind("after", after)
                         .bind("last", last),
                     Entry.class)
                 .list());
+  }
+
+  /** Its name where SQL has a table. As any word, a table named "select" would match all texts. */
+  private static String reference(Dataset table) {
+    return "\\m(from|join|into|update|table|using|overwrite)\\s+(%s\\.)?(%s\\.)?%s($|[^\\w.`])"
+        .formatted(literal(table.catalog()), literal(table.schema()), literal(table.name()));
+  }
+
+  private static String literal(String name) {
+    return "`?" + name.replaceAll("\\p{Punct}", "\\\\$0") + "`?";
   }
 
   /** Its task stays, for a load's provenance. */

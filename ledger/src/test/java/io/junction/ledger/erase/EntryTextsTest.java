@@ -111,6 +111,7 @@ class EntryTextsTest {
     UUID neverRan = cancel(open(other, "INSERT INTO other SELECT * FROM `People (EU)`"));
     cancel(open(other, "INSERT INTO other SELECT * FROM `xpeople (eu)`"));
     land(open(other, "INSERT INTO other VALUES ('people (eu)')"));
+    cancel(open(other, "INSERT INTO other SELECT `people (eu)` FROM b.`people (eu)`"));
     open(people, "INSERT still running");
 
     assertThat(erase()).containsExactlyInAnyOrder(read, neverRan);
