@@ -80,19 +80,19 @@ class LoggingTest {
 
   @Test
   void aFailureShowsItsClassesAndFramesAndNoValue() {
-    Exception file = new NoSuchFileException("/lake/t/data/email=ana%40x/day=1/a.parquet");
+    Exception file = new NoSuchFileException("/lake/t/data/email=ana-x/day=1/a.parquet");
     Exception row = new SQLException("Failing row contains (ana@x)", "23514", file);
     Exception refusal = JunctionException.invalid("ana@x is no number");
     LogEvent failure =
         Log4jLogEvent.newBuilder()
             .setLevel(Level.ERROR)
             .setLoggerName("io.junction.Clean")
-            .setMessage(new SimpleMessage("Cannot delete s3://lake/t/email=ana%40x"))
+            .setMessage(new SimpleMessage("Cannot delete s3://lake/t/email=ana-x"))
             .setThrown(new IllegalArgumentException("Cannot cast\n'ana@x'", row))
             .build();
 
     assertThat(write(Settings.LogFormat.TEXT, failure))
-        .doesNotContain("ana@x", "ana%40x")
+        .doesNotContain("ana@x", "ana-x")
         .contains(
             "java.lang.IllegalArgumentException\n\tat io.junction.worker.LoggingTest.",
             "Caused by: java.sql.SQLException: SQLSTATE 23514",
