@@ -9,36 +9,45 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.StructLikeWrapper;
 
 /** Counts the files of a table's current snapshot. A manifest never changes, so it is read once. */
 @Singleton
 final class FileCounts {
-  record Counts(long dataFiles, long smallFiles, long deleteFiles, long dataBytes) {
-    static final Counts NONE = new Counts(0, 0, 0, 0);
+  /**
+   * The files of a snapshot.
+   *
+   * @param mergeable the small files beyond one in each partition
+   */
+  record Counts(
+      long dataFiles, long smallFiles, long deleteFiles, long dataBytes, long mergeable) {}
 
-    Counts plus(Counts more) {
-      return new Counts(
-          dataFiles + more.dataFiles,
-          smallFiles + more.smallFiles,
-          deleteFiles + more.deleteFiles,
-          dataBytes + more.dataBytes);
-    }
-  }
+  /** One data manifest. Its small files' partitions are kept as hashes. */
+  private record Listed(long files, long small, long bytes, Set<Integer> partitions) {}
 
   private record Key(String manifest, long smallBytes) {}
 
   private final FileIO io;
-  private final Cache<Key, Counts> known =
-      Caffeine.newBuilder().maximumSize(50_000).expireAfterAccess(Duration.ofHours(1)).build();
+  private final Cache<Key, Listed> known =
+      Caffeine.newBuilder()
+          .maximumWeight(500_000)
+          .<Key, Listed>weigher((key, listed) -> 10 + listed.partitions().size())
+          .expireAfterAccess(Duration.ofHours(1))
+          .build();
 
   @Inject
   FileCounts(Storage storage) {
@@ -48,32 +57,46 @@ final class FileCounts {
   Counts of(TableMetadata table) {
     Snapshot head = table.currentSnapshot();
     if (head == null) {
-      return Counts.NONE;
+      return new Counts(0, 0, 0, 0, 0);
     }
     long smallBytes = Planner.smallBelow(table);
-    return head.allManifests(io).stream()
-        .map(manifest -> of(table, manifest, smallBytes))
-        .reduce(Counts.NONE, Counts::plus);
-  }
-
-  private Counts of(TableMetadata table, ManifestFile manifest, long smallBytes) {
-    if (manifest.content() == ManifestContent.DELETES) {
-      return new Counts(0, 0, (long) manifest.addedFilesCount() + manifest.existingFilesCount(), 0);
+    long deleteFiles = 0;
+    List<Listed> all = new ArrayList<>();
+    for (ManifestFile manifest : head.allManifests(io)) {
+      if (manifest.content() == ManifestContent.DELETES) {
+        deleteFiles += (long) manifest.addedFilesCount() + manifest.existingFilesCount();
+      } else {
+        all.add(
+            known.get(
+                new Key(manifest.path(), smallBytes), key -> read(table, manifest, smallBytes)));
+      }
     }
-    return known.get(
-        new Key(manifest.path(), smallBytes), key -> read(table, manifest, smallBytes));
+    long small = all.stream().mapToLong(Listed::small).sum();
+    return new Counts(
+        all.stream().mapToLong(Listed::files).sum(),
+        small,
+        deleteFiles,
+        all.stream().mapToLong(Listed::bytes).sum(),
+        small - all.stream().flatMap(listed -> listed.partitions().stream()).distinct().count());
   }
 
-  private Counts read(TableMetadata table, ManifestFile manifest, long smallBytes) {
-    Counts counts = Counts.NONE;
+  private Listed read(TableMetadata table, ManifestFile manifest, long smallBytes) {
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    long small = 0;
+    Set<Integer> partitions = new HashSet<>();
+    PartitionSpec spec = table.spec(manifest.partitionSpecId());
+    StructLikeWrapper partition = StructLikeWrapper.forType(spec.partitionType());
     try (ManifestReader<DataFile> files = ManifestFiles.read(manifest, io, table.specsById())) {
-      for (DataFile file : files.select(List.of("file_size_in_bytes"))) {
-        long bytes = file.fileSizeInBytes();
-        counts = counts.plus(new Counts(1, bytes < smallBytes ? 1 : 0, 0, bytes));
+      for (DataFile file : files) {
+        sizes.accept(file.fileSizeInBytes());
+        if (file.fileSizeInBytes() < smallBytes) {
+          small++;
+          partitions.add(spec.isPartitioned() ? partition.set(file.partition()).hashCode() : 0);
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return counts;
+    return new Listed(sizes.getCount(), small, sizes.getSum(), partitions);
   }
 }

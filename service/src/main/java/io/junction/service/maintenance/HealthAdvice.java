@@ -21,13 +21,16 @@ record HealthAdvice(
               .formatted(status.lastError()));
     }
     boolean scattered =
-        counts.smallFiles() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES;
+        counts.mergeable() >= MANY_SMALL_FILES || counts.deleteFiles() >= MANY_DELETE_FILES;
     if (scattered && !scheduled.contains(MaintenanceTask.COMPACT)) {
       advice.add(
           "Small files and delete files slow its reads, and nothing compacts it. " + remedy());
     } else if (scattered && status.maintainedAt() == null) {
       advice.add(
           "Small files and delete files slow its reads. The schedule compacts it after a write, and `junction maintain` at once.");
+    } else if (scattered) {
+      advice.add(
+          "It has many small files or delete files. If the schedule leaves them, `junction maintain` says why.");
     }
     if (snapshots >= MANY_SNAPSHOTS && policy.retention() == null) {
       advice.add(

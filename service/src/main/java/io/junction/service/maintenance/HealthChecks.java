@@ -74,7 +74,7 @@ public final class HealthChecks {
       TableMetadata metadata = upstream.load(table);
       FileCounts.Counts counts = files.of(metadata);
       queue.noteHealth(
-          table, counts.smallFiles(), counts.deleteFiles(), metadata.snapshots().size());
+          table, counts.mergeable(), counts.deleteFiles(), metadata.snapshots().size());
     } catch (RuntimeException e) {
       LOG.warn("The files of table {} cannot be counted: {}", table.id(), e.toString());
     }

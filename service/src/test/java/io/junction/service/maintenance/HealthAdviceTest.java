@@ -14,20 +14,26 @@ class HealthAdviceTest {
   private static final Policy USUAL = new Policy(Duration.ofDays(7), true);
   private static final MaintenanceQueue.Status MAINTAINED =
       new MaintenanceQueue.Status(Instant.EPOCH, null);
-  private static final FileCounts.Counts SCATTERED = new FileCounts.Counts(100, 100, 0, 1000);
+  private static final FileCounts.Counts SCATTERED = new FileCounts.Counts(101, 101, 0, 1000, 100);
 
   @Test
   void aTableThatIsLookedAfterOrSmallNeedsNothing() {
-    assertThat(new HealthAdvice(USUAL, MaintenanceTask.all(), MAINTAINED).on(SCATTERED, 1000))
+    assertThat(
+            new HealthAdvice(USUAL, MaintenanceTask.all(), MAINTAINED)
+                .on(new FileCounts.Counts(1, 1, 0, 1000, 0), 1000))
         .isEmpty();
     assertThat(
             new HealthAdvice(new Policy(null, false), List.of(), MAINTAINED)
-                .on(new FileCounts.Counts(99, 99, 9, 1000), 99))
+                .on(new FileCounts.Counts(500, 500, 9, 1000, 99), 99))
         .isEmpty();
   }
 
   @Test
   void aNeglectedTableGetsTheRemedyForItsCause() {
+    assertThat(new HealthAdvice(USUAL, MaintenanceTask.all(), MAINTAINED).on(SCATTERED, 1))
+        .singleElement()
+        .asString()
+        .contains("says why");
     assertThat(new HealthAdvice(new Policy(null, false), List.of(), MAINTAINED).on(SCATTERED, 100))
         .satisfiesExactly(
             files -> assertThat(files).contains("--maintenance on"),
