@@ -109,7 +109,7 @@ final class StatementView {
 
   private static String headline(Statement statement) {
     // The steps of a maintain or an erase that had finished stay.
-    boolean inSteps = statement.verb().equals(Statement.MAINTAIN) || statement.receipt() != null;
+    boolean inSteps = Statement.MAINTAIN.equals(statement.verb()) || statement.receipt() != null;
     String unchanged =
         statement.outcome() == Outcome.ABORTED && !inSteps ? ", and nothing was written" : "";
     return statement.verb()

@@ -284,20 +284,22 @@ class RecoveryTest {
   }
 
   @Test
-  void aTableThatWasUndroppedAndWrittenIsNotPurgedAtOnce() {
+  void aTableThatWasUndroppedAndWrittenComesBackAndNoOtherIsPurgedAtOnce() {
     start(false);
+    Dataset prices = lake.create("prices", "default", "prices");
     String stage =
-        "UPDATE datasets SET state = ?, dropped_at = now() - interval '1 year' WHERE id = ?";
-    db.update(stage, "dropped", orders.id());
+        "UPDATE datasets SET state = ?, dropped_at = now() - interval '1 year' WHERE id IN (?, ?)";
+    db.update(stage, "dropped", orders.id(), prices.id());
     lake.backUp();
-    db.update(stage, "live", orders.id());
+    db.update(stage, "live", orders.id(), prices.id());
     lake.insert("lost", orders);
     lake.restore();
 
     lake.catchUp();
 
+    assertThat(lake.rows(lake.named("default", "orders").orElseThrow())).isEqualTo(1);
     assertThat(lake.get(Dropped.class).markForPurge(Duration.ofDays(7)))
-        .doesNotContain(orders.id());
+        .doesNotContain(orders.id(), prices.id());
   }
 
   @Test

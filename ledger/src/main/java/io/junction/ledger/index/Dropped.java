@@ -49,7 +49,7 @@ public final class Dropped {
   /** Marks the datasets whose retention has passed. Returns all that are marked for purge. */
   public List<UUID> markForPurge(Duration retention) {
     db.update(
-        "UPDATE datasets SET purging = true WHERE state = 'dropped' AND NOT purging AND dropped_at < now() - make_interval(secs => ?)",
+        "UPDATE datasets SET purging = true WHERE state = 'dropped' AND NOT purging AND greatest(dropped_at, recovered_at) < now() - make_interval(secs => ?)",
         retention.toSeconds());
     return db.list(
         UUID.class,

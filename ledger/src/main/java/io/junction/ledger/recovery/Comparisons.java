@@ -95,11 +95,12 @@ public final class Comparisons {
 
   /** Notes a finished comparison, with the tables that were ahead and those that it left out. */
   public void finish(UUID workspaceId, String epoch, Set<UUID> ahead, Set<UUID> leftOut) {
-    // A dropped table that has changed was undropped after the backup, so its purge is put off.
+    // A ledger that was behind may also lack an undrop, so the time until a purge starts again.
     db.update(
-        "UPDATE datasets SET recovered_at = now(), dropped_at = CASE WHEN dropped_at IS NOT NULL THEN now() END WHERE id = ANY (?) AND workspace_id = ?",
+        "UPDATE datasets SET recovered_at = now() WHERE workspace_id = ? AND (id = ANY (?) OR (state = 'dropped' AND ?))",
+        workspaceId,
         ahead.toArray(UUID[]::new),
-        workspaceId);
+        !ahead.isEmpty());
     db.update(
         "INSERT INTO maintenance_marks SELECT id FROM datasets WHERE id = ANY (?)",
         (Object) ahead.toArray(UUID[]::new));

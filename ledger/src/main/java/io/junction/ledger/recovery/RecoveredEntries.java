@@ -75,9 +75,13 @@ public final class RecoveredEntries {
       return false;
     }
     List<String> warnings = new ArrayList<>();
-    write.parts().stream()
-        .filter(part -> part.seal().creates() != null)
-        .forEach(part -> tables.enter(workspace, write, part).ifPresent(warnings::add));
+    for (SealedWrite.Part part : write.parts()) {
+      Optional<String> warning =
+          part.seal().creates() != null
+              ? tables.enter(workspace, write, part)
+              : tables.undrop(workspace, part.intent().datasetId());
+      warning.ifPresent(warnings::add);
+    }
     if (write.seal().editsNames()) {
       warnings.add(NAMES_LOST);
     }

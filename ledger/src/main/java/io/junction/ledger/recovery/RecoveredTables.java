@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Gives the index a table that was created after its backup. */
+/** Gives the index a table that was created or undropped after its backup. */
 final class RecoveredTables {
   private final Database db;
   private final Datasets datasets;
@@ -38,16 +38,10 @@ final class RecoveredTables {
     Seal.Creation creation = requireNonNull(part.seal().creates());
     UUID id = part.intent().datasetId();
     String hex = id.toString().replace("-", "");
-    // A transaction that held the names at the backup had ended before this table got its own.
-    db.update(
-        "UPDATE operations SET holds_index = false WHERE workspace_id = ? AND outcome = 'open' AND holds_index",
-        workspace.id());
+    releaseNames(workspace);
     db.update("DELETE FROM datasets WHERE id = ? AND state IN ('pending', 'creating')", id);
-    SchemaEntry schema = schemaFor(workspace, creation);
-    String name =
-        isTaken(schema, creation.name())
-            ? Text.shorten(creation.name(), 100) + "_recovered_" + hex.substring(0, 8)
-            : creation.name();
+    SchemaEntry schema = schemaFor(workspace, creation.catalog(), creation.schema());
+    String name = freeName(schema, creation.name(), id);
     db.update(
         """
         INSERT INTO datasets (id, revision, workspace_id, schema_id, name, name_key, kind, state,
@@ -66,7 +60,42 @@ final class RecoveredTables {
         write.principal(),
         write.id(),
         creation.at());
-    String wanted = String.join(".", creation.catalog(), creation.schema(), creation.name());
+    return warning(id, String.join(".", creation.catalog(), creation.schema(), creation.name()));
+  }
+
+  /** The same for a table that the backup has as dropped. A write to it shows that it came back. */
+  Optional<String> undrop(Workspace workspace, UUID id) {
+    Dataset table =
+        datasets.find(id).filter(found -> found.state() == Dataset.Stage.DROPPED).orElse(null);
+    if (table == null) {
+      return Optional.empty();
+    }
+    releaseNames(workspace);
+    SchemaEntry schema = schemaFor(workspace, table.catalog(), table.schema());
+    String name = freeName(schema, table.name(), id);
+    db.update(
+        "UPDATE datasets SET state = 'live', dropped_at = NULL, purging = false, schema_id = ?, name = ?, name_key = ? WHERE id = ?",
+        schema.id(),
+        name,
+        Names.key(name),
+        id);
+    return warning(id, table.fullName());
+  }
+
+  /** A transaction that held the names at the backup had ended before this table got its own. */
+  private void releaseNames(Workspace workspace) {
+    db.update(
+        "UPDATE operations SET holds_index = false WHERE workspace_id = ? AND outcome = 'open' AND holds_index",
+        workspace.id());
+  }
+
+  private String freeName(SchemaEntry schema, String wanted, UUID id) {
+    return isTaken(schema, wanted)
+        ? Text.shorten(wanted, 100) + "_recovered_" + id.toString().substring(0, 8)
+        : wanted;
+  }
+
+  private Optional<String> warning(UUID id, String wanted) {
     return datasets
         .find(id)
         .map(Dataset::fullName)
@@ -82,11 +111,11 @@ final class RecoveredTables {
         Names.key(name));
   }
 
-  private SchemaEntry schemaFor(Workspace workspace, Seal.Creation creation) {
+  private SchemaEntry schemaFor(Workspace workspace, String catalog, String schema) {
     try {
-      schemas.createCatalog(workspace.id(), creation.catalog());
-      schemas.create(catalog(workspace, creation.catalog()), creation.schema(), Map.of());
-      return schemas.find(catalog(workspace, creation.catalog()), creation.schema()).orElseThrow();
+      schemas.createCatalog(workspace.id(), catalog);
+      schemas.create(catalog(workspace, catalog), schema, Map.of());
+      return schemas.find(catalog(workspace, catalog), schema).orElseThrow();
     } catch (JunctionException e) {
       if (!e.refusal()) {
         throw e;
