@@ -165,7 +165,9 @@ final class MaintenanceCommits {
     }
     CommitResult result;
     try {
-      result = committer.commitUpkeep(op, table, base, commit, () -> check(op, table, commit, moment, work));
+      result =
+          committer.commitUpkeep(
+              op, table, base, commit, () -> check(op, table, commit, moment, work));
     } catch (Objection objection) {
       return new CommitResult.Conflict(objection);
     }

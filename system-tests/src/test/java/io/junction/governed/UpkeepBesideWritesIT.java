@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 class UpkeepBesideWritesIT extends Governed {
   @BeforeEach
   void threeSmallFiles() {
-    lake.ok("CREATE TABLE t AS SELECT 1 id", "INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)");
+    lake.ok(
+        "CREATE TABLE t AS SELECT 1 id", "INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)");
   }
 
   @Test
@@ -46,7 +47,9 @@ class UpkeepBesideWritesIT extends Governed {
       lake.ok("INSERT INTO t VALUES (4)");
       lake.client().tables().maintain("t", MaintenanceTask.COMPACT).orThrow();
 
-      answer(lake.client(), StatementRequest.of("SELECT * FROM t").inTransaction(tx.id().toString()))
+      answer(
+              lake.client(),
+              StatementRequest.of("SELECT * FROM t").inTransaction(tx.id().toString()))
           .containsExactlyInAnyOrder("1", "2", "3");
     }
   }
