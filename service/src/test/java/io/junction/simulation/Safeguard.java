@@ -96,13 +96,14 @@ enum Safeguard {
   long firstSeed() {
     return switch (this) {
       case EARLIER_ATTEMPT_CANNOT_COMMIT -> 163;
-      case NO_ATTEMPT_WHILE_COMMITTING -> 95;
-      case LOSS_NAMES_ITS_INTENT -> 494;
-      case REFUSAL_SHUTS_OUT_TOKENS_COPIES -> 47;
-      case REFUSAL_REVOKES_THE_ATTEMPT -> 100;
-      case NO_REFUSAL_AFTER_THE_FENCE -> 440;
-      case EXPIRED_NUMBER_STAYS_USED -> 262;
-      case ENDED_TRANSACTION_TAKES_NOTHING -> 795;
+      case NO_ATTEMPT_WHILE_COMMITTING -> 96;
+      case LOSS_NAMES_ITS_INTENT -> 874;
+      case REFUSAL_SHUTS_OUT_TOKENS_COPIES -> 73;
+      case REFUSAL_REVOKES_THE_ATTEMPT -> 410;
+      case NO_REFUSAL_AFTER_THE_FENCE -> 632;
+      case EXPIRY_WAITS_FOR_INTENTS -> 80;
+      case EXPIRED_NUMBER_STAYS_USED -> 320;
+      case ENDED_TRANSACTION_TAKES_NOTHING -> 900;
       default -> 0;
     };
   }
