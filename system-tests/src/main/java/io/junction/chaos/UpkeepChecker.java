@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.junction.contract.Outcome;
 import io.junction.lab.DatasetRow;
+import io.junction.lab.EngineCommitAges;
 import io.junction.lab.Entry;
 import io.junction.lab.Inspector;
 import io.junction.lab.RetainedTables;
@@ -83,7 +84,10 @@ final class UpkeepChecker implements AutoCloseable {
     reads.checkAfresh();
     // The last compaction's inputs have a retention of their own before them.
     Instant deadline = writesEnded.plus(retention.multipliedBy(2)).plus(SETTLE_MARGIN);
-    List<Violation> found = new ArrayList<>(leftoversBy(deadline));
+    List<Violation> found = new ArrayList<>();
+    try (EngineCommitAges engines = new EngineCommitAges(inspector)) {
+      found.addAll(leftoversBy(deadline, engines));
+    }
     Duration settled = Duration.between(writesEnded, Instant.now());
     reads.checkAfresh();
 
@@ -136,8 +140,10 @@ final class UpkeepChecker implements AutoCloseable {
     threads.shutdown();
   }
 
-  private List<Violation> leftoversBy(Instant deadline) throws InterruptedException {
+  private List<Violation> leftoversBy(Instant deadline, EngineCommitAges engines)
+      throws InterruptedException {
     for (int round = 1; Instant.now().isBefore(deadline); round++) {
+      engines.skipTheWait();
       try {
         List<Violation> left = watch.overdue();
         left = left.isEmpty() ? inspector.unreachedFiles() : left;

@@ -10,7 +10,9 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Short runs. Restarts of the servers take too long here, and are left to the command. */
 @SystemTest(workers = 2, restUpstream = true, settings = Upkeep.INTERVAL + "=1")
@@ -22,6 +24,7 @@ class ChaosIT {
   private static final Duration LIMIT = Duration.ofMinutes(4);
 
   @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void junctionKeepsItsPromisesUnderFaults(Lab lab) throws Exception {
     Set<FaultKind> faults = EnumSet.allOf(FaultKind.class);
     faults.removeIf(kind -> kind.family() == FaultKind.Family.PROCESS);
