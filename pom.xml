@@ -22,6 +22,7 @@
     <module>spark-plugin</module>
     <module>engine</module>
     <module>service</module>
+    <module>sql-port</module>
     <module>activities</module>
     <module>worker</module>
     <module>local</module>
@@ -33,6 +34,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <flyway.version>13.13.0</flyway.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <hive.version>4.1.0</hive.version>
     <iceberg.version>1.12.0</iceberg.version>
     <micrometer.version>1.18.0</micrometer.version>
     <spark.client.version>4.1.3</spark.client.version>
@@ -130,6 +132,11 @@
       </dependency>
       <dependency>
         <groupId>io.junction</groupId>
+        <artifactId>junction-sql-port</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.junction</groupId>
         <artifactId>junction-activities</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -182,6 +189,30 @@
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-connect-client-jvm_2.13</artifactId>
         <version>${spark.client.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hive</groupId>
+        <artifactId>hive-service-rpc</artifactId>
+        <version>${hive.version}</version>
+        <exclusions>
+          <!-- Its generated classes need only Thrift. -->
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.thrift</groupId>
+        <artifactId>libthrift</artifactId>
+        <version>0.16.0</version>
+        <exclusions>
+          <!-- They serve Thrift over HTTP. -->
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>

@@ -55,6 +55,14 @@
       <version>${iceberg.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.hive</groupId>
+      <artifactId>hive-service-rpc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.thrift</groupId>
+      <artifactId>libthrift</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jdbi</groupId>
       <artifactId>jdbi3-core</artifactId>
     </dependency>
@@ -194,6 +202,37 @@
                   <artifactId>iceberg-core</artifactId>
                   <version>${reference.version}</version>
                   <classifier>tests</classifier>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The SQL port's clients bring their own libraries, so each gets a class loader. -->
+            <id>sql-clients</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/sql-clients</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.hive</groupId>
+                  <artifactId>hive-jdbc</artifactId>
+                  <version>${hive.version}</version>
+                  <classifier>standalone</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kyuubi</groupId>
+                  <artifactId>kyuubi-hive-jdbc-shaded</artifactId>
+                  <version>1.10.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>sqlline</groupId>
+                  <artifactId>sqlline</artifactId>
+                  <version>1.12.0</version>
+                  <classifier>jar-with-dependencies</classifier>
                 </artifactItem>
               </artifactItems>
             </configuration>

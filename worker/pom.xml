@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>io.junction</groupId>
+      <artifactId>junction-sql-port</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.junction</groupId>
       <artifactId>junction-starter</artifactId>
     </dependency>
     <dependency>
