@@ -115,6 +115,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.kyuubi</groupId>
+      <artifactId>kyuubi-hive-jdbc</artifactId>
+      <version>1.10.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Its older Guava would take the place of the one that the lab runs with. -->
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -207,7 +220,7 @@
             </configuration>
           </execution>
           <execution>
-            <!-- The SQL port's clients bring their own libraries, so each gets a class loader. -->
+            <!-- These clients of the SQL port bring their own libraries, so each gets a class loader. -->
             <id>sql-clients</id>
             <phase>prepare-package</phase>
             <goals>
@@ -222,11 +235,6 @@
                   <artifactId>hive-jdbc</artifactId>
                   <version>${hive.version}</version>
                   <classifier>standalone</classifier>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.kyuubi</groupId>
-                  <artifactId>kyuubi-hive-jdbc-shaded</artifactId>
-                  <version>1.10.1</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>sqlline</groupId>
