@@ -3,6 +3,7 @@ package io.junction.service.gate;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
+import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
@@ -124,7 +125,14 @@ public final class Resolver {
   }
 
   SchemaEntry existingSchema(Rights rights, Path path) {
-    return schema(path).filter(rights::finds).orElseThrow(() -> missing("schema", path.fullName()));
+    return schema(path).filter(rights::finds).orElseThrow(() -> missingSchema(rights, path));
+  }
+
+  static JunctionException missingSchema(Rights rights, Path path) {
+    JunctionException missing = missing("schema", path.fullName());
+    return path.rest().size() == 1 && rights.has(Privilege.TABLE_LIST, path.catalog())
+        ? new JunctionException(missing.code(), missing.detail(), new SchemaAbsent())
+        : missing;
   }
 
   /** The schema that holds, or would hold, the table at a path. */
