@@ -1,0 +1,186 @@
+package io.junction.port;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
+import io.junction.port.metadata.Dialect;
+import io.junction.port.metadata.Metadata;
+import java.util.UUID;
+import org.apache.hive.service.rpc.thrift.TCLIService;
+import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenReq;
+import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TDownloadDataReq;
+import org.apache.hive.service.rpc.thrift.TDownloadDataResp;
+import org.apache.hive.service.rpc.thrift.TGetCatalogsReq;
+import org.apache.hive.service.rpc.thrift.TGetCatalogsResp;
+import org.apache.hive.service.rpc.thrift.TGetColumnsReq;
+import org.apache.hive.service.rpc.thrift.TGetColumnsResp;
+import org.apache.hive.service.rpc.thrift.TGetCrossReferenceReq;
+import org.apache.hive.service.rpc.thrift.TGetCrossReferenceResp;
+import org.apache.hive.service.rpc.thrift.TGetDelegationTokenReq;
+import org.apache.hive.service.rpc.thrift.TGetDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TGetFunctionsReq;
+import org.apache.hive.service.rpc.thrift.TGetFunctionsResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoReq;
+import org.apache.hive.service.rpc.thrift.TGetInfoResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoValue;
+import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysReq;
+import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysResp;
+import org.apache.hive.service.rpc.thrift.TGetSchemasReq;
+import org.apache.hive.service.rpc.thrift.TGetSchemasResp;
+import org.apache.hive.service.rpc.thrift.TGetTableTypesReq;
+import org.apache.hive.service.rpc.thrift.TGetTableTypesResp;
+import org.apache.hive.service.rpc.thrift.TGetTablesReq;
+import org.apache.hive.service.rpc.thrift.TGetTablesResp;
+import org.apache.hive.service.rpc.thrift.TGetTypeInfoReq;
+import org.apache.hive.service.rpc.thrift.TGetTypeInfoResp;
+import org.apache.hive.service.rpc.thrift.TOperationHandle;
+import org.apache.hive.service.rpc.thrift.TOperationType;
+import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenReq;
+import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TSetClientInfoReq;
+import org.apache.hive.service.rpc.thrift.TSetClientInfoResp;
+import org.apache.hive.service.rpc.thrift.TStatus;
+import org.apache.hive.service.rpc.thrift.TUploadDataReq;
+import org.apache.hive.service.rpc.thrift.TUploadDataResp;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that describe the server and list what it has, and those that it does not take. */
+abstract class MetadataCalls implements TCLIService.Iface {
+  final OpenSessions open;
+
+  MetadataCalls(OpenSessions open) {
+    this.open = open;
+  }
+
+  /** Runs a call, and gives its status. */
+  abstract TStatus answer(@Nullable Object request, Runnable call);
+
+  /** JDBC's isValid asks for the product's name, so the token is always checked. */
+  @Override
+  public TGetInfoResp GetInfo(TGetInfoReq request) {
+    TGetInfoResp response = new TGetInfoResp();
+    response.setInfoValue(TGetInfoValue.stringValue(""));
+    Runnable call =
+        () -> {
+          Client client = open.get(request.getSessionHandle()).client();
+          String principal = client.ask(caller -> caller.subject().principal());
+          response.setInfoValue(Dialect.info(request.getInfoType(), principal));
+        };
+    response.setStatus(answer(request, call));
+    return response;
+  }
+
+  /** An application's name changes nothing. */
+  @Override
+  public TSetClientInfoResp SetClientInfo(TSetClientInfoReq request) {
+    return new TSetClientInfoResp(
+        answer(request, () -> open.get(request.getSessionHandle()).client().check()));
+  }
+
+  @Override
+  public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
+    TGetCatalogsResp response = new TGetCatalogsResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_CATALOGS, Metadata::catalogs))));
+    return response;
+  }
+
+  @Override
+  public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
+    TGetSchemasResp response = new TGetSchemasResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)))));
+    return response;
+  }
+
+  @Override
+  public TGetTablesResp GetTables(TGetTablesReq request) {
+    TGetTablesResp response = new TGetTablesResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_TABLES, seen -> seen.tables(request)))));
+    return response;
+  }
+
+  @Override
+  public TGetColumnsResp GetColumns(TGetColumnsReq request) {
+    TGetColumnsResp response = new TGetColumnsResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)))));
+    return response;
+  }
+
+  @Override
+  public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
+    TGetPrimaryKeysResp response = new TGetPrimaryKeysResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)))));
+    return response;
+  }
+
+  @Override
+  public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
+    TGetCrossReferenceResp response = new TGetCrossReferenceResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()))));
+    return response;
+  }
+
+  @Override
+  public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
+    TGetTableTypesResp response = new TGetTableTypesResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()))));
+    return response;
+  }
+
+  @Override
+  public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
+    TGetTypeInfoResp response = new TGetTypeInfoResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()))));
+    return response;
+  }
+
+  @Override
+  public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
+    TGetFunctionsResp response = new TGetFunctionsResp();
+    response.setStatus(
+        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).functions(request.getFunctionName()))));
+    return response;
+  }
+
+  @Override
+  public TGetDelegationTokenResp GetDelegationToken(TGetDelegationTokenReq request) {
+    return new TGetDelegationTokenResp(unsupported("GetDelegationToken"));
+  }
+
+  @Override
+  public TCancelDelegationTokenResp CancelDelegationToken(TCancelDelegationTokenReq request) {
+    return new TCancelDelegationTokenResp(unsupported("CancelDelegationToken"));
+  }
+
+  @Override
+  public TRenewDelegationTokenResp RenewDelegationToken(TRenewDelegationTokenReq request) {
+    return new TRenewDelegationTokenResp(unsupported("RenewDelegationToken"));
+  }
+
+  @Override
+  public TUploadDataResp UploadData(TUploadDataReq request) {
+    return new TUploadDataResp(unsupported("UploadData"), noOperation());
+  }
+
+  @Override
+  public TDownloadDataResp DownloadData(TDownloadDataReq request) {
+    return new TDownloadDataResp(unsupported("DownloadData"), noOperation());
+  }
+
+  private static TStatus unsupported(String call) {
+    return Failure.of(
+            new JunctionException(ErrorCode.VERB_NOT_ALLOWED, "The SQL port has no " + call + "."))
+        .status();
+  }
+
+  private static TOperationHandle noOperation() {
+    return new TOperationHandle(Handles.of(new UUID(0, 0)), TOperationType.UNKNOWN, false);
+  }
+}

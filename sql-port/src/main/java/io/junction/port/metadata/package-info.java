@@ -1,0 +1,2 @@
+/** The answers to JDBC's metadata calls. */
+package io.junction.port.metadata;
