@@ -18,7 +18,7 @@ import org.apache.hive.service.rpc.thrift.TSessionHandle;
 
 /** The sessions of one socket, and what its handles stand for. */
 final class OpenSessions {
-  static final int MAX_SESSIONS = 8;
+  static final int MAX_SESSIONS = 4;
 
   /** The oldest with results in columns. */
   static final TProtocolVersion OLDEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6;

@@ -9,6 +9,7 @@ import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.port.result.Cursor;
 import io.junction.port.result.HeldPages;
+import io.junction.port.result.ListedRows;
 import io.junction.port.result.Rows;
 import io.junction.port.result.StoredRows;
 import io.junction.sql.facts.Verb;
@@ -22,7 +23,7 @@ import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
 import org.apache.hive.service.rpc.thrift.TOperationState;
 import org.jspecify.annotations.Nullable;
 
-/** One statement, as its client follows it. It keeps neither the SQL nor a large page. */
+/** One statement, as its client follows it. It keeps neither the SQL nor a stored page. */
 final class StatementOperation implements Operation {
   /** Between two of these, the token is checked and a socket that is gone is noticed. */
   private static final Duration WAIT_STEP = Duration.ofSeconds(1);
@@ -188,7 +189,11 @@ final class StatementOperation implements Operation {
   private void update(Statement now) {
     QueryResult first = now.result();
     if (first != null) {
-      Rows rows = new StoredRows(first, context.client().pagesOf(now.id()), context.pages());
+      // The answer of a SET is stored nowhere.
+      Rows rows =
+          QUERIES.contains(now.verb()) || now.verb().equals(Statement.TRANSACTION)
+              ? new StoredRows(first, context.client().pagesOf(now.id()), context.pages())
+              : new ListedRows(first.columns(), first.rows());
       cursor = new Cursor(rows, context.zone());
     }
     statement = now.withSql(null).withResult(null);

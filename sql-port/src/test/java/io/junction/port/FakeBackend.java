@@ -1,5 +1,6 @@
 package io.junction.port;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;

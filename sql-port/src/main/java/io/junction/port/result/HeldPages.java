@@ -50,7 +50,7 @@ public final class HeldPages {
   }
 
   /** About what the page takes of the heap. */
-  static long bytes(QueryResult page) {
+  private static long bytes(QueryResult page) {
     return page.rows().stream().flatMap(List::stream).mapToLong(HeldPages::bytes).sum();
   }
 

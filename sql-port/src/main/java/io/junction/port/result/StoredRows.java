@@ -7,9 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's rows, read page by page. A page that has left memory is read again. */
 public final class StoredRows implements Rows {
-  /** A first page this small stays, since the answer of a SET is stored nowhere. */
-  private static final long SMALL_BYTES = 16 << 10;
-
   /** Where the pages are stored. Each call fails if its page is gone. */
   public interface Source {
     QueryResult first();
@@ -21,7 +18,6 @@ public final class StoredRows implements Rows {
   private final HeldPages held;
   private final Source source;
   private final List<QueryResult.Column> columns;
-  private final @Nullable QueryResult small;
   private @Nullable String link;
   private int read;
   private boolean ended;
@@ -30,10 +26,7 @@ public final class StoredRows implements Rows {
     this.held = held;
     this.source = source;
     this.columns = first.columns();
-    this.small = HeldPages.bytes(first) <= SMALL_BYTES ? first : null;
-    if (small == null) {
-      held.keep(this, first);
-    }
+    held.keep(this, first);
   }
 
   @Override
@@ -77,7 +70,7 @@ public final class StoredRows implements Rows {
   }
 
   private QueryResult page() {
-    QueryResult page = link == null && small != null ? small : held.find(this);
+    QueryResult page = held.find(this);
     if (page == null) {
       page = link == null ? source.first() : source.at(link);
       held.keep(this, page);
