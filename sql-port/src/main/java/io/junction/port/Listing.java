@@ -13,7 +13,7 @@ import org.apache.hive.service.rpc.thrift.TOperationState;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a metadata call, which is there at once. */
-record Listing(Cursor cursor, Log log) implements Operation {
+record Listing(Cursor cursor, Log log) implements PortOperation {
   Listing(Rows rows, Client client) {
     this(new Cursor(new OnShare(rows, client), ZoneOffset.UTC), new Log());
   }

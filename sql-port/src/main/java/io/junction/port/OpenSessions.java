@@ -26,7 +26,7 @@ final class OpenSessions {
   private static final TProtocolVersion NEWEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10;
 
   /** An operation with its session. */
-  record Found(Session session, UUID id, Operation operation) {}
+  record Found(Session session, UUID id, PortOperation operation) {}
 
   private final Client client;
   private final HeldPages pages;
@@ -69,7 +69,7 @@ final class OpenSessions {
   Optional<Found> find(TOperationHandle handle) {
     UUID id = Handles.idOf(handle.getOperationId());
     for (Session session : sessions.values()) {
-      Operation operation = session.find(id);
+      PortOperation operation = session.find(id);
       if (operation != null) {
         return Optional.of(new Found(session, id, operation));
       }

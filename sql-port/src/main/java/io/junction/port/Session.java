@@ -53,7 +53,7 @@ final class Session {
   private final TProtocolVersion version;
 
   /** The one that was used longest ago comes first. */
-  private final Map<UUID, Operation> operations = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<UUID, PortOperation> operations = new LinkedHashMap<>(16, 0.75f, true);
 
   Session(Client client, Backend.Link link, HeldPages pages, TProtocolVersion version) {
     this.client = client;
@@ -110,12 +110,12 @@ final class Session {
     return add(TOperationType.GET_FUNCTIONS, Dialect.functions(names, pattern));
   }
 
-  @Nullable Operation find(UUID id) {
+  @Nullable PortOperation find(UUID id) {
     return operations.get(id);
   }
 
   /** A write that is cancelled may still commit, and then its next poll says so. */
-  void cancel(Operation operation) {
+  void cancel(PortOperation operation) {
     UUID statement = operation.statementId();
     if (statement != null && operation.running()) {
       client.cancel(statement);
@@ -124,7 +124,7 @@ final class Session {
 
   /** Cancels it if it still runs, unless a resend has joined it under another handle. */
   void close(UUID id) {
-    Operation operation = operations.remove(id);
+    PortOperation operation = operations.remove(id);
     if (operation != null) {
       operation.close();
       if (operations.values().stream()
@@ -136,7 +136,7 @@ final class Session {
 
   /** Cancels what still runs, and rolls an open transaction back. */
   void close() {
-    for (Operation operation : operations.values()) {
+    for (PortOperation operation : operations.values()) {
       operation.close();
       try {
         if (!operation.outlivesSocket()) {
@@ -154,7 +154,7 @@ final class Session {
     return new TOperationHandle(Handles.of(add(new Listing(rows, client))), type, true);
   }
 
-  private UUID add(Operation operation) {
+  private UUID add(PortOperation operation) {
     UUID id = UUID.randomUUID();
     operations.put(id, operation);
     return id;
@@ -166,7 +166,7 @@ final class Session {
       return;
     }
     close(
-        first(Operation::exhausted)
+        first(PortOperation::exhausted)
             .or(() -> first(operation -> !operation.running()))
             .or(() -> first(Session::hasEndedSince))
             .orElseThrow(
@@ -177,14 +177,14 @@ final class Session {
                             .formatted(MAX_OPERATIONS))));
   }
 
-  private Optional<UUID> first(Predicate<Operation> test) {
+  private Optional<UUID> first(Predicate<PortOperation> test) {
     return operations.entrySet().stream()
         .filter(entry -> test.test(entry.getValue()))
         .map(Map.Entry::getKey)
         .findFirst();
   }
 
-  private static boolean hasEndedSince(Operation operation) {
+  private static boolean hasEndedSince(PortOperation operation) {
     operation.await(Duration.ZERO);
     return !operation.running();
   }

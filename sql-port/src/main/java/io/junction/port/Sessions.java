@@ -28,7 +28,7 @@ public final class Sessions {
   public PortSession open(Credentials credentials) {
     Caller.Member caller = backend.signIn(credentials);
     UUID workspaceId = caller.subject().workspace().id();
-    return new Calls(
+    return new StatementCalls(
         new Client(backend, credentials, caller, threads.of(workspaceId)), pages, () -> draining);
   }
 

@@ -24,7 +24,7 @@ import org.apache.hive.service.rpc.thrift.TOperationState;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, as its client follows it. It keeps neither the SQL nor a stored page. */
-final class StatementOperation implements Operation {
+final class StatementOperation implements PortOperation {
   /** Between two of these, the token is checked and a socket that is gone is noticed. */
   private static final Duration WAIT_STEP = Duration.ofSeconds(1);
 

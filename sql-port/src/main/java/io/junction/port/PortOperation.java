@@ -7,7 +7,7 @@ import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
 import org.jspecify.annotations.Nullable;
 
 /** What a handle stands for: a statement, or the answer to a metadata call. */
-interface Operation {
+interface PortOperation {
   /** Waits until it has ended, or for about this long. */
   void await(Duration time);
 

@@ -41,7 +41,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** One socket's calls, against a service that the test drives. */
-class CallsTest {
+class StatementCallsTest {
   private static final String WRITTEN =
       "{'state': 'succeeded', 'outcome': 'committed', 'affected_rows': {'inserted': 2, 'updated': 1}}";
   private static final String ONE_ROW =

@@ -32,14 +32,14 @@ import org.apache.hive.service.rpc.thrift.TStatusCode;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of one socket. Each answers with a status, and none throws. */
-final class Calls extends MetadataCalls implements PortSession {
+final class StatementCalls extends MetadataCalls implements PortSession {
   private static final short FETCH_LOG = 1;
 
   private final Client client;
   private final UUID workspaceId;
   private final BooleanSupplier draining;
 
-  Calls(Client client, HeldPages pages, BooleanSupplier draining) {
+  StatementCalls(Client client, HeldPages pages, BooleanSupplier draining) {
     super(new OpenSessions(client, pages));
     this.client = client;
     this.workspaceId = client.caller().subject().workspace().id();
@@ -169,7 +169,7 @@ final class Calls extends MetadataCalls implements PortSession {
 
   private void fetch(TFetchResultsReq request, TFetchResultsResp response) {
     OpenSessions.Found found = open.get(request.getOperationHandle());
-    Operation operation = follow(found, Duration.ZERO);
+    PortOperation operation = follow(found, Duration.ZERO);
     Cursor cursor =
         request.getFetchType() == FETCH_LOG ? operation.log().cursor() : operation.cursor();
     response.setResults(cursor.fetch(request.getOrientation(), request.getMaxRows()));
@@ -177,8 +177,8 @@ final class Calls extends MetadataCalls implements PortSession {
     response.setHasMoreRows(!cursor.ended());
   }
 
-  private static Operation follow(OpenSessions.Found found, Duration time) {
-    Operation operation = found.operation();
+  private static PortOperation follow(OpenSessions.Found found, Duration time) {
+    PortOperation operation = found.operation();
     if (operation.running()) {
       operation.await(time);
     } else {
