@@ -6,6 +6,9 @@ import io.junction.ledger.access.Secret;
 import io.junction.protocol.EngineReport;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Script;
+import io.junction.sql.facts.SessionCommand;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -39,6 +42,12 @@ public interface QueryEngine extends SessionStopper {
 
   /** Whether a text starts with BEGIN or START, and so is for {@link #split}. Cheap. */
   boolean beginsScript(String sql);
+
+  /** What a statement asks of its connection or script. Empty for any other statement. */
+  Optional<SessionCommand> sessionCommand(String sql);
+
+  /** A text's comments, each with its delimiters. */
+  List<String> comments(String sql);
 
   /** The text to run for a statement. Refuses a parameter that is not of its type. */
   String prepare(String sql, Parameters parameters);

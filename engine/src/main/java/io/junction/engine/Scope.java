@@ -1,6 +1,7 @@
 package io.junction.engine;
 
 import io.junction.contract.Parameters;
+import io.junction.contract.SqlContext;
 import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Need;
 import io.junction.ledger.access.Subject;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param plan null unless it writes
  * @param isolation that of its transaction
  * @param needs the privileges that it was found to have
+ * @param temporaryViews those of its context that it reads, each after those that it uses
  * @param nothingToDrop whether it drops, if it exists, something that does not
  */
 public record Scope(
@@ -38,7 +40,9 @@ public record Scope(
     @Nullable Plan plan,
     boolean nothingToDrop,
     Isolation isolation,
-    List<Need> needs) {
+    List<Need> needs,
+    SqlContext context,
+    List<ExpandedView> temporaryViews) {
   /** Whether it reads the rows of several tables, which it must see as of one moment. */
   public boolean readsSeveralTables() {
     Stream<UUID> target =

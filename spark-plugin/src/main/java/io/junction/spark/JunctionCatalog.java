@@ -35,6 +35,7 @@ import org.apache.spark.sql.connector.catalog.TableInfo;
 import org.apache.spark.sql.connector.catalog.View;
 import org.apache.spark.sql.connector.catalog.ViewInfo;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -43,6 +44,15 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * Iceberg would accept and then ignore.
  */
 public final class JunctionCatalog extends SparkCatalog {
+  /** A session's setting that moves it to a schema which, unlike with USE, need not exist. */
+  public static final String CURRENT_SCHEMA = "spark.junction.current-schema";
+
+  @Override
+  public String[] defaultNamespace() {
+    String schema = SQLConf.get().getConfString(CURRENT_SCHEMA, null);
+    return schema == null ? super.defaultNamespace() : new String[] {schema};
+  }
+
   @Override
   public Table loadTable(Identifier name) throws NoSuchTableException {
     if (ColumnsTable.isNamed(name)) {

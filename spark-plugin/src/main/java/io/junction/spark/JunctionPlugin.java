@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.github.luben.zstd.util.Native;
 import io.junction.spark.scheduling.Preemption;
 import io.junction.spark.stream.StreamPlugin;
+import io.junction.spark.view.ViewPlugin;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -66,7 +67,8 @@ public final class JunctionPlugin implements SparkPlugin {
       Native.load();
       SparkConf conf = context.conf();
       conf.set(EXTENSIONS, extensions(conf.get(EXTENSIONS, "")));
-      conf.set(RELATIONS, withOurs(conf.get(RELATIONS, ""), List.of(StreamPlugin.class.getName())));
+      List<String> relations = List.of(StreamPlugin.class.getName(), ViewPlugin.class.getName());
+      conf.set(RELATIONS, withOurs(conf.get(RELATIONS, ""), relations));
       conf.set("spark.scheduler.mode", "FAIR");
       conf.set(PluginVersion.SETTING, PluginVersion.CURRENT);
       conf.set(PluginVersion.START_SETTING, UUID.randomUUID().toString());

@@ -3,11 +3,13 @@ package io.junction.sql;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.sql.facts.Argument;
+import io.junction.sql.facts.CastRows;
 import io.junction.sql.facts.Evaluation;
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Reading;
 import io.junction.sql.facts.Script;
+import io.junction.sql.facts.SessionCommand;
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.TableColumns;
 import io.junction.sql.facts.Template;
@@ -19,9 +21,11 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.regex.Pattern;
 
@@ -32,6 +36,9 @@ public final class SqlParser implements AutoCloseable {
 
   /** How nearly every statement starts, which needs no turn on the parser's threads. */
   private static final Pattern OTHER_WORD = Pattern.compile("(?i)\\s*+(?!BEGIN|START)[a-z]");
+
+  private static final Pattern QUERY_OR_WRITE =
+      Pattern.compile("(?i)\\s*+(SELECT|WITH|INSERT|UPDATE|DELETE|MERGE)");
 
   private static final Map<String, String> SETTINGS =
       Map.ofEntries(
@@ -150,6 +157,21 @@ public final class SqlParser implements AutoCloseable {
   }
 
   /**
+   * What the statement asks of its connection or script. Empty for any other statement. {@link
+   * #read} refuses all of these but a DROP.
+   *
+   * @throws SqlRefusal if it starts like such a statement, and is malformed or not allowed
+   */
+  public Optional<SessionCommand> sessionCommand(String sql) {
+    return QUERY_OR_WRITE.matcher(sql).lookingAt() ? Optional.empty() : reader.sessionCommand(sql);
+  }
+
+  /** Each comment with its delimiters. It lexes the text, and does not parse it. */
+  public List<String> comments(String sql) {
+    return reader.comments(sql);
+  }
+
+  /**
    * The text to send to the engine. It is the user's own, but for four things that the engine gets
    * wrong:
    *
@@ -184,12 +206,30 @@ public final class SqlParser implements AutoCloseable {
    */
   public Evaluation evaluate(
       String sql, Map<String, Argument> arguments, TableColumns table, String user) {
-    Template template = reading(sql).template();
-    return reader.evaluate(
-        template == null ? new Template(List.of(sql), List.of()) : template,
-        arguments,
-        table,
-        user);
+    Reading reading = reading(sql);
+    CastRows castRows = reading.facts().castRows();
+    if (castRows == null) {
+      Template template = reading.template();
+      return reader.evaluate(template == null ? whole(sql) : template, arguments, table, user);
+    }
+    List<List<Object>> rows = new ArrayList<>();
+    long bytes = 0;
+    for (String clause : castRows.clauses(sql)) {
+      Evaluation group = reader.evaluate(whole(castRows.head(sql) + clause), Map.of(), table, user);
+      if (!(group instanceof Evaluation.Rows more)) {
+        return group;
+      }
+      rows.addAll(more.rows());
+      bytes += more.bytes();
+      if (bytes > Evaluation.Rows.MAX_BYTES) {
+        return new Evaluation.Declined("The rows take too much memory");
+      }
+    }
+    return new Evaluation.Rows(rows, bytes);
+  }
+
+  private static Template whole(String sql) {
+    return new Template(List.of(sql), List.of());
   }
 
   /** The name that {@link #engineText} gives to the {@code ?} at this index, counted from 0. */

@@ -22,8 +22,8 @@ class AdviceTest {
           SET CATALOG main                                   | --namespace
           EXPLAIN USE sales                                  | --namespace
           SET spark.sql.ansi.enabled = false                 | SET TBLPROPERTIES
-          SET TIME ZONE 'Europe/Paris'                       | from_utc_timestamp
-          RESET                                              | same settings
+          SET TIME ZONE 'Europe/Paris'                       | time_zone
+          RESET                                              | keep settings
           DECLARE n INT                                      | parameter
           SET VAR n = 1                                      | parameter
           DROP TEMPORARY VARIABLE n                          | parameter
@@ -67,7 +67,6 @@ class AdviceTest {
           ALTER TABLE t SET SERDE 'x'                        | write.format.default
           ALTER SCHEMA s SET PROPERTIES ('a' = 'b')          | CREATE SCHEMA
           COMMENT ON SCHEMA s IS 'x'                         | CREATE SCHEMA
-          SHOW TABLE EXTENDED LIKE 't'                       | DESCRIBE TABLE EXTENDED
           EXECUTE IMMEDIATE 'SELECT 1'                       | the statement itself
           """)
   void aRefusedVerbNamesWhatToUseInstead(String sql, String advice) {

@@ -8,6 +8,7 @@ import io.junction.protocol.WorkflowIds;
 import io.junction.protocol.WriteRequest;
 import io.junction.temporal.SearchKeys;
 import io.junction.temporal.TaskQueues;
+import io.junction.workflows.Payloads;
 import io.junction.workflows.write.WriteWorkflow;
 import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -19,9 +20,6 @@ import io.temporal.common.SearchAttributes;
 
 /** Starts write workflows, in the same way for the Java library and the HTTP API. */
 public final class WriteStarter {
-  /** Temporal's limit of 2 MiB, less room for what the steps pass along with the request. */
-  private static final int MAX_PAYLOAD_BYTES = (2 << 20) - (64 << 10);
-
   private final WorkflowClient client;
 
   public WriteStarter(WorkflowClient client) {
@@ -55,11 +53,11 @@ public final class WriteStarter {
   private void checkPayload(WriteRequest request) {
     int bytes =
         client.getOptions().getDataConverter().toPayload(request).orElseThrow().getSerializedSize();
-    if (bytes > MAX_PAYLOAD_BYTES) {
+    if (bytes > Payloads.MAX_BYTES) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
-          "Escaped as JSON, the SQL and its parameters take %s bytes, and a workflow's input holds %s. Split the statement."
-              .formatted(bytes, MAX_PAYLOAD_BYTES));
+          "Even compressed, the SQL and its parameters take %s bytes, and a workflow's input holds %s. Split the statement."
+              .formatted(bytes, Payloads.MAX_BYTES));
     }
   }
 

@@ -33,6 +33,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.Base64;
+import java.util.Random;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
@@ -223,9 +225,12 @@ class JunctionTest {
   @Test
   void aRequestThatTemporalCannotHoldIsTooLarge() {
     String growsWhenEscaped = Character.toString(1).repeat(400_000);
+    byte[] noise = new byte[5 << 19];
+    new Random(1).nextBytes(noise);
+    String doesNotShrink = "VALUES (CAST('" + Base64.getEncoder().encodeToString(noise);
 
-    assertThat(failure(() -> ana.start(growsWhenEscaped, key)).code())
-        .isEqualTo(ErrorCode.TOO_LARGE);
+    assertThat(failure(() -> ana.start(doesNotShrink, key))).hasMessageContaining("compressed");
+    assertThat(ana.write(growsWhenEscaped, "other-" + key).outcome()).isEqualTo(Outcome.COMMITTED);
     assertThat(failure(() -> ana.start("x".repeat((1 << 20) + 1), key)).code())
         .isEqualTo(ErrorCode.TOO_LARGE);
     assertThat(ana.write("x".repeat(1 << 20), key).outcome()).isEqualTo(Outcome.COMMITTED);

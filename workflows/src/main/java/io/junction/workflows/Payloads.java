@@ -12,6 +12,9 @@ import java.util.List;
 
 /** How workflow inputs and results are written into Temporal histories. */
 public final class Payloads {
+  /** Temporal's limit of 2 MiB, less room for what the steps pass along with a request. */
+  public static final int MAX_BYTES = (2 << 20) - (64 << 10);
+
   private Payloads() {}
 
   /** The converter that every Temporal client of Junction must use. */
@@ -21,7 +24,7 @@ public final class Payloads {
     // A starter may be older than the workers.
     mapper.enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE);
     return DefaultDataConverter.newDefaultInstance()
-        .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper));
+        .withPayloadConverterOverrides(new LargePayloads(new JacksonJsonPayloadConverter(mapper)));
   }
 
   /** The same for a deployment with payload keys. It encrypts failures' messages too. */

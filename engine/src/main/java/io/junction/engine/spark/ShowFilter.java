@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.junction.commit.ViewDefinitions;
 import io.junction.contract.QueryResult;
+import io.junction.engine.HiveAnswers;
 import io.junction.engine.RowSink;
 import io.junction.engine.Scope;
 import io.junction.ledger.index.Dataset;
 import io.junction.sql.facts.Functions;
 import io.junction.sql.facts.Verb;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * Keeps physical locations out of what SHOW, DESCRIBE and EXPLAIN answer, and the functions that
- * the gate refuses out of SHOW FUNCTIONS. A query's own rows never pass through here.
+ * the gate refuses out of SHOW FUNCTIONS. It also gives DESCRIBE the rows that tools expect. A query's own rows never pass through here.
  */
 final class ShowFilter implements RowSink {
   private static final Pattern PROPERTIES =
@@ -30,9 +32,13 @@ final class ShowFilter implements RowSink {
 
   private static final String VIEW_LOCATION = "'location' = '" + ViewDefinitions.NOWHERE + "', ";
 
+  /** The rows that follow the columns in a DESCRIBE. */
+  private static final Set<String> AFTER_COLUMNS = Set.of("", "# Partition Information");
+
   private final RowSink next;
   private final Scope scope;
   private boolean listsFunctions;
+  private boolean pastColumns;
 
   private ShowFilter(RowSink next, Scope scope) {
     this.next = next;
@@ -59,12 +65,22 @@ final class ShowFilter implements RowSink {
     if (listsFunctions && Functions.isRefused(List.of(values.get(0).asText().split("\\.", -1)))) {
       return;
     }
+    boolean describes = scope.facts().verb() == Verb.DESCRIBE && values.size() == 3;
+    String first = values.path(0).asText();
+    pastColumns |= describes && AFTER_COLUMNS.contains(first);
+    if (pastColumns && HiveAnswers.askedBy(scope)) {
+      return;
+    }
     for (int i = 0; i < values.size(); i++) {
       if (values.get(i).isTextual()) {
         values.set(i, TextNode.valueOf(logical(values.get(i).textValue())));
       }
     }
     next.row(values);
+    if (pastColumns && first.equals("# Detailed View Information")) {
+      // Spark says so of its own views, and Iceberg does not.
+      next.row(values.arrayNode().add("Type").add("VIEW").add(""));
+    }
   }
 
   private String logical(String given) {

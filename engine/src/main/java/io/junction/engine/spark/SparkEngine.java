@@ -15,10 +15,13 @@ import io.junction.spark.stream.StreamRequests;
 import io.junction.sql.SqlParser;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Script;
+import io.junction.sql.facts.SessionCommand;
 import io.junction.sql.facts.SqlRefusal;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -60,6 +63,16 @@ public final class SparkEngine implements QueryEngine {
   @Override
   public boolean beginsScript(String sql) {
     return translated(() -> parser.beginsScript(sql));
+  }
+
+  @Override
+  public Optional<SessionCommand> sessionCommand(String sql) {
+    return translated(() -> parser.sessionCommand(sql));
+  }
+
+  @Override
+  public List<String> comments(String sql) {
+    return translated(() -> parser.comments(sql));
   }
 
   @Override

@@ -138,8 +138,9 @@ final class SparkSession {
       }
     }
     SqlCommand.Builder sql =
-        SqlCommand.newBuilder().setInput(relation(scope.sql(), scope.parameters()));
-    return run(Command.newBuilder().setSqlCommand(sql), wanted);
+        SqlCommand.newBuilder().setInput(relation(StatementViews.sqlOf(scope), scope.parameters()));
+    return StatementViews.around(
+        scope, this, wanted, () -> run(Command.newBuilder().setSqlCommand(sql), wanted));
   }
 
   /**
@@ -151,10 +152,9 @@ final class SparkSession {
     Limit.Builder limited =
         Limit.newBuilder().setInput(relation(scope.sql(), scope.parameters())).setLimit(maxRows);
     RowSink shown = ShowFilter.before(sink, scope);
-    return read(
-        Relation.newBuilder().setLimit(limited),
-        response -> ArrowRows.read(response, shown),
-        wanted);
+    Relation.Builder query = Relation.newBuilder().setLimit(limited);
+    return StatementViews.around(
+        scope, this, wanted, () -> read(query, rows -> ArrowRows.read(rows, shown), wanted));
   }
 
   /** Hands over Spark's responses in order, on another thread. */

@@ -88,7 +88,7 @@ public final class Calls {
   /** A short name is looked up in the procedure's catalog, else in the request's namespace. */
   private String tableOf(Subject subject, StatementRequest request, Arguments arguments) {
     Rights rights = grants.rightsOf(subject);
-    Resolver resolver = gate.resolver(rights, request.namespace(), indexes.of(Isolation.NONE));
+    Resolver resolver = gate.resolver(rights, request, indexes.of(Isolation.NONE));
     String catalog = arguments.call().catalog();
     if (catalog != null && !Names.same(catalog, resolver.defaultCatalog().name())) {
       resolver = resolver.within(catalog, List.of("default"));

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.SqlContext;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
+import io.junction.engine.spark.Literals;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Isolation;
@@ -17,6 +19,7 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Index;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
+import io.junction.ledger.index.Workspace;
 import io.junction.protocol.Plan;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
@@ -26,7 +29,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Turns SQL into facts, and facts into an admitted statement or a refusal. */
 public final class Gate {
@@ -98,6 +100,9 @@ public final class Gate {
           ErrorCode.VERB_NOT_ALLOWED,
           "CALL cannot run in a script or a transaction. Send it as a statement by itself.");
     }
+    if (request.maxBytes() > StatementRequest.MAX_BYTES && facts.castRows() == null) {
+      request.checkSize(StatementRequest.MAX_BYTES);
+    }
     RequestRules.checkMarkers(facts, request.parameters());
     return new Parsed(engine.prepare(sql, request.parameters()), facts, load);
   }
@@ -120,7 +125,10 @@ public final class Gate {
   private Scope authorize(
       Rights rights, StatementRequest request, Parsed parsed, Isolation view, Index index) {
     Facts facts = parsed.facts();
-    Resolver resolver = resolver(rights, request.namespace(), index);
+    Resolver resolver = resolver(rights, request, index);
+    SqlContext context = request.contextOrNone();
+    TemporaryNames temporary = new TemporaryNames(context, null);
+    Targets.checkNotTemporary(facts, temporary);
     Name name = facts.target();
     Targets.Target target = name == null ? null : new Targets(rights, resolver).admit(facts, name);
     List<Targets.Target> others =
@@ -128,7 +136,7 @@ public final class Gate {
     Sources sources = new Sources(engine, rights);
     // A load's only source is its own file, in a view that is no table of the workspace.
     if (!parsed.load()) {
-      sources.admit(facts, resolver);
+      sources.admit(facts, resolver, temporary);
     }
     Plan plan =
         target != null && facts.writes()
@@ -136,6 +144,7 @@ public final class Gate {
                 .inTransaction(view.transactionId())
                 .inWorker(
                     facts.literalRows()
+                        && context.evaluatesAsUsual()
                         && rights.subject().workspace().writesInWorker()
                         && parsed.sql().length() <= SMALL_TEXT)
             : null;
@@ -147,7 +156,7 @@ public final class Gate {
     return new Scope(
         rights.subject(),
         parsed.sql(),
-        request.parameters(),
+        Literals.inZone(request.parameters(), context.timeZone()),
         facts,
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
@@ -160,7 +169,9 @@ public final class Gate {
         plan,
         target != null && target.nothingToDrop(),
         view,
-        rights.needs());
+        rights.needs(),
+        context,
+        sources.temporaryViews());
   }
 
   private static Plan plan(
@@ -196,10 +207,14 @@ public final class Gate {
     return targets.stream().flatMap(target -> Stream.ofNullable(target.dataset()));
   }
 
-  Resolver resolver(Rights rights, @Nullable String namespace, Index index) {
-    Resolver defaults = resolvers.of(rights.subject().workspace(), index);
+  Resolver resolver(Rights rights, StatementRequest request, Index index) {
+    Workspace workspace = rights.subject().workspace();
+    Resolver defaults = resolvers.of(workspace, index);
+    String namespace = request.namespace();
     if (namespace == null) {
       return defaults;
+    } else if (request.contextOrNone().namespaceChecked()) {
+      return defaults.within(workspace, namespace);
     }
     SchemaEntry schema = defaults.visibleSchema(rights, Resolver.parse(namespace));
     return defaults.within(schema.catalog(), List.of(schema.name()));

@@ -12,11 +12,13 @@ import io.junction.ledger.index.Names;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Securable;
+import io.junction.ledger.index.Workspace;
 import io.junction.sql.facts.Name;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves names the way the engine does, given a default catalog and schema. */
 public final class Resolver {
@@ -59,6 +61,16 @@ public final class Resolver {
   /** With other defaults: a request's, or a view's. */
   Resolver within(String otherCatalog, List<String> otherNamespace) {
     return new Resolver(schemas, index, catalogs, otherCatalog, otherNamespace, spellings);
+  }
+
+  /** With the defaults of an earlier USE or of a temporary view, which need not exist any more. */
+  Resolver within(Workspace workspace, @Nullable String dotted) {
+    Resolver defaults = within(workspace.defaultCatalog(), List.of(workspace.defaultSchema()));
+    if (dotted == null) {
+      return defaults;
+    }
+    Path path = defaults.namespace(parse(dotted));
+    return within(path.catalog().name(), path.rest().isEmpty() ? List.of("default") : path.rest());
   }
 
   public Index index() {
@@ -108,7 +120,15 @@ public final class Resolver {
   /** The table or view of this name, if the principal may see it. */
   public Dataset visible(Rights rights, Name name) {
     Path path = table(name);
-    return dataset(path).filter(rights::finds).orElseThrow(() -> unresolved(path));
+    return dataset(path).filter(rights::finds).orElseThrow(() -> missingTable(rights, path));
+  }
+
+  JunctionException missingTable(Rights rights, Path path) {
+    JunctionException missing = unresolved(path);
+    Securable holder = schemaOf(path).<Securable>map(schema -> schema).orElse(path.catalog());
+    return rights.has(Privilege.TABLE_LIST, holder)
+        ? new JunctionException(missing.code(), missing.detail(), new TableAbsent())
+        : missing;
   }
 
   Optional<SchemaEntry> schema(Path path) {

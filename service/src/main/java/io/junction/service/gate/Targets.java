@@ -32,12 +32,34 @@ final class Targets {
    */
   record Target(Action action, String fullName, @Nullable Dataset dataset, boolean nothingToDrop) {}
 
+  private static final Set<Verb> NAMES_NO_TEMPORARY_VIEW =
+      Set.of(
+          Verb.CREATE_TABLE,
+          Verb.CREATE_TABLE_AS_SELECT,
+          Verb.REPLACE_TABLE,
+          Verb.REPLACE_TABLE_AS_SELECT,
+          Verb.CREATE_VIEW,
+          Verb.REPLACE_VIEW,
+          Verb.CREATE_SCHEMA,
+          Verb.DROP_SCHEMA,
+          Verb.DROP_SCHEMA_CASCADE);
+
   private final Rights rights;
   private final Resolver resolver;
 
   Targets(Rights rights, Resolver resolver) {
     this.rights = rights;
     this.resolver = resolver;
+  }
+
+  /** As in Spark, a temporary view hides a table from all but the statements that define one. */
+  static void checkNotTemporary(Facts facts, TemporaryNames temporary) {
+    if (!NAMES_NO_TEMPORARY_VIEW.contains(facts.verb())) {
+      for (Name name : facts.targets()) {
+        temporary.refuse(
+            name, "This statement cannot change it. For a table of that name, write its schema too.");
+      }
+    }
   }
 
   Target admit(Facts facts, Name name) {

@@ -20,6 +20,7 @@ import io.junction.ledger.query.Queries;
 import io.junction.protocol.EngineReport;
 import io.junction.service.StepCancelled;
 import io.junction.service.gate.Limits;
+import io.junction.service.gate.ShownTables;
 import io.junction.sql.facts.Verb;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -58,6 +59,7 @@ public final class Reads {
   private final Limits limits;
   private final Grants grants;
   private final Schemas schemas;
+  private final ShownTables shownTables;
   private final ResultLimit limit;
 
   @Inject
@@ -68,6 +70,7 @@ public final class Reads {
       Limits limits,
       Grants grants,
       Schemas schemas,
+      ShownTables shownTables,
       ResultLimit limit) {
     this.engine = engine;
     this.queries = queries;
@@ -75,6 +78,7 @@ public final class Reads {
     this.limits = limits;
     this.grants = grants;
     this.schemas = schemas;
+    this.shownTables = shownTables;
     this.limit = limit;
   }
 
@@ -195,6 +199,8 @@ public final class Reads {
     try {
       if (scope.facts().verb() == Verb.SHOW_CATALOGS && !scope.facts().explain()) {
         listCatalogs(scope.subject(), spool);
+        return spool::finish;
+      } else if (shownTables.answer(scope, spool)) {
         return spool::finish;
       }
       Function<BooleanSupplier, EngineReport> query =

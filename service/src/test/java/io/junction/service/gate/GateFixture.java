@@ -107,6 +107,10 @@ abstract class GateFixture {
     }
   }
 
+  static <T> T part(Class<T> type) {
+    return PARTS.getInstance(type);
+  }
+
   final Scope admit(String principal, String sql) {
     return admit(principal, StatementRequest.of(sql));
   }

@@ -13,6 +13,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.spark.source.SparkTable;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsTruncate;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
@@ -24,10 +25,12 @@ import org.apache.spark.sql.connector.write.WriteBuilder;
 public final class FileWrites {
   private FileWrites() {}
 
-  /** An append or, once told to truncate, an overwrite of the given files. */
+  private interface Builder extends SupportsTruncate, SupportsDynamicOverwrite {}
+
+  /** An append or, once told so, an overwrite of the given files or of some of their partitions. */
   public static WriteBuilder builder(
       SparkTable table, LogicalWriteInfo info, Supplier<List<FileScanTask>> overwritten) {
-    return new SupportsTruncate() {
+    return new Builder() {
       @Override
       public Write build() {
         return new CountedWrite(table.newWriteBuilder(info).build(), table.table(), info, () -> 0);
@@ -36,6 +39,12 @@ public final class FileWrites {
       @Override
       public WriteBuilder truncate() {
         return overwrite(table, info, () -> LiveRows.in(table.table(), overwritten.get()));
+      }
+
+      @Override
+      public WriteBuilder overwriteDynamicPartitions() {
+        Table dynamic = new DynamicOverwrite(table.table(), overwritten);
+        return overwrite(SparkTable.create(dynamic, table.branch()), info, () -> 0);
       }
     };
   }

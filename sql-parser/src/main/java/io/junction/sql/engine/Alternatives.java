@@ -30,11 +30,11 @@ final class Alternatives {
       List.of(
           new Kind(
               "SET CATALOG|SET NAMESPACE$",
-              "Send the request with \"namespace\" (--namespace), or write names as catalog.schema.table."),
+              "Send the request with \"namespace\" (--namespace), or write names as catalog.schema.table. A script and a connection to the SQL port take USE."),
           new Kind("\\w+ VARIABLE", "Send the value as a parameter, for a :name or ? marker."),
           new Kind(
               "(RE)?SET$",
-              "Each statement runs under the same settings. For a value, use a parameter; for a time zone, from_utc_timestamp; for a table's setting, ALTER TABLE … SET TBLPROPERTIES."),
+              "Only a script and a connection to the SQL port keep settings. For a value, use a parameter; for a time zone, the request's \"time_zone\"; for a table's setting, ALTER TABLE … SET TBLPROPERTIES."),
           new Kind("CALL|\\w+ PROCEDURE", PROCEDURES),
           new Kind("START TRANSACTION|COMMIT|(UN)?LOCK", Scripts.ADVICE),
           new Kind("ROLLBACK", "To take a write back, use `junction undo`. " + Scripts.ADVICE),
@@ -52,7 +52,7 @@ final class Alternatives {
               "Use the functions that SHOW FUNCTIONS lists, and a view to give an expression a name."),
           new Kind(
               "CREATE (TEMP )?VIEW",
-              "Use a CTE (WITH name AS …), or CREATE VIEW without TEMPORARY."),
+              "Use a CTE (WITH name AS …), or CREATE VIEW without TEMPORARY. A script and a connection to the SQL port take CREATE TEMPORARY VIEW … AS, without GLOBAL."),
           new Kind(
               "ALTER VIEW|(UN)?SET VIEW", "Use CREATE OR REPLACE VIEW with the whole definition."),
           new Kind(
@@ -89,7 +89,7 @@ final class Alternatives {
               "((UN)?SET|COMMENT ON) NAMESPACE",
               "Give its comment and properties in CREATE SCHEMA."),
           new Kind(
-              "SHOW TABLES? EXTENDED|DESCRIBE RELATION JSON",
+              "DESCRIBE RELATION JSON",
               "Use DESCRIBE TABLE EXTENDED, or query information_schema.columns."),
           new Kind(
               "EXECUTE IMMEDIATE", "Send the statement itself, with parameters for its values."));

@@ -6,7 +6,10 @@ import org.antlr.v4.runtime.tree.ParseTree;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkSqlAstBuilder;
+import org.apache.spark.sql.execution.command.ResetCommand;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
 /** Spark's builder of plans from parse trees, held to a {@link Budget}. */
@@ -43,6 +46,14 @@ final class BoundedAstBuilder extends SparkSqlAstBuilder {
   public Literal visitTypeConstructor(SqlBaseParser.TypeConstructorContext literal) {
     readClock |= !FIXED_VALUE.matcher(literal.getText()).lookingAt();
     return super.visitTypeConstructor(literal);
+  }
+
+  /** Spark takes LOCAL for the zone of the machine that parses. */
+  @Override
+  public LogicalPlan visitSetTimeZone(SqlBaseParser.SetTimeZoneContext set) {
+    return set.timezone() != null && set.timezone().LOCAL() != null
+        ? new ResetCommand(scala.Option.apply(SQLConf.SESSION_LOCAL_TIMEZONE().key()))
+        : super.visitSetTimeZone(set);
   }
 
   /** Whether the plan may hold the time at which it was built. */

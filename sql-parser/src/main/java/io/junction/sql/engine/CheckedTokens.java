@@ -35,17 +35,10 @@ final class CheckedTokens extends CommonTokenStream {
       switch (type) {
         case SqlBaseLexer.LEFT_PAREN, SqlBaseLexer.LEFT_BRACKET -> nesting++;
         case SqlBaseLexer.RIGHT_PAREN, SqlBaseLexer.RIGHT_BRACKET -> nesting--;
-        case SqlBaseLexer.INTEGER_VALUE,
-            SqlBaseLexer.DECIMAL_VALUE,
-            SqlBaseLexer.EXPONENT_VALUE,
-            SqlBaseLexer.TINYINT_LITERAL,
-            SqlBaseLexer.SMALLINT_LITERAL,
-            SqlBaseLexer.BIGINT_LITERAL,
-            SqlBaseLexer.FLOAT_LITERAL,
-            SqlBaseLexer.DOUBLE_LITERAL,
-            SqlBaseLexer.BIGDECIMAL_LITERAL ->
-            checkNumber(token.getText());
         default -> {}
+      }
+      if (isNumber(type)) {
+        checkNumber(token.getText());
       }
       if (nesting > MAX_NESTING) {
         throw Refusals.tooLarge("The SQL has brackets more than " + MAX_NESTING + " deep.");
@@ -75,7 +68,23 @@ final class CheckedTokens extends CommonTokenStream {
     }
   }
 
-  private static void checkNumber(String number) {
+  static boolean isNumber(int type) {
+    return switch (type) {
+      case SqlBaseLexer.INTEGER_VALUE,
+          SqlBaseLexer.DECIMAL_VALUE,
+          SqlBaseLexer.EXPONENT_VALUE,
+          SqlBaseLexer.TINYINT_LITERAL,
+          SqlBaseLexer.SMALLINT_LITERAL,
+          SqlBaseLexer.BIGINT_LITERAL,
+          SqlBaseLexer.FLOAT_LITERAL,
+          SqlBaseLexer.DOUBLE_LITERAL,
+          SqlBaseLexer.BIGDECIMAL_LITERAL ->
+          true;
+      default -> false;
+    };
+  }
+
+  static void checkNumber(String number) {
     int exponent = Math.max(number.indexOf('e'), number.indexOf('E'));
     if (number.length() > MAX_NUMBER_LENGTH
         || (exponent >= 0

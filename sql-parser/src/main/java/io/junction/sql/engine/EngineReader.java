@@ -6,6 +6,7 @@ import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Reading;
 import io.junction.sql.facts.Script;
+import io.junction.sql.facts.SessionCommand;
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.TableColumns;
 import io.junction.sql.facts.Template;
@@ -21,6 +22,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.apache.spark.SparkBuildInfo;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedInlineTable;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +96,27 @@ public final class EngineReader implements FactReader {
 
   @Override
   public Reading read(String sql) {
-    return run(sql, budget -> read(sql, budget));
+    return run(sql, budget -> readCastRows(sql, budget).orElseGet(() -> read(sql, budget)));
+  }
+
+  private Optional<Reading> readCastRows(String sql, Budget budget) {
+    Optional<CastRowScanner.Scanned> scanned =
+        sql.length() < CastRowScanner.MIN_LENGTH
+            ? Optional.empty()
+            : parser.lex(sql, budget, lexer -> CastRowScanner.scan(sql, lexer, budget));
+    if (scanned.isEmpty()) {
+      return Optional.empty();
+    }
+    var first = parser.statement(scanned.get().withFirstRow(), budget);
+    if (!(first.plan() instanceof InsertIntoStatement insert)
+        || !(insert.query() instanceof UnresolvedInlineTable)
+        || !first.markers().all().isEmpty()) {
+      return Optional.empty();
+    }
+    boolean literal = LiteralInsert.of(first.plan()).isPresent();
+    Facts facts =
+        StatementReader.read(first.plan(), Markers.NONE, literal, scanned.get().rows(), budget);
+    return Optional.of(new Reading(facts, null));
   }
 
   private Reading read(String sql, Budget budget) {
@@ -120,6 +143,16 @@ public final class EngineReader implements FactReader {
   @Override
   public boolean beginsScript(String sql) {
     return run(sql, budget -> parser.lex(sql, budget, Scripts::begins));
+  }
+
+  @Override
+  public Optional<SessionCommand> sessionCommand(String sql) {
+    return run(sql, budget -> SessionCommands.read(sql, parser, budget));
+  }
+
+  @Override
+  public List<String> comments(String sql) {
+    return run(sql, budget -> parser.lex(sql, budget, lexer -> Comments.of(lexer, budget)));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.CastRows;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Listing;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.ProcedureCall;
 import io.junction.sql.facts.Verb;
@@ -33,6 +35,8 @@ final class FactsBuilder {
   @Nullable Name renameTo;
   boolean replacesWhere;
   boolean literalRows;
+  @Nullable CastRows castRows;
+  @Nullable Listing listing;
   @Nullable ProcedureCall call;
 
   Facts toFacts(Verb verb, Markers markers) {
@@ -52,6 +56,8 @@ final class FactsBuilder {
         markers.positional(),
         replacesWhere,
         literalRows,
+        castRows,
+        listing,
         List.copyOf(inserts),
         call);
   }

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects Spark's rows in the types of the JDK, which can leave the engine's class loader. */
 final class JavaRows {
-  /** A short text can fill many columns with NULL, or with long defaults. */
-  private static final long MAX_BYTES = 16 << 20;
-
   private static final int REFERENCE_BYTES = 4;
   private static final int OBJECT_BYTES = 40;
 
@@ -88,7 +85,7 @@ final class JavaRows {
 
   private void count(long more) {
     bytes += more;
-    if (bytes > MAX_BYTES) {
+    if (bytes > Evaluation.Rows.MAX_BYTES) {
       throw new UnsupportedOperationException("The rows take too much memory");
     }
   }

@@ -3,6 +3,7 @@ package io.junction.sql.engine;
 import static io.junction.sql.facts.Verb.DESCRIBE;
 import static io.junction.sql.facts.Verb.SHOW;
 
+import io.junction.sql.facts.Listing;
 import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunctionName;
@@ -16,19 +17,29 @@ import org.apache.spark.sql.catalyst.plans.logical.ShowCreateTable;
 import org.apache.spark.sql.catalyst.plans.logical.ShowFunctions;
 import org.apache.spark.sql.catalyst.plans.logical.ShowTableProperties;
 import org.apache.spark.sql.catalyst.plans.logical.ShowTables;
+import org.apache.spark.sql.catalyst.plans.logical.ShowTablesExtended;
 import org.apache.spark.sql.catalyst.plans.logical.ShowViews;
 import org.apache.spark.sql.execution.command.DescribeQueryCommand;
 import org.apache.spark.sql.execution.command.ShowCatalogsCommand;
 import org.apache.spark.sql.execution.command.ShowCurrentNamespaceCommand;
 import org.apache.spark.sql.execution.command.ShowNamespacesCommand;
+import scala.Option;
 
 /** The SHOW and DESCRIBE commands. */
 final class ShowCommands {
   private ShowCommands() {}
 
   static void addTo(Commands commands) {
-    commands.add(ShowTables.class, (plan, in) -> namespace(SHOW, plan.namespace(), in));
-    commands.add(ShowViews.class, (plan, in) -> namespace(SHOW, plan.namespace(), in));
+    commands.add(
+        ShowTables.class,
+        (plan, in) -> list(Listing.Kind.TABLES, plan.pattern(), plan.namespace(), in));
+    commands.add(
+        ShowViews.class,
+        (plan, in) -> list(Listing.Kind.VIEWS, plan.pattern(), plan.namespace(), in));
+    commands.add(
+        ShowTablesExtended.class,
+        (plan, in) ->
+            list(Listing.Kind.TABLE_EXTENDED, Option.apply(plan.pattern()), plan.namespace(), in));
     commands.add(ShowFunctions.class, (plan, in) -> namespace(SHOW, plan.namespace(), in));
     commands.add(ShowNamespacesCommand.class, (plan, in) -> namespace(SHOW, plan.child(), in));
     commands.add(DescribeNamespace.class, (plan, in) -> namespace(DESCRIBE, plan.namespace(), in));
@@ -43,6 +54,12 @@ final class ShowCommands {
     commands.add(ShowCurrentNamespaceCommand.class, (show, reader) -> SHOW);
     commands.add(DescribeQueryCommand.class, ShowCommands::describeQuery);
     commands.add(DescribeFunction.class, ShowCommands::describeFunction);
+  }
+
+  private static Verb list(
+      Listing.Kind kind, Option<String> pattern, LogicalPlan namespace, StatementReader reader) {
+    reader.found.listing = new Listing(kind, pattern.isDefined() ? pattern.get() : null);
+    return namespace(SHOW, namespace, reader);
   }
 
   private static Verb namespace(Verb verb, LogicalPlan namespace, StatementReader reader) {

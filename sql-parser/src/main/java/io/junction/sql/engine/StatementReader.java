@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.CastRows;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
@@ -17,6 +18,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 import org.apache.spark.sql.execution.command.ExplainCommand;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a parsed plan. A command that is not entered in {@link #COMMANDS} is refused. */
 final class StatementReader {
@@ -53,7 +55,18 @@ final class StatementReader {
   }
 
   static Facts read(LogicalPlan plan, Markers markers, boolean literalRows, Budget budget) {
+    return read(plan, markers, literalRows, null, budget);
+  }
+
+  /** With cast rows, the plan has only the first of them. */
+  static Facts read(
+      LogicalPlan plan,
+      Markers markers,
+      boolean literalRows,
+      @Nullable CastRows castRows,
+      Budget budget) {
     StatementReader reader = new StatementReader(budget);
+    reader.found.castRows = castRows;
     reader.found.literalRows = literalRows;
     // Only at the top, so that a CALL under EXPLAIN is refused.
     if (plan instanceof Call call) {

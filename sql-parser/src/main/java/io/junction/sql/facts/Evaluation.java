@@ -13,7 +13,10 @@ public sealed interface Evaluation {
    *
    * @param bytes about how much memory they take
    */
-  record Rows(List<List<Object>> rows, long bytes) implements Evaluation {}
+  record Rows(List<List<Object>> rows, long bytes) implements Evaluation {
+    /** A short text can fill many columns with NULL, or with long defaults. */
+    public static final long MAX_BYTES = 16 << 20;
+  }
 
   /** Only the engine can tell: the statement fails, or is not known to be cheap. */
   record Declined(String reason) implements Evaluation {}

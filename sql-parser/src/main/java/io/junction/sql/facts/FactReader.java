@@ -1,6 +1,8 @@
 package io.junction.sql.facts;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 
 /** The one interface that crosses from the caller's class loader into the parser's. */
@@ -15,6 +17,10 @@ public interface FactReader extends AutoCloseable {
   Script split(String sql);
 
   boolean beginsScript(String sql);
+
+  Optional<SessionCommand> sessionCommand(String sql);
+
+  List<String> comments(String sql);
 
   /** Starts loading what {@link #evaluate} needs, unless that has begun. */
   Future<?> warmUpEvaluation();

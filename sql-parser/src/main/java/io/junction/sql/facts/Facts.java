@@ -3,6 +3,7 @@ package io.junction.sql.facts;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param positionalMarkers the number of its {@code ?} markers
  * @param replacesWhere whether it is an INSERT with REPLACE WHERE
  * @param literalRows whether it is an INSERT INTO … VALUES that is cheap to evaluate
+ * @param castRows set if the text is long, and can be parsed in groups of rows
+ * @param listing set for a SHOW of a schema's tables or views
  * @param inserts the branches of an INSERT that has several, in order; otherwise empty. The verb
  *     and the target are then the first one's.
  * @param call set for a CALL, which has no other facts but its markers
@@ -44,11 +47,20 @@ public record Facts(
     int positionalMarkers,
     boolean replacesWhere,
     boolean literalRows,
+    @Nullable CastRows castRows,
+    @Nullable Listing listing,
     List<Insert> inserts,
     @Nullable ProcedureCall call) {
 
   /** One branch of a multi-table INSERT. Its verb is INSERT or INSERT_OVERWRITE. */
   public record Insert(Verb verb, Name target) {}
+
+  /** The target, or those of all branches. */
+  public List<Name> targets() {
+    return inserts.isEmpty()
+        ? Stream.ofNullable(target).toList()
+        : inserts.stream().map(Insert::target).toList();
+  }
 
   /** Whether running the statement changes anything. */
   public boolean writes() {
