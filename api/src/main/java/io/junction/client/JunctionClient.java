@@ -8,6 +8,8 @@ import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Overview;
 import io.junction.contract.QueryResult;
+import io.junction.contract.SqlContext;
+import io.junction.contract.SqlSetting;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementPage;
@@ -271,7 +273,15 @@ public final class JunctionClient {
     ObjectNode body = Json.mapper().valueToTree(request);
     body.put("wait_seconds", seconds(wait));
     body.properties().removeIf(field -> field.getValue().isNull());
-    body.remove("task");
+    body.remove(List.of("task", "context"));
+    if (request.context() != null) {
+      String zone = request.context().get(SqlSetting.TIME_ZONE);
+      if (!request.context().equals(SqlContext.NONE.with(SqlSetting.TIME_ZONE, zone))) {
+        throw JunctionException.invalid(
+            "Over HTTP, a request's context is only its time zone. Send the rest in a script.");
+      }
+      body.put("time_zone", zone);
+    }
     String path = STATEMENTS;
     if (request.task() instanceof Task.Script) {
       body.put("script", true);

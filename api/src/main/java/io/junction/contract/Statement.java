@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param statements a transaction's, in their order. A list of entries leaves them out
  * @param maintenance what each task of a maintain has done
  * @param receipt that of an erase
+ * @param settings those that a write ran under, if any differed from the defaults
  * @param replayed whether this answer is that of an earlier request with the same key
  * @param credential the attempt credential, only in the answer that opens another engine's
  *     operation
@@ -64,7 +66,8 @@ public record Statement(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Table> tables,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Part> statements,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<MaintenanceReport> maintenance,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Receipt receipt) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Receipt receipt,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Map<String, String> settings) {
   /** The verb of a script, and of an open transaction. */
   public static final String TRANSACTION = "TRANSACTION";
 
@@ -183,6 +186,7 @@ public record Statement(
         tables,
         statements,
         maintenance,
-        receipt);
+        receipt,
+        settings);
   }
 }

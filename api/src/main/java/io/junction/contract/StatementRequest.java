@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxAffectedRows null for the workspace's cap
  * @param task null for one statement of SQL
  * @param transaction the id or name of the open transaction that it is to run in
+ * @param context null for the default settings and no temporary views
  */
 public record StatementRequest(
     String sql,
@@ -28,15 +31,26 @@ public record StatementRequest(
     boolean dryRun,
     @Nullable Long maxAffectedRows,
     @Nullable Task task,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String transaction) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String transaction,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SqlContext context) {
   public static final int DEFAULT_TIMEOUT_SECONDS = 3600;
 
   /** The most that SQL and parameters may take together, in bytes of UTF-8. */
   public static final int MAX_BYTES = 1 << 20;
 
+  /** The same for an INSERT of rows that have only casts of literals, as a seed of dbt's. */
+  public static final int MAX_SEED_BYTES = 4 << 20;
+
+  private static final Pattern CAST_ROW = Pattern.compile("(?i)VALUES\\s*+\\(\\s*+CAST\\b");
+
+  public StatementRequest {
+    // Requests that mean the same must be equal.
+    context = SqlContext.NONE.equals(context) ? null : context;
+  }
+
   public static StatementRequest of(String sql) {
     return new StatementRequest(
-        sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null, null, null);
+        sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null, null, null, null);
   }
 
   /** Any number of statements, separated by semicolons, that land all or not at all. */
@@ -79,12 +93,12 @@ public record StatementRequest(
 
   public StatementRequest withSql(String text) {
     return new StatementRequest(
-        text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction);
+        text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, context);
   }
 
   public StatementRequest withParameters(Parameters values) {
     return new StatementRequest(
-        sql, values, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction);
+        sql, values, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, context);
   }
 
   public StatementRequest withParameters(Map<String, ?> named) {
@@ -97,35 +111,54 @@ public record StatementRequest(
 
   public StatementRequest inNamespace(@Nullable String name) {
     return new StatementRequest(
-        sql, parameters, name, timeoutSeconds, dryRun, maxAffectedRows, task, transaction);
+        sql, parameters, name, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, context);
   }
 
   public StatementRequest withTimeout(Duration timeout) {
     int seconds = Math.toIntExact(timeout.toSeconds());
     return new StatementRequest(
-        sql, parameters, namespace, seconds, dryRun, maxAffectedRows, task, transaction);
+        sql, parameters, namespace, seconds, dryRun, maxAffectedRows, task, transaction, context);
   }
 
   /** With true, the write counts its rows and lands nothing. */
   public StatementRequest withDryRun(boolean dry) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dry, maxAffectedRows, task, transaction);
+        sql, parameters, namespace, timeoutSeconds, dry, maxAffectedRows, task, transaction, context);
   }
 
   public StatementRequest withMaxAffectedRows(@Nullable Long cap) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, cap, task, transaction);
+        sql, parameters, namespace, timeoutSeconds, dryRun, cap, task, transaction, context);
   }
 
   public StatementRequest withTask(Task work) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, work, transaction);
+        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, work, transaction, context);
   }
 
   /** Takes the id or the name of an open transaction. */
   public StatementRequest inTransaction(@Nullable String idOrName) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, idOrName);
+        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, idOrName, context);
+  }
+
+  public SqlContext contextOrNone() {
+    return context == null ? SqlContext.NONE : context;
+  }
+
+  public StatementRequest withContext(SqlContext given) {
+    return new StatementRequest(
+        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, given);
+  }
+
+  /** With the namespace and the context that an earlier statement of its script has left. */
+  public StatementRequest after(StatementRequest earlier) {
+    return inNamespace(earlier.namespace).withContext(earlier.contextOrNone());
+  }
+
+  /** The zone of times that are written without one, and of functions such as {@code hour}. */
+  public StatementRequest inTimeZone(ZoneId zone) {
+    return withContext(contextOrNone().with(SqlSetting.TIME_ZONE, zone.getId()));
   }
 
   /** Refuses a request that does not open a transaction. */
@@ -135,18 +168,30 @@ public record StatementRequest(
     }
   }
 
-  /** Refuses a request that is over the size limit. */
+  /** Its size limit, as far as a glance at its text tells. The gate looks closer. */
+  public int maxBytes() {
+    return task == null && CAST_ROW.matcher(sql).find() ? MAX_SEED_BYTES : MAX_BYTES;
+  }
+
+  /** Refuses a request that is over its size limit. */
   public void checkSize() {
+    checkSize(maxBytes());
+  }
+
+  public void checkSize(int limit) {
     long bytes = sql.getBytes(UTF_8).length;
+    bytes += contextOrNone().views().stream().mapToLong(TemporaryView::bytes).sum();
     for (Parameter parameter : parameters.values()) {
       bytes += parameter.type().length() + String.valueOf(parameter.value()).getBytes(UTF_8).length;
     }
-    if (bytes > MAX_BYTES) {
+    if (bytes > limit) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,
-          "The SQL and its parameters take "
+          (contextOrNone().views().isEmpty()
+                  ? "The SQL and its parameters take "
+                  : "The SQL, its parameters and its temporary views take ")
               + bytes
-              + " bytes, and the limit is 1 MiB. Split the statement.");
+              + " bytes, and the limit is %s MiB. Split the statement.".formatted(limit >> 20));
     }
   }
 }

@@ -122,6 +122,7 @@ public final class Samples {
         null,
         null,
         null,
+        null,
         null);
   }
 }

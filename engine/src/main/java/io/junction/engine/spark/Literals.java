@@ -14,7 +14,9 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
@@ -22,6 +24,8 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.connect.proto.DataType;
@@ -55,6 +59,31 @@ public final class Literals {
           expression("number " + (i + 1), parameters.positional().get(i)));
     }
     return sql;
+  }
+
+  /** Gives the offset of a statement's time zone to each TIMESTAMP that has none. */
+  public static Parameters inZone(Parameters parameters, ZoneId zone) {
+    if (zone.normalized().equals(ZoneOffset.UTC)) {
+      return parameters;
+    }
+    SortedMap<String, Parameter> named = new TreeMap<>(parameters.named());
+    named.replaceAll((name, value) -> inZone(value, zone));
+    return new Parameters(
+        named, parameters.positional().stream().map(value -> inZone(value, zone)).toList());
+  }
+
+  private static Parameter inZone(Parameter parameter, ZoneId zone) {
+    if (parameter.value() == null || !parameter.type().equalsIgnoreCase("TIMESTAMP")) {
+      return parameter;
+    }
+    ZonedDateTime time = instant(parameter.value().replace(' ', 'T'), zone).atZone(zone);
+    // Spark pastes a value into the text as a local time, and would read the earlier one.
+    if (!time.equals(time.withEarlierOffsetAtOverlap())) {
+      throw JunctionException.invalid(
+          "The parameter value %s is in an hour that %s has twice. Pass it as a STRING, and CAST it to TIMESTAMP."
+              .formatted(time.toOffsetDateTime(), zone));
+    }
+    return new Parameter(parameter.type(), time.toInstant().toString());
   }
 
   /** The same values, for the evaluation in the worker. */
@@ -124,7 +153,7 @@ public final class Literals {
       case "FLOAT" -> literal.setFloat((float) inRange(Float.parseFloat(value), value));
       case "DOUBLE" -> literal.setDouble(inRange(Double.parseDouble(value), value));
       case "DATE" -> literal.setDate(Math.toIntExact(LocalDate.parse(value).toEpochDay()));
-      case "TIMESTAMP" -> literal.setTimestamp(micros(instant(value.replace(' ', 'T'))));
+      case "TIMESTAMP" -> literal.setTimestamp(micros(instant(value.replace(' ', 'T'), ZoneOffset.UTC)));
       case "TIMESTAMP_NTZ" ->
           literal.setTimestampNtz(
               micros(LocalDateTime.parse(value.replace(' ', 'T')).toInstant(ZoneOffset.UTC)));
@@ -198,13 +227,13 @@ public final class Literals {
     return Boolean.parseBoolean(value);
   }
 
-  /** A time without an offset is in UTC, as it is in the statement's session. */
-  private static Instant instant(String value) {
+  /** A time without an offset is in the zone. */
+  private static Instant instant(String value, ZoneId zone) {
     TemporalAccessor time =
         DateTimeFormatter.ISO_DATE_TIME.parseBest(value, OffsetDateTime::from, LocalDateTime::from);
     return time instanceof OffsetDateTime offset
         ? offset.toInstant()
-        : ((LocalDateTime) time).toInstant(ZoneOffset.UTC);
+        : ((LocalDateTime) time).atZone(zone).toInstant();
   }
 
   private static double inRange(double parsed, String value) {

@@ -4,6 +4,7 @@ import io.junction.commit.RoutesOnly;
 import io.junction.commit.rules.PropertyRules;
 import io.junction.commit.storage.S3Access;
 import io.junction.commit.storage.Storage;
+import io.junction.contract.SqlSetting;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.index.Names;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.rest.RESTUtil;
 
 /** The settings of the Spark session that runs one attempt or query. */
@@ -28,12 +30,13 @@ public final class SessionSettings {
     this.s3 = storage.s3().map(S3Access::clientProperties).orElse(Map.of());
   }
 
-  /** What the plugin is told of a statement. A session that is made ahead lacks it. */
+  /** What Spark and the plugin are told of a statement. A session that is made ahead lacks it. */
   static Map<String, String> of(Scope scope) {
     UUID workspace = scope.subject().workspace().id();
     Map<String, String> settings = new HashMap<>(WorkspacePools.settings(workspace));
     settings.put("spark.junction.workspace", workspace.toString());
     settings.put("spark.junction.user", scope.subject().principal());
+    settings.putAll(scope.context().settings());
     if (scope.facts().verb() == Verb.CREATE_TABLE && !scope.facts().described().isEmpty()) {
       // LIKE leaves these out of its copy.
       settings.put("spark.junction.refused-properties", PropertyRules.refusedKeys());
@@ -44,7 +47,7 @@ public final class SessionSettings {
   Map<String, String> of(SessionDefaults defaults, Set<String> catalogs, Secret credential) {
     Map<String, String> settings = new HashMap<>(SqlParser.settings());
     settings.put("spark.sql.defaultCatalog", defaults.catalog());
-    settings.put("spark.sql.sources.partitionOverwriteMode", "static");
+    Stream.of(SqlSetting.values()).forEach(each -> settings.put(each.key(), each.defaultValue()));
     // Failures are told apart by their causes' types and origins.
     settings.put("spark.sql.connect.enrichError.enabled", "true");
     settings.put("spark.sql.connect.serverStacktrace.enabled", "true");

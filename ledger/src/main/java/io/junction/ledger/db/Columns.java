@@ -1,5 +1,6 @@
 package io.junction.ledger.db;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
@@ -11,8 +12,10 @@ import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
 import java.sql.Types;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.io.function.Uncheck;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.argument.ArgumentFactory;
@@ -28,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Columns {
   private static final List<Class<?>> JSON =
       List.of(Proof.class, StatementError.class, Waiting.class, AffectedRows.class, Receipt.class);
+
+  private static final TypeReference<Map<String, String>> TEXTS = new TypeReference<>() {};
 
   private Columns() {}
 
@@ -48,6 +53,13 @@ public final class Columns {
     readListAsJson(jdbi, new GenericType<List<Statement.Table>>() {}, Statement.Table[].class);
     readListAsJson(jdbi, new GenericType<List<Statement.Part>>() {}, Statement.Part[].class);
     readListAsJson(jdbi, new GenericType<List<MaintenanceReport>>() {}, MaintenanceReport[].class);
+    jdbi.registerColumnMapper(
+        new GenericType<Map<String, String>>() {}.getType(),
+        (ColumnMapper<@Nullable Map<String, String>>)
+            (rows, column, context) -> {
+              String json = rows.getString(column);
+              return json == null ? null : Uncheck.get(() -> Json.mapper().readValue(json, TEXTS));
+            });
     return jdbi;
   }
 

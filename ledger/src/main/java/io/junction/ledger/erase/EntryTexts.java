@@ -25,10 +25,14 @@ public final class EntryTexts {
 
   /**
    * A write that failed before it ran has no recorded sources, nor has a query in a script of an
-   * earlier release. Those are found by the table's name in their text.
+   * earlier release. Those are found by the table's name in their text, or in that of a temporary
+   * view.
    */
   private static final String NAMES_TABLE =
-      "(((o.action = 'read' AND o.source_ids = '{}') OR (o.outcome = 'aborted' AND (o.script OR o.attempts_run = 0))) AND o.sql ~* :word)";
+      """
+      (((o.action = 'read' AND o.source_ids = '{}') OR (o.outcome = 'aborted' AND (o.script OR o.attempts_run = 0)))
+        AND (o.sql ~* :word OR regexp_replace(o.request, :escapedSpace, ' ', 'g') ~* :word))
+      """;
 
   /**
    * A script has the text of all its statements, and each of them has its parameters, so they go
@@ -89,7 +93,7 @@ public final class EntryTexts {
                 .bind("id", entry.id())
                 .bind("erasure", erasure)
                 .bind("notice", "The text was removed by erasure " + erasure + ".")
-                .bind("request", requestWithoutParameters(entry.id()).orElse(null))
+                .bind("request", requestWithoutValues(entry.id()).orElse(null))
                 .execute();
           }
         });
@@ -127,6 +131,7 @@ public final class EntryTexts {
                         .bind("table", table.id())
                         .bind("name", Names.key(table.fullName()))
                         .bind("word", reference(table))
+                        .bind("escapedSpace", "\\\\[nrt]")
                         .bind("after", after)
                         .bind("last", last),
                     Entry.class)
@@ -144,10 +149,11 @@ public final class EntryTexts {
   }
 
   /** Its task stays, for a load's provenance. */
-  private Optional<String> requestWithoutParameters(UUID id) {
+  private Optional<String> requestWithoutValues(UUID id) {
     return db.find(
             String.class, "SELECT request FROM operations WHERE id = ? AND request IS NOT NULL", id)
         .map(json -> Json.read(json, StatementRequest.class).withParameters(Parameters.NONE))
+        .map(request -> request.withContext(request.contextOrNone().withViews(List.of())))
         .map(Json::write);
   }
 }

@@ -125,6 +125,10 @@ final class NewEntries {
         plan.targets().forEach(target -> addTarget(id, seq.get(), target, false));
       }
     }
+    if (seq.isPresent() && !statement.contextOrNone().settings().isEmpty()) {
+      String settings = Json.write(statement.contextOrNone().settings());
+      db.update("UPDATE operations SET settings = CAST(? AS json) WHERE id = ?", settings, id);
+    }
     return seq.isPresent();
   }
 

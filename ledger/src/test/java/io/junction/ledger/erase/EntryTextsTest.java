@@ -6,8 +6,10 @@ import com.google.inject.Guice;
 import com.google.inject.Injector;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Proof;
+import io.junction.contract.SqlContext;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.TemporaryView;
 import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.dataset.Lineage;
@@ -32,6 +34,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -101,6 +104,21 @@ class EntryTextsTest {
     open(people, "INSERT still running");
 
     assertThat(erase()).containsExactlyInAnyOrder(read, neverRan);
+  }
+
+  @Test
+  void theTextOfATemporaryViewIsSearchedAndRemovedToo() {
+    String text = "SELECT 'secret' FROM\n`people (eu)`";
+    SqlContext context =
+        SqlContext.NONE.withView(
+            new TemporaryView("v", text, List.of(), null, new TreeMap<>(), List.of()));
+    StatementRequest request =
+        StatementRequest.of("INSERT INTO other TABLE v").withContext(context);
+    UUID neverRan = cancel(open(other, request, "key"));
+
+    assertThat(erase()).containsExactly(neverRan);
+    assertThat(db.one(String.class, "SELECT o::text FROM operations o WHERE id = ?", neverRan))
+        .doesNotContain("secret");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.junction.service.erase;
 
+import io.junction.ledger.connection.StoredConnections;
 import io.junction.ledger.erase.EntryTexts;
 import io.junction.ledger.erase.EntryTexts.Entry;
 import io.junction.ledger.erase.Erasures;
@@ -15,15 +16,17 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 
-/** Removes what statements on a table have left outside it: texts, histories and results. */
+/** Removes what statements on a table have left outside it: texts, views, histories and results. */
 final class OldTexts {
   private final Erasures erasures;
   private final EntryTexts entries;
   private final WorkflowHistories histories;
   private final Queries queries;
+  private final StoredConnections connections;
 
   @Inject
-  OldTexts(Erasures erasures, EntryTexts entries, WorkflowHistories histories, Queries queries) {
+  OldTexts(Erasures erasures, EntryTexts entries, WorkflowHistories histories, Queries queries, StoredConnections connections) {
+    this.connections = connections;
     this.erasures = erasures;
     this.entries = entries;
     this.histories = histories;
@@ -31,6 +34,11 @@ final class OldTexts {
   }
 
   void remove(EraseRun run) {
+    // First, since a statement takes the text of its temporary views into its entry.
+    connections.eraseViews(run.table.workspaceId());
+    while (connections.remembersErasedViews(run.table.workspaceId())) {
+      run.pause();
+    }
     entries.forEachPage(run.table, erasures.now().seq(), page -> remove(run, page));
     run.tally.entries = entries.removedBy(run.op.id());
     delete(run, bystanders(run));

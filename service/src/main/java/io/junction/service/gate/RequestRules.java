@@ -42,6 +42,13 @@ public final class RequestRules {
       throw JunctionException.invalid(
           "Only statements, scripts and loads run inside a transaction. Leave \"transaction\" out.");
     }
+    if (request.context() != null) {
+      if (request.task() != null && !(request.task() instanceof Task.Script)) {
+        throw JunctionException.invalid(
+            "Only statements and scripts take a time zone or other settings. Leave them out.");
+      }
+      request.context().check();
+    }
     RowCap.check(request.maxAffectedRows());
   }
 

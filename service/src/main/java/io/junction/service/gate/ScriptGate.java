@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.commit.ViewDefinitions;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.SqlContext;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.engine.Scope;
@@ -20,6 +21,7 @@ import io.junction.ledger.index.StagedIndex;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
 import io.junction.sql.facts.Name;
+import io.junction.sql.facts.SessionCommand;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,20 +39,26 @@ import org.jspecify.annotations.Nullable;
 public final class ScriptGate {
   private final Gate gate;
   private final TransactionGate transactions;
+  private final ContextCommands contexts;
   private final Grants grants;
   private final AccessEvents accessEvents;
 
   @Inject
-  ScriptGate(Gate gate, TransactionGate transactions, Grants grants, AccessEvents accessEvents) {
+  ScriptGate(Gate gate, TransactionGate transactions, ContextCommands contexts, Grants grants, AccessEvents accessEvents) {
     this.gate = gate;
     this.transactions = transactions;
+    this.contexts = contexts;
     this.grants = grants;
     this.accessEvents = accessEvents;
   }
 
-  /** The plan of a script, which queues on all that its statements change. */
+  /**
+   * The plan of a script, which queues on all that its statements change.
+   *
+   * @param commands those of its statements that may change its context, by their number from 1
+   */
   public Plan admit(
-      Subject subject, UUID id, @Nullable String transaction, List<StatementRequest> statements) {
+      Subject subject, UUID id, @Nullable String transaction, List<StatementRequest> statements, Map<Integer, SessionCommand> commands) {
     Rights rights = grants.rightsOf(subject);
     Isolation view = transactions.enter(rights, transaction);
     TransactionGate.Size size = transactions.sizeOf(subject, view.transactionId(), id);
@@ -61,9 +69,18 @@ public final class ScriptGate {
         rights,
         id,
         () -> {
+          StatementRequest last = statements.get(0);
+          SqlContext initial = last.contextOrNone();
           for (int i = 0; i < statements.size(); i++) {
-            StatementRequest statement = statements.get(i);
+            StatementRequest statement = statements.get(i).after(last);
             try {
+              Optional<StatementRequest> changed =
+                  Optional.ofNullable(commands.get(i + 1))
+                      .flatMap(it -> contexts.foresee(rights, statement, it, initial, names));
+              if (changed.isPresent()) {
+                last = changed.get();
+                continue;
+              }
               Scope scope = gate.foresee(rights, statement, names);
               if (scope.plan() != null) {
                 size.add(scope.plan());
@@ -74,7 +91,7 @@ public final class ScriptGate {
                     apply(
                         scope,
                         scope.plan(),
-                        gate.resolver(rights, statement.namespace(), names),
+                        gate.resolver(rights, statement, names),
                         names);
                 made.map(Dataset::id).ifPresent(foreseen::add);
                 made.filter(dataset -> !dataset.isView()).map(Dataset::id).ifPresent(size::addNew);

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Queries and their pages as callers see them. */
 public final class Results {
+  private static final String STATEMENTS = "/v1/statements/";
+  private static final String PAGES = "/pages/";
+
   private final Queries queries;
 
   @Inject
@@ -83,6 +86,7 @@ public final class Results {
         null,
         null,
         null,
+        null,
         null);
   }
 
@@ -102,6 +106,13 @@ public final class Results {
     return stored(query, number);
   }
 
+  /** The page that another's {@link QueryResult#next} names. */
+  public QueryResult page(Rights viewer, String link) {
+    int cut = link.indexOf(PAGES);
+    UUID id = UUID.fromString(link.substring(STATEMENTS.length(), cut));
+    return page(viewer, id, Integer.parseInt(link.substring(cut + PAGES.length())));
+  }
+
   private QueryResult stored(Queries.Query query, int number) {
     UUID id = query.id();
     return page(query, number, queries.page(id, number).orElseThrow(() -> gone(id)));
@@ -109,7 +120,7 @@ public final class Results {
 
   static QueryResult page(Queries.Query query, int number, String json) {
     JsonNode rows = Json.read(json, JsonNode.class);
-    String next = "/v1/statements/" + query.id() + "/pages/" + (number + 1);
+    String next = STATEMENTS + query.id() + PAGES + (number + 1);
     return new QueryResult(
         List.of(Json.read(requireNonNull(query.columns()), QueryResult.Column[].class)),
         rows.valueStream().map(row -> row.valueStream().toList()).toList(),

@@ -11,6 +11,7 @@ import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Operations;
 import io.junction.protocol.Verdict;
+import io.junction.service.connection.Rollbacks;
 import io.junction.service.load.AbandonedFiles;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class Ratifier {
   private final Staging staging;
   private final AbandonedFiles loadFiles;
   private final Workspaces workspaces;
+  private final Rollbacks rollbacks;
 
   @Inject
   Ratifier(
@@ -50,7 +52,8 @@ public final class Ratifier {
       AbortLimit abortLimit,
       Staging staging,
       AbandonedFiles loadFiles,
-      Workspaces workspaces) {
+      Workspaces workspaces,
+      Rollbacks rollbacks) {
     this.operations = operations;
     this.undriven = undriven;
     this.settlement = settlement;
@@ -61,6 +64,7 @@ public final class Ratifier {
     this.staging = staging;
     this.loadFiles = loadFiles;
     this.workspaces = workspaces;
+    this.rollbacks = rollbacks;
   }
 
   /** Entries that cannot be closed come last, so that they never crowd out the rest. */
@@ -115,6 +119,7 @@ public final class Ratifier {
       heartbeat.run();
       swept += settlement.compensate(id);
     }
+    rollbacks.sweepLostConnections(heartbeat);
     loadFiles.sweep(heartbeat);
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }

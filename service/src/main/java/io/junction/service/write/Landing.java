@@ -83,7 +83,7 @@ final class Landing {
   private boolean ranToItsEnd(Transactions.Transaction script) {
     return transactions
         .latest(script)
-        .filter(last -> last.number() == scripts.statementsOf(script.id()).size())
+        .filter(last -> last.number() == scripts.cut(script.id()).statements().size())
         .filter(last -> ledger.get(last.id()).outcome() != Outcome.ABORTED)
         .isPresent();
   }

@@ -15,27 +15,37 @@ import io.junction.service.gate.ScriptGate;
 import io.junction.service.gate.TransactionGate;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Script;
+import io.junction.sql.facts.SessionCommand;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Cuts a script into requests for its statements, each with its own parameters. */
 @Singleton
 final class Scripts {
+  /**
+   * A script's statements, each with the script's own namespace and context.
+   *
+   * @param commands those that may change the two, by their number from 1
+   */
+  record Cut(List<StatementRequest> statements, NavigableMap<Integer, SessionCommand> commands) {}
+
   private final QueryEngine engine;
   private final Openings openings;
 
   /** By the script's id. Its workflow comes back for each statement. */
-  private final Cache<UUID, List<StatementRequest>> running =
+  private final Cache<UUID, Cut> running =
       Caffeine.newBuilder()
           .maximumWeight(16L * StatementRequest.MAX_BYTES)
-          .<UUID, List<StatementRequest>>weigher(
-              (id, all) -> all.stream().mapToInt(one -> 500 + one.sql().length()).sum())
+          .<UUID, Cut>weigher(
+              (id, cut) -> cut.statements().stream().mapToInt(one -> 500 + one.sql().length()).sum())
           .expireAfterAccess(Duration.ofMinutes(1))
           .build();
 
@@ -59,12 +69,12 @@ final class Scripts {
     return script;
   }
 
-  List<StatementRequest> statementsOf(UUID scriptId) {
+  Cut cut(UUID scriptId) {
     return running.get(
         scriptId,
         id -> {
           StatementRequest request = openings.request(id);
-          return statementsOf(request, split(request));
+          return cut(request, split(request));
         });
   }
 
@@ -72,17 +82,21 @@ final class Scripts {
    * Named parameters go to whichever statements name them, and positional ones are dealt out in
    * order.
    */
-  List<StatementRequest> statementsOf(StatementRequest request, Script script) {
+  Cut cut(StatementRequest request, Script script) {
     Parameters all = request.parameters();
     List<StatementRequest> statements = new ArrayList<>();
+    NavigableMap<Integer, SessionCommand> commands = new TreeMap<>();
     int dealt = 0;
     for (String sql : script.statements()) {
       StatementRequest statement =
           StatementRequest.of(sql)
               .inNamespace(request.namespace())
+              .withContext(request.contextOrNone())
               .withTimeout(Duration.ofSeconds(request.timeoutSeconds()));
-      if (!all.values().isEmpty()) {
-        Facts facts = parse(statements.size() + 1, sql);
+      int number = statements.size() + 1;
+      read(number, () -> engine.sessionCommand(sql)).ifPresent(it -> commands.put(number, it));
+      if (!all.values().isEmpty() && !commands.containsKey(number)) {
+        Facts facts = read(number, () -> engine.parse(sql));
         SortedMap<String, Parameter> named = new TreeMap<>(all.named());
         named.keySet().retainAll(facts.namedMarkers());
         statement =
@@ -102,12 +116,12 @@ final class Scripts {
           "The script has %s ? markers, and \"parameters\" lists %s values."
               .formatted(dealt, all.positional().size()));
     }
-    return statements;
+    return new Cut(statements, commands);
   }
 
-  private Facts parse(int number, String sql) {
+  private static <T> T read(int number, Supplier<T> parse) {
     try {
-      return engine.parse(sql);
+      return parse.get();
     } catch (JunctionException e) {
       throw ScriptGate.inStatement(number, e);
     }

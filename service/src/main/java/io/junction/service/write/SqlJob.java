@@ -20,7 +20,9 @@ import io.junction.protocol.Plan;
 import io.junction.service.Prefetch;
 import io.junction.service.gate.Gate;
 import io.junction.service.gate.TransactionGate;
+import io.junction.sql.facts.SessionCommand;
 import jakarta.inject.Inject;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +88,12 @@ final class SqlJob implements Job {
 
   @Override
   public EngineReport run(Run run) {
+    if (run.op().action() == Action.READ) {
+      Optional<SessionCommand> command = engine.sessionCommand(run.request().statement().sql());
+      if (command.isPresent()) {
+        return queries.run(run, command.get());
+      }
+    }
     Scope scope = scope(run.request());
     if (scope.plan() == null) {
       return queries.run(run, scope);

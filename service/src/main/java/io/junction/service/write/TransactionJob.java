@@ -53,14 +53,17 @@ final class TransactionJob implements Job {
       return new Admissions.Result.Write(Plan.ofTransaction(Statement.TRANSACTION, List.of()));
     }
     Script script = scripts.split(statement);
-    return script.statements().size() == 1 && !script.explicit()
-        ? sql.admit(request)
-        : new Admissions.Result.Write(
-            gate.admit(
-                request.subject(),
-                request.id(),
-                statement.transaction(),
-                scripts.statementsOf(statement, script)));
+    if (script.statements().size() == 1 && !script.explicit()) {
+      return sql.admit(request);
+    }
+    Scripts.Cut cut = scripts.cut(statement, script);
+    return new Admissions.Result.Write(
+        gate.admit(
+            request.subject(),
+            request.id(),
+            statement.transaction(),
+            cut.statements(),
+            cut.commands()));
   }
 
   /** Works on a thread of its own, since a hundred tables take longer than a heartbeat. */

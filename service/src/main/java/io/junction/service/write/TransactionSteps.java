@@ -1,6 +1,5 @@
 package io.junction.service.write;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,10 +8,8 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
-import io.junction.contract.StatementRequest;
 import io.junction.contract.Waiting;
 import io.junction.engine.QueryEngine;
-import io.junction.engine.Scope;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.operation.Event;
@@ -23,12 +20,9 @@ import io.junction.ledger.operation.Operation;
 import io.junction.ledger.operation.Operations;
 import io.junction.ledger.operation.Transactions;
 import io.junction.ledger.operation.Transactions.Transaction;
-import io.junction.protocol.Action;
 import io.junction.protocol.NextStep;
 import io.junction.protocol.Plan;
 import io.junction.protocol.WriteRequest;
-import io.junction.service.gate.Gate;
-import io.junction.service.read.Reads;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +39,7 @@ public final class TransactionSteps {
   private final Operations operations;
   private final Transactions transactions;
   private final Scripts scripts;
-  private final Gate gate;
+  private final ScriptStatements statements;
   private final Openings openings;
   private final History history;
   private final Workspaces workspaces;
@@ -57,7 +51,7 @@ public final class TransactionSteps {
       Operations operations,
       Transactions transactions,
       Scripts scripts,
-      Gate gate,
+      ScriptStatements statements,
       Openings openings,
       History history,
       Workspaces workspaces,
@@ -66,7 +60,7 @@ public final class TransactionSteps {
     this.operations = operations;
     this.transactions = transactions;
     this.scripts = scripts;
-    this.gate = gate;
+    this.statements = statements;
     this.openings = openings;
     this.history = history;
     this.workspaces = workspaces;
@@ -93,12 +87,12 @@ public final class TransactionSteps {
         continue;
       }
       Optional<Waiting> turn = number == 0 ? ledger.turnOf(op) : Optional.empty();
-      List<StatementRequest> statements = scripts.statementsOf(id);
-      if (turn.isPresent() || number == statements.size()) {
+      Scripts.Cut cut = scripts.cut(id);
+      if (turn.isPresent() || number == cut.statements().size()) {
         return waitingFor(op, turn);
       }
       inWorker =
-          open(op, transaction, number + 1, statements.get(number))
+          open(op, transaction, number + 1, cut)
               .filter(Plan::inWorker)
               .isPresent();
     }
@@ -141,14 +135,13 @@ public final class TransactionSteps {
 
   /** Its id follows from its place, so a second run of the step opens nothing. */
   private Optional<Plan> open(
-      Operation op, Transaction script, int number, StatementRequest statement) {
-    UUID id = UUID.nameUUIDFromBytes((op.id() + "/" + script.run() + "/" + number).getBytes(UTF_8));
+      Operation op, Transaction script, int number, Scripts.Cut cut) {
+    UUID id = ScriptStatements.idOf(script, number);
     UUID root = requireNonNullElse(op.transactionId(), op.id());
     Subject subject = new Subject(workspaces.get(op.workspaceId()), op.principal());
-    StatementRequest request = statement.inTransaction(root.toString());
-    Scope scope;
+    ScriptStatements.Admitted admitted;
     try {
-      scope = gate.admit(subject, id, request);
+      admitted = statements.admit(subject, script, root, cut, number);
     } catch (JunctionException e) {
       if (!e.refusal()) {
         throw e;
@@ -156,12 +149,8 @@ public final class TransactionSteps {
       failUnlessOpened(script, id, number, StatementError.of(e.code(), e.detail()));
       return Optional.empty();
     }
-    Plan plan =
-        scope.plan() != null
-            ? scope.plan()
-            : new Plan(Reads.verbOf(scope), Action.READ, "", null, id, false, List.of())
-                .inTransaction(root);
-    WriteRequest write = new WriteRequest(id, subject.actor(), null, request, script.writer());
+    Plan plan = admitted.plan();
+    WriteRequest write = new WriteRequest(id, subject.actor(), null, admitted.request(), script.writer());
     openings.openInScript(subject, write, plan, engine.name(), script);
     if (op.state().waiting() != null) {
       ledger.apply(op.id(), new Event.Delayed(null));

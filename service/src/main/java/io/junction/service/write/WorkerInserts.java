@@ -24,6 +24,8 @@ final class WorkerInserts {
   Optional<EngineReport> run(Job.Run run, Scope scope) {
     if (!scope.facts().literalRows()
         || !scope.subject().workspace().writesInWorker()
+        // The worker evaluates under the default settings.
+        || !scope.context().evaluatesAsUsual()
         // The rows of an entry that does not share its turn would replace the table's.
         || !run.op().sharesTurn()) {
       return Optional.empty();

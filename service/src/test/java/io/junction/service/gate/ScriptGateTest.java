@@ -11,6 +11,7 @@ import io.junction.ledger.access.Subject;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -91,7 +92,8 @@ class ScriptGateTest extends GateFixture {
         new Subject(workspace, principal),
         UUID.randomUUID(),
         null,
-        Stream.of(statements).map(StatementRequest::of).toList());
+        Stream.of(statements).map(StatementRequest::of).toList(),
+        Map.of());
   }
 
   private void assertRefusedAt(int number, ErrorCode code, String principal, String... statements) {

@@ -3,6 +3,8 @@ package io.junction.worker.api;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.Parameters;
+import io.junction.contract.SqlContext;
+import io.junction.contract.SqlSetting;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,8 @@ record Submission(
     @Nullable Boolean dryRun,
     @Nullable Long maxAffectedRows,
     @Nullable Boolean script,
-    @Nullable String transaction) {
+    @Nullable String transaction,
+    @Nullable String timeZone) {
   StatementRequest request() {
     return new StatementRequest(
         sql,
@@ -27,6 +30,7 @@ record Submission(
         Boolean.TRUE.equals(dryRun),
         maxAffectedRows,
         Boolean.TRUE.equals(script) ? new Task.Script() : null,
-        transaction);
+        transaction,
+        timeZone == null ? null : SqlContext.NONE.with(SqlSetting.TIME_ZONE, timeZone));
   }
 }

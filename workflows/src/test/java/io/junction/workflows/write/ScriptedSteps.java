@@ -212,6 +212,7 @@ final class ScriptedSteps implements WriteSteps {
         null,
         null,
         null,
+        null,
         null);
   }
 }
