@@ -10,6 +10,6 @@ USER 10001
 WORKDIR /home/junction
 # The container's network is its boundary: publish only the ports that you mean to.
 ENV JUNCTION_HOST=0.0.0.0
-EXPOSE 8080 8181
+EXPOSE 8080 8181 10000
 ENTRYPOINT ["/opt/junction/junction"]
 CMD ["worker"]

@@ -38,6 +38,15 @@ services:
     ports:
       - 127.0.0.1:8080:8080
 
+  sql:
+    <<: *worker
+    environment:
+      <<: *statement-settings
+      JUNCTION_ROLES: sql
+    ports:
+      - 127.0.0.1:10000:10000
+    profiles: [sql]
+
   face:
     <<: *worker
     environment:

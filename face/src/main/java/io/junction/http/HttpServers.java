@@ -51,7 +51,7 @@ public final class HttpServers {
                     connector.setPort(port);
                     connector.setIdleTimeout(idleTimeout.toMillis());
                     connector.setAcceptQueueSize(1_024);
-                    connector.addBean(new IdleConnections());
+                    connector.addBean(new IdleConnections(IdleConnections.MAX));
                     return connector;
                   });
               config.routes.before(RequestIo::begin);

@@ -10,10 +10,15 @@ import org.eclipse.jetty.io.Connection;
  * headers have not arrived. The oldest makes way, since refusing the newest would let anyone lock
  * everybody out.
  */
-final class IdleConnections implements Connection.Listener {
+public final class IdleConnections implements Connection.Listener {
   static final int MAX = 2_000;
 
+  private final int max;
   private final Set<Connection> oldestFirst = new LinkedHashSet<>();
+
+  public IdleConnections(int max) {
+    this.max = max;
+  }
 
   @Override
   public void onOpened(Connection connection) {
@@ -38,7 +43,7 @@ final class IdleConnections implements Connection.Listener {
       oldestFirst.add(connection);
     }
     Optional<Connection> oldest =
-        oldestFirst.size() > MAX ? Optional.of(oldestFirst.iterator().next()) : Optional.empty();
+        oldestFirst.size() > max ? Optional.of(oldestFirst.iterator().next()) : Optional.empty();
     oldest.ifPresent(oldestFirst::remove);
     return oldest;
   }

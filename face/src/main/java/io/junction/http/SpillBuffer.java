@@ -35,6 +35,11 @@ public final class SpillBuffer extends OutputStream {
     this.budget = budget;
   }
 
+  /** For a server that bounds the number and the size of its buffers itself. */
+  public static SpillBuffer outsideShares() {
+    return new SpillBuffer(new ByteBudget(Long.MAX_VALUE));
+  }
+
   @Override
   public void write(int value) throws IOException {
     write(new byte[] {(byte) value}, 0, 1);

@@ -1,5 +1,7 @@
 package io.junction.http;
 
+import java.util.concurrent.Executor;
+
 /**
  * A kind of work, with the threads that one workspace may use for it at once. Each kind has its own
  * queue, so that requests which wait for a service that is unavailable do not hold up the others.
@@ -26,7 +28,8 @@ public enum WorkKind {
     this.threads = threads;
   }
 
-  int threads() {
-    return threads;
+  /** Threads for one workspace, taken from a shared pool. */
+  public Executor limit(Executor pool) {
+    return new LimitedExecutor(pool, threads);
   }
 }

@@ -83,7 +83,7 @@ public final class WorkspaceShare {
   }
 
   public Executor threads(WorkKind kind) {
-    return executors.computeIfAbsent(kind, first -> new LimitedExecutor(pool, kind.threads()));
+    return executors.computeIfAbsent(kind, first -> kind.limit(pool));
   }
 
   static JunctionException exhausted(String why) {

@@ -8,6 +8,7 @@ import java.util.Map;
 record LocalJson(
     URI api,
     URI catalog,
+    String thrift,
     String temporal,
     URI temporalUi,
     String spark,
@@ -22,6 +23,7 @@ record LocalJson(
     return new LocalJson(
         worker.api(),
         worker.face(),
+        worker.sqlAddress(),
         stack.temporalAddress(),
         stack.temporalUi(),
         stack.sparkUrl(),

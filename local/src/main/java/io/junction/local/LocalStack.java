@@ -53,8 +53,9 @@ public final class LocalStack implements AutoCloseable {
     String name = first ? "worker" : "worker-" + (workers.size() + 1);
     LocalWorker worker =
         first
-            ? new LocalWorker(this, name, ports.api(), ports.face())
-            : new LocalWorker(this, name, Loopback.freePort(), Loopback.freePort());
+            ? new LocalWorker(this, name, ports.api(), ports.face(), ports.sql())
+            : new LocalWorker(
+                this, name, Loopback.freePort(), Loopback.freePort(), Loopback.freePort());
     workers.add(worker);
     return worker;
   }

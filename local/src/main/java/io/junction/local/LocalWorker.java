@@ -19,14 +19,16 @@ public final class LocalWorker {
 
   private final int apiPort;
   private final int facePort;
+  private final int sqlPort;
   private final LocalStack stack;
   private final Child process;
   private volatile Map<String, String> settings = Map.of();
 
-  LocalWorker(LocalStack stack, String name, int apiPort, int facePort) {
+  LocalWorker(LocalStack stack, String name, int apiPort, int facePort, int sqlPort) {
     this.stack = stack;
     this.apiPort = apiPort;
     this.facePort = facePort;
+    this.sqlPort = sqlPort;
     this.process = stack.add(name, new WorkerServer());
   }
 
@@ -36,6 +38,15 @@ public final class LocalWorker {
 
   public URI face() {
     return Loopback.http(facePort);
+  }
+
+  public int sqlPort() {
+    return sqlPort;
+  }
+
+  /** The SQL port as {@code host:port}. */
+  public String sqlAddress() {
+    return Loopback.HOST + ":" + sqlPort;
   }
 
   public Child process() {
@@ -82,6 +93,10 @@ public final class LocalWorker {
       environment.put("JUNCTION_ENGINE_CLASSPATH_FILE", Build.engineClassPathFile().toString());
       environment.put("JUNCTION_API_PORT", Integer.toString(apiPort));
       environment.put("JUNCTION_FACE_PORT", Integer.toString(facePort));
+      environment.put("JUNCTION_ROLES", "api,face,workflows,sql");
+      // Opening the API to the network with JUNCTION_HOST does not open this port too.
+      environment.put("JUNCTION_SQL_HOST", Loopback.HOST);
+      environment.put("JUNCTION_SQL_PORT", Integer.toString(sqlPort));
       environment.putAll(settings);
       return command;
     }

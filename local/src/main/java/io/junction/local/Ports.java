@@ -5,10 +5,12 @@ import static io.junction.local.Loopback.freePort;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The ports of a stack. {@code api} and {@code face} are those of its first worker. */
-public record Ports(int api, int face, int temporal, int temporalUi, int spark, int postgres) {
+/** The ports of a stack. The first three are those of its first worker. */
+public record Ports(
+    int api, int face, int sql, int temporal, int temporalUi, int spark, int postgres) {
   public static Ports free() {
-    return new Ports(freePort(), freePort(), freePort(), freePort(), freePort(), freePort());
+    return new Ports(
+        freePort(), freePort(), freePort(), freePort(), freePort(), freePort(), freePort());
   }
 
   /** The API's port as asked. Each other server gets its usual port, or a free one if it must. */
@@ -22,6 +24,7 @@ public record Ports(int api, int face, int temporal, int temporalUi, int spark, 
     return new Ports(
         api,
         usualOrFree(8181, "the catalog", api, notices),
+        usualOrFree(10_000, "the SQL port", api, notices),
         usualOrFree(7233, "Temporal", api, notices),
         usualOrFree(8233, "the Temporal UI", api, notices),
         usualOrFree(15002, "Spark", api, notices),

@@ -23,6 +23,7 @@ final class Up extends StackCommand {
           "JUNCTION_TOKEN",
           "JUNCTION_API_PORT",
           "JUNCTION_FACE_PORT",
+          "JUNCTION_SQL_PORT",
           "JUNCTION_ADMIN_TOKEN",
           "JUNCTION_POSTGRES_URL",
           "JUNCTION_SPARK_URL",
@@ -108,6 +109,7 @@ final class Up extends StackCommand {
           Console      %s/#token=%s
           API          %s
           Catalog      %s
+          SQL port     %s
           Temporal UI  %s
           Tokens       %s
         In another terminal, try:
@@ -118,6 +120,7 @@ final class Up extends StackCommand {
         token,
         worker.api(),
         worker.face(),
+        worker.sqlAddress(),
         stack.temporalUi(),
         file,
         found ? "" : "--dir '" + stack.directory().toString().replace("'", "'\\''") + "' ");

@@ -50,8 +50,9 @@ class ModuleBoundariesTest {
           entry("spark-plugin", Set.of()),
           entry("engine", Set.of("commit", "sql-parser", "spark-plugin")),
           entry("service", Set.of("engine")),
+          entry("sql-port", Set.of("service", "face")),
           entry("activities", Set.of("service", "workflows")),
-          entry("worker", Set.of("activities", "face", "starter")),
+          entry("worker", Set.of("activities", "face", "sql-port", "starter")),
           entry("local", Set.of("starter")),
           entry("system-tests", Set.of("local")));
 
@@ -117,7 +118,8 @@ class ModuleBoundariesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"api", "cli", "ledger", "commit", "face", "engine", "service"})
+  @ValueSource(
+      strings = {"api", "cli", "ledger", "commit", "face", "engine", "service", "sql-port"})
   void knowsNothingOfTemporal(String module) {
     assertThat(references(module, name -> name.matches("io\\.(junction\\.)?temporal\\..*")))
         .isEmpty();

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
+import io.junction.local.Loopback;
 import io.junction.local.Programs;
 import java.io.IOException;
 import java.net.URI;
@@ -65,6 +66,9 @@ class UpIT {
             localJson(data).get("api").asText()
                 + "/#token="
                 + localJson(data).get("token").asText());
+    String thrift = localJson(data).get("thrift").asText();
+    assertThat(scratch.resolve("1.log")).content().contains("SQL port     " + thrift);
+    assertThat(Loopback.accepts(Integer.parseInt(thrift.replace("127.0.0.1:", "")))).isTrue();
     assertThat(Files.getPosixFilePermissions(data.resolve("local.json")))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     Process second = start("up", "--dir", data.toString(), "--port", "0");

@@ -18,10 +18,15 @@ import io.junction.face.Face;
 import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
 import io.junction.ledger.db.Notifications;
+import io.junction.port.Sessions;
+import io.junction.port.wire.PortConfig;
+import io.junction.port.wire.SqlPort;
 import io.junction.service.read.Reads;
 import io.junction.worker.api.Api;
 import io.junction.worker.settings.Settings;
 import io.junction.worker.settings.WorkerRole;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -38,6 +43,7 @@ final class Server {
   private final Injector injector;
   private final Health health;
   private final @Nullable Javalin face;
+  private final @Nullable SqlPort sqlPort;
   private final Javalin api;
 
   private Server(Settings settings) {
@@ -69,6 +75,8 @@ final class Server {
         settings.hasRole(WorkerRole.FACE)
             ? listen("JUNCTION_FACE_PORT", settings.facePort, startFace)
             : null;
+    // Before the probes, so that a worker that is ready has its port open.
+    sqlPort = settings.hasRole(WorkerRole.SQL) ? openSqlPort() : null;
     IntFunction<Javalin> startApi =
         settings.hasRole(WorkerRole.API)
             ? port -> get(Api.class).start(host, port)
@@ -92,23 +100,32 @@ final class Server {
       awaitSpark(get(SparkClient.class));
     }
     LOG.info(
-        "The worker is up: roles {}, {} on port {}{}",
+        "The worker is up: roles {}, {} on port {}{}{}",
         settings.roles.stream().map(WorkerRole::code).toList(),
         settings.hasRole(WorkerRole.API) ? "API" : "probes",
         settings.apiPort,
-        face == null ? "" : ", face on port " + settings.facePort);
+        face == null ? "" : ", face on port " + settings.facePort,
+        sqlPort == null ? "" : ", SQL on port " + settings.sql.port);
   }
 
   /** Takes no new work and lets running statements finish. The face goes last: they need it. */
   void drain() {
     LOG.info("Draining");
     health.drain();
+    if (sqlPort != null) {
+      sqlPort.stopAccepting();
+      get(Sessions.class).drain();
+    }
     try {
       if (settings.runsStatements()) {
         long end = System.nanoTime() + settings.drainTime.toNanos();
         get(TemporalHost.class).drain(settings.drainTime);
-        if (settings.hasRole(WorkerRole.API)) {
-          get(Reads.class).drain(Duration.ofNanos(Math.max(0, end - System.nanoTime())));
+        if (settings.runsQueries()) {
+          get(Reads.class).drain(until(end));
+        }
+        if (sqlPort != null) {
+          sqlPort.awaitQuiet(until(end).plusSeconds(1));
+          sqlPort.close();
         }
         get(Notifications.class).close();
       }
@@ -133,12 +150,30 @@ final class Server {
     return face;
   }
 
+  @Nullable SqlPort sqlPort() {
+    return sqlPort;
+  }
+
   Javalin api() {
     return api;
   }
 
   private <T> T get(Class<T> type) {
     return injector.getInstance(type);
+  }
+
+  private static Duration until(long nanoTime) {
+    return Duration.ofNanos(Math.max(0, nanoTime - System.nanoTime()));
+  }
+
+  private SqlPort openSqlPort() {
+    PortConfig config = settings.sql.config(settings.host);
+    try {
+      return SqlPort.start(config, get(Sessions.class)::open, get(MeterRegistry.class));
+    } catch (IOException e) {
+      String hostKey = settings.sql.host == null ? "JUNCTION_HOST" : "JUNCTION_SQL_HOST";
+      throw unusable("JUNCTION_SQL_PORT", config.port(), hostKey, config.host());
+    }
   }
 
   /** Refuses a Spark server whose parser differs from the gate's. */
@@ -164,9 +199,13 @@ final class Server {
     try {
       return start.apply(port);
     } catch (JavalinException e) {
-      throw new Settings.Invalid(
-          "%s is %d, and that port cannot be used on %s (JUNCTION_HOST). Free it, or choose another."
-              .formatted(key, port, settings.host));
+      throw unusable(key, port, "JUNCTION_HOST", settings.host);
     }
+  }
+
+  private static Settings.Invalid unusable(String portKey, int port, String hostKey, String host) {
+    return new Settings.Invalid(
+        "%s is %d, and that port cannot be used on %s (%s). Free it, or choose another."
+            .formatted(portKey, port, host, hostKey));
   }
 }

@@ -43,7 +43,7 @@ final class TestWorkers implements AutoCloseable {
     face.connect();
     api =
         Server.start(
-            settings("api,workflows", statementSettings("../sql-parser/target/engine.classpath")));
+            settings("api,workflows,sql", statementSettings("../sql-parser/target/engine.classpath")));
   }
 
   /** Creates a workspace, and returns a token of its owner ana. */
@@ -111,9 +111,11 @@ final class TestWorkers implements AutoCloseable {
     given.put("JUNCTION_POSTGRES_URL", postgres.url());
     given.put("JUNCTION_WAREHOUSE", warehouse.toString());
     try (ServerSocket one = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        ServerSocket third = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       given.put("JUNCTION_API_PORT", Integer.toString(one.getLocalPort()));
       given.put("JUNCTION_FACE_PORT", Integer.toString(other.getLocalPort()));
+      given.put("JUNCTION_SQL_PORT", Integer.toString(third.getLocalPort()));
     }
     return SettingsParser.parse(given);
   }

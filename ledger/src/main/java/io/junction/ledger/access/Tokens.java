@@ -73,12 +73,7 @@ public final class Tokens {
     if (issuer != null && Issuer.mayHaveIssued(secret)) {
       return named(issuer.verify(secret), userHeader);
     }
-    Holder holder =
-        db.find(
-                Holder.class,
-                "SELECT workspace_id, principal, act_as_users FROM tokens WHERE hash = ? AND revoked_at IS NULL",
-                secret.hash())
-            .orElseThrow(Secret::unknown);
+    Holder holder = holder(secret);
     if (userHeader != null && !holder.actAsUsers()) {
       throw new JunctionException(
           ErrorCode.NOT_AUTHORIZED,
@@ -92,6 +87,20 @@ public final class Tokens {
   }
 
   /**
+   * The same for a client that always sends a user name. It counts only if it is not empty and the
+   * token may act as users.
+   */
+  public Subject signIn(Secret secret, String user) {
+    if (issuer != null && Issuer.mayHaveIssued(secret)) {
+      return named(issuer.verify(secret), null);
+    }
+    Holder holder = holder(secret);
+    String principal =
+        holder.actAsUsers() && !user.isEmpty() ? Names.checkPrincipal(user) : holder.principal();
+    return new Subject(workspaces.get(holder.workspaceId()), principal);
+  }
+
+  /**
    * The workspace in which a request with this token is, was or may yet be accepted. A revoked
    * token and an expired JWT have one.
    */
@@ -100,6 +109,14 @@ public final class Tokens {
       return issuer.workspaceOf(secret).flatMap(workspaces::find).map(Workspace::id);
     }
     return db.find(UUID.class, "SELECT workspace_id FROM tokens WHERE hash = ?", secret.hash());
+  }
+
+  private Holder holder(Secret secret) {
+    return db.find(
+            Holder.class,
+            "SELECT workspace_id, principal, act_as_users FROM tokens WHERE hash = ? AND revoked_at IS NULL",
+            secret.hash())
+        .orElseThrow(Secret::unknown);
   }
 
   private Subject named(Actor actor, @Nullable String userHeader) {

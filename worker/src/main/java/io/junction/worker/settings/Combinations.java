@@ -22,6 +22,10 @@ final class Combinations {
     if (settings.runsStatements()) {
       checkSpark();
     }
+    if (settings.hasRole(WorkerRole.SQL)) {
+      checkSqlPort();
+    }
+    together("SQL_CERT_FILE", "SQL_KEY_FILE");
     together("TEMPORAL_CERT_FILE", "TEMPORAL_KEY_FILE");
     for (String name : List.of("CA_FILE", "SERVER_NAME", "CERT_FILE", "API_KEY")) {
       faultIf(
@@ -46,6 +50,18 @@ final class Combinations {
         has("UPSTREAM_TOKEN") && has("UPSTREAM_CLIENT_ID"),
         "JUNCTION_UPSTREAM_TOKEN and JUNCTION_UPSTREAM_CLIENT_ID are both set. Keep one.");
     return faults;
+  }
+
+  private void checkSqlPort() {
+    SqlPortSettings sql = settings.sql;
+    faultIf(
+        sql.port == settings.apiPort
+            || (settings.hasRole(WorkerRole.FACE) && sql.port == settings.facePort),
+        "JUNCTION_SQL_PORT must differ from JUNCTION_API_PORT and JUNCTION_FACE_PORT.");
+    faultIf(
+        sql.workspaceConnections > sql.connections,
+        "JUNCTION_WORKSPACE_CONNECTIONS is %d, which is over JUNCTION_SQL_CONNECTIONS."
+            .formatted(sql.workspaceConnections));
   }
 
   private void checkSpark() {

@@ -1,6 +1,7 @@
 package io.junction.worker.settings;
 
 import static io.junction.worker.settings.WorkerRole.API;
+import static io.junction.worker.settings.WorkerRole.SQL;
 import static io.junction.worker.settings.WorkerRole.WORKFLOWS;
 
 import io.junction.contract.Coded;
@@ -42,7 +43,7 @@ public final class Settings {
       names = "JUNCTION_ROLES",
       defaultValue = "api,face,workflows",
       converter = Formats.Roles.class,
-      description = "What this worker does: any of `api`, `face` and `workflows`")
+      description = "What this worker does: any of `api`, `face`, `workflows` and `sql`")
   public Set<WorkerRole> roles;
 
   @Required
@@ -69,7 +70,7 @@ public final class Settings {
           "The Temporal UI as a browser reaches it; the console links each write to its run there")
   public @Nullable String temporalUiUrl;
 
-  @Required({API, WORKFLOWS})
+  @Required({API, WORKFLOWS, SQL})
   @Option(
       names = "JUNCTION_SPARK_URL",
       converter = Formats.SparkUrl.class,
@@ -90,7 +91,7 @@ public final class Settings {
           "The certificates, in PEM, that vouch for Spark Connect; without it, those that the JVM trusts")
   public @Nullable String sparkCaFile;
 
-  @Required({API, WORKFLOWS})
+  @Required({API, WORKFLOWS, SQL})
   @Option(
       names = "JUNCTION_ENGINE_CLASSPATH_FILE",
       converter = Formats.ClassPath.class,
@@ -217,6 +218,7 @@ public final class Settings {
       description = "The log on standard error: `text` or `json`")
   public LogFormat logFormat = LogFormat.TEXT;
 
+  @Mixin public SqlPortSettings sql;
   @Mixin public LakeSettings lake;
   @Mixin public TemporalSettings temporal;
   @Mixin public JwtSettings jwt;
@@ -230,7 +232,11 @@ public final class Settings {
 
   /** Whether the worker needs Temporal, Spark and its parser. */
   public boolean runsStatements() {
-    return hasRole(API) || hasRole(WORKFLOWS);
+    return runsQueries() || hasRole(WORKFLOWS);
+  }
+
+  public boolean runsQueries() {
+    return hasRole(API) || hasRole(SQL);
   }
 
   /** The texts that must never reach the log. */

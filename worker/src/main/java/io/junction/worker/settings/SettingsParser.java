@@ -144,7 +144,10 @@ public final class SettingsParser {
       return value == null ? "none" : "`" + Formats.text(value) + "`";
     }
     String roles =
-        Stream.of(required.value()).map(r -> "`" + r.code() + "`").collect(joining(" and "));
+        Stream.of(required.value())
+            .map(r -> "`" + r.code() + "`")
+            .collect(joining(", "))
+            .replaceFirst(", (?=[^,]+$)", " and ");
     return roles.isEmpty() ? "required" : "required for " + roles;
   }
 

@@ -9,5 +9,7 @@ public enum WorkerRole implements Coded {
   /** The Iceberg REST catalog. */
   FACE,
   /** The Temporal worker, which runs writes and upkeep. */
-  WORKFLOWS
+  WORKFLOWS,
+  /** The SQL port, which also runs queries. */
+  SQL
 }

@@ -119,7 +119,11 @@ class SettingsTest {
       delimiter = '|',
       textBlock =
 """
-ROLES=api,worker | ROLES is not valid: it must be one of [api, face, workflows]
+ROLES=api,worker | ROLES is not valid: it must be one of [api, face, workflows, sql]
+ROLES=face,sql SQL_PORT=8181 | SQL_PORT must differ
+ROLES=face,sql SQL_CONNECTIONS=50 | WORKSPACE_CONNECTIONS is 100, which is over JUNCTION_SQL_CONNECTIONS
+ROLES=sql SPARK_URL= | SPARK_URL is not set
+SQL_KEY_FILE=hunter2 | SQL_KEY_FILE is not valid
 ROLES=workflows | FACE_URL is not set, and this worker has no face
 SPARK_URL=sc://spark.test:1 | FACE_URL is not set, and Spark on another host
 SPARK_URL=sc://h/;token=hunter2^ | SPARK_URL is not valid
@@ -180,6 +184,14 @@ JWT_ALGORITHMS=none | JWT_ALGORITHMS is not valid
     assertThat(settings.host).isEqualTo("127.0.0.1");
     assertThat(SettingsParser.parse(enough()).temporal.tls).isFalse();
     assertThat(SettingsParser.parse(enough()).lake.s3PathStyle).isNull();
+  }
+
+  @Test
+  void theSqlPortIsNeitherOpenedNorInTheWayWithoutItsRole() throws IOException {
+    Map<String, String> given = enough();
+    given.put("JUNCTION_API_PORT", "10000");
+
+    assertThat(SettingsParser.parse(given).roles).doesNotContain(WorkerRole.SQL);
   }
 
   @Test
