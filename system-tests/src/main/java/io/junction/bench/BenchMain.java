@@ -31,6 +31,7 @@ public final class BenchMain extends LabCommand {
     STREAM,
     CPU,
     SCRIPT,
+    PORT,
     HISTORY,
     CLI,
     GROWTH
@@ -41,7 +42,7 @@ public final class BenchMain extends LabCommand {
       split = ",",
       paramLabel = "PART",
       description =
-          "Some of upkeep, soak, small, large, contention, load, stream, cpu, script, history, cli and growth. Default: all.")
+          "Some of upkeep, soak, small, large, contention, load, stream, cpu, script, port, history, cli and growth. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   @Option(names = "--samples", paramLabel = "N", description = "Of each statement. Default: 30.")
@@ -105,7 +106,7 @@ public final class BenchMain extends LabCommand {
     Latencies latencies = new Latencies(testbed, report, samples);
     // These warm up on their own work.
     latencies.warmUp(
-        Set.of(Part.SCRIPT, Part.LOAD, Part.STREAM).containsAll(compared) ? 0 : warmUp);
+        Set.of(Part.SCRIPT, Part.PORT, Part.LOAD, Part.STREAM).containsAll(compared) ? 0 : warmUp);
     int tenth = Math.max(1, samples / 10);
     for (Part part : compared) {
       switch (part) {
@@ -117,6 +118,7 @@ public final class BenchMain extends LabCommand {
         case STREAM -> new Streaming(testbed, report, tenth).run();
         case CPU -> new CpuTimes(testbed, report, 10 * samples).run();
         case SCRIPT -> new Scripts(testbed, report, Math.max(1, samples / 6)).run();
+        case PORT -> new PortLatencies(testbed.lake(), report, 2 * samples).run();
         case HISTORY -> latencies.longHistory();
         case CLI -> latencies.commandLine();
         case SOAK -> new Soak(testbed, report, soak).run();
