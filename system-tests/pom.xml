@@ -14,6 +14,7 @@
   <properties>
     <!-- The newest Iceberg whose reference REST server is published. -->
     <reference.version>1.11.0</reference.version>
+    <trino.excluded>**/TrinoIT.java</trino.excluded>
   </properties>
 
   <dependencies>
@@ -253,6 +254,10 @@
           <!-- One JVM, so that all classes share one stack. -->
           <forkCount>1</forkCount>
           <reuseForks>true</reuseForks>
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <exclude>${trino.excluded}</exclude>
+          </excludes>
           <systemPropertyVariables>
             <junction.worker-classes>${project.build.directory}/lab/worker.jsa</junction.worker-classes>
           </systemPropertyVariables>
@@ -284,4 +289,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Adds TrinoIT, which needs conda-forge's trino-server. -->
+      <id>trino</id>
+      <properties>
+        <trino.excluded>none</trino.excluded>
+      </properties>
+    </profile>
+  </profiles>
 </project>

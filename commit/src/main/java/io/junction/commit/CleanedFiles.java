@@ -114,6 +114,10 @@ public final class CleanedFiles {
     }
   }
 
+  boolean erasing(Dataset table) {
+    return candidates.erasing(table);
+  }
+
   private Set<UUID> keysOf(Update update) {
     TableMetadata base = upstream.load(update.table());
     FileKeys keys = new FileKeys(base.location());

@@ -10,6 +10,7 @@ import io.junction.commit.past.OtherExpiries;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.rules.CommitRules;
 import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
@@ -24,8 +25,10 @@ import io.junction.ledger.operation.Turns;
 import io.junction.protocol.Action;
 import jakarta.inject.Inject;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -37,8 +40,19 @@ final class CommitChecks {
    * A commit with the assertions that keep its check true until it lands.
    *
    * @param base the table that it was checked against; null for a create
+   * @param replaces whether another engine sent it as a {@link Replacement}
+   * @param rows those that another engine's commit changes, if its files tell them
    */
-  record Checked(Dataset table, @Nullable TableMetadata base, Commit commit) {
+  record Checked(
+      Dataset table,
+      @Nullable TableMetadata base,
+      Commit commit,
+      boolean replaces,
+      @Nullable AffectedRows rows) {
+    Checked withRows(@Nullable AffectedRows counted) {
+      return new Checked(table, base, commit, replaces, counted);
+    }
+
     boolean changesOnlyMetadata() {
       return base != null && commit.snapshots().isEmpty();
     }
@@ -100,7 +114,7 @@ final class CommitChecks {
                     change.commit().creates() ? checkCreate(change) : checkUpdate(caller, change))
             .toList();
     if (!caller.gated()) {
-      admitForEngine(tables, held);
+      tables = admitForEngine(tables, held);
     }
     tables.stream()
         .filter(table -> table.base() != null)
@@ -114,16 +128,17 @@ final class CommitChecks {
   }
 
   /** Comes after the check of every table, so that a conflict on any one is the answer. */
-  private void admitForEngine(List<Checked> tables, boolean held) {
+  private List<Checked> admitForEngine(List<Checked> tables, boolean held) {
     if (held) {
       String names =
           tables.stream().map(table -> table.table().fullName()).collect(joining(" or "));
       throw new SendAgain("A write had " + names + " to itself, and has ended.", null);
     }
-    files.admit(
-        tables.stream()
-            .map(table -> new CommitFiles.Part(table.table(), table.commit(), table.base()))
-            .toList());
+    Map<UUID, AffectedRows> rows =
+        files.admit(
+            tables.stream()
+                .map(t -> new CommitFiles.Part(t.table(), t.commit(), t.base(), t.replaces()))
+                .toList());
     for (Checked table : tables) {
       if (table.base() != null && table.commit().movesMain() && turns.reserved(table.table())) {
         throw new SendAgain(
@@ -133,6 +148,7 @@ final class CommitChecks {
             table.table());
       }
     }
+    return tables.stream().map(table -> table.withRows(rows.get(table.table().id()))).toList();
   }
 
   /**
@@ -163,7 +179,7 @@ final class CommitChecks {
     }
     Commit checked =
         CommitRules.check(change.commit(), null, requireNonNull(change.table().location()));
-    return new Checked(change.table(), null, checked);
+    return new Checked(change.table(), null, checked, false, null);
   }
 
   private Checked checkUpdate(Caller.Member caller, TableChange change) {
@@ -182,13 +198,20 @@ final class CommitChecks {
         caller.isolation().transactionId() != null
             ? views.load(caller.isolation(), table)
             : upstream.loadUnless(seen -> caller.gated() && commit.canBeJudgedBy(seen), table);
-    Commit onHead = caller.gated() ? commit : Replacement.asOverwrite(files, table, commit, base);
+    Commit onHead =
+        caller.gated()
+            ? commit
+            : Replacement.asOverwrite(files, table, files.besideErasure(table, commit), base);
     checkCurrent(caller, onHead, base);
     Commit checked = CommitRules.check(onHead, base, base.location()).assertingMovedRefs(base);
     // Each of a transaction's snapshots has its record already.
     boolean recorded = caller.gated() && checked.snapshots().size() > 1;
     return new Checked(
-        table, base, recorded ? checked : DefinitionChange.recordedIn(checked, base));
+        table,
+        base,
+        recorded ? checked : DefinitionChange.recordedIn(checked, base),
+        commit.replaces(),
+        null);
   }
 
   private void checkAdmitted(Caller.Attempt attempt, TableChange change) {

@@ -182,7 +182,11 @@ public final class Committer {
       Operation op, int attempt, List<Checked> tables, Function<Checked, Commit> sign) {
     List<SignedCommit> signed =
         tables.stream()
-            .map(table -> RowLimits.counted(op, table.table(), sign.apply(table)))
+            .map(
+                table ->
+                    table.rows() != null
+                        ? new SignedCommit(table.table(), sign.apply(table), table.rows())
+                        : RowLimits.counted(op, table.table(), sign.apply(table)))
             .toList();
     rowLimits.enforce(op, attempt, signed);
 

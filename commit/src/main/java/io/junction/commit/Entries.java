@@ -131,40 +131,24 @@ public final class Entries {
   }
 
   /** A create has the entry under which it was staged. */
-  Operation forCommit(Caller.Member engine, List<Checked> tables) {
-    Dataset table = tables.get(0).table();
-    Commit commit = tables.get(0).commit();
+  Operation forCommit(Caller.Member caller, List<Checked> tables) {
+    Checked first = tables.get(0);
+    Dataset table = first.table();
+    Commit commit = first.commit();
     if (commit.creates()) {
       return ledger.get(requireNonNull(table.operationId()));
-    } else if (tables.size() > 1) {
-      Action action = Checked.onlyMetadata(tables) ? Action.ALTER_TABLE : Action.WRITE_DATA;
-      return operations.open(
-          Opening.of(
-              engine, Statement.TRANSACTION, action, table.fullName(), table.id(), LIFETIME));
     }
+    boolean onlyMetadata = Checked.onlyMetadata(tables);
+    Opening opening =
+        Opening.of(
+            caller instanceof Caller.Token engine ? EngineNames.named(engine, commit) : caller,
+            tables.size() > 1 ? Statement.TRANSACTION : EngineVerbs.of(commit, first.replaces()),
+            onlyMetadata ? Action.ALTER_TABLE : Action.WRITE_DATA,
+            table.fullName(),
+            table.id(),
+            LIFETIME);
     return operations.open(
-        Checked.onlyMetadata(tables)
-            ? Opening.of(
-                    engine,
-                    verbOf(commit),
-                    Action.ALTER_TABLE,
-                    table.fullName(),
-                    table.id(),
-                    LIFETIME)
-                .describedAs(describe(commit))
-            : Opening.of(
-                engine, "COMMIT", Action.WRITE_DATA, table.fullName(), table.id(), LIFETIME));
-  }
-
-  private static String verbOf(Commit commit) {
-    if (!commit.updatesOf(MetadataUpdate.SetSnapshotRef.class).isEmpty()) {
-      return "SET REF";
-    } else if (!commit.updatesOf(MetadataUpdate.RemoveSnapshots.class).isEmpty()) {
-      return "EXPIRE SNAPSHOTS";
-    }
-    return commit.updatesOf(MetadataUpdate.RemoveSnapshotRef.class).isEmpty()
-        ? "ALTER TABLE"
-        : "DROP REF";
+        onlyMetadata && tables.size() == 1 ? opening.describedAs(describe(commit)) : opening);
   }
 
   /** What the ledger shows in place of SQL. It has no property's value, which may be a secret. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The exact rows that a commit changes. Our engine counts them while it writes, and puts them into
- * the snapshot's summary. Of other engines' commits only appends can be counted.
+ * the snapshot's summary. Of another engine's it tells only those of an append, and {@link
+ * EngineCounts} reads the files for the rest.
  */
 public final class RowCounts {
   private static final String INSERTED = "junction.inserted-records";

@@ -4,10 +4,12 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.commit.rules.ManifestRules;
 import io.junction.commit.rules.NarrowedColumns;
+import io.junction.commit.rules.StatisticsRules;
 import io.junction.commit.storage.FileSync;
 import io.junction.commit.storage.Manifests;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.index.Dataset;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +61,8 @@ public final class StoredFiles implements CommitFiles {
     }
   }
 
+  private record Counted(Optional<AffectedRows> rows) {}
+
   private record Replace(String baseLocation, String commit) {}
 
   private final Storage storage;
@@ -74,7 +79,7 @@ public final class StoredFiles implements CommitFiles {
   private final Cache<String, List<String>> written =
       Caffeine.newBuilder().maximumSize(1_000).expireAfterWrite(Duration.ofMinutes(1)).build();
 
-  private final Cache<Admitted, Boolean> awaitingResend =
+  private final Cache<Admitted, Counted> awaitingResend =
       Caffeine.newBuilder().maximumSize(1_000).expireAfterWrite(Duration.ofMinutes(10)).build();
 
   private final Cache<Replace, Snapshot> overwrites =
@@ -104,23 +109,26 @@ public final class StoredFiles implements CommitFiles {
    * deleted the files. So it must send the commit again, which then finds this work done.
    */
   @Override
-  public void admit(List<Part> parts) {
-    List<Part> unchecked =
-        parts.stream()
-            .filter(part -> !part.commit().snapshots().isEmpty())
-            .filter(part -> awaitingResend.getIfPresent(Admitted.of(part)) == null)
-            .toList();
+  public Map<UUID, AffectedRows> admit(List<Part> parts) {
+    Map<UUID, AffectedRows> rows = new HashMap<>();
+    List<Part> unchecked = new ArrayList<>();
     long start = System.nanoTime();
-    for (Part part : unchecked) {
+    for (Part part : parts) {
       Commit commit = part.commit();
-      ManifestRules.check(
-          datasets,
-          storage.io(),
-          part.table(),
-          commit.snapshots(),
-          commit.applyTo(part.base()),
-          exempt);
-      sync(commit);
+      if (commit.updates().stream().anyMatch(StatisticsRules::sets)) {
+        StatisticsRules.check(
+            datasets, storage.io(), part.table(), commit, commit.applyTo(part.base()));
+      }
+      if (commit.snapshots().isEmpty()) {
+        continue;
+      }
+      Counted earlier = awaitingResend.getIfPresent(Admitted.of(part));
+      if (earlier == null) {
+        unchecked.add(part);
+      }
+      (earlier == null ? check(part) : earlier)
+          .rows()
+          .ifPresent(counted -> rows.put(part.table().id(), counted));
     }
     for (Part part : parts) {
       if (part.base() != null
@@ -130,10 +138,29 @@ public final class StoredFiles implements CommitFiles {
       }
     }
     if (!unchecked.isEmpty() && System.nanoTime() - start > maxAdmitTime.toNanos()) {
-      unchecked.forEach(part -> awaitingResend.put(Admitted.of(part), true));
+      for (Part part : unchecked) {
+        awaitingResend.put(
+            Admitted.of(part), new Counted(Optional.ofNullable(rows.get(part.table().id()))));
+      }
       throw new SendAgain(
           "The commit's files took long to check and sync. That is done now.", null);
     }
+    return rows;
+  }
+
+  private Counted check(Part part) {
+    Commit commit = part.commit();
+    TableMetadata after = commit.applyTo(part.base());
+    ManifestRules.check(datasets, storage.io(), part.table(), commit.snapshots(), after, exempt);
+    sync(commit);
+    return new Counted(EngineCounts.of(part, after, storage.io()));
+  }
+
+  @Override
+  public Commit besideErasure(Dataset table, Commit commit) {
+    return commit.updates().stream().anyMatch(StatisticsRules::sets) && cleaned.erasing(table)
+        ? StatisticsRules.leftOutOf(commit, table)
+        : commit;
   }
 
   @Override

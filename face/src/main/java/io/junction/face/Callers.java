@@ -1,6 +1,7 @@
 package io.junction.face;
 
 import io.javalin.http.Context;
+import io.junction.commit.EngineNames;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
@@ -31,6 +32,9 @@ import org.slf4j.MDC;
 final class Callers {
   /** The logging context's key. It is set until the answer is made, so that failures carry it. */
   static final String OPERATION_ID = "operation_id";
+
+  /** The header in which Iceberg's clients give their release. */
+  static final String LIBRARY = "X-Client-Version";
 
   private final Tokens tokens;
   private final Attempts attempts;
@@ -122,7 +126,7 @@ final class Callers {
     }
     return new Caller.Token(
         grants.rightsOf(tokens.authenticate(secret, http.header("Junction-User"))),
-        http.userAgent());
+        EngineNames.ofClient(http.userAgent(), http.header(LIBRARY)));
   }
 
   UUID workspaceOf(Secret secret) {

@@ -14,8 +14,6 @@ import io.junction.commit.RoutesOnly;
 import io.junction.commit.rules.CallerRules;
 import io.junction.commit.storage.S3Access;
 import io.junction.commit.storage.Storage;
-import io.junction.contract.ErrorCode;
-import io.junction.contract.JunctionException;
 import io.junction.http.ErrorCounts;
 import io.junction.http.HttpServers;
 import io.junction.ledger.access.Caller;
@@ -123,7 +121,9 @@ public final class Face {
   private void declareRoutes() {
 
     read(Endpoint.V1_LIST_NAMESPACES, namespaces::list);
-    read(Endpoint.V1_LOAD_NAMESPACE, namespaces::load);
+    read(
+        Endpoint.V1_LOAD_NAMESPACE,
+        x -> ProposedLocations.offeredIn(namespaces.load(x), x.caller()));
     act(Endpoint.V1_NAMESPACE_EXISTS, x -> namespaces.load(live(x)));
     answer(Endpoint.V1_CREATE_NAMESPACE, namespaces::create);
     answer(Endpoint.V1_UPDATE_NAMESPACE, namespaces::update);
@@ -138,7 +138,7 @@ public final class Face {
     if (s3.isPresent()) {
       handlers.put(Endpoint.V1_TABLE_REMOTE_SIGN, this::sign);
     }
-    act(Endpoint.V1_DELETE_TABLE, x -> changes.drop(withoutPurge(x), x.address(TABLE), TABLE));
+    act(Endpoint.V1_DELETE_TABLE, this::dropTable);
     act(Endpoint.V1_RENAME_TABLE, x -> changes.rename(x, TABLE));
 
     read(Endpoint.V1_LIST_VIEWS, x -> reads.list(x, VIEW));
@@ -156,7 +156,8 @@ public final class Face {
       engineWrites.beforeLoad(engine, x.address(TABLE));
     }
     TableMetadata all = reads.load(x.caller(), x.address(TABLE));
-    return table(x, x.address(TABLE).name(), onlyReferenced ? TableReads.withoutHistory(all) : all);
+    TableMetadata asked = onlyReferenced ? TableReads.withoutHistory(all) : all;
+    return table(x, x.address(TABLE).name(), ProposedLocations.shownTo(x, asked));
   }
 
   private void requireTable(Exchange x) {
@@ -194,9 +195,13 @@ public final class Face {
   /** Our own answer: anything relayed from the upstream could send the client there. */
   private ConfigResponse configFor(Exchange x) {
     String fallback = x.caller().subject().workspace().defaultCatalog();
+    ConfigResponse.Builder config = ConfigResponse.builder();
+    x.query().engine().ifPresent(name -> config.withOverride("header.User-Agent", name));
     CatalogEntry catalog = lookups.catalog(x.caller(), x.query().warehouse().orElse(fallback));
-    return ConfigResponse.builder()
+    return config
         .withOverride("prefix", RESTUtil.encodePathSegment(catalog.name()))
+        // Older clients do not read the endpoints, and would log a failed report for each commit.
+        .withDefault("rest-metrics-reporting-enabled", "false")
         .withDefaults(s3.map(S3Access::clientProperties).orElseGet(HashMap::new))
         .withEndpoints(List.copyOf(handlers.keySet()))
         .build();
@@ -224,13 +229,10 @@ public final class Face {
     return x;
   }
 
-  private static Caller.Member withoutPurge(Exchange x) {
-    if (x.query().purgeRequested()) {
-      throw new JunctionException(
-          ErrorCode.VERB_NOT_ALLOWED,
-          "A drop cannot purge the table's files. Drop it without purge.");
-    }
-    return x.caller();
+  /** Trino asks for a purge with every drop. It comes, as for any table, after the retention. */
+  private void dropTable(Exchange x) {
+    x.query().checkPurgeRequested();
+    changes.drop(x.caller(), x.address(TABLE), TABLE);
   }
 
   private LoadTableResponse table(Exchange x, String name, TableMetadata metadata) {

@@ -4,6 +4,7 @@ import io.javalin.http.Context;
 import io.junction.contract.JunctionException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The query parameters of Iceberg's REST specification. A value that it does not allow is refused.
@@ -11,15 +12,30 @@ import java.util.Optional;
  */
 record RestQuery(Context http) {
   Optional<String> warehouse() {
-    return single("warehouse").filter(name -> !name.isEmpty());
+    return single("warehouse")
+        .map(value -> StringUtils.substringBefore(value, '/'))
+        .filter(name -> !name.isEmpty());
+  }
+
+  /** The name after the slash in {@code main/Trino}, for an engine that can send no header. */
+  Optional<String> engine() {
+    Optional<String> name =
+        single("warehouse")
+            .filter(value -> value.contains("/"))
+            .map(value -> StringUtils.substringAfter(value, '/'));
+    if (name.isPresent() && !name.get().matches("\\w[\\w .-]{0,99}")) {
+      throw JunctionException.invalid(
+          "\"warehouse\" is a catalog's name. A slash and the engine's name may follow, in up to 100 letters, digits, spaces, dots and dashes.");
+    }
+    return name;
   }
 
   String parent() {
     return single("parent").orElse("");
   }
 
-  boolean purgeRequested() {
-    return isChosen("purgeRequested", "true", "false");
+  void checkPurgeRequested() {
+    var unused = isChosen("purgeRequested", "true", "false");
   }
 
   /** Whether a load is for only those snapshots that a branch or tag names. */

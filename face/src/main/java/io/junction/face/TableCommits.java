@@ -93,14 +93,15 @@ final class TableCommits {
         return creates.commit(caller, at, commit);
       }
       Dataset table = lookups.dataset(caller, at, Dataset.Kind.TABLE);
+      Commit inPlace = ProposedLocations.droppedFrom(commit);
       if (caller instanceof Caller.Token engine) {
-        return engineWrites.commit(engine, table, commit, exchange.wasHeld());
+        return engineWrites.commit(engine, table, inPlace, exchange.wasHeld());
       }
       List<Long> read =
           caller instanceof Caller.Attempt attempt && attempt.op().readsTarget()
               ? turns.headsRead(attempt.op().id(), attempt.number(), table)
               : List.of();
-      ChangeSet changes = ChangeSet.of(table, read, commit);
+      ChangeSet changes = ChangeSet.of(table, read, inPlace);
       return exchange.wasHeld()
           ? committer.judgeHeld(caller, changes)
           : committer.commit(caller, changes);

@@ -7,6 +7,7 @@ import io.junction.commit.ChangeSet;
 import io.junction.commit.Commit;
 import io.junction.commit.CommitResult;
 import io.junction.commit.Committer;
+import io.junction.commit.EngineNames;
 import io.junction.commit.Entries;
 import io.junction.commit.Fence;
 import io.junction.commit.PrivateViews;
@@ -152,6 +153,10 @@ final class TableCreates {
 
     try {
       authorizeStaged(caller, at);
+      if (caller instanceof Caller.Token engine) {
+        // Only the commit may show which engine it is.
+        staging.nameEngine(op.id(), EngineNames.named(engine, commit));
+      }
       CommitResult result = land(caller, staged.get(), at, commit);
       if (result instanceof CommitResult.Refused refused) {
         settlement.abortIfRefused(op, refused.reason());
@@ -205,7 +210,7 @@ final class TableCreates {
   }
 
   private static void checkDefinition(CreateTableRequest request) {
-    if (request.location() != null) {
+    if (ProposedLocations.isChosen(request.location())) {
       throw new JunctionException(
           ErrorCode.VERB_NOT_ALLOWED, "A table's location cannot be chosen. Leave it out.");
     }

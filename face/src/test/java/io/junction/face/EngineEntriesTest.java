@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
-import io.junction.ledger.operation.History;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,10 +38,10 @@ class EngineEntriesTest {
 
   @Test
   void changesOfRefsAndHistory() {
-    entered("COMMIT", () -> table.newAppend().commit());
+    entered("INSERT", () -> table.newAppend().commit());
     long first = table.currentSnapshot().snapshotId();
     entered("SET REF", () -> table.manageSnapshots().createBranch("audit").commit());
-    entered("COMMIT", () -> table.newAppend().toBranch("audit").commit());
+    entered("INSERT", () -> table.newAppend().toBranch("audit").commit());
     long audited = table.snapshot("audit").snapshotId();
 
     Statement move =
@@ -99,9 +98,9 @@ class EngineEntriesTest {
   }
 
   private Statement entered(String verb, Runnable change) {
-    int before = entries().size();
+    int before = kit.entries().size();
     change.run();
-    List<Statement> after = entries();
+    List<Statement> after = kit.entries();
     assertThat(after).as(verb).hasSize(before + 1);
     assertThat(after.get(0))
         .extracting(Statement::verb, Statement::principal, Statement::writer, Statement::outcome)
@@ -109,14 +108,4 @@ class EngineEntriesTest {
     return after.get(0);
   }
 
-  private List<Statement> entries() {
-    History.Filter all =
-        new History.Filter(kit.workspace().id(), null, null, null, null, null, null);
-    return kit
-        .get(History.class)
-        .list(new io.junction.ledger.access.Caller.Admin(), all, Long.MAX_VALUE, 100)
-        .stream()
-        .map(History.Numbered::statement)
-        .toList();
-  }
 }

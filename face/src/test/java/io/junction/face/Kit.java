@@ -12,6 +12,8 @@ import io.junction.commit.StoredFiles;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.JdbcUpstream;
 import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.Statement;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Role;
 import io.junction.ledger.access.Tokens;
@@ -23,6 +25,7 @@ import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.maintenance.Candidates;
+import io.junction.ledger.operation.History;
 import io.junction.ledger.operation.Ledger;
 import io.junction.ledger.query.Queries;
 import io.junction.postgres.TestPostgres;
@@ -111,6 +114,14 @@ final class Kit
 
   Workspace workspace() {
     return workspace;
+  }
+
+  /** The workspace's ledger, newest first. */
+  List<Statement> entries() {
+    History.Filter all = new History.Filter(workspace.id(), null, null, null, null, null, null);
+    return get(History.class).list(new Caller.Admin(), all, Long.MAX_VALUE, 100).stream()
+        .map(History.Numbered::statement)
+        .toList();
   }
 
   /** The first client of the current test. */

@@ -39,7 +39,8 @@ class NamespacesTest {
 
     assertThat(answer.statusCode()).isEqualTo(400);
     assertThat(kit.catalog().listNamespaces()).containsExactly(Namespace.of("default"));
-    assertThat(kit.catalog().loadNamespaceMetadata(Namespace.of("default"))).isEmpty();
+    assertThat(kit.catalog().loadNamespaceMetadata(Namespace.of("default")))
+        .containsOnlyKeys("location");
   }
 
   @Test

@@ -74,7 +74,6 @@ class QueryParametersTest {
 
   @ParameterizedTest
   @CsvSource({
-    "DELETE, /t?purgeRequested=True, purge",
     "DELETE, /t?purgeRequested=1, purgeRequested",
     "DELETE, /t?purgeRequested=false&purgeRequested=true, more than once",
     "GET, /t?snapshots=none, snapshots",

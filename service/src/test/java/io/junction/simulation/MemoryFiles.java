@@ -8,6 +8,7 @@ import io.junction.commit.Commit;
 import io.junction.commit.CommitFiles;
 import io.junction.commit.StagedFiles;
 import io.junction.commit.upstream.UpstreamCommits;
+import io.junction.contract.AffectedRows;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.operation.Intents;
 import io.junction.ledger.operation.Operation;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -175,8 +177,14 @@ final class MemoryFiles implements CommitFiles, StagedFiles {
   }
 
   @Override
-  public void admit(List<Part> parts) {
+  public Map<UUID, AffectedRows> admit(List<Part> parts) {
     nemesis.step();
+    return Map.of();
+  }
+
+  @Override
+  public Commit besideErasure(Dataset table, Commit commit) {
+    return commit;
   }
 
   @Override

@@ -64,7 +64,6 @@ class FaceRefusalsIT extends Governed {
         "location",
         () -> face.createNamespace(Namespace.of("s"), new HashMap<>(Map.of("location", dir))));
     bad("location", () -> face.setProperties(DEFAULT, new HashMap<>(Map.of("location", dir))));
-    bad("purge", () -> face.dropTable(T, true));
     bad(
         "backwards",
         () -> face.loadTable(T).manageSnapshots().rollbackTo(requireNonNull(first)).commit());

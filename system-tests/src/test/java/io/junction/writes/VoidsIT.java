@@ -63,7 +63,8 @@ class VoidsIT {
     assertThat(loaded.status()).isEqualTo(200);
     assertThat(loaded.body()).doesNotContain(String.valueOf(commit.snapshotId()));
     assertThat(lake.inspector().table("t").snapshot(commit.snapshotId())).isNull();
-    assertThat(outcomes("COMMIT")).containsExactly(claimed ? Outcome.OPEN : Outcome.ABORTED);
+    assertThat(outcomes(claimed ? "COMMIT" : "INSERT"))
+        .containsExactly(claimed ? Outcome.OPEN : Outcome.ABORTED);
     assertThat(RawCommit.on(lake).send(bearer)).isEqualTo(200);
     lake.assertInvariants();
   }
@@ -77,7 +78,7 @@ class VoidsIT {
 
     new WorkflowRuns(lake).ratifyUntil(lake::assertInvariants);
 
-    assertThat(outcomes("COMMIT")).containsExactly(Outcome.ABORTED);
+    assertThat(outcomes("INSERT")).containsExactly(Outcome.ABORTED);
     assertThat(lake.inspector().table("t").snapshot(commit.snapshotId())).isNull();
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.commit.storage.Manifests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -143,6 +144,22 @@ public record FileDiff(
               FileScanTask still = after.get(file.getKey());
               return still == null ? was : was.without(reader.live(still).positions());
             });
+  }
+
+  /** How many rows {@link #left} has. A file without deletes that went is not looked at. */
+  public long countLeft(RowReader reader) {
+    long rows = 0;
+    for (Map.Entry<FileIdentity, FileScanTask> file : before.entrySet()) {
+      FileScanTask was = file.getValue();
+      FileScanTask still = after.get(file.getKey());
+      if (still == null && was.deletes().isEmpty()) {
+        rows += was.file().recordCount();
+      } else {
+        BitSet kept = still == null ? new BitSet() : reader.live(still).positions();
+        rows += reader.live(was).without(kept).positions().cardinality();
+      }
+    }
+    return rows;
   }
 
   /** The rows that were not where they are. */

@@ -92,6 +92,11 @@ public final class ReadBudget {
     spend(manifest.length());
   }
 
+  /** For a bit for each of its rows. */
+  void spendOnPositions(DataFile file) {
+    spend(Math.max(0, file.recordCount()) / Byte.SIZE);
+  }
+
   /** For a look at the files that one snapshot added and removed. */
   public void spendOnSnapshot() {
     spend(BYTES_PER_FILE);

@@ -63,6 +63,7 @@ public final class RowReader {
 
   /** The rows of a file that its deletes leave. Only equality deletes make it read the file. */
   public RowSet.Part live(FileScanTask task) {
+    budget.spendOnPositions(task.file());
     BitSet live = new BitSet();
     live.set(0, Math.toIntExact(task.file().recordCount()));
     if (task.deletes().isEmpty()) {

@@ -41,7 +41,10 @@ public final class CommitRules {
   public static Set<Privilege> privileges(Commit commit) {
     Set<Privilege> needed = EnumSet.noneOf(Privilege.class);
     for (MetadataUpdate update : commit.updates()) {
-      needed.add(writesData(update) ? Privilege.TABLE_WRITE_DATA : Privilege.TABLE_ALTER);
+      needed.add(
+          writesData(update) || StatisticsRules.sets(update)
+              ? Privilege.TABLE_WRITE_DATA
+              : Privilege.TABLE_ALTER);
     }
     if (commit.replaces()) {
       needed.add(Privilege.TABLE_WRITE_DATA);

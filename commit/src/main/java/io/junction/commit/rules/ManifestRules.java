@@ -39,7 +39,7 @@ public final class ManifestRules {
   private final Predicate<String> exempt;
   private final Map<List<String>, Boolean> usedByAnother = new HashMap<>();
 
-  private ManifestRules(
+  ManifestRules(
       Datasets index, FileIO io, Dataset table, TableMetadata after, Predicate<String> exempt) {
     this.exempt = exempt;
     this.index = index;
@@ -121,7 +121,7 @@ public final class ManifestRules {
             .isEmpty();
   }
 
-  private boolean inside(String location) {
+  boolean inside(String location) {
     return S3Path.of(location).map(S3Path::plain).orElse(true)
         && Location.of(location)
             .filter(file -> homes.stream().anyMatch(home -> ownsIn(home, file)))

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.LocationUtil;
 
 /** Where a table keeps its files. */
 public final class TableDirectories {
@@ -21,6 +22,21 @@ public final class TableDirectories {
   /** Its location, then its write paths. */
   public static List<String> of(TableMetadata table) {
     return Stream.concat(Stream.of(table.location()), writePaths(table).stream()).toList();
+  }
+
+  /** Where its manifests and statistics go, without a slash at the end. */
+  public static String ofMetadata(TableMetadata table) {
+    return LocationUtil.stripTrailingSlash(
+        table.property(
+            TableProperties.WRITE_METADATA_LOCATION,
+            LocationUtil.stripTrailingSlash(table.location()) + "/metadata"));
+  }
+
+  /** Whether a property says where its data files go. */
+  public static boolean hasDataPath(TableMetadata table) {
+    return WRITE_PATHS.stream()
+        .filter(key -> !key.equals(TableProperties.WRITE_METADATA_LOCATION))
+        .anyMatch(table.properties()::containsKey);
   }
 
   /** The directories that its properties name. Only a table that was adopted can have any. */

@@ -1,5 +1,6 @@
 package io.junction.ledger.access;
 
+import io.junction.contract.Text;
 import io.junction.ledger.index.Names;
 import io.junction.ledger.operation.Operation;
 import java.util.List;
@@ -46,7 +47,12 @@ public sealed interface Caller {
   }
 
   /** The holder of an ordinary token. At the face, that is another engine. */
-  record Token(Rights rights, @Nullable String userAgent) implements Member {}
+  record Token(Rights rights, @Nullable String userAgent) implements Member {
+    /** What the ledger calls its engine. */
+    public @Nullable String name() {
+      return userAgent == null ? null : Text.shorten(Text.oneLine(userAgent), 200);
+    }
+  }
 
   /** One attempt of an operation, with its entry as it was when the call came. */
   record Attempt(

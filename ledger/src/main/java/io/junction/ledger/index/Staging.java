@@ -1,6 +1,7 @@
 package io.junction.ledger.index;
 
 import io.junction.contract.Text;
+import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
@@ -66,6 +67,14 @@ public final class Staging {
         subject.workspace().id(),
         subject.principal(),
         Text.storable(location));
+  }
+
+  /** Names the other engine that is about to commit a staged create. */
+  public void nameEngine(UUID operationId, Caller.Token engine) {
+    db.update(
+        "UPDATE operations SET engine = ? WHERE id = ? AND outcome = 'open'",
+        engine.name(),
+        operationId);
   }
 
   /** Takes the name. Fails with a duplicate if it is taken; false if the dataset is not pending. */

@@ -41,6 +41,17 @@ public final class Candidates {
     this.cleanings = new Cleanings(db);
   }
 
+  /** Whether an erasure is under way, which ends with a pass over the table. */
+  public boolean erasing(Dataset table) {
+    return db.one(
+        Boolean.class,
+        """
+        SELECT EXISTS (SELECT FROM erasures e JOIN operations o ON o.id = e.operation_id
+          WHERE o.dataset_id = ? AND o.outcome = 'open')
+        """,
+        table.id());
+  }
+
   /** A file that was written again counts as newly found. One that was condemned stays so. */
   public void add(Pass pass, List<Found> files) {
     change(

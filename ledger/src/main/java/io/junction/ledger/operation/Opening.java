@@ -82,8 +82,7 @@ public record Opening(
 
   /** The engine's name, as its HTTP client gave it. */
   @Nullable String engine() {
-    String agent = by instanceof Caller.Token token ? token.userAgent() : null;
-    return agent == null ? null : Text.shorten(Text.oneLine(agent), 200);
+    return by instanceof Caller.Token token ? token.name() : null;
   }
 
   private Caller.Token token() {

@@ -91,12 +91,25 @@ final class SnapshotRemoval {
         Checkpoints.carriedPast(
             snapshots.stream().limit(MAX).map(Snapshot::snapshotId).collect(toSet()), head, io);
     carried |= carrying.movesMain();
-    return carrying.updating(
+    Commit withoutStrays = carrying.updating(removingStrayStatistics(head));
+    return withoutStrays.updating(
         Stream.concat(
                 refs.stream().map(MetadataUpdate.RemoveSnapshotRef::new),
                 snapshots.stream()
                     .limit(MAX)
                     .map(snapshot -> new MetadataUpdate.RemoveSnapshots(snapshot.snapshotId())))
             .toArray(MetadataUpdate[]::new));
+  }
+
+  /** Statistics go with their snapshot. Those that came after it had gone would stay for ever. */
+  private static MetadataUpdate[] removingStrayStatistics(TableMetadata head) {
+    return Stream.concat(
+            head.statisticsFiles().stream()
+                .filter(file -> head.snapshot(file.snapshotId()) == null)
+                .map(file -> new MetadataUpdate.RemoveStatistics(file.snapshotId())),
+            head.partitionStatisticsFiles().stream()
+                .filter(file -> head.snapshot(file.snapshotId()) == null)
+                .map(file -> new MetadataUpdate.RemovePartitionStatistics(file.snapshotId())))
+        .toArray(MetadataUpdate[]::new);
   }
 }

@@ -141,13 +141,27 @@ class CleanSparesTest {
   }
 
   @Test
+  void statisticsOfNoSnapshotUntilAnErasuresTrim() {
+    table.append(table.write("data/b.parquet"));
+    table.append(table.write("data/c.parquet"));
+    table
+        .upstream()
+        .updateStatistics()
+        .setStatistics(new GenericStatisticsFile(42, file, 1, 1, List.of()))
+        .commit();
+
+    assertStaysUntil(() -> lake.get(Trim.class).forgetAll(table.run(() -> true)));
+  }
+
+  @Test
   void statistics() {
     long head = table.append(table.write("data/b.parquet")).snapshotId();
-    String partitions = table.write("metadata/partitions.parquet");
+    String sketches = table.write("metadata/sketches.stats");
+    String partitions = table.write("metadata/partition-stats-1.parquet");
     table
         .face()
         .updateStatistics()
-        .setStatistics(new GenericStatisticsFile(head, file, 1, 1, List.of()))
+        .setStatistics(new GenericStatisticsFile(head, sketches, 1, 1, List.of()))
         .commit();
     table
         .face()
@@ -160,7 +174,11 @@ class CleanSparesTest {
                 .build())
         .commit();
 
-    assertStaysUntil(() -> table.face().updateStatistics().removeStatistics(head).commit());
+    table.clean();
+    assertThat(table.has(sketches)).isTrue();
+    table.face().updateStatistics().removeStatistics(head).commit();
+    table.clean();
+    assertThat(table.has(sketches)).isFalse();
     assertThat(table.has(partitions)).isTrue();
   }
 
