@@ -12,6 +12,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -57,7 +58,7 @@ record TrinoRequests(Kit kit, String token) {
             .withName("t")
             .withSchema(columns)
             .withLocation(location)
-            .setProperties(PROPERTIES)
+            .setProperties(new HashMap<>(PROPERTIES))
             .build();
     return send("POST", SCHEMA + "/tables", IcebergJson.mapper().writeValueAsString(request));
   }
