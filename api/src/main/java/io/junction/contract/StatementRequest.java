@@ -170,7 +170,7 @@ public record StatementRequest(
 
   /** Its size limit, as far as a glance at its text tells. The gate looks closer. */
   public int maxBytes() {
-    return task == null && CAST_ROW.matcher(sql).find() ? MAX_SEED_BYTES : MAX_BYTES;
+    return task == null && parameters.values().isEmpty() && CAST_ROW.matcher(sql).find() ? MAX_SEED_BYTES : MAX_BYTES;
   }
 
   /** Refuses a request that is over its size limit. */

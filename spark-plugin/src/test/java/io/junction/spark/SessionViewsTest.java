@@ -9,6 +9,8 @@ import io.junction.spark.view.ViewRequest.View;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SessionViewsTest {
   private final LocalSpark spark = new LocalSpark();
@@ -58,6 +60,26 @@ class SessionViewsTest {
         "MERGE INTO t USING next n ON t.id = n.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
 
     assertThat(spark.query("TABLE t")).containsExactlyInAnyOrder("0|0", "1|1", "2|1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+"""
+UPDATE t SET id = id + 10 WHERE id IN (TABLE next)              | 0 11 12
+DELETE FROM t WHERE EXISTS (SELECT 1 FROM next n WHERE n.id = t.id) | 0
+INSERT INTO t REPLACE WHERE id % 2 = 1 TABLE next               | 0 1 2 2 3
+INSERT OVERWRITE t SELECT a.id FROM next a JOIN next b ON a.id = b.id + 1 | 2 3
+CREATE OR REPLACE TABLE t AS TABLE next                         | 1 2 3
+""")
+  void everyWriteReadsAViewOfItsTarget(String sql, String ids) {
+    spark.run("CREATE TABLE t AS SELECT id FROM range(0, 3, 1, 1)");
+    define(view("next", "WITH c AS (TABLE t) SELECT id + 1 AS id FROM c", "db"));
+
+    spark.run(sql);
+
+    assertThat(spark.query("TABLE t")).containsExactlyInAnyOrder(ids.split(" ", -1));
   }
 
   @Test

@@ -109,6 +109,18 @@ class CastRowsTest {
         .isInstanceOf(SqlRefusal.class);
   }
 
+  @Test
+  void noOtherTextOfThatLengthIsParsed() {
+    String padding = "/**/ ".repeat(300_000);
+    for (String sql :
+        List.of(
+            "CALL p() -- VALUES (CAST\n" + padding,
+            "INSERT INTO t " + padding + "VALUES " + FEW_LONG_ROWS,
+            "INSERT INTO t VALUES " + FEW_LONG_ROWS + padding + "," + FEW_LONG_ROWS)) {
+      assertThatThrownBy(() -> PARSER.read(sql)).hasMessageContaining("1 MiB");
+    }
+  }
+
   private static String rows(int count, String text) {
     return IntStream.range(0, count)
         .mapToObj(i -> "(cast(-" + i + ".0 as bigint), cast('" + text + "' as string))")

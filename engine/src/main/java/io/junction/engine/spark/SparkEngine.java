@@ -3,6 +3,7 @@ package io.junction.engine.spark;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
+import io.junction.contract.StatementRequest;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.RowCursor;
 import io.junction.engine.RowSink;
@@ -57,6 +58,7 @@ public final class SparkEngine implements QueryEngine {
 
   @Override
   public Script split(String sql) {
+    StatementRequest.script(sql).checkSize();
     return translated(() -> parser.split(sql));
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.StatementRequest;
 import io.junction.engine.HiveAnswers;
+import io.junction.engine.QueryEngine;
 import io.junction.ledger.access.Role;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +58,8 @@ class GateToolsTest extends GateFixture {
     RequestRules.check(null, StatementRequest.of(seed));
     assertThat(admit("owner", seed).plan()).isNotNull();
     assertRefused("owner", seed + ", ('y')", ErrorCode.TOO_LARGE).contains("1 MiB");
+    assertThatThrownBy(() -> part(QueryEngine.class).split("BEGIN; " + seed + "; COMMIT"))
+        .hasMessageContaining("1 MiB");
     assertThatThrownBy(() -> RequestRules.check(null, StatementRequest.of(seed.repeat(3))))
         .hasMessageContaining("4 MiB");
   }

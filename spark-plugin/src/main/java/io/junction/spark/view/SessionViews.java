@@ -51,12 +51,18 @@ public final class SessionViews {
     settings.put("spark.sql.defaultCatalog", view.catalog());
     settings.put(JunctionCatalog.CURRENT_SCHEMA, view.schema());
     view.uses().forEach(this::show);
-    under(
-        settings,
-        () -> named(session.sql(view.query()), view).createOrReplaceTempView(quoted(view.name())));
-    made.put(view.name(), catalog.getRawTempView(view.name()).get());
-    catalog.dropTempView(view.name());
+    under(settings, () -> made.put(view.name(), analyzed(view)));
     view.uses().forEach(catalog::dropTempView);
+  }
+
+  private TemporaryViewRelation analyzed(ViewRequest.View view) {
+    Dataset<Row> query = named(session.sql(view.query()), view);
+    query.createOrReplaceTempView(quoted(view.name()));
+    TemporaryViewRelation stored = catalog.getRawTempView(view.name()).get();
+    catalog.dropTempView(view.name());
+    // Spark stores references in place of the tables, and fails to resolve them in a MERGE.
+    return new TemporaryViewRelation(
+        stored.tableMeta(), Option.apply(query.queryExecution().analyzed()));
   }
 
   private void show(String name) {

@@ -41,7 +41,7 @@ final class CastRowScanner {
     this.sql = sql;
     this.lexer = lexer;
     this.budget = budget;
-    token = next(lexer, budget);
+    token = next();
   }
 
   /** Empty for any other statement. */
@@ -57,7 +57,7 @@ final class CastRowScanner {
     advance();
     int start = offset(token.getStartIndex());
     List<String> types = row();
-    if (types.isEmpty()) {
+    if (types.isEmpty() || takenEnd > MIN_LENGTH) {
       return Optional.empty();
     }
     String withFirstRow = sql.substring(0, offset(takenEnd));
@@ -156,13 +156,14 @@ final class CastRowScanner {
 
   private void advance() {
     takenEnd = token.getStopIndex() + 1;
-    tokens++;
-    token = next(lexer, budget);
+    token = next();
   }
 
-  private static Token next(SqlBaseLexer lexer, Budget budget) {
+  /** Spaces and comments count, since a parser keeps them too. */
+  private Token next() {
     while (true) {
       Token next = lexer.nextToken();
+      tokens++;
       budget.tokenParsed();
       if (next.getChannel() == Token.DEFAULT_CHANNEL) {
         return next;

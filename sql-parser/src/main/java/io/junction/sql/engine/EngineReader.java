@@ -38,6 +38,7 @@ public final class EngineReader implements FactReader {
   /** Longer texts are parsed one at a time, and short ones never wait behind them. */
   private static final int LONG_TEXT = 32 << 10;
 
+  static final int MAX_PARSED_TEXT = 1 << 20;
   private static final int MAX_PASTED_TEXT = 2 << 20;
 
   private static final List<String> WARM_UP =
@@ -96,18 +97,23 @@ public final class EngineReader implements FactReader {
 
   @Override
   public Reading read(String sql) {
-    return run(sql, budget -> readCastRows(sql, budget).orElseGet(() -> read(sql, budget)));
+    // Each step has its own budget, or the scan's tokens would buy time for a parse.
+    Optional<Reading> cut =
+        scan(sql).flatMap(scanned -> run(sql, budget -> readFirstRow(scanned, budget)));
+    if (cut.isEmpty() && sql.length() > MAX_PARSED_TEXT) {
+      throw Refusals.tooLarge("The SQL takes more than 1 MiB, and is not only rows of casts.");
+    }
+    return cut.orElseGet(() -> run(sql, budget -> read(sql, budget)));
   }
 
-  private Optional<Reading> readCastRows(String sql, Budget budget) {
-    Optional<CastRowScanner.Scanned> scanned =
-        sql.length() < CastRowScanner.MIN_LENGTH
-            ? Optional.empty()
-            : parser.lex(sql, budget, lexer -> CastRowScanner.scan(sql, lexer, budget));
-    if (scanned.isEmpty()) {
-      return Optional.empty();
-    }
-    var first = parser.statement(scanned.get().withFirstRow(), budget);
+  private Optional<CastRowScanner.Scanned> scan(String sql) {
+    return sql.length() < CastRowScanner.MIN_LENGTH
+        ? Optional.empty()
+        : run(sql, budget -> parser.lex(sql, budget, l -> CastRowScanner.scan(sql, l, budget)));
+  }
+
+  private Optional<Reading> readFirstRow(CastRowScanner.Scanned scanned, Budget budget) {
+    var first = parser.statement(scanned.withFirstRow(), budget);
     if (!(first.plan() instanceof InsertIntoStatement insert)
         || !(insert.query() instanceof UnresolvedInlineTable)
         || !first.markers().all().isEmpty()) {
@@ -115,7 +121,7 @@ public final class EngineReader implements FactReader {
     }
     boolean literal = LiteralInsert.of(first.plan()).isPresent();
     Facts facts =
-        StatementReader.read(first.plan(), Markers.NONE, literal, scanned.get().rows(), budget);
+        StatementReader.read(first.plan(), Markers.NONE, literal, scanned.rows(), budget);
     return Optional.of(new Reading(facts, null));
   }
 

@@ -38,7 +38,7 @@ final class SessionCommands {
   static Optional<SessionCommand> read(String sql, PlanParser parser, Budget budget) {
     List<String> head = parser.lex(sql, budget, SessionCommands::head);
     String words = String.join(" ", head);
-    if (TO_PARSE.matcher(words).lookingAt()) {
+    if (TO_PARSE.matcher(words).lookingAt() && sql.length() <= EngineReader.MAX_PARSED_TEXT) {
       return of(parser.statement(sql, budget), budget);
     } else if (head.size() == HEAD_TOKENS) {
       return Optional.empty();
