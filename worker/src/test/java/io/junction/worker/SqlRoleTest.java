@@ -69,7 +69,7 @@ class SqlRoleTest {
       assertThatThrownBy(() -> signIn(plain(), "ana", wrong))
           .hasMessageContaining("The token is not known");
     }
-    workers.execute("UPDATE tokens SET act_as_users = true");
+    workers.execute("UPDATE junction.tokens SET act_as_users = true");
     assertThatThrownBy(() -> signIn(plain(), " anyone\n", token)).hasMessageContaining("principal");
   }
 

@@ -11,6 +11,8 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.hive.service.rpc.thrift.TCLIService;
+import org.apache.hive.service.rpc.thrift.TFetchResultsReq;
+import org.apache.hive.service.rpc.thrift.TOperationType;
 import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TException;
 import org.apache.thrift.TProcessor;
@@ -30,6 +32,8 @@ final class Calls {
 
   /** The number of connections is bound enough for requests up to this size. */
   private static final int SMALL_BYTES = 32 << 10;
+
+  private static final short FETCH_LOG = 1;
 
   private final TProcessor processor;
   private final Shares.Share share;
@@ -58,13 +62,31 @@ final class Calls {
           "The request is over " + (MAX_REQUEST_BYTES >> 20) + " MiB. Send a shorter statement.");
     }
     try (Shares.Room forRequest = size > SMALL_BYTES ? share.forRequest(size) : Shares.Room.NONE;
-        Shares.Room forReply =
-            call.name.equals("FetchResults") ? share.forFetch() : Shares.Room.NONE) {
+        Shares.Room forReply = fetchesRows(call, request) ? share.forFetch() : Shares.Room.NONE) {
       return process(call, new BoundedProtocol(request.read().readAllBytes()));
     } catch (JunctionException noRoom) {
       refusals.count(Refusal.BUSY);
       return error(call, INTERNAL_ERROR, noRoom.detail());
     }
+  }
+
+  /** A log is small, and a listing may wait for the upstream catalog, so neither takes room. */
+  private static boolean fetchesRows(TMessage call, SpillBuffer request) throws IOException {
+    if (!call.name.equals("FetchResults")) {
+      return false;
+    }
+    TCLIService.FetchResults_args arguments = new TCLIService.FetchResults_args();
+    try {
+      TProtocol head = new BoundedProtocol(request.read().readNBytes(SMALL_BYTES));
+      head.readMessageBegin();
+      arguments.read(head);
+    } catch (TException unusual) {
+      return true;
+    }
+    TFetchResultsReq fetch = arguments.getReq();
+    return fetch != null
+        && fetch.getFetchType() != FETCH_LOG
+        && fetch.getOperationHandle().getOperationType() == TOperationType.EXECUTE_STATEMENT;
   }
 
   private SpillBuffer process(TMessage call, BoundedProtocol request) {

@@ -46,7 +46,7 @@ public final class SqlPort implements AutoCloseable {
     QueuedThreadPool threads = new QueuedThreadPool(16, 4);
     threads.setName("sql");
     server = new Server(threads);
-    connector = new ServerConnector(server, 1, 1, protocols(config, reception));
+    connector = new ProbingConnector(server, protocols(config, reception));
     connector.setHost(config.host());
     connector.setPort(config.port());
     connector.setAcceptQueueSize(1_024);
@@ -77,6 +77,8 @@ public final class SqlPort implements AutoCloseable {
 
   /** Refuses new connections. The open ones go on. */
   public void stopAccepting() {
+    // An acceptor that is between two connections would otherwise spin on the closed channel.
+    connector.setAccepting(false);
     connector.close();
   }
 

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.hive.service.rpc.thrift.TOperationType;
 import org.junit.jupiter.api.Test;
 
 class BoundsTest {
@@ -120,6 +121,18 @@ class BoundsTest {
   @Test
   void onlyAFewPagesAreBuiltAtOnce() throws Exception {
     assertRoomIsShared(fetch(0), Shares.WORKSPACE_FETCHES, Shares.FETCHES, "fetches");
+  }
+
+  @Test
+  void listingsThatWaitHoldUpNoRows() throws Exception {
+    try (FakePort fake = new FakePort()) {
+      for (int i = 0; i < Shares.FETCHES; i++) {
+        fake.signIn("acme").send(frame(fetch(TOperationType.GET_COLUMNS, 0)));
+      }
+      await().until(() -> fake.held.get() == Shares.FETCHES);
+
+      assertThat(fake.signIn("acme").ask(fetch(1))).isEqualTo("x");
+    }
   }
 
   @Test

@@ -81,7 +81,11 @@ final class RawClient implements AutoCloseable {
   }
 
   static byte[] fetch(int rows) throws TException {
-    TOperationHandle handle = new TOperationHandle(ID, TOperationType.EXECUTE_STATEMENT, true);
+    return fetch(TOperationType.EXECUTE_STATEMENT, rows);
+  }
+
+  static byte[] fetch(TOperationType of, int rows) throws TException {
+    TOperationHandle handle = new TOperationHandle(ID, of, true);
     TFetchResultsReq request = new TFetchResultsReq(handle, TFetchOrientation.FETCH_NEXT, rows);
     return call("FetchResults", new TCLIService.FetchResults_args(request)::write);
   }
