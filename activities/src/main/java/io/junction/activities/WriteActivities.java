@@ -1,5 +1,6 @@
 package io.junction.activities;
 
+import io.junction.service.write.Jobs;
 import static io.junction.activities.StepFailures.translated;
 
 import io.junction.commit.Settlement;
@@ -61,6 +62,7 @@ public final class WriteActivities implements WriteSteps {
   private final Cancellations cancellations;
   private final Workflows workflows;
   private final AbandonedFiles loadFiles;
+  private final Jobs jobs;
 
   @Inject
   WriteActivities(
@@ -79,7 +81,9 @@ public final class WriteActivities implements WriteSteps {
       TransactionSteps transactions,
       Cancellations cancellations,
       Workflows workflows,
-      AbandonedFiles loadFiles) {
+      AbandonedFiles loadFiles,
+      Jobs jobs) {
+    this.jobs = jobs;
     this.loadFiles = loadFiles;
     this.workflows = workflows;
     this.cancellations = cancellations;
@@ -128,9 +132,11 @@ public final class WriteActivities implements WriteSteps {
   public Statement open(WriteRequest request, Plan plan, Instant acceptedAt) {
 
     return translated(
-        () ->
-            history.brief(
-                openings.open(subject(request.actor()), request, plan, engine.name(), acceptedAt)));
+        () -> {
+          String runsOn = jobs.engineOf(request.statement(), plan);
+          return history.brief(
+              openings.open(subject(request.actor()), request, plan, runsOn, acceptedAt));
+        });
   }
 
   @Override

@@ -14,6 +14,10 @@ public final class LocalWorker {
   private static final List<String> FLAGS =
       List.of(
           "-Xmx512m",
+          // Most of a write's code runs once for it, and would stay interpreted for 200 writes.
+          "-XX:Tier3InvocationThreshold=40",
+          "-XX:Tier3MinInvocationThreshold=20",
+          "-XX:Tier0InvokeNotifyFreqLog=5",
           "--add-opens=java.base/java.nio=ALL-UNNAMED",
           "-Dio.netty.tryReflectionSetAccessible=true");
 

@@ -37,6 +37,8 @@ record TemporalServer(DataDirectory directory, Ports ports, Consumer<String> not
       // short.
       DataDirectory.deleteTree(directory.root().resolve("temporal"));
     }
+    // Its heap is small, and by default Go would collect it every few writes.
+    command.environment().putIfAbsent("GOGC", "400");
     return command.directory(directory.directory("temporal").toFile());
   }
 

@@ -1,5 +1,6 @@
 package io.junction.worker;
 
+import io.temporal.serviceclient.GrpcCompression;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.commons.io.IOUtils.toInputStream;
 
@@ -29,6 +30,8 @@ final class TemporalConnection {
     WorkflowServiceStubsOptions.Builder options =
         WorkflowServiceStubsOptions.newBuilder()
             .setTarget(settings.temporalAddress)
+            // A write's messages are small, and compressing each costs more than it saves.
+            .setGrpcCompression(GrpcCompression.NONE)
             .setConnectionBackoffResetFrequency(Duration.ofSeconds(1));
     if (security.tls) {
       options.setSslContext(tls(security));

@@ -5,8 +5,6 @@ import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.db.Notifications;
 import io.junction.ledger.operation.Openings;
-import io.junction.ledger.operation.Operation;
-import io.junction.ledger.operation.Operations;
 import io.junction.protocol.WriteRequest;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -26,18 +24,15 @@ final class WriteLauncher {
   private static final Duration USUAL_OPEN_TIME = Duration.ofMillis(300);
 
   private final WorkflowStarter starter;
-  private final Operations operations;
   private final Openings openings;
   private final Notifications notifications;
 
   @Inject
   WriteLauncher(
       WorkflowStarter starter,
-      Operations operations,
       Openings openings,
       Notifications notifications) {
     this.starter = starter;
-    this.operations = operations;
     this.openings = openings;
     this.notifications = notifications;
   }
@@ -68,7 +63,7 @@ final class WriteLauncher {
   private CompletableFuture<UUID> awaitEntry(
       UUID id, WorkflowStarter.Started workflow, Supplier<Optional<UUID>> find, Executor executor) {
     return notifications
-        .watch(id, USUAL_OPEN_TIME, find, Optional::isPresent, executor)
+        .watch(id, USUAL_OPEN_TIME, () -> ownEntry(id), Optional::isPresent, executor)
         .thenCompose(
             entry ->
                 entry.isPresent()
@@ -86,11 +81,13 @@ final class WriteLauncher {
     return notifications.watch(id, OPEN_TIMEOUT, either, Optional::isPresent, executor);
   }
 
+  private Optional<UUID> ownEntry(UUID id) {
+    return Optional.of(id).filter(openings::exists);
+  }
+
   private Optional<UUID> findEntry(Subject subject, WriteRequest request) {
     try {
-      return operations
-          .find(request.operationId())
-          .map(Operation::id)
+      return ownEntry(request.operationId())
           .or(() -> openings.holderOfKey(subject, request.key(), request.statement()));
     } catch (JunctionException e) {
       // Only the workflow may refuse now: it runs, and the key's holder may fail and free the key.
