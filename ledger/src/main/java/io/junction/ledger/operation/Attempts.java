@@ -40,7 +40,7 @@ public final class Attempts {
    * an activity that stalled cannot start after the verdict.
    *
    * @param moment as of which it reads, if any
-   * @param engine the name that its entry shows from now on
+   * @param engine the name that its entry shows from now on. A transaction's goes on showing none
    */
   public boolean bind(
       Claim claim,
@@ -52,23 +52,14 @@ public final class Attempts {
     return start(claim, credential, session, admitted, moment, engine).isPresent();
   }
 
-  /** Binds an attempt in which no engine takes part, so nobody gets its credential. */
+  /** Binds an attempt that the worker carries out itself, and that reads no table through SQL. */
   public Optional<Caller.Attempt> bindLocal(Claim claim, Subject subject) {
-    return bindLocal(claim, subject, List.of(), null, null);
+    return bindLocal(claim, subject, List.of(), null, Statement.WORKER_ENGINE);
   }
 
-  /** The same for a write that the engine could have run too. */
-  public Optional<Caller.Attempt> bindInWorker(
-      Claim claim, Subject subject, List<UUID> admitted, @Nullable Long moment) {
-    return bindLocal(claim, subject, admitted, moment, Statement.WORKER_ENGINE);
-  }
-
-  private Optional<Caller.Attempt> bindLocal(
-      Claim claim,
-      Subject subject,
-      List<UUID> admitted,
-      @Nullable Long moment,
-      @Nullable String engine) {
+  /** As {@link #bind}, for an attempt whose credential nobody gets. */
+  public Optional<Caller.Attempt> bindLocal(
+      Claim claim, Subject subject, List<UUID> admitted, @Nullable Long moment, String engine) {
     return start(claim, Secret.mint(Secret.Kind.ATTEMPT), null, admitted, moment, engine)
         .map(
             op ->
@@ -83,7 +74,7 @@ public final class Attempts {
       @Nullable UUID session,
       List<UUID> admitted,
       @Nullable Long moment,
-      @Nullable String engine) {
+      String engine) {
     return db.transaction(
         h -> {
           Operation locked = operations.lock(claim.operationId());
@@ -92,7 +83,7 @@ public final class Attempts {
           if (started.isPresent()) {
             h.execute(
                 """
-                WITH named AS (UPDATE operations SET engine = ? WHERE id = ? AND engine IS DISTINCT FROM coalesce(?, engine))
+                WITH named AS (UPDATE operations SET engine = ? WHERE id = ? AND engine <> ?)
                 INSERT INTO attempts (operation_id, number, credential_hash, spark_session, admitted, moment) VALUES (?, ?, ?, ?, ?, ?)
                 """,
                 engine,

@@ -4,7 +4,6 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Outcome;
-import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.ledger.access.Subject;
@@ -48,7 +47,7 @@ final class NewEntries {
       Subject subject,
       WriteRequest request,
       Plan plan,
-      String engine,
+      @Nullable String engine,
       @Nullable Instant deadline,
       Transactions.@Nullable Transaction script) {
     UUID id = request.operationId();
@@ -94,7 +93,7 @@ final class NewEntries {
             subject.workspace().id(),
             subject.principal(),
             request.writer(),
-            expectedEngine(statement, plan, engine),
+            engine,
             plan.verb(),
             plan.action(),
             plan.target(),
@@ -158,21 +157,6 @@ final class NewEntries {
         target.sharesTurn(),
         seq,
         queued);
-  }
-
-  /** An attempt that runs elsewhere corrects this. A transaction leaves it to its statements. */
-  private static @Nullable String expectedEngine(
-      StatementRequest request, Plan plan, String engine) {
-    if (plan.action() == Action.TRANSACTION) {
-      return null;
-    }
-    Task task = request.task();
-    boolean withoutSql =
-        task instanceof Task.Undo
-            || task instanceof Task.Undrop
-            || task instanceof Task.Restore
-            || task instanceof Task.Maintain;
-    return withoutSql || plan.inWorker() ? Statement.WORKER_ENGINE : engine;
   }
 
   /**

@@ -90,6 +90,11 @@ public final class Openings {
                 .one());
   }
 
+  /** Whether there is an entry with this id, open or closed. */
+  public boolean exists(UUID id) {
+    return db.one(Boolean.class, "SELECT EXISTS (SELECT FROM operations WHERE id = ?)", id);
+  }
+
   public long countOpen(UUID workspaceId) {
     return db.one(
         Long.class,
@@ -99,7 +104,11 @@ public final class Openings {
 
   /** Opens a workflow's entry. Returns its id, or that of the entry that won the key. */
   public UUID open(
-      Subject subject, WriteRequest request, Plan plan, String engine, Instant acceptedAt) {
+      Subject subject,
+      WriteRequest request,
+      Plan plan,
+      @Nullable String engine,
+      Instant acceptedAt) {
     Instant deadline = acceptedAt.plusSeconds(request.statement().timeoutSeconds());
     while (true) {
       Optional<UUID> entry =

@@ -2,15 +2,12 @@ package io.junction.service.write;
 
 import io.junction.contract.Task;
 import io.junction.contract.Waiting;
-import io.junction.engine.Polling;
 import io.junction.ledger.operation.Attempts;
 import io.junction.protocol.EngineReport;
 import io.junction.service.erase.EraseGate;
 import io.junction.service.erase.Erasure;
 import jakarta.inject.Inject;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Erases rows, or previews that. Its entry commits nothing to the table itself. */
@@ -45,17 +42,8 @@ final class EraseJob implements Job {
     Erasure.Attempt attempt =
         new Erasure.Attempt(run.op(), run.request().subject(), run.claim(), wanted::get);
     boolean apply = run.request().task(Task.Erase.class).apply();
-    FutureTask<EngineReport> work = new FutureTask<>(() -> erasure.run(attempt, apply));
-    new Thread(work, "erasure").start();
     try {
-      return Polling.await(work, run.wanted()).orElseGet(Verdicts::revoked);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Verdicts.revoked();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException failure
-          ? failure
-          : new IllegalStateException(e);
+      return JobThread.start("erasure", () -> erasure.run(attempt, apply)).await(run.wanted());
     } finally {
       wanted.set(false);
     }

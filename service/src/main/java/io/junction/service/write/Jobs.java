@@ -3,14 +3,17 @@ package io.junction.service.write;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.ledger.operation.Operation;
+import io.junction.protocol.Action;
+import io.junction.protocol.Plan;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the job for a request. */
 @Singleton
-final class Jobs {
+public final class Jobs {
   private final Job sql;
   private final Job transaction;
   private final CallJob call;
@@ -60,8 +63,17 @@ final class Jobs {
 
   /** The one that runs it. Its admission has found whether its text is one statement. */
   Job of(Operation op, StatementRequest request) {
+    return admitted(request, op.isTransaction());
+  }
+
+  /** The engine that an admitted request's entry opens with. */
+  public @Nullable String engineOf(StatementRequest request, Plan plan) {
+    return admitted(request, plan.action() == Action.TRANSACTION).engine(plan);
+  }
+
+  private Job admitted(StatementRequest request, boolean isTransaction) {
     return ofTask(request)
-        .orElseGet(() -> op.isTransaction() ? transaction : call.takes(request) ? call : sql);
+        .orElseGet(() -> isTransaction ? transaction : call.takes(request) ? call : sql);
   }
 
   private Optional<Job> ofTask(StatementRequest request) {

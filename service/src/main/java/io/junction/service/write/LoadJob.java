@@ -8,6 +8,7 @@ import io.junction.contract.Task;
 import io.junction.engine.Scope;
 import io.junction.ledger.dataset.Uploads;
 import io.junction.protocol.EngineReport;
+import io.junction.protocol.Plan;
 import io.junction.service.gate.Gate;
 import io.junction.service.load.LoadFiles;
 import io.junction.service.load.LoadSql;
@@ -44,6 +45,11 @@ final class LoadJob implements Job {
         request.subject().workspace().writesInWorker()
             && request.task(Task.Load.class).mode() != LoadMode.UPSERT;
     return new Admissions.Result.Write(requireNonNull(scope(request).plan()).inWorker(inWorker));
+  }
+
+  @Override
+  public String engine(Plan plan) {
+    return sql.engine(plan);
   }
 
   @Override

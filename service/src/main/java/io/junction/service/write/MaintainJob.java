@@ -1,6 +1,5 @@
 package io.junction.service.write;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.contract.ErrorCode;
@@ -11,7 +10,6 @@ import io.junction.contract.Proof;
 import io.junction.contract.StatementError;
 import io.junction.contract.Task;
 import io.junction.contract.Waiting;
-import io.junction.engine.Polling;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.maintenance.MaintenanceQueue;
 import io.junction.ledger.maintenance.MaintenanceReports;
@@ -27,8 +25,6 @@ import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.slf4j.Logger;
@@ -90,15 +86,9 @@ final class MaintainJob implements Job {
     TaskRun each =
         new TaskRun(
             table, request.subject().principal(), request.statement().dryRun(), true, wanted::get);
-    FutureTask<EngineReport> work = new FutureTask<>(() -> runAll(run, each, runner));
-    new Thread(work, "maintain").start();
     try {
-      return Polling.await(work, run.wanted()).orElseGet(Verdicts::revoked);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Verdicts.revoked();
-    } catch (ExecutionException e) {
-      return reportOf(run, requireNonNull(e.getCause()));
+      return JobThread.start("maintain", () -> runAll(run, each, runner))
+          .await(run.wanted(), failure -> reportOf(run, failure));
     } finally {
       wanted.set(false);
     }

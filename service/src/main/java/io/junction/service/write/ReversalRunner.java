@@ -1,7 +1,5 @@
 package io.junction.service.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.junction.commit.ChangeSet;
 import io.junction.commit.Commit;
 import io.junction.commit.CommitResult;
@@ -14,7 +12,6 @@ import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
-import io.junction.engine.Polling;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.IndexEdit;
@@ -29,8 +26,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -70,17 +65,11 @@ final class ReversalRunner {
     if (attempt == null) {
       return Verdicts.revoked();
     }
-    FutureTask<EngineReport> work = new FutureTask<>(() -> land(attempt, plan.get()));
-    new Thread(work, "undo").start();
+    JobThread work = JobThread.start("undo", () -> land(attempt, plan.get()));
     try {
-      return Polling.await(work, run.wanted()).orElseGet(Verdicts::revoked);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Verdicts.revoked();
-    } catch (ExecutionException e) {
-      return reportOf(run.op(), requireNonNull(e.getCause()));
+      return work.await(run.wanted(), failure -> reportOf(run.op(), failure));
     } finally {
-      work.cancel(true);
+      work.interrupt();
     }
   }
 
@@ -116,7 +105,7 @@ final class ReversalRunner {
     }
     // After a failure from here on the commit may land, so its files stay.
     CommitResult result = committer.commit(attempt, new ChangeSet(changes, List.of()));
-    if (CommitReports.isOver(result)) {
+    if (result.isOver()) {
       files.discard();
     }
     return CommitReports.of(result);

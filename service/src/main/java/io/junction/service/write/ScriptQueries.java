@@ -7,6 +7,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.Waiting;
+import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.dataset.Lineage;
@@ -26,9 +27,17 @@ public final class ScriptQueries {
   private final Results results;
   private final Ledger ledger;
   private final Lineage lineage;
+  private final QueryEngine engine;
 
   @Inject
-  ScriptQueries(Attempts attempts, Reads reads, Results results, Ledger ledger, Lineage lineage) {
+  ScriptQueries(
+      Attempts attempts,
+      Reads reads,
+      Results results,
+      Ledger ledger,
+      Lineage lineage,
+      QueryEngine engine) {
+    this.engine = engine;
     this.lineage = lineage;
     this.attempts = attempts;
     this.reads = reads;
@@ -37,7 +46,7 @@ public final class ScriptQueries {
   }
 
   EngineReport run(Job.Run run, Scope scope) {
-    if (attempts.bindLocal(run.claim(), scope.subject()).isEmpty()) {
+    if (attempts.bindLocal(run.claim(), scope.subject(), List.of(), null, engine.name()).isEmpty()) {
       return Verdicts.revoked();
     }
     lineage.record(run.claim(), scope.sources());

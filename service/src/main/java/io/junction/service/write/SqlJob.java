@@ -85,6 +85,11 @@ final class SqlJob implements Job {
   }
 
   @Override
+  public String engine(Plan plan) {
+    return plan.inWorker() ? Statement.WORKER_ENGINE : engine.name();
+  }
+
+  @Override
   public EngineReport run(Run run) {
     Scope scope = scope(run.request());
     if (scope.plan() == null) {

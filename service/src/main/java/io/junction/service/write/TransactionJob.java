@@ -5,7 +5,6 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
-import io.junction.engine.Polling;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.operation.Attempts;
@@ -17,8 +16,7 @@ import io.junction.sql.facts.Script;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /** A script or an open transaction. Its attempt lands what its statements have staged. */
 final class TransactionJob implements Job {
@@ -70,18 +68,13 @@ final class TransactionJob implements Job {
     if (attempt == null) {
       return Verdicts.revoked();
     }
-    FutureTask<EngineReport> work = new FutureTask<>(() -> landing.land(attempt));
-    new Thread(work, "landing").start();
-    try {
-      return Polling.await(work, run.wanted()).orElseGet(Verdicts::revoked);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Verdicts.revoked();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException failure
-          ? failure
-          : new IllegalStateException(e);
-    }
+    return JobThread.start("landing", () -> landing.land(attempt)).await(run.wanted());
+  }
+
+  /** Each of its statements has its own. */
+  @Override
+  public @Nullable String engine(Plan plan) {
+    return null;
   }
 
   private void checkName(Subject subject, String name) {

@@ -11,7 +11,6 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Waiting;
-import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Workspaces;
@@ -49,7 +48,7 @@ public final class TransactionSteps {
   private final Openings openings;
   private final History history;
   private final Workspaces workspaces;
-  private final QueryEngine engine;
+  private final SqlJob sql;
 
   @Inject
   TransactionSteps(
@@ -61,7 +60,7 @@ public final class TransactionSteps {
       Openings openings,
       History history,
       Workspaces workspaces,
-      QueryEngine engine) {
+      SqlJob sql) {
     this.ledger = ledger;
     this.operations = operations;
     this.transactions = transactions;
@@ -70,7 +69,7 @@ public final class TransactionSteps {
     this.openings = openings;
     this.history = history;
     this.workspaces = workspaces;
-    this.engine = engine;
+    this.sql = sql;
   }
 
   public NextStep next(UUID id) {
@@ -162,7 +161,7 @@ public final class TransactionSteps {
             : new Plan(Reads.verbOf(scope), Action.READ, "", null, id, false, List.of())
                 .inTransaction(root);
     WriteRequest write = new WriteRequest(id, subject.actor(), null, request, script.writer());
-    openings.openInScript(subject, write, plan, engine.name(), script);
+    openings.openInScript(subject, write, plan, sql.engine(plan), script);
     if (op.state().waiting() != null) {
       ledger.apply(op.id(), new Event.Delayed(null));
     }

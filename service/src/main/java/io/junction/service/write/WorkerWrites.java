@@ -10,8 +10,8 @@ import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
-import io.junction.engine.Polling;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Isolation;
@@ -27,8 +27,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.fs.FSError;
@@ -148,8 +146,12 @@ final class WorkerWrites {
   }
 
   private Optional<Caller.Attempt> bind(Job.Run run, Scope scope) {
-    return attempts.bindInWorker(
-        run.claim(), scope.subject(), scope.admitted(), scope.isolation().moment());
+    return attempts.bindLocal(
+        run.claim(),
+        scope.subject(),
+        scope.admitted(),
+        scope.isolation().moment(),
+        Statement.WORKER_ENGINE);
   }
 
   private EngineReport attempt(
@@ -172,26 +174,11 @@ final class WorkerWrites {
             return reportOf(run.op(), new UncheckedIOException(new IOException(fullDisk)));
           }
         };
-    return run.local() ? whole.get() : onAnotherThread(run, whole);
-  }
-
-  /**
-   * Leaves this thread to send heartbeats. The work is never interrupted, since it may be landing
-   * other writes' appends with its own. If it is no longer wanted, the fence stops it.
-   */
-  private static EngineReport onAnotherThread(Job.Run run, Supplier<EngineReport> work) {
-    FutureTask<EngineReport> task = new FutureTask<>(work::get);
-    Thread thread = new Thread(task, "worker-write");
-    thread.setDaemon(true);
-    thread.start();
-    try {
-      return Polling.await(task, run.wanted()).orElseGet(Verdicts::revoked);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Verdicts.revoked();
-    } catch (ExecutionException e) {
-      throw new IllegalStateException(e.getCause());
-    }
+    // The work is never interrupted, since it may be landing other writes' appends with its own.
+    // If it is no longer wanted, the fence stops it.
+    return run.local()
+        ? whole.get()
+        : JobThread.start("worker-write", whole::get).await(run.wanted());
   }
 
   private static EngineReport reportOf(Operation op, RuntimeException failure) {
