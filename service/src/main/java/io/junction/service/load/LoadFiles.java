@@ -68,13 +68,13 @@ public final class LoadFiles {
         id, Json.write(new Written(fit, files.size(), list.header(), refusal)))) {
       // Whoever removed the upload may have missed a file that was still being written.
       TableWriter.delete(storage.io(), files);
-      throw removed();
+      throw Loads.removed();
     }
   }
 
   private void note(UUID id, String location) {
     if (!uploads.addFile(id, location)) {
-      throw removed();
+      throw Loads.removed();
     }
   }
 
@@ -92,13 +92,16 @@ public final class LoadFiles {
           "%s has changed since the file was read: %s. Nothing landed. Send the file again."
               .formatted(name, misfit.get()));
     }
-    FileList list = new FileList(written.header(), uploads.chunk(id, 0).orElseThrow(Loads::gone));
+    FileList list =
+        new FileList(written.header(), uploads.chunk(id, 0).orElseThrow(Loads::removed));
     List<DataFile> files = Uncheck.apply(list::read, table);
     // After a restore the lake may lack the files, or be in another place.
     Set<String> noted = Set.copyOf(uploads.files(id));
     if (!files.parallelStream()
         .allMatch(file -> noted.contains(file.location()) && isWhole(file))) {
-      throw Loads.gone();
+      throw new JunctionException(
+          ErrorCode.ABANDONED,
+          "The load's file is no longer staged, and nothing landed. Send it again.");
     }
     return files;
   }
@@ -106,12 +109,5 @@ public final class LoadFiles {
   private boolean isWhole(DataFile file) {
     InputFile stored = storage.io().newInputFile(file.location());
     return stored.exists() && stored.getLength() == file.fileSizeInBytes();
-  }
-
-  private static JunctionException removed() {
-    // Not a code on which a client would send the erased rows again by itself.
-    return new JunctionException(
-        ErrorCode.CONFLICT,
-        "The file was given up while it was read, because rows were erased from its table or it took over an hour. Nothing was loaded.");
   }
 }

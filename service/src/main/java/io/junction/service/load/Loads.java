@@ -171,8 +171,8 @@ public final class Loads {
   /** The rows that are staged for Spark under the id. Their chunks are read one at a time. */
   public Upload staged(UUID id) {
     return new Upload(
-        uploads.find(id).orElseThrow(Loads::gone),
-        number -> uploads.chunk(id, number).orElseThrow(Loads::gone));
+        uploads.find(id).orElseThrow(Loads::removed),
+        number -> uploads.chunk(id, number).orElseThrow(Loads::removed));
   }
 
   private static List<Types.NestedField> key(Task.Load load, Dataset table, Schema schema) {
@@ -212,9 +212,10 @@ public final class Loads {
     }
   }
 
-  static JunctionException gone() {
+  /** Its code is not one on which a client would send the erased rows again by itself. */
+  static JunctionException removed() {
     return new JunctionException(
-        ErrorCode.ABANDONED,
-        "The load's file is no longer staged, and nothing landed. Send it again.");
+        ErrorCode.CONFLICT,
+        "The file was given up, because rows were erased from its table or it took over an hour. Nothing was loaded.");
   }
 }

@@ -8,7 +8,9 @@ import io.junction.commit.MaintenanceEntries;
 import io.junction.commit.Settlement;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
+import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
+import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.Origin;
 import io.junction.contract.Proof;
@@ -152,6 +154,20 @@ class LoadFilesTest {
         .hasMessageContainingAll("conflict", "rows were erased");
 
     assertNoneLeft();
+  }
+
+  @Test
+  void aStagedLoadThatAnErasureRemovesIsNotToBeSentAgain() {
+    stage(id, "id\n1\n");
+
+    abandoned.erase(table.dataset(), Instant.now().plusSeconds(60), () -> {});
+
+    assertNoneLeft();
+    assertThat(lake.get(LoadFiles.class).claim(id)).isEmpty();
+    assertThatThrownBy(() -> lake.get(Loads.class).staged(id))
+        .hasMessageContaining("rows were erased")
+        .isInstanceOfSatisfying(
+            JunctionException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.CONFLICT));
   }
 
   @ParameterizedTest
