@@ -1,5 +1,7 @@
 package io.junction.commit.append;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.junction.commit.files.NewFiles;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -7,12 +9,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.avro.util.Utf8;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.DataWriter;
@@ -42,6 +46,7 @@ final class ParquetFiles {
   private final Map<String, String> settings;
   private final MetricsConfig metrics;
   private final PartitionData partition;
+  private final GenericRecord encoded;
   private final long targetBytes;
   private final long maxFiles;
   private final long maxGrowth;
@@ -60,6 +65,7 @@ final class ParquetFiles {
     this.settings = ParquetSettings.of(table, columns);
     this.metrics = MetricsConfig.from(table.properties(), table.schema(), table.sortOrder());
     this.partition = new PartitionData(table.spec().partitionType());
+    this.encoded = GenericRecord.create(table.schema());
     this.targetBytes =
         table.propertyAsLong(
             TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
@@ -84,7 +90,7 @@ final class ParquetFiles {
     if (writer == null) {
       writer = open();
     }
-    writer.write(row);
+    writer.write(withTextsEncoded(row));
     if (++rows % ROWS_PER_SIZE_CHECK == 0) {
       long before = length;
       length = writer.length();
@@ -93,6 +99,15 @@ final class ParquetFiles {
         closeFile();
       }
     }
+  }
+
+  /** Parquet's dictionaries are quicker with bytes than with the buffer that a string becomes. */
+  private Record withTextsEncoded(Record row) {
+    for (int i = 0; i < encoded.size(); i++) {
+      Object value = row.get(i);
+      encoded.set(i, value instanceof String text ? new Utf8(text.getBytes(UTF_8)) : value);
+    }
+    return encoded;
   }
 
   List<DataFile> finish() throws IOException {

@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.iceberg.data.GenericRecord;
@@ -32,11 +33,13 @@ final class RowPipe implements AutoCloseable {
 
   private static final long BYTES_PER_VALUE = 48;
 
-  private static final Executor THREADS =
-      Executors.newCachedThreadPool(
-          BasicThreadFactory.builder().namingPattern("load-writer").daemon(true).build());
+  private static final ThreadFactory THREADS =
+      BasicThreadFactory.builder().namingPattern("load-writer").daemon(true).build();
 
   private record Batch(CompletableFuture<Void> written, long bytes) {}
+
+  /** One thread for all batches keeps the writer's dictionaries in its core's cache. */
+  private final ExecutorService thread = Executors.newSingleThreadExecutor(THREADS);
 
   private final Consumer<Record> writer;
   private final Deque<Batch> pending = new ArrayDeque<>();
@@ -57,7 +60,7 @@ final class RowPipe implements AutoCloseable {
       return;
     }
     List<Record> full = rows;
-    last = last.thenRunAsync(() -> full.forEach(writer), THREADS);
+    last = last.thenRunAsync(() -> full.forEach(writer), thread);
     pending.add(new Batch(last, bytes));
     pendingBytes += bytes;
     rows = new ArrayList<>(full.size());
@@ -79,6 +82,7 @@ final class RowPipe implements AutoCloseable {
   @Override
   public void close() {
     last.handle((nothing, failure) -> true).join();
+    thread.shutdown();
   }
 
   private static void await(CompletableFuture<Void> batch) {
