@@ -20,26 +20,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.util.Tasks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,6 +54,7 @@ public final class StoredFiles implements CommitFiles {
   private record Replace(String baseLocation, String commit) {}
 
   private final Storage storage;
+  private final AppendWriter appends;
   private final Datasets datasets;
   private final CleanedFiles cleaned;
   private final Predicate<String> exempt;
@@ -93,6 +87,7 @@ public final class StoredFiles implements CommitFiles {
       Predicate<String> exempt,
       Duration maxAdmitTime) {
     this.storage = storage;
+    this.appends = new AppendWriter(storage.io());
     this.datasets = datasets;
     this.cleaned = cleaned;
     this.exempt = exempt;
@@ -144,58 +139,26 @@ public final class StoredFiles implements CommitFiles {
 
   @Override
   public Commit withEmptySnapshot(Commit commit, TableMetadata base) {
-    return commit.addingToMain(
-        base, write(commit.applyTo(base), Table::newFastAppend, List.of(), Map.of()).snapshot());
+    Draft draft = new Draft(commit.applyTo(base), storage.io());
+    Snapshot empty = Draft.inThisThread(draft.table().newFastAppend()).apply();
+    written.put(empty.manifestListLocation(), draft.written());
+    return commit.addingToMain(base, empty);
   }
 
-  /** It merges manifests when Iceberg's usual append would. */
   @Override
   public NewSnapshot append(TableMetadata base, List<DataFile> files, Map<String, String> summary) {
-    Snapshot head = base.currentSnapshot();
-    int threshold =
-        base.propertyAsInt(
-            TableProperties.MANIFEST_MIN_MERGE_COUNT,
-            TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
-    boolean merges = head != null && head.allManifests(storage.io()).size() + 1 >= threshold;
-    return merges
-        ? withoutMergedManifests(write(base, Table::newAppend, files, summary))
-        : write(base, Table::newFastAppend, files, summary);
-  }
-
-  /** Iceberg writes the new files' manifest before it merges that with others. */
-  private NewSnapshot withoutMergedManifests(NewSnapshot made) {
-    Set<String> used = new HashSet<>(Set.of(made.snapshot().manifestListLocation()));
-    made.snapshot().allManifests(storage.io()).forEach(manifest -> used.add(manifest.path()));
-    delete(made.metadataFiles().stream().filter(file -> !used.contains(file)).toList());
-    return new NewSnapshot(
-        made.snapshot(), made.metadataFiles().stream().filter(used::contains).toList());
-  }
-
-  private NewSnapshot write(
-      TableMetadata base,
-      Function<Table, AppendFiles> start,
-      List<DataFile> files,
-      Map<String, String> summary) {
-    Draft draft = new Draft(base, storage.io());
-    AppendFiles append = Draft.inThisThread(start.apply(draft.table()));
-    files.forEach(append::appendFile);
-    summary.forEach(append::set);
-    Snapshot snapshot = append.apply();
+    NewSnapshot made = appends.write(base, files, summary);
     written.put(
-        snapshot.manifestListLocation(),
-        Stream.concat(draft.written().stream(), files.stream().map(DataFile::location)).toList());
-    return new NewSnapshot(snapshot, draft.written());
+        made.snapshot().manifestListLocation(),
+        Stream.concat(made.metadataFiles().stream(), files.stream().map(DataFile::location))
+            .toList());
+    return made;
   }
 
   @Override
   public void discard(NewSnapshot lost) {
     written.invalidate(lost.snapshot().manifestListLocation());
-    delete(lost.metadataFiles());
-  }
-
-  /** What cannot be deleted is left to Clean. */
-  private void delete(List<String> files) {
-    Tasks.foreach(files).suppressFailureWhenFinished().run(file -> storage.io().deleteFile(file));
+    appends.delete(lost.metadataFiles());
   }
 
   @Override

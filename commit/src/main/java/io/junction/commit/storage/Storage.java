@@ -11,7 +11,6 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -59,7 +58,7 @@ public final class Storage {
         LocationUtil.stripTrailingSlash(
             warehouse.startsWith("/") ? "file:" + warehouse : warehouse);
     this.s3 = s3;
-    this.io = new ByScheme(new HadoopFileIO(hadoop), s3 == null ? null : open(s3));
+    this.io = new ByScheme(new FileSystemIO(hadoop), s3 == null ? null : open(s3));
     this.disk = new FileSync(this.warehouse);
   }
 
