@@ -156,7 +156,11 @@ final class MemoryLedger implements Operations {
   }
 
   @Override
-  public void save(UUID id, Transition transition) {
+  public void save(Map<UUID, Transition> transitions) {
+    transitions.forEach(this::save);
+  }
+
+  private void save(UUID id, Transition transition) {
     observer.accept(get(id), transition);
     transactions.put(entries, id, with(entries.get(id), transition.state()));
     if (transition.effects().contains(Transition.Effect.DROP_INTENTS)) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.ledger.index.Dataset;
 import jakarta.inject.Inject;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,16 +85,16 @@ public final class Intents {
           if (stored != Stored.YES) {
             return new Receipt(stored, Map.of());
           }
-          Map<UUID, Integer> serials = new LinkedHashMap<>();
-          for (int i = 0; i < parts.size(); i++) {
-            Part part = parts.get(i);
+          Map<UUID, Event> events = new HashMap<>();
+          for (Part part : parts) {
             List<Intent> intents = part.requests().stream().map(Request::intent).toList();
-            OperationState next =
-                ledger
-                    .apply(locked.get(i), new Event.IntentStored(part.attempt(), intents))
-                    .orElseThrow();
-            serials.put(part.operationId(), next.intentSerial());
+            events.put(part.operationId(), new Event.IntentStored(part.attempt(), intents));
           }
+          Map<UUID, Transition> taken =
+              ledger.applyToLocked(locked, op -> requireNonNull(events.get(op.id())));
+          Map<UUID, Integer> serials = new LinkedHashMap<>();
+          locked.forEach(
+              op -> serials.put(op.id(), requireNonNull(taken.get(op.id())).state().intentSerial()));
           operations.addIntents(parts);
           return new Receipt(Stored.YES, serials);
         });

@@ -1,5 +1,7 @@
 package io.junction.ledger.operation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.contract.Outcome;
 import io.junction.contract.Waiting;
 import io.junction.ledger.operation.Transition.Effect;
@@ -7,10 +9,10 @@ import io.junction.protocol.Claim;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -50,24 +52,26 @@ public final class Ledger {
     return operations.transaction(() -> apply(operations.lock(id), event).isPresent());
   }
 
-  /** Applies an event to each of several entries, in one transaction. */
+  /** Applies an event to one entry, or to each member of a group, in one transaction. */
   public void applyToAll(Collection<UUID> ids, Function<Operation, Event> event) {
-    operations.transaction(
-        () -> {
-          operations.lockAll(List.copyOf(ids)).forEach(op -> apply(op, event.apply(op)));
-          return true;
-        });
+    operations.transaction(() -> applyToLocked(operations.lockAll(List.copyOf(ids)), event));
   }
 
   /** Returns the next state of an entry that the surrounding transaction has locked. */
   Optional<OperationState> apply(Operation locked, Event event) {
-    Optional<Transition> transition = Lifecycle.apply(locked, event);
-    transition.ifPresent(
-        taken -> {
-          operations.save(locked.id(), taken);
-          operations.afterCommit(() -> announce(locked, taken));
-        });
-    return transition.map(Transition::state);
+    return Optional.ofNullable(applyToLocked(List.of(locked), any -> event).get(locked.id()))
+        .map(Transition::state);
+  }
+
+  /** The same for a group's members. Returns the transitions that were taken. */
+  Map<UUID, Transition> applyToLocked(List<Operation> locked, Function<Operation, Event> event) {
+    Map<UUID, Transition> taken = new LinkedHashMap<>();
+    locked.forEach(op -> Lifecycle.apply(op, event.apply(op)).ifPresent(t -> taken.put(op.id(), t)));
+    if (!taken.isEmpty()) {
+      operations.save(taken);
+      operations.afterCommit(() -> announce(locked, taken));
+    }
+    return taken;
   }
 
   /** Numbers the next attempt, unless the operation must wait or has only to be settled. */
@@ -129,17 +133,25 @@ public final class Ledger {
   }
 
   /** Callers who wait for the statement are woken by a trigger of PostgreSQL. */
+  private void announce(List<Operation> before, Map<UUID, Transition> taken) {
+    before.stream()
+        .filter(op -> taken.containsKey(op.id()))
+        .forEach(op -> announce(op, requireNonNull(taken.get(op.id()))));
+    // A write that waits for one member of a group waits for them all.
+    taken.entrySet().stream()
+        .filter(one -> one.getValue().effects().contains(Effect.PASS_TURNS))
+        .findFirst()
+        .ifPresent(one -> passTurns(one.getKey()));
+  }
+
   private void announce(Operation op, Transition taken) {
     if (op.open() && taken.state().phase() instanceof OperationState.Closed end) {
       LOG.info("Operation {} is {}", op.id(), end.outcome().code());
       closed.merge(end.outcome(), 1L, Long::sum);
     }
-    Set<Effect> effects = taken.effects();
-    if (effects.contains(Effect.WAKE_WORKFLOW) && op.driver() instanceof Driver.Workflow workflow) {
+    if (taken.effects().contains(Effect.WAKE_WORKFLOW)
+        && op.driver() instanceof Driver.Workflow workflow) {
       waker.wake(workflow.id());
-    }
-    if (effects.contains(Effect.PASS_TURNS)) {
-      passTurns(op.id());
     }
   }
 }

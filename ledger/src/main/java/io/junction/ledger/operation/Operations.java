@@ -3,6 +3,7 @@ package io.junction.ledger.operation;
 import com.google.inject.ImplementedBy;
 import io.junction.ledger.index.Dataset;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -35,8 +36,8 @@ public interface Operations {
 
   Operation open(Opening opening);
 
-  /** Stores a locked entry's next state, and carries out the effects on what is stored. */
-  void save(UUID id, Transition transition);
+  /** Stores the next states of locked entries, and carries out the effects on what is stored. */
+  void save(Map<UUID, Transition> transitions);
 
   /** Several parts are a group. */
   void addIntents(List<Intents.Part> parts);

@@ -12,14 +12,23 @@ import io.junction.ledger.operation.OperationState.Closed;
 import io.junction.ledger.operation.OperationState.Committing;
 import io.junction.ledger.operation.Transition.Effect;
 import jakarta.inject.Inject;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jdbi.v3.core.result.ResultBearing;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.Query;
+import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
 /** The entries and their intents in PostgreSQL. */
@@ -60,9 +69,7 @@ final class PostgresOperations implements Operations {
 
   @Override
   public Operation lock(UUID id) {
-    // A statement that waited for the lock would see the other tables as they were before.
-    db.update("SELECT FROM operations WHERE id = ? AND " + MAY_CHANGE + " FOR NO KEY UPDATE", id);
-    return get(id);
+    return lockWhere("id = ?", id).stream().findFirst().orElseGet(() -> get(id));
   }
 
   @Override
@@ -70,15 +77,39 @@ final class PostgresOperations implements Operations {
     if (ids.size() == 1) {
       return List.of(lock(ids.get(0)));
     }
-    Object[] arguments = {ids.toArray(UUID[]::new)};
-    db.update(
-        "SELECT FROM operations WHERE id = ANY (?) AND "
-            + MAY_CHANGE
-            + " ORDER BY id FOR NO KEY UPDATE",
-        arguments);
     Map<UUID, Operation> locked =
-        where("id = ANY (?)", arguments).stream().collect(toMap(Operation::id, op -> op));
+        lockWhere("id = ANY (?)", ids.toArray(UUID[]::new)).stream()
+            .collect(toMap(Operation::id, op -> op));
     return ids.stream().map(id -> requireNonNull(locked.get(id))).toList();
+  }
+
+  /**
+   * Two statements in one round trip. The one that waited for the lock would see the other tables
+   * as they were before.
+   */
+  private List<Operation> lockWhere(String condition, Object argument) {
+    String both =
+        "SELECT FROM operations WHERE "
+            + condition
+            + " AND "
+            + MAY_CHANGE
+            + " ORDER BY id FOR NO KEY UPDATE; "
+            + OperationMapper.SELECT
+            + condition;
+    return db.query(
+        h -> {
+          try (Query query = h.select(both, argument, argument)) {
+            return query.execute(PostgresOperations::secondResult).map(new OperationMapper()).list();
+          }
+        });
+  }
+
+  private static ResultBearing secondResult(
+      Supplier<PreparedStatement> executed, StatementContext context) throws SQLException {
+    PreparedStatement statement = executed.get();
+    statement.getMoreResults();
+    ResultSet rows = statement.getResultSet();
+    return ResultBearing.of(() -> rows, context);
   }
 
   @Override
@@ -116,13 +147,8 @@ final class PostgresOperations implements Operations {
   }
 
   @Override
-  public void save(UUID id, Transition transition) {
-    OperationState state = transition.state();
-    Committing committing = state.phase() instanceof Committing now ? now : null;
-    Closed closed = state.phase() instanceof Closed now ? now : null;
-    OperationState.Staged staged = state.phase() instanceof OperationState.Staged now ? now : null;
-    Outcome outcome = closed == null ? Outcome.OPEN : closed.outcome();
-    db.update(
+  public void save(Map<UUID, Transition> transitions) {
+    updateEach(
         """
         UPDATE operations SET attempt = ?, attempt_state = ?, refusal = ?, previewed = ?, stopped_rows = ?,
           attempts_run = ?, faulty_attempts = ?, unexpected_attempts = ?, intent_serial = ?, upstream_refusal = ?,
@@ -132,6 +158,24 @@ final class PostgresOperations implements Operations {
           closed_at = CASE WHEN ? THEN coalesce(closed_at, clock_timestamp()) END, holds_key = holds_key AND NOT ?
         WHERE id = ?
         """,
+        transitions.entrySet().stream().map(one -> columnsOf(one.getKey(), one.getValue())).toList());
+    for (Effect effect : Effect.values()) {
+      carryOut(
+          effect,
+          transitions.keySet().stream()
+              .filter(id -> requireNonNull(transitions.get(id)).effects().contains(effect))
+              .toList(),
+          transitions);
+    }
+  }
+
+  private static List<@Nullable Object> columnsOf(UUID id, Transition transition) {
+    OperationState state = transition.state();
+    Committing committing = state.phase() instanceof Committing now ? now : null;
+    Closed closed = state.phase() instanceof Closed now ? now : null;
+    OperationState.Staged staged = state.phase() instanceof OperationState.Staged now ? now : null;
+    Outcome outcome = closed == null ? Outcome.OPEN : closed.outcome();
+    return Arrays.asList(
         state.attempt().number(),
         state.attempt().stage(),
         state.attempt().refusal(),
@@ -162,49 +206,73 @@ final class PostgresOperations implements Operations {
         closed != null,
         transition.effects().contains(Effect.FREE_KEY),
         id);
-    for (Effect effect : transition.effects()) {
-      switch (effect) {
-        case DROP_INTENTS -> db.update("DELETE FROM intents WHERE operation_id = ?", id);
-        case DROP_REQUESTS ->
-            db.update("UPDATE intents SET request = NULL WHERE operation_id = ?", id);
-        case PUBLISH -> staging.publish(id);
-        case APPLY_EDITS -> transactions.applyEdits(id);
-        case LIST_TABLES -> transactions.listTables(id);
-        case HAND_OVER -> transactions.handOver(id);
-        case CLOSE_STATEMENTS -> transactions.closeStatements(id, requireNonNull(closed));
-        case DISCARD_STATEMENTS -> transactions.discardStatements(id);
-        case COMPENSATE -> staging.abandon(id);
-        case PASS_TURNS ->
-            db.update("UPDATE targets SET queued = false WHERE operation_id = ?", id);
-        case FREE_KEY, WAKE_WORKFLOW -> {}
-      }
+  }
+
+  private void carryOut(Effect effect, List<UUID> ids, Map<UUID, Transition> transitions) {
+    List<List<@Nullable Object>> each = ids.stream().map(Arrays::<@Nullable Object>asList).toList();
+    switch (effect) {
+      case DROP_INTENTS -> updateEach("DELETE FROM intents WHERE operation_id = ?", each);
+      case DROP_REQUESTS ->
+          updateEach("UPDATE intents SET request = NULL WHERE operation_id = ?", each);
+      case PUBLISH -> ids.forEach(staging::publish);
+      case APPLY_EDITS -> ids.forEach(transactions::applyEdits);
+      case LIST_TABLES -> ids.forEach(transactions::listTables);
+      case HAND_OVER -> ids.forEach(transactions::handOver);
+      case CLOSE_STATEMENTS ->
+          ids.forEach(
+              id ->
+                  transactions.closeStatements(
+                      id, (Closed) requireNonNull(transitions.get(id)).state().phase()));
+      case DISCARD_STATEMENTS -> ids.forEach(transactions::discardStatements);
+      case COMPENSATE -> ids.forEach(staging::abandon);
+      case PASS_TURNS ->
+          updateEach("UPDATE targets SET queued = false WHERE operation_id = ?", each);
+      case FREE_KEY, WAKE_WORKFLOW -> {}
     }
   }
 
   @Override
   public void addIntents(List<Intents.Part> parts) {
     UUID groupId = parts.size() > 1 ? UUID.randomUUID() : null;
-    parts.forEach(part -> addIntents(part.operationId(), part.requests(), groupId));
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (Intents.Part part : parts) {
+      for (int position = 0; position < part.requests().size(); position++) {
+        Intents.Request request = part.requests().get(position);
+        Intent intent = request.intent();
+        Move move = request.move();
+        rows.add(
+            Arrays.asList(
+                part.operationId(),
+                position,
+                intent.datasetId(),
+                intent.snapshotId(),
+                intent.earlierSnapshotIds().toArray(Long[]::new),
+                intent.rows(),
+                request.json(),
+                request.table().workspaceId(),
+                move == null ? null : move.from(),
+                move == null ? null : move.to(),
+                move == null ? null : move.schemaFrom(),
+                groupId));
+      }
+    }
+    updateEach(
+        "INSERT INTO intents (operation_id, position, dataset_id, snapshot_id, earlier_snapshot_ids, rows, request, stamp, main_from, main_to, schema_from, group_id) VALUES (?, ?, ?, ?, ?, ?, ?, next_stamp(?), ?, ?, ?, ?)",
+        rows);
   }
 
-  private void addIntents(UUID id, List<Intents.Request> requests, @Nullable UUID groupId) {
-    for (int position = 0; position < requests.size(); position++) {
-      Intent intent = requests.get(position).intent();
-      Move move = requests.get(position).move();
-      db.update(
-          "INSERT INTO intents (operation_id, position, dataset_id, snapshot_id, earlier_snapshot_ids, rows, request, stamp, main_from, main_to, schema_from, group_id) VALUES (?, ?, ?, ?, ?, ?, ?, next_stamp(?), ?, ?, ?, ?)",
-          id,
-          position,
-          intent.datasetId(),
-          intent.snapshotId(),
-          intent.earlierSnapshotIds().toArray(Long[]::new),
-          intent.rows(),
-          requests.get(position).json(),
-          requests.get(position).table().workspaceId(),
-          move == null ? null : move.from(),
-          move == null ? null : move.to(),
-          move == null ? null : move.schemaFrom(),
-          groupId);
+  /** Runs a statement with each list of arguments, in one round trip. */
+  private void updateEach(String sql, List<List<@Nullable Object>> arguments) {
+    if (arguments.size() == 1) {
+      db.update(sql, arguments.get(0).toArray());
+    } else if (!arguments.isEmpty()) {
+      db.run(
+          h -> {
+            try (PreparedBatch batch = h.prepareBatch(sql)) {
+              arguments.forEach(one -> batch.add(one.toArray()));
+              batch.execute();
+            }
+          });
     }
   }
 
