@@ -26,6 +26,11 @@ public sealed interface CommitResult {
   /** It may have landed, or may yet. */
   record Unknown(String why) implements CommitResult {}
 
+  /** Whether it has not landed and never can, so that its files may be deleted. */
+  default boolean isOver() {
+    return this instanceof Conflict || this instanceof Refused;
+  }
+
   default Landed orThrow() {
     if (this instanceof Landed landed) {
       return landed;

@@ -33,6 +33,7 @@ public final class Committer {
   private final Entries entries;
   private final RowLimits rowLimits;
   private final Fence fence;
+  private final IntentResolver resolver;
   private final Voids voids;
   private final Refusals refusals;
   private final Settlement settlement;
@@ -45,6 +46,7 @@ public final class Committer {
       Entries entries,
       RowLimits rowLimits,
       Fence fence,
+      IntentResolver resolver,
       Voids voids,
       Refusals refusals,
       Settlement settlement,
@@ -56,6 +58,7 @@ public final class Committer {
     this.entries = entries;
     this.rowLimits = rowLimits;
     this.fence = fence;
+    this.resolver = resolver;
     this.voids = voids;
     this.refusals = refusals;
     this.settlement = settlement;
@@ -115,7 +118,7 @@ public final class Committer {
 
   private CommitResult commitTables(Caller.Member caller, ChangeSet changes, boolean held) {
     if (caller instanceof Caller.Attempt attempt) {
-      if (attempt.op().committing() && fence.resolve(attempt.op().id()).known().committed()) {
+      if (attempt.op().committing() && resolver.resolve(attempt.op().id()).known().committed()) {
         throw CallerRules.fenced();
       }
       Signature signature = Signature.of(attempt.op());
@@ -145,7 +148,7 @@ public final class Committer {
         slowWriters.after(caller, changes, new CommitResult.Conflict(lost));
         // It keeps the assertions of its first check, so a move of a ref is not tried on a new
         // head.
-        tables.forEach(table -> fence.settle(table.table(), Operation::isTrim));
+        tables.forEach(table -> resolver.settle(table.table(), Operation::isTrim));
         tables = checks.check(caller, Checked.asChangeSet(tables), held);
       }
     }
@@ -167,7 +170,7 @@ public final class Committer {
                   ? signature.mark(
                       table.commit(),
                       requireNonNull(table.base()),
-                      fence.unresolvedOn(table.table()))
+                      resolver.unresolvedOn(table.table()))
                   : signature.sign(table.commit()));
     } catch (RuntimeException e) {
       if (!leased) {
@@ -201,7 +204,7 @@ public final class Committer {
       Signature signature = Signature.of(op);
       Commit signed =
           commit.snapshots().isEmpty()
-              ? signature.mark(commit, base, fence.unresolvedOn(table))
+              ? signature.mark(commit, base, resolver.unresolvedOn(table))
               : signature.sign(commit.assertingMain(base));
       List<SignedCommit> tables = List.of(new SignedCommit(table, signed, AffectedRows.NONE));
       Runnable checkAndNoteExpiry =
@@ -220,7 +223,7 @@ public final class Committer {
       case YES -> {}
       case FENCED -> {
         // A copy of this request may be the one that is past the fence.
-        fence.resolve(op.id()).known();
+        resolver.resolve(op.id()).known();
         throw CallerRules.fenced();
       }
       case DATASET_GONE ->
@@ -231,13 +234,13 @@ public final class Committer {
       case NUMBER_USED -> throw Refusals.conflict();
     }
 
-    Fence.Resolution resolution = fence.resolveAsSender(sent);
+    IntentResolver.Resolution resolution = resolver.resolveAsSender(sent);
     Operation now = resolution.known();
     StatementError refusal = now.state().upstreamRefusal();
     if (now.committed()
         && now.state().intentSerial() == sent.receipt().serialOf(op.id())
         && (op.editsIndex() || !now.intents().isEmpty())) {
-      return new CommitResult.Landed(op.editsIndex() ? List.of() : fence.tablesOf(resolution));
+      return new CommitResult.Landed(op.editsIndex() ? List.of() : resolver.tablesOf(resolution));
     }
     throw refusal == null || now.committed()
         ? Refusals.conflict()

@@ -36,13 +36,13 @@ public final class Entries {
 
   private final Ledger ledger;
   private final Operations operations;
-  private final Fence fence;
+  private final IntentResolver resolver;
 
   @Inject
-  Entries(Ledger ledger, Operations operations, Fence fence) {
+  Entries(Ledger ledger, Operations operations, IntentResolver resolver) {
     this.ledger = ledger;
     this.operations = operations;
-    this.fence = fence;
+    this.resolver = resolver;
   }
 
   /**
@@ -126,7 +126,7 @@ public final class Entries {
                 op.driver() instanceof Driver.Lease lease
                     && lease.attributable()
                     && !lease.credentialUsed())
-        .filter(op -> !op.committing() || !fence.resolve(op.id()).known().committed())
+        .filter(op -> !op.committing() || !resolver.resolve(op.id()).known().committed())
         .toList();
   }
 

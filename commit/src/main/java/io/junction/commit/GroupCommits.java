@@ -44,6 +44,7 @@ public final class GroupCommits {
   private final RowLimits rowLimits;
   private final CommitFiles files;
   private final Fence fence;
+  private final IntentResolver resolver;
   private final Committer committer;
 
   @Inject
@@ -52,11 +53,13 @@ public final class GroupCommits {
       RowLimits rowLimits,
       CommitFiles files,
       Fence fence,
+      IntentResolver resolver,
       Committer committer) {
     this.operations = operations;
     this.rowLimits = rowLimits;
     this.files = files;
     this.fence = fence;
+    this.resolver = resolver;
     this.committer = committer;
   }
 
@@ -99,7 +102,7 @@ public final class GroupCommits {
   }
 
   private void discardIfLost(List<NewSnapshot> written, CommitResult result) {
-    if (result instanceof CommitResult.Conflict || result instanceof CommitResult.Refused) {
+    if (result.isOver()) {
       written.forEach(files::discard);
     }
   }
@@ -182,10 +185,10 @@ public final class GroupCommits {
   }
 
   private CommitResult outcomeOf(Fence.Forwarded sent, List<NewSnapshot> written) {
-    Fence.Resolution resolution = fence.resolveAsSender(sent);
+    IntentResolver.Resolution resolution = resolver.resolveAsSender(sent);
     Operation op = resolution.op();
     if (op.committed() && op.state().intentSerial() == sent.receipt().serialOf(op.id())) {
-      return new CommitResult.Landed(fence.tablesOf(resolution));
+      return new CommitResult.Landed(resolver.tablesOf(resolution));
     } else if (written.stream().anyMatch(this::hasIntent)) {
       return new CommitResult.Unknown(
           resolution.waiting() == null

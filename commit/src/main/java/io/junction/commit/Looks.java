@@ -24,7 +24,15 @@ final class Looks {
    * the parent of the next, and they land whole or not at all, so what proves one landed or lost
    * proves it of all.
    */
-  record Chain(List<Link> links) {
+  record Chain(List<Link> links, Commit commit) {
+    private Chain(List<Link> links) {
+      this(
+          links,
+          links.size() == 1
+              ? links.get(0).commit()
+              : Commit.inOrder(links.stream().map(Link::commit).toList()));
+    }
+
     /** The chains of one operation's links, or the one chain of a group's. */
     static List<Chain> of(List<Link> links) {
       if (links.stream().map(Link::operationId).distinct().count() < 2) {
@@ -39,14 +47,8 @@ final class Looks {
       return links.get(0).table();
     }
 
-    Commit commit() {
-      return links.size() == 1
-          ? links.get(0).commit()
-          : Commit.inOrder(links.stream().map(Link::commit).toList());
-    }
-
     UpstreamCommits.Update update() {
-      return new UpstreamCommits.Update(table(), commit().request());
+      return new UpstreamCommits.Update(table(), commit.request());
     }
   }
 

@@ -60,7 +60,7 @@ final class MaintenanceCommits {
   private final EngineReads engineReads;
   private final TableIndex index;
   private final UpstreamCommits upstream;
-  private final Fence fence;
+  private final IntentResolver resolver;
   private final Committer committer;
 
   @Inject
@@ -72,7 +72,7 @@ final class MaintenanceCommits {
       EngineReads engineReads,
       TableIndex index,
       UpstreamCommits upstream,
-      Fence fence,
+      IntentResolver resolver,
       Committer committer) {
     this.ledger = ledger;
     this.operations = operations;
@@ -81,7 +81,7 @@ final class MaintenanceCommits {
     this.engineReads = engineReads;
     this.index = index;
     this.upstream = upstream;
-    this.fence = fence;
+    this.resolver = resolver;
     this.committer = committer;
   }
 
@@ -154,8 +154,8 @@ final class MaintenanceCommits {
   private CommitResult tryOnce(Operation op, Dataset table, Work work) {
     long moment = operations.nextMoment(table.workspaceId());
     try {
-      fence.settle(table, any -> true);
-    } catch (Fence.Unresolved e) {
+      resolver.settle(table, any -> true);
+    } catch (IntentResolver.Unresolved e) {
       return gaveWay("A commit to the table is not settled yet.");
     }
     TableMetadata base = upstream.load(table);

@@ -13,12 +13,12 @@ import java.util.function.Predicate;
 /** Picks the moment as of which a statement or a transaction reads its tables. */
 public final class Moments {
   private final Operations operations;
-  private final Fence fence;
+  private final IntentResolver resolver;
 
   @Inject
-  Moments(Operations operations, Fence fence) {
+  Moments(Operations operations, IntentResolver resolver) {
     this.operations = operations;
-    this.fence = fence;
+    this.resolver = resolver;
   }
 
   /**
@@ -40,7 +40,7 @@ public final class Moments {
   private long take(UUID workspaceId, Predicate<Operation> matters) {
     long moment = operations.nextMoment(workspaceId);
     for (Operation op : operations.committingIn(workspaceId)) {
-      Waiting waiting = matters.test(op) ? fence.resolve(op.id()).waiting() : null;
+      Waiting waiting = matters.test(op) ? resolver.resolve(op.id()).waiting() : null;
       if (waiting != null && waiting.reason() != Waiting.Reason.UNVERIFIABLE) {
         throw new JunctionException(
             ErrorCode.UNAVAILABLE,

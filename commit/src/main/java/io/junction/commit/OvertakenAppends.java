@@ -29,7 +29,7 @@ public final class OvertakenAppends {
   private final Operations operations;
   private final Datasets datasets;
   private final Storage storage;
-  private final Fence fence;
+  private final IntentResolver resolver;
 
   @Inject
   OvertakenAppends(
@@ -37,8 +37,8 @@ public final class OvertakenAppends {
       Operations operations,
       Datasets datasets,
       Storage storage,
-      Fence fence) {
-    this.fence = fence;
+      IntentResolver resolver) {
+    this.resolver = resolver;
     this.upstream = upstream;
     this.operations = operations;
     this.datasets = datasets;
@@ -62,7 +62,7 @@ public final class OvertakenAppends {
     if (!isAppend(commit)) {
       return Optional.empty();
     }
-    fence.settle(table, MaintenanceEntries::isTask);
+    resolver.settle(table, MaintenanceEntries::isTask);
     return Optional.of(upstream.load(table))
         .filter(base -> onlyTasksSince(commit.snapshots().get(0), base))
         .filter(withoutSnapshot(commit)::holdsFor);

@@ -20,14 +20,14 @@ import jakarta.inject.Inject;
 public final class PendingCommits {
   private final Operations operations;
   private final TableIndex index;
-  private final Fence fence;
+  private final IntentResolver resolver;
   private final Settlement settlement;
 
   @Inject
-  PendingCommits(Operations operations, TableIndex index, Fence fence, Settlement settlement) {
+  PendingCommits(Operations operations, TableIndex index, IntentResolver resolver, Settlement settlement) {
     this.operations = operations;
     this.index = index;
-    this.fence = fence;
+    this.resolver = resolver;
     this.settlement = settlement;
   }
 
@@ -52,7 +52,7 @@ public final class PendingCommits {
   }
 
   private void settle(Operation op, boolean own) {
-    Fence.Resolution resolution = fence.resolve(op.id());
+    IntentResolver.Resolution resolution = resolver.resolve(op.id());
     Waiting waiting = resolution.waiting();
     if (waiting == null && resolution.op().open() && op.driver() instanceof Driver.Engine) {
       settlement.giveUp(

@@ -55,14 +55,14 @@ public final class Refusals {
   private final Ledger ledger;
   private final Operations operations;
   private final TableIndex index;
-  private final Fence fence;
+  private final IntentResolver resolver;
 
   @Inject
-  Refusals(Ledger ledger, Operations operations, TableIndex index, Fence fence) {
+  Refusals(Ledger ledger, Operations operations, TableIndex index, IntentResolver resolver) {
     this.ledger = ledger;
     this.operations = operations;
     this.index = index;
-    this.fence = fence;
+    this.resolver = resolver;
   }
 
   /** The status of a refusal in Iceberg's own terms. */
@@ -93,7 +93,7 @@ public final class Refusals {
         shutOut(member, commits, failure);
       }
       return earlierOutcome(member, commits).orElseGet(() -> unlessPassed(commits, failure));
-    } catch (Fence.Unresolved unresolved) {
+    } catch (IntentResolver.Unresolved unresolved) {
       return resultOf(unresolved);
     }
   }
@@ -128,11 +128,11 @@ public final class Refusals {
     for (long snapshotId : named) {
       for (Operation op : operations.withSnapshot(snapshotId)) {
         if (isOwn(caller, op)) {
-          Fence.Resolution resolution = fence.resolve(op.id());
+          IntentResolver.Resolution resolution = resolver.resolve(op.id());
           if (resolution.known().intents().stream()
                   .anyMatch(intent -> Objects.equals(intent.snapshotId(), snapshotId))
               && (caller.gated() || isAllOf(resolution.op(), commits))) {
-            return Optional.of(new CommitResult.Landed(fence.tablesOf(resolution)));
+            return Optional.of(new CommitResult.Landed(resolver.tablesOf(resolution)));
           }
         }
       }
@@ -157,7 +157,7 @@ public final class Refusals {
               ? new Event.Stopped(
                   attempt.number(), StatementError.of(own.code(), own.detail()), null)
               : new Event.Revoked(attempt.number()));
-      fence.resolve(attempt.op().id()).known();
+      resolver.resolve(attempt.op().id()).known();
     } else if (caller instanceof Caller.Token) {
       snapshotIds(commits).forEach(id -> index.shutOut(caller.subject().workspace().id(), id));
     }
@@ -190,7 +190,7 @@ public final class Refusals {
   }
 
   static CommitResult resultOf(RuntimeException failure) {
-    if (failure instanceof Fence.Unresolved unresolved) {
+    if (failure instanceof IntentResolver.Unresolved unresolved) {
       return new CommitResult.Unknown(String.valueOf(unresolved.getMessage()));
     } else if (!isRefusal(failure)) {
       throw failure;

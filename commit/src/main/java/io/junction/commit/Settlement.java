@@ -27,7 +27,7 @@ public final class Settlement {
   private static final Logger LOG = LoggerFactory.getLogger(Settlement.class);
 
   private final Ledger ledger;
-  private final Fence fence;
+  private final IntentResolver resolver;
   private final TableIndex index;
   private final UpstreamCommits upstream;
   private final CommitFiles files;
@@ -37,7 +37,7 @@ public final class Settlement {
   @Inject
   Settlement(
       Ledger ledger,
-      Fence fence,
+      IntentResolver resolver,
       TableIndex index,
       UpstreamCommits upstream,
       CommitFiles files,
@@ -46,7 +46,7 @@ public final class Settlement {
     this.recovery = recovery;
     this.leftovers = leftovers;
     this.ledger = ledger;
-    this.fence = fence;
+    this.resolver = resolver;
     this.index = index;
     this.upstream = upstream;
     this.files = files;
@@ -59,10 +59,15 @@ public final class Settlement {
    * @param ifNothingLanded the verdict for an operation that turns out to have no intent
    */
   public Verdict confirm(UUID id, int attempt, Function<Operation, Verdict> ifNothingLanded) {
+    // Nearly every entry has closed with its commit, and has nothing left to revoke or resolve.
+    Operation before = ledger.get(id);
+    if (before.committed() && before.state().phase() instanceof OperationState.Closed closed) {
+      return new Verdict.Committed(closed.proof());
+    }
     ledger.apply(id, new Event.Revoked(attempt));
     // In a restored ledger, an entry without an intent may have landed since.
     recovery.catchUpFor(id);
-    Fence.Resolution resolution = fence.resolve(id);
+    IntentResolver.Resolution resolution = resolver.resolve(id);
     Operation op = resolution.op();
     if (op.committed() && op.state().phase() instanceof OperationState.Closed closed) {
       return new Verdict.Committed(closed.proof());

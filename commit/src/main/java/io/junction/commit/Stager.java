@@ -49,7 +49,7 @@ public final class Stager {
   private final StagedFiles stagedFiles;
   private final TableIndex index;
   private final PrivateViews views;
-  private final Fence fence;
+  private final IntentResolver resolver;
 
   @Inject
   Stager(
@@ -63,9 +63,9 @@ public final class Stager {
       StagedFiles stagedFiles,
       TableIndex index,
       PrivateViews views,
-      Fence fence) {
+      IntentResolver resolver) {
     this.views = views;
-    this.fence = fence;
+    this.resolver = resolver;
     this.index = index;
     this.ledger = ledger;
     this.operations = operations;
@@ -141,11 +141,11 @@ public final class Stager {
                 return true;
               });
       if (!stored) {
-        fence.settle(table, other -> other.driver() instanceof Driver.System);
+        resolver.settle(table, other -> other.driver() instanceof Driver.System);
         throw checks.overtaken(attempt);
       }
       return new CommitResult.Landed(List.of(after));
-    } catch (ForbiddenException | Fence.Unresolved notStored) {
+    } catch (ForbiddenException | IntentResolver.Unresolved notStored) {
       stagedFiles.delete(after.metadataFileLocation());
       throw notStored;
     }
@@ -190,8 +190,8 @@ public final class Stager {
   }
 
   /** Not a refusal, which would have the other copy's files deleted. */
-  private static Fence.Unresolved anotherCopy() {
-    return new Fence.Unresolved("Another copy of the request was answered first.");
+  private static IntentResolver.Unresolved anotherCopy() {
+    return new IntentResolver.Unresolved("Another copy of the request was answered first.");
   }
 
   private boolean repeats(Caller.Attempt attempt, Commit commit, TableMetadata now) {

@@ -15,7 +15,7 @@ import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
-/** Makes and recognizes the empty snapshots with which the {@link Fence} voids an intent. */
+/** Makes and recognizes the empty snapshots with which an intent is voided. */
 final class Voids {
   /** An empty snapshot, signed by its own entry. */
   record Filler(Operation op, SignedCommit commit) {}

@@ -8,7 +8,7 @@ import io.junction.commit.Commit;
 import io.junction.commit.CommitResult;
 import io.junction.commit.Committer;
 import io.junction.commit.Entries;
-import io.junction.commit.Fence;
+import io.junction.commit.IntentResolver;
 import io.junction.commit.PrivateViews;
 import io.junction.commit.Settlement;
 import io.junction.commit.rules.CallerRules;
@@ -57,7 +57,7 @@ final class TableCreates {
   private final Storage storage;
   private final UpstreamGateway upstream;
   private final Committer committer;
-  private final Fence fence;
+  private final IntentResolver resolver;
   private final Settlement settlement;
   private final IndexChanges changes;
   private final PrivateViews views;
@@ -71,7 +71,7 @@ final class TableCreates {
       Storage storage,
       UpstreamGateway upstream,
       Committer committer,
-      Fence fence,
+      IntentResolver resolver,
       Settlement settlement,
       IndexChanges changes,
       PrivateViews views) {
@@ -84,7 +84,7 @@ final class TableCreates {
     this.storage = storage;
     this.upstream = upstream;
     this.committer = committer;
-    this.fence = fence;
+    this.resolver = resolver;
     this.settlement = settlement;
   }
 
@@ -95,7 +95,7 @@ final class TableCreates {
       if (request.stageCreate()) {
         throw CallerRules.fenced();
       }
-      return fence.outcomeOf(attempt.op().id()).orThrow().tables().get(0);
+      return resolver.outcomeOf(attempt.op().id()).orThrow().tables().get(0);
     }
     Optional<TableMetadata> repeated = stagedEarlier(caller, at);
     if (repeated.isPresent()) {

@@ -22,6 +22,13 @@ final class MemoryCommitQueue implements CommitQueue {
   }
 
   @Override
+  public boolean isEmpty(Dataset table) {
+    nemesis.step();
+    places.values().removeIf(until -> until <= scheduler.millis());
+    return places.keySet().stream().noneMatch(place -> place.datasetId().equals(table.id()));
+  }
+
+  @Override
   public boolean join(Dataset table, String writer) {
     nemesis.step();
     places.values().removeIf(until -> until <= scheduler.millis());

@@ -34,12 +34,12 @@ enum Safeguard {
       "!intent.overtakenIn(table)) { return LOST;"),
   EVIDENCE_READS_THE_SIGNATURE(
       "Evidence", ".map(operationId.toString()::equals)", ".map(any -> true)"),
-  GIVING_UP_VOIDS("Fence", "if (voidable.isEmpty())", "if (true)"),
+  GIVING_UP_VOIDS("IntentResolver", "if (voidable.isEmpty())", "if (true)"),
   NO_RESEND_WITHOUT_SNAPSHOT(
-      "Fence", "look.commit().creates() || !look.commit().snapshots().isEmpty()", "true"),
+      "IntentResolver", "look.commit().creates() || !look.commit().snapshots().isEmpty()", "true"),
   ALTER_TAKES_A_SNAPSHOT("CommitChecks", "return checked.changesOnlyMetadata()", "return false"),
   MARK_ASSERTS_THE_HEAD("Signature", ".assertingMain(base)", ""),
-  UNRESOLVED_MARKS_STAY("Committer", "fence.unresolvedOn(table.table())", "java.util.Set.of()"),
+  UNRESOLVED_MARKS_STAY("Committer", "resolver.unresolvedOn(table.table())", "java.util.Set.of()"),
   FILES_SYNCED_FIRST("Fence", "files.sync(chain.commit())", "{}"),
   SIGNATURE("Signature", "entries().forEach(summary::put);", ""),
   LANDS_ON_WHAT_IT_READ("CommitChecks", "op.readsTarget()", "false"),

@@ -144,14 +144,17 @@ public final class Appends {
   /** Adds the appends that it takes to the group, so that each gets an answer whatever happens. */
   private void lead(Ticket leader, List<Ticket> group) {
     Dataset table = leader.table;
+    boolean queued = !queue.isEmpty(table);
     int pauses = 0;
-    while (!queue.join(table, worker) && pauses++ < MAX_PAUSES) {
+    while (queued && !queue.join(table, worker) && pauses++ < MAX_PAUSES) {
       operations.pause();
     }
     boolean moved = pauses > 0;
     TableMetadata base = upstream.loadUnless(seen -> !moved && mayUse(leader, seen), table);
     boolean lost = fitsOrEnds(leader, base) && land(leader, base, group);
-    if (!lost) {
+    if (lost && !queued) {
+      queue.join(table, worker);
+    } else if (queued && !lost) {
       queue.leave(table, worker);
     }
   }

@@ -9,8 +9,8 @@ import io.junction.commit.Commit;
 import io.junction.commit.CommitResult;
 import io.junction.commit.Committer;
 import io.junction.commit.Draft;
-import io.junction.commit.Fence;
 import io.junction.commit.GroupCommits;
+import io.junction.commit.IntentResolver;
 import io.junction.commit.Refusals;
 import io.junction.commit.Signature;
 import io.junction.commit.recovery.RestorableLake;
@@ -204,7 +204,7 @@ class AppendsTest {
       cancel(members.get(1));
     }
 
-    lake.get(Fence.class).resolve(members.get(2).op().id());
+    lake.get(IntentResolver.class).resolve(members.get(2).op().id());
 
     assertThat(members).noneMatch(member -> entryOf(member).committing());
     assertThatThrownBy(() -> lake.bypass.commit(Upstream.nameOf(orders), sent.get(0)))
@@ -263,6 +263,25 @@ class AppendsTest {
 
     assertThat(committer.commit(engine, again)).isInstanceOf(CommitResult.Landed.class);
     assertThat(next.result().join()).isInstanceOf(CommitResult.Landed.class);
+    assertThat(lake.rows(orders)).isEqualTo(3);
+    assertThat(lake.get(CommitQueue.class).isEmpty(orders)).isTrue();
+  }
+
+  @Test
+  void aWorkerHasAPlaceInTheQueueOnlyFromALossUntilItLands() {
+    List<Boolean> queueWasEmpty = new CopyOnWriteArrayList<>();
+    lake.delivers =
+        request -> {
+          queueWasEmpty.add(lake.get(CommitQueue.class).isEmpty(orders));
+          if (queueWasEmpty.size() == 1) {
+            lake.bypass.commit(Upstream.nameOf(orders), lake.append(orders).request());
+          }
+          return true;
+        };
+
+    begin(2).forEach(member -> append(member, lake.load(orders)).orThrow());
+
+    assertThat(queueWasEmpty).containsExactly(true, false, true);
     assertThat(lake.rows(orders)).isEqualTo(3);
   }
 

@@ -14,6 +14,14 @@ final class PostgresCommitQueue implements CommitQueue {
   }
 
   @Override
+  public boolean isEmpty(Dataset table) {
+    return db.one(
+        Boolean.class,
+        "SELECT NOT EXISTS (SELECT FROM commit_queue WHERE dataset_id = ? AND held_until > now())",
+        table.id());
+  }
+
+  @Override
   public boolean join(Dataset table, String writer) {
     return db.one(
         Boolean.class,

@@ -3,7 +3,7 @@ package io.junction.service.lease;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.junction.commit.Fence;
+import io.junction.commit.IntentResolver;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
@@ -53,7 +53,7 @@ public final class Leases {
   private final History history;
   private final TableIndex index;
   private final UpstreamCommits upstream;
-  private final Fence fence;
+  private final IntentResolver resolver;
 
   @Inject
   public Leases(
@@ -64,7 +64,7 @@ public final class Leases {
       History history,
       TableIndex index,
       UpstreamCommits upstream,
-      Fence fence) {
+      IntentResolver resolver) {
     this.tables = tables;
     this.ledger = ledger;
     this.operations = operations;
@@ -72,7 +72,7 @@ public final class Leases {
     this.history = history;
     this.index = index;
     this.upstream = upstream;
-    this.fence = fence;
+    this.resolver = resolver;
   }
 
   /**
@@ -100,7 +100,7 @@ public final class Leases {
     UUID id =
         attempts.openLease(
             Opening.lease(new Caller.Token(rights, userAgent), table, lease), credential);
-    fence.awaitUpkeep(table);
+    resolver.awaitUpkeep(table);
     return history.brief(id).withCredential(credential.text());
   }
 
@@ -116,7 +116,7 @@ public final class Leases {
   public Statement close(Subject writer, UUID id, OperationRequests.Close request) {
     requireLease(writer, id);
     return closeLease(
-        fence.resolve(id), request, new Proof(Proof.Kind.WRITER, "Its writer closed it."));
+        resolver.resolve(id), request, new Proof(Proof.Kind.WRITER, "Its writer closed it."));
   }
 
   /** Closes a lease, or any unverifiable entry, on an admin's word. */
@@ -131,7 +131,7 @@ public final class Leases {
             Proof.Kind.OPERATOR,
             "An admin closed it: " + Text.shorten(Text.oneLine(request.reason()), 1_000));
 
-    Fence.Resolution resolution = fence.resolve(id);
+    IntentResolver.Resolution resolution = resolver.resolve(id);
     Operation op = resolution.op();
     if (resolution.waiting() != null
         && resolution.waiting().reason() == Waiting.Reason.UNVERIFIABLE) {
@@ -144,7 +144,7 @@ public final class Leases {
   }
 
   private Statement closeLease(
-      Fence.Resolution resolution, OperationRequests.Close request, Proof proof) {
+      IntentResolver.Resolution resolution, OperationRequests.Close request, Proof proof) {
     if (resolution.waiting() != null) {
       throw new JunctionException(ErrorCode.UNAVAILABLE, resolution.waiting().detail());
     }

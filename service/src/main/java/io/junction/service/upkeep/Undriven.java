@@ -1,6 +1,6 @@
 package io.junction.service.upkeep;
 
-import io.junction.commit.Fence;
+import io.junction.commit.IntentResolver;
 import io.junction.commit.Proofs;
 import io.junction.commit.Settlement;
 import io.junction.commit.Signature;
@@ -30,7 +30,7 @@ public final class Undriven {
   private final Operations operations;
   private final TableIndex index;
   private final UpstreamCommits upstream;
-  private final Fence fence;
+  private final IntentResolver resolver;
   private final Settlement settlement;
   private final Workflows workflows;
 
@@ -40,14 +40,14 @@ public final class Undriven {
       Operations operations,
       TableIndex index,
       UpstreamCommits upstream,
-      Fence fence,
+      IntentResolver resolver,
       Settlement settlement,
       Workflows workflows) {
     this.ledger = ledger;
     this.operations = operations;
     this.index = index;
     this.upstream = upstream;
-    this.fence = fence;
+    this.resolver = resolver;
     this.settlement = settlement;
     this.workflows = workflows;
   }
@@ -91,7 +91,7 @@ public final class Undriven {
     }
     return orUnreachable(
         () ->
-            switch (fence.evidenceOn(op)) {
+            switch (resolver.evidenceOn(op)) {
               case LANDED -> new Verdict.Committed(Proofs.landed(op));
               case LOST -> withoutLanding(op);
               case UNDECIDED ->

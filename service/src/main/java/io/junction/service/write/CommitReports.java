@@ -10,11 +10,6 @@ import io.junction.protocol.EngineReport;
 final class CommitReports {
   private CommitReports() {}
 
-  /** Whether the commit has not landed and never can, so that its files may be deleted. */
-  static boolean isOver(CommitResult result) {
-    return result instanceof CommitResult.Conflict || result instanceof CommitResult.Refused;
-  }
-
   static EngineReport of(CommitResult result) {
     if (result instanceof CommitResult.Landed) {
       return new EngineReport.Succeeded(0);

@@ -65,7 +65,7 @@ final class WorkerCommits {
     }
     List<DataFile> files = rows.files();
     CommitResult result = appends.commit(attempt, table, base, files);
-    if (CommitReports.isOver(result)) {
+    if (result.isOver()) {
       rows.discard(files);
     }
     return CommitReports.of(result);
@@ -88,7 +88,7 @@ final class WorkerCommits {
     }
     CommitResult result =
         committer.commit(attempt, ChangeSet.of(table, List.of(ChangeSet.headOf(base)), commit));
-    if (CommitReports.isOver(result)) {
+    if (result.isOver()) {
       snapshot.discard();
       rows.discard(files);
     }
