@@ -8,6 +8,7 @@ import com.google.inject.Guice;
 import com.google.inject.Injector;
 import io.javalin.Javalin;
 import io.junction.commit.Commit;
+import io.junction.commit.GroupCommits;
 import io.junction.commit.Moments;
 import io.junction.commit.PrivateViews;
 import io.junction.commit.past.ColumnChanges;
@@ -21,7 +22,9 @@ import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
 import io.junction.contract.Retention;
+import io.junction.contract.StatementRequest;
 import io.junction.face.Face;
+import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Role;
@@ -37,11 +40,17 @@ import io.junction.ledger.index.Schemas;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.maintenance.Policies;
+import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Openings;
 import io.junction.ledger.past.OpenWork;
 import io.junction.ledger.past.SnapshotRecords;
 import io.junction.ledger.query.Queries;
 import io.junction.postgres.TestPostgres;
+import io.junction.protocol.Action;
+import io.junction.protocol.Claim;
+import io.junction.protocol.Plan;
+import io.junction.protocol.WriteRequest;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -50,11 +59,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
@@ -110,6 +124,8 @@ class TrimTest {
               binder
                   .bind(Tokens.class)
                   .toInstance(new Tokens(db, new Workspaces(db, new Schemas(db)), null));
+              Duration day = Duration.ofDays(1);
+              binder.bind(Lifetimes.class).toInstance(new Lifetimes(day, day, day));
               binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.ENFORCE);
               binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
               binder
@@ -194,6 +210,71 @@ class TrimTest {
     assertThat(past().headAt(timeOf(written.get(5)))).isEmpty();
     assertThat(past().reach())
         .contains("1 minute", timeOf(metadata().currentSnapshot()).toString());
+  }
+
+  @Test
+  void aTrimThatCutsThroughAGroupKeepsEachMemberAndShowsTheGroupWholeOrNotAtAll() {
+    Snapshot before = write(1).get(0);
+    List<Snapshot> group = appendAsAGroup(4);
+    addFillers(TrimPlan.CAP - 3);
+
+    // The first trim takes the snapshot before the group and one member, each later one another.
+    for (int gone = 1; gone <= group.size(); gone++) {
+      trim.run(run(false));
+
+      assertThat(metadata().snapshots())
+          .doesNotContainAnyElementsOf(group.subList(0, gone))
+          .containsAll(group.subList(gone, group.size()))
+          .hasSize(TrimPlan.CAP);
+      Instant landed = timeOf(group.get(0));
+      assertThat(past().headAt(landed)).contains(group.get(3));
+      assertThat(past().headAt(landed.minusMillis(1))).contains(before);
+      group.forEach(member -> assertThat(past().find(member.snapshotId())).contains(member));
+      List<Snapshot> all = new ArrayList<>();
+      assertThat(past().eachAfter(null, all::add)).isTrue();
+      assertThat(all).containsOnlyOnceElementsOf(group).hasSize(TrimPlan.CAP + 1 + gone);
+      addFillers(1);
+    }
+
+    retain(0L);
+    trim.run(run(false));
+    group.forEach(member -> assertThat(past().find(member.snapshotId())).isEmpty());
+    table.refresh();
+    assertThat(table.currentSnapshot().allManifests(table.io())).hasSize(group.size());
+  }
+
+  private List<Snapshot> appendAsAGroup(int size) {
+    Iterator<GroupCommits.Append> members =
+        Stream.generate(this::beginAppend).limit(size).toList().iterator();
+    parts
+        .getInstance(GroupCommits.class)
+        .land(
+            dataset,
+            metadata(),
+            members.next(),
+            () -> members.hasNext() ? Optional.of(members.next()) : Optional.empty())
+        .orThrow();
+    List<Snapshot> all = metadata().snapshots();
+    return all.subList(all.size() - size, all.size());
+  }
+
+  private GroupCommits.Append beginAppend() {
+    Subject ana = new Subject(workspace, "ana");
+    UUID id = UUID.randomUUID();
+    var write = new WriteRequest(id, ana.actor(), "key " + id, StatementRequest.of("INSERT"), "api");
+    var plan =
+        new Plan(
+            "INSERT", Action.WRITE_DATA, dataset.fullName(), dataset.id(), dataset.id(), true, List.of());
+    UUID opened = parts.getInstance(Openings.class).open(ana, write, plan, "Spark", Instant.now());
+    Claim claim = parts.getInstance(Ledger.class).claim(opened);
+    DataFile file =
+        DataFiles.builder(table.spec())
+            .withPath(table.location() + "/data/" + id + ".parquet")
+            .withFileSizeInBytes(1)
+            .withRecordCount(1)
+            .build();
+    return new GroupCommits.Append(
+        parts.getInstance(Attempts.class).bindLocal(claim, ana).orElseThrow(), List.of(file));
   }
 
   @Test
@@ -419,14 +500,18 @@ class TrimTest {
     return written;
   }
 
-  /** Adds as many snapshots as the cap in one commit to the upstream, which is much quicker. */
   private void fillTheCap() {
+    addFillers(TrimPlan.CAP);
+  }
+
+  /** Adds snapshots in one commit to the upstream, which is much quicker. */
+  private void addFillers(int count) {
     TableMetadata base = metadata();
     ObjectNode json = Json.read(SnapshotParser.toJson(base.currentSnapshot()), ObjectNode.class);
     json.put("timestamp-ms", System.currentTimeMillis());
     long id = base.currentSnapshot().snapshotId();
     List<MetadataUpdate> updates = new ArrayList<>();
-    for (int i = 1; i <= TrimPlan.CAP; i++) {
+    for (int i = 1; i <= count; i++) {
       json.put("parent-snapshot-id", id);
       id = base.lastSequenceNumber() + i;
       json.put("snapshot-id", id).put("sequence-number", id);
