@@ -10,6 +10,7 @@ import io.junction.spark.table.ColumnsTable;
 import io.junction.spark.table.DefinitionChecks;
 import io.junction.spark.table.IcebergTable;
 import io.junction.spark.table.TableCopy;
+import io.junction.spark.write.UuidBucket;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import org.apache.iceberg.spark.source.SparkChangelogTable;
 import org.apache.iceberg.spark.source.SparkTable;
 import org.apache.iceberg.spark.source.SparkView;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchViewException;
@@ -34,6 +36,7 @@ import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableInfo;
 import org.apache.spark.sql.connector.catalog.View;
 import org.apache.spark.sql.connector.catalog.ViewInfo;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -105,6 +108,11 @@ public final class JunctionCatalog extends SparkCatalog {
     }
     alterations.commitRenamingPartitionFields();
     return loadTable(name);
+  }
+
+  @Override
+  public UnboundFunction loadFunction(Identifier name) throws NoSuchFunctionException {
+    return UuidBucket.isNamed(name) ? new UuidBucket() : super.loadFunction(name);
   }
 
   @Override

@@ -102,13 +102,20 @@ class LoadPathsIT {
     for (String table : TABLES) {
       lake.catalog(lake.token())
           .buildTable(TableIdentifier.of("default", table), schema)
-          .withPartitionSpec(PartitionSpec.builderFor(schema).bucket("n", 2).build())
+          .withPartitionSpec(
+              PartitionSpec.builderFor(schema).bucket("n", 2).bucket("id", 3).build())
           .withProperty("format-version", "3")
           .create();
       lake.ok("ALTER TABLE %s WRITE ORDERED BY ratio DESC, kind".formatted(table));
     }
 
     assertSameRandomRows();
+    for (String table : TABLES) {
+      lake.ok(
+          "ALTER TABLE %s SET TBLPROPERTIES ('write.distribution-mode' = 'hash')".formatted(table),
+          "UPDATE %s SET kind = 'old'".formatted(table));
+    }
+    assertSameRows();
     both(LoadMode.REPLACE, "id\n123E4567-e89b-12d3-a456-426614174000\n");
     assertSameRows();
     assertThat(lake.rows("worker", "kind, string(since), n")).containsExactly("new|2024-10-04|7");

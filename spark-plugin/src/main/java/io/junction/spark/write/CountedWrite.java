@@ -2,6 +2,7 @@ package io.junction.spark.write;
 
 import java.util.Arrays;
 import java.util.function.LongSupplier;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.spark.CommitMetadata;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering {
   private final RequiresDistributionAndOrdering iceberg;
   private final LogicalWriteInfo info;
+  private final Schema schema;
   private final boolean orc;
   private final LongSupplier replacedRows;
 
@@ -34,6 +36,7 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
   CountedWrite(Write iceberg, Table table, LogicalWriteInfo info, LongSupplier replacedRows) {
     this.iceberg = (RequiresDistributionAndOrdering) iceberg;
     this.info = info;
+    this.schema = table.schema();
     this.orc = "orc".equalsIgnoreCase(table.properties().get(TableProperties.DEFAULT_FILE_FORMAT));
     this.replacedRows = replacedRows;
   }
@@ -45,7 +48,7 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
 
   @Override
   public Distribution requiredDistribution() {
-    return iceberg.requiredDistribution();
+    return UuidBucket.in(iceberg.requiredDistribution(), schema);
   }
 
   @Override
@@ -60,7 +63,7 @@ final class CountedWrite implements DeltaWrite, RequiresDistributionAndOrdering 
 
   @Override
   public SortOrder[] requiredOrdering() {
-    return iceberg.requiredOrdering();
+    return UuidBucket.in(iceberg.requiredOrdering(), schema);
   }
 
   @Override
