@@ -113,9 +113,9 @@ enum Safeguard {
   /** Where to start looking, for those that few seeds show. It only saves time. */
   long firstSeed() {
     return switch (this) {
-      case EARLIER_ATTEMPT_CANNOT_COMMIT -> 165;
-      case NO_ATTEMPT_WHILE_COMMITTING -> 115;
-      case LOSS_NAMES_ITS_INTENT -> 1_007;
+      case EARLIER_ATTEMPT_CANNOT_COMMIT -> 211;
+      case NO_ATTEMPT_WHILE_COMMITTING -> 149;
+      case LOSS_NAMES_ITS_INTENT -> 1_102;
       case REFUSAL_SHUTS_OUT_TOKENS_COPIES -> 95;
       case REFUSAL_REVOKES_THE_ATTEMPT -> 543;
       case NO_REFUSAL_AFTER_THE_FENCE -> 744;
