@@ -122,7 +122,7 @@ enum Safeguard {
       case EXPIRY_WAITS_FOR_INTENTS -> 101;
       case EXPIRED_NUMBER_STAYS_USED -> 432;
       case ENDED_TRANSACTION_TAKES_NOTHING -> 1_727;
-      case GROUP_IS_RESOLVED_AS_ONE -> 50;
+      case GROUP_IS_RESOLVED_AS_ONE -> 105;
       default -> 0;
     };
   }
