@@ -1,6 +1,5 @@
 package io.junction.activities;
 
-import io.junction.service.write.Jobs;
 import static io.junction.activities.StepFailures.translated;
 
 import io.junction.commit.Settlement;
@@ -33,6 +32,7 @@ import io.junction.service.write.Admissions;
 import io.junction.service.write.Cancellations;
 import io.junction.service.write.Confirmation;
 import io.junction.service.write.Execution;
+import io.junction.service.write.Jobs;
 import io.junction.service.write.TransactionSteps;
 import io.junction.service.write.Workflows;
 import io.junction.workflows.write.WriteSteps;

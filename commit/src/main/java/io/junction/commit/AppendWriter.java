@@ -14,7 +14,10 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.Tasks;
 
-/** Writes the manifests and the manifest list of an append, and merges when Iceberg's would. */
+/**
+ * Writes the manifests and the manifest list of an append. At the table's threshold it merges the
+ * manifests that it remembers, or all of them if those are few.
+ */
 final class AppendWriter {
   private final KnownManifests known = new KnownManifests();
   private final FileIO io;

@@ -53,7 +53,8 @@ final class KnownManifests {
           written.manifests().stream().map(one -> asListed(one, snapshot)).toList());
       written
           .added()
-          .forEach((one, files) -> manifests.put(one.path(), new Added(base.currentSchemaId(), files)));
+          .forEach(
+              (one, files) -> manifests.put(one.path(), new Added(base.currentSchemaId(), files)));
     }
   }
 

@@ -24,7 +24,8 @@ public final class PendingCommits {
   private final Settlement settlement;
 
   @Inject
-  PendingCommits(Operations operations, TableIndex index, IntentResolver resolver, Settlement settlement) {
+  PendingCommits(
+      Operations operations, TableIndex index, IntentResolver resolver, Settlement settlement) {
     this.operations = operations;
     this.index = index;
     this.resolver = resolver;

@@ -1,14 +1,9 @@
 package io.junction.commit;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.operation.CommitQueue;
 import jakarta.inject.Inject;
-import jakarta.inject.Singleton;
-import java.time.Duration;
-import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,15 +12,8 @@ import org.slf4j.LoggerFactory;
  * conflict until its next try has ended. Each needs longer from its look at the head to its commit
  * than a stream of the workers' appends leaves it.
  */
-@Singleton
 final class SlowWriters {
   private static final Logger LOG = LoggerFactory.getLogger(SlowWriters.class);
-
-  private record Place(UUID datasetId, String writer) {}
-
-  /** Those that this process has asked for. One whose writer lands through another runs out. */
-  private final Cache<Place, Boolean> places =
-      Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofMinutes(10)).build();
 
   private final CommitQueue queue;
 
@@ -44,11 +32,9 @@ final class SlowWriters {
             : "engine " + member.subject().principal();
     try {
       for (ChangeSet.TableChange change : changes.tables()) {
-        Place place = new Place(change.table().id(), writer);
         if (result instanceof CommitResult.Conflict) {
-          places.put(place, true);
           queue.join(change.table(), writer);
-        } else if (result instanceof CommitResult.Landed && places.asMap().remove(place) != null) {
+        } else if (result instanceof CommitResult.Landed) {
           queue.leave(change.table(), writer);
         }
       }

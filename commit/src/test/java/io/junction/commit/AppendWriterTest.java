@@ -164,9 +164,11 @@ class AppendWriterTest {
   /** Snapshots are named by their sequence numbers, since the two tables' ids differ. */
   private List<String> entriesOf(TableMetadata metadata) {
     Table table = new Draft(metadata, io).table();
-    Table entries = MetadataTableUtils.createMetadataTableInstance(table, MetadataTableType.ENTRIES);
+    Table entries =
+        MetadataTableUtils.createMetadataTableInstance(table, MetadataTableType.ENTRIES);
     List<String> found = new ArrayList<>();
-    for (FileScanTask task : entries.newScan().select("snapshot_id", "sequence_number").planFiles()) {
+    for (FileScanTask task :
+        entries.newScan().select("snapshot_id", "sequence_number").planFiles()) {
       for (StructLike entry : task.asDataTask().rows()) {
         assertThat(metadata.snapshot(entry.get(0, Long.class)).sequenceNumber())
             .isEqualTo(entry.get(1, Long.class));

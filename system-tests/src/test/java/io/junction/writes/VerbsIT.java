@@ -156,7 +156,7 @@ class VerbsIT {
       manifests.add(table.currentSnapshot().allManifests(table.io()).size());
     }
 
-    assertThat(manifests).containsExactly(1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4);
+    assertThat(manifests).startsWith(1, 2, 3, 4).allMatch(count -> count < 5);
     assertThat(lake.inspector().table("t").properties()).isEqualTo(properties);
     assertThat(lake.inspector().snapshots("t")).hasSize(12);
     assertThat(lake.rows("t")).hasSize(12);

@@ -94,7 +94,8 @@ public final class Intents {
               ledger.applyToLocked(locked, op -> requireNonNull(events.get(op.id())));
           Map<UUID, Integer> serials = new LinkedHashMap<>();
           locked.forEach(
-              op -> serials.put(op.id(), requireNonNull(taken.get(op.id())).state().intentSerial()));
+              op ->
+                  serials.put(op.id(), requireNonNull(taken.get(op.id())).state().intentSerial()));
           operations.addIntents(parts);
           return new Receipt(Stored.YES, serials);
         });

@@ -66,7 +66,8 @@ public final class Ledger {
   /** The same for a group's members. Returns the transitions that were taken. */
   Map<UUID, Transition> applyToLocked(List<Operation> locked, Function<Operation, Event> event) {
     Map<UUID, Transition> taken = new LinkedHashMap<>();
-    locked.forEach(op -> Lifecycle.apply(op, event.apply(op)).ifPresent(t -> taken.put(op.id(), t)));
+    locked.forEach(
+        op -> Lifecycle.apply(op, event.apply(op)).ifPresent(t -> taken.put(op.id(), t)));
     if (!taken.isEmpty()) {
       operations.save(taken);
       operations.afterCommit(() -> announce(locked, taken));

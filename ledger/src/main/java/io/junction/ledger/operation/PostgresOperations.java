@@ -99,7 +99,10 @@ final class PostgresOperations implements Operations {
     return db.query(
         h -> {
           try (Query query = h.select(both, argument, argument)) {
-            return query.execute(PostgresOperations::secondResult).map(new OperationMapper()).list();
+            return query
+                .execute(PostgresOperations::secondResult)
+                .map(new OperationMapper())
+                .list();
           }
         });
   }
@@ -158,7 +161,9 @@ final class PostgresOperations implements Operations {
           closed_at = CASE WHEN ? THEN coalesce(closed_at, clock_timestamp()) END, holds_key = holds_key AND NOT ?
         WHERE id = ?
         """,
-        transitions.entrySet().stream().map(one -> columnsOf(one.getKey(), one.getValue())).toList());
+        transitions.entrySet().stream()
+            .map(one -> columnsOf(one.getKey(), one.getValue()))
+            .toList());
     for (Effect effect : Effect.values()) {
       carryOut(
           effect,

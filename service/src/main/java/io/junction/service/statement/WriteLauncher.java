@@ -28,10 +28,7 @@ final class WriteLauncher {
   private final Notifications notifications;
 
   @Inject
-  WriteLauncher(
-      WorkflowStarter starter,
-      Openings openings,
-      Notifications notifications) {
+  WriteLauncher(WorkflowStarter starter, Openings openings, Notifications notifications) {
     this.starter = starter;
     this.openings = openings;
     this.notifications = notifications;

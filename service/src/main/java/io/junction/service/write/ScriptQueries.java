@@ -46,7 +46,9 @@ public final class ScriptQueries {
   }
 
   EngineReport run(Job.Run run, Scope scope) {
-    if (attempts.bindLocal(run.claim(), scope.subject(), List.of(), null, engine.name()).isEmpty()) {
+    if (attempts
+        .bindLocal(run.claim(), scope.subject(), List.of(), null, engine.name())
+        .isEmpty()) {
       return Verdicts.revoked();
     }
     lineage.record(run.claim(), scope.sources());

@@ -261,10 +261,17 @@ class TrimTest {
   private GroupCommits.Append beginAppend() {
     Subject ana = new Subject(workspace, "ana");
     UUID id = UUID.randomUUID();
-    var write = new WriteRequest(id, ana.actor(), "key " + id, StatementRequest.of("INSERT"), "api");
+    var write =
+        new WriteRequest(id, ana.actor(), "key " + id, StatementRequest.of("INSERT"), "api");
     var plan =
         new Plan(
-            "INSERT", Action.WRITE_DATA, dataset.fullName(), dataset.id(), dataset.id(), true, List.of());
+            "INSERT",
+            Action.WRITE_DATA,
+            dataset.fullName(),
+            dataset.id(),
+            dataset.id(),
+            true,
+            List.of());
     UUID opened = parts.getInstance(Openings.class).open(ana, write, plan, "Spark", Instant.now());
     Claim claim = parts.getInstance(Ledger.class).claim(opened);
     DataFile file =
