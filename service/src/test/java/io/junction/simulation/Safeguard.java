@@ -34,12 +34,12 @@ enum Safeguard {
       "!intent.overtakenIn(table)) { return LOST;"),
   EVIDENCE_READS_THE_SIGNATURE(
       "Evidence", ".map(operationId.toString()::equals)", ".map(any -> true)"),
-  GIVING_UP_VOIDS("Fence", "if (voidable.isEmpty())", "if (true)"),
+  GIVING_UP_VOIDS("IntentResolver", "if (voidable.isEmpty())", "if (true)"),
   NO_RESEND_WITHOUT_SNAPSHOT(
-      "Fence", "look.commit().creates() || !look.commit().snapshots().isEmpty()", "true"),
+      "IntentResolver", "look.commit().creates() || !look.commit().snapshots().isEmpty()", "true"),
   ALTER_TAKES_A_SNAPSHOT("CommitChecks", "return checked.changesOnlyMetadata()", "return false"),
   MARK_ASSERTS_THE_HEAD("Signature", ".assertingMain(base)", ""),
-  UNRESOLVED_MARKS_STAY("Committer", "fence.unresolvedOn(table.table())", "java.util.Set.of()"),
+  UNRESOLVED_MARKS_STAY("Committer", "resolver.unresolvedOn(table.table())", "java.util.Set.of()"),
   FILES_SYNCED_FIRST("Fence", "files.sync(chain.commit())", "{}"),
   SIGNATURE("Signature", "entries().forEach(summary::put);", ""),
   LANDS_ON_WHAT_IT_READ("CommitChecks", "op.readsTarget()", "false"),
@@ -113,16 +113,16 @@ enum Safeguard {
   /** Where to start looking, for those that few seeds show. It only saves time. */
   long firstSeed() {
     return switch (this) {
-      case EARLIER_ATTEMPT_CANNOT_COMMIT -> 165;
-      case NO_ATTEMPT_WHILE_COMMITTING -> 115;
-      case LOSS_NAMES_ITS_INTENT -> 1_007;
+      case EARLIER_ATTEMPT_CANNOT_COMMIT -> 211;
+      case NO_ATTEMPT_WHILE_COMMITTING -> 149;
+      case LOSS_NAMES_ITS_INTENT -> 1_102;
       case REFUSAL_SHUTS_OUT_TOKENS_COPIES -> 95;
-      case REFUSAL_REVOKES_THE_ATTEMPT -> 543;
+      case REFUSAL_REVOKES_THE_ATTEMPT -> 1_414;
       case NO_REFUSAL_AFTER_THE_FENCE -> 744;
-      case EXPIRY_WAITS_FOR_INTENTS -> 101;
-      case EXPIRED_NUMBER_STAYS_USED -> 432;
-      case ENDED_TRANSACTION_TAKES_NOTHING -> 1_727;
-      case GROUP_IS_RESOLVED_AS_ONE -> 50;
+      case EXPIRY_WAITS_FOR_INTENTS -> 164;
+      case EXPIRED_NUMBER_STAYS_USED -> 449;
+      case ENDED_TRANSACTION_TAKES_NOTHING -> 3_501;
+      case GROUP_IS_RESOLVED_AS_ONE -> 105;
       default -> 0;
     };
   }

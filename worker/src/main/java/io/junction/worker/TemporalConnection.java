@@ -14,6 +14,7 @@ import io.junction.workflows.Payloads;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
 import io.temporal.common.converter.DataConverter;
+import io.temporal.serviceclient.GrpcCompression;
 import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import java.time.Duration;
@@ -29,6 +30,8 @@ final class TemporalConnection {
     WorkflowServiceStubsOptions.Builder options =
         WorkflowServiceStubsOptions.newBuilder()
             .setTarget(settings.temporalAddress)
+            // A write's messages are small, and compressing each costs more than it saves.
+            .setGrpcCompression(GrpcCompression.NONE)
             .setConnectionBackoffResetFrequency(Duration.ofSeconds(1));
     if (security.tls) {
       options.setSslContext(tls(security));

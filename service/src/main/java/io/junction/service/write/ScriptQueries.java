@@ -9,6 +9,7 @@ import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Waiting;
+import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.dataset.Lineage;
@@ -32,10 +33,19 @@ public final class ScriptQueries {
   private final Ledger ledger;
   private final Lineage lineage;
   private final Gate gate;
+  private final QueryEngine engine;
 
   @Inject
-  ScriptQueries(Attempts attempts, Reads reads, Results results, Ledger ledger, Lineage lineage, Gate gate) {
+  ScriptQueries(
+      Attempts attempts,
+      Reads reads,
+      Results results,
+      Ledger ledger,
+      Lineage lineage,
+      QueryEngine engine,
+      Gate gate) {
     this.gate = gate;
+    this.engine = engine;
     this.lineage = lineage;
     this.attempts = attempts;
     this.reads = reads;
@@ -44,7 +54,9 @@ public final class ScriptQueries {
   }
 
   EngineReport run(Job.Run run, Scope scope) {
-    if (attempts.bindLocal(run.claim(), scope.subject()).isEmpty()) {
+    if (attempts
+        .bindLocal(run.claim(), scope.subject(), List.of(), null, engine.name())
+        .isEmpty()) {
       return Verdicts.revoked();
     }
     lineage.record(run.claim(), scope.sources());

@@ -87,6 +87,11 @@ final class SqlJob implements Job {
   }
 
   @Override
+  public String engine(Plan plan) {
+    return plan.inWorker() ? Statement.WORKER_ENGINE : engine.name();
+  }
+
+  @Override
   public EngineReport run(Run run) {
     if (run.op().action() == Action.READ) {
       Optional<SessionCommand> command = engine.sessionCommand(run.request().statement().sql());

@@ -9,7 +9,6 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
-import io.junction.engine.QueryEngine;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.index.Workspaces;
 import io.junction.ledger.operation.Event;
@@ -43,7 +42,7 @@ public final class TransactionSteps {
   private final Openings openings;
   private final History history;
   private final Workspaces workspaces;
-  private final QueryEngine engine;
+  private final SqlJob sql;
 
   @Inject
   TransactionSteps(
@@ -55,7 +54,7 @@ public final class TransactionSteps {
       Openings openings,
       History history,
       Workspaces workspaces,
-      QueryEngine engine) {
+      SqlJob sql) {
     this.ledger = ledger;
     this.operations = operations;
     this.transactions = transactions;
@@ -64,7 +63,7 @@ public final class TransactionSteps {
     this.openings = openings;
     this.history = history;
     this.workspaces = workspaces;
-    this.engine = engine;
+    this.sql = sql;
   }
 
   public NextStep next(UUID id) {
@@ -151,7 +150,7 @@ public final class TransactionSteps {
     }
     Plan plan = admitted.plan();
     WriteRequest write = new WriteRequest(id, subject.actor(), null, admitted.request(), script.writer());
-    openings.openInScript(subject, write, plan, engine.name(), script);
+    openings.openInScript(subject, write, plan, sql.engine(plan), script);
     if (op.state().waiting() != null) {
       ledger.apply(op.id(), new Event.Delayed(null));
     }
