@@ -1,6 +1,7 @@
 package io.junction.contract;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next the path of the next page, or null on the last
  */
-public record QueryResult(List<Column> columns, List<List<JsonNode>> rows, @Nullable String next) {
+public record QueryResult(List<Column> columns, @JsonDeserialize(contentUsing = ResultValues.RowReader.class) List<List<JsonNode>> rows, @Nullable String next) {
   /** A column, with its type in Spark's DDL spelling. */
   public record Column(String name, String type) {}
 }

@@ -2,6 +2,7 @@ package io.junction.contract;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,5 +17,5 @@ public record RowPage(
     List<String> order,
     long offset,
     List<QueryResult.Column> columns,
-    List<List<JsonNode>> rows,
+    @JsonDeserialize(contentUsing = ResultValues.RowReader.class) List<List<JsonNode>> rows,
     @Nullable String next) {}

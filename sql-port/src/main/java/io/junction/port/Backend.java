@@ -4,6 +4,7 @@ import com.google.inject.ImplementedBy;
 import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
 import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Rights;
 import io.junction.port.metadata.Metadata;
 import io.junction.service.statement.Wait;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.time.ZoneId;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that the port asks of the service. */
@@ -25,7 +27,9 @@ interface Backend {
 
     ZoneId timeZone();
 
-    Metadata metadata(Caller.Member caller);
+    boolean inTransaction();
+
+    Metadata metadata(Supplier<Rights> viewer);
 
     void close();
   }

@@ -5,6 +5,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
 import io.junction.ledger.access.Caller;
+import io.junction.ledger.access.Rights;
 import io.junction.ledger.query.Queries;
 import io.junction.port.result.StoredRows;
 import io.junction.service.statement.Wait;
@@ -23,12 +24,16 @@ final class Client {
   /** A JDBC query takes six calls. Those that only read memory share a check of the token. */
   private static final Duration CHECK_HOLDS = Duration.ofSeconds(1);
 
+  /** A pattern that matches nothing could load every table in one fetch. */
+  private static final Duration MAX_SEARCH = Duration.ofSeconds(10);
+
   private final Backend backend;
   private final Credentials credentials;
   private final WorkspaceThreads.Share threads;
   private final AtomicBoolean gone;
   private Caller.Member caller;
   private long checkedAt = System.nanoTime();
+  private long searchingSince;
 
   Client(
       Backend backend,
@@ -89,9 +94,25 @@ final class Client {
     return onLedger(() -> work.apply(signIn()));
   }
 
-  /** Runs work that may also call Temporal or the upstream catalog. */
-  <T> T onServices(Supplier<T> work) {
-    return await(CompletableFuture.supplyAsync(work, threads.services()));
+  /** Makes a batch of a listing's rows, which takes PostgreSQL and the upstream catalog. */
+  <T> T search(Supplier<T> batch) {
+    return onServices(
+        () -> {
+          signIn();
+          searchingSince = System.nanoTime();
+          return batch.get();
+        });
+  }
+
+  /** The rights for the next look-up of a {@link #search}. It fails if that must end. */
+  Rights searcher() {
+    if (isGone() || System.nanoTime() - searchingSince > MAX_SEARCH.toNanos()) {
+      throw new JunctionException(
+          ErrorCode.TIMEOUT,
+          "The listing has searched for %s seconds. Name a schema or a table."
+              .formatted(MAX_SEARCH.toSeconds()));
+    }
+    return caller.rights();
   }
 
   Backend.Link connect(@Nullable String namespace, Map<String, String> settings) {
@@ -152,6 +173,10 @@ final class Client {
 
   private Wait waitFor(Duration time) {
     return new Wait(System.nanoTime() + time.toNanos(), threads.ledger());
+  }
+
+  private <T> T onServices(Supplier<T> work) {
+    return await(CompletableFuture.supplyAsync(work, threads.services()));
   }
 
   private <T> T onLedger(Supplier<T> work) {

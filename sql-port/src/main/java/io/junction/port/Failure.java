@@ -81,6 +81,10 @@ final class Failure extends RuntimeException {
             .formatted(id, cause.text));
   }
 
+  static Failure transactionLost(String message) {
+    return of(ErrorCode.UNAVAILABLE, "40001", message);
+  }
+
   static Failure invalidHandle(String message) {
     return of(ErrorCode.NOT_FOUND, "HY010", message);
   }

@@ -18,7 +18,7 @@ record Listing(Cursor cursor, Log log) implements PortOperation {
     this(new Cursor(new OnShare(rows, client), ZoneOffset.UTC), new Log());
   }
 
-  /** Making the rows takes PostgreSQL and the upstream, so it counts against the workspace. */
+  /** Makes each batch on the workspace's threads, under the grants of that moment. */
   private record OnShare(Rows rows, Client client) implements Rows {
     @Override
     public List<QueryResult.Column> columns() {
@@ -27,7 +27,7 @@ record Listing(Cursor cursor, Log log) implements PortOperation {
 
     @Override
     public List<List<JsonNode>> next(int maxRows) {
-      return client.onServices(() -> rows.next(maxRows));
+      return client.search(() -> rows.next(maxRows));
     }
 
     @Override

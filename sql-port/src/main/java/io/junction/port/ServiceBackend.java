@@ -6,6 +6,7 @@ import io.junction.contract.StatementRequest;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Isolation;
+import io.junction.ledger.access.Rights;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.access.Tokens;
 import io.junction.port.metadata.Metadata;
@@ -21,6 +22,7 @@ import java.time.ZoneId;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the port's calls to the classes that serve HTTP too. */
@@ -99,9 +101,14 @@ final class ServiceBackend implements Backend {
     }
 
     @Override
-    public Metadata metadata(Caller.Member caller) {
+    public boolean inTransaction() {
+      return connection.state().transaction() != null;
+    }
+
+    @Override
+    public Metadata metadata(Supplier<Rights> viewer) {
       Isolation view = new Isolation(connection.state().transaction(), null, null);
-      return new Metadata(listings, caller.rights(), view);
+      return new Metadata(listings, viewer, view);
     }
 
     @Override

@@ -71,6 +71,17 @@ final class Session {
     return version == TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6 ? PYHIVE_HOLD : JDBC_HOLD;
   }
 
+  /** Why a worker that stops takes no statement. Half a transaction must not be sent elsewhere. */
+  Failure refusalWhileStopping() {
+    return link.inTransaction()
+        ? Failure.transactionLost(
+            "This worker is stopping, and will roll the transaction back. Connect again, and run all of it from BEGIN.")
+        : Failure.of(
+            new JunctionException(
+                ErrorCode.UNAVAILABLE,
+                "This worker is stopping. Connect again, and send the statement there."));
+  }
+
   TOperationHandle execute(TExecuteStatementReq request) {
     String sql = ClientSettings.statement(request.getStatement(), request.getConfOverlay());
     long seconds = Math.min(request.getQueryTimeout(), Integer.MAX_VALUE);
@@ -99,7 +110,7 @@ final class Session {
 
   TOperationHandle list(TOperationType type, Function<Metadata, Rows> call) {
     makeRoom();
-    return add(type, client.ask(caller -> call.apply(link.metadata(caller))));
+    return add(type, client.ask(caller -> call.apply(link.metadata(client::searcher))));
   }
 
   /** Only Spark knows its functions. */

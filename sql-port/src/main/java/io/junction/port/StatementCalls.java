@@ -1,6 +1,5 @@
 package io.junction.port;
 
-import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.port.result.Cursor;
 import io.junction.port.result.HeldPages;
@@ -70,12 +69,11 @@ final class StatementCalls extends MetadataCalls implements PortSession {
     TExecuteStatementResp response = new TExecuteStatementResp();
     Runnable call =
         () -> {
+          Session session = open.get(request.getSessionHandle());
           if (draining.getAsBoolean()) {
-            throw new JunctionException(
-                ErrorCode.UNAVAILABLE,
-                "This worker is stopping. Connect again, and send the statement there.");
+            throw session.refusalWhileStopping();
           }
-          response.setOperationHandle(open.get(request.getSessionHandle()).execute(request));
+          response.setOperationHandle(session.execute(request));
         };
     response.setStatus(answer(request, call));
     return response;

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /** A service whose statements end when a test says so. A text's first word is its verb. */
 final class FakeBackend implements Backend, Backend.Link {
@@ -39,6 +40,7 @@ final class FakeBackend implements Backend, Backend.Link {
   volatile String next = "{'state': 'running'}";
 
   volatile boolean actsAsUsers;
+  volatile boolean inTransaction;
   volatile JunctionException signInFailure;
   volatile String principal;
 
@@ -108,8 +110,13 @@ final class FakeBackend implements Backend, Backend.Link {
   }
 
   @Override
-  public Metadata metadata(Caller.Member caller) {
-    return new Metadata(null, caller.rights(), Isolation.NONE);
+  public boolean inTransaction() {
+    return inTransaction;
+  }
+
+  @Override
+  public Metadata metadata(Supplier<Rights> viewer) {
+    return new Metadata(null, viewer, Isolation.NONE);
   }
 
   @Override

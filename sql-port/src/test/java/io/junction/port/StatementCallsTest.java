@@ -5,6 +5,7 @@ import static org.apache.hive.service.rpc.thrift.TProtocolVersion.HIVE_CLI_SERVI
 import static org.apache.hive.service.rpc.thrift.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V5;
 import static org.apache.hive.service.rpc.thrift.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.junction.contract.ErrorCode;
@@ -265,6 +266,22 @@ class StatementCallsTest {
 
     assertThat(execute("INSERT 2").getStatus().getErrorMessage()).endsWith("(unavailable)");
     assertThat(poll(write).getOperationState()).isEqualTo(TOperationState.FINISHED_STATE);
+
+    backend.inTransaction = true;
+    TStatus refusal = execute("INSERT 3").getStatus();
+    assertThat(refusal.getSqlState()).isEqualTo("40001");
+    assertThat(refusal.getErrorMessage()).contains("from BEGIN");
+  }
+
+  @Test
+  void aSearchEndsWithItsSocket() {
+    Credentials ana = new Credentials("ana", new Secret("token"));
+    Client client =
+        new Client(backend, ana, backend.signIn(ana), new WorkspaceThreads().of(UUID.randomUUID()));
+    assertThat(client.search(client::searcher)).isNotNull();
+
+    client.leave();
+    assertThatThrownBy(() -> client.search(client::searcher)).hasMessageContaining("searched");
   }
 
   private TOpenSessionResp open(TProtocolVersion version, Map<String, String> configuration)

@@ -75,6 +75,32 @@ class PortAnswersIT {
   }
 
   @Test
+  void aListingFollowsTheGrantsOfItsFetch() throws SQLException {
+    lake.ok("CREATE TABLE t (id INT)", "CREATE VIEW v AS SELECT id FROM t");
+    Tenancy.Grant listing = new Tenancy.Grant("ana", "TABLE_LIST", null, "main.default");
+    lake.client().access().grant(listing);
+    try (Connection ana = JdbcDriver.KYUUBI.connect(lake.worker().sqlAddress(), "ana", lake.token())) {
+      DatabaseMetaData metadata = ana.getMetaData();
+      assertThat(rows(metadata.getTables(null, null, "%", null), "TABLE_NAME"))
+          .containsExactly("t", "v");
+      assertThat(rows(metadata.getColumns(null, null, "%", "%"), "TABLE_NAME")).containsExactly("t");
+
+      ResultSet unread = metadata.getTables(null, null, "%", null);
+      lake.client().access().revoke(listing);
+      assertThat(rows(unread)).isEmpty();
+    }
+  }
+
+  @Test
+  void negativeZeroKeepsItsSign() throws SQLException {
+    lake.ok("CREATE TABLE t AS SELECT double('-0.0') d, array(float('-0.0')) a");
+    try (Connection connection = JdbcDriver.KYUUBI.connect(lake)) {
+      assertThat(query(connection, "SELECT * FROM t")).containsExactly("-0.0|[-0.0]");
+    }
+    assertThat(lake.query("SELECT * FROM t")).containsExactly("-0.0|[-0.0]");
+  }
+
+  @Test
   void nestedValuesAreJsonInTheConnectionsTimeZone() throws SQLException {
     try (Connection connection = JdbcDriver.KYUUBI.connect(lake)) {
       execute(connection, "SET TIME ZONE 'Asia/Tokyo'");

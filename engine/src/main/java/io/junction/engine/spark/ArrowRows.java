@@ -5,16 +5,15 @@ import static org.apache.spark.sql.connect.common.DataTypeProtoConverter.toCatal
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.contract.QueryResult;
+import io.junction.contract.ResultValues;
 import io.junction.engine.RowSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -138,7 +137,7 @@ final class ArrowRows {
   /** JSON has no NaN or infinity, so those are strings. */
   private static JsonNode floating(Number number) {
     return Double.isFinite(number.doubleValue())
-        ? DecimalNode.valueOf(new BigDecimal(number.toString()))
+        ? ResultValues.number(number)
         : JSON.textNode(number.toString());
   }
 

@@ -5,6 +5,7 @@ import io.junction.commit.ViewDefinitions;
 import io.junction.commit.upstream.Upstream;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.ledger.access.Isolation;
+import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
@@ -46,8 +47,11 @@ public final class Listings {
     return indexes.of(view).list(schema).stream().filter(viewer::sees).toList();
   }
 
-  /** Those of a dataset that was listed. Empty if the upstream no longer has the table. */
-  public Optional<Schema> columns(Isolation view, Dataset dataset) {
+  /** Empty if the viewer may not describe the dataset, or the upstream no longer has it. */
+  public Optional<Schema> columns(Rights viewer, Isolation view, Dataset dataset) {
+    if (!viewer.has(dataset.isView() ? Privilege.TABLE_READ_DATA : Privilege.TABLE_LIST, dataset)) {
+      return Optional.empty();
+    }
     return dataset.isView()
         ? Optional.of(ViewDefinitions.metadata(indexes.of(view), dataset).schema())
         : views

@@ -9,6 +9,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
+import io.junction.contract.ResultValues;
 import io.junction.service.read.StreamedQuery;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -59,7 +60,7 @@ public final class RowLines implements AutoCloseable {
       JsonNode value = row.get(i);
       boolean variant = value.isTextual() && columns.get(i).type().equals("VARIANT");
       object.set(
-          columns.get(i).name(), variant ? Json.read(value.textValue(), JsonNode.class) : value);
+          columns.get(i).name(), variant ? ResultValues.read(value.textValue()) : value);
     }
     try {
       out.write(Json.write(object).getBytes(UTF_8));

@@ -7,6 +7,7 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
+import io.junction.contract.ResultValues;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.Step;
@@ -119,7 +120,7 @@ public final class Results {
   }
 
   static QueryResult page(Queries.Query query, int number, String json) {
-    JsonNode rows = Json.read(json, JsonNode.class);
+    JsonNode rows = ResultValues.read(json);
     String next = STATEMENTS + query.id() + PAGES + (number + 1);
     return new QueryResult(
         List.of(Json.read(requireNonNull(query.columns()), QueryResult.Column[].class)),

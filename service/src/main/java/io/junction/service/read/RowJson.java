@@ -2,11 +2,11 @@ package io.junction.service.read;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.junction.commit.SqlTypes;
 import io.junction.contract.Json;
+import io.junction.contract.ResultValues;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
@@ -57,7 +57,7 @@ final class RowJson {
       return JSON.booleanNode(truth);
     } else if (value instanceof Number number
         && (number instanceof BigDecimal || Double.isFinite(number.doubleValue()))) {
-      return DecimalNode.valueOf(new BigDecimal(number.toString()));
+      return ResultValues.number(number);
     } else if (value instanceof ByteBuffer binary) {
       return leaf(ByteBuffers.toByteArray(binary));
     } else if (value instanceof byte[] bytes) {

@@ -8,6 +8,7 @@ import com.google.common.collect.FluentIterable;
 import io.junction.commit.SqlTypes;
 import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Rights;
+import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.SchemaEntry;
 import io.junction.port.result.ColumnType;
@@ -17,6 +18,7 @@ import io.junction.service.dataset.Descriptors;
 import io.junction.service.dataset.Listings;
 import java.sql.DatabaseMetaData;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.hive.service.rpc.thrift.TGetColumnsReq;
 import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysReq;
@@ -29,17 +31,18 @@ import org.jspecify.annotations.Nullable;
 /** What one caller may see, in JDBC's order. Tables are looked up as the rows are fetched. */
 public final class Metadata {
   private final Listings listings;
-  private final Rights viewer;
+  private final Supplier<Rights> viewer;
   private final Isolation view;
 
-  public Metadata(Listings listings, Rights viewer, Isolation view) {
+  /** The viewer is asked before each look-up, since grants change and a search may have to end. */
+  public Metadata(Listings listings, Supplier<Rights> viewer, Isolation view) {
     this.listings = listings;
     this.viewer = viewer;
     this.view = view;
   }
 
   public Rows catalogs() {
-    return Layout.CATALOGS.of(listings.catalogs(viewer).stream().map(c -> row(c.name())).toList());
+    return Layout.CATALOGS.of(seenCatalogs().transform(catalog -> row(catalog.name())));
   }
 
   public Rows schemas(TGetSchemasReq request) {
@@ -83,18 +86,23 @@ public final class Metadata {
             .transformAndConcat(this::keyOf));
   }
 
+  private FluentIterable<CatalogEntry> seenCatalogs() {
+    Iterable<CatalogEntry> now = () -> listings.catalogs(viewer.get()).iterator();
+    return FluentIterable.from(now);
+  }
+
   private FluentIterable<SchemaEntry> schemasIn(@Nullable String catalog, NamePattern wanted) {
     NamePattern catalogs = NamePattern.exactly(catalog);
-    return FluentIterable.from(listings.catalogs(viewer))
+    return seenCatalogs()
         .filter(each -> catalogs.matches(each.name()))
-        .transformAndConcat(each -> listings.schemas(viewer, view, each))
+        .transformAndConcat(each -> listings.schemas(viewer.get(), view, each))
         .filter(schema -> wanted.matches(schema.name()));
   }
 
   private FluentIterable<Dataset> datasetsIn(
       @Nullable String catalog, NamePattern schemas, NamePattern wanted) {
     return schemasIn(catalog, schemas)
-        .transformAndConcat(schema -> listings.datasets(viewer, view, schema))
+        .transformAndConcat(schema -> listings.datasets(viewer.get(), view, schema))
         .filter(dataset -> wanted.matches(dataset.name()));
   }
 
@@ -104,7 +112,7 @@ public final class Metadata {
 
   private List<List<JsonNode>> columnsOf(Dataset dataset, NamePattern wanted) {
     List<Types.NestedField> fields =
-        listings.columns(view, dataset).map(Schema::columns).orElse(List.of());
+        listings.columns(viewer.get(), view, dataset).map(Schema::columns).orElse(List.of());
     return IntStream.range(0, fields.size())
         .filter(i -> wanted.matches(fields.get(i).name()))
         .mapToObj(i -> column(dataset, fields.get(i), i + 1))
@@ -149,7 +157,7 @@ public final class Metadata {
   }
 
   private List<List<JsonNode>> keyOf(Dataset d) {
-    List<String> key = listings.columns(view, d).map(Descriptors::key).orElse(List.of());
+    List<String> key = listings.columns(viewer.get(), view, d).map(Descriptors::key).orElse(List.of());
     return key.stream()
         .sorted()
         .map(name -> row(d.catalog(), d.schema(), d.name(), name, key.indexOf(name) + 1, null))
