@@ -24,10 +24,11 @@ class ErasedViewsIT {
     lake.ok("BEGIN; %s; %s; COMMIT".formatted(define.formatted(search.value), insert));
     try (Connection connection = JdbcDriver.KYUUBI.connect(lake)) {
       execute(connection, define.formatted(search.value), insert);
+      execute(connection, "BEGIN; INSERT INTO default.fresh VALUES ('uses no view'); COMMIT");
       assertThat(search.places())
           .contains("junction.connections.views", "junction.operations.request");
 
-      lake.client().tables().erase(EraseRequest.of("people", "true").applied(), null).orThrow();
+      lake.client().tables().erase(EraseRequest.of("people", "email IS NOT NULL").applied(), null).orThrow();
 
       assertThatThrownBy(() -> execute(connection, insert)).hasMessageContaining("Define it again");
       execute(connection, define.formatted("bo"), insert);

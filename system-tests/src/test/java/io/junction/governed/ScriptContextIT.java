@@ -57,6 +57,9 @@ class ScriptContextIT {
             (sql, cause) ->
                 assertThatThrownBy(() -> run(StatementRequest.script(sql)).orThrow(), sql)
                     .hasMessageContainingAll("Statement 2", cause));
+    String large = "CREATE TEMPORARY VIEW v AS SELECT '%s' AS a".formatted("a".repeat(100_000));
+    assertThatThrownBy(() -> run(StatementRequest.script(large + "; RESET".repeat(400))))
+        .hasMessageContaining("32 MiB");
   }
 
   @Test

@@ -120,7 +120,7 @@ class ConnectionStateIT {
     run("CREATE TEMPORARY VIEW v AS SELECT id + 1 AS id FROM t");
     refused("CREATE OR REPLACE TEMPORARY VIEW v AS SELECT nothing FROM t", "nothing");
 
-    run("INSERT INTO t SELECT * FROM v");
+    run("BEGIN; CREATE TEMPORARY VIEW w AS TABLE v; INSERT INTO t TABLE w; DROP VIEW v; COMMIT");
     soft.assertThat(lake.rows("t")).containsExactlyInAnyOrder("1", "2");
     soft.assertThat(lake.query("SELECT * FROM v")).containsExactly("lasting");
     run("DROP VIEW v");
@@ -149,7 +149,7 @@ class ConnectionStateIT {
     refused("INSERT INTO t VALUES (2)", "was rolled back");
     refused("COMMIT", "cancelled");
 
-    for (String begin : List.of("START TRANSACTION READ ONLY", "/* junction.key=k */ BEGIN")) {
+    for (String begin : List.of("/* commit 4f */ START TRANSACTION READ ONLY", "/* junction.key=k */ BEGIN")) {
       refused(begin, "BEGIN");
       refused("INSERT INTO t VALUES (3)", "BEGIN has failed");
       refused("COMMIT", "BEGIN has failed");

@@ -25,13 +25,13 @@ public final class EntryTexts {
 
   /**
    * A write that failed before it ran has no recorded sources, nor has a query in a script of an
-   * earlier release. Those are found by the table's name in their text, or in that of a temporary
-   * view.
+   * earlier release. Those are found by the table's name in their text. So is any entry with a
+   * temporary view that names it, since a statement may have one without reading it.
    */
   private static final String NAMES_TABLE =
       """
-      (((o.action = 'read' AND o.source_ids = '{}') OR (o.outcome = 'aborted' AND (o.script OR o.attempts_run = 0)))
-        AND (o.sql ~* :word OR regexp_replace(o.request, :escapedSpace, ' ', 'g') ~* :word))
+      ((((o.action = 'read' AND o.source_ids = '{}') OR (o.outcome = 'aborted' AND (o.script OR o.attempts_run = 0))) AND o.sql ~* :word)
+        OR (strpos(o.request, :hasViews) > 0 AND regexp_replace(o.request, :escapedSpace, ' ', 'g') ~* :word))
       """;
 
   /**
@@ -131,6 +131,7 @@ public final class EntryTexts {
                         .bind("table", table.id())
                         .bind("name", Names.key(table.fullName()))
                         .bind("word", reference(table))
+                        .bind("hasViews", "\"views\":[{")
                         .bind("escapedSpace", "\\\\[nrt]")
                         .bind("after", after)
                         .bind("last", last),

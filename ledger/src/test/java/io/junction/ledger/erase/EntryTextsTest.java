@@ -115,8 +115,9 @@ class EntryTextsTest {
     StatementRequest request =
         StatementRequest.of("INSERT INTO other TABLE v").withContext(context);
     UUID neverRan = cancel(open(other, request, "key"));
+    UUID neverReadIt = land(open(other, request, "another key"));
 
-    assertThat(erase()).containsExactly(neverRan);
+    assertThat(erase()).containsExactlyInAnyOrder(neverRan, neverReadIt);
     assertThat(db.one(String.class, "SELECT o::text FROM operations o WHERE id = ?", neverRan))
         .doesNotContain("secret");
   }

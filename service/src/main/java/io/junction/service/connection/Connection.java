@@ -1,5 +1,6 @@
 package io.junction.service.connection;
 
+import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.SqlContext;
 import io.junction.contract.State;
@@ -39,6 +40,8 @@ public final class Connection implements AutoCloseable {
   /** Only the latest statement can be repeated: after another, the text may mean something else. */
   private final AtomicReference<@Nullable Command> latest = new AtomicReference<>();
 
+  private CompletableFuture<?> lastCommand = CompletableFuture.completedFuture(true);
+
   Connection(
       StatementService statements,
       QueryEngine engine,
@@ -67,15 +70,19 @@ public final class Connection implements AutoCloseable {
   }
 
   /**
-   * Runs a statement, or joins an earlier one. It blocks while a command changes the state. An
-   * answer that has ended may be stored nowhere, and has all of its result unless that names a next
-   * page.
+   * Runs a statement, or joins an earlier one. A command, such as SET or BEGIN, can take longer than
+   * the wait, and must be answered before the next call. An answer that has ended may be stored
+   * nowhere, and has all of its result unless that names a next page.
    *
    * @param timeout null for the default
    */
   public synchronized CompletableFuture<Statement> submit(
       Caller.Member caller, String sql, @Nullable Duration timeout, Wait wait) {
     held.requireOpen();
+    if (!lastCommand.isDone()) {
+      throw new JunctionException(
+          ErrorCode.CONFLICT, "The connection's last statement has not been answered yet.");
+    }
     Command earlier = latest.get();
     if (earlier != null && earlier.sql().equals(sql)) {
       return earlier.statement().ended()
@@ -115,13 +122,12 @@ public final class Connection implements AutoCloseable {
     RequestRules.check(null, bare);
     String text = RequestRules.textOf(bare);
     transactions.refuseOtherBeginnings(held, text);
-    Optional<Statement> done =
-        engine.sessionCommand(text).flatMap(command -> run(caller, sql, command, wait));
-    if (done.isPresent()) {
-      if (done.get().state() == State.SUCCEEDED || done.get().outcome() != null) {
-        latest.set(new Command(sql, done.get()));
-      }
-      return CompletableFuture.completedFuture(done.get());
+    Optional<CompletableFuture<Statement>> command =
+        engine.sessionCommand(text).flatMap(it -> run(caller, sql, it, timeout, wait));
+    if (command.isPresent()) {
+      CompletableFuture<Statement> answer = command.get().thenApply(done -> remember(sql, done));
+      lastCommand = answer;
+      return answer;
     }
     StatementRequest request = timeout == null ? request(sql) : request(sql).withTimeout(timeout);
     if (gate.isQuery(request)) {
@@ -132,8 +138,12 @@ public final class Connection implements AutoCloseable {
         .orElseGet(() -> withoutKey(caller, request, wait));
   }
 
-  private Optional<Statement> run(
-      Caller.Member caller, String sql, SessionCommand command, Wait wait) {
+  private Optional<CompletableFuture<Statement>> run(
+      Caller.Member caller,
+      String sql,
+      SessionCommand command,
+      @Nullable Duration timeout,
+      Wait wait) {
     if (command instanceof SessionCommand.Begin) {
       return Optional.of(transactions.begin(caller, held, sql, wait.executor()));
     } else if (command instanceof SessionCommand.Commit) {
@@ -141,7 +151,15 @@ public final class Connection implements AutoCloseable {
     } else if (command instanceof SessionCommand.Rollback) {
       return Optional.of(transactions.rollback(caller, held, sql, wait.executor()));
     }
-    return commands.run(caller, held, sql, command, initial, wait.executor());
+    return commands.run(caller, held, sql, command, initial, timeout, wait.executor());
+  }
+
+  /** A command that has failed has changed nothing, and may run again. Not so a COMMIT. */
+  private Statement remember(String sql, Statement answer) {
+    if (answer.state() == State.SUCCEEDED || answer.outcome() != null) {
+      latest.set(new Command(sql, answer));
+    }
+    return answer;
   }
 
   private CompletableFuture<Statement> withoutKey(

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 @Singleton
 public final class Connections {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
-  private static final Duration HEARTBEAT = Duration.ofSeconds(3);
+  static final Duration HEARTBEAT = Duration.ofSeconds(3);
 
   private final StoredConnections stored;
   private final Rollbacks rollbacks;

@@ -1,19 +1,10 @@
 package io.junction.service.connection;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** Takes failures out of the wrapper in which a future holds them. */
 final class Futures {
   private Futures() {}
-
-  static <T> T await(CompletableFuture<T> future) {
-    try {
-      return future.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException own ? own : e;
-    }
-  }
 
   static Throwable causeOf(Throwable failure) {
     return failure instanceof CompletionException && failure.getCause() != null

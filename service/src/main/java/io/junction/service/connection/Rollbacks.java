@@ -9,6 +9,8 @@ import io.junction.service.write.Workflows;
 import jakarta.inject.Inject;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Rolls back the transactions of connections, also of those whose worker has died. */
 public final class Rollbacks {
@@ -31,6 +33,14 @@ public final class Rollbacks {
 
   /** A row goes last, so that a rollback that fails is tried again. */
   public void sweepLostConnections(Runnable heartbeat) {
+    if (stored.lost().isEmpty()) {
+      return;
+    }
+    // After an outage of PostgreSQL, live workers look silent too until their next heartbeat.
+    for (long second = 0; second < 3 * Connections.HEARTBEAT.toSeconds(); second++) {
+      heartbeat.run();
+      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+    }
     for (StoredConnections.Lost lost : stored.lost()) {
       heartbeat.run();
       Optional.ofNullable(lost.transactionId()).ifPresent(this::rollBack);

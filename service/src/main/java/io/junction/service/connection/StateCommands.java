@@ -23,14 +23,20 @@ import io.junction.sql.facts.SessionCommand;
 import io.junction.sql.facts.Verb;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a connection's USE, SET, RESET and definitions of temporary views. */
 final class StateCommands {
+  private static final Duration MAX_CHECK = Duration.ofSeconds(30);
+
   private final ContextCommands gate;
   private final TemporaryViews views;
   private final StatementService statements;
@@ -57,12 +63,13 @@ final class StateCommands {
   }
 
   /** Empty if it is a write after all. */
-  Optional<Statement> run(
+  Optional<CompletableFuture<Statement>> run(
       Caller.Member caller,
       HeldState held,
       String sql,
       SessionCommand command,
       SqlContext initial,
+      @Nullable Duration timeout,
       Executor executor) {
     ConnectionState before = held.get();
     Subject subject = caller.subject();
@@ -72,25 +79,29 @@ final class StateCommands {
             .orElse(null);
     if (after == null) {
       return Optional.empty();
-    } else if (command instanceof SessionCommand.CreateTemporaryView create) {
-      Statement check = check(caller, request(after, ContextCommands.checkOf(create)), executor);
-      if (check.state() != State.SUCCEEDED) {
-        return Optional.of(check);
-      }
     }
-    held.change(before, after);
-    Statement done = Answers.done(subject, ContextCommands.verbOf(command), sql);
-    List<SqlSetting> shown = ContextCommands.shownBy(command);
+    Supplier<Statement> change =
+        () -> {
+          held.change(before, after);
+          Statement done = Answers.done(subject, ContextCommands.verbOf(command), sql);
+          List<SqlSetting> shown = ContextCommands.shownBy(command);
+          return shown.isEmpty() ? done : done.withResult(Answers.settings(shown, after.context()));
+        };
     return Optional.of(
-        shown.isEmpty() ? done : done.withResult(Answers.settings(shown, after.context())));
+        command instanceof SessionCommand.CreateTemporaryView create
+            ? check(caller, request(after, ContextCommands.checkOf(create)), timeout, executor)
+                .thenApply(check -> check.state() == State.SUCCEEDED ? change.get() : check)
+            : CompletableFuture.completedFuture(change.get()));
   }
 
   /** A statement's request, with only the views that it needs. */
   StatementRequest request(ConnectionState state, String sql) {
     StatementRequest request = state.request(sql);
     String text = RequestRules.textOf(request);
-    if (state.context().views().isEmpty() || engine.beginsScript(text)) {
+    if (state.context().views().isEmpty()) {
       return request;
+    } else if (engine.beginsScript(text)) {
+      return request.withContext(usedByScript(text, state.context()));
     }
     SqlContext used = views.usedBy(text, state.context());
     Optional<TemporaryView> gone = used.views().stream().filter(HeldState::isRemoved).findFirst();
@@ -102,19 +113,42 @@ final class StateCommands {
     return request.withContext(used);
   }
 
-  private Statement check(Caller.Member caller, StatementRequest query, Executor executor) {
-    Statement check =
-        Futures.await(
-            statements.submit(
-                caller,
-                null,
-                query.withTimeout(Duration.ofSeconds(Wait.DEFAULT_SECONDS)),
-                Attachment.NONE,
-                Wait.ofSeconds(Wait.MAX_SECONDS, executor)));
-    if (!check.ended()) {
-      throw new JunctionException(
-          ErrorCode.UNAVAILABLE, "The view could not be checked in time. Define it again.");
+  /** An erasure looks for a view's text only in the entries that may have used it. */
+  private SqlContext usedByScript(String text, SqlContext context) {
+    Set<TemporaryView> used = new HashSet<>();
+    try {
+      for (String sql : engine.split(text).statements()) {
+        SessionCommand command = engine.sessionCommand(sql).orElse(null);
+        if (command == null) {
+          used.addAll(views.usedBy(sql, context).views());
+        } else if (command instanceof SessionCommand.CreateTemporaryView create) {
+          used.addAll(views.usedBy(create.query(), context).views());
+          context.view(create.name()).ifPresent(used::add);
+        } else if (command instanceof SessionCommand.DropView drop) {
+          context.view(drop.name()).ifPresent(used::add);
+        }
+      }
+    } catch (JunctionException e) {
+      // The gate refuses it too, and names the statement.
+      return context;
     }
-    return check;
+    return context.withViews(context.views().stream().filter(used::contains).toList());
+  }
+
+  private CompletableFuture<Statement> check(
+      Caller.Member caller, StatementRequest query, @Nullable Duration timeout, Executor executor) {
+    Duration limit = timeout == null || timeout.compareTo(MAX_CHECK) > 0 ? MAX_CHECK : timeout;
+    Wait wait = Wait.ofSeconds(Wait.MAX_SECONDS, executor);
+    return statements
+        .submit(caller, null, query.withTimeout(limit), Attachment.NONE, wait)
+        .thenApply(
+            check -> {
+              if (!check.ended()) {
+                throw new JunctionException(
+                    ErrorCode.UNAVAILABLE,
+                    "The view could not be checked in time. Define it again.");
+              }
+              return check;
+            });
   }
 }

@@ -16,8 +16,9 @@ import io.junction.service.statement.TransactionService;
 import io.junction.service.statement.Wait;
 import jakarta.inject.Inject;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class TransactionCommands {
   /** How long ROLLBACK waits for the transaction's keys and files to be given up. */
   private static final int ROLLBACK_SECONDS = 10;
-
-  private static final Pattern ENDS_SCRIPT = Pattern.compile("(?i)\\b(COMMIT|ATOMIC)\\b");
 
   private final StatementService statements;
   private final TransactionService transactions;
@@ -52,7 +51,7 @@ final class TransactionCommands {
   }
 
   /** After a BEGIN that has failed, the connection takes another, or a ROLLBACK. */
-  Statement begin(Caller.Member caller, HeldState held, String sql, Executor executor) {
+  CompletableFuture<Statement> begin(Caller.Member caller, HeldState held, String sql, Executor executor) {
     UUID current = held.get().transaction();
     if (current != null && operations.find(current).isPresent()) {
       throw new JunctionException(
@@ -64,31 +63,33 @@ final class TransactionCommands {
     held.enter(UUID.randomUUID());
     refuseKey(sql);
     Attachment enter = new Attachment((id, plan) -> held.enter(id), id -> {});
-    Statement begun =
-        Futures.await(
-            statements.submit(
-                caller, null, StatementRequest.begin(null), enter, Wait.ofSeconds(0, executor)));
-    if (begun.ended()) {
-      begun.orThrow();
-    }
-    return Answers.done(caller.subject(), "BEGIN", sql);
+    return statements
+        .submit(caller, null, StatementRequest.begin(null), enter, Wait.ofSeconds(0, executor))
+        .thenApply(
+            begun -> begun.ended() ? begun.orThrow() : Answers.done(caller.subject(), "BEGIN", sql));
   }
 
   /** A BEGIN with options, or with statements and no COMMIT, counts as one that has failed. */
   void refuseOtherBeginnings(HeldState held, String text) {
-    if (held.get().transaction() == null
-        && engine.beginsScript(text)
-        && !ENDS_SCRIPT.matcher(text).find()
-        && engine.sessionCommand(text).isEmpty()) {
+    if (held.get().transaction() != null
+        || !engine.beginsScript(text)
+        || engine.sessionCommand(text).isPresent()) {
+      return;
+    }
+    try {
+      var unused = engine.split(text);
+    } catch (JunctionException e) {
       held.enter(UUID.randomUUID());
       throw new JunctionException(
-          ErrorCode.VERB_NOT_ALLOWED,
-          "BEGIN and START TRANSACTION stand by themselves, without options. Send one so, or ROLLBACK.");
+          e.code(),
+          "BEGIN has failed. Send it by itself and without options, or send ROLLBACK. "
+              + e.detail(),
+          e);
     }
   }
 
   /** Gives the transaction's own statement, which fails if nothing has landed. */
-  Statement commit(Caller.Member caller, HeldState held, String sql, Wait wait) {
+  CompletableFuture<Statement> commit(Caller.Member caller, HeldState held, String sql, Wait wait) {
     refuseKey(sql);
     ConnectionState state = held.get();
     UUID id = state.transaction();
@@ -100,36 +101,48 @@ final class TransactionCommands {
     } else if (operations.find(id).isEmpty()) {
       throw neverOpened();
     }
-    Statement transaction = Futures.await(transactions.commit(caller, id.toString(), wait));
-    held.change(state, state.inTransaction(null));
-    return transaction;
+    return transactions
+        .commit(caller, id.toString(), wait)
+        .thenApply(transaction -> leave(held, state, transaction));
   }
 
-  Statement rollback(Caller.Member caller, HeldState held, String sql, Executor executor) {
+  CompletableFuture<Statement> rollback(Caller.Member caller, HeldState held, String sql, Executor executor) {
     ConnectionState state = held.get();
     UUID id = state.transaction();
     if (id == null) {
-      return Answers.done(
-          caller.subject(), "ROLLBACK", sql, "This connection is in no transaction.");
+      return CompletableFuture.completedFuture(
+          Answers.done(caller.subject(), "ROLLBACK", sql, "This connection is in no transaction."));
     }
+    Supplier<Statement> done =
+        () -> leave(held, state, Answers.done(caller.subject(), "ROLLBACK", sql));
     Operation entry = rollbacks.rollBack(id).orElse(null);
-    if (entry != null) {
-      Statement end =
-          Futures.await(statements.get(caller, id, Wait.ofSeconds(ROLLBACK_SECONDS, executor)));
-      if (!end.ended() && (entry.committing() || entry.committed())) {
-        throw new JunctionException(
-            ErrorCode.UNAVAILABLE,
-            "The transaction %s is being committed, and may land. Send ROLLBACK again."
-                .formatted(id));
-      } else if (end.outcome() == Outcome.COMMITTED) {
-        held.change(state, state.inTransaction(null));
-        throw new JunctionException(
-            ErrorCode.CONFLICT,
-            "The transaction %s was committed by another request. Undo reverses it.".formatted(id));
-      }
+    if (entry == null) {
+      return CompletableFuture.completedFuture(done.get());
     }
+    return statements
+        .get(caller, id, Wait.ofSeconds(ROLLBACK_SECONDS, executor))
+        .thenApply(
+            end -> {
+              if (!end.ended() && (entry.committing() || entry.committed())) {
+                throw new JunctionException(
+                    ErrorCode.UNAVAILABLE,
+                    "The transaction %s is being committed, and may land. Send ROLLBACK again."
+                        .formatted(id));
+              }
+              Statement answer = done.get();
+              if (end.outcome() == Outcome.COMMITTED) {
+                throw new JunctionException(
+                    ErrorCode.CONFLICT,
+                    "The transaction %s was committed by another request. Undo reverses it."
+                        .formatted(id));
+              }
+              return answer;
+            });
+  }
+
+  private static Statement leave(HeldState held, ConnectionState state, Statement answer) {
     held.change(state, state.inTransaction(null));
-    return Answers.done(caller.subject(), "ROLLBACK", sql);
+    return answer;
   }
 
   /** Puts the gate's refusal in a connection's terms, if its transaction is the cause. */

@@ -8,6 +8,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.SqlContext;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.contract.TemporaryView;
 import io.junction.engine.Scope;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
@@ -37,17 +38,21 @@ import org.jspecify.annotations.Nullable;
  * ones will have left them. The gate decides on each again when it runs.
  */
 public final class ScriptGate {
+  private static final long MAX_VIEW_BYTES = 32 << 20;
+
   private final Gate gate;
+  private final TemporaryViews views;
   private final TransactionGate transactions;
   private final ContextCommands contexts;
   private final Grants grants;
   private final AccessEvents accessEvents;
 
   @Inject
-  ScriptGate(Gate gate, TransactionGate transactions, ContextCommands contexts, Grants grants, AccessEvents accessEvents) {
+  ScriptGate(Gate gate, TransactionGate transactions, ContextCommands contexts, TemporaryViews views, Grants grants, AccessEvents accessEvents) {
     this.gate = gate;
     this.transactions = transactions;
     this.contexts = contexts;
+    this.views = views;
     this.grants = grants;
     this.accessEvents = accessEvents;
   }
@@ -70,6 +75,7 @@ public final class ScriptGate {
         id,
         () -> {
           StatementRequest last = statements.get(0);
+          long viewBytes = 0;
           SqlContext initial = last.contextOrNone();
           for (int i = 0; i < statements.size(); i++) {
             StatementRequest statement = statements.get(i).after(last);
@@ -77,7 +83,11 @@ public final class ScriptGate {
               Optional<StatementRequest> changed =
                   Optional.ofNullable(commands.get(i + 1))
                       .flatMap(it -> contexts.foresee(rights, statement, it, initial, names));
-              if (changed.isPresent()) {
+              viewBytes += viewBytes(changed.orElse(statement), commands.containsKey(i + 1));
+              if (viewBytes > MAX_VIEW_BYTES) {
+                throw TransactionGate.tooLarge(
+                    "32 MiB of temporary views, counted at each statement that keeps them");
+              } else if (changed.isPresent()) {
                 last = changed.get();
                 continue;
               }
@@ -103,6 +113,13 @@ public final class ScriptGate {
           return Plan.ofTransaction(Statement.TRANSACTION, targets)
               .inTransaction(view.transactionId());
         });
+  }
+
+  /** A command's entry keeps all views, and any other those that it uses. */
+  private long viewBytes(StatementRequest statement, boolean command) {
+    SqlContext all = statement.contextOrNone();
+    SqlContext kept = command ? all : views.usedBy(statement.sql(), all);
+    return kept.views().stream().mapToLong(TemporaryView::bytes).sum();
   }
 
   public static JunctionException inStatement(int number, JunctionException refusal) {

@@ -119,8 +119,8 @@ public final class Ratifier {
       heartbeat.run();
       swept += settlement.compensate(id);
     }
-    rollbacks.sweepLostConnections(heartbeat);
     loadFiles.sweep(heartbeat);
+    rollbacks.sweepLostConnections(heartbeat);
     return new Upkeep.RatifyReport(true, rulings, hold, swept);
   }
 
