@@ -1,5 +1,6 @@
 package io.junction.service;
 
+import io.junction.ledger.index.Datasets;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
 import io.junction.engine.Scope;
@@ -17,23 +18,29 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Loads a statement's tables while the engine is still parsing it, so that this process's face has
- * them at hand when the engine asks.
+ * them at hand when the engine asks. A write in the worker gets its target while the gate decides.
  */
 public final class Prefetch {
   private static final Logger LOG = LoggerFactory.getLogger(Prefetch.class);
 
-  /** A table that finds no free thread is left for the face to load. */
+  /** A table that finds no free thread is left for its reader to load. */
   private final Executor threads =
       new ThreadPoolExecutor(
           0, 4, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), new DiscardPolicy());
 
   private final UpstreamGateway upstream;
-  private final boolean enabled;
+  private final Datasets datasets;
+  private final boolean hasFace;
 
-  /** Not enabled in a process without a face, where nobody would ask. */
-  public Prefetch(UpstreamGateway upstream, boolean enabled) {
+  public Prefetch(UpstreamGateway upstream, Datasets datasets, boolean hasFace) {
     this.upstream = upstream;
-    this.enabled = enabled;
+    this.datasets = datasets;
+    this.hasFace = hasFace;
+  }
+
+  public void forWorker(Claim claim, UUID datasetId) {
+    Consumer<Dataset> load = table -> upstream.loadFor(claim.operationId(), claim.attempt(), table);
+    threads.execute(() -> quietly(() -> datasets.find(datasetId).ifPresent(load)));
   }
 
   public void forAttempt(Claim claim, Scope scope) {
@@ -47,16 +54,16 @@ public final class Prefetch {
   private void start(Scope scope, Consumer<Dataset> load) {
     scope.datasets().stream()
         .filter(
-            dataset -> enabled && !dataset.isView() && scope.isolation().transactionId() == null)
+            dataset -> hasFace && !dataset.isView() && scope.isolation().transactionId() == null)
         .distinct()
-        .forEach(table -> threads.execute(() -> quietly(load, table)));
+        .forEach(table -> threads.execute(() -> quietly(() -> load.accept(table))));
   }
 
-  private static void quietly(Consumer<Dataset> load, Dataset table) {
+  private static void quietly(Runnable load) {
     try {
-      load.accept(table);
+      load.run();
     } catch (JunctionException e) {
-      LOG.debug("{} is left for the face to load", table.fullName(), e);
+      LOG.debug("A table is left for its reader to load", e);
     }
   }
 }

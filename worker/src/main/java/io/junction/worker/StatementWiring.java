@@ -1,5 +1,6 @@
 package io.junction.worker;
 
+import io.junction.ledger.index.Datasets;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.AbstractModule;
@@ -104,8 +105,8 @@ final class StatementWiring extends AbstractModule {
 
   @Provides
   @Singleton
-  Prefetch prefetch(UpstreamGateway upstream) {
-    return new Prefetch(upstream, settings.hasRole(WorkerRole.FACE));
+  Prefetch prefetch(UpstreamGateway upstream, Datasets datasets) {
+    return new Prefetch(upstream, datasets, settings.hasRole(WorkerRole.FACE));
   }
 
   @Provides

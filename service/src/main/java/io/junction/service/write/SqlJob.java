@@ -99,6 +99,9 @@ final class SqlJob implements Job {
         return queries.run(run, command.get());
       }
     }
+    if (WorkerWrites.loadsAhead(run)) {
+      prefetch.forWorker(run.claim(), requireNonNull(run.op().datasetId()));
+    }
     Scope scope = scope(run.request());
     if (scope.plan() == null) {
       return queries.run(run, scope);

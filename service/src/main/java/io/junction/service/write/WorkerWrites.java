@@ -91,7 +91,19 @@ final class WorkerWrites {
     return views.load(
         new Isolation(run.op().transactionId(), writer, scope.isolation().moment()),
         table,
-        () -> upstream.reload(table));
+        () ->
+            loadsAhead(run)
+                ? upstream.loadFor(writer.statementId(), writer.attempt(), table)
+                : upstream.reload(table));
+  }
+
+  /** Whether any load of the target since the attempt began will do. */
+  static boolean loadsAhead(Job.Run run) {
+    Operation op = run.op();
+    return run.local()
+        && op.datasetId() != null
+        && !op.inTransaction()
+        && !op.state().reservesTarget();
   }
 
   /** Writes rows that were made for the {@link #target}. */
