@@ -63,7 +63,7 @@ final class InformationSchema {
     Matcher one = COLUMNS_OF_ONE.matcher(name);
     if (one.matches()) {
       Stream<Dataset> table =
-          index.find(catalog, one.group(1), one.group(2)).filter(rights::sees).stream();
+          index.find(catalog, one.group(1), one.group(2)).filter(rights::describes).stream();
       return Optional.of(
           ViewDefinitions.carrying(
               table.flatMap(d -> columns(caller.isolation(), index, d)).toList()));
@@ -89,7 +89,7 @@ final class InformationSchema {
           case "columns" ->
               viewOf(
                   after(TABLE, "column_name", POSITION, "data_type", "is_nullable", "comment"),
-                  seen.flatMap(d -> columns(caller.isolation(), index, d)));
+                  seen.filter(rights::describes).flatMap(d -> columns(caller.isolation(), index, d)));
           case ALL_NAMES -> ViewDefinitions.carrying(seen.map(InformationSchema::row).toList());
           default -> null;
         });

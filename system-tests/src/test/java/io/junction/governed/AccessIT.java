@@ -110,8 +110,8 @@ class AccessIT extends Governed {
     answer(ana, "SELECT * FROM information_schema.columns")
         .containsExactly(
             "main|default|open|id|1|BIGINT|NO|it's",
-            "main|default|open|tags|2|ARRAY<STRING>|YES|null",
-            "main|default|report|amount|1|INT|YES|null");
+            "main|default|open|tags|2|ARRAY<STRING>|YES|null");
+    answer(ana, "SELECT * FROM information_schema.columns WHERE table_name = 'report'").isEmpty();
     answer(ana, "SELECT view_definition FROM information_schema.views").containsExactly("null");
     answer("SELECT view_definition FROM information_schema.views")
         .containsExactly("SELECT amount FROM hr.pay");

@@ -74,6 +74,11 @@ public final class Rights {
                         && (object.id().equals(h.schemaId()) || object.id().equals(h.catalogId())));
   }
 
+  /** Whether the principal may know the columns. A view's come from what it reads. */
+  public boolean describes(Dataset dataset) {
+    return has(dataset.isView() ? Privilege.TABLE_READ_DATA : Privilege.TABLE_LIST, dataset);
+  }
+
   /** As {@link #sees}, for an object that was asked for by name; a miss is recorded. */
   public boolean finds(Securable object) {
     boolean seen = sees(object);

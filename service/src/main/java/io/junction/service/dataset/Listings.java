@@ -5,7 +5,6 @@ import io.junction.commit.ViewDefinitions;
 import io.junction.commit.upstream.Upstream;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.ledger.access.Isolation;
-import io.junction.ledger.access.Privilege;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
@@ -49,7 +48,7 @@ public final class Listings {
 
   /** Empty if the viewer may not describe the dataset, or the upstream no longer has it. */
   public Optional<Schema> columns(Rights viewer, Isolation view, Dataset dataset) {
-    if (!viewer.has(dataset.isView() ? Privilege.TABLE_READ_DATA : Privilege.TABLE_LIST, dataset)) {
+    if (!viewer.describes(dataset)) {
       return Optional.empty();
     }
     return dataset.isView()
