@@ -8,10 +8,10 @@ import io.junction.contract.StatementRequest;
 import io.junction.port.result.ColumnType.Kind;
 import io.junction.port.result.Rows;
 import java.sql.DatabaseMetaData;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hive.service.rpc.thrift.TGetInfoType;
 import org.apache.hive.service.rpc.thrift.TGetInfoValue;
 import org.jspecify.annotations.Nullable;
@@ -72,15 +72,14 @@ public final class Dialect {
   /** Takes the rows of SHOW FUNCTIONS. */
   public static Rows functions(Rows shown, @Nullable String pattern) {
     NamePattern wanted = new NamePattern(pattern);
-    List<List<JsonNode>> rows = new ArrayList<>();
-    for (List<List<JsonNode>> batch; !(batch = shown.next(Integer.MAX_VALUE)).isEmpty(); ) {
-      batch.stream()
-          .map(values -> values.get(0).asText())
-          .filter(wanted::matches)
-          .map(name -> row(null, null, name, "", DatabaseMetaData.functionResultUnknown, name))
-          .forEach(rows::add);
-    }
-    return Layout.FUNCTIONS.of(rows);
+    return Layout.FUNCTIONS.of(
+        Stream.generate(() -> shown.next(Integer.MAX_VALUE))
+            .takeWhile(batch -> !batch.isEmpty())
+            .flatMap(List::stream)
+            .map(values -> values.get(0).asText())
+            .filter(wanted::matches)
+            .map(name -> row(null, null, name, "", DatabaseMetaData.functionResultUnknown, name))
+            .toList());
   }
 
   /** JDBC's column size: a number's digits, or the characters of a date or time. */
