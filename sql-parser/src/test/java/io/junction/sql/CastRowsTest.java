@@ -116,7 +116,7 @@ class CastRowsTest {
         List.of(
             "CALL p() -- VALUES (CAST\n" + padding,
             "INSERT INTO t " + padding + "VALUES " + FEW_LONG_ROWS,
-            "INSERT INTO t VALUES " + FEW_LONG_ROWS + padding + "," + FEW_LONG_ROWS)) {
+            "INSERT INTO t VALUES " + FEW_LONG_ROWS + ", (" + padding + rows(1, "a").substring(1))) {
       assertThatThrownBy(() -> PARSER.read(sql)).hasMessageContaining("1 MiB");
     }
   }

@@ -59,8 +59,9 @@ class GateTemporaryViewsTest extends GateFixture {
 
     assertThat(sourcesOf("TABLE ORDERS")).containsExactly(prices);
     assertThat(sourcesOf("TABLE default.orders")).containsExactly(orders);
-    assertThat(sourcesOf("TABLE earlier")).containsExactly(orders);
-    assertThat(sourcesOf("TABLE lasting")).containsExactly(lasting, orders);
+    assertThat(sourcesOf("TABLE earlier UNION TABLE orders")).containsExactly(orders, prices);
+    assertThat(sourcesOf("TABLE lasting UNION TABLE orders"))
+        .containsExactly(lasting, orders, prices);
     assertThat(sourcesOf("WITH orders AS (SELECT 1) TABLE orders")).isEmpty();
   }
 
