@@ -32,7 +32,7 @@ final class EngineCounts {
    */
   static Optional<AffectedRows> of(CommitFiles.Part part, TableMetadata after, FileIO io) {
     try {
-      RowReader reader = new RowReader(new Draft(after, io).table(), ReadBudget.brief());
+      RowReader reader = new RowReader(new Draft(after, io).table(), ReadBudget.forPositions());
       List<@Nullable AffectedRows> each = new ArrayList<>();
       part.commit().snapshots().forEach(one -> each.add(of(one, part.replaces(), reader)));
       return Optional.ofNullable(AffectedRows.sum(each));

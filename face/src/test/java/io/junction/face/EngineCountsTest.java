@@ -18,6 +18,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
@@ -53,6 +54,25 @@ class EngineCountsTest {
 
     table.newDelete().deleteFile(ten).commit();
     assertEntered("DELETE", new AffectedRows(0, 0, 7));
+  }
+
+  @Test
+  void aPositionFarPastTheLastRowTakesNoMemory() throws IOException {
+    table.newRowDelta().addDeletes(deleting(ten, 0, 1L << 58)).commit();
+
+    assertEntered("DELETE", new AffectedRows(0, 0, 1));
+  }
+
+  @Test
+  void deletionVectorsAreCountedUnlessTheyReachFarPastTheLastRow() throws IOException {
+    table.updateProperties().set("format-version", "3").commit();
+    DataFile other = data("other.parquet", 5);
+    table.newAppend().appendFile(other).commit();
+
+    table.newRowDelta().addDeletes(vector(ten, 3, 4)).validateFromSnapshot(head()).commit();
+    assertEntered("DELETE", new AffectedRows(0, 0, 2));
+    table.newRowDelta().addDeletes(vector(other, 1L << 40)).validateFromSnapshot(head()).commit();
+    assertEntered("DELETE", null);
   }
 
   @Test
@@ -110,7 +130,22 @@ class EngineCountsTest {
   private void assertEntered(String verb, AffectedRows rows) {
     assertThat(kit.entries().get(0))
         .extracting(Statement::verb, Statement::affectedRows, Statement::snapshotId)
-        .containsExactly(verb, rows, table.currentSnapshot().snapshotId());
+        .containsExactly(verb, rows, head());
+  }
+
+  private long head() {
+    return table.currentSnapshot().snapshotId();
+  }
+
+  private DeleteFile vector(DataFile from, long... positions) throws IOException {
+    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".puffin");
+    var writer = new BaseDVFileWriter(() -> table.io().newOutputFile(location), path -> null);
+    try (writer) {
+      for (long position : positions) {
+        writer.delete(from.location(), position, table.spec(), null);
+      }
+    }
+    return writer.result().deleteFiles().get(0);
   }
 
   private DeleteFile deleting(DataFile from, long... positions) throws IOException {

@@ -1,5 +1,6 @@
 package io.junction.commit.changes;
 
+import com.google.common.math.LongMath;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import java.util.concurrent.CancellationException;
@@ -63,9 +64,15 @@ public final class ReadBudget {
 
   private final boolean brief;
   private final long maxListedBytes;
+  private final boolean readsRows;
   private long bytesRead;
 
   ReadBudget(boolean brief, long maxListedBytes) {
+    this(brief, maxListedBytes, true);
+  }
+
+  private ReadBudget(boolean brief, long maxListedBytes, boolean readsRows) {
+    this.readsRows = readsRows;
     this.maxListedBytes = maxListedBytes;
     this.brief = brief;
   }
@@ -80,12 +87,32 @@ public final class ReadBudget {
     return new ReadBudget(true, BRIEF_BYTES);
   }
 
+  /** A brief one that is spent as soon as a data file or an equality delete would be read. */
+  public static ReadBudget forPositions() {
+    return new ReadBudget(true, BRIEF_BYTES, false);
+  }
+
   Listing listing() {
     return new Listing();
   }
 
   void spend(ContentFile<?> file) {
-    spend(BYTES_PER_FILE + Math.max(file.fileSizeInBytes(), BYTES_PER_ROW * file.recordCount()));
+    spend(BYTES_PER_FILE);
+    spend(
+        Math.max(
+            file.fileSizeInBytes(), LongMath.saturatedMultiply(BYTES_PER_ROW, file.recordCount())));
+  }
+
+  void spendOnRows(DataFile file) {
+    if (!readsRows) {
+      throw new Spent();
+    }
+    spend(file);
+  }
+
+  /** For a row beyond those that its file was said to have. */
+  void spendOnRow() {
+    spend(BYTES_PER_ROW);
   }
 
   void spend(ManifestFile manifest) {
@@ -94,7 +121,7 @@ public final class ReadBudget {
 
   /** For a bit for each of its rows. */
   void spendOnPositions(DataFile file) {
-    spend(Math.max(0, file.recordCount()) / Byte.SIZE);
+    spend(file.recordCount() / Byte.SIZE);
   }
 
   /** For a look at the files that one snapshot added and removed. */
@@ -104,7 +131,8 @@ public final class ReadBudget {
 
   private void spend(long bytes) {
     stopIfInterrupted();
-    bytesRead += bytes;
+    // The sizes are another engine's word.
+    bytesRead = LongMath.saturatedAdd(bytesRead, Math.max(0, bytes));
     if (brief && bytesRead > BRIEF_BYTES) {
       throw new Spent();
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.junction.commit.storage.ParquetFooter;
 import java.io.IOException;
 import java.util.List;
-import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -24,7 +24,7 @@ final class ReadMemory {
 
   private ReadMemory() {}
 
-  static long of(DataFile file, InputFile input) throws IOException {
+  static long of(ContentFile<?> file, InputFile input) throws IOException {
     return switch (file.format()) {
       case PARQUET -> ofParquet(input, file.fileSizeInBytes());
       case ORC -> largestStripe(file);
@@ -32,7 +32,7 @@ final class ReadMemory {
     };
   }
 
-  private static long largestStripe(DataFile file) {
+  private static long largestStripe(ContentFile<?> file) {
     long largest = 0;
     long start = 0;
     for (long offset : requireNonNullElse(file.splitOffsets(), List.<Long>of())) {

@@ -70,12 +70,11 @@ public final class RowReader {
       return new RowSet.Part(task, live);
     }
     task.deletes().forEach(budget::spend);
+    DeletedPositions positions = new DeletedPositions(task.file(), live, budget);
+    task.deletes().stream()
+        .filter(file -> file.content() == FileContent.POSITION_DELETES)
+        .forEach(file -> positions.apply(file, table.io().newInputFile(file)));
     Deletes deletes = new Deletes(task);
-    if (deletes.hasPosDeletes()) {
-      deletes
-          .deletedRowPositions()
-          .forEach(at -> live.clear((int) Math.min(at, Integer.MAX_VALUE - 1)));
-    }
     if (deletes.hasEqDeletes()) {
       List<DeleteFile> byValue =
           task.deletes().stream().filter(d -> d.content() == FileContent.EQUALITY_DELETES).toList();
@@ -90,7 +89,7 @@ public final class RowReader {
 
   private void read(RowSet.Part part, Schema columns, long moreBytes, ObjIntConsumer<Record> each) {
     DataFile file = part.task().file();
-    budget.spend(file);
+    budget.spendOnRows(file);
     InputFile input = table.io().newInputFile(file);
     budget.withMemory(
         Uncheck.getAsLong(() -> ReadMemory.of(file, input)) + moreBytes,
