@@ -6,8 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Outcome;
-import io.junction.contract.SqlContext;
-import io.junction.contract.SqlSetting;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.lab.SideBySide;
@@ -62,16 +60,14 @@ class ToolStatementsIT extends Governed {
   @Test
   void aDynamicOverwriteIsCountedAndUndone() {
     runs("CREATE TABLE t PARTITIONED BY (p) AS SELECT id % 2 AS p, id FROM range(0, 4, 1, 1)");
-    SqlContext dynamic = SqlContext.NONE.with(SqlSetting.PARTITION_OVERWRITE, "dynamic");
-    StatementRequest overwrite = StatementRequest.of("INSERT OVERWRITE t VALUES (1, 9)");
+    String overwrite = "SET spark.sql.sources.partitionOverwriteMode = DYNAMIC; INSERT OVERWRITE t ";
 
-    Statement landed = succeeded(lake.client(), overwrite.withContext(dynamic));
+    Statement landed = succeeded(lake.client(), script(overwrite + "VALUES (1, 9)"));
 
     stored("t").containsExactlyInAnyOrder("0|0", "0|2", "1|9");
     soft.assertThat(landed.affectedRows()).isEqualTo(new AffectedRows(1, 0, 2));
-    StatementRequest empty = overwrite.withSql("INSERT OVERWRITE t SELECT * FROM t WHERE id < 0");
-    soft.assertThat(succeeded(lake.client(), empty.withContext(dynamic)).outcome())
-        .isEqualTo(Outcome.NO_OP);
+    StatementRequest empty = script(overwrite + "SELECT * FROM t WHERE id < 0");
+    soft.assertThat(succeeded(lake.client(), empty).outcome()).isEqualTo(Outcome.NO_OP);
     succeeded(lake.client(), StatementRequest.undo(landed.id()));
     stored("t").containsExactlyInAnyOrder("0|0", "0|2", "1|1", "1|3");
     lake.assertInvariants();
