@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next the path of the next page, or null on the last
  */
-public record QueryResult(List<Column> columns, @JsonDeserialize(contentUsing = ResultValues.RowReader.class) List<List<JsonNode>> rows, @Nullable String next) {
+public record QueryResult(
+    List<Column> columns,
+    @JsonDeserialize(contentUsing = ResultValues.RowReader.class) List<List<JsonNode>> rows,
+    @Nullable String next) {
   /** A column, with its type in Spark's DDL spelling. */
   public record Column(String name, String type) {}
 }

@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * The allow-list of Spark's settings that a connection or a script may change. None may change which
- * tables and functions a text names, since the gate parses under the defaults.
+ * The allow-list of Spark's settings that a connection or a script may change. None may change
+ * which tables and functions a text names, since the gate parses under the defaults.
  */
 public enum SqlSetting {
   ANSI("spark.sql.ansi.enabled", "true", "false"),
@@ -67,7 +67,8 @@ public enum SqlSetting {
     return Stream.concat(Stream.of(defaultValue), otherValues.stream())
         .filter(given::equalsIgnoreCase)
         .findAny()
-        .orElseThrow(() -> refusal(given, defaultValue + " or " + String.join(" or ", otherValues)));
+        .orElseThrow(
+            () -> refusal(given, defaultValue + " or " + String.join(" or ", otherValues)));
   }
 
   private String zone(String given) {

@@ -93,12 +93,28 @@ public record StatementRequest(
 
   public StatementRequest withSql(String text) {
     return new StatementRequest(
-        text, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, context);
+        text,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        transaction,
+        context);
   }
 
   public StatementRequest withParameters(Parameters values) {
     return new StatementRequest(
-        sql, values, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, context);
+        sql,
+        values,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        transaction,
+        context);
   }
 
   public StatementRequest withParameters(Map<String, ?> named) {
@@ -123,7 +139,15 @@ public record StatementRequest(
   /** With true, the write counts its rows and lands nothing. */
   public StatementRequest withDryRun(boolean dry) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dry, maxAffectedRows, task, transaction, context);
+        sql,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dry,
+        maxAffectedRows,
+        task,
+        transaction,
+        context);
   }
 
   public StatementRequest withMaxAffectedRows(@Nullable Long cap) {
@@ -133,13 +157,29 @@ public record StatementRequest(
 
   public StatementRequest withTask(Task work) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, work, transaction, context);
+        sql,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        work,
+        transaction,
+        context);
   }
 
   /** Takes the id or the name of an open transaction. */
   public StatementRequest inTransaction(@Nullable String idOrName) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, idOrName, context);
+        sql,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        idOrName,
+        context);
   }
 
   public SqlContext contextOrNone() {
@@ -148,7 +188,15 @@ public record StatementRequest(
 
   public StatementRequest withContext(SqlContext given) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, given);
+        sql,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        transaction,
+        given);
   }
 
   /** With the namespace and the context that an earlier statement of its script has left. */
@@ -170,7 +218,9 @@ public record StatementRequest(
 
   /** Its size limit, as far as a glance at its text tells. The gate looks closer. */
   public int maxBytes() {
-    return task == null && parameters.values().isEmpty() && CAST_ROW.matcher(sql).find() ? MAX_SEED_BYTES : MAX_BYTES;
+    return task == null && parameters.values().isEmpty() && CAST_ROW.matcher(sql).find()
+        ? MAX_SEED_BYTES
+        : MAX_BYTES;
   }
 
   /** Refuses a request that is over its size limit. */

@@ -89,7 +89,8 @@ final class InformationSchema {
           case "columns" ->
               viewOf(
                   after(TABLE, "column_name", POSITION, "data_type", "is_nullable", "comment"),
-                  seen.filter(rights::describes).flatMap(d -> columns(caller.isolation(), index, d)));
+                  seen.filter(rights::describes)
+                      .flatMap(d -> columns(caller.isolation(), index, d)));
           case ALL_NAMES -> ViewDefinitions.carrying(seen.map(InformationSchema::row).toList());
           default -> null;
         });

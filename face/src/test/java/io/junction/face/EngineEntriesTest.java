@@ -107,5 +107,4 @@ class EngineEntriesTest {
         .containsExactly(verb, "kit", "engine", Outcome.COMMITTED);
     return after.get(0);
   }
-
 }

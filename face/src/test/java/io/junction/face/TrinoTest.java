@@ -137,7 +137,8 @@ class TrinoTest {
     for (String file :
         List.of(
             theirs,
-            theirs.replace(other.location(), home + "/../" + onDisk(other.location()).getFileName()),
+            theirs.replace(
+                other.location(), home + "/../" + onDisk(other.location()).getFileName()),
             home + "/metadata/link.stats",
             files().get(0),
             table().currentSnapshot().manifestListLocation(),

@@ -1,10 +1,10 @@
 package io.junction.service;
 
-import io.junction.ledger.index.Datasets;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
 import io.junction.engine.Scope;
 import io.junction.ledger.index.Dataset;
+import io.junction.ledger.index.Datasets;
 import io.junction.protocol.Claim;
 import java.util.UUID;
 import java.util.concurrent.Executor;

@@ -92,7 +92,8 @@ class CastRowsTest {
 
   @Test
   void valuesInAQueryAreNotCut() {
-    assertThat(PARSER.read("INSERT INTO t SELECT max(col1) FROM VALUES " + FEW_LONG_ROWS).castRows())
+    assertThat(
+            PARSER.read("INSERT INTO t SELECT max(col1) FROM VALUES " + FEW_LONG_ROWS).castRows())
         .isNull();
   }
 
@@ -116,7 +117,11 @@ class CastRowsTest {
         List.of(
             "CALL p() -- VALUES (CAST\n" + padding,
             "INSERT INTO t " + padding + "VALUES " + FEW_LONG_ROWS,
-            "INSERT INTO t VALUES " + FEW_LONG_ROWS + ", (" + padding + rows(1, "a").substring(1))) {
+            "INSERT INTO t VALUES "
+                + FEW_LONG_ROWS
+                + ", ("
+                + padding
+                + rows(1, "a").substring(1))) {
       assertThatThrownBy(() -> PARSER.read(sql)).hasMessageContaining("1 MiB");
     }
   }

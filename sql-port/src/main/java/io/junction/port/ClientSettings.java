@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param settings for the connection, which honours or refuses each
  */
 record ClientSettings(
-    @Nullable String namespace, @Nullable String user, int fetchSize, Map<String, String> settings) {
+    @Nullable String namespace,
+    @Nullable String user,
+    int fetchSize,
+    Map<String, String> settings) {
   static final String PROXY_USER = "hive.server2.proxy.user";
   static final String FETCH_SIZE = "hive.server2.thrift.resultset.default.fetch.size";
 

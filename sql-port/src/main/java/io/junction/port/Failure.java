@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An error as the protocol carries it: a SQLSTATE, and a message that ends with Junction's code. */
+/**
+ * An error as the protocol carries it: a SQLSTATE, and a message that ends with Junction's code.
+ */
 final class Failure extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(Failure.class);

@@ -81,7 +81,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
     TGetCatalogsResp response = new TGetCatalogsResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_CATALOGS, Metadata::catalogs))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.GET_CATALOGS, Metadata::catalogs))));
     return response;
   }
 
@@ -89,7 +94,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
     TGetSchemasResp response = new TGetSchemasResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)))));
     return response;
   }
 
@@ -97,7 +107,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetTablesResp GetTables(TGetTablesReq request) {
     TGetTablesResp response = new TGetTablesResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_TABLES, seen -> seen.tables(request)))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.GET_TABLES, seen -> seen.tables(request)))));
     return response;
   }
 
@@ -105,7 +120,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetColumnsResp GetColumns(TGetColumnsReq request) {
     TGetColumnsResp response = new TGetColumnsResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)))));
     return response;
   }
 
@@ -113,7 +133,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
     TGetPrimaryKeysResp response = new TGetPrimaryKeysResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)))));
     return response;
   }
 
@@ -121,7 +146,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
     TGetCrossReferenceResp response = new TGetCrossReferenceResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()))));
     return response;
   }
 
@@ -129,7 +159,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
     TGetTableTypesResp response = new TGetTableTypesResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()))));
     return response;
   }
 
@@ -137,7 +172,12 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
     TGetTypeInfoResp response = new TGetTypeInfoResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle())
+                        .list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()))));
     return response;
   }
 
@@ -145,7 +185,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
     TGetFunctionsResp response = new TGetFunctionsResp();
     response.setStatus(
-        answer(request, () -> response.setOperationHandle(open.get(request.getSessionHandle()).functions(request.getFunctionName()))));
+        answer(
+            request,
+            () ->
+                response.setOperationHandle(
+                    open.get(request.getSessionHandle()).functions(request.getFunctionName()))));
     return response;
   }
 

@@ -92,7 +92,8 @@ final class StatementOperation implements PortOperation {
   @Override
   public void report(TGetOperationStatusResp report) {
     report.setOperationStarted(statement.createdAt().toEpochMilli());
-    // JDBC's executeAsync polls until this is set, and then asks for columns that are not known yet.
+    // JDBC's executeAsync polls until this is set, and then asks for columns that are not known
+    // yet.
     if (!running() || !hasResultSet()) {
       report.setHasResultSet(hasResultSet());
     }

@@ -20,6 +20,7 @@ final class WorkspaceThreads {
 
   Share of(UUID workspaceId) {
     return shares.computeIfAbsent(
-        workspaceId, first -> new Share(WorkKind.LEDGER.limit(pool), WorkKind.SERVICES.limit(pool)));
+        workspaceId,
+        first -> new Share(WorkKind.LEDGER.limit(pool), WorkKind.SERVICES.limit(pool)));
   }
 }

@@ -22,7 +22,8 @@ class ClientSettingsTest {
                 "c", "3"));
 
     assertThat(given)
-        .isEqualTo(new ClientSettings("lake.sales", null, 1000, Map.of("a", "1", "b", "2", "c", "3")));
+        .isEqualTo(
+            new ClientSettings("lake.sales", null, 1000, Map.of("a", "1", "b", "2", "c", "3")));
   }
 
   @Test
@@ -37,10 +38,12 @@ class ClientSettingsTest {
             ClientSettings.statement(
                 "_SET_CATALOG", Map.of("kyuubi.operation.set.current.catalog", "a`; b")))
         .isEqualTo("USE `a``; b`");
-    assertThat(ClientSettings.statement("use a", Map.of("kyuubi.operation.set.current.database", "a")))
+    assertThat(
+            ClientSettings.statement("use a", Map.of("kyuubi.operation.set.current.database", "a")))
         .isEqualTo("use a");
     String mode = "spark.sql.sources.partitionOverwriteMode";
-    assertThatThrownBy(() -> ClientSettings.statement("INSERT OVERWRITE t", Map.of(mode, "dynamic")))
+    assertThatThrownBy(
+            () -> ClientSettings.statement("INSERT OVERWRITE t", Map.of(mode, "dynamic")))
         .hasMessageContaining(mode);
   }
 }

@@ -186,14 +186,16 @@ class StatementCallsTest {
     info.validate();
     assertThat(info.getStatus().getSqlState()).isEqualTo("28000");
     await()
-        .untilAsserted(() -> assertThat(fetch(query, 0).getStatus().getSqlState()).isEqualTo("28000"));
+        .untilAsserted(
+            () -> assertThat(fetch(query, 0).getStatus().getSqlState()).isEqualTo("28000"));
   }
 
   @Test
   void handlesAreValidOnlyOnTheirSocket() throws TException {
     TOperationHandle write = start("INSERT 1");
     try (PortSession other = sessions.open(new Credentials("ana", new Secret("token")))) {
-      assertThat(other.CancelOperation(new TCancelOperationReq(write)).getStatus().getErrorMessage())
+      assertThat(
+              other.CancelOperation(new TCancelOperationReq(write)).getStatus().getErrorMessage())
           .startsWith("Invalid OperationHandle");
       assertThat(other.CloseSession(new TCloseSessionReq(session)).getStatus().getErrorMessage())
           .startsWith("Invalid SessionHandle");
@@ -220,7 +222,8 @@ class StatementCallsTest {
     backend.next = "{'state': 'running', 'key': 'load-7'}";
     start("INSERT /* junction.key=load-7 */ 1");
     FutureTask<TExecuteStatementResp> blocked =
-        new FutureTask<>(() -> socket.ExecuteStatement(new TExecuteStatementReq(session, "INSERT 2")));
+        new FutureTask<>(
+            () -> socket.ExecuteStatement(new TExecuteStatementReq(session, "INSERT 2")));
     new Thread(blocked).start();
     await().until(() -> backend.started.size() == 2);
 

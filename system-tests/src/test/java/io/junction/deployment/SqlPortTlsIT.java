@@ -16,7 +16,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The JDBC drivers on a SQL port with a certificate. The test starts the worker, once it has one. */
+/**
+ * The JDBC drivers on a SQL port with a certificate. The test starts the worker, once it has one.
+ */
 @SystemTest(workers = 0)
 @Alone
 class SqlPortTlsIT {

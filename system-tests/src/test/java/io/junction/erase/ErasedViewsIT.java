@@ -28,7 +28,10 @@ class ErasedViewsIT {
       assertThat(search.places())
           .contains("junction.connections.views", "junction.operations.request");
 
-      lake.client().tables().erase(EraseRequest.of("people", "email IS NOT NULL").applied(), null).orThrow();
+      lake.client()
+          .tables()
+          .erase(EraseRequest.of("people", "email IS NOT NULL").applied(), null)
+          .orThrow();
 
       assertThatThrownBy(() -> execute(connection, insert)).hasMessageContaining("Define it again");
       execute(connection, define.formatted("bo"), insert);

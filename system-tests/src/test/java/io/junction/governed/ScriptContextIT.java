@@ -69,7 +69,8 @@ class ScriptContextIT {
         StatementRequest.of("INSERT INTO t VALUES (TIMESTAMP '2026-01-01 01:00:00'), (?)")
             .inTimeZone(ZoneId.of("Europe/Paris"));
 
-    run(insert.withParameters(List.of(new Parameter("TIMESTAMP", "2026-07-01 02:00:00")))).orThrow();
+    run(insert.withParameters(List.of(new Parameter("TIMESTAMP", "2026-07-01 02:00:00"))))
+        .orThrow();
     run(insert.withParameters(List.of(Instant.parse("2026-10-25T00:30:00Z")))).orThrow();
 
     assertThat(lake.query("SELECT DISTINCT CAST(at AS STRING) FROM t"))

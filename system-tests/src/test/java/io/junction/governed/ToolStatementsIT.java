@@ -28,7 +28,8 @@ class ToolStatementsIT extends Governed {
 
     succeeded(
         lake.client(),
-        script(views + "INSERT INTO s.t TABLE earlier UNION ALL TABLE t UNION ALL TABLE default.v"));
+        script(
+            views + "INSERT INTO s.t TABLE earlier UNION ALL TABLE t UNION ALL TABLE default.v"));
 
     stored("s.t").containsExactlyInAnyOrder("s", "home", "home", "home!", "home");
     String write = "CREATE TEMPORARY VIEW t AS SELECT 'a' AS x; INSERT INTO t VALUES ('b')";
@@ -60,7 +61,8 @@ class ToolStatementsIT extends Governed {
   @Test
   void aDynamicOverwriteIsCountedAndUndone() {
     runs("CREATE TABLE t PARTITIONED BY (p) AS SELECT id % 2 AS p, id FROM range(0, 4, 1, 1)");
-    String overwrite = "SET spark.sql.sources.partitionOverwriteMode = DYNAMIC; INSERT OVERWRITE t ";
+    String overwrite =
+        "SET spark.sql.sources.partitionOverwriteMode = DYNAMIC; INSERT OVERWRITE t ";
 
     Statement landed = succeeded(lake.client(), script(overwrite + "VALUES (1, 9)"));
 
@@ -80,7 +82,9 @@ class ToolStatementsIT extends Governed {
     String seed =
         IntStream.range(0, 10_000)
             .mapToObj(
-                ("(cast(%s.0 as bigint),cast('" + name + "' as string),"
+                ("(cast(%s.0 as bigint),cast('"
+                        + name
+                        + "' as string),"
                         + "cast('2026-01-31 10:00:00.000' as timestamp),cast(0.5 as decimal(9,2)))")
                     ::formatted)
             .collect(joining(",", "insert into t values ", ""));

@@ -80,7 +80,8 @@ class ConnectionStateIT {
     run("CREATE TABLE t (id INT, at TIMESTAMP) PARTITIONED BY (days(at))");
     run("SET TIME ZONE 'Asia/Tokyo'");
     run("/* junction.key=k */ INSERT INTO t VALUES (1, TIMESTAMP '1970-01-02 08:00:00')");
-    run("INSERT INTO t VALUES (2, TIMESTAMP '1970-01-02 10:00:00'), (3, TIMESTAMP '1970-01-03 01:00:00')");
+    run(
+        "INSERT INTO t VALUES (2, TIMESTAMP '1970-01-02 10:00:00'), (3, TIMESTAMP '1970-01-03 01:00:00')");
 
     answer("SELECT id FROM t WHERE CAST(at AS DATE) = '1970-01-02' ORDER BY id", "1", "2");
     run("DELETE FROM t WHERE at >= '1970-01-03'");
@@ -101,7 +102,8 @@ class ConnectionStateIT {
     lake.client().run(StatementRequest.undo(entry("k").id()), null).orThrow();
     soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "2", "3");
 
-    StatementRequest script = StatementRequest.script(DYNAMIC + "; INSERT OVERWRITE t VALUES (5, 2)");
+    StatementRequest script =
+        StatementRequest.script(DYNAMIC + "; INSERT OVERWRITE t VALUES (5, 2)");
     soft.assertThat(lake.client().run(script.withMaxAffectedRows(1L), null).error())
         .extracting(StatementError::code)
         .isEqualTo(ErrorCode.TOO_MANY_ROWS);
@@ -109,7 +111,11 @@ class ConnectionStateIT {
     run("BEGIN", "INSERT OVERWRITE t VALUES (6, 2)");
     lake.ok("INSERT INTO t VALUES (7, 2)");
     refused("COMMIT", "conflict");
-    run("BEGIN", "INSERT INTO t VALUES (8, 2), (9, 3)", "INSERT OVERWRITE t VALUES (10, 2)", "COMMIT");
+    run(
+        "BEGIN",
+        "INSERT INTO t VALUES (8, 2), (9, 3)",
+        "INSERT OVERWRITE t VALUES (10, 2)",
+        "COMMIT");
     soft.assertThat(lake.rows("t", "id")).containsExactlyInAnyOrder("1", "2", "9", "10");
     lake.assertInvariants();
   }
@@ -149,7 +155,8 @@ class ConnectionStateIT {
     refused("INSERT INTO t VALUES (2)", "was rolled back");
     refused("COMMIT", "cancelled");
 
-    for (String begin : List.of("/* commit 4f */ START TRANSACTION READ ONLY", "/* junction.key=k */ BEGIN")) {
+    for (String begin :
+        List.of("/* commit 4f */ START TRANSACTION READ ONLY", "/* junction.key=k */ BEGIN")) {
       refused(begin, "BEGIN");
       refused("INSERT INTO t VALUES (3)", "BEGIN has failed");
       refused("COMMIT", "BEGIN has failed");
@@ -163,7 +170,8 @@ class ConnectionStateIT {
     run("CREATE TABLE t (id INT)", "BEGIN", "INSERT INTO t VALUES (1)");
     try (Connection ledger = lake.jdbc();
         var expire =
-            ledger.prepareStatement("UPDATE junction.operations SET deadline = now() WHERE id = ?")) {
+            ledger.prepareStatement(
+                "UPDATE junction.operations SET deadline = now() WHERE id = ?")) {
       expire.setObject(1, openTransactions().get(0).id());
       expire.execute();
     }

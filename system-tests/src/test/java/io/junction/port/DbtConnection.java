@@ -47,7 +47,9 @@ final class DbtConnection implements AutoCloseable {
     return answer.rows();
   }
 
-  /** A schema's relations, each as {@code name:view}, {@code name:iceberg} or {@code name:other}. */
+  /**
+   * A schema's relations, each as {@code name:view}, {@code name:iceberg} or {@code name:other}.
+   */
   List<String> relations(String schema) throws IOException {
     Answer listing = send("show table extended in " + schema + " like '*'");
     if (listing.error() != null) {

@@ -16,7 +16,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each of dbt-spark's materializations, as the statements that it sends for a first run and a second. */
+/**
+ * Each of dbt-spark's materializations, as the statements that it sends for a first run and a
+ * second.
+ */
 @Needs(PyHive.PYTHON)
 @SystemTest
 @SideBySide
@@ -45,7 +48,8 @@ class DbtIT {
   void tablesAndViewsAreListedReplacedDocumentedAndDropped() throws IOException {
     assertThat(dbt.fetch("show databases")).extracting(row -> row.get(0)).contains("shop");
     assertThat(dbt.relations("not_yet")).isEmpty();
-    assertThat(dbt.send("describe extended shop.orders").error()).contains("[TABLE_OR_VIEW_NOT_FOUND]");
+    assertThat(dbt.send("describe extended shop.orders").error())
+        .contains("[TABLE_OR_VIEW_NOT_FOUND]");
     String table =
         "create or replace table shop.orders using iceberg tblproperties ('team' = 'etl')"
             + " partitioned by (bucket(2, id)) comment 'All orders' as\n-- a model\n";
@@ -85,7 +89,8 @@ class DbtIT {
     assertThat(lake.rows("shop.orders")).containsExactlyInAnyOrder("1|new", "2|new");
 
     dbt.run(
-        stage + "with m as (select id + 1 as id from shop.orders) select id, 'paid' as state, 5 as fee from m",
+        stage
+            + "with m as (select id + 1 as id from shop.orders) select id, 'paid' as state, 5 as fee from m",
         "alter table shop.orders add columns `fee` int",
         """
         merge into shop.orders as DBT_INTERNAL_DEST
@@ -95,7 +100,8 @@ class DbtIT {
           when not matched then insert *
         """);
 
-    assertThat(lake.rows("shop.orders")).containsExactlyInAnyOrder("1|new|NULL", "2|paid|5", "3|paid|5");
+    assertThat(lake.rows("shop.orders"))
+        .containsExactlyInAnyOrder("1|new|NULL", "2|paid|5", "3|paid|5");
     assertThat(dbt.relations("shop")).containsExactly("orders:iceberg");
     lake.assertInvariants();
   }
@@ -109,11 +115,14 @@ class DbtIT {
     // A microbatch sends the same text for each of its batches.
     for (int day : List.of(3, 4)) {
       dbt.run(
-          "create or replace temporary view totals__dbt_tmp as select " + day + " as day, 'new' as total",
+          "create or replace temporary view totals__dbt_tmp as select "
+              + day
+              + " as day, 'new' as total",
           "insert overwrite shop.totals select `day`, `total` from totals__dbt_tmp");
     }
 
-    assertThat(lake.rows("shop.totals")).containsExactlyInAnyOrder("1|old", "2|old", "3|new", "4|new");
+    assertThat(lake.rows("shop.totals"))
+        .containsExactlyInAnyOrder("1|old", "2|old", "3|new", "4|new");
     lake.assertInvariants();
   }
 
@@ -143,7 +152,8 @@ class DbtIT {
         where kept.dbt_valid_from < source.seen
         """
             .formatted(SNAPSHOT_ID));
-    assertThat(dbt.columns("history__dbt_tmp")).startsWith("dbt_change_type string, id int, city string");
+    assertThat(dbt.columns("history__dbt_tmp"))
+        .startsWith("dbt_change_type string, id int, city string");
     dbt.run(
         """
         merge into shop.history as DBT_INTERNAL_DEST
@@ -157,7 +167,8 @@ class DbtIT {
         "drop view if exists history__dbt_tmp");
 
     assertThat(lake.rows("shop.history", "id, city, string(dbt_valid_to)"))
-        .containsExactlyInAnyOrder("1|Oslo|NULL", "2|Rome|2026-02-01", "2|Lima|NULL", "3|Bern|NULL");
+        .containsExactlyInAnyOrder(
+            "1|Oslo|NULL", "2|Rome|2026-02-01", "2|Lima|NULL", "3|Bern|NULL");
     assertThat(dbt.relations("default")).isEmpty();
     lake.assertInvariants();
   }
@@ -173,10 +184,12 @@ class DbtIT {
             .flatMap(id -> Stream.<Object>of((double) id, "O'Hara " + id, "2026-01-31", 0.5))
             .toArray();
 
-    dbt.run("create table shop.people (`id` bigint,`name` string,`day` date,`share` double) using iceberg");
+    dbt.run(
+        "create table shop.people (`id` bigint,`name` string,`day` date,`share` double) using iceberg");
     dbt.fetch("insert into shop.people values " + String.join(",", nCopies(batch, row)), bindings);
 
-    assertThat(lake.rows("shop.people", "count(*), sum(id), max(name), string(min(day)), sum(share)"))
+    assertThat(
+            lake.rows("shop.people", "count(*), sum(id), max(name), string(min(day)), sum(share)"))
         .containsExactly("10000|49995000|O'Hara 9999|2026-01-31|5000.0");
     lake.assertInvariants();
   }

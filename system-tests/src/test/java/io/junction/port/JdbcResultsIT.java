@@ -84,7 +84,9 @@ class JdbcResultsIT {
         Object read = value.type == Types.OTHER ? result.getString(i) : result.getObject(i);
         softly.assertThat(read).as(value.sql).isEqualTo(value.expected);
         if (value.type == Types.DECIMAL) {
-          softly.assertThat(metadata.getPrecision(i) + "," + metadata.getScale(i)).isEqualTo("38,10");
+          softly
+              .assertThat(metadata.getPrecision(i) + "," + metadata.getScale(i))
+              .isEqualTo("38,10");
         }
       }
       assertThat(result.next()).isTrue();
@@ -100,13 +102,16 @@ class JdbcResultsIT {
   @EnumSource
   void pagesOfAnySizeGiveEveryRowOnce(JdbcDriver driver) throws SQLException {
     List<String> all =
-        IntStream.range(0, 2500).mapToObj(id -> id + "|" + (id % 7 == 0 ? "NULL" : id % 7)).toList();
+        IntStream.range(0, 2500)
+            .mapToObj(id -> id + "|" + (id % 7 == 0 ? "NULL" : id % 7))
+            .toList();
     try (Connection connection = driver.connect(lake);
         Statement statement =
             connection.createStatement(
                 ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY)) {
       statement.setFetchSize(333);
-      ResultSet result = statement.executeQuery("SELECT id, nullif(id % 7, 0) FROM range(0, 2500, 1, 1)");
+      ResultSet result =
+          statement.executeQuery("SELECT id, nullif(id % 7, 0) FROM range(0, 2500, 1, 1)");
       for (int id = 0; id < all.size(); id++) {
         assertThat(result.next()).isTrue();
         assertThat(result.getInt("id")).isEqualTo(id);
@@ -156,7 +161,8 @@ class JdbcResultsIT {
     try (Connection owner = driver.connect(lake);
         Connection ana = driver.connect(lake.worker().sqlAddress(), "ana", lake.token())) {
       softly
-          .assertThat(rows(owner.getMetaData().getTables("", "s_les", "%", new String[] {"TABLE"}), table))
+          .assertThat(
+              rows(owner.getMetaData().getTables("", "s_les", "%", new String[] {"TABLE"}), table))
           .containsExactly("main|sales|margins|TABLE", "main|sales|orders|TABLE");
 
       DatabaseMetaData metadata = ana.getMetaData();
@@ -182,7 +188,11 @@ class JdbcResultsIT {
           .containsExactly(
               "orders|id|1|" + Types.BIGINT + "|NO", "orders|total|2|" + Types.DECIMAL + "|YES");
       softly
-          .assertThat(rows(metadata.getColumns(null, "%", "orders", "total"), "COLUMN_SIZE", "DECIMAL_DIGITS"))
+          .assertThat(
+              rows(
+                  metadata.getColumns(null, "%", "orders", "total"),
+                  "COLUMN_SIZE",
+                  "DECIMAL_DIGITS"))
           .containsExactly("9|2");
       softly
           .assertThat(rows(metadata.getColumns(null, null, "orders", "id"), "REMARKS"))

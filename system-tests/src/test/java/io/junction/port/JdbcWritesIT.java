@@ -59,7 +59,8 @@ class JdbcWritesIT {
       if (driver == JdbcDriver.HIVE) {
         assertThat(List.of(insert.getUpdateCount(), update.getUpdateCount())).containsExactly(3, 2);
       }
-      assertThat(String.join("\n", JdbcDriver.log(update))).contains(entry("UPDATE").id().toString());
+      assertThat(String.join("\n", JdbcDriver.log(update)))
+          .contains(entry("UPDATE").id().toString());
     }
     assertThat(lake.rows("t")).containsExactlyInAnyOrder("1|O'Hara", "2|x", "3|x");
     lake.assertInvariants();
@@ -77,7 +78,8 @@ class JdbcWritesIT {
               new Failure("SELECT * FROM missing", "42P01", "missing"),
               new Failure("SELECT missing FROM t", "42703", "missing"),
               new Failure("INSERT INTO t VALUES (1 DIV 0, 'x')", "22012", "DIVIDE_BY_ZERO"),
-              new Failure("SET spark.sql.caseSensitive = true", "0A000", "spark.sql.caseSensitive"))) {
+              new Failure(
+                  "SET spark.sql.caseSensitive = true", "0A000", "spark.sql.caseSensitive"))) {
         SQLException error = errorOf(connection, failure.sql());
         softly.assertThat(error.getSQLState()).as(failure.sql()).isEqualTo(failure.sqlstate());
         softly.assertThat(error.getMessage()).contains(failure.message());
@@ -130,7 +132,11 @@ class JdbcWritesIT {
   void aTransactionIsSqlText(JdbcDriver driver) throws SQLException {
     try (Connection connection = driver.connect(lake)) {
       execute(connection, "BEGIN", "INSERT INTO t VALUES (1, 'dropped')", "ROLLBACK");
-      execute(connection, "BEGIN", "INSERT INTO t VALUES (2, 'kept')", "INSERT INTO t VALUES (2, 'kept')");
+      execute(
+          connection,
+          "BEGIN",
+          "INSERT INTO t VALUES (2, 'kept')",
+          "INSERT INTO t VALUES (2, 'kept')");
       assertThat(query(connection, "SELECT id FROM t")).containsExactly("2", "2");
       assertThat(lake.inspector().snapshots("t")).isEmpty();
       execute(connection, "COMMIT");

@@ -45,13 +45,15 @@ class LostWorkerIT {
     JunctionClient survivor = lake.client(lake.lab().workers().get(1));
     try (Connection ledger = lake.jdbc();
         var skipTheWait = ledger.createStatement()) {
-      skipTheWait.execute("UPDATE junction.connections SET heartbeat_at = now() - interval '1 min'");
+      skipTheWait.execute(
+          "UPDATE junction.connections SET heartbeat_at = now() - interval '1 min'");
     }
     JunctionClient.create(lake.lab().workers().get(1).api(), lake.stack().adminToken())
         .upkeep()
         .ratify(true);
 
-    assertThat(survivor.get(transaction, Duration.ofSeconds(60)).state()).isEqualTo(State.CANCELLED);
+    assertThat(survivor.get(transaction, Duration.ofSeconds(60)).state())
+        .isEqualTo(State.CANCELLED);
     survivor.await(script.id()).orThrow();
     assertThat(lake.rows("s.t")).containsExactlyInAnyOrder("before", "view s Asia/Tokyo");
     assertThat(lake.rows("other")).isEmpty();

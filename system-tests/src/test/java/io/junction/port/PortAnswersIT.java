@@ -47,7 +47,8 @@ class PortAnswersIT {
       execute(connection, "BEGIN", "CREATE TABLE staged AS SELECT id FROM range(2100)");
 
       assertThat(query(connection, "SELECT id FROM staged")).hasSize(2100).doesNotHaveDuplicates();
-      assertThat(rows(connection.getMetaData().getColumns(null, null, "staged", null), "COLUMN_NAME"))
+      assertThat(
+              rows(connection.getMetaData().getColumns(null, null, "staged", null), "COLUMN_NAME"))
           .containsExactly("id");
       assertThat(rows(other.getMetaData().getTables(null, null, "%", null))).isEmpty();
       execute(connection, "ROLLBACK");
@@ -60,7 +61,8 @@ class PortAnswersIT {
     lake.ok("ALTER TABLE shown SET IDENTIFIER FIELDS id");
     lake.client().access().grant(new Tenancy.Grant("ana", null, "reader", "main.default.shown"));
     try (Connection owner = JdbcDriver.KYUUBI.connect(lake);
-        Connection ana = JdbcDriver.KYUUBI.connect(lake.worker().sqlAddress(), "ana", lake.token())) {
+        Connection ana =
+            JdbcDriver.KYUUBI.connect(lake.worker().sqlAddress(), "ana", lake.token())) {
       assertThatThrownBy(() -> query(owner, "SHOW TABLES IN nowhere"))
           .hasMessageStartingWith("[SCHEMA_NOT_FOUND]");
       for (String schema : new String[] {"hr", "nowhere"}) {
@@ -69,7 +71,8 @@ class PortAnswersIT {
       }
 
       DatabaseMetaData metadata = ana.getMetaData();
-      assertThat(rows(metadata.getPrimaryKeys("main", "default", "shown"), "COLUMN_NAME", "KEY_SEQ"))
+      assertThat(
+              rows(metadata.getPrimaryKeys("main", "default", "shown"), "COLUMN_NAME", "KEY_SEQ"))
           .containsExactly("id|1");
     }
   }
@@ -79,11 +82,13 @@ class PortAnswersIT {
     lake.ok("CREATE TABLE t (id INT)", "CREATE VIEW v AS SELECT id FROM t");
     Tenancy.Grant listing = new Tenancy.Grant("ana", "TABLE_LIST", null, "main.default");
     lake.client().access().grant(listing);
-    try (Connection ana = JdbcDriver.KYUUBI.connect(lake.worker().sqlAddress(), "ana", lake.token())) {
+    try (Connection ana =
+        JdbcDriver.KYUUBI.connect(lake.worker().sqlAddress(), "ana", lake.token())) {
       DatabaseMetaData metadata = ana.getMetaData();
       assertThat(rows(metadata.getTables(null, null, "%", null), "TABLE_NAME"))
           .containsExactly("t", "v");
-      assertThat(rows(metadata.getColumns(null, null, "%", "%"), "TABLE_NAME")).containsExactly("t");
+      assertThat(rows(metadata.getColumns(null, null, "%", "%"), "TABLE_NAME"))
+          .containsExactly("t");
 
       ResultSet unread = metadata.getTables(null, null, "%", null);
       lake.client().access().revoke(listing);

@@ -21,9 +21,7 @@ final class PyHive {
     python.environment().clear();
     python
         .environment()
-        .putAll(
-            Map.of(
-                "PYTHONUTF8", "1", "PORT", "" + lake.worker().sqlPort(), "TOKEN", token));
+        .putAll(Map.of("PYTHONUTF8", "1", "PORT", "" + lake.worker().sqlPort(), "TOKEN", token));
     return python;
   }
 }

@@ -52,7 +52,8 @@ class PyHiveIT {
             .filter(entry -> entry.verb().startsWith("INSERT"))
             .findFirst()
             .orElseThrow();
-    assertThat(lines).anyMatch(line -> line.startsWith("log: ") && line.contains(insert.id().toString()));
+    assertThat(lines)
+        .anyMatch(line -> line.startsWith("log: ") && line.contains(insert.id().toString()));
     assertThat(lake.rows("sales.orders", "id, name, total")).containsExactly("1|O'Hara\\ é|10.50");
     lake.assertInvariants();
   }

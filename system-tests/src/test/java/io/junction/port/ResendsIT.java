@@ -97,10 +97,14 @@ class ResendsIT {
     client.run("/* junction.key=k */ " + INSERT);
 
     Map.of(
-            "/* junction.key=k */ DELETE FROM t", "different request",
-            "-- junction.key=k\n" + INSERT, "Write a key as",
-            "/* junction.key= */ " + INSERT, "1 to 255",
-            "/* junction.key=a */ /* junction.key=b */ " + INSERT, "Give it one")
+            "/* junction.key=k */ DELETE FROM t",
+            "different request",
+            "-- junction.key=k\n" + INSERT,
+            "Write a key as",
+            "/* junction.key= */ " + INSERT,
+            "1 to 255",
+            "/* junction.key=a */ /* junction.key=b */ " + INSERT,
+            "Give it one")
         .forEach(
             (sql, message) ->
                 assertThatThrownBy(() -> client.run(sql), sql).hasMessageContaining(message));

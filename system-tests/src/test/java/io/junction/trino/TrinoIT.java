@@ -113,7 +113,8 @@ class TrinoIT {
     assertThat(lake.client().history(HistoryFilter.ALL.withPrincipal("wes")))
         .map(entry -> entry.verb() + " " + entry.engine() + " " + entry.outcome().code())
         .containsExactly("ANALYZE Trino committed", "INSERT Trino committed");
-    assertThat(run("SHOW STATS FOR people")).anyMatch(row -> row.matches("id\\|[^|]*\\|3\\.0\\|.*"));
+    assertThat(run("SHOW STATS FOR people"))
+        .anyMatch(row -> row.matches("id\\|[^|]*\\|3\\.0\\|.*"));
     Table table = lake.inspector().table("people");
     List<String> files = table.statisticsFiles().stream().map(StatisticsFile::path).toList();
     assertThat(files).hasSize(2);

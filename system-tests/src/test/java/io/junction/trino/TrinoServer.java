@@ -21,7 +21,8 @@ import java.util.List;
 /** One node of conda-forge's Trino on loopback, with only its Iceberg connector. */
 final class TrinoServer implements ServerProgram {
   private final int port = Loopback.freePort();
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Path home = home();
   private final Path directory;
 

@@ -1,6 +1,5 @@
 package io.junction.worker;
 
-import io.junction.ledger.index.Datasets;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.inject.AbstractModule;
@@ -15,6 +14,7 @@ import io.junction.engine.spark.SessionSettings;
 import io.junction.engine.spark.SparkAddress;
 import io.junction.engine.spark.SparkClient;
 import io.junction.engine.spark.SparkEngine;
+import io.junction.ledger.index.Datasets;
 import io.junction.ledger.operation.Ledger;
 import io.junction.service.Prefetch;
 import io.junction.service.erase.WorkflowHistories;

@@ -80,7 +80,8 @@ class SqlRoleTest {
     Server server = Server.start(settings);
     try {
       assertThat(TestWorkers.get(server, "/health").statusCode()).isEqualTo(200);
-      assertThatThrownBy(() -> signIn(new TSocket("127.0.0.1", settings.sql.port, 20_000), "a", token))
+      assertThatThrownBy(
+              () -> signIn(new TSocket("127.0.0.1", settings.sql.port, 20_000), "a", token))
           .isInstanceOf(TTransportException.class);
 
       TTransport transport = signIn(secure(settings.sql.port), "ana", token);
@@ -96,7 +97,10 @@ class SqlRoleTest {
       transport.close();
       await()
           .until(
-              () -> TestWorkers.get(server, "/metrics").body().contains("junction_sql_connections 0"));
+              () ->
+                  TestWorkers.get(server, "/metrics")
+                      .body()
+                      .contains("junction_sql_connections 0"));
     } finally {
       server.drain();
     }

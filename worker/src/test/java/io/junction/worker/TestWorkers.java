@@ -43,7 +43,8 @@ final class TestWorkers implements AutoCloseable {
     face.connect();
     api =
         Server.start(
-            settings("api,workflows,sql", statementSettings("../sql-parser/target/engine.classpath")));
+            settings(
+                "api,workflows,sql", statementSettings("../sql-parser/target/engine.classpath")));
   }
 
   /** Creates a workspace, and returns a token of its owner ana. */

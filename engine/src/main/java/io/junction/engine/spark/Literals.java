@@ -153,7 +153,8 @@ public final class Literals {
       case "FLOAT" -> literal.setFloat((float) inRange(Float.parseFloat(value), value));
       case "DOUBLE" -> literal.setDouble(inRange(Double.parseDouble(value), value));
       case "DATE" -> literal.setDate(Math.toIntExact(LocalDate.parse(value).toEpochDay()));
-      case "TIMESTAMP" -> literal.setTimestamp(micros(instant(value.replace(' ', 'T'), ZoneOffset.UTC)));
+      case "TIMESTAMP" ->
+          literal.setTimestamp(micros(instant(value.replace(' ', 'T'), ZoneOffset.UTC)));
       case "TIMESTAMP_NTZ" ->
           literal.setTimestampNtz(
               micros(LocalDateTime.parse(value.replace(' ', 'T')).toInstant(ZoneOffset.UTC)));

@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 
 /**
  * Keeps physical locations out of what SHOW, DESCRIBE and EXPLAIN answer, and the functions that
- * the gate refuses out of SHOW FUNCTIONS. It also gives DESCRIBE the rows that tools expect. A query's own rows never pass through here.
+ * the gate refuses out of SHOW FUNCTIONS. It also gives DESCRIBE the rows that tools expect. A
+ * query's own rows never pass through here.
  */
 final class ShowFilter implements RowSink {
   private static final Pattern PROPERTIES =

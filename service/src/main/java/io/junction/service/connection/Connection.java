@@ -70,9 +70,9 @@ public final class Connection implements AutoCloseable {
   }
 
   /**
-   * Runs a statement, or joins an earlier one. A command, such as SET or BEGIN, can take longer than
-   * the wait, and must be answered before the next call. An answer that has ended may be stored
-   * nowhere, and has all of its result unless that names a next page.
+   * Runs a statement, or joins an earlier one. A command, such as SET or BEGIN, can take longer
+   * than the wait, and must be answered before the next call. An answer that has ended may be
+   * stored nowhere, and has all of its result unless that names a next page.
    *
    * @param timeout null for the default
    */

@@ -70,7 +70,8 @@ public final class Connections {
     ConnectionState first = commands.first(subject, namespace, SqlContext.NONE.with(settings));
     HeldState held = new HeldState(stored, subject, first);
     open.put(held.id(), held);
-    return new Connection(statements, engine, gate, commands, transactions, held, () -> close(held));
+    return new Connection(
+        statements, engine, gate, commands, transactions, held, () -> close(held));
   }
 
   /** Whatever fails here is left to {@link Rollbacks#sweepLostConnections}. */

@@ -51,7 +51,8 @@ final class TransactionCommands {
   }
 
   /** After a BEGIN that has failed, the connection takes another, or a ROLLBACK. */
-  CompletableFuture<Statement> begin(Caller.Member caller, HeldState held, String sql, Executor executor) {
+  CompletableFuture<Statement> begin(
+      Caller.Member caller, HeldState held, String sql, Executor executor) {
     UUID current = held.get().transaction();
     if (current != null && operations.find(current).isPresent()) {
       throw new JunctionException(
@@ -66,7 +67,8 @@ final class TransactionCommands {
     return statements
         .submit(caller, null, StatementRequest.begin(null), enter, Wait.ofSeconds(0, executor))
         .thenApply(
-            begun -> begun.ended() ? begun.orThrow() : Answers.done(caller.subject(), "BEGIN", sql));
+            begun ->
+                begun.ended() ? begun.orThrow() : Answers.done(caller.subject(), "BEGIN", sql));
   }
 
   /** A BEGIN with options, or with statements and no COMMIT, counts as one that has failed. */
@@ -106,7 +108,8 @@ final class TransactionCommands {
         .thenApply(transaction -> leave(held, state, transaction));
   }
 
-  CompletableFuture<Statement> rollback(Caller.Member caller, HeldState held, String sql, Executor executor) {
+  CompletableFuture<Statement> rollback(
+      Caller.Member caller, HeldState held, String sql, Executor executor) {
     ConnectionState state = held.get();
     UUID id = state.transaction();
     if (id == null) {

@@ -59,8 +59,7 @@ public final class RowLines implements AutoCloseable {
     for (int i = 0; i < columns.size(); i++) {
       JsonNode value = row.get(i);
       boolean variant = value.isTextual() && columns.get(i).type().equals("VARIANT");
-      object.set(
-          columns.get(i).name(), variant ? ResultValues.read(value.textValue()) : value);
+      object.set(columns.get(i).name(), variant ? ResultValues.read(value.textValue()) : value);
     }
     try {
       out.write(Json.write(object).getBytes(UTF_8));

@@ -25,7 +25,12 @@ final class OldTexts {
   private final StoredConnections connections;
 
   @Inject
-  OldTexts(Erasures erasures, EntryTexts entries, WorkflowHistories histories, Queries queries, StoredConnections connections) {
+  OldTexts(
+      Erasures erasures,
+      EntryTexts entries,
+      WorkflowHistories histories,
+      Queries queries,
+      StoredConnections connections) {
     this.connections = connections;
     this.erasures = erasures;
     this.entries = entries;

@@ -48,7 +48,13 @@ public final class ScriptGate {
   private final AccessEvents accessEvents;
 
   @Inject
-  ScriptGate(Gate gate, TransactionGate transactions, ContextCommands contexts, TemporaryViews views, Grants grants, AccessEvents accessEvents) {
+  ScriptGate(
+      Gate gate,
+      TransactionGate transactions,
+      ContextCommands contexts,
+      TemporaryViews views,
+      Grants grants,
+      AccessEvents accessEvents) {
     this.gate = gate;
     this.transactions = transactions;
     this.contexts = contexts;
@@ -63,7 +69,11 @@ public final class ScriptGate {
    * @param commands those of its statements that may change its context, by their number from 1
    */
   public Plan admit(
-      Subject subject, UUID id, @Nullable String transaction, List<StatementRequest> statements, Map<Integer, SessionCommand> commands) {
+      Subject subject,
+      UUID id,
+      @Nullable String transaction,
+      List<StatementRequest> statements,
+      Map<Integer, SessionCommand> commands) {
     Rights rights = grants.rightsOf(subject);
     Isolation view = transactions.enter(rights, transaction);
     TransactionGate.Size size = transactions.sizeOf(subject, view.transactionId(), id);
@@ -98,11 +108,7 @@ public final class ScriptGate {
                     .filter(target -> !foreseen.contains(target.turn()))
                     .forEach(targets::add);
                 Optional<Dataset> made =
-                    apply(
-                        scope,
-                        scope.plan(),
-                        gate.resolver(rights, statement, names),
-                        names);
+                    apply(scope, scope.plan(), gate.resolver(rights, statement, names), names);
                 made.map(Dataset::id).ifPresent(foreseen::add);
                 made.filter(dataset -> !dataset.isView()).map(Dataset::id).ifPresent(size::addNew);
               }

@@ -57,7 +57,8 @@ final class Targets {
     if (!NAMES_NO_TEMPORARY_VIEW.contains(facts.verb())) {
       for (Name name : facts.targets()) {
         temporary.refuse(
-            name, "This statement cannot change it. For a table of that name, write its schema too.");
+            name,
+            "This statement cannot change it. For a table of that name, write its schema too.");
       }
     }
   }

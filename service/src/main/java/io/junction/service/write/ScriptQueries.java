@@ -87,7 +87,8 @@ public final class ScriptQueries {
       // No key or checked value holds a quote.
       query =
           ContextCommands.shownBy(command).stream()
-              .map(each -> "('%s', '%s')".formatted(each.key(), statement.contextOrNone().get(each)))
+              .map(
+                  each -> "('%s', '%s')".formatted(each.key(), statement.contextOrNone().get(each)))
               .collect(joining(", ", "SELECT * FROM VALUES ", " AS settings(key, value)"));
     } else {
       return attempts.bindLocal(run.claim(), request.subject()).isEmpty()

@@ -45,7 +45,8 @@ final class Scripts {
       Caffeine.newBuilder()
           .maximumWeight(16L * StatementRequest.MAX_BYTES)
           .<UUID, Cut>weigher(
-              (id, cut) -> cut.statements().stream().mapToInt(one -> 500 + one.sql().length()).sum())
+              (id, cut) ->
+                  cut.statements().stream().mapToInt(one -> 500 + one.sql().length()).sum())
           .expireAfterAccess(Duration.ofMinutes(1))
           .build();
 

@@ -90,10 +90,7 @@ public final class TransactionSteps {
       if (turn.isPresent() || number == cut.statements().size()) {
         return waitingFor(op, turn);
       }
-      inWorker =
-          open(op, transaction, number + 1, cut)
-              .filter(Plan::inWorker)
-              .isPresent();
+      inWorker = open(op, transaction, number + 1, cut).filter(Plan::inWorker).isPresent();
     }
   }
 
@@ -133,8 +130,7 @@ public final class TransactionSteps {
   }
 
   /** Its id follows from its place, so a second run of the step opens nothing. */
-  private Optional<Plan> open(
-      Operation op, Transaction script, int number, Scripts.Cut cut) {
+  private Optional<Plan> open(Operation op, Transaction script, int number, Scripts.Cut cut) {
     UUID id = ScriptStatements.idOf(script, number);
     UUID root = requireNonNullElse(op.transactionId(), op.id());
     Subject subject = new Subject(workspaces.get(op.workspaceId()), op.principal());
@@ -149,7 +145,8 @@ public final class TransactionSteps {
       return Optional.empty();
     }
     Plan plan = admitted.plan();
-    WriteRequest write = new WriteRequest(id, subject.actor(), null, admitted.request(), script.writer());
+    WriteRequest write =
+        new WriteRequest(id, subject.actor(), null, admitted.request(), script.writer());
     openings.openInScript(subject, write, plan, sql.engine(plan), script);
     if (op.state().waiting() != null) {
       ledger.apply(op.id(), new Event.Delayed(null));

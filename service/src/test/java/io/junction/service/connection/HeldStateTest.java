@@ -95,7 +95,8 @@ class HeldStateTest {
   }
 
   private String row() {
-    return db.find(String.class, "SELECT CAST(c AS text) FROM connections c WHERE id = ?", held.id())
+    return db.find(
+            String.class, "SELECT CAST(c AS text) FROM connections c WHERE id = ?", held.id())
         .orElse("");
   }
 

@@ -29,7 +29,8 @@ class ContextCommandsTest extends GateFixture {
     assertThat(after("owner", "USE lake", "USE raw").namespace()).isEqualTo("lake.raw");
     assertThat(after("owner", "SET CATALOG lake", "USE SCHEMA raw").namespace())
         .isEqualTo("lake.raw");
-    assertThat(after("owner", "USE lake.raw", "USE main.sales").namespace()).isEqualTo("main.sales");
+    assertThat(after("owner", "USE lake.raw", "USE main.sales").namespace())
+        .isEqualTo("main.sales");
     assertThat(admit("owner", after("owner", "USE sales").withSql("TABLE prices")).datasets())
         .containsExactly(prices);
   }
@@ -47,9 +48,11 @@ class ContextCommandsTest extends GateFixture {
     schema(catalog("lake"), "raw");
     grants.grant("ana", Role.READER, orders);
 
-    assertThatThrownBy(() -> after("ana", "USE sales")).hasMessageContaining("no schema main.sales");
+    assertThatThrownBy(() -> after("ana", "USE sales"))
+        .hasMessageContaining("no schema main.sales");
     assertThatThrownBy(() -> after("ana", "USE lake")).hasMessageContaining("no catalog lake");
-    assertThatThrownBy(() -> after("owner", "USE gone")).hasMessageContaining("no schema main.gone");
+    assertThatThrownBy(() -> after("owner", "USE gone"))
+        .hasMessageContaining("no schema main.gone");
     grants.grant("ana", Role.READER, prices);
     assertThat(after("ana", "USE sales").namespace()).isEqualTo("main.sales");
   }
@@ -75,7 +78,8 @@ class ContextCommandsTest extends GateFixture {
   @Test
   void theWorkerEvaluatesNoRowsUnderOtherSettings() {
     String insert = "INSERT INTO orders VALUES (1)";
-    StatementRequest dynamic = after("owner", "SET spark.sql.sources.partitionOverwriteMode=dynamic");
+    StatementRequest dynamic =
+        after("owner", "SET spark.sql.sources.partitionOverwriteMode=dynamic");
     StatementRequest lenient = after("owner", "SET spark.sql.ansi.enabled=false");
 
     assertThat(admit("owner", dynamic.withSql(insert)).plan()).matches(plan -> plan.inWorker());

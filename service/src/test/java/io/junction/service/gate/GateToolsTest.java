@@ -34,8 +34,16 @@ class GateToolsTest extends GateFixture {
 
   @ParameterizedTest
   @CsvSource({
-    "*, true", "ORDERS, true", "order, false", "'', false", "o*s, true", "*der*, true",
-    "x|ord*, true", "orders*s, false", "*s*o*, false", "order., false"
+    "*, true",
+    "ORDERS, true",
+    "order, false",
+    "'', false",
+    "o*s, true",
+    "*der*, true",
+    "x|ord*, true",
+    "orders*s, false",
+    "*s*o*, false",
+    "order., false"
   })
   void aPatternHasStarsAndChoices(String pattern, boolean matches) {
     assertThat(NamePattern.of(pattern).matches("Orders")).isEqualTo(matches);

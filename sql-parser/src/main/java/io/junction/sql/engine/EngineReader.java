@@ -120,8 +120,7 @@ public final class EngineReader implements FactReader {
       return Optional.empty();
     }
     boolean literal = LiteralInsert.of(first.plan()).isPresent();
-    Facts facts =
-        StatementReader.read(first.plan(), Markers.NONE, literal, scanned.rows(), budget);
+    Facts facts = StatementReader.read(first.plan(), Markers.NONE, literal, scanned.rows(), budget);
     return Optional.of(new Reading(facts, null));
   }
 

@@ -30,7 +30,8 @@ final class SessionCommands {
   private static final Pattern COMMIT = Pattern.compile("COMMIT" + ALONE);
   private static final Pattern ROLLBACK = Pattern.compile("ROLLBACK" + ALONE);
   private static final Pattern TO_PARSE =
-      Pattern.compile("(USE|SET|RESET|DROP (VIEW|TABLE)|CREATE( OR REPLACE)? TEMP(ORARY)? VIEW)( |$)");
+      Pattern.compile(
+          "(USE|SET|RESET|DROP (VIEW|TABLE)|CREATE( OR REPLACE)? TEMP(ORARY)? VIEW)( |$)");
 
   private SessionCommands() {}
 

@@ -63,7 +63,18 @@ public final class Metadata {
             .filter(type -> asked.isEmpty() || asked.stream().anyMatch(type::equalsIgnoreCase))
             .transformAndConcat(type -> all.filter(dataset -> typeOf(dataset).equals(type)))
             .transform(
-                d -> row(d.catalog(), d.schema(), d.name(), typeOf(d), "", null, null, null, null, null)));
+                d ->
+                    row(
+                        d.catalog(),
+                        d.schema(),
+                        d.name(),
+                        typeOf(d),
+                        "",
+                        null,
+                        null,
+                        null,
+                        null,
+                        null)));
   }
 
   public Rows columns(TGetColumnsReq request) {
@@ -157,7 +168,8 @@ public final class Metadata {
   }
 
   private List<List<JsonNode>> keyOf(Dataset d) {
-    List<String> key = listings.columns(viewer.get(), view, d).map(Descriptors::key).orElse(List.of());
+    List<String> key =
+        listings.columns(viewer.get(), view, d).map(Descriptors::key).orElse(List.of());
     return key.stream()
         .sorted()
         .map(name -> row(d.catalog(), d.schema(), d.name(), name, key.indexOf(name) + 1, null))

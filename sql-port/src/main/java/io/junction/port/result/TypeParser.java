@@ -16,7 +16,8 @@ final class TypeParser {
       Pattern.compile("(\\w+)(?:\\((\\d{1,10})(?:, ?(\\d{1,2}))?\\)|\\([^)]*\\))?((?: [\\w.]+)*+)");
   private static final Pattern FIELD = Pattern.compile("(?:(?:`[^`]*+`)++|[^`:]++): ");
   private static final Pattern NOTES = Pattern.compile("(?: NOT NULL)?(?: COMMENT)?");
-  private static final Pattern COMMENT = Pattern.compile(" '(?:[^'\\\\]++|\\\\.)*+'", Pattern.DOTALL);
+  private static final Pattern COMMENT =
+      Pattern.compile(" '(?:[^'\\\\]++|\\\\.)*+'", Pattern.DOTALL);
   private static final Pattern COMMA = Pattern.compile(", ?");
   private static final Pattern END = Pattern.compile(">");
 
@@ -65,7 +66,8 @@ final class TypeParser {
       if (words.startsWith(" YEAR") || words.startsWith(" MONTH")) {
         return ColumnType.of(Kind.YEAR_MONTH);
       }
-      boolean dayTime = Stream.of(" DAY", " HOUR", " MINUTE", " SECOND").anyMatch(words::startsWith);
+      boolean dayTime =
+          Stream.of(" DAY", " HOUR", " MINUTE", " SECOND").anyMatch(words::startsWith);
       return ColumnType.of(dayTime ? Kind.DAY_TIME : Kind.OTHER);
     }
     Kind kind = Enums.getIfPresent(Kind.class, name).or(Kind.OTHER);

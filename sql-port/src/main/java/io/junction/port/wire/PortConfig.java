@@ -28,7 +28,8 @@ public record PortConfig(
    */
   public record Times(Duration signIn, Duration idle, Duration transfer, Duration room) {
     public static Times withIdle(Duration idle) {
-      return new Times(Duration.ofSeconds(10), idle, Duration.ofSeconds(60), Duration.ofSeconds(30));
+      return new Times(
+          Duration.ofSeconds(10), idle, Duration.ofSeconds(60), Duration.ofSeconds(30));
     }
   }
 }

@@ -19,7 +19,8 @@ import org.apache.hive.service.rpc.thrift.TRowSet;
 import org.junit.jupiter.api.Test;
 
 class CursorTest {
-  private static final List<QueryResult.Column> COLUMNS = List.of(new QueryResult.Column("n", "INT"));
+  private static final List<QueryResult.Column> COLUMNS =
+      List.of(new QueryResult.Column("n", "INT"));
 
   private final List<Integer> loaded = new ArrayList<>();
 

@@ -72,7 +72,8 @@ final class FakePort implements AutoCloseable {
   }
 
   int refusals(Refusal reason) {
-    return (int) metrics.get("junction.sql.refusals").tag("reason", reason.code()).counter().count();
+    return (int)
+        metrics.get("junction.sql.refusals").tag("reason", reason.code()).counter().count();
   }
 
   @Override

@@ -24,7 +24,8 @@ public final class SqlPortSettings {
   @Option(
       names = "JUNCTION_SQL_CERT_FILE",
       converter = Formats.Certificates.class,
-      description = "The SQL port's certificate, with its chain, in PEM. With it the port takes only TLS")
+      description =
+          "The SQL port's certificate, with its chain, in PEM. With it the port takes only TLS")
   public @Nullable String certFile;
 
   @Option(
