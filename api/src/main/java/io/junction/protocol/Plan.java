@@ -59,6 +59,12 @@ public record Plan(
         verb, action, target, datasetId, turn, sharesTurn, warnings, more, transactionId, inWorker);
   }
 
+  public Plan withWarnings(List<String> more) {
+    List<String> all = Stream.concat(warnings.stream(), more.stream()).toList();
+    return new Plan(
+        verb, action, target, datasetId, turn, sharesTurn, all, others, transactionId, inWorker);
+  }
+
   public Plan inTransaction(@Nullable UUID id) {
     return new Plan(
         verb, action, target, datasetId, turn, sharesTurn, warnings, others, id, inWorker);

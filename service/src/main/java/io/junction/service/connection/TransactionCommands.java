@@ -15,6 +15,7 @@ import io.junction.service.statement.StatementService.Attachment;
 import io.junction.service.statement.TransactionService;
 import io.junction.service.statement.Wait;
 import jakarta.inject.Inject;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -63,7 +64,13 @@ final class TransactionCommands {
     // The request may be refused before it has an id.
     held.enter(UUID.randomUUID());
     refuseKey(sql);
-    Attachment enter = new Attachment((id, plan) -> held.enter(id), id -> {});
+    Attachment enter =
+        new Attachment(
+            (id, plan) -> {
+              held.enter(id);
+              return List.of();
+            },
+            id -> {});
     return statements
         .submit(caller, null, StatementRequest.begin(null), enter, Wait.ofSeconds(0, executor))
         .thenApply(

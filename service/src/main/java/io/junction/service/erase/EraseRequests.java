@@ -19,6 +19,7 @@ import io.junction.service.load.Loads;
 import io.junction.service.statement.StatementService;
 import io.junction.service.statement.Wait;
 import jakarta.inject.Inject;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -74,12 +75,11 @@ public final class EraseRequests {
                 .withTask(new Task.Erase(name, condition.sha256(), apply)));
     StatementService.Attachment staged =
         new StatementService.Attachment(
-            (id, plan) ->
-                stage(
-                    caller.subject(),
-                    id,
-                    eraseGate.live(requireNonNull(plan.datasetId())),
-                    condition),
+            (id, plan) -> {
+              Dataset live = eraseGate.live(requireNonNull(plan.datasetId()));
+              stage(caller.subject(), id, live, condition);
+              return List.of();
+            },
             loads::discard);
     return statements.submit(caller, apply ? key : null, request, staged, wait);
   }

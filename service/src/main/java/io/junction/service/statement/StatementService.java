@@ -25,11 +25,12 @@ import io.junction.service.write.ScriptQueries;
 import io.junction.service.write.Verdicts;
 import io.junction.service.write.Workflows;
 import jakarta.inject.Inject;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +40,12 @@ public final class StatementService {
   /**
    * What a write needs beside its request, kept under its id.
    *
-   * @param store called once the gate has admitted the write, before its workflow starts
+   * @param store called once the gate has admitted the write, before its workflow starts. Returns
+   *     warnings for its entry
    * @param discard called if no entry with that id will open
    */
-  public record Attachment(BiConsumer<UUID, Plan> store, Consumer<UUID> discard) {
-    public static final Attachment NONE = new Attachment((id, plan) -> {}, id -> {});
+  public record Attachment(BiFunction<UUID, Plan, List<String>> store, Consumer<UUID> discard) {
+    public static final Attachment NONE = new Attachment((id, plan) -> List.of(), id -> {});
   }
 
   private final Admissions admissions;
@@ -113,10 +115,9 @@ public final class StatementService {
                       .orElseGet(() -> followQuery(caller, id, wait)),
               wait.executor());
     } else if (admitted instanceof Admissions.Result.Write write) {
-      attachment.store().accept(id, write.plan());
+      Plan plan = write.plan().withWarnings(attachment.store().apply(id, write.plan()));
       WriteRequest input =
-          new WriteRequest(
-              id, subject.actor(), key, request, WriteRequest.API_WRITER, write.plan());
+          new WriteRequest(id, subject.actor(), key, request, WriteRequest.API_WRITER, plan);
       opened = launcher.launch(subject, input, attachment.discard(), wait.executor());
     } else {
       opened =
