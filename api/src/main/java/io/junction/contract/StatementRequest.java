@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param task null for one statement of SQL
  * @param transaction the id or name of the open transaction that it is to run in
  * @param context null for the default settings and no temporary views
+ * @param maxRows where a query's result is cut; null for all of it
  */
 public record StatementRequest(
     String sql,
@@ -32,7 +33,8 @@ public record StatementRequest(
     @Nullable Long maxAffectedRows,
     @Nullable Task task,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String transaction,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SqlContext context) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SqlContext context,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer maxRows) {
   public static final int DEFAULT_TIMEOUT_SECONDS = 3600;
 
   /** The most that SQL and parameters may take together, in bytes of UTF-8. */
@@ -50,7 +52,7 @@ public record StatementRequest(
 
   public static StatementRequest of(String sql) {
     return new StatementRequest(
-        sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null, null, null, null);
+        sql, Parameters.NONE, null, DEFAULT_TIMEOUT_SECONDS, false, null, null, null, null, null);
   }
 
   /** Any number of statements, separated by semicolons, that land all or not at all. */
@@ -70,7 +72,12 @@ public record StatementRequest(
 
   /** Restores the table that was last dropped under this name. */
   public static StatementRequest undrop(String table) {
-    return of("UNDROP TABLE " + table).withTask(new Task.Undrop(table));
+    return undrop(table, null);
+  }
+
+  /** Restores the table that this DROP TABLE dropped, or with null the last of the name. */
+  public static StatementRequest undrop(String table, @Nullable UUID droppedBy) {
+    return of("UNDROP TABLE " + table).withTask(new Task.Undrop(table, droppedBy));
   }
 
   /** Puts a table's rows back as they were in one of its snapshots. */
@@ -101,7 +108,8 @@ public record StatementRequest(
         maxAffectedRows,
         task,
         transaction,
-        context);
+        context,
+        maxRows);
   }
 
   public StatementRequest withParameters(Parameters values) {
@@ -114,7 +122,8 @@ public record StatementRequest(
         maxAffectedRows,
         task,
         transaction,
-        context);
+        context,
+        maxRows);
   }
 
   public StatementRequest withParameters(Map<String, ?> named) {
@@ -127,13 +136,31 @@ public record StatementRequest(
 
   public StatementRequest inNamespace(@Nullable String name) {
     return new StatementRequest(
-        sql, parameters, name, timeoutSeconds, dryRun, maxAffectedRows, task, transaction, context);
+        sql,
+        parameters,
+        name,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        transaction,
+        context,
+        maxRows);
   }
 
   public StatementRequest withTimeout(Duration timeout) {
     int seconds = Math.toIntExact(timeout.toSeconds());
     return new StatementRequest(
-        sql, parameters, namespace, seconds, dryRun, maxAffectedRows, task, transaction, context);
+        sql,
+        parameters,
+        namespace,
+        seconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        transaction,
+        context,
+        maxRows);
   }
 
   /** With true, the write counts its rows and lands nothing. */
@@ -147,12 +174,42 @@ public record StatementRequest(
         maxAffectedRows,
         task,
         transaction,
-        context);
+        context,
+        maxRows);
   }
 
   public StatementRequest withMaxAffectedRows(@Nullable Long cap) {
     return new StatementRequest(
-        sql, parameters, namespace, timeoutSeconds, dryRun, cap, task, transaction, context);
+        sql,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        cap,
+        task,
+        transaction,
+        context,
+        maxRows);
+  }
+
+  /** Keeps a query's first rows. {@link QueryResult#truncated} says whether it has more. */
+  public StatementRequest withMaxRows(@Nullable Integer rows) {
+    return new StatementRequest(
+        sql,
+        parameters,
+        namespace,
+        timeoutSeconds,
+        dryRun,
+        maxAffectedRows,
+        task,
+        transaction,
+        context,
+        rows);
+  }
+
+  /** Whether its text is SQL of the caller's, and not the label of a task. */
+  public boolean runsSql() {
+    return task == null || task instanceof Task.Script;
   }
 
   public StatementRequest withTask(Task work) {
@@ -165,7 +222,8 @@ public record StatementRequest(
         maxAffectedRows,
         work,
         transaction,
-        context);
+        context,
+        maxRows);
   }
 
   /** Takes the id or the name of an open transaction. */
@@ -179,7 +237,8 @@ public record StatementRequest(
         maxAffectedRows,
         task,
         idOrName,
-        context);
+        context,
+        maxRows);
   }
 
   public SqlContext contextOrNone() {
@@ -196,7 +255,8 @@ public record StatementRequest(
         maxAffectedRows,
         task,
         transaction,
-        given);
+        given,
+        maxRows);
   }
 
   /** With the namespace and the context that an earlier statement of its script has left. */
@@ -231,9 +291,7 @@ public record StatementRequest(
   public void checkSize(int limit) {
     long bytes = sql.getBytes(UTF_8).length;
     bytes += contextOrNone().views().stream().mapToLong(TemporaryView::bytes).sum();
-    for (Parameter parameter : parameters.values()) {
-      bytes += parameter.type().length() + String.valueOf(parameter.value()).getBytes(UTF_8).length;
-    }
+    bytes += parameters.values().stream().mapToLong(Parameter::bytes).sum();
     if (bytes > limit) {
       throw new JunctionException(
           ErrorCode.TOO_LARGE,

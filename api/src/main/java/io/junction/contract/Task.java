@@ -1,6 +1,7 @@
 package io.junction.contract;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Instant;
@@ -29,6 +30,11 @@ public sealed interface Task {
     return null;
   }
 
+  /** The write that it takes back, if it names one. */
+  default @Nullable UUID reverses() {
+    return null;
+  }
+
   /** Where its rows came from. */
   default Origin origin() {
     return Origin.NONE;
@@ -41,10 +47,26 @@ public sealed interface Task {
   record Begin(@Nullable String name) implements Task {}
 
   /** Reverses an earlier write. */
-  record Undo(UUID statement) implements Task {}
+  record Undo(UUID statement) implements Task {
+    @Override
+    public UUID reverses() {
+      return statement;
+    }
+  }
 
-  /** Restores the table that was last dropped under this name. */
-  record Undrop(String table) implements Task {}
+  /**
+   * Restores a table that was dropped under this name.
+   *
+   * @param droppedBy the DROP TABLE whose table is meant; null for the last. A null is not written,
+   *     so that the hashes of stored requests stay valid
+   */
+  record Undrop(String table, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID droppedBy)
+      implements Task {
+    @Override
+    public @Nullable UUID reverses() {
+      return droppedBy;
+    }
+  }
 
   /** Puts a table's rows back as they were, either in a snapshot or at a time. */
   record Restore(

@@ -68,9 +68,15 @@ final class ReversalCommands {
     @CommandLine.Parameters(paramLabel = "TABLE", description = "The name that it had.")
     String table;
 
+    @Option(
+        names = "--dropped-by",
+        paramLabel = "ID",
+        description = "The DROP TABLE whose table is meant. Default: the last.")
+    @Nullable UUID droppedBy;
+
     @Override
     Submission submission() {
-      return submission(StatementRequest.undrop(table));
+      return submission(StatementRequest.undrop(table, droppedBy));
     }
   }
 }

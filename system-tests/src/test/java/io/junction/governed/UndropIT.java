@@ -46,6 +46,23 @@ class UndropIT extends Governed {
   }
 
   @Test
+  void anUndropThatNamesItsDropTakesThatTableAndNoOther() {
+    Statement created = lake.ok("CREATE TABLE t AS SELECT 1 id");
+    Statement older = lake.ok("DROP TABLE t");
+    runs("CREATE TABLE t (id INT)", "DROP TABLE t");
+    refused(ErrorCode.UNRESOLVED_TABLE, "no DROP", () -> lake.client().undrop("t", created.id()));
+    refused(ErrorCode.UNRESOLVED_TABLE, "another name", () -> lake.client().undrop("u", older.id()));
+    refused(ErrorCode.UNRESOLVED_TABLE, "a stranger", () -> as("cy").undrop("t", older.id()));
+
+    Outside.Exit cli = lake.outside().cli("undrop", "t", "--dropped-by", older.id().toString());
+    soft.assertThat(cli.out()).as(cli.err()).contains("UNDROP TABLE committed");
+    stored("t").containsExactly("1");
+    refused(ErrorCode.UNRESOLVED_TABLE, "back already", () -> lake.client().undrop("t", older.id()))
+        .contains("back already");
+    lake.assertInvariants();
+  }
+
+  @Test
   void thePurgeTakesOnlyWhatIsPastItsRetention() throws SQLException {
     runs(
         "CREATE TABLE old AS SELECT 1 id",

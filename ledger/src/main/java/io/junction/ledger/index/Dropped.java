@@ -1,11 +1,14 @@
 package io.junction.ledger.index;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.junction.ledger.db.Database;
 import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Datasets between their drop and their purge. Their rows and grants are kept meanwhile. */
 public final class Dropped {
@@ -20,16 +23,26 @@ public final class Dropped {
     this.schemas = schemas;
   }
 
-  /** The table that was last dropped under this name, even if its schema has gone since. */
-  public Optional<Dataset> latest(CatalogEntry catalog, String schema, String name) {
+  /**
+   * The table that was last dropped under this name, even if its schema has gone since.
+   *
+   * @param droppedBy if given, only the table of that DROP TABLE counts
+   */
+  public Optional<Dataset> latest(
+      CatalogEntry catalog, String schema, String name, @Nullable UUID droppedBy) {
     return datasets.first(
         """
         c.id = ? AND s.name_key = ? AND d.name_key = ? AND d.state = 'dropped'
-          AND d.kind = 'table' AND NOT d.purging ORDER BY d.dropped_at DESC LIMIT 1
+          AND d.kind = 'table' AND NOT d.purging
+          AND (? OR d.id IN (SELECT o.dataset_id FROM operations o
+            WHERE o.id = ? AND o.action = 'drop_table' AND o.outcome = 'committed'))
+        ORDER BY d.dropped_at DESC LIMIT 1
         """,
         catalog.id(),
         Names.key(schema),
-        Names.key(name));
+        Names.key(name),
+        droppedBy == null,
+        requireNonNullElse(droppedBy, new UUID(0, 0)));
   }
 
   /** Fails with a duplicate if the name is taken. False if its purge has begun. */

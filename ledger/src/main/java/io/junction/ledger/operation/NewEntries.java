@@ -73,7 +73,8 @@ final class NewEntries {
             db.update("SELECT pg_advisory_xact_lock(?)", queue.turn().getLeastSignificantBits()));
 
     StatementRequest statement = request.statement();
-    String name = statement.task() instanceof Task.Begin begin ? begin.name() : null;
+    Task task = statement.task();
+    String name = task instanceof Task.Begin begin ? begin.name() : null;
     Instant end =
         Stream.of(deadline, parent == null ? null : parent.state().deadline())
             .filter(Objects::nonNull)
@@ -110,7 +111,7 @@ final class NewEntries {
             end,
             statement.dryRun(),
             script == null ? rowCap(subject.workspace(), statement) : null,
-            statement.task() instanceof Task.Undo undo ? undo.statement() : null,
+            task == null ? null : task.reverses(),
             plan.transactionId(),
             parent == null ? null : parent.id(),
             script == null ? 0 : script.run(),

@@ -47,12 +47,12 @@ public final class Reversals {
     List<String> parts = path.rest();
     Optional<Dataset> latest =
         parts.size() == 2
-            ? dropped.latest(path.catalog(), parts.get(0), parts.get(1))
+            ? dropped.latest(path.catalog(), parts.get(0), parts.get(1), task.droppedBy())
             : Optional.empty();
-    Dataset table = latest.orElseThrow(() -> noDroppedTable(path));
+    Dataset table = latest.orElseThrow(() -> noDroppedTable(path, task));
     Rights rights = grants.rightsWith(subject, table);
     if (!rights.sees(table)) {
-      throw noDroppedTable(path);
+      throw noDroppedTable(path, task);
     }
     require(rights, statementId, Privilege.TABLE_DROP, table);
     Optional<SchemaEntry> live = resolver.schemaOf(path);
@@ -85,7 +85,13 @@ public final class Reversals {
         "The name " + dropped.fullName() + " is in use again. Rename what has it, then undrop.");
   }
 
-  private static JunctionException noDroppedTable(Resolver.Path path) {
+  private static JunctionException noDroppedTable(Resolver.Path path, Task.Undrop task) {
+    if (task.droppedBy() != null) {
+      return new JunctionException(
+          ErrorCode.UNRESOLVED_TABLE,
+          "There is no dropped table %s from the DROP TABLE %s. It may be back already, or purged; look at its history."
+              .formatted(path.fullName(), task.droppedBy()));
+    }
     return new JunctionException(
         ErrorCode.UNRESOLVED_TABLE,
         "There is no dropped table %s. Check the name; a table is purged once its retention has passed."

@@ -103,14 +103,14 @@ final class AccessRoutes {
   }
 
   private Tenancy.AccessEventPage events(ApiRequest request) {
-    String named = request.query("workspace");
+    String named = request.filter("workspace");
     Workspace workspace =
         workspaces.managed(request.caller(), named != null ? named : ownWorkspace(request).name());
     long before = request.before();
     int limit = request.limit();
     Boolean allowed = request.query("allowed") == null ? null : request.flag("allowed");
     List<AccessEvents.Numbered> found =
-        events.list(workspace, request.query("principal"), allowed, before, limit + 1);
+        events.list(workspace, request.filter("principal"), allowed, before, limit + 1);
     return new Tenancy.AccessEventPage(
         found.stream().limit(limit).map(AccessEvents.Numbered::event).toList(),
         request.nextPage(found, AccessEvents.Numbered::seq));

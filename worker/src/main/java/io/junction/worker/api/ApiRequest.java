@@ -85,6 +85,12 @@ record ApiRequest(Context http, Caller caller, Map<String, String> parameters, E
     return value == null || value.isEmpty() ? null : Text.storable(value);
   }
 
+  /** A list's filter. No name or key starts or ends with white space, so pasted spaces go. */
+  @Nullable String filter(String name) {
+    String value = query(name);
+    return value == null || value.isBlank() ? null : value.strip();
+  }
+
   /** For a route on which an empty value, such as that of dry_run, must not count as left out. */
   void requireValues() {
     for (String name : parameters.keySet()) {

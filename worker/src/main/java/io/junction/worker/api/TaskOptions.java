@@ -6,7 +6,7 @@ import io.junction.contract.StatementRequest;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The optional body of an undo or an undrop. It takes a transaction only to refuse it clearly. */
+/** The optional body of an undo. It takes a transaction only to refuse it clearly. */
 record TaskOptions(
     @Nullable Integer waitSeconds,
     @Nullable Integer timeoutSeconds,
