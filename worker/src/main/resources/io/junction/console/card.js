@@ -6,6 +6,7 @@ import {
   badge,
   byTable,
   facts,
+  failure,
   href,
   notice,
   rowCounts,
@@ -13,8 +14,10 @@ import {
   table,
   tableLink,
   time,
+  undoneBadge,
   who,
 } from './parts.js';
+import { maintenanceView, receiptView } from './reports.js';
 import { resultView } from './result.js';
 import { session } from './session.js';
 import { sqlBlock } from './sql.js';
@@ -22,7 +25,7 @@ import { sqlBlock } from './sql.js';
 const STEPS = {
   open: 'In the ledger',
   claim: 'Has its turn',
-  execute: 'Runs on Spark',
+  execute: 'Runs',
   confirm: 'Asks the catalog',
   close: 'Has its outcome',
   compensate: 'Cleans up',
@@ -38,7 +41,7 @@ export function card(statement, { actions, withSql, signal }) {
       'header',
       {},
       badge(statement),
-      statement.undone_by && h('span', { class: 'badge warn' }, 'undone'),
+      undoneBadge(statement),
       h('h2', {}, statement.verb, ' ', statement.name ?? tableLink(statement)),
       rowCounts(statement),
       statement.closed_at &&
@@ -46,6 +49,11 @@ export function card(statement, { actions, withSql, signal }) {
       h('span', { class: 'actions' }, actions),
     ),
     statement.workflow_id && steps(statement),
+    statement.undone_by &&
+      notice('warn', 'This write was undone', [
+        'A later write has reversed it. ',
+        statementLink(statement.undone_by, 'See the undo'),
+      ]),
     statement.replayed &&
       notice(
         'info',
@@ -60,19 +68,16 @@ export function card(statement, { actions, withSql, signal }) {
         'Nothing was changed. Any counts are those that a real run would have now.',
       ),
     waiting && notice('warn', `Waiting: ${waiting.reason}`, whyWaiting(waiting)),
-    error &&
-      notice(
-        statement.state === 'cancelled' ? 'info' : 'bad',
-        [error.code, error.sqlstate && ` · SQLSTATE ${error.sqlstate}`],
-        error.message,
-      ),
+    error && failure(error),
     statement.warnings.map((warning) => notice('warn', 'Warning', warning)),
     withSql && statement.sql && sqlBlock(statement.sql),
     proof && h('p', { class: 'proof' }, h('strong', {}, `Proof: ${proof.kind}`), ' ', proof.detail),
     statement.statements?.length > 0 && statements(statement),
     statement.tables?.length > 0 && tables(statement),
-    write && details(statement),
-    result && resultView(result, signal),
+    statement.maintenance?.length > 0 && maintenanceView(statement.maintenance),
+    statement.receipt && receiptView(statement),
+    write ? details(statement) : withSql && queryDetails(statement),
+    result && resultView(result, signal, statement),
   );
 }
 
@@ -81,7 +86,7 @@ export const whyWaiting = ({ detail, blocked_by: blocker }) => [
   blocker && [' ', statementLink(blocker, 'See that write')],
 ];
 
-/** The ledger keeps only the current step, so a write that never reached Spark skips that one. */
+/** The ledger keeps only the current step, so a write that never ran skips that one. */
 function steps({ step, state, attempts }) {
   const names = Object.keys(STEPS).filter((name) => name !== 'compensate' || step === name);
   const at = names.indexOf(step);
@@ -123,6 +128,8 @@ const tables = (transaction) =>
       write.snapshot_id && h('code', {}, write.snapshot_id),
     ]),
   );
+
+const queryDetails = (query) => facts(['By', who(query)], ['Started', time(query.created_at)]);
 
 function details(statement) {
   const { id, key, workflow_id: workflowId } = statement;

@@ -14,6 +14,21 @@ export function duration(millis) {
   return `${Math.floor(seconds / 86_400)} days`;
 }
 
+/** In seconds, longest first. */
+export const UNITS = { day: 86_400, hour: 3600, minute: 60, second: 1 };
+
+/** A setting such as a retention, exactly, in the longest unit that divides it. */
+export function period(seconds) {
+  const [unit, length] = Object.entries(UNITS).find(([, size]) => seconds % size === 0);
+  return plural(seconds / length, unit);
+}
+
+export function bytes(number) {
+  if (number < 1024) return plural(number, 'byte');
+  const power = Math.min(4, Math.floor(Math.log2(number) / 10));
+  return `${Number((number / 1024 ** power).toFixed(1))} ${'KMGT'[power - 1]}iB`;
+}
+
 export const between = (from, to) => duration(Date.parse(to) - Date.parse(from));
 
 /** How old something is, in whole seconds at the finest. */

@@ -1,4 +1,4 @@
-// Health at a glance. It refreshes itself while its tab is in view.
+// Health at a glance. It refreshes itself while its tab is in view, unless it is paused.
 
 import { get, pause, withQuery } from './api.js';
 import { whyWaiting } from './card.js';
@@ -6,6 +6,7 @@ import { latencyChart, outcomeChart } from './charts.js';
 import { fill, h } from './dom.js';
 import { age, clock, count, duration, moment, plural } from './format.js';
 import {
+  button,
   choices,
   empty,
   failure,
@@ -17,6 +18,7 @@ import {
   statementLink,
   table,
   tableLink,
+  tile,
   time,
   who,
 } from './parts.js';
@@ -46,17 +48,28 @@ export function healthPage({ window: seconds = '3600' }, signal) {
     numbers,
   );
 
+  // Each refresh costs a screen reader its place.
+  let paused = false;
+  const toggle = button('Pause', () => {
+    paused = !paused;
+    fill(toggle, paused ? 'Resume' : 'Pause');
+    if (!paused) refresh();
+  });
+  let reported;
+
   async function refresh() {
     try {
       const overview = await get(withQuery('/v1/overview', { window_seconds: seconds }), signal);
       fill(updated, `As of ${clock(overview.at)}`);
       fill(trouble);
+      reported = null;
       fill(glance, view(overview));
       fill(numbers, bucketTable(overview.buckets));
       inNumbers.hidden = false;
     } catch (error) {
       // Figures from before stay, under the time at which they were true.
-      fill(trouble, failure(error, refresh));
+      if (error.message !== reported) fill(trouble, failure(error, refresh));
+      reported = error.message;
       if (inNumbers.hidden) fill(glance);
     }
   }
@@ -66,7 +79,7 @@ export function healthPage({ window: seconds = '3600' }, signal) {
     for (;;) {
       // A long window costs the database more and changes less.
       await pause(Math.max(REFRESH_MILLIS, Number(seconds) / 10 || 0), signal);
-      if (!document.hidden) await refresh();
+      if (!document.hidden && !paused) await refresh();
     }
   })().catch((error) => signal.aborted || reportError(error));
 
@@ -78,7 +91,7 @@ export function healthPage({ window: seconds = '3600' }, signal) {
       value === seconds,
     ]),
   );
-  return [heading('Health', updated, windows), trouble, glance, inNumbers];
+  return [heading('Health', updated, toggle, windows), trouble, glance, inNumbers];
 }
 
 function view(overview) {
@@ -154,15 +167,6 @@ function view(overview) {
     ),
   ];
 }
-
-const tile = (name, value, note, tone) =>
-  h(
-    'section',
-    { class: `tile ${tone || ''}` },
-    h('h2', {}, name),
-    h('strong', {}, value),
-    h('p', {}, note),
-  );
 
 /** Junction leaves out the figures that this viewer may not see. */
 function upkeepTile(name, last, now, words, worrying) {

@@ -4,8 +4,21 @@ import { get, withQuery } from './api.js';
 import { fill, h } from './dom.js';
 import { count, moment } from './format.js';
 import { session } from './session.js';
+import { inOwnWords, titleOf } from './words.js';
 
 export const href = (page, parameters = {}) => withQuery(`#/${page}`, parameters);
+
+/** The API's path of a table, or of something that is done to it. */
+export const tablePath = (name, action) =>
+  `/v1/tables/${encodeURIComponent(name)}${action ? `/${action}` : ''}`;
+
+/** The editor with a query of a table's first rows. */
+export function queryHref(name) {
+  const quoted = (part) => (/^[a-z_]\w*$/i.test(part) ? part : `\`${part.replaceAll('`', '')}\``);
+  return href('run', { sql: `SELECT * FROM ${name.split('.').map(quoted).join('.')} LIMIT 100` });
+}
+
+export const linkButton = (label, address) => h('a', { class: 'button', href: address }, label);
 
 export const button = (label, click, kind) =>
   h('button', { type: 'button', class: kind, click }, label);
@@ -16,14 +29,33 @@ export const field = (label, control) =>
 export const input = (name, value, more = {}) =>
   h('input', { name, value, autocomplete: 'off', spellcheck: 'false', ...more });
 
+/** Each option is [value, label], or only [value]. */
+export const select = (name, options, current) =>
+  h(
+    'select',
+    { name },
+    options
+      .filter(Boolean)
+      .map(([value, label = value]) => h('option', { value, selected: value === current }, label)),
+  );
+
+/** Listens for a form's values, without the spaces that pasting leaves around them. */
+const onValues = (take) => (event) => {
+  event.preventDefault();
+  const trimmed = ([name, value]) => [name, value instanceof File ? value : value.trim()];
+  take(Object.fromEntries([...new FormData(event.currentTarget)].map(trimmed)));
+};
+
+export const form = (take, ...controls) =>
+  h('form', { class: 'filters entry', submit: onValues(take) }, controls);
+
 /** A form that puts its fields in a page's address. Sent again unchanged, it redraws the page. */
 export function searchForm(page, ...controls) {
-  const submit = (event) => {
-    event.preventDefault();
-    const address = href(page, Object.fromEntries(new FormData(event.currentTarget)));
+  const submit = onValues((values) => {
+    const address = href(page, values);
     if (location.hash === address) dispatchEvent(new HashChangeEvent('hashchange'));
     else location.hash = address;
-  };
+  });
   return h('form', { class: 'filters', role: 'search', submit }, controls);
 }
 
@@ -32,6 +64,17 @@ export const heading = (title, ...beside) =>
 
 export const panel = (title, ...content) =>
   h('section', { class: 'panel' }, title && h('h2', {}, title), content);
+
+export const prose = (...text) => h('p', { class: 'prose' }, text);
+
+export const tile = (name, value, note, tone) =>
+  h(
+    'section',
+    { class: `tile ${tone || ''}` },
+    h('h2', {}, name),
+    h('strong', {}, value),
+    h('p', {}, note),
+  );
 
 export const time = (instant, text = moment(instant)) =>
   h('time', { datetime: instant, title: instant }, text);
@@ -88,6 +131,14 @@ export const table = (label, columns, rows) =>
 
 // States.
 
+// A screen reader follows only a region that was there before its text.
+const announcer = h('p', { id: 'announcer', class: 'spoken', role: 'status' });
+document.body.append(announcer);
+addEventListener('hashchange', () => fill(announcer));
+
+/** Says this to a screen reader, until the next text or the next page. */
+export const announce = (text) => fill(announcer, text);
+
 export const loading = (text = 'Loading') =>
   h('p', { class: 'loading', role: 'status' }, `${text}…`);
 
@@ -103,8 +154,22 @@ export const notice = (tone, title, text, ...actions) =>
     actions,
   );
 
-export const failure = (error, retry) =>
-  notice('bad', error.code ?? 'Error', error.message, retry && button('Try again', retry));
+/** A refusal or a statement's error. Its code stays in small print, for a search of the manual. */
+export function failure(error, retry, ...actions) {
+  const { code, sqlstate, line, column } = error;
+  const small = [
+    line && `line ${line}${column ? `, column ${column}` : ''}`,
+    code,
+    sqlstate && `SQLSTATE ${sqlstate}`,
+  ].filter(Boolean);
+  return notice(
+    code === 'cancelled' ? 'info' : 'bad',
+    titleOf(code),
+    [inOwnWords(error), small.length > 0 && h('small', {}, small.join(' · '))],
+    retry && button('Try again', retry),
+    actions,
+  );
+}
 
 /** An element that is loading, and then holds what `make` gives, or its error and a way to retry. */
 export function awaited(signal, make) {
@@ -121,31 +186,43 @@ export function awaited(signal, make) {
   return box;
 }
 
-/** The ledger entries that match, drawn anew each time that older ones are asked for. */
-export function entries(filter, signal, draw, whenEmpty) {
-  return awaited(signal, async () => {
-    const box = h('div', {});
-    let statements = [];
-    const add = (page) => {
-      statements = statements.concat(page.statements);
-      const foot = h('div', { class: 'foot' });
-      let asking = false;
-      const older = async () => {
-        if (asking) return;
-        asking = true;
-        try {
-          add(await get(page.next, signal));
-        } catch (error) {
-          asking = false;
-          fill(foot, failure(error, older));
-        }
-      };
-      return fill(box, draw(statements), page.next && fill(foot, button('Show older', older)));
+/** The list in the field `of` of an answer, drawn anew each time that more is asked for. */
+export async function paged(path, signal, { of, more, draw, nothing }) {
+  const box = h('div', {});
+  let items = [];
+  const add = (page) => {
+    items = items.concat(page[of]);
+    const foot = h('div', { class: 'foot' });
+    let asking = false;
+    const next = async () => {
+      if (asking) return;
+      asking = true;
+      try {
+        add(await get(page.next, signal));
+      } catch (error) {
+        asking = false;
+        fill(foot, failure(error, next));
+      }
     };
-    const first = await get(withQuery('/v1/statements', filter), signal);
-    return first.statements.length ? add(first) : whenEmpty;
-  });
+    announce(`List of ${of}: ${count(items.length)}${page.next ? ', and there are more' : ''}`);
+    return fill(box, draw(items), page.next && fill(foot, button(more, next)));
+  };
+  const first = await get(path, signal);
+  if (first[of].length > 0) return add(first);
+  announce(nothing.firstChild.textContent);
+  return nothing;
 }
+
+/** The statements that match, newest first. */
+export const entries = (filter, signal, draw, nothing) =>
+  awaited(signal, () =>
+    paged(withQuery('/v1/statements', filter), signal, {
+      of: 'statements',
+      more: 'Show older',
+      draw,
+      nothing,
+    }),
+  );
 
 // A statement's parts.
 
@@ -164,37 +241,47 @@ export const byTable = (statement) =>
 export const who = (statement) =>
   session.admin ? `${statement.principal} in ${statement.workspace}` : statement.principal;
 
-export function badge({ state, outcome, dry_run: dryRun }) {
-  const [tone, text] =
-    state === 'running'
-      ? ['warn', outcome === 'open' ? 'open' : 'running']
-      : state === 'cancelled'
-        ? ['plain', 'cancelled']
-        : state === 'failed'
-          ? ['bad', outcome ?? 'failed']
-          : dryRun
-            ? ['info', 'dry run']
-            : outcome === 'no_op'
-              ? ['plain', 'no-op']
-              : outcome === 'open'
-                ? ['warn', 'uncommitted']
-                : ['good', outcome ?? 'succeeded'];
+export function statusOf({ state, outcome, dry_run: dryRun }) {
+  if (state === 'running') return { tone: 'warn', text: outcome === 'open' ? 'open' : 'running' };
+  if (state === 'cancelled') return { tone: 'plain', text: 'cancelled' };
+  if (state === 'failed') return { tone: 'bad', text: outcome ?? 'failed' };
+  if (dryRun) return { tone: 'info', text: 'dry run' };
+  if (outcome === 'no_op') return { tone: 'plain', text: 'no-op' };
+  if (outcome === 'open') return { tone: 'warn', text: 'uncommitted' };
+  return { tone: 'good', text: outcome ?? 'succeeded' };
+}
+
+export function badge(statement) {
+  const { tone, text } = statusOf(statement);
   return h('span', { class: `badge ${tone}` }, text);
 }
+
+export const undoneBadge = ({ undone_by: undo }) =>
+  undo && h('a', { class: 'badge warn', href: href('statement', { id: undo }) }, 'undone');
 
 const VERBS = { inserted: 'insert', updated: 'update', deleted: 'delete' };
 
 /** The counts that are not zero. Those of a write that did not land are what it would have changed. */
-export function rowCounts({ affected_rows: rows, outcome }) {
-  if (!rows) return null;
-  const landed = outcome === 'committed';
-  const shown = Object.keys(VERBS).filter((kind) => rows[kind] > 0);
+function countsOf({ affected_rows: rows, outcome }) {
   const words = (kind) =>
-    landed ? `${count(rows[kind])} ${kind}` : `would ${VERBS[kind]} ${count(rows[kind])}`;
+    outcome === 'committed'
+      ? `${count(rows[kind])} ${kind}`
+      : `would ${VERBS[kind]} ${count(rows[kind])}`;
+  const kinds = Object.keys(VERBS).filter((kind) => rows[kind] > 0);
+  return kinds.length > 0 ? kinds.map((kind) => [kind, words(kind)]) : [[null, 'no rows']];
+}
+
+export const rowsInWords = (statement) =>
+  statement.affected_rows &&
+  countsOf(statement)
+    .map(([, words]) => words)
+    .join(', ');
+
+export function rowCounts(statement) {
+  if (!statement.affected_rows) return null;
   return h(
     'span',
-    { class: landed ? 'rows' : 'rows unlanded' },
-    shown.length === 0 && h('span', {}, 'no rows'),
-    shown.map((kind) => h('span', { class: kind }, words(kind))),
+    { class: statement.outcome === 'committed' ? 'rows' : 'rows unlanded' },
+    countsOf(statement).map(([kind, words]) => h('span', { class: kind }, words)),
   );
 }

@@ -1,0 +1,89 @@
+// Who changed a table, day by day.
+
+import { h } from './dom.js';
+import { clock, day, moment } from './format.js';
+import {
+  badge,
+  byTable,
+  choices,
+  empty,
+  entries,
+  href,
+  rowCounts,
+  statementLink,
+  time,
+  undoneBadge,
+  who,
+} from './parts.js';
+import { session } from './session.js';
+import { sqlLine } from './sql.js';
+
+export function timelinePanel({ name, workspace, all }, signal) {
+  const shown = choices('Entries shown', [
+    ['Changes', href('tables', { name, workspace }), !all],
+    ['All writes', href('tables', { name, workspace, all: 1 }), Boolean(all)],
+  ]);
+  const filter = { table: name, workspace, outcome: !all && 'committed' };
+  const nothing = empty('No writes to show', 'You see your own writes, and those on what you own.');
+  return h(
+    'section',
+    { class: 'panel' },
+    h('div', { class: 'panel-head' }, h('h2', {}, 'Timeline'), shown),
+    entries(filter, signal, (statements) => timeline(statements, name), nothing),
+  );
+}
+
+function timeline(statements, name) {
+  const days = new Map();
+  for (const statement of statements) {
+    const date = day(statement.created_at);
+    if (!days.has(date)) days.set(date, []);
+    days.get(date).push(change(statement, name));
+  }
+  return h(
+    'div',
+    { class: 'timeline' },
+    [...days].map(([date, changes]) => [h('h3', {}, date), h('ol', {}, changes)]),
+  );
+}
+
+const change = (statement, name) =>
+  h(
+    'li',
+    { class: statement.outcome },
+    time(statement.created_at, clock(statement.created_at)),
+    h(
+      'div',
+      {},
+      h(
+        'p',
+        {},
+        h('strong', {}, who(statement)),
+        statementLink(statement.id, statement.verb),
+        statement.outcome !== 'committed' && badge(statement),
+        undoneBadge(statement),
+        rowCounts(statement),
+        statement.tables?.length > 1 &&
+          h('span', { class: 'muted' }, `in ${statement.tables.length} tables`),
+        restoreLink(statement, name),
+      ),
+      statement.sql && sqlLine(statement.sql),
+      statement.undoes &&
+        h('p', { class: 'muted' }, statementLink(statement.undoes, 'The write that it reverses')),
+    ),
+  );
+
+function restoreLink(statement, name) {
+  const writes = byTable(statement);
+  const own = statement.tables ? writes.find((write) => write.table === name) : writes[0];
+  if (session.admin || statement.outcome !== 'committed' || !own?.snapshot_id) return null;
+  return h(
+    'a',
+    {
+      class: 'aside',
+      href: href('tables', { name, tab: 'restore', snapshot: own.snapshot_id }),
+      'aria-label': `Restore to here: ${statement.verb} at ${moment(statement.created_at)}`,
+    },
+    'Restore to here',
+  );
+}
