@@ -7,7 +7,7 @@ import io.junction.contract.Statement;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.query.Queries;
-import io.junction.port.result.StoredRows;
+import io.junction.service.result.StoredRows;
 import io.junction.service.statement.Wait;
 import java.time.Duration;
 import java.util.Map;

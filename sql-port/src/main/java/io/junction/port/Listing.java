@@ -3,7 +3,7 @@ package io.junction.port;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.QueryResult;
 import io.junction.port.result.Cursor;
-import io.junction.port.result.Rows;
+import io.junction.service.result.Rows;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;

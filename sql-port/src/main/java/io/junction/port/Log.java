@@ -8,7 +8,7 @@ import io.junction.contract.Statement;
 import io.junction.contract.Waiting;
 import io.junction.port.result.Cursor;
 import io.junction.port.result.ListedRows;
-import io.junction.port.result.Rows;
+import io.junction.service.result.Rows;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;

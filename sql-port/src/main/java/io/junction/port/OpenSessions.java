@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Comparators;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
-import io.junction.port.result.HeldPages;
+import io.junction.service.result.HeldPages;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.junction.port;
 
 import io.junction.ledger.access.Caller;
-import io.junction.port.result.HeldPages;
+import io.junction.service.result.HeldPages;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.UUID;

@@ -2,7 +2,7 @@ package io.junction.port;
 
 import io.junction.contract.JunctionException;
 import io.junction.port.result.Cursor;
-import io.junction.port.result.HeldPages;
+import io.junction.service.result.HeldPages;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -11,7 +11,7 @@ import static org.awaitility.Awaitility.await;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.access.Secret;
-import io.junction.port.result.HeldPages;
+import io.junction.service.result.HeldPages;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.FutureTask;

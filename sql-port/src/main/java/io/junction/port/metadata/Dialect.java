@@ -5,8 +5,9 @@ import static io.junction.port.result.ListedRows.row;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementRequest;
-import io.junction.port.result.ColumnType.Kind;
-import io.junction.port.result.Rows;
+import io.junction.port.result.WireType;
+import io.junction.service.result.ColumnType.Kind;
+import io.junction.service.result.Rows;
 import java.sql.DatabaseMetaData;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -64,7 +65,7 @@ public final class Dialect {
     return Layout.TYPES.of(
         EnumSet.complementOf(EnumSet.of(Kind.YEAR_MONTH, Kind.DAY_TIME, Kind.VOID, Kind.OTHER))
             .stream()
-            .sorted(Comparator.comparingInt(Kind::jdbc))
+            .sorted(Comparator.comparingInt(WireType::jdbc))
             .map(Dialect::type)
             .toList());
   }
@@ -111,7 +112,7 @@ public final class Dialect {
     boolean decimal = kind == Kind.DECIMAL;
     return row(
         kind.name(),
-        kind.jdbc(),
+        WireType.jdbc(kind),
         size(kind),
         text ? "'" : null,
         text ? "'" : null,

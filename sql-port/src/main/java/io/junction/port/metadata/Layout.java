@@ -3,7 +3,7 @@ package io.junction.port.metadata;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.QueryResult;
 import io.junction.port.result.ListedRows;
-import io.junction.port.result.Rows;
+import io.junction.service.result.Rows;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -11,11 +11,12 @@ import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.CatalogEntry;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.SchemaEntry;
-import io.junction.port.result.ColumnType;
-import io.junction.port.result.ColumnType.Kind;
-import io.junction.port.result.Rows;
+import io.junction.port.result.WireType;
 import io.junction.service.dataset.Descriptors;
 import io.junction.service.dataset.Listings;
+import io.junction.service.result.ColumnType;
+import io.junction.service.result.ColumnType.Kind;
+import io.junction.service.result.Rows;
 import java.sql.DatabaseMetaData;
 import java.util.List;
 import java.util.function.Supplier;
@@ -145,7 +146,7 @@ public final class Metadata {
         dataset.schema(),
         dataset.name(),
         field.name(),
-        kind.jdbc(),
+        WireType.jdbc(kind),
         ddl,
         kind == Kind.DECIMAL ? Integer.valueOf(type.precision()) : Dialect.size(kind),
         null,

@@ -3,6 +3,7 @@ package io.junction.port.result;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.primitives.Ints;
 import io.junction.contract.JunctionException;
+import io.junction.service.result.Rows;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.hive.service.rpc.thrift.TFetchOrientation;

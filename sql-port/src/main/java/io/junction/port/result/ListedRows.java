@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import io.junction.contract.Json;
 import io.junction.contract.QueryResult;
+import io.junction.service.result.Rows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;

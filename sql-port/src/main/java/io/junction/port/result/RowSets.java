@@ -3,6 +3,7 @@ package io.junction.port.result;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
+import io.junction.service.result.ColumnType;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.Base64;
@@ -41,7 +42,8 @@ public final class RowSets {
   public TTableSchema schema() {
     return new TTableSchema(
         IntStream.range(0, types.size())
-            .mapToObj(i -> new TColumnDesc(columns.get(i).name(), types.get(i).describe(), i + 1))
+            .mapToObj(
+                i -> new TColumnDesc(columns.get(i).name(), WireType.describe(types.get(i)), i + 1))
             .toList());
   }
 

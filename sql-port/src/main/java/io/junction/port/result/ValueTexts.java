@@ -3,6 +3,7 @@ package io.junction.port.result;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.Json;
+import io.junction.service.result.ColumnType;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

@@ -10,6 +10,8 @@ import com.google.common.collect.Iterables;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.QueryResult;
+import io.junction.service.result.HeldPages;
+import io.junction.service.result.StoredRows;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.junction.port.result;
+package io.junction.service.result;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.contract.QueryResult;

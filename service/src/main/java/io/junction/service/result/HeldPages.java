@@ -1,4 +1,4 @@
-package io.junction.port.result;
+package io.junction.service.result;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Cache;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The pages that clients are reading. All sockets share one budget, and an idle one has none. */
+/** The pages that clients are reading. They share one budget, and an idle one has none. */
 @Singleton
 public final class HeldPages {
   private static final long MAX_BYTES = 64 << 20;
@@ -26,7 +26,7 @@ public final class HeldPages {
     this(MAX_BYTES);
   }
 
-  HeldPages(long maxBytes) {
+  public HeldPages(long maxBytes) {
     pages =
         Caffeine.newBuilder()
             .maximumWeight(maxBytes)

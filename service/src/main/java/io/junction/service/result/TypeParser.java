@@ -1,7 +1,7 @@
-package io.junction.port.result;
+package io.junction.service.result;
 
 import com.google.common.base.Enums;
-import io.junction.port.result.ColumnType.Kind;
+import io.junction.service.result.ColumnType.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -14,7 +14,7 @@ final class TypeParser {
   private static final Pattern NESTED = Pattern.compile("(ARRAY|MAP|STRUCT)<");
   private static final Pattern LEAF =
       Pattern.compile("(\\w+)(?:\\((\\d{1,10})(?:, ?(\\d{1,2}))?\\)|\\([^)]*\\))?((?: [\\w.]+)*+)");
-  private static final Pattern FIELD = Pattern.compile("(?:(?:`[^`]*+`)++|[^`:]++): ");
+  private static final Pattern FIELD = Pattern.compile("((?:`[^`]*+`)++|[^`:]++): ");
   private static final Pattern NOTES = Pattern.compile("(?: NOT NULL)?(?: COMMENT)?");
   private static final Pattern COMMENT =
       Pattern.compile(" '(?:[^'\\\\]++|\\\\.)*+'", Pattern.DOTALL);
@@ -44,9 +44,12 @@ final class TypeParser {
 
   private @Nullable ColumnType nested(Kind kind) {
     List<ColumnType> children = new ArrayList<>();
+    List<String> names = new ArrayList<>();
     while (!take(END)) {
       if ((!children.isEmpty() && !take(COMMA)) || (kind == Kind.STRUCT && !take(FIELD))) {
         return null;
+      } else if (kind == Kind.STRUCT) {
+        names.add(unquoted(text.group(1)));
       }
       ColumnType child = type();
       if (child == null) {
@@ -56,7 +59,11 @@ final class TypeParser {
       take(NOTES);
       take(COMMENT);
     }
-    return new ColumnType(kind, 0, 0, List.copyOf(children));
+    return new ColumnType(kind, 0, 0, List.copyOf(children), List.copyOf(names));
+  }
+
+  private static String unquoted(String name) {
+    return name.startsWith("`") ? name.substring(1, name.length() - 1).replace("``", "`") : name;
   }
 
   private ColumnType leaf() {
@@ -71,7 +78,7 @@ final class TypeParser {
       return ColumnType.of(dayTime ? Kind.DAY_TIME : Kind.OTHER);
     }
     Kind kind = Enums.getIfPresent(Kind.class, name).or(Kind.OTHER);
-    return new ColumnType(kind, number(2), number(3), List.of());
+    return new ColumnType(kind, number(2), number(3), List.of(), List.of());
   }
 
   private int number(int group) {
