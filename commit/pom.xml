@@ -62,6 +62,12 @@
       <version>${parquet.version}</version>
     </dependency>
     <dependency>
+      <!-- For Parquet files that belong to no table. -->
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>${parquet.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-orc</artifactId>
       <version>${iceberg.version}</version>

@@ -8,6 +8,7 @@ import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Overview;
 import io.junction.contract.QueryResult;
+import io.junction.contract.ResultFormat;
 import io.junction.contract.SqlContext;
 import io.junction.contract.SqlSetting;
 import io.junction.contract.Statement;
@@ -15,6 +16,7 @@ import io.junction.contract.StatementError;
 import io.junction.contract.StatementPage;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
+import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -209,10 +211,26 @@ public final class JunctionClient {
             .with("snapshot_id", filter.snapshotId())
             .with("workspace", filter.workspace())
             .with("limit", limit == null ? null : Math.min(limit, HISTORY_PAGE_SIZE));
+    return statements(call).limit(limit == null ? Long.MAX_VALUE : limit);
+  }
+
+  /**
+   * Running and recent queries, newest first and without their rows: the caller's own, and for an
+   * owner all of the workspace's. Later pages are fetched as the stream is read.
+   */
+  public Stream<Statement> queries(QueryFilter filter) {
+    return statements(
+        HttpCall.get(STATEMENTS)
+            .with("kind", "query")
+            .with("principal", filter.principal())
+            .with("state", filter.state())
+            .with("workspace", filter.workspace()));
+  }
+
+  private Stream<Statement> statements(HttpCall call) {
     return transport
         .pages(transport.send(call, StatementPage.class), StatementPage.class, StatementPage::next)
-        .flatMap(page -> page.statements().stream())
-        .limit(limit == null ? Long.MAX_VALUE : limit);
+        .flatMap(page -> page.statements().stream());
   }
 
   /** The pages of a query's result, fetched as the stream is read. */
@@ -223,7 +241,7 @@ public final class JunctionClient {
       throw error == null
           ? JunctionException.invalid(
               "Statement " + query.id() + " has no result: it is a write, or has not ended.")
-          : new JunctionException(error.code(), error.message());
+          : error.toException();
     }
     return transport.pages(first, QueryResult.class, QueryResult::next);
   }
@@ -233,10 +251,22 @@ public final class JunctionClient {
     return pages(query).flatMap(page -> page.rows().stream());
   }
 
+  /**
+   * The whole result of a query that has succeeded, or of a script that ends in one, as a file. The
+   * caller closes it. Reading fails if it is cut short.
+   */
+  public InputStream download(UUID id, ResultFormat format) {
+    return transport.open(HttpCall.get(STATEMENTS + "/" + id + "/result").with("format", format));
+  }
+
   /** How the writes that this caller may see have fared in the window up to now. */
   public Overview overview(Duration window) {
     return transport.send(
         HttpCall.get("/v1/overview").with("window_seconds", window.toSeconds()), Overview.class);
+  }
+
+  public CatalogApi catalog() {
+    return new CatalogApi(transport);
   }
 
   public TablesApi tables() {

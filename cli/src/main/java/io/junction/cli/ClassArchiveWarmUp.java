@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.net.InetAddress;
@@ -46,7 +47,9 @@ public final class ClassArchiveWarmUp {
               Path.of(""),
               InputStream.nullInputStream(),
               nowhere,
+              OutputStream.nullOutputStream(),
               nowhere,
+              false,
               false,
               false,
               Shell.ofProcess().interrupts());

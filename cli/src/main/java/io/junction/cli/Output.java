@@ -3,6 +3,8 @@ package io.junction.cli;
 import io.junction.contract.Coded;
 import io.junction.contract.Json;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -76,6 +78,19 @@ final class Output {
     part("{" + Json.write(name) + ":");
     jsonArray(values);
     line(",\"next\":null}");
+  }
+
+  /** A file's bytes as they are, for an output that is no terminal. Only reading them can throw. */
+  void copy(InputStream file, OutputStream output) throws IOException {
+    used = true;
+    byte[] buffer = new byte[64 << 10];
+    while (failure == null) {
+      int length = file.read(buffer);
+      if (length < 0) {
+        return;
+      }
+      attempt(() -> output.write(buffer, 0, length));
+    }
   }
 
   /** Ends a listing once it cannot be written, so that no more of it is fetched. */

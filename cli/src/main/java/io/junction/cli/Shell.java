@@ -7,6 +7,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -18,7 +19,9 @@ import org.jline.utils.Signals;
 /**
  * What the command line takes from the process around it.
  *
+ * @param outBytes standard output, for what is not text
  * @param inIsTerminal whether standard input is a terminal
+ * @param outIsTerminal whether standard output is a terminal
  * @param errIsTerminal whether standard error is a terminal
  */
 record Shell(
@@ -26,8 +29,10 @@ record Shell(
     Path directory,
     InputStream in,
     Writer out,
+    OutputStream outBytes,
     PrintWriter err,
     boolean inIsTerminal,
+    boolean outIsTerminal,
     boolean errIsTerminal,
     Interrupts interrupts) {
 
@@ -43,8 +48,10 @@ record Shell(
         Path.of(""),
         System.in,
         writer(FileDescriptor.out),
+        new FileOutputStream(FileDescriptor.out),
         new PrintWriter(writer(FileDescriptor.err)),
         isTerminal(0),
+        isTerminal(1),
         isTerminal(2) && !"dumb".equals(System.getenv("TERM")),
         handler -> {
           Object previous = Signals.register("INT", handler);

@@ -1,7 +1,18 @@
 package io.junction.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.client.JunctionClient;
+import io.junction.contract.JunctionException;
+import io.junction.contract.Outcome;
 import io.junction.contract.Parameters;
+import io.junction.contract.QueryResult;
+import io.junction.contract.ResultFormat;
+import io.junction.contract.State;
+import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +32,7 @@ import picocli.CommandLine.Option;
       "",
       "Examples:",
       "  junction sql \"SELECT * FROM accounts\"",
+      "  junction sql \"SELECT * FROM accounts\" --format csv -o accounts.csv",
       "  junction sql -f nightly.sql --key nightly-2026-01-31",
       "  junction sql \"DELETE FROM t WHERE day < :day\" --param day:DATE=2026-01-31"
     })
@@ -47,11 +59,22 @@ final class SqlCommand extends WriteCommand {
       description = "Where short table names are looked up.")
   @Nullable String namespace;
 
+  @Option(names = "--max-rows", paramLabel = "N", description = "Keep a query's first N rows.")
+  @Nullable Integer maxRows;
+
+  @Mixin ResultFile resultFile;
   @Mixin RowOptions rows;
   @Mixin TransactionOption transaction;
 
   @Override
   Submission submission() {
+    if (resultFile.format != null && (json() || noWait)) {
+      throw usage("--format prints a result, so it goes with neither --json nor --no-wait.");
+    }
+    String problem = resultFile.problem(shell());
+    if (problem != null) {
+      throw usage(problem);
+    }
     Parameters values = orUsageError(() -> ParameterOptions.parse(parameters));
     String sql = sql();
     // An argument is where a shell splices text in, which must not be able to add a statement.
@@ -60,7 +83,61 @@ final class SqlCommand extends WriteCommand {
             .withParameters(values)
             .inNamespace(namespace)
             .inTransaction(transaction.idOrName);
-    return submission(orUsageError(() -> rows.applyTo(request)));
+    return submission(orUsageError(() -> rows.applyTo(request).withMaxRows(maxRows)));
+  }
+
+  @Override
+  int showEnd(JunctionClient client, Statement statement) {
+    ResultFormat format = resultFile.format;
+    int exit =
+        format == null ? super.showEnd(client, statement) : download(client, statement, format);
+    QueryResult result = statement.result();
+    if (result != null && result.truncated() && !json()) {
+      out().flush();
+      err().message("warning: The query has more rows than --max-rows, and those are left out.");
+    }
+    return exit;
+  }
+
+  /** Standard output gets the file and nothing else. */
+  private int download(JunctionClient client, Statement statement, ResultFormat format) {
+    if (statement.result() == null || statement.outcome() != null) {
+      StatementView.brief(err(), statement);
+    } else {
+      statement.warnings().forEach(warning -> err().message("warning: " + warning));
+    }
+    if (statement.state() != State.SUCCEEDED) {
+      return Exit.of(statement);
+    } else if (statement.result() == null && !endsInSelect(statement)) {
+      err().message("warning: The statement has no result, so no file was written.");
+      return Exit.SUCCESS;
+    }
+    try (InputStream download = client.download(statement.id(), format)) {
+      resultFile.write(download, shell(), out());
+      if (out().loss().isEmpty()) {
+        return Exit.SUCCESS;
+      }
+    } catch (JunctionException e) {
+      err().message("error (" + e.code().code() + "): No file was written. " + e.detail());
+    } catch (IOException e) {
+      out().flush();
+      err().message("error: The file was cut short: " + e.getMessage() + ".");
+    }
+    // Success would pass a part for the whole, and failure would have the writes sent again.
+    boolean wrote =
+        statement.outcome() == Outcome.COMMITTED
+            || (statement.outcome() == Outcome.OPEN && statement.statements() != null);
+    if (wrote) {
+      err().message("The script succeeded. Send it again only with the key " + statement.key());
+    }
+    return wrote ? Exit.UNKNOWN : Exit.FAILED;
+  }
+
+  /** The rows of such a statement are missing only if they have expired, which is an error. */
+  private static boolean endsInSelect(Statement statement) {
+    List<Statement.Part> parts = requireNonNullElse(statement.statements(), List.of());
+    return (parts.isEmpty() ? statement.verb() : parts.get(parts.size() - 1).verb())
+        .equals("SELECT");
   }
 
   private String sql() {

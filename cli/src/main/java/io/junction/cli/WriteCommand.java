@@ -49,7 +49,11 @@ abstract class WriteCommand extends ClientCommand {
     String usedKey = orUsageError(() -> IdempotencyKeys.orRandom(key));
     Submission request = submission();
     JunctionClient client = client();
-    Statement statement = execute(client, request, usedKey);
+    return showEnd(client, execute(client, request, usedKey));
+  }
+
+  /** Prints the statement as it was last seen, and returns the exit status. */
+  int showEnd(JunctionClient client, Statement statement) {
     Output view = statement.error() == null ? out() : err();
     int exit = showStatement(client, statement, shown -> StatementView.brief(view, shown));
     if (!statement.ended() && !json()) {

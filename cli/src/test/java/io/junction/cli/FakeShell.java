@@ -3,6 +3,7 @@ package io.junction.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.client.FakeServer;
 import io.junction.contract.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.io.output.BrokenOutputStream;
 import org.apache.commons.io.output.BrokenWriter;
 
 /** Runs commands in this process, against a fake server that a local.json points to. */
@@ -26,7 +28,9 @@ final class FakeShell implements AutoCloseable {
   final Map<String, String> environment = new HashMap<>();
   final Path directory;
   InputStream input = InputStream.nullInputStream();
+  final ByteArrayOutputStream outBytes = new ByteArrayOutputStream();
   boolean terminal;
+  boolean outIsTerminal;
   boolean diskFull;
   private volatile Runnable onInterrupt;
 
@@ -50,8 +54,12 @@ final class FakeShell implements AutoCloseable {
             directory,
             input,
             output,
+            diskFull
+                ? new BrokenOutputStream(new IOException("No space left on device"))
+                : outBytes,
             new PrintWriter(err),
             false,
+            outIsTerminal,
             terminal,
             handler -> {
               onInterrupt = handler;

@@ -21,6 +21,8 @@ import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.function.Uncheck;
 import org.eclipse.jetty.ee10.servlet.HttpOutput;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpVersion;
 import org.eclipse.jetty.io.ByteBufferPool;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.Content;
@@ -53,6 +55,7 @@ public final class RequestIo {
   private volatile SpillBuffer body = new SpillBuffer(budget);
   private volatile @Nullable FileBody file;
   private volatile boolean readOnly;
+  private volatile boolean streaming;
 
   private RequestIo(Context http) {
     this.http = http;
@@ -133,8 +136,28 @@ public final class RequestIo {
     return buffer;
   }
 
+  /** HTTP/1.0 has no chunks, so only a length tells its client that a stream was cut short. */
+  public boolean canChunk() {
+    return request.getConnectionMetaData().getHttpVersion() == HttpVersion.HTTP_1_1;
+  }
+
+  /** States the length of a stream, for a client without chunks. */
+  public void setStreamLength(long bytes) {
+    // Past the servlet's response, which would count only what its own output has sent.
+    request
+        .getServletContextResponse()
+        .getWrapped()
+        .getHeaders()
+        .put(HttpHeader.CONTENT_LENGTH, bytes);
+  }
+
   /** Sends the next part of a stream, and closes it. Completes once the client has taken it. */
   public CompletableFuture<Boolean> send(SpillBuffer part) {
+    if (!streaming && canChunk()) {
+      // After "Connection: close" Jetty would mark the end only by closing, as a cut does too.
+      http.header("Transfer-Encoding", "chunked");
+    }
+    streaming = true;
     Content.Sink leftOpen =
         (last, bytes, sent) -> request.getServletContextResponse().write(false, bytes, sent);
     return write(

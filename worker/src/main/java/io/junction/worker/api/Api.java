@@ -48,6 +48,7 @@ public final class Api {
       StatementRoutes statements,
       TransactionRoutes transactions,
       ChangesRoute changes,
+      DownloadRoute download,
       TableRoutes tables,
       LoadRoute load,
       EraseRoute erase,
@@ -60,6 +61,7 @@ public final class Api {
     endpoints.addAll(statements.endpoints());
     endpoints.addAll(transactions.endpoints());
     endpoints.addAll(changes.endpoints());
+    endpoints.add(download.endpoint());
     endpoints.addAll(tables.endpoints());
     endpoints.add(load.endpoint());
     endpoints.add(erase.endpoint());

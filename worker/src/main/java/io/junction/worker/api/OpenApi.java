@@ -5,8 +5,10 @@ import static io.junction.worker.api.Route.Group.PROBES;
 import static io.junction.worker.api.Route.Group.WRITES;
 
 import io.junction.contract.Problem;
+import io.junction.contract.ResultFormat;
 import io.junction.contract.RowPage;
 import io.junction.contract.Statement;
+import io.junction.service.download.Download;
 import io.junction.worker.Health;
 import io.swagger.v3.core.util.Json31;
 import io.swagger.v3.oas.models.OpenAPI;
@@ -106,7 +108,10 @@ final class OpenApi {
 
   private ApiResponses responses(Route route) {
     ApiResponses responses = new ApiResponses();
-    Content answer = content(route.answer == String.class ? "text/plain" : JSON, route.answer);
+    Content answer =
+        route.answer == Download.class
+            ? files()
+            : content(route.answer == String.class ? "text/plain" : JSON, route.answer);
     String ok = route.answer == Statement.class ? "It has ended, also if it failed" : "The answer";
     add(responses, "200", ok, answer);
     if (route.answer == Statement.class) {
@@ -121,6 +126,14 @@ final class OpenApi {
     Content problem = content("application/problem+json", Problem.class);
     add(responses, "default", "A refusal or a failure", problem);
     return responses;
+  }
+
+  private static Content files() {
+    Content files = new Content();
+    for (ResultFormat format : ResultFormat.values()) {
+      files.addMediaType(format.mediaType(), new MediaType());
+    }
+    return files;
   }
 
   private Parameter add(Operation operation, String in, String name, Class<?> type) {

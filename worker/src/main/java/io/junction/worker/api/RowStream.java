@@ -1,56 +1,74 @@
 package io.junction.worker.api;
 
 import io.javalin.http.Context;
+import io.junction.contract.ResultFormat;
 import io.junction.http.ClientWatch;
 import io.junction.http.RequestIo;
 import io.junction.http.SpillBuffer;
-import io.junction.service.dataset.RowLines;
 import io.junction.service.dataset.TableRows;
+import io.junction.service.result.Parts;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends a table's rows as JSON Lines. Each part is buffered, and the next is fetched when the
- * client has taken it, so neither a thread nor a task of Spark waits for a slow reader.
+ * Sends rows as a file. Each part is buffered, and the next is made when the client has taken it,
+ * so neither a thread nor a task of Spark waits for a slow reader.
  */
 final class RowStream {
   private static final Logger LOG = LoggerFactory.getLogger(RowStream.class);
 
+  /** A file, and what sets its headers once it is too late for a refusal. */
+  record Body(Parts parts, Consumer<Context> headers) {}
+
   private final Context http;
   private final RequestIo io;
-  private final TableRows.Pinned rows;
   private final Executor executor;
 
-  RowStream(Context http, TableRows.Pinned rows, Executor executor) {
+  RowStream(Context http, Executor executor) {
     this.http = http;
     this.io = RequestIo.of(http);
-    this.rows = rows;
     this.executor = executor;
   }
 
-  /** A failure before the first part is an ordinary error. A later one cuts the connection. */
-  CompletableFuture<Void> send() {
+  /** Sends a table's rows as JSON Lines. */
+  CompletableFuture<Void> sendTable(TableRows.Pinned rows) {
+    Consumer<Context> headers =
+        answer -> {
+          answer.contentType(ResultFormat.JSONL.mediaType());
+          if (rows.snapshotId() != null) {
+            answer.header("Junction-Snapshot", String.valueOf(rows.snapshotId()));
+          }
+        };
+    return send(callerWaits -> new Body(rows.stream(callerWaits), headers));
+  }
+
+  /**
+   * A failure before the first part is an ordinary error. A later one cuts the connection.
+   *
+   * @param open is told whether the caller still waits
+   */
+  CompletableFuture<Void> send(Function<BooleanSupplier, Body> open) {
     return CompletableFuture.completedFuture(new ClientWatch(io))
-        .thenComposeAsync(client -> sendAndClose(rows.stream(client::stillWaits)), executor)
+        .thenComposeAsync(client -> sendAndClose(open.apply(client::stillWaits)), executor)
         .thenAccept(whole -> {});
   }
 
-  private CompletableFuture<Boolean> sendAndClose(RowLines lines) {
-    return CompletableFuture.completedFuture(lines)
+  private CompletableFuture<Boolean> sendAndClose(Body body) {
+    return CompletableFuture.completedFuture(body)
         .thenCompose(this::begin)
-        .whenComplete((whole, failure) -> lines.close());
+        .whenComplete((whole, failure) -> body.parts().close());
   }
 
-  private CompletableFuture<Boolean> begin(RowLines lines) {
-    SpillBuffer first = nextPart(lines);
+  private CompletableFuture<Boolean> begin(Body body) {
+    SpillBuffer first = nextPart(body.parts());
     io.requireRoomFor(first);
-    http.contentType("application/x-ndjson").header("Cache-Control", "no-store");
-    if (rows.snapshotId() != null) {
-      http.header("Junction-Snapshot", String.valueOf(rows.snapshotId()));
-    }
-    return sendFrom(first, lines)
+    body.headers().accept(http.header("Cache-Control", "no-store"));
+    return sendFrom(first, body.parts())
         .exceptionally(
             failure -> {
               LOG.info("A stream of rows was broken off", failure);
@@ -58,16 +76,16 @@ final class RowStream {
             });
   }
 
-  private CompletableFuture<Boolean> sendFrom(SpillBuffer part, RowLines lines) {
+  private CompletableFuture<Boolean> sendFrom(SpillBuffer part, Parts parts) {
     CompletableFuture<Boolean> sent = io.send(part);
-    return lines.hasMore()
-        ? sent.thenComposeAsync(taken -> sendFrom(nextPart(lines), lines), executor)
+    return parts.hasMore()
+        ? sent.thenComposeAsync(taken -> sendFrom(nextPart(parts), parts), executor)
         : sent;
   }
 
-  private SpillBuffer nextPart(RowLines lines) {
+  private SpillBuffer nextPart(Parts parts) {
     SpillBuffer part = io.newBuffer();
-    lines.writeNext(part);
+    parts.writeNext(part);
     return part;
   }
 }

@@ -90,7 +90,7 @@ final class TableRoutes {
     Function<Executor, CompletableFuture<Void>> send =
         executor ->
             streamed
-                ? new RowStream(request.http(), pinned, executor).send()
+                ? new RowStream(request.http(), executor).sendTable(pinned)
                 : CompletableFuture.runAsync(
                     () -> request.respond(pinned.page(next -> link(request, next))), executor);
     return health.accept(() -> reads.withSlot(request.member().subject(), send));
