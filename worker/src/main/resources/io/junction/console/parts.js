@@ -4,6 +4,7 @@ import { get, withQuery } from './api.js';
 import { fill, h } from './dom.js';
 import { count, moment } from './format.js';
 import { session } from './session.js';
+import { quote } from './sql-text.js';
 import { inOwnWords, titleOf } from './words.js';
 
 export const href = (page, parameters = {}) => withQuery(`#/${page}`, parameters);
@@ -13,10 +14,8 @@ export const tablePath = (name, action) =>
   `/v1/tables/${encodeURIComponent(name)}${action ? `/${action}` : ''}`;
 
 /** The editor with a query of a table's first rows. */
-export function queryHref(name) {
-  const quoted = (part) => (/^[a-z_]\w*$/i.test(part) ? part : `\`${part.replaceAll('`', '')}\``);
-  return href('run', { sql: `SELECT * FROM ${name.split('.').map(quoted).join('.')} LIMIT 100` });
-}
+export const queryHref = (name) =>
+  href('run', { sql: `SELECT * FROM ${quote(...name.split('.'))} LIMIT 100` });
 
 export const linkButton = (label, address) => h('a', { class: 'button', href: address }, label);
 

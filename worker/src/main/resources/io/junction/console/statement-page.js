@@ -7,6 +7,9 @@ import { resultView } from './result.js';
 import { Runner } from './runner.js';
 import { session } from './session.js';
 
+/** The text of a write that was not sent as SQL. */
+const DESCRIPTION = /^((UNDO|UNDROP|RESTORE|MAINTAIN|ERASE|PREVIEW) |-- \w+ a file into )/;
+
 /** The link carries the text in its address. */
 const LONGEST_LINKED_SQL = 10_000;
 
@@ -36,8 +39,7 @@ function editorLink({ id, verb, state, sql, principal }) {
       state === 'running' &&
       linkButton('Continue in the editor', href('run', { transaction: id }))
     );
-  // The text of the other writes only describes them.
-  if (!sql || /^(UNDO|UNDROP|RESTORE|MAINTAIN|ERASE|PREVIEW|LOAD)\b/.test(sql)) return null;
+  if (!sql || DESCRIPTION.test(sql)) return null;
   return sql.length <= LONGEST_LINKED_SQL && linkButton('Open in the editor', href('run', { sql }));
 }
 

@@ -68,7 +68,13 @@ const PHRASES = [
   ['A transaction\'s "name"', 'A transaction’s name'],
   ['Send the request with "namespace" (--namespace)', 'Fill in the namespace'],
   ['the request\'s "time_zone"', 'the field for it'],
+  [
+    'send its statements in one request, with "script": true or as BEGIN; …; COMMIT. To keep one open over several requests, use POST /v1/transactions (`junction begin`).',
+    'run its statements together, or use the buttons that begin and end one.',
+  ],
+  ['use `junction undo`', 'open it in History and undo it'],
   ['Name one with "table".', 'Choose one.'],
+  ['"where" must be one condition.', 'Write one condition, as after WHERE.'],
   ['Name the rows, as in id = :id.', 'Name the rows, as in id = 7.'],
   ['Run `junction maintain`', 'Use “Maintain now”'],
   ['`junction maintain`', '“Maintain now”'],
