@@ -140,6 +140,11 @@ public final class JunctionClient {
     return run(StatementRequest.undrop(table), null);
   }
 
+  /** Restores the table that this DROP TABLE dropped. */
+  public Statement undrop(String table, UUID droppedBy) {
+    return run(StatementRequest.undrop(table, droppedBy), null);
+  }
+
   /**
    * Puts a table's rows back as they were in a snapshot. For a key or options, run {@link
    * StatementRequest#restore(String, long)}.
@@ -330,6 +335,8 @@ public final class JunctionClient {
       if (request.task() instanceof Task.Restore restore) {
         body.put("snapshot_id", Objects.toString(restore.snapshotId(), null));
         body.put("at", Objects.toString(restore.at(), null));
+      } else if (request.task() instanceof Task.Undrop undrop && undrop.droppedBy() != null) {
+        body.put("dropped_by", undrop.droppedBy().toString());
       } else if (request.task() instanceof Task.Maintain maintain) {
         body.set("tasks", Json.mapper().valueToTree(maintain.tasks()));
       }

@@ -7,6 +7,7 @@ import io.junction.contract.Coded;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Position;
 import io.junction.contract.Statement;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -66,9 +67,15 @@ final class Responses {
     // A newer server may have codes that this client lacks. The status still tells a refusal.
     ErrorCode nearest =
         response.statusCode() < 500 ? ErrorCode.INVALID_REQUEST : ErrorCode.UNAVAILABLE;
+    Position position = Position.of(number(body, "line"), number(body, "column"));
+    Integer statement = number(body, "statement");
     return Coded.parse(ErrorCode.class, code)
-        .map(known -> new JunctionException(known, detail))
+        .map(known -> new JunctionException(known, detail, null, position, statement))
         .orElseGet(() -> new JunctionException(nearest, detail + " (" + code + ")"));
+  }
+
+  private static @Nullable Integer number(JsonNode body, String field) {
+    return body.path(field).isInt() ? body.path(field).intValue() : null;
   }
 
   private static JunctionException notFromJunction(

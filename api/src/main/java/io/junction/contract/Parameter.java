@@ -1,5 +1,8 @@
 package io.junction.contract;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -10,6 +13,8 @@ import java.time.OffsetDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -18,17 +23,37 @@ import org.jspecify.annotations.Nullable;
  * The value of one parameter marker. It is kept as text so that no digit is lost on the way.
  *
  * @param type a SQL type name such as {@code DATE} or {@code DECIMAL(10,2)}
- * @param value null for SQL NULL
+ * @param value null for SQL NULL, and for a list
+ * @param items only of a list: its values, none of which is a list
  */
-public record Parameter(String type, @Nullable String value) {
+public record Parameter(
+    String type,
+    @Nullable String value,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Parameter> items) {
   public static final Parameter NULL = new Parameter("NULL", null);
 
-  /** The parameter for a Java string, number, boolean, date, time, byte array or null. */
+  public Parameter {
+    items = items == null ? null : List.copyOf(items);
+    if (items != null && items.stream().anyMatch(item -> item.items() != null)) {
+      throw JunctionException.invalid("A list parameter holds single values, not further lists.");
+    }
+  }
+
+  public Parameter(String type, @Nullable String value) {
+    this(type, value, null);
+  }
+
+  /**
+   * The parameter for a Java string, number, boolean, date, time, byte array or null, or for a
+   * collection of those.
+   */
   public static Parameter of(@Nullable Object value) {
     if (value == null) {
       return NULL;
     } else if (value instanceof Parameter parameter) {
       return parameter;
+    } else if (value instanceof Collection<?> values) {
+      return new Parameter("LIST", null, values.stream().map(Parameter::of).toList());
     } else if (value instanceof byte[] bytes) {
       return new Parameter("BINARY", Base64.getEncoder().encodeToString(bytes));
     }
@@ -65,13 +90,26 @@ public record Parameter(String type, @Nullable String value) {
     throw JunctionException.invalid(
         "A "
             + value.getClass().getName()
-            + " cannot be a parameter. Pass a string, number, boolean, date, time or byte array.");
+            + " cannot be a parameter. Pass a string, number, boolean, date, time or byte array, or a collection of those.");
   }
 
-  /** Reads a JSON scalar, or an object with {@code type} and {@code value}. */
-  static Parameter fromJson(JsonNode node) {
+  /** What it counts for in a request's size. */
+  long bytes() {
+    return items != null
+        ? items.stream().mapToLong(Parameter::bytes).sum()
+        : (long) type.length() + String.valueOf(value).getBytes(UTF_8).length;
+  }
+
+  Object toJson() {
+    return items != null ? items : this;
+  }
+
+  /** Reads a JSON scalar, an object with {@code type} and {@code value}, or a list of those. */
+  public static Parameter fromJson(JsonNode node) {
     if (node.isNull()) {
       return NULL;
+    } else if (node.isArray()) {
+      return of(node.valueStream().map(Parameter::fromJson).toList());
     } else if (node.isNumber()) {
       return of(node.numberValue());
     } else if (node.isBoolean()) {
@@ -82,7 +120,7 @@ public record Parameter(String type, @Nullable String value) {
     JsonNode value = node.path("value");
     if (node.size() != 2 || !node.path("type").isTextual() || !value.isValueNode()) {
       throw JunctionException.invalid(
-          "A parameter is a string, number, boolean or null, or an object such as {\"type\": \"DATE\", \"value\": \"2026-01-31\"}.");
+          "A parameter is a string, number, boolean or null, an object such as {\"type\": \"DATE\", \"value\": \"2026-01-31\"}, or a list of those.");
     }
     return new Parameter(
         node.path("type").asText().strip().toUpperCase(Locale.ROOT),

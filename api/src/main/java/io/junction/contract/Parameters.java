@@ -49,7 +49,12 @@ public record Parameters(SortedMap<String, Parameter> named, List<Parameter> pos
 
   @JsonValue
   Object toJson() {
-    return positional.isEmpty() ? named : positional;
+    if (!positional.isEmpty()) {
+      return positional.stream().map(Parameter::toJson).toList();
+    }
+    Map<String, Object> json = new TreeMap<>();
+    named.forEach((name, value) -> json.put(name, value.toJson()));
+    return json;
   }
 
   /** Every value, whichever way they are given. */

@@ -113,7 +113,7 @@ public record Statement(
       return this;
     }
     throw error != null && (state == State.FAILED || state == State.CANCELLED)
-        ? new JunctionException(error.code(), error.message())
+        ? error.toException()
         : new JunctionException(
             ErrorCode.UNAVAILABLE, "The outcome of statement " + id + " is not known.");
   }

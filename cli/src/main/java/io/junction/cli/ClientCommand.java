@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.junction.client.JunctionClient;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Position;
 import io.junction.contract.Problem;
 import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
@@ -58,7 +59,10 @@ abstract class ClientCommand implements Callable<Integer> {
         Endpoint.neverConnected(e)
             ? "\nIs Junction running? ./junction up starts a local one."
             : "";
-    err().message("error (" + e.code().code() + "): " + e.detail() + hint);
+    Position position = e.position();
+    String where =
+        position == null || e.detail().contains(position.toString()) ? "" : " at " + position;
+    err().message("error (" + e.code().code() + ")" + where + ": " + e.detail() + hint);
   }
 
   final JunctionClient client() {
@@ -119,7 +123,7 @@ abstract class ClientCommand implements Callable<Integer> {
 
   private void showRows(JunctionClient client, Statement statement, QueryResult result) {
     if (json()) {
-      ResultView.json(out(), statement, result.columns(), client.rows(statement));
+      ResultView.json(out(), statement, result, client.rows(statement));
     } else {
       ResultView.table(out(), result.columns(), client.rows(statement));
     }

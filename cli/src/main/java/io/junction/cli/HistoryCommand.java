@@ -71,7 +71,6 @@ final class HistoryCommand extends ClientCommand {
 
   private static void addRow(TextTable list, Statement s) {
     String outcome = s.dryRun() ? "dry run" : Output.words(s.outcome());
-    String sql = Text.shorten(requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60);
     list.row(
         s.id(),
         s.createdAt(),
@@ -80,7 +79,12 @@ final class HistoryCommand extends ClientCommand {
         StatementView.tables(s),
         outcome,
         rows(s),
-        sql);
+        sqlOf(s));
+  }
+
+  /** Its start, on one line. */
+  static String sqlOf(Statement s) {
+    return Text.shorten(requireNonNullElse(s.sql(), "").strip().replaceAll("\\s+", " "), 60);
   }
 
   /** Inserted, updated and deleted rows. */

@@ -1,5 +1,10 @@
 package io.junction.cli;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.junction.contract.ErrorCode;
+import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameter;
 import io.junction.contract.Parameters;
@@ -38,7 +43,7 @@ final class ParameterOptions {
       String type = parts.group(2);
       String text = parts.group(3);
       Parameter value =
-          type == null ? infer(text) : new Parameter(type.strip().toUpperCase(Locale.ROOT), text);
+          type == null ? infer(text) : typed(type.strip().toUpperCase(Locale.ROOT), text);
       if (values.put(parts.group(1), value) != null) {
         throw JunctionException.invalid("--param " + parts.group(1) + " is given twice.");
       }
@@ -63,6 +68,23 @@ final class ParameterOptions {
       ordered.add(value);
     }
     return Parameters.byPosition(ordered);
+  }
+
+  private static Parameter typed(String type, String text) {
+    if (!type.equals("LIST")) {
+      return new Parameter(type, text);
+    }
+    String advice = "A LIST is written in JSON, as in --param 'ids:LIST=[1, 2]'.";
+    JsonNode list;
+    try {
+      list = Json.mapper().reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(text);
+    } catch (JsonProcessingException e) {
+      throw new JunctionException(ErrorCode.INVALID_REQUEST, advice, e);
+    }
+    if (!list.isArray()) {
+      throw JunctionException.invalid(advice);
+    }
+    return Parameter.fromJson(list);
   }
 
   private static Parameter infer(String text) {

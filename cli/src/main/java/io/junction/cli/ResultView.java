@@ -27,15 +27,15 @@ final class ResultView {
   }
 
   /** The statement as the API gives it, but with every row in its one page. */
-  static void json(
-      Output out, Statement query, List<QueryResult.Column> columns, Stream<List<JsonNode>> rows) {
+  static void json(Output out, Statement query, QueryResult first, Stream<List<JsonNode>> rows) {
     ObjectNode fields = Json.mapper().valueToTree(query);
     fields.remove("result");
     String others = Json.write(fields);
     out.part(others.substring(0, others.length() - 1));
-    out.part(",\"result\":{\"columns\":" + Json.write(columns) + ",\"rows\":");
+    out.part(",\"result\":{\"columns\":" + Json.write(first.columns()) + ",\"rows\":");
     out.jsonArray(rows);
-    out.line(",\"next\":null}}");
+    out.part(",\"next\":null,\"total_rows\":" + first.totalRows());
+    out.line(",\"truncated\":" + first.truncated() + "}}");
   }
 
   private static String cell(JsonNode value) {

@@ -1,6 +1,7 @@
 package io.junction.cli;
 
 import io.junction.client.JunctionClient;
+import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
 import java.time.Duration;
 import java.util.UUID;
@@ -30,7 +31,12 @@ final class StatusCommand extends ClientCommand {
         statement = follower.follow(statement);
       }
     }
-    return showStatement(client, statement, shown -> StatementView.full(out(), shown));
+    int exit = showStatement(client, statement, shown -> StatementView.full(out(), shown));
+    QueryResult result = statement.result();
+    if (result != null && result.truncated() && !json()) {
+      out().line("The query has more rows, which its max_rows left out.");
+    }
+    return exit;
   }
 
   /** Status 1 would read as "the statement failed". */

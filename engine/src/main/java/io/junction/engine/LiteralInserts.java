@@ -1,6 +1,7 @@
 package io.junction.engine;
 
 import io.junction.contract.Parameters;
+import io.junction.engine.spark.ListItems;
 import io.junction.engine.spark.Literals;
 import io.junction.sql.SqlParser;
 import io.junction.sql.facts.Evaluation;
@@ -85,7 +86,8 @@ public final class LiteralInserts {
     TableColumns columns =
         new TableColumns(SchemaParser.toJson(table.schema()), partitionColumns(table));
     try {
-      return parser.evaluate(sql, Literals.arguments(parameters), columns, user);
+      return parser.evaluate(
+          sql, ListItems.names(parameters), Literals.arguments(parameters), columns, user);
     } catch (IllegalStateException e) {
       LOG.warn("An INSERT goes to Spark because the worker cannot evaluate it", e);
       return new Evaluation.Declined("The evaluation is broken");

@@ -2,13 +2,16 @@ package io.junction.engine;
 
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
+import io.junction.contract.Position;
 import io.junction.ledger.access.Secret;
 import io.junction.protocol.EngineReport;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SessionCommand;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -48,6 +51,12 @@ public interface QueryEngine extends SessionStopper {
 
   /** A text's comments, each with its delimiters. */
   List<String> comments(String sql);
+
+  /** Where a statement that parses first names this table or schema. */
+  Optional<Position> positionOf(String sql, Name name);
+
+  /** Where a statement that parses first has a marker with one of these names. */
+  Optional<Position> positionOfMarker(String sql, Set<String> names);
 
   /** The text to run for a statement. Refuses a parameter that is not of its type. */
   String prepare(String sql, Parameters parameters);

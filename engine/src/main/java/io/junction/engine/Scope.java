@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * An admitted statement, with all that the engine may touch for it.
  *
  * @param sql the text to run: the caller's, with its markers named and spaced
+ * @param callersSql that text as it was sent, for the positions of errors; null if Junction made it
  * @param catalogs the catalogs that it names, in each spelling that it uses
  * @param datasets its target and sources, with views expanded
  * @param sources the tables and views whose rows it reads, other than as its target
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public record Scope(
     Subject subject,
     String sql,
+    @Nullable String callersSql,
     Parameters parameters,
     Facts facts,
     String defaultCatalog,

@@ -1,5 +1,7 @@
 package io.junction.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.sql.facts.Argument;
@@ -7,6 +9,9 @@ import io.junction.sql.facts.CastRows;
 import io.junction.sql.facts.Evaluation;
 import io.junction.sql.facts.FactReader;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Layout;
+import io.junction.sql.facts.Name;
+import io.junction.sql.facts.Place;
 import io.junction.sql.facts.Reading;
 import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SessionCommand;
@@ -26,6 +31,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.regex.Pattern;
 
@@ -172,23 +178,60 @@ public final class SqlParser implements AutoCloseable {
   }
 
   /**
-   * The text to send to the engine. It is the user's own, but for four things that the engine gets
-   * wrong:
+   * The text to send to the engine. It is the user's own, but for what the engine lacks or
+   * gets wrong:
    *
    * <ul>
    *   <li>Each {@code ?} becomes a named marker, to be bound under {@link #positionalName}. Spark
    *       4.1.2 binds five or more positional parameters in the wrong order.
    *   <li>Each marker gets a space on either side. Spark pastes values into the text, where {@code
    *       a-:n} with a negative {@code n} would turn the rest of the line into a comment.
+   *   <li>The marker of a list becomes a marker for each item: bare in an IN, else in an array.
    *   <li>Iceberg's forms of ALTER TABLE lose a trailing semicolon, which its grammar rejects.
    *   <li>The LIKE of a CREATE TABLE becomes an option for the plugin.
    * </ul>
    *
-   * @throws SqlRefusal if {@link #read} does
+   * @param lists for each marker that stands for a list, the names to bind its items under
+   * @throws SqlRefusal if {@link #read} does, or the lists are too long
    */
-  public String engineText(String sql) {
-    Template template = reading(sql).template();
-    return template == null ? sql : template.fill(name -> ":" + name);
+  public String engineText(String sql, Map<String, List<String>> lists) {
+    return template(sql, reading(sql), lists).fill(name -> ":" + name);
+  }
+
+  private static Template template(String sql, Reading reading, Map<String, List<String>> lists) {
+    String text = requireNonNullElse(reading.respelled(), sql);
+    return reading.layout().markers().isEmpty()
+        ? whole(text)
+        : new EngineText(text, reading.layout(), lists).template();
+  }
+
+  /**
+   * The place in the user's text of one that the engine reports. The engine counts in {@link
+   * #engineText} with the values pasted in. It offers an offset without them too, which is wrong
+   * behind a value with a character outside the BMP.
+   */
+  public Place placeOf(
+      String sql, Map<String, List<String>> lists, Map<String, Argument> arguments, Place pasted) {
+    Reading reading = reading(sql);
+    String text = requireNonNullElse(reading.respelled(), sql);
+    Map<String, String> literals = arguments.isEmpty() ? Map.of() : reader.literals(arguments);
+    Place parsed = new EngineText(text, reading.layout(), lists).source(pasted, literals);
+    return parsed.inOriginal(text, sql);
+  }
+
+  /** Where a statement first names this table or schema. */
+  public Optional<Place> placeOf(String sql, Name name) {
+    Reading reading = reading(sql);
+    return Optional.ofNullable(reading.layout().names().get(Layout.key(name.toString())))
+        .map(place -> place.inOriginal(requireNonNullElse(reading.respelled(), sql), sql));
+  }
+
+  /** Where a statement first has a marker with one of these names. */
+  public Optional<Place> placeOfMarker(String sql, Set<String> names) {
+    return reading(sql).layout().markers().stream()
+        .filter(marker -> names.contains(marker.name()))
+        .findFirst()
+        .map(marker -> Place.of(sql, marker.start()));
   }
 
   /** Starts loading what {@link #evaluate} needs, unless that has begun. It takes a few seconds. */
@@ -205,12 +248,15 @@ public final class SqlParser implements AutoCloseable {
    * @throws SqlRefusal if {@link #read} does
    */
   public Evaluation evaluate(
-      String sql, Map<String, Argument> arguments, TableColumns table, String user) {
+      String sql,
+      Map<String, List<String>> lists,
+      Map<String, Argument> arguments,
+      TableColumns table,
+      String user) {
     Reading reading = reading(sql);
     CastRows castRows = reading.facts().castRows();
     if (castRows == null) {
-      Template template = reading.template();
-      return reader.evaluate(template == null ? whole(sql) : template, arguments, table, user);
+      return reader.evaluate(template(sql, reading, lists), arguments, table, user);
     }
     List<List<Object>> rows = new ArrayList<>();
     long bytes = 0;

@@ -57,12 +57,12 @@ class CastRowsTest {
     String sql = "INSERT INTO t VALUES " + rows(6000, "name");
     assertThat(PARSER.read(sql).castRows()).isNotNull();
 
-    Evaluation.Rows rows = (Evaluation.Rows) PARSER.evaluate(sql, Map.of(), table, "ana");
+    Evaluation.Rows rows = (Evaluation.Rows) PARSER.evaluate(sql, Map.of(), Map.of(), table, "ana");
 
     assertThat(rows.rows())
         .isEqualTo(IntStream.range(0, 6000).mapToObj(i -> Arrays.asList(-1L * i, "name")).toList());
     String bad = sql + ", (cast('one' as bigint), cast(NULL as string))";
-    assertThat(PARSER.evaluate(bad, Map.of(), table, "ana"))
+    assertThat(PARSER.evaluate(bad, Map.of(), Map.of(), table, "ana"))
         .isInstanceOf(Evaluation.Declined.class);
   }
 

@@ -78,7 +78,7 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
             NestedField.optional(1, "d", Types.StringType.get()),
             NestedField.optional(2, "id", Types.IntegerType.get()));
     assertThat(
-            rowsOf(PARSER.evaluate("INSERT INTO t (d, id) VALUES (1, 2)", Map.of(), other, "ana")))
+            rowsOf(PARSER.evaluate("INSERT INTO t (d, id) VALUES (1, 2)", Map.of(), Map.of(), other, "ana")))
         .containsExactly(List.of("1", 2));
   }
 
@@ -94,10 +94,23 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
             "p5", new Argument("void", null));
 
     Evaluation evaluation =
-        PARSER.evaluate("INSERT INTO t VALUES (3-?,?,?,?,?)", arguments, TABLE, "ana");
+        PARSER.evaluate("INSERT INTO t VALUES (3-?,?,?,?,?)", Map.of(), arguments, TABLE, "ana");
 
     assertThat(rowsOf(evaluation))
         .containsExactly(Arrays.asList(4L, text, new BigDecimal("0.10"), -1L, null));
+  }
+
+  @Test
+  void aListIsAnArray() {
+    Map<String, Argument> items =
+        Map.of("a", new Argument("integer", 1), "b", new Argument("integer", -2));
+    String sql = "INSERT INTO t (id, l) VALUES (1, :l)";
+
+    Evaluation evaluation =
+        PARSER.evaluate(sql, Map.of("l", List.of("a", "b")), items, TABLE, "ana");
+
+    assertThat(rowsOf(evaluation))
+        .containsExactly(Arrays.asList(1L, "unset", null, null, List.of(1.0, -2.0)));
   }
 
   @Test
@@ -164,12 +177,12 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
   @Test
   void parametersAreHeldToTheSameBounds() {
     Map<String, Argument> tiny = Map.of("p", new Argument("string", "1e-999999999"));
-    assertThat(PARSER.evaluate(value("CAST(:p AS DECIMAL)"), tiny, TABLE, "ana"))
+    assertThat(PARSER.evaluate(value("CAST(:p AS DECIMAL)"), Map.of(), tiny, TABLE, "ana"))
         .isEqualTo(new Evaluation.Declined("It is not on the allow-list"));
 
     Map<String, Argument> large = Map.of("p", new Argument("string", "x".repeat(500_000)));
     String repeated = "INSERT INTO t (id, s) VALUES (1, :p)" + ", (1, :p)".repeat(10_000);
-    assertThat(PARSER.evaluate(repeated, large, TABLE, "ana"))
+    assertThat(PARSER.evaluate(repeated, Map.of(), large, TABLE, "ana"))
         .isEqualTo(new Evaluation.Declined("The parameters make the text too long"));
   }
 
@@ -185,7 +198,7 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
                 .build());
     String sql = "INSERT INTO t (id) VALUES " + String.join(",", Collections.nCopies(10_000, "1"));
 
-    assertThat(PARSER.evaluate(sql, Map.of(), table, "ana").toString()).contains("too much memory");
+    assertThat(PARSER.evaluate(sql, Map.of(), Map.of(), table, "ana").toString()).contains("too much memory");
   }
 
   @Test
@@ -210,7 +223,7 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
   }
 
   private static Evaluation evaluate(String sql) {
-    return PARSER.evaluate(sql, Map.of(), TABLE, "ana");
+    return PARSER.evaluate(sql, Map.of(), Map.of(), TABLE, "ana");
   }
 
   private static List<List<Object>> rows(String sql) {

@@ -26,8 +26,10 @@ class ScriptsTest {
         "SELECT CASE WHEN a THEN begin END, commit, w.end FROM rollback"
       })
   void onlyASemicolonBetweenStatementsSplits(String sql) {
-    assertThat(parser.split(";" + sql + " ;; /* empty */ ;\r\n" + sql + "; -- done"))
-        .isEqualTo(new Script(List.of(sql, sql), false));
+    Script script = parser.split(";" + sql + " ;; /* empty */ ;\r\n" + sql + "; -- done");
+
+    assertThat(script.statements()).isEqualTo(List.of(sql, sql));
+    assertThat(script.explicit()).isFalse();
   }
 
   @ParameterizedTest
@@ -45,7 +47,9 @@ class ScriptsTest {
     String sql = "UPDATE t SET a = CASE WHEN b THEN CASE c WHEN 1 THEN w.end END END";
 
     assertThat(parser.beginsScript(form)).isTrue();
-    assertThat(parser.split(form.replace("@", sql))).isEqualTo(new Script(List.of(sql, sql), true));
+    Script script = parser.split(form.replace("@", sql));
+    assertThat(script.statements()).isEqualTo(List.of(sql, sql));
+    assertThat(script.explicit()).isTrue();
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -88,27 +89,27 @@ class SqlParserTest {
 
   @Test
   void onlyIcebergStatementsLoseTheirSemicolon() {
-    assertThat(parser.engineText("ALTER TABLE `😀;` WRITE UNORDERED; -- done"))
+    assertThat(parser.engineText("ALTER TABLE `😀;` WRITE UNORDERED; -- done", Map.of()))
         .isEqualTo("ALTER TABLE `😀;` WRITE UNORDERED");
-    assertThat(parser.engineText("SELECT ';';")).isEqualTo("SELECT ';';");
+    assertThat(parser.engineText("SELECT ';';", Map.of())).isEqualTo("SELECT ';';");
   }
 
   @Test
   void likeBecomesAnOption() {
-    assertThat(parser.engineText("CREATE TABLE t LIKE s.`u'` USING iceberg -- copy"))
+    assertThat(parser.engineText("CREATE TABLE t LIKE s.`u'` USING iceberg -- copy", Map.of()))
         .isEqualTo("CREATE TABLE t USING iceberg OPTIONS ('junction.like' = 's.`u\\'`') -- copy");
   }
 
   @Test
   void positionalMarkersAreNamedInOrder() {
-    assertThat(parser.engineText("SELECT '😀?', ? a, (SELECT ?b) /* ? */ LIMIT?"))
+    assertThat(parser.engineText("SELECT '😀?', ? a, (SELECT ?b) /* ? */ LIMIT?", Map.of()))
         .isEqualTo("SELECT '😀?', :p1 a, (SELECT :p2 b) /* ? */ LIMIT :p3");
     assertThat(SqlParser.positionalName(2)).isEqualTo("p3");
   }
 
   @Test
   void aNegativeValueCannotBeginAComment() {
-    assertThat(parser.engineText("UPDATE t SET a = a-:n WHERE b:c = 1"))
+    assertThat(parser.engineText("UPDATE t SET a = a-:n WHERE b:c = 1", Map.of()))
         .isEqualTo("UPDATE t SET a = a- :n WHERE b:c = 1");
   }
 }

@@ -1,5 +1,7 @@
 package io.junction.engine.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameter;
@@ -22,6 +24,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
@@ -49,16 +52,32 @@ public final class Literals {
   /** A statement still without its text. Refuses a value that is not of its type. */
   static SQL.Builder bind(Parameters parameters) {
     SQL.Builder sql = SQL.newBuilder();
-    parameters
-        .named()
-        .forEach((name, value) -> sql.putNamedArguments(name, expression(":" + name, value)));
+    Map<String, List<String>> lists = ListItems.names(parameters);
+    parameters.named().forEach((name, value) -> bind(sql, name, ":" + name, value, lists));
     for (int i = 0; i < parameters.positional().size(); i++) {
       // Spark Connect scrambles five or more positional arguments, so the markers are named.
-      sql.putNamedArguments(
-          SqlParser.positionalName(i),
-          expression("number " + (i + 1), parameters.positional().get(i)));
+      String name = SqlParser.positionalName(i);
+      bind(sql, name, "number " + (i + 1), parameters.positional().get(i), lists);
     }
     return sql;
+  }
+
+  private static void bind(
+      SQL.Builder sql,
+      String name,
+      String label,
+      Parameter parameter,
+      Map<String, List<String>> lists) {
+    List<Parameter> items = parameter.items();
+    if (items == null) {
+      sql.putNamedArguments(name, expression(label, parameter));
+      return;
+    }
+    List<String> names = requireNonNull(lists.get(name));
+    for (int i = 0; i < items.size(); i++) {
+      sql.putNamedArguments(
+          names.get(i), expression(label + ", item " + (i + 1) + ",", items.get(i)));
+    }
   }
 
   /** Gives the offset of a statement's time zone to each TIMESTAMP that has none. */
@@ -73,7 +92,10 @@ public final class Literals {
   }
 
   private static Parameter inZone(Parameter parameter, ZoneId zone) {
-    if (parameter.value() == null || !parameter.type().equalsIgnoreCase("TIMESTAMP")) {
+    List<Parameter> items = parameter.items();
+    if (items != null) {
+      return Parameter.of(items.stream().map(item -> inZone(item, zone)).toList());
+    } else if (parameter.value() == null || !parameter.type().equalsIgnoreCase("TIMESTAMP")) {
       return parameter;
     }
     ZonedDateTime time = instant(parameter.value().replace(' ', 'T'), zone).atZone(zone);

@@ -3,6 +3,7 @@ package io.junction.engine.spark;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
+import io.junction.contract.Position;
 import io.junction.contract.StatementRequest;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.RowCursor;
@@ -15,6 +16,7 @@ import io.junction.protocol.EngineReport;
 import io.junction.spark.stream.StreamRequests;
 import io.junction.sql.SqlParser;
 import io.junction.sql.facts.Facts;
+import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SessionCommand;
 import io.junction.sql.facts.SqlRefusal;
@@ -23,6 +25,7 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -78,9 +81,20 @@ public final class SparkEngine implements QueryEngine {
   }
 
   @Override
+  public Optional<Position> positionOf(String sql, Name name) {
+    return translated(() -> parser.placeOf(sql, name)).map(ErrorPositions::of);
+  }
+
+  @Override
+  public Optional<Position> positionOfMarker(String sql, Set<String> names) {
+    return translated(() -> parser.placeOfMarker(sql, names)).map(ErrorPositions::of);
+  }
+
+  @Override
   public String prepare(String sql, Parameters parameters) {
+    String text = translated(() -> parser.engineText(sql, ListItems.names(parameters)));
     Literals.bind(parameters);
-    return translated(() -> parser.engineText(sql));
+    return text;
   }
 
   @Override
@@ -100,7 +114,8 @@ public final class SparkEngine implements QueryEngine {
           upload == null ? Map.of() : UploadViews.SETTINGS,
           session -> {
             Function<BooleanSupplier, EngineReport> statement =
-                wanted -> permit.run(session, () -> session.write(scope, upload, wanted));
+                wanted ->
+                    located(permit.run(session, () -> session.write(scope, upload, wanted)), scope);
             return attempt.apply(new WriteSession(session.id(), credential, statement));
           });
     }
@@ -120,8 +135,12 @@ public final class SparkEngine implements QueryEngine {
       }
       Function<SparkSession, EngineReport> query =
           session -> permit.run(session, () -> session.query(scope, maxRows, sink, wanted));
-      return sessions.use(scope, credential, Map.of(), query);
+      return located(sessions.use(scope, credential, Map.of(), query), scope);
     }
+  }
+
+  private EngineReport located(EngineReport report, Scope scope) {
+    return ErrorPositions.inCallersText(report, scope, parser);
   }
 
   @Override
@@ -140,7 +159,11 @@ public final class SparkEngine implements QueryEngine {
       return parse.get();
     } catch (SqlRefusal e) {
       throw new JunctionException(
-          ErrorCode.valueOf(e.reason().name()), String.valueOf(e.getMessage()), e);
+          ErrorCode.valueOf(e.reason().name()),
+          String.valueOf(e.getMessage()),
+          e,
+          e.place().map(ErrorPositions::of).orElse(null),
+          null);
     }
   }
 }

@@ -57,6 +57,7 @@ final class SparkFailures {
 
   static EngineReport report(
       StatusRuntimeException failure,
+      String sentSql,
       Function<String, FetchErrorDetailsResponse> details,
       BooleanSupplier sparkSurvives) {
     if (isStackOverflow(failure.getStatus())) {
@@ -104,7 +105,8 @@ final class SparkFailures {
     String state =
         stated.map(e -> e.getSparkThrowable().getSqlState()).orElse(info.get("sqlState"));
     return new EngineReport.Rejected(
-        new StatementError(ErrorCode.SQL_ERROR, plain(cause), state, false));
+        new StatementError(ErrorCode.SQL_ERROR, plain(cause), state, false)
+            .at(ErrorPositions.inPasted(cause, sentSql)));
   }
 
   /** The report with logical names in place of physical ones, and without the credential. */
@@ -121,8 +123,7 @@ final class SparkFailures {
     }
     String created = scope.plan() == null ? "(table)" : scope.plan().target();
     message = LOCATION.matcher(message).replaceAll(Matcher.quoteReplacement(created));
-    return new EngineReport.Rejected(
-        new StatementError(error.code(), message, error.sqlstate(), error.retryable()));
+    return new EngineReport.Rejected(error.withMessage(message));
   }
 
   static boolean isUnknownSession(StatusRuntimeException failure) {

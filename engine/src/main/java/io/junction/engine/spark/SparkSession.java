@@ -217,8 +217,17 @@ final class SparkSession {
       crash = Crashes.of(e, plugin.start(), this::survives).orElse(null);
       return crash != null
           ? SparkFailures.lost(e)
-          : SparkFailures.report(e, this::details, this::survives);
+          : SparkFailures.report(e, sqlOf(request.getPlan()), this::details, this::survives);
     }
+  }
+
+  /** The text of {@link #write} or {@link #query}. Empty for any other call. */
+  private static String sqlOf(Plan plan) {
+    Relation statement =
+        plan.hasCommand()
+            ? plan.getCommand().getSqlCommand().getInput()
+            : plan.getRoot().getLimit().getInput();
+    return statement.getSql().getQuery();
   }
 
   private FetchErrorDetailsResponse details(String errorId) {

@@ -66,7 +66,7 @@ class FaultKindsTest {
     assertThat(Crashes.mayFollow(overflow)).isFalse();
     assertThat(
             SparkFailures.report(
-                overflow, id -> FetchErrorDetailsResponse.getDefaultInstance(), () -> true))
+                overflow, "", id -> FetchErrorDetailsResponse.getDefaultInstance(), () -> true))
         .isInstanceOfSatisfying(
             EngineReport.Rejected.class,
             rejected -> assertThat(rejected.error().code()).isEqualTo(ErrorCode.SQL_ERROR));

@@ -19,12 +19,14 @@ import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +47,21 @@ public final class Queries {
   private static final String FITS = ResultQuota.fits("q.workspace_id");
   private static final String COLUMNS =
       """
-      q.id, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.transaction_id, q.moment, q.state,
-      q.columns, q.pages, q.error, q.created_at, q.closed_at,
+      q.id, q.seq, q.workspace_id, w.name AS workspace, q.principal, q.verb, q.sql, q.admitted, q.transaction_id, q.moment, q.state,
+      q.columns, q.pages, q.total_rows, q.truncated, q.error, q.created_at, q.closed_at,
       q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => %s) AS abandoned
       """
           .formatted(HEARTBEAT_TIMEOUT.toSeconds());
+
+  /** A list cuts the text as the ledger's does. */
+  private static final String LISTED =
+      COLUMNS.replace(
+          "q.sql,",
+          "CASE WHEN length(q.sql) > 10000 THEN left(q.sql, 10000) || '…' ELSE q.sql END AS sql,");
+
+  /** Which queries to list. A field that is null matches all. */
+  public record Filter(
+      @Nullable UUID workspaceId, @Nullable String principal, @Nullable State state) {}
 
   /**
    * How results are kept.
@@ -64,10 +76,13 @@ public final class Queries {
    *
    * @param admitted the ids and revisions of the datasets that the gate admitted
    * @param columns the result's columns as JSON, once it has succeeded
+   * @param pages 0 until then, and for one whose rows are not stored
+   * @param truncated whether it has more rows than were asked for and stored
    * @param abandoned whether it is running and its worker has stopped reporting
    */
   public record Query(
       UUID id,
+      long seq,
       UUID workspaceId,
       String workspace,
       String principal,
@@ -79,6 +94,8 @@ public final class Queries {
       State state,
       @Nullable String columns,
       int pages,
+      @Nullable Long totalRows,
+      boolean truncated,
       @Nullable StatementError error,
       Instant createdAt,
       @Nullable Instant closedAt,
@@ -144,11 +161,45 @@ public final class Queries {
   public Optional<Query> find(UUID id) {
     Optional<Query> query = first("q.id = ?", id);
     if (query.isPresent() && query.get().abandoned()) {
-      String why = "The worker that ran the query stopped. Send the query again.";
-      stop(id, StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, why));
+      failAbandoned(id);
       return first("q.id = ?", id);
     }
     return query;
+  }
+
+  /** Those that have not expired, newest first. Those whose worker has died are failed first. */
+  public List<Query> list(Filter filter, long beforeSeq, int limit) {
+    StringBuilder where = new StringBuilder("q.seq < ?");
+    List<Object> values = new ArrayList<>();
+    values.add(beforeSeq);
+    BiConsumer<String, @Nullable Object> equal =
+        (column, value) -> {
+          if (value != null) {
+            where.append(" AND q.").append(column).append(" = ?");
+            values.add(value);
+          }
+        };
+    equal.accept("workspace_id", filter.workspaceId());
+    equal.accept("principal", filter.principal());
+    String abandoned =
+        "SELECT q.id FROM queries q WHERE %s AND q.state = 'running' AND q.heartbeat_at < now() - make_interval(secs => %s)"
+            .formatted(where, HEARTBEAT_TIMEOUT.toSeconds());
+    db.list(UUID.class, abandoned, values.toArray()).forEach(this::failAbandoned);
+    equal.accept("state", filter.state());
+    return db.list(
+        Query.class,
+        """
+        SELECT %s FROM queries q JOIN workspaces w ON w.id = q.workspace_id
+        WHERE %s AND (q.closed_at IS NULL OR q.closed_at > now() - make_interval(secs => %s))
+        ORDER BY q.seq DESC LIMIT %s
+        """
+            .formatted(LISTED, where, lifetime.toSeconds(), limit),
+        values.toArray());
+  }
+
+  private void failAbandoned(UUID id) {
+    String why = "The worker that ran the query stopped. Send the query again.";
+    stop(id, StatementError.of(ErrorCode.ENGINE_UNAVAILABLE, why));
   }
 
   /** The running query that has this credential. */
@@ -177,13 +228,19 @@ public final class Queries {
 
   /** Stores the last page in the same way, and with it ends the query. Empty if it was stopped. */
   public Optional<Query> succeed(
-      UUID id, List<QueryResult.Column> columns, int number, String rows) {
+      UUID id,
+      List<QueryResult.Column> columns,
+      int number,
+      String rows,
+      long totalRows,
+      boolean truncated) {
     String json = Json.write(columns);
     int bytes = rows.getBytes(UTF_8).length + json.length();
     String sql =
         """
         WITH query AS (
-          UPDATE queries q SET state = 'succeeded', columns = ?, pages = ?, bytes = bytes + ?, closed_at = now(), heartbeat_at = now()
+          UPDATE queries q SET state = 'succeeded', columns = ?, pages = ?, total_rows = ?, truncated = ?,
+            bytes = bytes + ?, closed_at = now(), heartbeat_at = now()
           WHERE id = ? AND state = 'running' AND %s RETURNING q.*),
         page AS (INSERT INTO query_pages (query_id, number, rows) SELECT id, ?, ? FROM query)
         SELECT %s FROM query q JOIN workspaces w ON w.id = q.workspace_id
@@ -194,9 +251,29 @@ public final class Queries {
             id,
             bytes,
             mayBeUsed ->
-                db.find(Query.class, sql, json, number + 1, bytes, id, mayBeUsed, number, rows));
+                db.find(
+                    Query.class,
+                    sql,
+                    json,
+                    number + 1,
+                    totalRows,
+                    truncated,
+                    bytes,
+                    id,
+                    mayBeUsed,
+                    number,
+                    rows));
     count(State.SUCCEEDED, query.isPresent() ? 1 : 0);
     return query;
+  }
+
+  /** Ends a running query whose rows went elsewhere. It has no result, not an empty one. */
+  public void succeedWithoutRows(UUID id) {
+    count(
+        State.SUCCEEDED,
+        db.update(
+            "UPDATE queries SET state = 'succeeded', closed_at = now(), heartbeat_at = now() WHERE id = ? AND state = 'running'",
+            id));
   }
 
   /**

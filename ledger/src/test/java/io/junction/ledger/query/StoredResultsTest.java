@@ -89,7 +89,7 @@ class StoredResultsTest {
 
   private static UUID finished(String workspace, String sql, String page) {
     UUID id = started(workspace, sql);
-    queries.succeed(id, List.of(), 0, page);
+    queries.succeed(id, List.of(), 0, page, 0, false);
     age(60, id);
     return id;
   }

@@ -64,6 +64,10 @@ public final class Calls {
   public Meaning read(Subject subject, StatementRequest request) {
     Facts facts = engine.parse(RequestRules.textOf(request));
     RequestRules.checkMarkers(facts, request.parameters());
+    if (request.parameters().values().stream().anyMatch(value -> value.items() != null)) {
+      // It has no single value, and would count as an argument that was left out.
+      throw JunctionException.invalid("A CALL takes no list as a parameter.");
+    }
     Arguments arguments = new Arguments(requireNonNull(facts.call()), request.parameters());
     String table = tableOf(subject, request, arguments);
     Procedure procedure = arguments.call().procedure();

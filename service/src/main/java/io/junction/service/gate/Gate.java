@@ -25,14 +25,17 @@ import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
 import jakarta.inject.Inject;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns SQL into facts, and facts into an admitted statement or a refusal. */
 public final class Gate {
-  private record Parsed(String sql, Facts facts, boolean load) {}
+  private record Parsed(String sql, Facts facts, boolean load, @Nullable String callersSql) {}
 
   /** A longer INSERT may run in the worker too, but takes too long for a workflow's task. */
   private static final int SMALL_TEXT = 256 << 10;
@@ -103,8 +106,15 @@ public final class Gate {
     if (request.maxBytes() > StatementRequest.MAX_BYTES && facts.castRows() == null) {
       request.checkSize(StatementRequest.MAX_BYTES);
     }
-    RequestRules.checkMarkers(facts, request.parameters());
-    return new Parsed(engine.prepare(sql, request.parameters()), facts, load);
+    try {
+      RequestRules.checkMarkers(facts, request.parameters());
+    } catch (JunctionException e) {
+      Set<String> missing = new HashSet<>(facts.namedMarkers());
+      missing.removeAll(request.parameters().named().keySet());
+      throw e.at(engine.positionOfMarker(sql, missing).orElse(null));
+    }
+    String callersSql = !load && request.runsSql() ? sql : null;
+    return new Parsed(engine.prepare(sql, request.parameters()), facts, load, callersSql);
   }
 
   /** Whether the request is a query that the parser admits. */
@@ -130,10 +140,11 @@ public final class Gate {
     TemporaryNames temporary = new TemporaryNames(context, null);
     Targets.checkNotTemporary(facts, temporary);
     Name name = facts.target();
-    Targets.Target target = name == null ? null : new Targets(rights, resolver).admit(facts, name);
-    List<Targets.Target> others =
-        name == null ? List.of() : new Targets(rights, resolver).admitOthers(facts, name);
-    Sources sources = new Sources(engine, rights);
+    NamePositions positions = new NamePositions(engine, parsed.callersSql());
+    Targets targets = new Targets(rights, resolver, positions);
+    Targets.Target target = name == null ? null : targets.admit(facts, name);
+    List<Targets.Target> others = name == null ? List.of() : targets.admitOthers(facts, name);
+    Sources sources = new Sources(engine, rights, positions);
     // A load's only source is its own file, in a view that is no table of the workspace.
     if (!parsed.load()) {
       sources.admit(facts, resolver, temporary);
@@ -156,6 +167,7 @@ public final class Gate {
     return new Scope(
         rights.subject(),
         parsed.sql(),
+        parsed.callersSql(),
         Literals.inZone(request.parameters(), context.timeZone()),
         facts,
         resolver.defaultCatalog().name(),

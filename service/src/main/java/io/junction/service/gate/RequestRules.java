@@ -50,6 +50,12 @@ public final class RequestRules {
       request.context().check();
     }
     RowCap.check(request.maxAffectedRows());
+    Integer maxRows = request.maxRows();
+    if (maxRows != null && maxRows < 0) {
+      throw JunctionException.invalid("\"max_rows\" is 0 or more. Leave it out for all rows.");
+    } else if (maxRows != null && !request.runsSql()) {
+      throw JunctionException.invalid("Only statements and scripts take \"max_rows\".");
+    }
   }
 
   /** A dry run stops a commit of rows, and other changes have none to stop. */
@@ -66,9 +72,9 @@ public final class RequestRules {
     }
   }
 
-  /** The text that is parsed and run: the caller's, less a leading byte-order mark. */
+  /** The text that is parsed and run: the caller's, with a space for a leading byte-order mark. */
   public static String textOf(StatementRequest request) {
-    return request.sql().startsWith("\uFEFF") ? request.sql().substring(1) : request.sql();
+    return request.sql().startsWith("\uFEFF") ? " " + request.sql().substring(1) : request.sql();
   }
 
   /** Every marker needs a value. */

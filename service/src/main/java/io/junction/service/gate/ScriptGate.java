@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.junction.commit.ViewDefinitions;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Position;
 import io.junction.contract.SqlContext;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
@@ -66,6 +67,7 @@ public final class ScriptGate {
   /**
    * The plan of a script, which queues on all that its statements change.
    *
+   * @param starts where each statement begins in the script
    * @param commands those of its statements that may change its context, by their number from 1
    */
   public Plan admit(
@@ -73,6 +75,7 @@ public final class ScriptGate {
       UUID id,
       @Nullable String transaction,
       List<StatementRequest> statements,
+      List<Position> starts,
       Map<Integer, SessionCommand> commands) {
     Rights rights = grants.rightsOf(subject);
     Isolation view = transactions.enter(rights, transaction);
@@ -113,7 +116,7 @@ public final class ScriptGate {
                 made.filter(dataset -> !dataset.isView()).map(Dataset::id).ifPresent(size::addNew);
               }
             } catch (JunctionException e) {
-              throw inStatement(i + 1, e);
+              throw e.inStatement(i + 1, starts.get(i));
             }
           }
           return Plan.ofTransaction(Statement.TRANSACTION, targets)
@@ -126,13 +129,6 @@ public final class ScriptGate {
     SqlContext all = statement.contextOrNone();
     SqlContext kept = command ? all : views.usedBy(statement.sql(), all);
     return kept.views().stream().mapToLong(TemporaryView::bytes).sum();
-  }
-
-  public static JunctionException inStatement(int number, JunctionException refusal) {
-    return refusal.refusal()
-        ? new JunctionException(
-            refusal.code(), "Statement " + number + ": " + refusal.detail(), refusal)
-        : refusal;
   }
 
   /** Does to the names what the statement will. Returns the stand-in for what it creates. */

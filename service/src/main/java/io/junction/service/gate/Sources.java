@@ -31,12 +31,14 @@ final class Sources {
 
   private final Rights rights;
   private final QueryEngine engine;
+  private final NamePositions positions;
   private final Set<Dataset> read = new LinkedHashSet<>();
   private final Set<Dataset> described = new LinkedHashSet<>();
   private final Set<String> expanding = new HashSet<>();
   private final Map<TemporaryView, ExpandedView> expanded = new LinkedHashMap<>();
 
-  Sources(QueryEngine engine, Rights rights) {
+  Sources(QueryEngine engine, Rights rights, NamePositions positions) {
+    this.positions = positions;
 
     this.rights = rights;
     this.engine = engine;
@@ -85,24 +87,34 @@ final class Sources {
   }
 
   private void admit(Facts facts, Resolver resolver, TemporaryNames temporary, int depth) {
-    facts.namespaces().forEach(name -> checkNamespace(resolver, name));
+    for (Name name : facts.namespaces()) {
+      positions.run(name, () -> checkNamespace(resolver, name));
+    }
     for (Name name : facts.described()) {
-      if (readTemporary(name, resolver, temporary, depth)) {
-        continue;
-      }
-      Dataset dataset = find(resolver, name).orElse(null);
-      if (dataset != null && dataset.isView()) {
-        // A view's description holds its text, and the engine analyses that text to give it.
-        read(resolver, dataset, depth);
-      } else if (dataset != null) {
-        rights.require(Privilege.TABLE_LIST, dataset);
-        described.add(dataset);
-      }
+      positions.run(name, () -> admitDescribed(name, resolver, temporary, depth));
     }
     for (Name name : facts.sources()) {
-      if (!readTemporary(name, resolver, temporary, depth)) {
-        find(resolver, name).ifPresent(dataset -> read(resolver, dataset, depth));
-      }
+      positions.run(name, () -> admitSource(name, resolver, temporary, depth));
+    }
+  }
+
+  private void admitDescribed(Name name, Resolver resolver, TemporaryNames temporary, int depth) {
+    if (readTemporary(name, resolver, temporary, depth)) {
+      return;
+    }
+    Dataset dataset = find(resolver, name).orElse(null);
+    if (dataset != null && dataset.isView()) {
+      // A view's description holds its text, and the engine analyses that text to give it.
+      read(resolver, dataset, depth);
+    } else if (dataset != null) {
+      rights.require(Privilege.TABLE_LIST, dataset);
+      described.add(dataset);
+    }
+  }
+
+  private void admitSource(Name name, Resolver resolver, TemporaryNames temporary, int depth) {
+    if (!readTemporary(name, resolver, temporary, depth)) {
+      find(resolver, name).ifPresent(dataset -> read(resolver, dataset, depth));
     }
   }
 

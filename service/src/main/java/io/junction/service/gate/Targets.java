@@ -46,8 +46,10 @@ final class Targets {
 
   private final Rights rights;
   private final Resolver resolver;
+  private final NamePositions positions;
 
-  Targets(Rights rights, Resolver resolver) {
+  Targets(Rights rights, Resolver resolver, NamePositions positions) {
+    this.positions = positions;
     this.rights = rights;
     this.resolver = resolver;
   }
@@ -66,6 +68,10 @@ final class Targets {
   Target admit(Facts facts, Name name) {
     PropertyRules.checkSet(facts.properties());
     PropertyRules.checkRemoved(facts.removedProperties());
+    return positions.get(name, () -> authorize(facts, name));
+  }
+
+  private Target authorize(Facts facts, Name name) {
     return switch (facts.verb()) {
       case INSERT, INSERT_OVERWRITE, TRUNCATE, UPDATE, DELETE, MERGE ->
           testsRows(facts)

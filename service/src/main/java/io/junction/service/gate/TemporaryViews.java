@@ -64,12 +64,18 @@ public final class TemporaryViews {
     TemporaryView view = viewOf(create, request.namespace(), before);
     SqlContext after = before.withView(view);
     after.check();
-    Scope scope =
-        admit.apply(
-            request
-                .withSql("TABLE `" + view.name() + "`")
-                .withParameters(Parameters.NONE)
-                .withContext(after));
+    Scope scope;
+    try {
+      scope =
+          admit.apply(
+              request
+                  .withSql("TABLE `" + view.name() + "`")
+                  .withParameters(Parameters.NONE)
+                  .withContext(after));
+    } catch (JunctionException e) {
+      // Its position is in the text above.
+      throw e.at(null);
+    }
     // The workspace's default may change.
     return before.withView(
         viewOf(create, scope.defaultCatalog() + "." + scope.defaultSchema(), before));

@@ -85,10 +85,12 @@ public final class Changes {
       return Polling.await(work, () -> deadline - System.nanoTime() > 0 && queries.heartbeat(id))
           .orElseThrow(
               () ->
-                  stopped(
-                      id,
-                      ErrorCode.TOO_LARGE,
-                      "The write's files could not be compared in 10 minutes. Query the table with VERSION AS OF."));
+                  deadline - System.nanoTime() > 0
+                      ? stopped(id, ErrorCode.CONFLICT, "The comparison was cancelled. Ask again.")
+                      : stopped(
+                          id,
+                          ErrorCode.TOO_LARGE,
+                          "The write's files could not be compared in 10 minutes. Query the table with VERSION AS OF."));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw stopped(id, ErrorCode.UNAVAILABLE, "The worker is stopping. Ask again.");
@@ -107,7 +109,7 @@ public final class Changes {
           "The changes are %s rows, and a result holds %s. Query the table with VERSION AS OF."
               .formatted(rows.size(), limit.rows()));
     }
-    Spool spool = new Spool(queries, id, limit);
+    Spool spool = new Spool(queries, id, limit, null);
     rows.sendTo(spool);
     spool.finish();
   }

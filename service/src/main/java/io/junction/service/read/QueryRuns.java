@@ -97,7 +97,7 @@ final class QueryRuns {
       record(id, () -> queries.stop(id, error.get()));
       throw unreadable(error.get());
     }
-    record(id, () -> queries.succeed(id, List.of(), 0, "[]"));
+    record(id, () -> queries.succeedWithoutRows(id));
   }
 
   static JunctionException unreadable(StatementError failure) {

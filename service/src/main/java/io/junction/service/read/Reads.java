@@ -49,7 +49,7 @@ public final class Reads {
   /** The caller of a query that takes longer watches PostgreSQL, where a cancel shows too. */
   private static final Duration QUICK = Duration.ofMillis(500);
 
-  /** The largest result. A larger one fails its query; it is never cut short. */
+  /** The largest result. A larger one fails its query: only a request's max_rows cuts one. */
   public record ResultLimit(int rows, long bytes) {}
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -93,7 +93,7 @@ public final class Reads {
     Bulkhead bulkhead = takeSlot(scope.subject());
     try {
       Secret credential = runs.open(id, scope, request);
-      Spool spool = new Spool(queries, id, limit);
+      Spool spool = new Spool(queries, id, limit, request.maxRows());
       Supplier<Optional<Statement>> query =
           () -> {
             Runnable end;
@@ -121,7 +121,8 @@ public final class Reads {
   public Optional<StatementError> runNow(
       UUID id, Scope scope, StatementRequest request, BooleanSupplier wanted) {
     Secret credential = runs.open(id, scope, request);
-    fill(new Spool(queries, id, limit), id, scope, request, credential, wanted).run();
+    Spool spool = new Spool(queries, id, limit, request.maxRows());
+    fill(spool, id, scope, request, credential, wanted).run();
     return queries.find(id).map(Queries.Query::error);
   }
 
@@ -203,8 +204,10 @@ public final class Reads {
       } else if (shownTables.answer(scope, spool)) {
         return spool::finish;
       }
+      // Some rows of a SHOW or a DESCRIBE are dropped on the way, and the last would be missed.
+      int rows = scope.facts().verb() == Verb.SELECT ? spool.rowsToRead() : limit.rows() + 1;
       Function<BooleanSupplier, EngineReport> query =
-          wanted -> engine.query(scope, credential, limit.rows() + 1, spool, wanted);
+          wanted -> engine.query(scope, credential, rows, spool, wanted);
       return runs.run(id, request, stillWanted, query)
           .<Runnable>map(error -> () -> queries.stop(id, error))
           .orElse(spool::finish);

@@ -45,6 +45,7 @@ public final class Results {
         caller instanceof Caller.Member member
                 && isOwn(member.rights(), q)
                 && q.state() == State.SUCCEEDED
+                && q.pages() > 0
             ? stored(q, 0)
             : null;
     return statement(q, first);
@@ -99,6 +100,8 @@ public final class Results {
       throw noPage("The query is still running. Its pages come when it has succeeded.");
     } else if (query.state() != State.SUCCEEDED) {
       throw noPage("The query did not succeed, so it has no pages. Its statement says why.");
+    } else if (query.pages() == 0) {
+      throw noPage("The query's rows were sent as it ran, and are not stored.");
     } else if (number >= query.pages()) {
       throw noPage(
           "Page %s is past the end of the result. Pages count from 0, and the last is %s."
@@ -125,7 +128,9 @@ public final class Results {
     return new QueryResult(
         List.of(Json.read(requireNonNull(query.columns()), QueryResult.Column[].class)),
         rows.valueStream().map(row -> row.valueStream().toList()).toList(),
-        number + 1 < query.pages() ? next : null);
+        number + 1 < query.pages() ? next : null,
+        query.totalRows(),
+        query.truncated());
   }
 
   private static JunctionException gone(UUID id) {

@@ -26,15 +26,19 @@ final class Spool implements RowSink {
   private final Queries queries;
   private final UUID id;
   private final Reads.ResultLimit limit;
+  private final long maxRows;
   private List<QueryResult.Column> columns = List.of();
   private StringJoiner page = newPage();
   private int pages;
   private int rowsInPage;
   private long rows;
   private long bytes;
+  private boolean truncated;
   private Queries.@Nullable Query succeeded;
 
-  Spool(Queries queries, UUID id, Reads.ResultLimit limit) {
+  /** Rows past {@code maxRows} are dropped, and the result says so. */
+  Spool(Queries queries, UUID id, Reads.ResultLimit limit, @Nullable Integer maxRows) {
+    this.maxRows = maxRows == null ? Long.MAX_VALUE : maxRows.longValue();
     this.queries = queries;
     this.id = id;
     this.limit = limit;
@@ -47,6 +51,10 @@ final class Spool implements RowSink {
 
   @Override
   public void row(ArrayNode values) {
+    if (rows == maxRows) {
+      truncated = true;
+      return;
+    }
     if (rowsInPage == PAGE_ROWS || page.length() > PAGE_CHARACTERS) {
       flush();
     }
@@ -68,10 +76,16 @@ final class Spool implements RowSink {
     rowsInPage++;
   }
 
+  /** One more than it keeps, which shows whether there are more. */
+  int rowsToRead() {
+    return (int) Math.min(maxRows, limit.rows()) + 1;
+  }
+
   /** Stores the last page, which marks the query as succeeded. */
   void finish() {
     try {
-      succeeded = queries.succeed(id, columns, pages, page.toString()).orElse(null);
+      succeeded =
+          queries.succeed(id, columns, pages, page.toString(), rows, truncated).orElse(null);
     } catch (JunctionException e) {
       queries.stop(id, StatementError.of(e.code(), e.detail()));
     }

@@ -65,7 +65,9 @@ public final class Admissions {
       return result;
     } catch (JunctionException refusal) {
       // A twin of this request may have opened, and even dropped the table, since the first look.
-      return known(subject, key, request).orElseThrow(() -> refusal);
+      return known(subject, key, request)
+          // A task's SQL is Junction's, and a position in it would mislead.
+          .orElseThrow(() -> request.runsSql() ? refusal : refusal.at(null));
     }
   }
 

@@ -133,7 +133,7 @@ public final class Execution {
       return switch (e.code()) {
         case ENGINE_UNAVAILABLE -> deferred(Waiting.Reason.ENGINE, e.detail());
         case UNAVAILABLE -> deferred(Waiting.Reason.CATALOG, e.detail());
-        default -> new EngineReport.Rejected(StatementError.of(e.code(), e.detail()));
+        default -> new EngineReport.Rejected(StatementError.of(e));
       };
     } catch (StepCancelled cancelled) {
       throw cancelled;

@@ -5,13 +5,13 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameter;
 import io.junction.contract.Parameters;
+import io.junction.contract.Position;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.engine.QueryEngine;
 import io.junction.ledger.operation.Openings;
 import io.junction.ledger.operation.Transactions;
 import io.junction.service.gate.RequestRules;
-import io.junction.service.gate.ScriptGate;
 import io.junction.service.gate.TransactionGate;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Script;
@@ -33,9 +33,13 @@ final class Scripts {
   /**
    * A script's statements, each with the script's own namespace and context.
    *
+   * @param starts where each begins in the script
    * @param commands those that may change the two, by their number from 1
    */
-  record Cut(List<StatementRequest> statements, NavigableMap<Integer, SessionCommand> commands) {}
+  record Cut(
+      List<StatementRequest> statements,
+      List<Position> starts,
+      NavigableMap<Integer, SessionCommand> commands) {}
 
   private final QueryEngine engine;
   private final Openings openings;
@@ -87,6 +91,8 @@ final class Scripts {
     Parameters all = request.parameters();
     List<StatementRequest> statements = new ArrayList<>();
     NavigableMap<Integer, SessionCommand> commands = new TreeMap<>();
+    List<Position> starts =
+        script.starts().stream().map(at -> new Position(at.line(), at.column())).toList();
     int dealt = 0;
     for (String sql : script.statements()) {
       StatementRequest statement =
@@ -95,9 +101,15 @@ final class Scripts {
               .withContext(request.contextOrNone())
               .withTimeout(Duration.ofSeconds(request.timeoutSeconds()));
       int number = statements.size() + 1;
-      read(number, () -> engine.sessionCommand(sql)).ifPresent(it -> commands.put(number, it));
+      if (number == starts.size()) {
+        // An earlier query is there to check rows, and must see them all.
+        statement = statement.withMaxRows(request.maxRows());
+      }
+      Position start = starts.get(number - 1);
+      read(number, start, () -> engine.sessionCommand(sql))
+          .ifPresent(it -> commands.put(number, it));
       if (!all.values().isEmpty() && !commands.containsKey(number)) {
-        Facts facts = read(number, () -> engine.parse(sql));
+        Facts facts = read(number, start, () -> engine.parse(sql));
         SortedMap<String, Parameter> named = new TreeMap<>(all.named());
         named.keySet().retainAll(facts.namedMarkers());
         statement =
@@ -117,14 +129,14 @@ final class Scripts {
           "The script has %s ? markers, and \"parameters\" lists %s values."
               .formatted(dealt, all.positional().size()));
     }
-    return new Cut(statements, commands);
+    return new Cut(statements, starts, commands);
   }
 
-  private static <T> T read(int number, Supplier<T> parse) {
+  private static <T> T read(int number, Position start, Supplier<T> parse) {
     try {
       return parse.get();
     } catch (JunctionException e) {
-      throw ScriptGate.inStatement(number, e);
+      throw e.inStatement(number, start);
     }
   }
 }

@@ -61,6 +61,7 @@ final class TransactionJob implements Job {
             request.id(),
             statement.transaction(),
             cut.statements(),
+            cut.starts(),
             cut.commands()));
   }
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.junction.commit.Proofs;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Position;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
 import io.junction.contract.Waiting;
@@ -141,7 +142,7 @@ public final class TransactionSteps {
       if (!e.refusal()) {
         throw e;
       }
-      failUnlessOpened(script, id, number, StatementError.of(e.code(), e.detail()));
+      failUnlessOpened(script, id, number, StatementError.of(e));
       return Optional.empty();
     }
     Plan plan = admitted.plan();
@@ -163,6 +164,11 @@ public final class TransactionSteps {
   }
 
   private void fail(Transaction script, int number, StatementError error) {
+    // An error without a position needs no start, and so no text.
+    Position start =
+        error.position() == null
+            ? new Position(1, 1)
+            : scripts.cut(script.id()).starts().get(number - 1);
     operations.transaction(
         () -> {
           Optional.ofNullable(ledger.get(script.id()).transactionId()).ifPresent(operations::lock);
@@ -176,7 +182,7 @@ public final class TransactionSteps {
                   again
                       ? new Event.Restarted(op.attempt())
                       : new Event.Ended(
-                          op.attempt(), error.inStatement(number), Proofs.nothingLanded(op)));
+                          op.attempt(), error.inStatement(number, start), Proofs.nothingLanded(op)));
         });
   }
 }

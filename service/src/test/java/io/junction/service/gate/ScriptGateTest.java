@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
+import io.junction.contract.Position;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.access.Role;
 import io.junction.ledger.access.Subject;
@@ -93,6 +94,7 @@ class ScriptGateTest extends GateFixture {
         UUID.randomUUID(),
         null,
         Stream.of(statements).map(StatementRequest::of).toList(),
+        IntStream.rangeClosed(1, statements.length).mapToObj(n -> new Position(n, 1)).toList(),
         Map.of());
   }
 
@@ -103,6 +105,7 @@ class ScriptGateTest extends GateFixture {
             e -> {
               assertThat(e.code()).isEqualTo(code);
               assertThat(e.detail()).startsWith("Statement " + number + ": ");
+              assertThat(e.statement()).isEqualTo(number);
             });
   }
 }

@@ -99,7 +99,7 @@ class CleanSparesTest {
         List.of(table.dataset().id()),
         Isolation.NONE);
 
-    assertStaysUntil(() -> queries.succeed(id, List.of(), 0, "[]"));
+    assertStaysUntil(() -> queries.succeedWithoutRows(id));
   }
 
   @Test

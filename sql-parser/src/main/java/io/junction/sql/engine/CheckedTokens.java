@@ -37,16 +37,20 @@ final class CheckedTokens extends CommonTokenStream {
         case SqlBaseLexer.RIGHT_PAREN, SqlBaseLexer.RIGHT_BRACKET -> nesting--;
         default -> {}
       }
-      if (isNumber(type)) {
-        checkNumber(token.getText());
-      }
-      if (nesting > MAX_NESTING) {
-        throw Refusals.tooLarge("The SQL has brackets more than " + MAX_NESTING + " deep.");
+      try {
+        if (isNumber(type)) {
+          checkNumber(token.getText());
+        }
+        if (nesting > MAX_NESTING) {
+          throw Refusals.tooLarge("The SQL has brackets more than " + MAX_NESTING + " deep.");
+        }
+        checkPair(previous, type);
+      } catch (SqlRefusal refusal) {
+        throw refusal.at(Refusals.placeOf(token));
       }
       if (++count > MAX_TOKENS) {
         throw Refusals.tooLarge("The SQL has more than " + MAX_TOKENS + " tokens.");
       }
-      checkPair(previous, type);
       previous = type;
       super.consume();
     }

@@ -11,6 +11,7 @@ import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.TableColumns;
 import io.junction.sql.facts.Template;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -121,7 +122,7 @@ public final class EngineReader implements FactReader {
     }
     boolean literal = LiteralInsert.of(first.plan()).isPresent();
     Facts facts = StatementReader.read(first.plan(), Markers.NONE, literal, scanned.rows(), budget);
-    return Optional.of(new Reading(facts, null));
+    return Optional.of(new Reading(facts, null, Layouts.of(first)));
   }
 
   private Reading read(String sql, Budget budget) {
@@ -129,13 +130,11 @@ public final class EngineReader implements FactReader {
     Markers markers = parsed.markers();
     Optional<LiteralInsert> insert = LiteralInsert.of(parsed.plan());
     Facts facts = StatementReader.read(parsed.plan(), markers, insert.isPresent(), budget);
-    if (!markers.all().isEmpty() || !parsed.text().equals(sql)) {
-      return new Reading(facts, markers.cut(parsed.text()));
-    }
-    if (insert.isPresent() && !parsed.readClock()) {
+    String respelled = parsed.text().equals(sql) ? null : parsed.text();
+    if (insert.isPresent() && markers.all().isEmpty() && respelled == null && !parsed.readClock()) {
       evaluator.expect(sql, insert.get());
     }
-    return new Reading(facts, null);
+    return new Reading(facts, respelled, Layouts.of(parsed));
   }
 
   @Override
@@ -180,6 +179,17 @@ public final class EngineReader implements FactReader {
     }
     await(warmUpEvaluation());
     return run(length, budget -> evaluator.evaluate(statement, arguments, table, user, budget));
+  }
+
+  @Override
+  public Map<String, String> literals(Map<String, Argument> arguments) {
+    return run(
+        0,
+        budget -> {
+          Map<String, String> literals = new HashMap<>();
+          arguments.forEach((name, value) -> literals.put(name, PastedArguments.sql(value)));
+          return literals;
+        });
   }
 
   @Override

@@ -1,17 +1,20 @@
 package io.junction.sql.engine;
 
-import io.junction.sql.facts.FactReader;
-import io.junction.sql.facts.Template;
+import io.junction.sql.facts.Layout;
+import io.junction.sql.facts.Place;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.IdentifierReferenceContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.NamedParameterLiteralContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.NamedParameterMarkerContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ParameterMarkerContext;
@@ -23,34 +26,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * A statement's parameter markers. Spark binds a parameter by pasting its value into the text and
  * parsing again, so they are taken from the parse tree, as Spark takes them.
+ *
+ * @param references as {@link Layout#names}, which the same walk finds
  */
-record Markers(List<Marker> all) {
-  static final Markers NONE = new Markers(List.of());
+record Markers(List<Marker> all, Map<String, Place> references) {
+  static final Markers NONE = new Markers(List.of(), Map.of());
 
-  /** Offsets count code points, and the end is exclusive. A {@code ?} has no name. */
-  record Marker(int start, int end, @Nullable String name) {}
+  /** A {@code ?} has no name. */
+  record Marker(ParserRuleContext node, @Nullable String name) {}
 
   /** Refuses a marker that stands anywhere but for a value or a version to travel to. */
   static Markers of(ParserRuleContext statement) {
     List<Marker> markers = new ArrayList<>();
+    Map<String, Place> references = new HashMap<>();
     Deque<ParserRuleContext> pending = new ArrayDeque<>(List.of(statement));
     while (!pending.isEmpty()) {
       ParserRuleContext node = pending.pop();
       if ((node instanceof ParameterMarkerContext && !inVersion(node))
           || (isValue(node) && node.getParent() instanceof PartitionValContext)) {
-        throw Refusals.misplacedMarker();
+        throw Refusals.misplacedMarker().at(Refusals.placeOf(node.getStart()));
+      }
+      if (node instanceof IdentifierReferenceContext) {
+        references.merge(
+            Layout.key(node.getText()),
+            Refusals.placeOf(node.getStart()),
+            (one, other) -> one.isBefore(other) ? one : other);
       }
       if (node instanceof ParameterMarkerContext || isValue(node)) {
         var named = node.getRuleContext(NamedParameterMarkerContext.class, 0);
         String name = named == null ? null : named.simpleIdentifier().getText();
-        int start = node.getStart().getStartIndex();
-        markers.add(new Marker(start, node.getStop().getStopIndex() + 1, name));
+        markers.add(new Marker(node, name));
       } else {
         node.getRuleContexts(ParserRuleContext.class).forEach(pending::push);
       }
     }
-    markers.sort(Comparator.comparingInt(Marker::start));
-    return new Markers(markers);
+    markers.sort(Comparator.comparingInt(marker -> marker.node().getStart().getStartIndex()));
+    return new Markers(markers, references);
   }
 
   private static boolean isValue(ParserRuleContext node) {
@@ -69,26 +80,11 @@ record Markers(List<Marker> all) {
     return Collections.unmodifiableSet(names);
   }
 
-  int positional() {
-    return (int) all.stream().filter(marker -> marker.name() == null).count();
+  Place first() {
+    return Refusals.placeOf(all.get(0).node().getStart());
   }
 
-  /** The text with a space on each side of every marker, and a name for every {@code ?}. */
-  Template cut(String sql) {
-    int[] text = sql.codePoints().toArray();
-    List<String> pieces = new ArrayList<>();
-    List<String> names = new ArrayList<>();
-    int copied = 0;
-    int position = 0;
-    String afterMarker = "";
-    for (Marker marker : all) {
-      String before = marker.start() > 0 && text[marker.start() - 1] != ' ' ? " " : "";
-      pieces.add(afterMarker + new String(text, copied, marker.start() - copied) + before);
-      names.add(marker.name() == null ? FactReader.positionalName(position++) : marker.name());
-      copied = marker.end();
-      afterMarker = copied < text.length && text[copied] != ' ' ? " " : "";
-    }
-    pieces.add(afterMarker + new String(text, copied, text.length - copied));
-    return new Template(List.copyOf(pieces), List.copyOf(names));
+  int positional() {
+    return (int) all.stream().filter(marker -> marker.name() == null).count();
   }
 }

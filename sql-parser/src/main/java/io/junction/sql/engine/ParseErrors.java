@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Place;
 import io.junction.sql.facts.SettingAdvice;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.List;
@@ -31,8 +32,14 @@ final class ParseErrors {
     }
     int line = error.line().isDefined() ? (Integer) error.line().get() : 1;
     int offset = error.startPosition().isDefined() ? (Integer) error.startPosition().get() : 0;
+    Place place = new Place(line, offset + 1);
+    SqlRefusal refusal = refusal(error, place, isMarker(tokens, line, offset));
+    return error.line().isDefined() ? refusal.at(place) : refusal;
+  }
+
+  private static SqlRefusal refusal(AnalysisException error, Place place, boolean atMarker) {
     String condition = Objects.requireNonNullElse(error.getCondition(), "");
-    if (condition.equals("PARSE_SYNTAX_ERROR") && isMarker(tokens, line, offset)) {
+    if (condition.equals("PARSE_SYNTAX_ERROR") && atMarker) {
       return Refusals.misplacedMarker();
     }
     Optional<SqlRefusal> command =
@@ -42,7 +49,7 @@ final class ParseErrors {
     if (command.isPresent()) {
       return command.get();
     }
-    String where = " at line " + line + ", column " + (offset + 1) + ": ";
+    String where = " at " + place + ": ";
     String detail = Refusals.quote(SettingAdvice.removedFrom(error.message()));
     if (UNSUPPORTED.equals(error.getSqlState()) || NOT_RUN.contains(condition)) {
       return new SqlRefusal(SqlRefusal.Reason.VERB_NOT_ALLOWED, "Unsupported SQL" + where + detail);

@@ -38,7 +38,7 @@ final class PastedArguments {
     return template.fill(name -> sql(requireNonNull(arguments.get(name))));
   }
 
-  private static String sql(Argument argument) {
+  static String sql(Argument argument) {
     Object value = argument.value();
     if (value instanceof String text) {
       value = UTF8String.fromString(text);

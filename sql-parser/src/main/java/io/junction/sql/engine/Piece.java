@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Place;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,9 +98,8 @@ final class Piece {
   }
 
   private static SqlRefusal unclosed(String what, Token opening) {
-    return new SqlRefusal(
-        SqlRefusal.Reason.PLAN_FAILED,
-        "The SQL does not parse at line %d, column %d: the %s that starts there is not closed."
-            .formatted(opening.getLine(), opening.getCharPositionInLine() + 1, what));
+    Place place = Refusals.placeOf(opening);
+    String message = "The SQL does not parse at %s: the %s that starts there is not closed.";
+    return new SqlRefusal(SqlRefusal.Reason.PLAN_FAILED, message.formatted(place, what)).at(place);
   }
 }

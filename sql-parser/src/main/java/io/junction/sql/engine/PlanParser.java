@@ -40,7 +40,7 @@ final class PlanParser {
       tokens.check();
       Optional<String> respelled = LikeClause.respelled(sql, tokens);
       if (respelled.isPresent()) {
-        return statement(respelled.get(), budget);
+        return respelled(respelled.get(), sql, budget);
       }
       SqlBaseParser parser = new BoundedParser(tokens, budget);
       AbstractParser.configureParser(parser, sql, tokens, conf);
@@ -69,6 +69,14 @@ final class PlanParser {
       throw budget.stopped().orElseGet(() -> ParseErrors.refusal(e, tokens.getTokens()));
     } finally {
       boundPredictions();
+    }
+  }
+
+  private Parsed respelled(String text, String original, Budget budget) {
+    try {
+      return statement(text, budget);
+    } catch (SqlRefusal refusal) {
+      throw refusal.place().map(at -> refusal.at(at.inOriginal(text, original))).orElse(refusal);
     }
   }
 

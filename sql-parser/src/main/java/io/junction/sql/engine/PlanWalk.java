@@ -31,6 +31,7 @@ import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.ParsedStatement;
 import org.apache.spark.sql.catalyst.plans.logical.ScriptTransformation;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.Product;
@@ -77,12 +78,16 @@ final class PlanWalk {
       return;
     }
     budget.descend();
-    if (value instanceof LogicalPlan plan) {
-      plan(plan, scope);
-    } else if (value instanceof Expression expression) {
-      expression(expression, scope);
-    } else {
-      contents(value, item -> visit(item, scope));
+    try {
+      if (value instanceof LogicalPlan plan) {
+        plan(plan, scope);
+      } else if (value instanceof Expression expression) {
+        expression(expression, scope);
+      } else {
+        contents(value, item -> visit(item, scope));
+      }
+    } catch (SqlRefusal refusal) {
+      throw value instanceof TreeNode<?> node ? Refusals.at(node, refusal) : refusal;
     }
     budget.ascend();
   }

@@ -1,6 +1,10 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Place;
 import io.junction.sql.facts.SqlRefusal;
+import org.antlr.v4.runtime.Token;
+import org.apache.spark.sql.catalyst.trees.Origin;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 
 /** Words the refusals. Whatever they quote from the user is shortened and kept on one line. */
 final class Refusals {
@@ -32,6 +36,21 @@ final class Refusals {
         "A parameter marker in this place",
         "A marker stands for a value in a query or a write, not for a name, a type, a property, a PARTITION clause or"
             + " part of a definition.");
+  }
+
+  static Place placeOf(Token token) {
+    return new Place(token.getLine(), token.getCharPositionInLine() + 1);
+  }
+
+  /** The refusal at the node's start, unless a part of the node has been named already. */
+  static SqlRefusal at(TreeNode<?> node, SqlRefusal refusal) {
+    Origin origin = node.origin();
+    return refusal.place().isEmpty()
+            && origin.line().isDefined()
+            && origin.startPosition().isDefined()
+        ? refusal.at(
+            new Place((Integer) origin.line().get(), (Integer) origin.startPosition().get() + 1))
+        : refusal;
   }
 
   static String quote(Object text) {

@@ -1,5 +1,6 @@
 package io.junction.sql.engine;
 
+import io.junction.sql.facts.Place;
 import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SqlRefusal;
 import java.util.ArrayList;
@@ -28,6 +29,12 @@ final class Scripts {
 
   private final int[] text;
   private final List<String> statements = new ArrayList<>();
+  private final List<Place> starts = new ArrayList<>();
+
+  /** The offset of the last statement's start, and its place. */
+  private int counted;
+
+  private Place reached = Place.START;
 
   private Scripts(String sql) {
     text = sql.codePoints().toArray();
@@ -47,7 +54,7 @@ final class Scripts {
     if (script.statements.isEmpty()) {
       throw new SqlRefusal(SqlRefusal.Reason.PLAN_FAILED, "The script holds no statement.");
     }
-    return new Script(script.statements, explicit);
+    return new Script(script.statements, script.starts, explicit);
   }
 
   /** Returns whether the statements are wrapped. */
@@ -65,7 +72,8 @@ final class Scripts {
     boolean committed = COMMIT.contains(last.words());
     pieces.subList(1, pieces.size() - (committed ? 1 : 0)).forEach(this::add);
     if (!committed) {
-      throw Refusals.notAllowed(first.words() + " without a COMMIT at the end", ADVICE);
+      throw Refusals.notAllowed(first.words() + " without a COMMIT at the end", ADVICE)
+          .at(Refusals.placeOf(first.head.get(0)));
     }
     return true;
   }
@@ -76,7 +84,8 @@ final class Scripts {
     Piece last = pieces.get(pieces.size() - 1);
     Token end = last.blockEnd;
     if (end == null) {
-      throw Refusals.notAllowed("BEGIN ATOMIC without an END at the end", ADVICE);
+      throw Refusals.notAllowed("BEGIN ATOMIC without an END at the end", ADVICE)
+          .at(Refusals.placeOf(first.head.get(0)));
     }
     last.end = end.getStartIndex();
     last.head.remove(end);
@@ -94,7 +103,14 @@ final class Scripts {
     if (CONTROL.contains(first.getType())) {
       throw misplaced(first);
     }
-    statements.add(new String(text, start, end - start).strip());
+    int from = start;
+    while (from < end && Character.isWhitespace(text[from])) {
+      from++;
+    }
+    reached = reached.after(new String(text, counted, from - counted));
+    counted = from;
+    starts.add(reached);
+    statements.add(new String(text, from, end - from).stripTrailing());
   }
 
   private static SqlRefusal misplaced(Token word) {
@@ -103,6 +119,7 @@ final class Scripts {
         word.getType() == SqlBaseLexer.ROLLBACK
             ? "A script that fails changes nothing, and a dry run tries one out. "
             : "A script is one transaction: write BEGIN; …; COMMIT or BEGIN ATOMIC … END around all of it, with no options. ";
-    return Refusals.notAllowed("This " + keyword + " at line " + word.getLine(), rule + ADVICE);
+    return Refusals.notAllowed("This " + keyword + " at line " + word.getLine(), rule + ADVICE)
+        .at(Refusals.placeOf(word));
   }
 }

@@ -70,7 +70,7 @@ final class SessionCommands {
   private static Optional<SessionCommand> of(PlanParser.Parsed parsed, Budget budget) {
     LogicalPlan plan = parsed.plan();
     if (!parsed.markers().all().isEmpty()) {
-      throw Refusals.misplacedMarker();
+      throw Refusals.misplacedMarker().at(parsed.markers().first());
     } else if (plan instanceof SetCatalogAndNamespace use) {
       return StatementReader.namespace(use.child()).map(SessionCommand.Use::new);
     } else if (plan instanceof SetNamespaceCommand use) {

@@ -3,6 +3,7 @@ package io.junction.sql.engine;
 import io.junction.sql.facts.CastRows;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
+import io.junction.sql.facts.SqlRefusal;
 import io.junction.sql.facts.Verb;
 import java.util.List;
 import java.util.Optional;
@@ -75,7 +76,7 @@ final class StatementReader {
     }
     Verb verb = reader.statement(plan);
     if (!markers.all().isEmpty() && STORES_ITS_TEXT.contains(verb)) {
-      throw Refusals.misplacedMarker();
+      throw Refusals.misplacedMarker().at(markers.first());
     }
     if (reader.found.target != null && verb != Verb.CREATE_VIEW && verb != Verb.REPLACE_VIEW) {
       reader.checkNoCte(reader.found.target);
@@ -98,7 +99,11 @@ final class StatementReader {
       return statement(with.child());
     }
     if (COMMANDS.has(plan.getClass())) {
-      return COMMANDS.read(plan, this);
+      try {
+        return COMMANDS.read(plan, this);
+      } catch (SqlRefusal refusal) {
+        throw Refusals.at(plan, refusal);
+      }
     }
     if (DmlCommands.isMultiInsert(plan)) {
       return DmlCommands.multiInsert(plan, this);

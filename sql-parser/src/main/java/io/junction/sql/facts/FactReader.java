@@ -28,6 +28,9 @@ public interface FactReader extends AutoCloseable {
   Evaluation evaluate(
       Template statement, Map<String, Argument> arguments, TableColumns table, String user);
 
+  /** The literals that Spark pastes into a text for these values, by their names. */
+  Map<String, String> literals(Map<String, Argument> arguments);
+
   String sparkVersion();
 
   @Override

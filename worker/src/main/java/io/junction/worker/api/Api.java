@@ -46,9 +46,11 @@ public final class Api {
       Health health,
       MeterRegistry metrics,
       StatementRoutes statements,
+      HistoryRoute history,
       TransactionRoutes transactions,
       ChangesRoute changes,
       DownloadRoute download,
+      ListingRoutes listings,
       TableRoutes tables,
       LoadRoute load,
       EraseRoute erase,
@@ -59,9 +61,11 @@ public final class Api {
     this.health = health;
     this.metrics = metrics;
     endpoints.addAll(statements.endpoints());
+    endpoints.add(history.endpoint());
     endpoints.addAll(transactions.endpoints());
     endpoints.addAll(changes.endpoints());
     endpoints.add(download.endpoint());
+    endpoints.addAll(listings.endpoints());
     endpoints.addAll(tables.endpoints());
     endpoints.add(load.endpoint());
     endpoints.add(erase.endpoint());
@@ -90,7 +94,7 @@ public final class Api {
     Route openApi = new Route(PROBES, "openApi", "GET /openapi.json", "This document");
     serve(config, openApi, http -> http.contentType("application/json").result(document.get()));
     routes.add(openApi);
-    ConsoleRoutes.registerFiles(config);
+    ConsoleFiles.register(config);
     ErrorCounts.register(config, metrics, "api");
   }
 

@@ -81,7 +81,8 @@ final class RecordSchemas extends ModelResolver {
       Schema<?> scalar = typed("string", "number", "boolean", "null");
       Schema<?> withType =
           typed("object").addProperty("type", typed("string")).addProperty("value", scalar);
-      Schema<?> one = anyOf(scalar, withType.required(List.of("type", "value")));
+      Schema<?> single = anyOf(scalar, withType.required(List.of("type", "value")));
+      Schema<?> one = anyOf(single, typed("array").items(single));
       return anyOf(typed("object").additionalProperties(one), typed("array").items(one));
     } else if (type.isRecord()) {
       records.add(type);

@@ -5,18 +5,10 @@ import static io.junction.worker.api.Route.Group.WRITES;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.OperationRequests;
-import io.junction.contract.Outcome;
 import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
-import io.junction.contract.StatementPage;
 import io.junction.contract.StatementRequest;
 import io.junction.ledger.access.Caller;
-import io.junction.ledger.index.Dataset;
-import io.junction.ledger.index.Workspace;
-import io.junction.ledger.operation.History;
-import io.junction.service.access.WorkspaceService;
-import io.junction.service.gate.Resolver;
-import io.junction.service.gate.Resolvers;
 import io.junction.service.lease.Leases;
 import io.junction.service.read.Results;
 import io.junction.service.statement.StatementService;
@@ -25,7 +17,6 @@ import io.junction.service.statement.Wait;
 import io.junction.worker.Health;
 import jakarta.inject.Inject;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -33,27 +24,15 @@ import org.jspecify.annotations.Nullable;
 final class StatementRoutes {
   private final StatementService statements;
   private final Results results;
-  private final History history;
   private final Leases leases;
-  private final WorkspaceService workspaces;
-  private final Resolvers resolvers;
   private final Health health;
 
   @Inject
   StatementRoutes(
-      StatementService statements,
-      Results results,
-      History history,
-      Leases leases,
-      WorkspaceService workspaces,
-      Resolvers resolvers,
-      Health health) {
+      StatementService statements, Results results, Leases leases, Health health) {
     this.statements = statements;
     this.results = results;
-    this.history = history;
     this.leases = leases;
-    this.workspaces = workspaces;
-    this.resolvers = resolvers;
     this.health = health;
   }
 
@@ -66,8 +45,8 @@ final class StatementRoutes {
             .body(TaskOptions.class)
             .asyncHandler(Statement.class, r -> submitTask(r, StatementRequest.undo(r.id()))),
         new Route(WRITES, "undrop", "POST /v1/tables/{name}/undrop", "Restore a dropped table")
-            .body(TaskOptions.class)
-            .asyncHandler(Statement.class, r -> submitTask(r, StatementRequest.undrop(r.name()))),
+            .body(Undropping.class)
+            .asyncHandler(Statement.class, this::undrop),
         new Route(
                 WRITES,
                 "restore",
@@ -82,16 +61,6 @@ final class StatementRoutes {
                 "Compact, trim and clean a table now")
             .body(Maintaining.class)
             .asyncHandler(Statement.class, this::maintain),
-        new Route(
-                STATEMENTS, "listStatements", "GET /v1/statements", "Ledger entries, newest first")
-            .query("table", String.class, "Only this table's")
-            .query("principal", String.class, "Only this principal's")
-            .query("outcome", Outcome.class, "Only with this outcome")
-            .query("key", String.class, "Only with this idempotency key")
-            .query("snapshot_id", String.class, "Only the write that made this snapshot")
-            .query("workspace", String.class, "For the admin, who has none")
-            .paged()
-            .handler(StatementPage.class, this::list),
         new Route(STATEMENTS, "getStatement", "GET /v1/statements/{id}", "A statement")
             .waits()
             .asyncHandler(
@@ -150,6 +119,12 @@ final class StatementRoutes {
     return submit(request, caller, body.applyTo(task), body.waitSeconds());
   }
 
+  private CompletableFuture<Statement> undrop(ApiRequest request) {
+    Caller.Member caller = request.member();
+    Undropping body = request.body(Undropping.class);
+    return submit(request, caller, body.request(request.name()), body.waitSeconds());
+  }
+
   private CompletableFuture<Statement> restore(ApiRequest request) {
     Caller.Member caller = request.member();
     Restoring body = request.body(Restoring.class);
@@ -178,41 +153,5 @@ final class StatementRoutes {
     return request.caller() instanceof Caller.Admin
         ? leases.closeAsAdmin(request.id(), body)
         : leases.close(request.member().subject(), request.id(), body);
-  }
-
-  private StatementPage list(ApiRequest request) {
-    long before = request.before();
-    int limit = request.limit();
-    List<History.Numbered> found =
-        history.list(request.caller(), filter(request), before, limit + 1);
-    return new StatementPage(
-        found.stream().limit(limit).map(History.Numbered::statement).toList(),
-        request.nextPage(found, History.Numbered::seq));
-  }
-
-  private History.Filter filter(ApiRequest request) {
-    String named = request.query("workspace");
-    Workspace workspace = null;
-    if (named != null) {
-      workspace = workspaces.visible(request.caller(), named);
-    } else if (request.caller() instanceof Caller.Member member) {
-      workspace = member.subject().workspace();
-    }
-    String table = request.query("table");
-    UUID datasetId = null;
-    if (table != null && workspace != null) {
-      Resolver resolver = resolvers.of(workspace);
-      Resolver.Path path = resolver.table(Resolver.parse(table));
-      table = path.fullName();
-      datasetId = resolver.dataset(path).map(Dataset::id).orElse(null);
-    }
-    return new History.Filter(
-        workspace == null ? null : workspace.id(),
-        table,
-        datasetId,
-        request.query("principal"),
-        request.choice("outcome", Outcome.class),
-        request.query("key"),
-        request.snapshotId("snapshot_id"));
   }
 }

@@ -20,7 +20,8 @@ record Submission(
     @Nullable Long maxAffectedRows,
     @Nullable Boolean script,
     @Nullable String transaction,
-    @Nullable String timeZone) {
+    @Nullable String timeZone,
+    @Nullable Integer maxRows) {
   StatementRequest request() {
     return new StatementRequest(
         sql,
@@ -31,6 +32,7 @@ record Submission(
         maxAffectedRows,
         Boolean.TRUE.equals(script) ? new Task.Script() : null,
         transaction,
-        timeZone == null ? null : SqlContext.NONE.with(SqlSetting.TIME_ZONE, timeZone));
+        timeZone == null ? null : SqlContext.NONE.with(SqlSetting.TIME_ZONE, timeZone),
+        maxRows);
   }
 }
