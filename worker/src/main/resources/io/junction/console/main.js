@@ -4,6 +4,7 @@ import { get } from './api.js';
 import { fill, h } from './dom.js';
 import { healthPage } from './health-page.js';
 import { historyPage } from './history-page.js';
+import { importPage } from './import-page.js';
 import { button, failure, field, href, input, loading, panel } from './parts.js';
 import { runPage } from './run-page.js';
 import { session } from './session.js';
@@ -12,11 +13,12 @@ import { tablesPage } from './tables-page.js';
 
 /** Each page takes the address's parameters, and a signal that ends its work when it is left. */
 const PAGES = new Map([
-  ['run', { title: 'Run', draw: runPage }],
+  ['run', { title: 'Run', draw: runPage, wide: true }],
   ['history', { title: 'History', draw: historyPage }],
   ['tables', { title: 'Tables', draw: tablesPage }],
   ['health', { title: 'Health', draw: healthPage }],
   ['statement', { title: 'Operation', draw: statementPage, under: 'history' }],
+  ['import', { title: 'Import', draw: importPage, under: 'tables' }],
 ]);
 const TOKEN_PATTERN = '[!-~]+';
 
@@ -44,12 +46,12 @@ async function route() {
   shown.name = PAGES.has(wanted) ? wanted : session.admin ? 'health' : 'run';
   const page = PAGES.get(shown.name);
   document.title = `${page.title} · Junction`;
+  document.body.classList.toggle('full-width', Boolean(page.wide));
   drawHeader(page.under ?? shown.name);
   fill(main, page.draw(Object.fromEntries(new URLSearchParams(query)), signal));
-  if (shown.name !== before) {
-    scrollTo(0, 0);
+  if (shown.name !== before) scrollTo(0, 0);
+  if (shown.name !== before || document.activeElement === document.body)
     (main.querySelector('[autofocus]') ?? main).focus({ preventScroll: true });
-  }
 }
 
 /** A fragment never reaches a server. It is replaced, so that Back does not show it either. */

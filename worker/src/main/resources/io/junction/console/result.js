@@ -2,19 +2,25 @@
 
 import { get } from './api.js';
 import { fill, h } from './dom.js';
+import { downloads } from './download.js';
 import { count, plural } from './format.js';
 import { empty, failure, table } from './parts.js';
 
 const SHOWN = 100;
 const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal)\b/i;
 
-export function resultView({ columns, rows: firstRows, next: firstNext }, signal) {
-  const box = h('div', { class: 'result' });
+/** With the statement that it belongs to, the whole result can also be downloaded. */
+export function resultView(result, signal, statement) {
+  const { columns, total_rows: total, truncated } = result;
+  const grid = h('div', {});
+  const place = h('span', { role: 'status' });
+  const turns = h('div', { class: 'turns' });
+  const trouble = h('div', {});
+  const files = statement && downloads(statement, trouble, signal);
   const heads = columns.map(({ name, type }) =>
     h('span', { class: NUMERIC.test(type) && 'numeric' }, name, h('small', {}, type)),
   );
-  let rows = firstRows;
-  let next = firstNext;
+  let { rows, next } = result;
   let fetching = false;
 
   async function turnTo(start) {
@@ -29,8 +35,9 @@ export function resultView({ columns, rows: firstRows, next: firstNext }, signal
       }
       draw(start);
     } catch (error) {
+      if (signal.aborted) return;
       fill(
-        box,
+        trouble,
         failure(error, () => turnTo(start)),
       );
     }
@@ -52,38 +59,41 @@ export function resultView({ columns, rows: firstRows, next: firstNext }, signal
         },
         label,
       );
+    fill(trouble);
     fill(
-      box,
+      grid,
       table(
         'Result',
         heads,
-        part.map((row) => row.map((value, i) => cell(value, columns[i].type))),
+        part.map((row) => row.map((value, i) => cell(value, columns[i]))),
       ),
-      rows.length === 0
-        ? empty('No rows', 'The query worked, and nothing matched.')
-        : h(
-            'div',
-            { class: 'foot' },
-            h(
-              'span',
-              { role: 'status' },
-              start === 0 && !more
-                ? plural(end, 'row')
-                : `Rows ${count(start + 1)} to ${count(end)} of ${next ? 'more than ' : ''}${count(rows.length)}`,
-            ),
-            (start > 0 || more) && [
-              turn('Previous', start > 0, start - SHOWN),
-              turn('Next', more, start + SHOWN),
-            ],
-          ),
+      rows.length === 0 && !truncated && empty('No rows', 'It worked, and nothing matched.'),
+    );
+    const all = `${total == null && next ? 'more than ' : ''}${count(total ?? rows.length)}`;
+    fill(
+      place,
+      start === 0 && !more
+        ? plural(end, 'row')
+        : `Rows ${count(start + 1)} to ${count(end)} of ${all}`,
+      truncated && '. The query has more: the row limit cut it, also in a download.',
+    );
+    fill(
+      turns,
+      (start > 0 || more) && [
+        turn('Previous', start > 0, start - SHOWN),
+        turn('Next', more, start + SHOWN),
+      ],
     );
   }
 
   turnTo(0);
-  return box;
+  const foot = h('div', { class: 'foot' }, place, files, turns);
+  return h('div', { class: 'result' }, grid, foot, trouble);
 }
 
-function cell(value, type) {
+function cell(value, { name, type }) {
+  if (name === '_change' && (value === 'insert' || value === 'delete'))
+    return h('span', { class: `change-${value}` }, value);
   const numeric = NUMERIC.test(type) ? 'numeric' : '';
   if (value === null) return h('span', { class: `null ${numeric}` }, 'NULL');
   return h(

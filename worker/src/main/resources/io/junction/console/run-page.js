@@ -1,124 +1,207 @@
-// The editor. Its text and its last request outlive a reload.
+// The working page: the catalog, the editor, and what the last statement did.
 
-import { h } from './dom.js';
-import { button, empty, field, heading, href, input, panel } from './parts.js';
+import { Catalog } from './catalog.js';
+import { catalogPanel } from './catalog-panel.js';
+import { completion } from './completion.js';
+import { fill, h } from './dom.js';
+import { Doubts } from './doubts.js';
+import { drafts } from './drafts.js';
+import { Editor } from './editor.js';
+import { options } from './options.js';
+import { parameters } from './parameters.js';
+import { button, empty, heading, href, notice, panel } from './parts.js';
 import { Runner } from './runner.js';
-import { session, slot } from './session.js';
-import { sqlEditor } from './sql.js';
+import { samples } from './sample.js';
+import { remember, session, slot } from './session.js';
+import { Transaction } from './transaction.js';
 
-export function runPage(parameters, signal) {
-  if (session.admin) {
-    return [
-      heading('Run'),
-      panel(
-        null,
-        empty(
-          'The admin token runs no statements',
-          'It belongs to no workspace. Sign in with a workspace token, or look at ',
-          h('a', { href: href('health') }, 'Health'),
-          '.',
-        ),
-      ),
-    ];
-  }
-  const draft = slot('draft');
-  const last = slot('last');
-  const kept = draft.get() ?? {};
-  const sql = h(
-    'textarea',
-    {
-      name: 'sql',
-      'aria-label': 'SQL',
-      required: true,
-      autofocus: true,
-      spellcheck: 'false',
-      autocapitalize: 'off',
-      placeholder: 'CREATE TABLE accounts (id INT, owner STRING, balance DECIMAL(12, 2))',
+const CHANGES_ONLY_ROWS = /^(INSERT|UPDATE|DELETE|MERGE)/;
+
+/** The address may bring `sql`, for a new draft, and the id of a `transaction` to go on in. */
+export function runPage(address, signal) {
+  if (session.admin) return [heading('Run'), forAdmin()];
+  // A reload must not bring them a second time.
+  if (address.sql || address.transaction) history.replaceState(null, '', href('run'));
+  const last = slot('last statement');
+  const unsent = h('div', {});
+  const done = () => editor.focus();
+  /** The part of the editor's text that the statement in view was made from, if it was. */
+  let source;
+
+  const transaction = new Transaction(signal, { onSwitch, watch, done }, address.transaction);
+  const catalog = new Catalog(signal, () => transaction.id);
+  const doubts = new Doubts(signal, { send, watch, done });
+  const runner = new Runner(signal, { keys: doubts.keys, onAnswer, onRefusal: mark });
+  const texts = drafts(() => {
+    openDraft();
+    done();
+  });
+  const values = parameters(withdraw);
+  const settings = options({ onChange: withdraw, onPlain: openDraft });
+  const editor = new Editor(signal, {
+    complete: completion(catalog, settings.namespace),
+    onChange() {
+      texts.edit(editor.text);
+      follow();
     },
-    kept.sql,
-  );
-  const namespace = input('namespace', kept.namespace, { placeholder: 'default', size: 16 });
-  const cap = input('cap', kept.cap, {
-    placeholder: 'default',
-    size: 10,
-    inputmode: 'numeric',
-    pattern: '[0-9]{1,15}',
-    title: 'A whole number of rows',
+    onSelect: labelRun,
   });
-  let request = last.get()?.request;
-  const runner = new Runner(signal, {
-    onAnswer: ({ id }) => remember(last, { request, id }),
-    onRefusal: () => last.set(null),
+  const sample = samples(signal, { transaction: () => transaction.id, query: texts.open, done });
+  const tree = catalogPanel(catalog, signal, {
+    insert: (name) => editor.insert(name),
+    sample: sample.show,
+    done,
   });
+  const runButton = button('Run', () => run(false), 'primary');
+
+  function openDraft() {
+    editor.open(texts.text(), settings.plain());
+    follow();
+    labelRun();
+  }
+
+  function follow() {
+    values.follow(editor.text);
+    withdraw();
+  }
+
+  function withdraw() {
+    doubts.withdraw();
+    fill(unsent);
+  }
+
+  function labelRun() {
+    const label = editor.hasSelection ? 'Run selection' : 'Run';
+    if (runButton.textContent !== label) runButton.textContent = label;
+  }
 
   function run(dryRun) {
     if (!form.reportValidity()) return;
-    request = {
-      path: '/v1/statements',
-      body: {
-        sql: sql.value.trim(),
-        script: true,
-        namespace: namespace.value.trim() || null,
-        max_affected_rows: cap.value ? Number(cap.value) : null,
-        dry_run: dryRun,
-      },
+    const part = editor.take();
+    const given = values.of(editor.text, part);
+    const problem =
+      (!part.sql && 'There is no statement to run.') ||
+      (transaction.changing && 'Wait until the transaction has begun or ended.') ||
+      given.problem;
+    fill(unsent, problem && notice('bad', 'Not sent', problem));
+    if (problem) return values.focus(given.blank);
+    const request = {
+      sql: part.sql,
+      script: true,
+      parameters: given.values,
+      transaction: transaction.id,
+      dry_run: dryRun,
+      ...settings.fields(),
     };
-    remember(last, { request });
+    doubts.guard(request, () => send(request, part));
+  }
+
+  function send(request, part) {
+    source = part;
+    last.set(null);
+    editor.unmark();
+    sample.close();
+    if (!transaction.changing) transaction.closeAside();
     runner.send(request);
+  }
+
+  function watch(id) {
+    source = undefined;
+    runner.watch(id);
+  }
+
+  function onAnswer({ id, state, verb, outcome, error }) {
+    remember(last, id);
+    if (state === 'running') return;
+    if (error) mark(error);
+    else transaction.refresh();
+    if (outcome !== null && !CHANGES_ONLY_ROWS.test(verb)) tree.refresh();
+  }
+
+  function mark(error) {
+    if (source) editor.mark(source, error);
+    // The cause may be that the transaction has ended.
+    transaction.refresh();
+  }
+
+  function onSwitch() {
+    withdraw();
+    sample.close();
+    tree.refresh();
   }
 
   const form = h(
     'form',
     {
       class: 'panel',
-      input: () => remember(draft, { sql: sql.value, namespace: namespace.value, cap: cap.value }),
+      'aria-label': 'Editor',
+      submit: (event) => event.preventDefault(),
       keydown(event) {
         if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
         event.preventDefault();
         if (!event.repeat) run(event.shiftKey);
       },
     },
-    sqlEditor(sql),
+    texts.element,
+    editor.element,
+    values.element,
     h(
       'div',
       { class: 'toolbar' },
-      button('Run', () => run(false), 'primary'),
+      runButton,
       button('Dry run', () => run(true)),
-      h(
-        'span',
-        { class: 'muted hint' },
-        h('kbd', {}, 'Ctrl'),
-        h('kbd', {}, 'Enter'),
-        ' runs; add ',
-        h('kbd', {}, 'Shift'),
-        ' for a dry run',
-      ),
-      field('Row cap', cap),
-      field('Namespace', namespace),
+      transaction.opener,
+      hints(),
+    ),
+    settings.element,
+  );
+  // It listens before the editor does, which has a use of its own for these keys.
+  addEventListener('keydown', (event) => findOnControlK(event, tree), { capture: true, signal });
+
+  if (address.sql) texts.add(address.sql);
+  openDraft();
+  if (last.get()) watch(last.get());
+  else if (doubts.keys.inDoubt.length === 0) runner.showIdle(nothingYet());
+  const work = [transaction.element, form, unsent, doubts.element, sample.element, runner.element];
+  return [
+    h('h1', { class: 'spoken' }, 'Run'),
+    h('div', { class: 'workbench' }, tree.element, h('div', { class: 'stack' }, work)),
+  ];
+}
+
+function findOnControlK(event, tree) {
+  if (event.key !== 'k' || !(event.ctrlKey || event.metaKey) || event.altKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  tree.focus();
+}
+
+function hints() {
+  const keys = (...names) => names.map((name) => h('kbd', {}, name));
+  return h(
+    'span',
+    { class: 'muted hint' },
+    [keys('Ctrl', 'Enter'), ' runs; add ', keys('Shift'), ' for a dry run. '],
+    [keys('Ctrl', 'Space'), ' completes'],
+  );
+}
+
+const nothingYet = () =>
+  panel(
+    null,
+    empty(
+      'Nothing has run yet',
+      'A write lands at most once, however often it is sent. Its steps and its proof show here.',
     ),
   );
 
-  if (last.get()?.id) runner.watch(last.get().id, request);
-  else if (request) runner.showDoubt(request, 'The last statement was sent, and no answer came.');
-  else {
-    runner.showIdle(
-      panel(
-        null,
-        empty(
-          'Nothing has run yet',
-          'A write lands at most once, however often it is sent. Its steps and its proof show here.',
-        ),
-      ),
-    );
-  }
-  return [heading('Run'), form, runner.element];
-}
-
-/** A text too large for the browser's storage still runs. Its key is kept apart, and is small. */
-function remember(where, value) {
-  try {
-    where.set(value);
-  } catch {
-    where.set(null);
-  }
-}
+const forAdmin = () =>
+  panel(
+    null,
+    empty(
+      'The admin token runs no statements',
+      'It belongs to no workspace. Sign in with a workspace token, or look at ',
+      h('a', { href: href('health') }, 'Health'),
+      '.',
+    ),
+  );

@@ -1,74 +1,54 @@
-// Sends a request under its key, and shows the statement until it ends.
+// Sends a request, and shows its statement until it ends.
 
-import { ApiError, get, pause, post, withQuery } from './api.js';
+import { get, pause, post } from './api.js';
 import { card } from './card.js';
 import { fill, h } from './dom.js';
-import { dropKeyIfSpent, keyFor } from './keys.js';
-import { button, byTable, failure, loading, notice, panel } from './parts.js';
-import { session } from './session.js';
-import { sqlBlock } from './sql.js';
+import { plural } from './format.js';
+import { Keys } from './keys.js';
+import { button, failure, loading, notice, panel, rowsInWords, statusOf } from './parts.js';
+import { reversalButton } from './reversal.js';
+import { mayWrite, submit } from './submit.js';
 
-const RESEND_AFTER_MILLIS = [300, 1000];
-
-/** A request is `{path, body}`. Starting on another one stops watching the last, not running it. */
+/** Starting on another statement stops watching the last, not running it. */
 export class Runner {
   #shown = h('div', {});
   #aside = h('div', {});
   #spoken = h('p', { class: 'spoken', role: 'status' });
   #current = new AbortController();
   #page;
+  #keys;
   #options;
 
   element = h('div', { class: 'runner' }, this.#shown, this.#aside, this.#spoken);
 
-  /** `onAnswer` hears each new state of the statement, and `onRefusal` that there is none. */
+  /** `onAnswer` hears each new state of the statement, and `onRefusal` why there is none. */
   constructor(pageSignal, options = {}) {
     this.#page = pageSignal;
+    this.#keys = options.keys ?? new Keys();
     this.#options = options;
   }
 
+  /** The request is the body of POST /v1/statements. */
   async send(request) {
     const signal = this.#begin('Sending');
+    let statement;
     try {
-      await this.#follow(await submit(request, signal), request, signal);
+      // The next statement does not cut this call short, which would leave a write in doubt.
+      statement = await submit(request, this.#keys, this.#page);
     } catch (error) {
-      if (signal.aborted) return;
-      if (error.inDoubt) return this.showDoubt(request, error.message);
-      fill(this.#shown, failure(error, error.status === 429 && (() => this.send(request))));
-      this.#options.onRefusal?.();
+      if (!signal.aborted) this.#showUnsent(request, error);
+      return;
     }
+    if (!signal.aborted) await this.#show(statement.id, async () => statement, signal);
   }
 
-  /** Shows a statement by its id. With the request that began it, its key is dropped when spent. */
-  async watch(id, request) {
+  async watch(id) {
     const signal = this.#begin('Loading');
-    try {
-      await this.#follow(
-        await get(`/v1/statements/${encodeURIComponent(id)}`, signal),
-        request,
-        signal,
-      );
-    } catch (error) {
-      if (!signal.aborted)
-        fill(this.#shown, failure(error, error.inDoubt && (() => this.watch(id, request))));
-    }
+    await this.#show(id, () => get(`/v1/statements/${encodeURIComponent(id)}`, signal), signal);
   }
 
   showIdle(placeholder) {
     fill(this.#shown, placeholder);
-  }
-
-  showDoubt(request, cause) {
-    fill(
-      this.#shown,
-      notice(
-        'warn',
-        'It may or may not have run',
-        `${cause} Its key is kept, so sending it again cannot write twice.`,
-        button('Send again', () => this.send(request), 'primary'),
-      ),
-      request.body.sql && sqlBlock(request.body.sql),
-    );
   }
 
   #begin(text) {
@@ -76,16 +56,43 @@ export class Runner {
     this.#current = new AbortController();
     fill(this.#shown, panel(null, loading(text)));
     fill(this.#aside);
+    this.#say(text);
     return AbortSignal.any([this.#page, this.#current.signal]);
   }
 
-  async #follow(first, request, signal) {
+  #showUnsent(request, error) {
+    if (error.inDoubt && mayWrite(request)) {
+      // The keys have it now, and their notice stays until it is settled.
+      fill(this.#shown);
+      return this.#say('No answer. The write may or may not have run.');
+    }
+    const passing = error.inDoubt || error.status === 429;
+    fill(this.#shown, failure(error, passing && (() => this.send(request))));
+    this.#say(error.inDoubt ? 'No answer' : 'Refused');
+    this.#options.onRefusal?.(error);
+  }
+
+  async #show(id, first, signal) {
+    try {
+      await this.#follow(await first(), signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      const passing = error.inDoubt || error.status === 429;
+      fill(this.#shown, failure(error, passing && (() => this.watch(id))));
+      this.#say('The statement cannot be shown');
+    }
+  }
+
+  async #follow(first, signal) {
     let statement = first;
     let drawn;
     let outOfTouch = false;
     for (let looks = 0; ; looks++) {
-      if (JSON.stringify(statement) !== drawn) {
+      signal.throwIfAborted();
+      const key = this.#keys.keyOf(statement.id);
+      if (!outOfTouch && JSON.stringify(statement) !== drawn) {
         drawn = JSON.stringify(statement);
+        if (key) this.#keys.answered(key, statement);
         this.#draw(statement, signal);
       }
       if (statement.state !== 'running') break;
@@ -98,50 +105,38 @@ export class Runner {
         outOfTouch = false;
       } catch (error) {
         if (!error.inDoubt) throw error;
+        if (key) this.#keys.unanswered(key, 'It was accepted, and then no answer came.');
         fill(this.#aside, notice('warn', 'Out of touch', `${error.message} Still trying.`));
+        this.#say('Out of touch. Still trying.');
         outOfTouch = true;
+        drawn = undefined;
         await pause(2000, signal);
       }
     }
-    if (request) dropKeyIfSpent(request, statement);
     fill(this.#aside);
   }
 
   #draw(statement, signal) {
-    const actions = this.#actions(statement, signal);
-    fill(this.#shown, card(statement, { actions, withSql: this.#options.withSql, signal }));
-    fill(
-      this.#spoken,
-      `${statement.verb}: ${statement.state === 'running' ? statement.step : statement.state}`,
-    );
+    this.#drawCard(statement, signal);
+    this.#say(inWords(statement));
     this.#options.onAnswer?.(statement);
   }
 
-  #actions(statement, signal) {
-    const { id, outcome, verb, table } = statement;
-    if (statement.state === 'running')
-      return button('Cancel', () => this.#cancel(id, signal), 'danger');
-    if (session.admin || outcome !== 'committed' || statement.transaction) return null;
-    if (verb === 'DROP TABLE') {
-      const path = `/v1/tables/${encodeURIComponent(table)}/undrop`;
-      const explanation = `Brings back the table last dropped as ${table}.`;
-      return button('Undrop…', () => this.#offer('Undrop', explanation, path, signal));
-    }
-    const hasSnapshot = byTable(statement).some((write) => write.snapshot_id);
-    const reversible = (hasSnapshot && verb !== 'VOID') || verb === 'TRANSACTION';
-    return (
-      reversible &&
-      !statement.undone_by &&
-      button('Undo…', () =>
-        this.#offer(
-          'Undo',
-          'A new write reverses this one. Junction refuses if later writes stand in the way.',
-          `/v1/statements/${id}/undo`,
-          signal,
-          { writesRows: verb !== 'ALTER TABLE' },
-        ),
-      )
-    );
+  #drawCard(statement, signal) {
+    const redraw = (undone) => {
+      this.#drawCard(undone, signal);
+      this.#say(`${undone.verb}: undone`);
+      this.#options.onAnswer?.(undone);
+    };
+    const actions =
+      statement.state === 'running'
+        ? button('Cancel', () => this.#cancel(statement.id, signal), 'danger')
+        : reversalButton(statement, this.#aside, signal, redraw);
+    fill(this.#shown, card(statement, { actions, withSql: this.#options.withSql, signal }));
+  }
+
+  #say(text) {
+    if (this.#spoken.textContent !== text) this.#spoken.textContent = text;
   }
 
   async #cancel(id, signal) {
@@ -149,48 +144,23 @@ export class Runner {
       this.#aside,
       notice('info', 'Cancelling', 'If its commit got there first, it still ends as committed.'),
     );
+    this.#say('Cancelling');
     try {
       await post(`/v1/statements/${id}/cancel?wait_seconds=0`, null, signal);
     } catch (error) {
       if (!signal.aborted) fill(this.#aside, failure(error));
     }
   }
-
-  /** Asks before a reversal. One that writes rows has a dry run, and that gets the focus. */
-  #offer(label, explanation, path, signal, { writesRows } = {}) {
-    const reveal = () => this.#aside.scrollIntoView({ block: 'nearest' });
-    const reversal = new Runner(signal, { onAnswer: reveal, onRefusal: reveal });
-    const dryRun =
-      writesRows && button('Dry run', () => reversal.send({ path, body: { dry_run: true } }));
-    const confirm = button(`${label} it`, () => reversal.send({ path, body: {} }), 'danger');
-    fill(
-      this.#aside,
-      notice('warn', `${label} this?`, explanation, dryRun, confirm),
-      reversal.element,
-    );
-    dryRun?.focus();
-    reveal();
-  }
 }
 
-async function submit(request, signal) {
-  const key = request.body.dry_run ? null : keyFor(request);
-  for (let resent = 0; ; resent++) {
-    try {
-      return await post(request.path, { ...request.body, wait_seconds: 0 }, signal, key);
-    } catch (error) {
-      if (error.code === 'idempotency-conflict') return holderOf(key, error, signal);
-      // An earlier send may have been accepted, whatever this one is told.
-      if (resent > 0 && error.status === 429) throw new ApiError(0, error.code, error.message);
-      if (!error.inDoubt || resent === RESEND_AFTER_MILLIS.length) throw error;
-      await pause(RESEND_AFTER_MILLIS[resent], signal);
-    }
-  }
-}
-
-/** The same statement went out before with another row cap, and was accepted. */
-async function holderOf(key, conflict, signal) {
-  const { statements } = await get(withQuery('/v1/statements', { key, limit: 1 }), signal);
-  if (statements.length === 0) throw conflict;
-  return { ...statements[0], replayed: true };
+/** What the card's header shows. The steps are left out: they pass faster than they can be read. */
+function inWords(statement) {
+  const { verb, state, waiting, result } = statement;
+  if (state === 'running') return `${verb}: ${waiting ? 'waiting' : 'running'}`;
+  const parts = [
+    statusOf(statement).text,
+    statement.affected_rows && rowsInWords(statement),
+    result && plural(result.total_rows ?? result.rows.length, 'row'),
+  ];
+  return `${verb}: ${parts.filter(Boolean).join(', ')}`;
 }

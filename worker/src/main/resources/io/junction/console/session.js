@@ -42,3 +42,14 @@ export function slot(name) {
         : sessionStorage.setItem(key, JSON.stringify(value)),
   };
 }
+
+/** Sets a slot whose value may be too large for the browser's storage. Says whether it fitted. */
+export function remember(where, value) {
+  try {
+    where.set(value);
+    return true;
+  } catch {
+    where.set(null);
+    return false;
+  }
+}

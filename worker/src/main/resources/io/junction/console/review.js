@@ -1,0 +1,88 @@
+// The rows that an open transaction would change. Commit comes only after them.
+
+import { get, withQuery } from './api.js';
+import { fill, h } from './dom.js';
+import { plural } from './format.js';
+import { announce, button, empty, failure, loading, notice, rowCounts } from './parts.js';
+import { resultView } from './result.js';
+
+export function review(id, signal, commit) {
+  const path = `/v1/statements/${encodeURIComponent(id)}`;
+  const body = h('div', {});
+
+  async function attempt(work) {
+    try {
+      await work();
+    } catch (error) {
+      if (!signal.aborted) fill(body, failure(error, look));
+    }
+  }
+
+  const look = () => attempt(async () => draw(await get(path, signal)));
+
+  /** Another tab or program may have run a statement in it since the rows were read. */
+  const commitIfAsShown = (shown) =>
+    attempt(async () => {
+      const now = await get(path, signal);
+      if (writesOf(now) === writesOf(shown)) return commit();
+      await draw(now, notice('warn', 'Not committed', 'It has changed. These are its rows now.'));
+    });
+
+  async function draw(transaction, warning) {
+    const { statements = [], tables = [] } = transaction;
+    const inState = (wanted) => statements.filter(({ state }) => state === wanted).length;
+    if (inState('running') > 0) {
+      const text = 'Its changes are not known until that has ended.';
+      return fill(body, notice('warn', 'A statement still runs', text, button('Look again', look)));
+    }
+    fill(body, loading('Reading the changed rows'));
+    const changes = [];
+    // Each is a query, and a workspace may run only so many at once.
+    for (const changed of tables) changes.push(await changesOf(changed, transaction));
+    const failed = inState('failed');
+    fill(
+      body,
+      warning,
+      failed > 0 &&
+        notice('warn', `${plural(failed, 'statement')} failed`, 'A commit lands all the others.'),
+      changes,
+      tables.length === 0 && empty('No table changes', 'It has written no rows.'),
+      h(
+        'div',
+        { class: 'foot' },
+        h('span', {}, 'An update shows as the old row deleted and the new one inserted.'),
+        button('Commit', () => commitIfAsShown(transaction), 'primary'),
+      ),
+    );
+    announce(`${warning ? 'Not committed. ' : ''}It changes ${plural(tables.length, 'table')}`);
+  }
+
+  /** Rows that cannot be shown, as when they are too many, do not stand in the commit's way. */
+  async function changesOf(changed, transaction) {
+    let rows;
+    try {
+      const page = await get(withQuery(`${path}/changes`, { table: changed.table }), signal);
+      rows = resultView(page, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      rows = failure(error, look);
+    }
+    const counts = rowCounts({ ...transaction, affected_rows: changed.affected_rows });
+    return [h('h3', {}, changed.table, ' ', counts), rows];
+  }
+
+  fill(body, loading());
+  look();
+  return h(
+    'section',
+    { class: 'panel review', tabindex: -1, 'aria-label': 'Changes before the commit' },
+    h('h2', {}, 'What a commit would change'),
+    body,
+  );
+}
+
+const writesOf = ({ statements = [] }) =>
+  statements
+    .filter(({ state }) => state !== 'failed')
+    .map(({ id }) => id)
+    .join();
