@@ -42,12 +42,12 @@ export class ColumnChoices {
     fill(this.element);
   }
 
-  /** The load's `columns`: a line of CSV. It goes by position, since a header can hold anything. */
+  /** The load's `columns`: a line of CSV, with an entry for each column that changes. */
   get value() {
     return this.#columns
-      .map(({ kept, renamed }, i) => [i + 1, kept.checked ? renamed.value.trim() : '-'])
-      .filter(([, name]) => name)
-      .map(([position, name]) => `"#${position}=${name.replaceAll('"', '""')}"`)
+      .map(({ name, kept, renamed }) => [name, kept.checked ? renamed.value.trim() : '-'])
+      .filter(([, to]) => to)
+      .map((entry) => `"${entry.join('=').replaceAll('"', '""')}"`)
       .join(',');
   }
 }

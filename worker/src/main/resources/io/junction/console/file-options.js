@@ -17,10 +17,11 @@ export const FILE_OPTIONS = {
   quote: { label: 'Quotes', values: { double: 'double', single: 'single', ...NONE } },
   escape: { label: 'Escapes', values: { backslash: 'backslash', ...NONE } },
   binary: { label: 'Binary', values: { base64: 'Base64', hex: 'hexadecimal' } },
+  columns: { label: 'Columns', example: 'a,b,c or old=new,skip=-' },
 };
 
 // What stands in quotes is from the user's file. It matches only so that it is passed over.
-const MENTION = /"[^"]*"|\b([a-z]+)=([^\s,;]*[^\s,;.])/g;
+const MENTION = /"[^"]*"|\b([a-z]+)=([^\s;]*[^\s,;.])/g;
 
 function choice(name, value) {
   if (!Object.hasOwn(FILE_OPTIONS, name)) return null;
@@ -29,9 +30,11 @@ function choice(name, value) {
   return { name, value, label: `${label}: ${values ? values[value] : value}` };
 }
 
-/** The choices that a refusal proposes, each as `{name, value, label}`. */
+/** The choices that a refusal proposes, each as `{name, value, label}`. Columns are only examples. */
 export const proposedIn = (message) =>
-  [...message.matchAll(MENTION)].map(([, name, value]) => choice(name, value)).filter(Boolean);
+  [...message.matchAll(MENTION)]
+    .map(([, name, value]) => choice(name, value))
+    .filter((found) => found && found.name !== 'columns');
 
 /** The message with each `dates=dmy` as the form shows it. */
 export const withOptionLabels = (message) =>

@@ -42,10 +42,8 @@ export function importPage({ name }, signal) {
   const modes = Object.entries(MODES).map(([value, { label }]) => [value, label]);
   const mode = select('mode', modes, name ? 'append' : 'create');
   const key = field('Key columns', input('key', null, { placeholder: 'the table’s key' }));
-  const mapping = field('Columns', input('columns', null, { placeholder: 'old=new,unwanted=-' }));
   const ofMode = h('div', { class: 'contents' });
-  const showMode = () =>
-    fill(ofMode, mode.value === 'upsert' && key, mode.value !== 'create' && mapping);
+  const showMode = () => fill(ofMode, mode.value === 'upsert' && key);
   const reading = h(
     'details',
     { class: 'wide' },
@@ -78,13 +76,12 @@ export function importPage({ name }, signal) {
       const text = `It has ${bytes(chosen.size)}, and this takes at most ${bytes(maxBytes)}. Split it, and add the parts one by one.`;
       return operation.show(() => notice('bad', 'The file is too large', text));
     }
-    const creates = given.mode === 'create';
-    const options = { ...given, columns: creates ? columns.value : given.columns };
+    const options = { ...given, columns: given.columns || columns.value };
     const request = { path: tablePath(table, 'rows'), options, file: chosen };
     const kind = given.mode === 'replace' ? 'danger' : 'primary';
     const write = button(confirm, () => operation.run(request), kind);
     return operation.preview({ ...request, options: { ...options, dry_run: true } }, (dry) => {
-      if (creates && !options.columns) columns.offer(dry.result.columns);
+      if (dry.result && !options.columns) columns.offer(dry.result.columns);
       return previewOf(dry, write, signal);
     });
   }
