@@ -2,14 +2,18 @@ package io.junction.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.junction.lab.Outside;
 import io.junction.lab.Tools;
 import io.junction.local.Build;
+import io.junction.local.DataDirectory;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
@@ -26,6 +30,7 @@ import org.openqa.selenium.remote.RemoteWebDriver;
 final class Browser implements AutoCloseable {
   private static final int MOST_TABS = 80;
 
+  private final Path downloads = Files.createTempDirectory("junction-downloads-");
   private final ChromeDriverService service;
   private final RemoteWebDriver driver;
 
@@ -49,6 +54,8 @@ final class Browser implements AutoCloseable {
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
+    options.setExperimentalOption(
+        "prefs", Map.of("download.default_directory", downloads.toString()));
     options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "SEVERE"));
     service =
         new ChromeDriverService.Builder()
@@ -59,6 +66,7 @@ final class Browser implements AutoCloseable {
       driver = new RemoteWebDriver(service.getUrl(), options, false);
     } catch (RuntimeException e) {
       service.stop();
+      DataDirectory.deleteTree(downloads);
       throw e;
     }
   }
@@ -103,6 +111,15 @@ final class Browser implements AutoCloseable {
     return driver.findElements(By.cssSelector(selector)).size();
   }
 
+  /** What a field holds. Of the editor, the field itself has only one line. */
+  String value(String field) {
+    return (String)
+        driver.executeScript(
+            "const e = document.getElementsByName(arguments[0])[0];"
+                + " return e.closest('.ace_editor')?.env.editor.getValue() ?? e.value",
+            field);
+  }
+
   WebElement link(String text) {
     return driver.findElement(By.linkText(text));
   }
@@ -139,6 +156,56 @@ final class Browser implements AutoCloseable {
     driver.switchTo().activeElement().sendKeys(keys);
   }
 
+  /** Enters text at once, also characters that ChromeDriver cannot type. */
+  void paste(String text) {
+    driver.executeScript(
+        """
+        const clipboardData = new DataTransfer();
+        clipboardData.setData('text/plain', arguments[0]);
+        const paste = new ClipboardEvent('paste', { clipboardData, cancelable: true });
+        // A script's event has no default action, which an ordinary field relies on.
+        if (document.activeElement.dispatchEvent(paste))
+          document.execCommand('insertText', false, arguments[0]);
+        """,
+        text);
+  }
+
+  /** Chooses a file, which takes the system's dialog otherwise. */
+  void attach(String field, Path file) {
+    driver.findElement(By.name(field)).sendKeys(file.toAbsolutePath().toString());
+  }
+
+  /** Waits for a download whose name ends so, and takes it out of the folder. */
+  String takeDownload(String ending) throws IOException {
+    until(() -> assertThat(downloads).isDirectoryContaining("glob:**" + ending));
+    try (Stream<Path> files = Files.list(downloads)) {
+      Path file = files.filter(each -> each.toString().endsWith(ending)).findFirst().orElseThrow();
+      String content = Files.readString(file);
+      Files.delete(file);
+      return content;
+    }
+  }
+
+  /** Sets the page's size. Chromium's window itself cannot be as narrow as a phone. */
+  void resize(int width, int height) {
+    String command =
+        """
+        {"cmd": "Emulation.setDeviceMetricsOverride",
+         "params": {"width": %d, "height": %d, "deviceScaleFactor": 1, "mobile": false}}
+        """
+            .formatted(width, height);
+    Outside.Answer answer =
+        new Outside(URI.create(service.getUrl().toString()), null)
+            .post("/session/" + driver.getSessionId() + "/goog/cdp/execute", command);
+    assertThat(answer.status()).as(answer.body()).isEqualTo(200);
+  }
+
+  boolean scrollsSideways() {
+    return (Boolean)
+        driver.executeScript(
+            "const page = document.documentElement; return page.scrollWidth > page.clientWidth");
+  }
+
   /** Script errors and breaches of the content security policy, since the last call. */
   List<String> faults() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
@@ -160,6 +227,7 @@ final class Browser implements AutoCloseable {
       driver.quit();
     } finally {
       service.stop();
+      DataDirectory.deleteTree(downloads);
     }
   }
 

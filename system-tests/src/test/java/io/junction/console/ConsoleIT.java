@@ -2,81 +2,38 @@ package io.junction.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.junction.client.HistoryFilter;
 import io.junction.contract.Statement;
-import io.junction.lab.Lake;
-import io.junction.lab.Needs;
 import io.junction.lab.Outside;
-import io.junction.lab.SideBySide;
-import io.junction.lab.SystemTest;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.FaultAction;
-import io.junction.local.faults.Faults;
 import io.junction.local.faults.Match;
 import java.io.IOException;
-import java.net.URI;
 import java.net.URLEncoder;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 import org.openqa.selenium.Keys;
 
-/** The console in Chromium, by keyboard alone, with a fault proxy between it and the worker. */
-@SystemTest
-@Needs({"chromium", "chromedriver"})
-@SideBySide
-@ResourceLock("the browser")
-class ConsoleIT {
-  private static final String MARKUP = "<img id=m src=x>";
-  private static final String RUN = Keys.chord(Keys.CONTROL, Keys.ENTER);
-  private static final String STATEMENT = ".card > header";
-
-  private static Browser browser;
-
-  Lake lake;
-  private final Faults faults = new Faults();
-  private URI console;
-
-  @BeforeAll
-  static void startBrowser() throws IOException {
-    browser = new Browser();
-  }
-
-  @AfterAll
-  static void stopBrowser() {
-    if (browser != null) {
-      browser.close();
-    }
-  }
-
-  @BeforeEach
-  void startProxy() {
-    console = faults.proxyTo(lake.worker().api());
-  }
-
-  @AfterEach
-  void noScriptFailed() {
-    browser.open("about:blank");
-    faults.close();
-    assertThat(browser.faults()).isEmpty();
-  }
+/** Signing in, running statements, and what becomes of a write whose end was not seen. */
+class ConsoleIT extends ConsoleTest {
+  private static final Match SUBMIT = Match.request("POST", "/v1/statements");
+  private static final String SPOKEN = ".runner > [role=status]";
 
   @Test
   void aKeyOutlivesLostRepliesAndAReloadAndGoesWithSuccess() {
     lake.ok("CREATE TABLE t (id INT)");
     signIn(lake.token());
-    Fault lost = faults.always(Match.request("POST", "/v1/statements"), FaultAction.dropReply());
+    Fault lost = faults.always(SUBMIT, FaultAction.dropReply());
 
     run("INSERT INTO t VALUES (1)");
-    browser.awaitText(".notice", "It may or may not have run");
+    browser.awaitText(".doubts", "It may or may not have run");
     assertThat(lost.timesFired()).isGreaterThan(1);
     faults.clear();
+    awaitLatest("INSERT");
     browser.reload();
-    browser.awaitText(".notice", "no answer came");
+    browser.awaitText(".doubts", "It may or may not have run");
     // Even with another cap it is the same write.
     browser.type("cap", "5");
     browser.press(RUN);
@@ -98,72 +55,94 @@ class ConsoleIT {
   }
 
   @Test
-  void aWriteIsPreviewedCappedRunFoundAndUndone() throws IOException {
+  void anEditedWriteIsHeldBackWhileTheFirstIsInDoubt() throws IOException {
+    lake.ok("CREATE TABLE t AS SELECT 0 AS n");
+    signIn(lake.token());
+    Fault lost = faults.always(SUBMIT, FaultAction.dropReply());
+    run("UPDATE t SET n = n + 1");
+    browser.awaitText(".doubts", "It may or may not have run");
+    browser.awaitText(SPOKEN, "No answer");
+    assertThat(lost.timesFired()).isPositive();
+    faults.clear();
+    awaitLatest("UPDATE");
+
+    Fault sent = faults.always(SUBMIT, FaultAction.observe());
+    browser.press(";");
+    browser.press(RUN);
+    browser.awaitText(".question", "An earlier write is in doubt", "UPDATE t SET n = n + 1");
+    browser.photograph("doubt");
+    assertThat(browser.focused()).isEqualTo("Check the earlier write");
+    browser.press(Keys.ENTER);
+    browser.awaitText(STATEMENT, "committed", "1 updated");
+    browser.awaitCount(".doubts .notice", 0);
+    assertThat(sent.timesFired()).isZero();
+    assertThat(lake.rows("t")).containsExactly("1");
+
+    // One that never arrived stays in doubt, holds back no query, and can be sent again.
+    faults.clear();
+    Fault dropped = faults.always(SUBMIT, FaultAction.dropRequest());
+    run("INSERT INTO t VALUES (7)");
+    browser.awaitText(".doubts", "It may or may not have run");
+    assertThat(dropped.timesFired()).isPositive();
+    faults.clear();
+    run("SELECT n + 4241 FROM t");
+    browser.awaitText(".result", "4242");
+    browser.activate("Check");
+    browser.awaitText(".doubts", "The ledger has no entry");
+    browser.activate("Send again");
+    browser.awaitText(STATEMENT, "committed", "1 inserted");
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("1", "7");
+  }
+
+  @Test
+  void aWriteThatWasLeftRunningCanBeRunAgainOnPurpose() {
+    lake.writeOnSpark();
+    lake.ok("CREATE TABLE t (id INT)");
+    signIn(lake.token());
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
+    run("INSERT INTO t VALUES (1)");
+    held.awaitFired();
+    browser.awaitText(SPOKEN, "INSERT: running");
+    run("SELECT 4242");
+    browser.awaitText(".result", "4242");
+    held.release();
+    awaitLatest("INSERT");
+    lake.setWritesInWorker(true);
+
+    run("INSERT INTO t VALUES (1)");
+    browser.awaitText(".question", "You started this write before", "Show that run");
+    browser.activate("Run as a new write");
+    browser.awaitText(STATEMENT, "committed", "1 inserted");
+
+    assertThat(browser.text(".card")).doesNotContain("Sent before");
+    assertThat(lake.rows("t")).containsExactly("1", "1");
+  }
+
+  @Test
+  void aWriteIsPreviewedCappedAndRunAndTheSpokenStatusFollows() throws IOException {
     lake.ok("CREATE TABLE t AS SELECT * FROM VALUES (1), (2), (3) AS v(id)");
     signIn(lake.token(MARKUP, "owner"));
-    String sql = "INSERT INTO t VALUES (4), (5) -- " + MARKUP;
 
-    browser.type("sql", sql);
+    browser.type("sql", "INSERT INTO t VALUES (4), (5)");
     browser.press(Keys.chord(Keys.CONTROL, Keys.SHIFT, Keys.ENTER));
     browser.awaitText(STATEMENT, "dry run", "would insert 2");
+    assertThat(browser.text(SPOKEN)).isEqualTo("INSERT: dry run, would insert 2");
     browser.type("cap", "1");
     browser.press(RUN);
     browser.awaitText(".card", "aborted", "too-many-rows");
+    assertThat(browser.text(SPOKEN)).startsWith("INSERT: aborted");
     browser.type("cap", "2");
     browser.tabTo("sql");
     browser.activate("Run");
     browser.awaitText(STATEMENT, "committed", "2 inserted");
+    assertThat(browser.text(SPOKEN)).isEqualTo("INSERT: committed, 2 inserted");
     assertThat(lake.rows("t")).containsExactlyInAnyOrder("1", "2", "3", "4", "5");
     assertOnlyText("#viewer");
     browser.photograph("run");
 
-    browser.activate("main.default.t");
-    browser.awaitCount(".timeline li", 2);
-    browser.awaitText(".timeline li", "INSERT", "2 inserted");
-    browser.awaitText(
-        ".timeline li:last-child", Lake.OWNER, "CREATE TABLE AS SELECT", "3 inserted");
-    browser.awaitText("[aria-label=Columns]", "id");
-    assertOnlyText(".timeline");
-    browser.photograph("table");
-
-    browser.activate("INSERT");
-    Statement write = lake.client().history(HistoryFilter.ALL).findFirst().orElseThrow();
-    browser.awaitText(
-        ".card", sql, "Proof: catalog", write.proof().detail(), write.snapshotId().toString());
-    assertOnlyText(".sql");
-    assertThat(browser.link("Open in Temporal").getDomAttribute("href"))
-        .isEqualTo(
-            lake.stack().temporalUi()
-                + "/namespaces/default/workflows/"
-                + URLEncoder.encode(write.workflowId(), UTF_8));
-
-    browser.activate("Undo…");
-    assertThat(browser.focused()).isEqualTo("Dry run");
-    browser.press(Keys.ENTER);
-    browser.awaitText(".runner .runner " + STATEMENT, "would delete 2");
-    browser.activate("Undo it");
-    browser.awaitText(".runner .runner " + STATEMENT, "committed", "UNDO", "2 deleted");
-    assertThat(lake.rows("t")).containsExactlyInAnyOrder("1", "2", "3");
-
-    visit("history?limit=4");
-    browser.awaitCount("[aria-label=Writes] tbody tr", 4);
-    browser.activate("Show older");
-    browser.awaitCount("tbody tr", 6);
-    browser.photograph("history");
-    browser.type("principal", MARKUP);
-    browser.tabTo("outcome");
-    browser.press("aborted");
-    browser.activate("Filter");
-    browser.awaitCount("tbody tr", 1);
-    browser.awaitText("tbody", "aborted", "would insert 2");
-    assertOnlyText("tbody");
-
-    visit("statement?id=" + lake.ok("DROP TABLE t").id());
-    browser.awaitText(STATEMENT, "Undrop…");
-    browser.activate("Undrop…");
-    browser.activate("Undrop it");
-    browser.awaitText(".runner .runner " + STATEMENT, "committed");
-    assertThat(lake.rows("t")).hasSize(3);
+    run("SELEC 1");
+    browser.awaitText("[role=alert]", "plan-failed");
+    assertThat(browser.text(SPOKEN)).isEqualTo("Refused");
   }
 
   @Test
@@ -189,7 +168,7 @@ class ConsoleIT {
     signIn(lake.token());
 
     run("SELECT id, '" + MARKUP + "' AS `" + MARKUP + "`, NULL AS n FROM range(1050) ORDER BY id");
-    browser.awaitText(".result", "Rows 1 to 100 of more than 1,000", "NULL");
+    browser.awaitText(".result", "Rows 1 to 100 of 1,050", "NULL");
     assertOnlyText("thead");
     assertOnlyText("tbody");
     assertOnlyText(".editor");
@@ -207,7 +186,7 @@ class ConsoleIT {
     visit("tables?name=" + URLEncoder.encode(MARKUP, UTF_8));
     assertOnlyText("h1");
     visit("run");
-    browser.awaitCount("textarea", 1);
+    browser.awaitCount(".editor textarea", 1);
     run("SELECT * FROM `" + MARKUP + "`");
     browser.awaitText("[role=alert]", "unresolved-table");
     assertOnlyText("[role=alert]");
@@ -260,7 +239,7 @@ class ConsoleIT {
     browser.awaitText("[role=alert]", "Junction did not answer");
     faults.up();
     browser.activate("Try again");
-    browser.awaitText("main", "No table has changed yet");
+    browser.awaitText("main", "No tables yet");
     browser.activate("Health");
     browser.awaitText("main", "No write ended in this window", "Nothing is open");
 
@@ -283,24 +262,16 @@ class ConsoleIT {
     assertThat(stranger.get("/v1/overview").status()).isEqualTo(401);
   }
 
-  private void signIn(String token) {
-    browser.open(console + "/#token=" + token);
-    browser.awaitText("#viewer", lake.name());
-    assertThat(browser.address()).isEqualTo(console + "/");
-    assertThat(browser.focused()).isEqualTo("sql");
-  }
-
-  private void visit(String page) {
-    browser.open(console + "/#/" + page);
-  }
-
-  private static void run(String sql) {
-    browser.type("sql", sql);
-    browser.press(RUN);
-  }
-
-  private static void assertOnlyText(String selector) {
-    browser.awaitText(selector, MARKUP);
-    assertThat(browser.count("#m")).isZero();
+  /** Waits until the newest ledger entry is a write with this verb, and has ended. */
+  private void awaitLatest(String verb) {
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .until(
+            () ->
+                lake.client()
+                    .history(HistoryFilter.ALL)
+                    .findFirst()
+                    .filter(latest -> latest.verb().equals(verb) && latest.ended())
+                    .isPresent());
   }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.junction.client.JunctionClient;
+import io.junction.console.ProxiedConsole;
 import io.junction.contract.Json;
 import io.junction.contract.Outcome;
 import io.junction.contract.Statement;
@@ -49,7 +50,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The main job on a deployment that has everything at once. See {@link Deployment}. */
-@Needs("minio")
+@Needs({"minio", "chromium", "chromedriver"})
 @SystemTest(workers = 0, restUpstream = true, settings = S3Server.SETTING)
 @Alone
 class DeploymentIT {
@@ -114,7 +115,8 @@ class DeploymentIT {
           () -> assertEncrypted(failed),
           this::assertPruningIsScheduled,
           this::assertMetrics,
-          () -> assertLogs(insert));
+          () -> assertLogs(insert),
+          this::assertTheConsoleTakesJwtsBehindAProxy);
     } finally {
       example.handle((jar, failure) -> true).join();
       Shipped.unlink(directory);
@@ -310,6 +312,18 @@ class DeploymentIT {
             Deployment.PAYLOAD_KEYS,
             lab.s3().environment().get("AWS_SECRET_ACCESS_KEY"),
             "(secret)");
+  }
+
+  /** It comes last, since it adds a row. */
+  private void assertTheConsoleTakesJwtsBehindAProxy() throws Exception {
+    String expired = deployment.identity.jwt(WORKSPACE, "ana", Duration.ofHours(-1));
+    try (ProxiedConsole console = new ProxiedConsole(deployment.api.address())) {
+      console.signIn(expired, jwt, "ana in " + WORKSPACE);
+      console.write("accounts", "INSERT INTO accounts VALUES (99, 'console', 0)");
+      assertThat(console.download("SELECT name FROM accounts WHERE id = 99")).contains("console");
+      console.assertNothingWentAstray();
+    }
+    assertThat(inspector.rows("accounts", "name")).containsOnlyOnce("console");
   }
 
   private List<Fault> onEachWorker(FaultAction action) {

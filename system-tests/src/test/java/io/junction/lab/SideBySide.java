@@ -1,6 +1,7 @@
 package io.junction.lab;
 
 import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * Marks a class that runs beside others of its kind, before the rest take their turns. If it uses
  * the shared stack, it must ask for the usual setup.
  */
+@Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 @Execution(ExecutionMode.CONCURRENT)
