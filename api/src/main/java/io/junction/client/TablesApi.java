@@ -113,8 +113,9 @@ public final class TablesApi {
   }
 
   /**
-   * Loads a CSV or JSON Lines file and waits for the end. It lands at most once, however often it
-   * had to be sent.
+   * Loads a CSV, JSON Lines or Parquet file and waits for the end. It lands at most once, however
+   * often it had to be sent. The dry run of a new table has its columns and first rows as its
+   * result.
    *
    * @param key null for a random one
    */
@@ -170,6 +171,9 @@ public final class TablesApi {
         .with("quote", request.file().quote())
         .with("escape", request.file().escape())
         .with("binary", request.file().binary())
+        .with("delimiter", request.file().delimiter())
+        .with("header", request.file().header())
+        .with("columns", request.file().columns())
         .with("origin_id", request.origin().originId())
         .with("counterparty_id", request.origin().counterpartyId())
         .with("transfer_id", request.origin().transferId())

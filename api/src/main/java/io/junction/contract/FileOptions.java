@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param encoding a charset's name; a byte-order mark overrides it, and the default is UTF-8
  * @param nullText what stands for NULL in a CSV file, outside quotes
+ * @param header whether a CSV file has a row of names, which is the default
+ * @param columns one CSV line: either a name for each of the file's columns, or entries such as
+ *     {@code Old name=new} and {@code #1=id}. The name {@code -} skips a column
  */
 public record FileOptions(
     @Nullable Format format,
@@ -21,7 +24,10 @@ public record FileOptions(
     @Nullable String nullText,
     @JsonInclude(Include.NON_NULL) @Nullable Quote quote,
     @JsonInclude(Include.NON_NULL) @Nullable Escape escape,
-    @JsonInclude(Include.NON_NULL) @Nullable Binary binary) {
+    @JsonInclude(Include.NON_NULL) @Nullable Binary binary,
+    @JsonInclude(Include.NON_NULL) @Nullable Delimiter delimiter,
+    @JsonInclude(Include.NON_NULL) @Nullable Boolean header,
+    @JsonInclude(Include.NON_NULL) @Nullable String columns) {
 
   public static final FileOptions NONE =
       new FileOptions(null, null, null, null, null, null, null, null);
@@ -29,13 +35,34 @@ public record FileOptions(
   /** The largest file, in bytes. */
   public static final long MAX_BYTES = 2L << 30;
 
-  /** The largest whose rows go through Spark, as those of an upsert do. */
+  /** The largest whose rows go through Spark, as those of an upsert and of a new table do. */
   public static final long MAX_BYTES_FOR_SPARK = 100L << 20;
 
-  /** The kinds of file. */
+  public FileOptions(
+      @Nullable Format format,
+      @Nullable String encoding,
+      @Nullable DecimalMark decimal,
+      @Nullable DateOrder dates,
+      @Nullable String nullText,
+      @Nullable Quote quote,
+      @Nullable Escape escape,
+      @Nullable Binary binary) {
+    this(format, encoding, decimal, dates, nullText, quote, escape, binary, null, null, null);
+  }
+
+  /** The kinds of file. The first two may be packed with gzip. */
   public enum Format implements Coded {
     CSV,
-    JSONL
+    JSONL,
+    PARQUET
+  }
+
+  /** What separates the cells of a CSV file. */
+  public enum Delimiter implements Coded {
+    COMMA,
+    SEMICOLON,
+    TAB,
+    BAR
   }
 
   /** What stands before a number's fraction. */
@@ -69,26 +96,60 @@ public record FileOptions(
     HEX
   }
 
+  public FileOptions withDecimal(DecimalMark mark) {
+    return new FileOptions(
+        format, encoding, mark, dates, nullText, quote, escape, binary, delimiter, header, columns);
+  }
+
+  public FileOptions withDates(DateOrder order) {
+    return new FileOptions(
+        format, encoding, decimal, order, nullText, quote, escape, binary, delimiter, header, columns);
+  }
+
   public FileOptions withQuote(Quote mark) {
-    return new FileOptions(format, encoding, decimal, dates, nullText, mark, escape, binary);
+    return new FileOptions(
+        format, encoding, decimal, dates, nullText, mark, escape, binary, delimiter, header, columns);
   }
 
   public FileOptions withEscape(Escape style) {
-    return new FileOptions(format, encoding, decimal, dates, nullText, quote, style, binary);
+    return new FileOptions(
+        format, encoding, decimal, dates, nullText, quote, style, binary, delimiter, header, columns);
   }
 
   public FileOptions withBinary(Binary spelling) {
-    return new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, spelling);
+    return new FileOptions(
+        format, encoding, decimal, dates, nullText, quote, escape, spelling, delimiter, header, columns);
+  }
+
+  public FileOptions withDelimiter(Delimiter mark) {
+    return new FileOptions(
+        format, encoding, decimal, dates, nullText, quote, escape, binary, mark, header, columns);
+  }
+
+  public FileOptions withHeader(boolean present) {
+    return new FileOptions(
+        format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, present, columns);
+  }
+
+  public FileOptions withColumns(String entries) {
+    return new FileOptions(
+        format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, header, entries);
   }
 
   public static long maxBytes(LoadMode mode) {
-    return mode == LoadMode.UPSERT ? MAX_BYTES_FOR_SPARK : MAX_BYTES;
+    return mode == LoadMode.UPSERT || mode == LoadMode.CREATE ? MAX_BYTES_FOR_SPARK : MAX_BYTES;
   }
 
   /** The refusal of a file that is over the limit of its mode. */
   public static JunctionException tooLarge(LoadMode mode) {
-    return tooLarge(
-        mode == LoadMode.UPSERT ? "100 MiB, which is the limit for an upsert" : "2 GiB");
+    return switch (mode) {
+      case APPEND, REPLACE -> tooLarge("2 GiB");
+      case UPSERT -> tooLarge("100 MiB, which is the limit for an upsert");
+      case CREATE ->
+          new JunctionException(
+              ErrorCode.TOO_LARGE,
+              "The file is over 100 MiB, which is the limit for a new table. Create the table from a part of it, and append the rest.");
+    };
   }
 
   /** The same where it has to go through Spark. The reason is a clause. */

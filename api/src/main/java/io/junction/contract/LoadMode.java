@@ -5,5 +5,7 @@ public enum LoadMode implements Coded {
   APPEND,
   REPLACE,
   /** Updates the rows whose key is in the file, and inserts the file's other rows. */
-  UPSERT
+  UPSERT,
+  /** Makes a new table, whose columns are inferred from the whole file. */
+  CREATE
 }

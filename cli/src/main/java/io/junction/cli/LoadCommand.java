@@ -1,9 +1,14 @@
 package io.junction.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.junction.client.JunctionClient;
 import io.junction.contract.FileOptions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
+import io.junction.contract.QueryResult;
+import io.junction.contract.Statement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,13 +26,14 @@ import picocli.CommandLine.Option;
 @Command(
     name = "load",
     description = {
-      "Load a CSV or JSON Lines file into a table.",
+      "Load a CSV, JSON Lines or Parquet file into a table, or make a table of it.",
       "All of it lands, once, or none of it."
     },
     footer = {
       "",
       "Examples:",
       "  junction load orders orders.csv --key orders-2026-01-31",
+      "  junction load visits visits.csv.gz --mode create --dry-run",
       "  junction load people people.jsonl --mode upsert --by id --dry-run"
     })
 final class LoadCommand extends WriteCommand {
@@ -37,13 +43,13 @@ final class LoadCommand extends WriteCommand {
   @CommandLine.Parameters(
       index = "1",
       paramLabel = "FILE",
-      description = "At most 2 GiB, or 100 MiB for an upsert; - is standard input.")
+      description = "At most 2 GiB, or 100 MiB to upsert or create; - is standard input.")
   Path file;
 
   @Option(
       names = "--mode",
       paramLabel = "MODE",
-      description = "append (default), replace or upsert.")
+      description = "append (default), replace, upsert or create.")
   LoadMode mode = LoadMode.APPEND;
 
   @Option(
@@ -56,7 +62,7 @@ final class LoadCommand extends WriteCommand {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "csv or jsonl. Default: by the content.")
+      description = "csv, jsonl or parquet. Default: by the content.")
   FileOptions.@Nullable Format format;
 
   @Option(names = "--encoding", paramLabel = "CHARSET", description = "Default: UTF-8.")
@@ -98,6 +104,25 @@ final class LoadCommand extends WriteCommand {
       description = "base64 or hex, for BINARY columns.")
   FileOptions.@Nullable Binary binary;
 
+  @Option(
+      names = "--delimiter",
+      paramLabel = "MARK",
+      description = "comma, semicolon, tab or bar. Default: by the content.")
+  FileOptions.@Nullable Delimiter delimiter;
+
+  @Option(
+      names = "--header",
+      arity = "1",
+      paramLabel = "BOOLEAN",
+      description = "true or false: whether a CSV file has a row of names.")
+  @Nullable Boolean header;
+
+  @Option(
+      names = "--columns",
+      paramLabel = "LIST",
+      description = "All names in order, or entries like old=new, between commas. The name - skips.")
+  @Nullable String columns;
+
   @Mixin OriginOptions origin;
   @Mixin RowOptions rows;
   @Mixin TransactionOption transaction;
@@ -108,13 +133,36 @@ final class LoadCommand extends WriteCommand {
       throw usage("--by names the columns of an upsert. Add --mode upsert, or leave it out.");
     }
     var options =
-        new FileOptions(format, encoding, decimal, dates, nullText, quote, escape, binary);
+        new FileOptions(
+            format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, header,
+            columns);
     int seconds = Math.toIntExact(timeout.toSeconds());
     var request =
         new LoadRequest(table, mode, by, options, origin.ids(), seconds, rows.dryRun, rows.cap)
             .inTransaction(transaction.idOrName);
     Path content = content();
     return (client, usedKey, wait) -> client.tables().startLoad(request, content, usedKey, wait);
+  }
+
+  /** The dry run of a new table has no entry to point to, and its types are what matters. */
+  @Override
+  int showEnd(JunctionClient client, Statement statement) {
+    QueryResult preview = statement.result();
+    if (preview == null) {
+      return super.showEnd(client, statement);
+    } else if (json()) {
+      out().json(statement);
+      return Exit.of(statement);
+    }
+    long count = requireNonNullElse(preview.totalRows(), 0L);
+    out()
+        .line(
+            "This was a dry run. %s would be created with %s:"
+                .formatted(statement.table(), Output.count(count, "row")));
+    preview.columns().forEach(column -> out().field("column", column.name() + " " + column.type()));
+    statement.warnings().forEach(warning -> out().field("warning", warning));
+    ResultView.table(out(), preview.columns(), preview.rows().stream());
+    return Exit.of(statement);
   }
 
   /** A pipe is copied to a file, since a load may have to be sent again. */

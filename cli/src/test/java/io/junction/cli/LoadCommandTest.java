@@ -4,15 +4,19 @@ import static io.junction.client.Samples.ID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.junction.client.FakeServer;
 import io.junction.client.FakeServer.Reply;
 import io.junction.client.Samples;
+import io.junction.contract.QueryResult;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -49,6 +53,26 @@ class LoadCommandTest {
     assertThat(shell.server.requests().get(0).header("Idempotency-Key"))
         .isNotBlank()
         .isEqualTo(shell.server.last().header("Idempotency-Key"));
+  }
+
+  @Test
+  void theDryRunOfANewTableShowsItsTypesAndFirstRows() {
+    shell.input = new ByteArrayInputStream("1;007\n".getBytes(UTF_8));
+    List<QueryResult.Column> columns =
+        List.of(new QueryResult.Column("id", "BIGINT"), new QueryResult.Column("zip", "STRING"));
+    List<JsonNode> row = List.of(TextNode.valueOf("1"), TextNode.valueOf("007"));
+    shell.server.answer(
+        Samples.committed(ID).withResult(new QueryResult(columns, List.of(row), null, 30L, true)));
+
+    FakeShell.Result result =
+        shell.run(
+            "load t - --mode create --delimiter semicolon --header false --columns id,zip --dry-run"
+                .split(" "));
+
+    assertThat(result.exit()).as(result.err()).isZero();
+    assertThat(shell.server.lines().get(0))
+        .contains("mode=create&delimiter=semicolon&header=false&columns=id%2Czip&dry_run=true");
+    assertThat(result.out()).contains("with 30 rows", "id BIGINT", "zip STRING", "007");
   }
 
   @Test

@@ -114,6 +114,14 @@ public final class SpillBuffer extends OutputStream {
       position += Math.max(count, 0);
       return count;
     }
+
+    /** Reads nothing, so that a Parquet file can be read from any place. */
+    @Override
+    public long skip(long wanted) throws IOException {
+      long count = Math.max(0, Math.min(wanted, file.size() - position));
+      position += count;
+      return count;
+    }
   }
 
   private OutputStream spill(FileChannel to) throws IOException {

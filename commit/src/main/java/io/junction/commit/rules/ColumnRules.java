@@ -10,18 +10,22 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** The names that no engine may give to a column, because Spark could not use the table then. */
-final class ColumnRules {
+public final class ColumnRules {
   /** Spark adds these to a table's rows in a DELETE, UPDATE or MERGE, and finds them by name. */
   private static final Set<String> SPARKS =
       Set.of("__row_operation", "__row_id", "__row_from_source", "__row_from_target");
 
   private ColumnRules() {}
 
+  public static boolean isReserved(String column) {
+    String name = column.toLowerCase(Locale.ROOT);
+    return MetadataColumns.isMetadataColumn(name) || SPARKS.contains(name);
+  }
+
   /** A table that has such a column already may still be changed, so that it can be renamed. */
   static void check(@Nullable TableMetadata before, TableMetadata after) {
     for (Types.NestedField column : after.schema().columns()) {
-      String name = column.name().toLowerCase(Locale.ROOT);
-      if ((MetadataColumns.isMetadataColumn(name) || SPARKS.contains(name))
+      if (isReserved(column.name())
           && (before == null || before.schema().asStruct().field(column.name()) == null)) {
         throw new JunctionException(
             ErrorCode.INVALID_REQUEST,

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of loads and the conditions of erasures, kept until their operation's entry closes. */
 public final class Uploads {
@@ -44,7 +45,8 @@ public final class Uploads {
     this.db = db;
   }
 
-  public void begin(UUID id, UUID tableId) {
+  /** The table is null if the load creates it. */
+  public void begin(UUID id, @Nullable UUID tableId) {
     db.update("INSERT INTO uploads (operation_id, dataset_id) VALUES (?, ?)", id, tableId);
   }
 

@@ -50,6 +50,11 @@ public final class ColumnNames {
         .formatted(Text.shorten(Text.oneLine(name), 80), Text.shorten(Text.oneLine(all), 400));
   }
 
+  /** Whether two names differ at most in case, spaces, - or _. */
+  public static boolean alike(String one, String other) {
+    return loosely(one).equals(loosely(other));
+  }
+
   private static String loosely(String name) {
     return GAPS.matcher(Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT))
         .replaceAll("");

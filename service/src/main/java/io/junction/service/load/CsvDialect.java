@@ -3,11 +3,14 @@ package io.junction.service.load;
 import static java.util.Objects.requireNonNullElse;
 
 import io.junction.contract.FileOptions;
+import io.junction.contract.FileOptions.Delimiter;
 import io.junction.contract.FileOptions.Escape;
 import io.junction.contract.FileOptions.Quote;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.QuoteMode;
@@ -17,6 +20,32 @@ import org.jspecify.annotations.Nullable;
 record CsvDialect(char delimiter, FileOptions options) {
   /** How far down the header may be, below a title. */
   private static final int HEAD_ROWS = 50;
+
+  /** One for each delimiter that the options leave open. The usual one is the first. */
+  static List<CsvDialect> candidates(FileOptions options) {
+    return Stream.of(Delimiter.values())
+        .filter(delimiter -> options.delimiter() == null || options.delimiter() == delimiter)
+        .map(delimiter -> new CsvDialect(markOf(delimiter), options))
+        .toList();
+  }
+
+  private static char markOf(Delimiter delimiter) {
+    return switch (delimiter) {
+      case COMMA -> ',';
+      case SEMICOLON -> ';';
+      case TAB -> '\t';
+      case BAR -> '|';
+    };
+  }
+
+  /** The value of the option that names its delimiter. */
+  String delimiterCode() {
+    return Stream.of(Delimiter.values())
+        .filter(each -> markOf(each) == delimiter)
+        .findFirst()
+        .orElseThrow()
+        .code();
+  }
 
   @Nullable Character quote() {
     return switch (requireNonNullElse(options.quote(), Quote.DOUBLE)) {

@@ -6,18 +6,20 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.junction.contract.FileOptions;
 import io.junction.contract.FileOptions.DecimalMark;
+import io.junction.contract.JunctionException;
 import io.junction.service.dataset.ColumnNames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
@@ -29,51 +31,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads CSV with a header, as spreadsheets and people save it. */
 final class CsvFile {
-  private static final String DELIMITERS = ",;\t|";
-
+  private final ColumnMapping mapping;
   private final ColumnNames names;
   private final @Nullable String nullText;
   private final CsvDialect dialect;
   private final Backslashes backslashes;
-
-  /** The number of the header's record. Zero if none names a column. */
   private final long headerRecord;
-
-  /** The header's cells; empty for one without a name. */
-  private final List<Optional<Types.NestedField>> header = new ArrayList<>();
-
-  /** A program that quotes the header mostly quotes every cell, so its "" is NULL too. */
   private final boolean quotedHeader;
+  private final List<Heading> header = new ArrayList<>();
 
-  private record Guess(CsvDialect dialect, long record, long matches, boolean quoted) {}
+  /** Whether enough cells have a name that a row which repeats them is no coincidence. */
+  private boolean showsRepeats;
 
-  /** Takes the delimiter and the row under which most cells name columns. */
-  CsvFile(String head, ColumnNames names, FileOptions options) throws IOException {
-    this.names = names;
-    this.nullText = options.nullText();
-    Guess best = new Guess(new CsvDialect(',', options), 0, 0, false);
-    for (int i = 0; i < DELIMITERS.length(); i++) {
-      CsvDialect candidate = new CsvDialect(DELIMITERS.charAt(i), options);
-      Character quote = candidate.quote();
-      try (CSVParser parser = candidate.parseHead(head)) {
-        for (CSVRecord record : parser) {
-          List<@Nullable String> cells = record.toList();
-          long matches = filled(cells).filter(cell -> names.find(cell).isPresent()).count();
-          if (matches > best.matches()) {
-            int start = (int) record.getCharacterPosition();
-            boolean quoted = quote != null && head.startsWith(quote.toString(), start);
-            best = new Guess(candidate, record.getRecordNumber(), matches, quoted);
-          }
-          if (matches > 1 && matches == filled(cells).count()) {
-            break;
-          }
-        }
-      }
+  /**
+   * One of the header's cells.
+   *
+   * @param column null if it has no name, or is skipped
+   */
+  private record Heading(String text, Types.@Nullable NestedField column, boolean skipped) {
+    boolean hasCells() {
+      return column != null || skipped;
     }
-    dialect = best.dialect();
+  }
+
+  CsvFile(CsvLayout layout, ColumnMapping mapping, ColumnNames names) {
+    this.mapping = mapping;
+    this.names = names;
+    dialect = layout.dialect();
+    nullText = dialect.options().nullText();
     backslashes = new Backslashes(dialect);
-    headerRecord = best.record();
-    quotedHeader = best.quoted();
+    headerRecord = layout.headerRecord();
+    quotedHeader = layout.quotedHeader();
   }
 
   /** That of the places where files are separated like this one, if they agree. */
@@ -85,6 +73,10 @@ final class CsvFile {
   }
 
   void read(IOSupplier<FileText> file, FileRows rows) throws IOException {
+    if (!requireNonNullElse(dialect.options().header(), true)) {
+      addHeadings(mapping.names(), 1, rows);
+      checkQuotes(file, 0);
+    }
     try (FileText text = file.get()) {
       readRows(file, text, rows);
     }
@@ -114,8 +106,7 @@ final class CsvFile {
           }
           readHeader(record, line, rows);
           if (!quotedHeader) {
-            Predicate<List<@Nullable String>> fits = row -> isBlank(row) || misfit(row).isEmpty();
-            Quotes.check(file, dialect, parser.getCurrentLineNumber(), fits);
+            checkQuotes(file, parser.getCurrentLineNumber());
           }
         } else if (filled > 0 && headerRecord == 0) {
           throw BadValue.at(
@@ -124,12 +115,18 @@ final class CsvFile {
                   .formatted(names.unknown(filled(record).findFirst().orElseThrow())));
         } else {
           boolean excelHint = line == 1 && filled(record).anyMatch(cell -> cell.startsWith("sep="));
-          widestTitle = Math.max(widestTitle, excelHint ? 0 : filled);
+          if (filled > 0 && !excelHint) {
+            widestTitle = Math.max(widestTitle, filled);
+            rows.title(line);
+          }
         }
         line = parser.getCurrentLineNumber() + 1;
         text.startRow(line);
       }
-      if (widestTitle > 0 && !hasRows) {
+      if (headerRecord == 0 && !header.isEmpty() && !hasRows) {
+        // A failed export must not empty a table.
+        throw JunctionException.invalid("The file is empty. Nothing was loaded.");
+      } else if (widestTitle > 0 && !hasRows) {
         throw BadValue.at(
             headerRecord,
             "this looks like the header, and there are rows above it and none below. Move it to the top.");
@@ -144,27 +141,49 @@ final class CsvFile {
     }
   }
 
+  private void checkQuotes(IOSupplier<FileText> file, long headerLine) throws IOException {
+    Quotes.check(file, dialect, headerLine, row -> isBlank(row) || misfit(row).isEmpty());
+  }
+
   private void readHeader(List<@Nullable String> record, long line, FileRows rows) {
-    for (String given : record) {
-      String cell = written(given);
-      Optional<Types.NestedField> column =
-          isBlank(cell)
-              ? Optional.empty()
-              : Optional.of(
-                  names.find(cell).orElseThrow(() -> BadValue.at(line, names.unknown(cell))));
-      if (column.isPresent() && header.contains(column)) {
-        throw BadValue.at(
-            line, "the header names " + BadValue.shown(column.get().name()) + " twice.");
-      }
-      header.add(column);
-      column.ifPresent(rows::column);
+    List<String> texts = record.stream().map(this::written).toList();
+    int width = texts.size();
+    while (width > mapping.names().size() && isBlank(texts.get(width - 1))) {
+      width--;
     }
+    mapping.requireWidth(width);
+    addHeadings(texts, line, rows);
+  }
+
+  private void addHeadings(List<String> texts, long line, FileRows rows) {
+    List<Optional<String>> loaded =
+        IntStream.range(0, texts.size()).mapToObj(i -> mapping.nameOf(i, texts.get(i))).toList();
+    mapping.requireAllUsed();
+    Set<Types.NestedField> seen = new HashSet<>();
+    for (int i = 0; i < texts.size(); i++) {
+      String name = loaded.get(i).orElse("");
+      Types.NestedField column = isBlank(name) ? null : rows.named(name, line);
+      if (column != null) {
+        if (!seen.add(column)) {
+          throw BadValue.at(
+              line,
+              "the header names %s twice. Rename one, as with the option columns=#%s=other."
+                  .formatted(BadValue.shown(column.name()), i + 1));
+        }
+        rows.column(column);
+      }
+      // Without a header, a skipped column has no name that a row could repeat.
+      String text = column == null && headerRecord == 0 ? "" : Values.trimmed(texts.get(i));
+      header.add(new Heading(text, column, loaded.get(i).isEmpty()));
+    }
+    long named = header.stream().filter(heading -> !heading.text().isEmpty()).count();
+    showsRepeats = named > 1 || (headerRecord > 0 && header.size() > 1);
   }
 
   /** The position of the first cell that is missing under a name, or filled under none. */
   private OptionalInt misfit(List<@Nullable String> record) {
     for (int i = 0; i < Math.max(header.size(), record.size()); i++) {
-      boolean named = i < header.size() && header.get(i).isPresent();
+      boolean named = i < header.size() && header.get(i).hasCells();
       if (i < record.size() ? !named && !isBlank(written(record.get(i))) : named) {
         return OptionalInt.of(i);
       }
@@ -173,15 +192,18 @@ final class CsvFile {
   }
 
   private String describeMisfit(List<@Nullable String> record, int position) {
-    return position < record.size()
-        ? "cell "
-            + (position + 1)
-            + ", "
-            + BadValue.shown(written(record.get(position)))
-            + ", has no name in the header. Quote a value that holds the delimiter."
-        : "the row ends before the column "
-            + BadValue.shown(header.get(position).orElseThrow().name())
-            + ". Give it a cell for each column, even an empty one.";
+    if (position >= record.size()) {
+      Types.NestedField column = header.get(position).column();
+      return "the row ends before the column %s. Give it a cell for each column, even an empty one."
+          .formatted(column == null ? "#" + (position + 1) : BadValue.shown(column.name()));
+    }
+    return "cell %s, %s, has no name in the header. Quote a value that holds the delimiter.%s"
+        .formatted(
+            position + 1,
+            BadValue.shown(written(record.get(position))),
+            position < header.size()
+                ? " To name the column, add the option columns=#" + (position + 1) + "=name."
+                : "");
   }
 
   private List<JsonNode> cells(List<@Nullable String> record, long line) {
@@ -189,30 +211,29 @@ final class CsvFile {
     List<JsonNode> cells = new ArrayList<>(header.size());
     // The cells before a misfit come first, since an escape in one of them may explain it.
     for (int i = 0; i < Math.min(header.size(), misfit.orElse(header.size())); i++) {
-      Optional<Types.NestedField> column = header.get(i);
-      if (column.isPresent()) {
-        cells.add(value(record.get(i), column.get(), line));
+      Types.NestedField column = header.get(i).column();
+      if (column != null) {
+        cells.add(value(record.get(i), column, line));
       }
     }
     if (misfit.isPresent()) {
       throw BadValue.at(line, describeMisfit(record, misfit.getAsInt()));
     }
-    if (header.size() > 1
+    if (showsRepeats
         && everyCell(record, CsvFile::mayName)
-        && everyCell(record, this::names)) {
+        && everyCell(record, ColumnNames::alike)) {
       throw BadValue.at(line, "the header is repeated. Remove this line.");
     }
     return cells;
   }
 
   /** Whether each cell under a name has a text that passes the test. The row fits the header. */
-  private boolean everyCell(
-      List<@Nullable String> record, BiPredicate<String, Types.NestedField> test) {
+  private boolean everyCell(List<@Nullable String> record, BiPredicate<String, String> test) {
     for (int i = 0; i < header.size(); i++) {
-      Optional<Types.NestedField> column = header.get(i);
-      if (column.isPresent()) {
+      String name = header.get(i).text();
+      if (!name.isEmpty()) {
         String cell = record.get(i);
-        if (cell == null || !test.test(cell, column.get())) {
+        if (cell == null || !test.test(cell, name)) {
           return false;
         }
       }
@@ -220,14 +241,10 @@ final class CsvFile {
     return true;
   }
 
-  private boolean names(String cell, Types.NestedField column) {
-    return names.find(cell).equals(Optional.of(column));
-  }
-
-  /** Rules out nearly every cell by its last character, since looking up a name is slow. */
-  private static boolean mayName(String cell, Types.NestedField column) {
+  /** Rules out nearly every cell by its last character, since comparing names is slow. */
+  private static boolean mayName(String cell, String name) {
     char last = lastLetterOrDigit(cell);
-    char expected = lastLetterOrDigit(column.name());
+    char expected = lastLetterOrDigit(name);
     return last == expected || last == 0 || expected == 0;
   }
 

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A file's characters, with a bound on those of one row so that no file fills the heap. */
 final class FileText extends Reader {
+  /** The characters at its start from which a file's format and layout are told. */
+  static final int HEAD_LENGTH = 1 << 18;
+
   private static final int MAX_ROW_LENGTH = 2_000_000;
   private static final int BUFFER_BYTES = 1 << 16;
 
@@ -43,7 +46,7 @@ final class FileText extends Reader {
 
   static String head(ReceivedFile file, Charset charset) throws IOException {
     try (FileText text = new FileText(file, charset)) {
-      char[] head = new char[1 << 18];
+      char[] head = new char[HEAD_LENGTH];
       return new String(head, 0, IOUtils.read(text, head));
     }
   }

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.junction.contract.Json;
 import io.junction.contract.Text;
-import io.junction.service.dataset.ColumnNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +23,10 @@ final class JsonLinesFile {
 
   private JsonLinesFile() {}
 
-  static void read(FileText text, ColumnNames names, FileRows rows) throws IOException {
+  static void read(FileText text, ColumnMapping mapping, FileRows rows) throws IOException {
+    if (!mapping.names().isEmpty()) {
+      throw ColumnMapping.invalid("a JSON file's fields have no order. Write entries like old=new.");
+    }
     long line = 0;
     try (JsonParser parser = READER.createParser(text)) {
       JsonToken token = parser.nextToken();
@@ -38,7 +40,7 @@ final class JsonLinesFile {
           throw BadValue.at(line, "each row must be a JSON object, such as {\"id\": 1}.");
         }
         text.startRow(line);
-        rows.row(line, cells(READER.readTree(parser), names, rows, line));
+        rows.row(line, cells(READER.readTree(parser), mapping, rows, line));
         line = 0;
       }
     } catch (JsonProcessingException e) {
@@ -49,6 +51,7 @@ final class JsonLinesFile {
     } catch (NumberFormatException e) {
       throw BadValue.at(line, "a number's exponent is out of range.");
     }
+    mapping.requireAllUsed();
   }
 
   /** A CSV cell of a column that holds more than one value. */
@@ -61,12 +64,15 @@ final class JsonLinesFile {
   }
 
   private static List<JsonNode> cells(
-      JsonNode object, ColumnNames names, FileRows rows, long line) {
+      JsonNode object, ColumnMapping mapping, FileRows rows, long line) {
     List<JsonNode> cells = new ArrayList<>();
     object.forEachEntry(
-        (name, value) -> {
-          Types.NestedField column =
-              names.find(name).orElseThrow(() -> BadValue.at(line, names.unknown(name)));
+        (given, value) -> {
+          String name = mapping.nameOf(given).orElse(null);
+          if (name == null) {
+            return;
+          }
+          Types.NestedField column = rows.named(name, line);
           int position = rows.column(column);
           while (cells.size() <= position) {
             cells.add(MissingNode.getInstance());

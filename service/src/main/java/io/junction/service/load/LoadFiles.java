@@ -4,7 +4,6 @@ import io.junction.commit.append.TableFit;
 import io.junction.commit.append.TableWriter;
 import io.junction.commit.storage.Storage;
 import io.junction.contract.ErrorCode;
-import io.junction.contract.FileOptions;
 import io.junction.contract.Json;
 import io.junction.contract.JunctionException;
 import io.junction.contract.StatementError;
@@ -45,15 +44,14 @@ public final class LoadFiles {
   }
 
   /** Fills an upload that has begun. */
-  void write(UUID id, TableMetadata table, ReceivedFile file, FileOptions options)
-      throws IOException {
+  void write(UUID id, TableMetadata table, SourceFile file) throws IOException {
     TableFit.Written fit = TableFit.Written.of(table);
     List<DataFile> files = List.of();
     StatementError refusal;
     try (TableWriter writer = new TableWriter(table, storage.io(), at -> note(id, at));
         RowPipe pipe = new RowPipe(writer::add)) {
       RecordSink rows = new RecordSink(table.schema(), fit.lengths(), pipe::add);
-      TypedFile.read(file, options, table.schema(), List.of(), rows);
+      TypedFile.read(file, table.schema(), List.of(), rows);
       refusal = rows.refusal();
       if (refusal == null) {
         pipe.finish();

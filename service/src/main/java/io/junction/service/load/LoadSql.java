@@ -3,6 +3,7 @@ package io.junction.service.load;
 import static java.util.stream.Collectors.joining;
 
 import io.junction.commit.SqlTypes;
+import io.junction.contract.LoadMode;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
 import io.junction.engine.Upload;
@@ -19,9 +20,11 @@ public final class LoadSql {
   /** What the ledger shows as a load's SQL. It depends on the request alone. */
   public static String label(Task.Load load) {
     return Text.oneLine(
-        "-- %s a file into %s%s, SHA-256 %s"
+        "-- %s %s%s, SHA-256 %s"
             .formatted(
-                load.mode().code(),
+                load.mode() == LoadMode.CREATE
+                    ? "load a file into the new table"
+                    : load.mode().code() + " a file into",
                 load.table(),
                 load.key().isEmpty() ? "" : " by " + String.join(", ", load.key()),
                 load.sha256()));
@@ -41,6 +44,7 @@ public final class LoadSql {
     List<String> key = staged.map(Uploads.Manifest::key).orElse(columns);
     String list = " (" + each(columns, name -> name, ", ") + ")";
     return switch (load.mode()) {
+      case CREATE -> "CREATE TABLE " + table + " AS SELECT * FROM " + Upload.VIEW;
       case APPEND -> "INSERT INTO " + table + list + " SELECT * FROM " + Upload.VIEW;
       case REPLACE -> "INSERT OVERWRITE TABLE " + table + list + " SELECT * FROM " + Upload.VIEW;
       case UPSERT ->

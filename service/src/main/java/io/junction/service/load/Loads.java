@@ -23,12 +23,9 @@ import io.junction.service.dataset.Descriptors;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
@@ -42,18 +39,8 @@ import org.slf4j.LoggerFactory;
 @Singleton
 public final class Loads {
   private static final Logger LOG = LoggerFactory.getLogger(Loads.class);
-  private static final long SMALL_FILE_BYTES = 1 << 20;
-  private static final Duration MIN_WAIT = Duration.ofSeconds(20);
 
-  /** A large file waits longer for its turn, since it is dear to send again. */
-  private static final long BYTES_PER_SECOND_OF_WAIT = 4 << 20;
-
-  /** A file takes up to a fifth of the default heap, whatever its size. */
-  private final Semaphore largeFiles = new Semaphore(3, true);
-
-  /** These never wait behind a large one. */
-  private final Semaphore smallFiles = new Semaphore(4, true);
-
+  private final ReadingSlots slots = new ReadingSlots();
   private final Datasets datasets;
   private final Uploads uploads;
   private final PrivateViews views;
@@ -77,8 +64,52 @@ public final class Loads {
     this.abandoned = abandoned;
   }
 
-  /** Checks the file against the table and stores its rows under the id, or stores nothing. */
-  public void stage(UUID id, Plan plan, Task.Load load, ReceivedFile file) {
+  /**
+   * Checks the file against the table and stores its rows under the id, or stores nothing.
+   *
+   * @return warnings about the columns of a new table
+   */
+  public List<String> stage(UUID id, Plan plan, Task.Load load, ReceivedFile file) {
+    try {
+      if (load.mode() == LoadMode.CREATE) {
+        return stageNewTable(id, load, file);
+      }
+      stageRows(id, plan, load, file);
+      return List.of();
+    } catch (IOException e) {
+      discard(id);
+      throw storageFailed(id, e);
+    } catch (RuntimeException e) {
+      discard(id);
+      throw e instanceof JunctionException || !Storage.isFault(e) ? e : storageFailed(id, e);
+    }
+  }
+
+  /** Reads a new table's file as {@link #stage} would, and stores nothing. */
+  public Preview preview(UUID id, Task.Load load, ReceivedFile received) {
+    try {
+      SourceFile file = SourceFile.open(received, load.file(), SizeLimit.of(load.mode()), true);
+      return slots.holding(file, () -> Preview.of(NewTable.infer(file)));
+    } catch (IOException e) {
+      throw storageFailed(id, e);
+    }
+  }
+
+  private List<String> stageNewTable(UUID id, Task.Load load, ReceivedFile received)
+      throws IOException {
+    SourceFile file = SourceFile.open(received, load.file(), SizeLimit.of(load.mode()), true);
+    return slots.holding(
+        file,
+        () -> {
+          NewTable table = NewTable.infer(file);
+          uploads.begin(id, null);
+          stageForSpark(id, table.schema(), List.of(), table.file());
+          return table.warnings();
+        });
+  }
+
+  private void stageRows(UUID id, Plan plan, Task.Load load, ReceivedFile received)
+      throws IOException {
     Dataset table =
         datasets
             .find(requireNonNull(plan.datasetId()))
@@ -91,36 +122,32 @@ public final class Loads {
     TableMetadata metadata = views.load(view, table);
     List<Types.NestedField> key = key(load, table, metadata.schema());
     boolean inWorker = plan.inWorker() && TableWriter.supports(metadata);
-    if (!inWorker && file.bytes() > FileOptions.MAX_BYTES_FOR_SPARK) {
-      throw tooLargeForSpark(load, plan);
-    }
-    Semaphore slots = awaitSlot(file);
-    try {
-      if (!inWorker || !stageAsFiles(id, table, metadata, load, file)) {
-        uploads.begin(id, table.id());
-        stageForSpark(id, metadata.schema(), key, load, file);
-      }
-    } catch (IOException e) {
-      discard(id);
-      throw storageFailed(id, e);
-    } catch (RuntimeException e) {
-      discard(id);
-      throw e instanceof JunctionException || !Storage.isFault(e) ? e : storageFailed(id, e);
-    } finally {
-      slots.release();
-    }
+    SizeLimit limit =
+        inWorker
+            ? SizeLimit.of(load.mode())
+            : new SizeLimit(FileOptions.MAX_BYTES_FOR_SPARK, () -> tooLargeForSpark(load, plan));
+    SourceFile file = SourceFile.open(received, load.file(), limit, false);
+    slots.holding(
+        file,
+        () -> {
+          if (!inWorker || !stageAsFiles(id, table, metadata, file)) {
+            uploads.begin(id, table.id());
+            stageForSpark(id, metadata.schema(), key, file);
+          }
+          return true;
+        });
   }
 
   /** False if it needs more data files than the worker writes at once, and Spark can take it. */
-  private boolean stageAsFiles(
-      UUID id, Dataset table, TableMetadata metadata, Task.Load load, ReceivedFile file)
+  private boolean stageAsFiles(UUID id, Dataset table, TableMetadata metadata, SourceFile file)
       throws IOException {
     uploads.begin(id, table.id());
     try {
-      files.write(id, metadata, file, load.file());
+      files.write(id, metadata, file);
       return true;
     } catch (JunctionException e) {
-      if (e.code() != ErrorCode.TOO_LARGE || file.bytes() > FileOptions.MAX_BYTES_FOR_SPARK) {
+      if (e.code() != ErrorCode.TOO_LARGE
+          || file.maxUnpackedBytes() > FileOptions.MAX_BYTES_FOR_SPARK) {
         throw e;
       }
       abandoned.discard(id);
@@ -128,13 +155,12 @@ public final class Loads {
     }
   }
 
-  private void stageForSpark(
-      UUID id, Schema schema, List<Types.NestedField> key, Task.Load load, ReceivedFile file)
+  private void stageForSpark(UUID id, Schema schema, List<Types.NestedField> key, SourceFile file)
       throws IOException {
     Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
     RowSink texts = (line, named, values) -> chunks.add(CellTexts.ofRow(named, values));
     List<Uploads.Column> staged = new ArrayList<>();
-    for (Types.NestedField column : TypedFile.read(file, load.file(), schema, key, texts)) {
+    for (Types.NestedField column : TypedFile.read(file, schema, key, texts)) {
       String cell = Upload.cell(staged.size());
       staged.add(new Uploads.Column(column.name(), CellTexts.expression(cell, column.type())));
     }
@@ -192,24 +218,6 @@ public final class Loads {
           "\"key\" cannot hold an array, map, struct or variant column.");
     }
     return key;
-  }
-
-  /** Returns where the slot is to be given back. */
-  private Semaphore awaitSlot(ReceivedFile file) {
-    Semaphore slots = file.bytes() > SMALL_FILE_BYTES ? largeFiles : smallFiles;
-    long seconds = MIN_WAIT.toSeconds() + file.bytes() / BYTES_PER_SECOND_OF_WAIT;
-    try {
-      if (!slots.tryAcquire(seconds, TimeUnit.SECONDS)) {
-        throw new JunctionException(
-            ErrorCode.BUSY,
-            "The worker is reading other files. Wait a moment, then send the request again.");
-      }
-      return slots;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new JunctionException(
-          ErrorCode.UNAVAILABLE, "The worker is stopping. Send the request again.", e);
-    }
   }
 
   /** Its code is not one on which a client would send the erased rows again by itself. */

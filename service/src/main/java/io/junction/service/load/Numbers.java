@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one file's numbers, with either decimal mark and with thousands grouped. */
 final class Numbers {
-  private static final int MAX_LENGTH = 400;
+  static final int MAX_LENGTH = 400;
   private static final String ADVICE = "Say which with the option decimal=point or decimal=comma.";
   private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
   private static final Pattern WITH_POINT = pattern("\\.", ",");
@@ -153,7 +153,7 @@ final class Numbers {
   }
 
   /** East Asian keyboards type digits and their marks at full width. */
-  private static String ascii(String text) {
+  static String ascii(String text) {
     char[] marks = text.replace('\u2212', '-').toCharArray();
     for (int i = 0; i < marks.length; i++) {
       if (marks[i] >= '（' && marks[i] <= '９') {

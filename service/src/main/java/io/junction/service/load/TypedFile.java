@@ -1,23 +1,18 @@
 package io.junction.service.load;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import io.junction.contract.FileOptions;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Text;
 import io.junction.service.dataset.ColumnNames;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -25,10 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a file as rows of a table, or refuses it with a line and a cause. */
 final class TypedFile implements FileRows {
-  private static final Set<String> NULL_WORDS =
-      Set.of("null", "\\n", "na", "n/a", "#n/a", "none", "nan", "-");
-
   private final Schema schema;
+  private final ColumnNames names;
   private final List<Types.NestedField> key;
   private final DuplicateKeys duplicates;
   private final Values values;
@@ -45,6 +38,7 @@ final class TypedFile implements FileRows {
       Values values,
       RowSink sink) {
     this.schema = schema;
+    this.names = new ColumnNames(schema.asStruct());
     this.key = key;
     this.duplicates = duplicates;
     this.values = values;
@@ -58,38 +52,19 @@ final class TypedFile implements FileRows {
    * @param key empty unless rows must have distinct keys
    */
   static List<Types.NestedField> read(
-      ReceivedFile file,
-      FileOptions options,
-      Schema schema,
-      List<Types.NestedField> key,
-      RowSink sink)
+      SourceFile file, Schema schema, List<Types.NestedField> key, RowSink sink)
       throws IOException {
-    Charset charset = FileText.charset(options.encoding());
-    String head = FileText.head(file, charset);
-    FileOptions.Format format = requireNonNullElse(options.format(), formatOf(head));
-    Values values = new Values(options, format);
-    ColumnNames names = new ColumnNames(schema.asStruct());
-    try (DuplicateKeys duplicates = new DuplicateKeys(file.bytes())) {
+    Values values = new Values(file.options(), file.format());
+    try (DuplicateKeys duplicates = new DuplicateKeys(file.maxUnpackedBytes())) {
       TypedFile rows = new TypedFile(schema, key, duplicates, values, sink);
-      if (format == FileOptions.Format.JSONL) {
-        try (FileText text = new FileText(file, charset)) {
-          JsonLinesFile.read(text, names, rows);
-        }
-        values.finish(FileOptions.DecimalMark.POINT);
-      } else {
-        CsvFile csv = new CsvFile(head, names, options);
-        csv.read(() -> new FileText(file, charset), rows);
-        values.finish(csv.usualDecimalMark());
-      }
+      values.finish(file.read(rows.names, rows));
       return rows.finish();
     }
   }
 
-  private static FileOptions.Format formatOf(String head) {
-    String start = head.stripLeading();
-    return start.startsWith("{") || start.startsWith("[")
-        ? FileOptions.Format.JSONL
-        : FileOptions.Format.CSV;
+  @Override
+  public Types.NestedField named(String name, long line) {
+    return names.find(name).orElseThrow(() -> BadValue.at(line, names.unknown(name)));
   }
 
   @Override
@@ -137,9 +112,7 @@ final class TypedFile implements FileRows {
             line,
             "the column " + BadValue.shown(column.name()) + " has no value, and is NOT NULL.");
       }
-      boolean nullWord =
-          column.type().typeId() != Type.TypeID.STRING
-              && NULL_WORDS.contains(text.toLowerCase(Locale.ROOT));
+      boolean nullWord = column.type().typeId() != Type.TypeID.STRING && Values.isNullWord(text);
       String advice =
           nullWord ? " If a CSV file means NULL by it, add the option null=" + text + "." : "";
       throw BadValue.inColumn(line, column.name(), text, e.getMessage() + advice);

@@ -1,10 +1,13 @@
 package io.junction.service.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.NumericNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.junction.commit.SqlTypes;
 import io.junction.contract.FileOptions;
@@ -13,6 +16,7 @@ import io.junction.service.dataset.ColumnNames;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -37,6 +41,8 @@ import org.jspecify.annotations.Nullable;
  * type. A variant stays JSON. Equal values come out equal.
  */
 final class Values {
+  private static final Set<String> NULL_WORDS =
+      Set.of("null", "\\n", "na", "n/a", "#n/a", "none", "nan", "-");
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -69,6 +75,17 @@ final class Values {
   void finish(FileOptions.@Nullable DecimalMark usual) {
     numbers.finish(usual, dates.sawPoints());
     binaries.finish();
+  }
+
+  /** Whether exports write it for a missing value. */
+  static boolean isNullWord(String text) {
+    return NULL_WORDS.contains(text.toLowerCase(Locale.ROOT));
+  }
+
+  static boolean isNotFinite(String text) {
+    return !text.isEmpty()
+        && Character.isLetter(text.charAt(text.length() - 1))
+        && NOT_FINITE.matcher(text).matches();
   }
 
   /** Without the spaces around it, of any kind. */
@@ -195,7 +212,7 @@ final class Values {
       throw new BadValue("is not of the type " + SqlTypes.ddl(type) + ".");
     }
     return switch (type.typeId()) {
-      case STRING -> string(given.asText());
+      case STRING -> given instanceof BinaryNode bytes ? text(bytes) : string(given.asText());
       case BOOLEAN -> flag(bare(given));
       case INTEGER, LONG -> whole(given, type);
       case FLOAT, DOUBLE -> floating(given, type);
@@ -203,7 +220,7 @@ final class Values {
       case DATE -> date(dates.read(bare(given)));
       case TIMESTAMP -> timestamp(dates.read(bare(given)), (Types.TimestampType) type);
       case UUID -> uuid(bare(given));
-      case BINARY, FIXED -> binary(bare(given), field);
+      case BINARY, FIXED -> binary(given, field);
       default -> throw new BadValue("is for the type " + type + ", which Spark cannot write.");
     };
   }
@@ -215,6 +232,15 @@ final class Values {
   private static String string(String text) {
     requireUnicode(text);
     return text;
+  }
+
+  /** Older writers of Parquet do not mark their strings as such. */
+  private static String text(BinaryNode bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes.binaryValue())).toString();
+    } catch (CharacterCodingException e) {
+      throw new BadValue("is the Base64 of bytes that are not text in UTF-8.", e);
+    }
   }
 
   private static void requireUnicode(String text) {
@@ -237,6 +263,9 @@ final class Values {
   }
 
   private BigDecimal number(JsonNode given, int places) {
+    if (given instanceof NumericNode numeric && numeric.isNaN()) {
+      throw new BadValue("is not a finite number.");
+    }
     return given.isNumber() ? given.decimalValue() : numbers.read(bare(given), places, line);
   }
 
@@ -260,9 +289,10 @@ final class Values {
     boolean single = type.typeId() == Type.TypeID.FLOAT;
     String text = given.isNumber() ? "" : bare(given);
     double value;
-    if (!text.isEmpty()
-        && Character.isLetter(text.charAt(text.length() - 1))
-        && NOT_FINITE.matcher(text).matches()) {
+    if (given.isFloat() || (given.isDouble() && (!single || !isFiniteNonZero(given)))) {
+      // A BigDecimal has no NaN, infinity or negative zero.
+      value = given.doubleValue();
+    } else if (isNotFinite(text)) {
       double infinity = text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
       value = text.equalsIgnoreCase("nan") ? Double.NaN : infinity;
     } else {
@@ -276,6 +306,10 @@ final class Values {
       return (float) value;
     }
     return value;
+  }
+
+  private static boolean isFiniteNonZero(JsonNode number) {
+    return Double.isFinite(number.doubleValue()) && number.doubleValue() != 0;
   }
 
   private BigDecimal decimal(JsonNode given, Types.DecimalType type) {
@@ -317,8 +351,11 @@ final class Values {
     return UUID.fromString(text);
   }
 
-  private Object binary(String text, Types.NestedField field) {
-    byte[] bytes = binaries.read(text, field, line);
+  private Object binary(JsonNode given, Types.NestedField field) {
+    byte[] bytes =
+        given instanceof BinaryNode raw
+            ? raw.binaryValue()
+            : binaries.read(bare(given), field, line);
     if (!(field.type() instanceof Types.FixedType fixed)) {
       return ByteBuffer.wrap(bytes);
     } else if (fixed.length() != bytes.length) {

@@ -28,12 +28,12 @@ import org.apache.iceberg.variants.VariantValue;
 import org.jspecify.annotations.Nullable;
 
 /** Iceberg's values as JSON, in the forms that a query's result has. */
-final class RowJson {
+public final class RowJson {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
 
   private RowJson() {}
 
-  static JsonNode of(Type type, @Nullable Object value) {
+  public static JsonNode of(Type type, @Nullable Object value) {
     if (value == null) {
       return JSON.nullNode();
     }

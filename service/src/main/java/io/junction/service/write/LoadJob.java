@@ -2,6 +2,8 @@ package io.junction.service.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.junction.contract.ErrorCode;
+import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.StatementError;
 import io.junction.contract.Task;
@@ -41,10 +43,20 @@ final class LoadJob implements Job {
 
   @Override
   public Admissions.Result admit(Request request) {
+    LoadMode mode = request.task(Task.Load.class).mode();
+    Scope scope = scope(request);
+    Plan plan = requireNonNull(scope.plan());
+    // This spares reading the file. If the name is taken later, the engine refuses the write.
+    if (mode == LoadMode.CREATE && !scope.datasets().isEmpty()) {
+      throw new JunctionException(
+          ErrorCode.CONFLICT,
+          plan.target()
+              + " exists already. Choose another name, or load into it with mode=append or mode=replace.");
+    }
     boolean inWorker =
         request.subject().workspace().writesInWorker()
-            && request.task(Task.Load.class).mode() != LoadMode.UPSERT;
-    return new Admissions.Result.Write(requireNonNull(scope(request).plan()).inWorker(inWorker));
+            && (mode == LoadMode.APPEND || mode == LoadMode.REPLACE);
+    return new Admissions.Result.Write(plan.inWorker(inWorker));
   }
 
   @Override

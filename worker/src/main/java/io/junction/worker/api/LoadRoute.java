@@ -18,6 +18,7 @@ import io.junction.ledger.dataset.Labels;
 import io.junction.service.load.LoadSql;
 import io.junction.service.load.Loads;
 import io.junction.service.load.ReceivedFile;
+import io.junction.service.statement.LoadPreviews;
 import io.junction.service.statement.StatementService;
 import io.junction.service.statement.StatementService.Attachment;
 import io.junction.service.statement.Wait;
@@ -26,24 +27,27 @@ import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** {@code POST /v1/tables/{name}/rows}: a write whose rows are the request's body. */
 final class LoadRoute {
   private final StatementService statements;
   private final Loads loads;
+  private final LoadPreviews previews;
   private final Health health;
 
   @Inject
-  LoadRoute(StatementService statements, Loads loads, Health health) {
+  LoadRoute(StatementService statements, Loads loads, LoadPreviews previews, Health health) {
     this.statements = statements;
     this.loads = loads;
+    this.previews = previews;
     this.health = health;
   }
 
   Route.Endpoint endpoint() {
-    return new Route(WRITES, "load", "POST /v1/tables/{name}/rows", "Load a CSV or JSON file")
+    return new Route(WRITES, "load", "POST /v1/tables/{name}/rows", "Load a CSV, JSON or Parquet file")
         .body(byte[].class)
-        .query("mode", LoadMode.class, "`append` by default")
+        .query("mode", LoadMode.class, "`append` by default. `create` makes the table")
         .query("key", String.class, "An upsert's columns, between commas")
         .query("format", FileOptions.Format.class, "Told from the file by default")
         .query("encoding", String.class, "UTF-8 by default")
@@ -53,22 +57,29 @@ final class LoadRoute {
         .query("quote", FileOptions.Quote.class, "What may enclose a CSV cell")
         .query("escape", FileOptions.Escape.class, "What starts an escape in a CSV cell")
         .query("binary", FileOptions.Binary.class, "How bytes are spelled")
+        .query("delimiter", FileOptions.Delimiter.class, "Told from the file by default")
+        .query("header", Boolean.class, "Whether a CSV file has a row of names")
+        .query("columns", String.class, "All names in order, or entries like `old=new`. `-` skips")
         .query("origin_id", String.class, "Kept in the provenance")
         .query("counterparty_id", String.class, "Kept in the provenance")
         .query("transfer_id", String.class, "Kept in the provenance")
         .query("agreement_id", String.class, "Kept in the provenance")
         .query("transaction", String.class, "The open transaction to load in, by id or name")
-        .query("dry_run", Boolean.class, "Count the rows, and change nothing")
+        .query("dry_run", Boolean.class, "Count the rows or show a new table, and change nothing")
         .query("max_affected_rows", Long.class, "Fail if more rows would change")
         .waits()
         .query("timeout_seconds", Long.class, "3600 by default")
         .asyncHandler(Statement.class, this::load);
   }
 
-  /** The limit before the query is read, which spares receiving an upsert that is too large. */
+  /** The limit before the query is read, which spares receiving a file that is too large. */
   static long maxBytes(Context http) {
-    boolean upsert = ("&" + http.queryString() + "&").contains("&mode=upsert&");
-    return FileOptions.maxBytes(upsert ? LoadMode.UPSERT : LoadMode.APPEND);
+    String query = "&" + http.queryString() + "&";
+    return Stream.of(LoadMode.values())
+        .filter(mode -> query.contains("&mode=" + mode.code() + "&"))
+        .mapToLong(FileOptions::maxBytes)
+        .min()
+        .orElse(FileOptions.MAX_BYTES);
   }
 
   private CompletableFuture<Statement> load(ApiRequest request) {
@@ -91,6 +102,12 @@ final class LoadRoute {
             .withMaxAffectedRows(request.optionalNumber("max_affected_rows", 0, Long.MAX_VALUE));
     Wait wait = request.requestedWait(Wait.DEFAULT_SECONDS);
     ReceivedFile file = new ReceivedFile(body.content(), body.bytes());
+    if (mode == LoadMode.CREATE && statement.dryRun()) {
+      return health.accept(
+          () ->
+              CompletableFuture.completedFuture(
+                  previews.preview(caller.subject(), statement, load, file)));
+    }
     Attachment upload =
         new Attachment((id, plan) -> loads.stage(id, plan, load, file), loads::discard);
     CompletableFuture<Statement> accepted =
@@ -129,7 +146,10 @@ final class LoadRoute {
             request.query("null"),
             request.choice("quote", FileOptions.Quote.class),
             request.choice("escape", FileOptions.Escape.class),
-            request.choice("binary", FileOptions.Binary.class)),
+            request.choice("binary", FileOptions.Binary.class),
+            request.choice("delimiter", FileOptions.Delimiter.class),
+            request.query("header") == null ? null : Boolean.valueOf(request.flag("header")),
+            request.query("columns")),
         sha256,
         Labels.check(
             new Origin(

@@ -1,0 +1,283 @@
+package io.junction.service.load;
+
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.junction.contract.ErrorCode;
+import io.junction.contract.FileOptions;
+import io.junction.contract.JunctionException;
+import io.junction.contract.LoadMode;
+import io.junction.service.load.TypedRows.Created;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ParquetProperties.WriterVersion;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ParquetFileTest {
+  @TempDir Path directory;
+  private CompressionCodecName codec = CompressionCodecName.UNCOMPRESSED;
+  private WriterVersion version = WriterVersion.PARQUET_1_0;
+
+  @Test
+  void eachTypeKeepsItsValue() throws IOException {
+    byte[] file =
+        write(
+            """
+            optional int32 i; optional int64 u (INTEGER(64,false)); optional int64 n (DECIMAL(18,2));
+            optional float f; optional double z; optional binary s (STRING); optional binary b;
+            optional int32 day (DATE); optional int64 at (TIMESTAMP(NANOS,true));
+            optional int64 local (TIMESTAMP(MILLIS,false)); optional int96 old;
+            optional int32 clock (TIME(MILLIS,false));
+            """,
+            row ->
+                row.append("i", -1)
+                    .append("u", -1L)
+                    .append("n", 123456789012345678L)
+                    .append("f", Float.NaN)
+                    .append("z", -0.0)
+                    .append("s", " 007")
+                    .append("b", Binary.fromString("Hi"))
+                    .append("day", -1)
+                    .append("at", -1_000L)
+                    .append("local", 1_500L)
+                    .append("old", new NanoTime(2_440_589, 1_000))
+                    .append("clock", 61_000));
+
+    Created table = create(file);
+
+    assertThat(table.columns())
+        .isEqualTo(
+            "i INT, u DECIMAL(20,0), n DECIMAL(18,2), f FLOAT, z DOUBLE, s STRING, b BINARY, day DATE, at TIMESTAMP, local TIMESTAMP_NTZ, old TIMESTAMP, clock STRING");
+    assertThat(table.rows())
+        .containsExactly(
+            "-1|18446744073709551615|1234567890123456.78|NaN|-0.0| 007|SGk=|1969-12-31|1969-12-31T23:59:59.999999Z|1970-01-01T00:00:01.5|1970-01-02T00:00:00.000001Z|00:01:01");
+  }
+
+  @Test
+  void listsMapsAndStructsKeepTheirNulls() throws IOException {
+    byte[] file =
+        write(
+            """
+            optional group l (LIST) { repeated group list { optional int32 element; } }
+            optional group old (LIST) { repeated int32 array; }
+            optional group m (MAP) {
+              repeated group key_value { required binary key (STRING); optional int32 value; } }
+            optional group s { optional boolean ok; repeated int32 ns; }
+            """,
+            2,
+            (row, i) -> {
+              Group list = row.addGroup("l");
+              if (i == 0) {
+                list.addGroup("list").add("element", 1);
+                list.addGroup("list");
+                row.addGroup("old").append("array", 2).append("array", 3);
+                row.addGroup("m").addGroup("key_value").add("key", "k");
+                row.addGroup("s").add("ns", 4);
+              }
+            });
+
+    Created table = create(file);
+
+    assertThat(table.columns())
+        .isEqualTo(
+            "l ARRAY<INT>, old ARRAY<INT>, m MAP<STRING, INT>, s STRUCT<ok: BOOLEAN, ns: ARRAY<INT>>");
+    assertThat(table.rows())
+        .containsExactly(
+            "[\"1\",null]|[\"2\",\"3\"]|{\"k\":null}|{\"ns\":[\"4\"]}", "[]|null|null|null");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UNCOMPRESSED, PARQUET_1_0",
+    "SNAPPY, PARQUET_1_0",
+    "GZIP, PARQUET_2_0",
+    "ZSTD, PARQUET_2_0",
+    "LZ4_RAW, PARQUET_1_0"
+  })
+  void everyPageOfEveryRowGroupIsRead(CompressionCodecName packing, WriterVersion pages)
+      throws IOException {
+    codec = packing;
+    version = pages;
+    byte[] file =
+        write(
+            "required int64 id; optional binary name (STRING); required binary kind (STRING); required boolean even;",
+            3_000,
+            (row, i) -> {
+              row.append("id", (long) i).append("kind", "k" + (i % 3)).append("even", i % 2 == 0);
+              if (i % 7 > 0) {
+                row.add("name", "name " + i);
+              }
+            });
+
+    assertThat(create(file).rows())
+        .isEqualTo(
+            IntStream.range(0, 3_000)
+                .mapToObj(
+                    i -> "%s|%s|k%s|%s".formatted(i, i % 7 > 0 ? "name " + i : null, i % 3, i % 2 == 0))
+                .toList());
+  }
+
+  @Test
+  void aTableThatExistsChecksTheValuesAsItDoesThoseOfText() throws IOException {
+    Schema table =
+        new Schema(
+            optional(1, "id", Types.IntegerType.get()),
+            optional(2, "name", Types.StringType.get()),
+            optional(3, "tags", Types.ListType.ofOptional(4, Types.IntegerType.get())));
+    String fields =
+        "optional double ID; optional binary who; optional binary tags (JSON); optional fixed_len_byte_array(12) span (INTERVAL);";
+    FileOptions mapped = FileOptions.NONE.withColumns("who=name,span=-");
+    byte[] good = write(fields, row -> row.append("ID", 1.0).append("who", "Zoë").add("tags", "[2]"));
+    byte[] bad = write(fields, 2, (row, i) -> row.add("ID", i == 0 ? 1.0 : Double.NaN));
+
+    assertThat(TypedRows.read(good, mapped, table)).containsExactly("1|Zoë|[\"2\"]");
+    assertThatThrownBy(() -> TypedRows.read(bad, mapped, table))
+        .hasMessageContainingAll("Line 2", "is not a finite number");
+    assertThatThrownBy(() -> create(good)).hasMessageContainingAll("\"span\"", "INTERVAL");
+  }
+
+  @Test
+  void nanosecondsAreNotCutOff() throws IOException {
+    byte[] file = write("optional int64 at (TIMESTAMP(NANOS,true));", row -> row.add("at", 1L));
+
+    assertThatThrownBy(() -> create(file)).hasMessageContaining("finer than the microseconds");
+  }
+
+  @Test
+  void aSmallFileCannotUnpackToMoreThanTheLimit() throws IOException {
+    SizeLimit limit = new SizeLimit(100_000, () -> FileOptions.tooLarge(LoadMode.CREATE));
+    String same = "x".repeat(500);
+    byte[] repeats = write("required binary s (STRING);", 1_000, (row, i) -> row.add("s", same));
+    byte[] longRow =
+        write("repeated int32 n;", row -> IntStream.range(0, 300_000).forEach(i -> row.add("n", 0)));
+
+    assertThat(repeats.length).isLessThan(20_000);
+    assertThatThrownBy(() -> TypedRows.create(repeats, FileOptions.NONE, limit))
+        .hasMessageContainingAll("too-large", "once unpacked");
+    assertThatThrownBy(() -> create(longRow)).hasMessageContaining("Line 1: the row is over 2 million");
+  }
+
+  @Test
+  void aPageIsMeasuredBeforeItIsUnpackedAndGivesItsMemoryBack() throws IOException {
+    byte[] file = write("required int64 id;", row -> row.add("id", 1L));
+    byte[] tooLarge = withPageSize(file, 99 << 20);
+    byte[] untrue = withPageSize(file, 50 << 20);
+
+    assertThatThrownBy(() -> create(tooLarge)).hasMessageContaining("take over 96 MiB");
+    for (int i = 0; i < 3; i++) {
+      assertThatThrownBy(() -> create(untrue)).hasMessageContaining("damaged");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "RLE_DICTIONARY, 01ffffff7f",
+    "DELTA_BINARY_PACKED, 800104ffffffff0700",
+    "DELTA_BYTE_ARRAY, 80010401feffffff0f80010401"
+  })
+  void soAreTheCountsInsideIt(Encoding encoding, String page) {
+    ColumnDescriptor column = schema("required binary s;").getColumns().get(0);
+    DataPageHeader header = new DataPageHeader(1, encoding, Encoding.RLE, Encoding.RLE);
+
+    try (ParquetBudget budget = new ParquetBudget(SizeLimit.of(LoadMode.APPEND))) {
+      ParquetRuns runs = new ParquetRuns(column, 1, budget::hold);
+      assertThatThrownBy(() -> runs.measure(header, HexFormat.of().parseHex(page)))
+          .hasMessageContaining("take over 96 MiB");
+    }
+  }
+
+  @Test
+  void damageAnywhereIsRefusedAsBadInputOrDoesNoHarm() throws IOException {
+    byte[] file =
+        write(
+            "required int64 id; optional binary s (STRING);",
+            20,
+            (row, i) -> row.append("id", (long) i).add("s", "same"));
+
+    assertThatThrownBy(() -> create(Arrays.copyOf(file, file.length - 1)))
+        .hasMessageContaining("cut short");
+    for (int at = 0; at < file.length; at++) {
+      byte[] damaged = file.clone();
+      damaged[at] = (byte) ~file[at];
+      try {
+        assertThat(create(damaged).rows()).as("byte %s", at).hasSize(20).startsWith("0|same");
+      } catch (JunctionException e) {
+        assertThat(e.code()).isIn(ErrorCode.INVALID_REQUEST, ErrorCode.TOO_LARGE);
+      }
+    }
+  }
+
+  /** The footer finds only the first page by its position, so its header may grow. */
+  private static byte[] withPageSize(byte[] file, int size) throws IOException {
+    ByteArrayInputStream rest = new ByteArrayInputStream(file);
+    ByteArrayOutputStream changed = new ByteArrayOutputStream();
+    changed.writeBytes(rest.readNBytes(4));
+    PageHeader header = Util.readPageHeader(rest);
+    Util.writePageHeader(header.setUncompressed_page_size(size), changed);
+    changed.writeBytes(rest.readAllBytes());
+    return changed.toByteArray();
+  }
+
+  private static Created create(byte[] file) throws IOException {
+    return TypedRows.create(file, FileOptions.NONE);
+  }
+
+  private static MessageType schema(String fields) {
+    return MessageTypeParser.parseMessageType("message rows { " + fields + " }");
+  }
+
+  private byte[] write(String fields, Consumer<Group> fill) throws IOException {
+    return write(fields, 1, (row, i) -> fill.accept(row));
+  }
+
+  private byte[] write(String fields, int rows, BiConsumer<Group, Integer> fill)
+      throws IOException {
+    MessageType schema = schema(fields);
+    Path file = directory.resolve(UUID.randomUUID() + ".parquet");
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file))
+            .withType(schema)
+            .withCompressionCodec(codec)
+            .withWriterVersion(version)
+            .withRowGroupRowCountLimit(1_000)
+            .withPageRowCountLimit(300)
+            .build()) {
+      for (int i = 0; i < rows; i++) {
+        Group row = new SimpleGroup(schema);
+        fill.accept(row, i);
+        writer.write(row);
+      }
+    }
+    return Files.readAllBytes(file);
+  }
+}
