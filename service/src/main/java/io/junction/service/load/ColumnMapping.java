@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -22,6 +23,7 @@ import org.apache.commons.csv.CSVRecord;
 final class ColumnMapping {
   private static final String SKIP = "-";
   private static final String POSITION = "#[1-9][0-9]*";
+  private static final Pattern LINE_BREAKS = Pattern.compile("[\\t\\r\\n]+");
   private static final CSVFormat ENTRIES =
       CSVFormat.RFC4180.builder().setIgnoreSurroundingSpaces(true).get();
 
@@ -70,6 +72,11 @@ final class ColumnMapping {
     }
   }
 
+  /** A name in the file as users see and type it: on one line, without the spaces around it. */
+  static String shown(String given) {
+    return LINE_BREAKS.matcher(Values.trimmed(given)).replaceAll(" ");
+  }
+
   /** Empty unless the option names all columns in their order. */
   List<String> names() {
     return names;
@@ -80,7 +87,7 @@ final class ColumnMapping {
   }
 
   boolean mentions(String name) {
-    return renames.containsKey(Values.trimmed(name));
+    return renames.containsKey(shown(name));
   }
 
   /** The name under which a column is loaded, or empty if it is skipped. Positions start at 0. */
@@ -94,7 +101,7 @@ final class ColumnMapping {
 
   /** The same where columns have no order. */
   Optional<String> nameOf(String given) {
-    return renames.isEmpty() ? unlessSkipped(given, false) : renamed(Values.trimmed(given), given);
+    return renames.isEmpty() ? unlessSkipped(given, false) : renamed(shown(given), given);
   }
 
   private Optional<String> renamed(String from, String given) {

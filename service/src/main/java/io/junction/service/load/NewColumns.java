@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Type;
@@ -23,14 +22,13 @@ final class NewColumns {
 
   static final int MAX_DEPTH = 20;
   private static final int MAX_NAME_LENGTH = 255;
-  private static final Pattern LINE_BREAKS = Pattern.compile("[\\t\\r\\n]+");
   private static final String ADVICE = "Rename or skip its column with the option columns.";
 
   private NewColumns() {}
 
-  /** As the file has it, on one line and without the spaces around it. */
+  /** The column's name for one in the file. */
   static String name(String given) {
-    return checked(LINE_BREAKS.matcher(Values.trimmed(given)).replaceAll(" "));
+    return checked(ColumnMapping.shown(given));
   }
 
   static String checked(String name) {

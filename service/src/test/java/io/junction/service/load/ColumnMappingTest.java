@@ -30,6 +30,7 @@ class ColumnMappingTest {
       name,id~1,ana                   => name=id,id=name              =>
       ,name,name~1,ana,x              => #1=id,#3=-                   =>
       id,"Name, full"~1,ana           => "Name, full=name"            =>
+      id,"Full~name"~1,ana            => Full name=name               =>
       a|b|c~ana|x|1                   => name,-,id                    => true
       ana;x;1                         => name,-,id                    => false
       {"nr":1,"name":"ana","x":[{}]}  => nr=id,x=-                    =>
