@@ -64,9 +64,12 @@ record Condition(String where, Parameters parameters) {
     return StatementRequest.of(start + SqlTypes.quote(table) + clause()).withParameters(parameters);
   }
 
-  /** The line break ends a trailing comment. */
+  /**
+   * The line break ends a trailing comment. Spark would read {@code WHERE (word)} as an alias with
+   * its columns.
+   */
   private String clause() {
-    return " WHERE (\n" + where + "\n)";
+    return " WHERE ((\n" + where + "\n))";
   }
 
   @Override
