@@ -1,5 +1,6 @@
 package io.junction.engine;
 
+import java.time.ZoneId;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
 import io.junction.ledger.access.Secret;
@@ -51,6 +52,9 @@ public interface QueryEngine extends SessionStopper {
 
   /** The text to run for a statement. Refuses a parameter that is not of its type. */
   String prepare(String sql, Parameters parameters);
+
+  /** Gives the offset of a statement's time zone to each TIMESTAMP that has none. */
+  Parameters inZone(Parameters parameters, ZoneId zone);
 
   /**
    * Opens a session for one attempt of a write, and closes it afterwards.

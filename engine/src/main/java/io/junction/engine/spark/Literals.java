@@ -61,8 +61,7 @@ public final class Literals {
     return sql;
   }
 
-  /** Gives the offset of a statement's time zone to each TIMESTAMP that has none. */
-  public static Parameters inZone(Parameters parameters, ZoneId zone) {
+  static Parameters inZone(Parameters parameters, ZoneId zone) {
     if (zone.normalized().equals(ZoneOffset.UTC)) {
       return parameters;
     }

@@ -1,5 +1,6 @@
 package io.junction.engine.spark;
 
+import java.time.ZoneId;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
@@ -81,6 +82,11 @@ public final class SparkEngine implements QueryEngine {
   public String prepare(String sql, Parameters parameters) {
     Literals.bind(parameters);
     return translated(() -> parser.engineText(sql));
+  }
+
+  @Override
+  public Parameters inZone(Parameters parameters, ZoneId zone) {
+    return Literals.inZone(parameters, zone);
   }
 
   @Override

@@ -9,7 +9,6 @@ import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
-import io.junction.engine.spark.Literals;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Isolation;
@@ -156,7 +155,7 @@ public final class Gate {
     return new Scope(
         rights.subject(),
         parsed.sql(),
-        Literals.inZone(request.parameters(), context.timeZone()),
+        engine.inZone(request.parameters(), context.timeZone()),
         facts,
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
