@@ -1,5 +1,6 @@
 package io.junction.engine.spark;
 
+import java.time.ZoneId;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
@@ -95,6 +96,11 @@ public final class SparkEngine implements QueryEngine {
     String text = translated(() -> parser.engineText(sql, ListItems.names(parameters)));
     Literals.bind(parameters);
     return text;
+  }
+
+  @Override
+  public Parameters inZone(Parameters parameters, ZoneId zone) {
+    return Literals.inZone(parameters, zone);
   }
 
   @Override

@@ -9,7 +9,6 @@ import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.engine.QueryEngine;
 import io.junction.engine.Scope;
-import io.junction.engine.spark.Literals;
 import io.junction.ledger.access.AccessEvents;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Isolation;
@@ -168,7 +167,7 @@ public final class Gate {
         rights.subject(),
         parsed.sql(),
         parsed.callersSql(),
-        Literals.inZone(request.parameters(), context.timeZone()),
+        engine.inZone(request.parameters(), context.timeZone()),
         facts,
         resolver.defaultCatalog().name(),
         resolver.defaultSchema(),
