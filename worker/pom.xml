@@ -61,9 +61,9 @@
     </dependency>
     <dependency>
       <!-- The console's editor. -->
-      <groupId>org.webjars</groupId>
-      <artifactId>ace</artifactId>
-      <version>1.23.4</version>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>ace-builds</artifactId>
+      <version>1.41.0</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

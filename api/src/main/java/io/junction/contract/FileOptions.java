@@ -103,22 +103,26 @@ public record FileOptions(
 
   public FileOptions withDates(DateOrder order) {
     return new FileOptions(
-        format, encoding, decimal, order, nullText, quote, escape, binary, delimiter, header, columns);
+        format, encoding, decimal, order, nullText, quote, escape, binary, delimiter, header,
+        columns);
   }
 
   public FileOptions withQuote(Quote mark) {
     return new FileOptions(
-        format, encoding, decimal, dates, nullText, mark, escape, binary, delimiter, header, columns);
+        format, encoding, decimal, dates, nullText, mark, escape, binary, delimiter, header,
+        columns);
   }
 
   public FileOptions withEscape(Escape style) {
     return new FileOptions(
-        format, encoding, decimal, dates, nullText, quote, style, binary, delimiter, header, columns);
+        format, encoding, decimal, dates, nullText, quote, style, binary, delimiter, header,
+        columns);
   }
 
   public FileOptions withBinary(Binary spelling) {
     return new FileOptions(
-        format, encoding, decimal, dates, nullText, quote, escape, spelling, delimiter, header, columns);
+        format, encoding, decimal, dates, nullText, quote, escape, spelling, delimiter, header,
+        columns);
   }
 
   public FileOptions withDelimiter(Delimiter mark) {
@@ -128,12 +132,14 @@ public record FileOptions(
 
   public FileOptions withHeader(boolean present) {
     return new FileOptions(
-        format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, present, columns);
+        format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, present,
+        columns);
   }
 
   public FileOptions withColumns(String entries) {
     return new FileOptions(
-        format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, header, entries);
+        format, encoding, decimal, dates, nullText, quote, escape, binary, delimiter, header,
+        entries);
   }
 
   public static long maxBytes(LoadMode mode) {

@@ -120,7 +120,8 @@ final class LoadCommand extends WriteCommand {
   @Option(
       names = "--columns",
       paramLabel = "LIST",
-      description = "All names in order, or entries like old=new, between commas. The name - skips.")
+      description =
+          "All names in order, or entries like old=new, between commas. The name - skips.")
   @Nullable String columns;
 
   @Mixin OriginOptions origin;

@@ -16,7 +16,10 @@ final class QueriesCommand extends ClientCommand {
   @Option(names = "--running", description = "Only those that still run.")
   boolean running;
 
-  @Option(names = "--principal", paramLabel = "NAME", description = "Only this user's or service's.")
+  @Option(
+      names = "--principal",
+      paramLabel = "NAME",
+      description = "Only this user's or service's.")
   @Nullable String principal;
 
   @Option(
@@ -47,6 +50,7 @@ final class QueriesCommand extends ClientCommand {
   }
 
   private static void addRow(TextTable list, Statement q) {
-    list.row(q.id(), q.createdAt(), q.principal(), Output.words(q.state()), HistoryCommand.sqlOf(q));
+    list.row(
+        q.id(), q.createdAt(), q.principal(), Output.words(q.state()), HistoryCommand.sqlOf(q));
   }
 }

@@ -64,7 +64,8 @@ class ListingCommandsTest {
   void aCutResultSaysSoHoweverItIsShown() {
     Statement cut =
         Samples.query(
-            new QueryResult(List.of(new QueryResult.Column("a", "INT")), List.of(), null, 0L, true));
+            new QueryResult(
+                List.of(new QueryResult.Column("a", "INT")), List.of(), null, 0L, true));
     shell.server.answer(cut, cut);
     String id = Samples.ID.toString();
 

@@ -1,6 +1,5 @@
 package io.junction.engine;
 
-import java.time.ZoneId;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
 import io.junction.contract.Position;
@@ -10,6 +9,7 @@ import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Script;
 import io.junction.sql.facts.SessionCommand;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -178,8 +178,8 @@ public final class SqlParser implements AutoCloseable {
   }
 
   /**
-   * The text to send to the engine. It is the user's own, but for what the engine lacks or
-   * gets wrong:
+   * The text to send to the engine. It is the user's own, but for what the engine lacks or gets
+   * wrong:
    *
    * <ul>
    *   <li>Each {@code ?} becomes a named marker, to be bound under {@link #positionalName}. Spark

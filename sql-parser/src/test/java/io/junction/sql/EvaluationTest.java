@@ -78,7 +78,9 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
             NestedField.optional(1, "d", Types.StringType.get()),
             NestedField.optional(2, "id", Types.IntegerType.get()));
     assertThat(
-            rowsOf(PARSER.evaluate("INSERT INTO t (d, id) VALUES (1, 2)", Map.of(), Map.of(), other, "ana")))
+            rowsOf(
+                PARSER.evaluate(
+                    "INSERT INTO t (d, id) VALUES (1, 2)", Map.of(), Map.of(), other, "ana")))
         .containsExactly(List.of("1", 2));
   }
 
@@ -198,7 +200,8 @@ PARTITION (d = '1.5') (id) VALUES (1)                    # [[1, unset, 1.50, nul
                 .build());
     String sql = "INSERT INTO t (id) VALUES " + String.join(",", Collections.nCopies(10_000, "1"));
 
-    assertThat(PARSER.evaluate(sql, Map.of(), Map.of(), table, "ana").toString()).contains("too much memory");
+    assertThat(PARSER.evaluate(sql, Map.of(), Map.of(), table, "ana").toString())
+        .contains("too much memory");
   }
 
   @Test

@@ -51,7 +51,8 @@ class ListParametersTest {
 
   @Test
   void theItemsAreCountedAtEachUse() {
-    Map<String, List<String>> half = Map.of("l", Collections.nCopies(EngineText.MAX_ITEMS / 2, "a"));
+    Map<String, List<String>> half =
+        Map.of("l", Collections.nCopies(EngineText.MAX_ITEMS / 2, "a"));
 
     assertThat(PARSER.engineText("SELECT :l, :l", half)).startsWith("SELECT array( :a , :a");
     assertThatThrownBy(() -> PARSER.engineText("SELECT :l, :l, :l", half))

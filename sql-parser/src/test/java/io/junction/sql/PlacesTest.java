@@ -58,7 +58,8 @@ class PlacesTest {
 
   @Test
   void aScriptKnowsWhereItsStatementsStart() {
-    assertThat(PARSER.split("BEGIN ATOMIC SELECT '😀';  SELECT 2;\r\n\n -- c\nSELECT 3 END").starts())
+    assertThat(
+            PARSER.split("BEGIN ATOMIC SELECT '😀';  SELECT 2;\r\n\n -- c\nSELECT 3 END").starts())
         .containsExactly(new Place(1, 14), new Place(1, 27), new Place(3, 2));
   }
 

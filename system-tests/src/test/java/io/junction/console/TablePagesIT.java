@@ -78,7 +78,8 @@ class TablePagesIT extends ConsoleTest {
         .isEqualTo(String.valueOf(described().health().snapshots()));
     browser.activate("Maintain now…");
     browser.awaitText(".preview", "Compact", "Trim", "Clean", "Maintain it");
-    assertThat(lake.client().history(HistoryFilter.ALL).findFirst().orElseThrow().dryRun()).isTrue();
+    assertThat(lake.client().history(HistoryFilter.ALL).findFirst().orElseThrow().dryRun())
+        .isTrue();
 
     browser.type("retention", "30");
     browser.press(Keys.ENTER);

@@ -49,7 +49,8 @@ class CreateLoadIT {
     byte[] file =
         packed("id;Zip `code`;amount;Note\n12345678901234567890;01067;1.234,50;a\n2;10115;;b\n");
 
-    assertThatThrownBy(() -> lake.user("rea", "reader").tables().load(CREATE.asDryRun(), file, null))
+    assertThatThrownBy(
+            () -> lake.user("rea", "reader").tables().load(CREATE.asDryRun(), file, null))
         .hasMessageContainingAll("not-authorized", "TABLE_CREATE");
     Statement preview = tables.load(CREATE.asDryRun(), file, null);
     Statement capped = tables.load(CREATE.withMaxAffectedRows(1), file, null);
@@ -98,7 +99,9 @@ class CreateLoadIT {
         ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(schema).build()) {
       for (int i = 0; i < 2_000; i++) {
         writer.write(
-            new SimpleGroup(schema).append("Note", UUID.randomUUID().toString()).append("amount", 1));
+            new SimpleGroup(schema)
+                .append("Note", UUID.randomUUID().toString())
+                .append("amount", 1));
       }
     }
     assertThat(Files.size(file)).isGreaterThan(64 << 10);

@@ -91,7 +91,8 @@ class DownloadIT {
       delete.setObject(1, id);
       assertThat(delete.executeUpdate()).isEqualTo(1);
     }
-    assertThatThrownBy(() -> lake.outside().get(path(id))).hasRootCauseInstanceOf(IOException.class);
+    assertThatThrownBy(() -> lake.outside().get(path(id)))
+        .hasRootCauseInstanceOf(IOException.class);
   }
 
   private byte[] download(UUID id, ResultFormat format) throws IOException {

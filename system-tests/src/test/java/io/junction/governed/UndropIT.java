@@ -51,7 +51,8 @@ class UndropIT extends Governed {
     Statement older = lake.ok("DROP TABLE t");
     runs("CREATE TABLE t (id INT)", "DROP TABLE t");
     refused(ErrorCode.UNRESOLVED_TABLE, "no DROP", () -> lake.client().undrop("t", created.id()));
-    refused(ErrorCode.UNRESOLVED_TABLE, "another name", () -> lake.client().undrop("u", older.id()));
+    refused(
+        ErrorCode.UNRESOLVED_TABLE, "another name", () -> lake.client().undrop("u", older.id()));
     refused(ErrorCode.UNRESOLVED_TABLE, "a stranger", () -> as("cy").undrop("t", older.id()));
 
     Outside.Exit cli = lake.outside().cli("undrop", "t", "--dropped-by", older.id().toString());

@@ -1,6 +1,5 @@
 package io.junction.engine.spark;
 
-import java.time.ZoneId;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
@@ -23,6 +22,7 @@ import io.junction.sql.facts.SessionCommand;
 import io.junction.sql.facts.SqlRefusal;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

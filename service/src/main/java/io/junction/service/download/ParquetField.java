@@ -91,7 +91,9 @@ record ParquetField(Type type, BiConsumer<RecordConsumer, JsonNode> writer) {
         case SMALLINT -> integer(16);
         case INT -> integer(32);
         case BIGINT ->
-            leaf(stored(PrimitiveTypeName.INT64), (out, v) -> out.addLong(Long.parseLong(v.asText())));
+            leaf(
+                stored(PrimitiveTypeName.INT64),
+                (out, v) -> out.addLong(Long.parseLong(v.asText())));
         case FLOAT ->
             leaf(
                 stored(PrimitiveTypeName.FLOAT),

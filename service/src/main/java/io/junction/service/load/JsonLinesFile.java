@@ -25,7 +25,8 @@ final class JsonLinesFile {
 
   static void read(FileText text, ColumnMapping mapping, FileRows rows) throws IOException {
     if (!mapping.names().isEmpty()) {
-      throw ColumnMapping.invalid("a JSON file's fields have no order. Write entries like old=new.");
+      throw ColumnMapping.invalid(
+          "a JSON file's fields have no order. Write entries like old=new.");
     }
     long line = 0;
     try (JsonParser parser = READER.createParser(text)) {

@@ -149,7 +149,8 @@ final class ParquetFile {
   }
 
   private ColumnMetaData chunkOf(RowGroup group, ColumnDescriptor column) throws IOException {
-    ColumnMetaData chunk = group.getColumns().get(positions.getOrDefault(column, -1)).getMeta_data();
+    ColumnMetaData chunk =
+        group.getColumns().get(positions.getOrDefault(column, -1)).getMeta_data();
     if (chunk == null
         || !chunk.getPath_in_schema().equals(List.of(column.getPath()))
         || (column.getMaxRepetitionLevel() == 0 && chunk.getNum_values() != group.getNum_rows())) {
@@ -186,7 +187,9 @@ final class ParquetFile {
     return cells;
   }
 
-  /** The library has no exception of its own for a damaged file, and recurses as deep as it says. */
+  /**
+   * The library has no exception of its own for a damaged file, and recurses as deep as it says.
+   */
   static <T> T decoding(IOSupplier<T> step) {
     try {
       return step.get();

@@ -98,7 +98,8 @@ final class ParquetRows extends RecordMaterializer<List<JsonNode>> {
       budget.countFields(converters.size());
       values = new ArrayList<>(converters.size());
       for (Type child : type.getFields()) {
-        values.add(child.isRepetition(Type.Repetition.REPEATED) ? JSON.arrayNode() : JSON.nullNode());
+        values.add(
+            child.isRepetition(Type.Repetition.REPEATED) ? JSON.arrayNode() : JSON.nullNode());
       }
     }
 

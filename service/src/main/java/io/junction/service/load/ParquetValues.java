@@ -41,7 +41,9 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each value of one Parquet column as the JSON from which {@link Values} reads it exactly. */
+/**
+ * Gives each value of one Parquet column as the JSON from which {@link Values} reads it exactly.
+ */
 final class ParquetValues extends PrimitiveConverter {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
   private static final int MAX_PRECISION = 38;

@@ -28,7 +28,9 @@ public record Preview(QueryResult result, long rows, List<String> warnings) {
     TypedFile.read(table.file(), table.schema(), List.of(), sample);
     sample.chunks.finish();
     List<QueryResult.Column> described =
-        columns.stream().map(c -> new QueryResult.Column(c.name(), SqlTypes.ddl(c.type()))).toList();
+        columns.stream()
+            .map(c -> new QueryResult.Column(c.name(), SqlTypes.ddl(c.type())))
+            .toList();
     boolean truncated = sample.count > sample.first.size();
     return new Preview(
         new QueryResult(described, sample.first, null, sample.count, truncated),
@@ -56,7 +58,8 @@ public record Preview(QueryResult result, long rows, List<String> warnings) {
         List<JsonNode> row =
             IntStream.range(0, columns.size())
                 .mapToObj(
-                    i -> RowJson.of(columns.get(i).type(), i < values.size() ? values.get(i) : null))
+                    i ->
+                        RowJson.of(columns.get(i).type(), i < values.size() ? values.get(i) : null))
                 .toList();
         characters += row.toString().length();
         first.add(row);

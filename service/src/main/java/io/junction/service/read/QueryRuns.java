@@ -15,7 +15,6 @@ import io.junction.protocol.EngineReport;
 import io.junction.service.Prefetch;
 import jakarta.inject.Inject;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;

@@ -182,7 +182,9 @@ public final class TransactionSteps {
                   again
                       ? new Event.Restarted(op.attempt())
                       : new Event.Ended(
-                          op.attempt(), error.inStatement(number, start), Proofs.nothingLanded(op)));
+                          op.attempt(),
+                          error.inStatement(number, start),
+                          Proofs.nothingLanded(op)));
         });
   }
 }

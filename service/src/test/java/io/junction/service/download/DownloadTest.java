@@ -19,8 +19,19 @@ class DownloadTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "=1+1", "+49 30", "-5", "@SUM(A1)", "\tx", "\rx", "\nx", "  =1", "\u00A0=1", "\uFEFF=1",
-        "＝1", "'=1", "''-1"
+        "=1+1",
+        "+49 30",
+        "-5",
+        "@SUM(A1)",
+        "\tx",
+        "\rx",
+        "\nx",
+        "  =1",
+        "\u00A0=1",
+        "\uFEFF=1",
+        "＝1",
+        "'=1",
+        "''-1"
       })
   void textLikeAFormulaGetsAnApostrophe(String text) {
     String[] lines = oneText(text, text).text(CSV).split("\r\n", -1);

@@ -150,7 +150,11 @@ class NewTableTest {
             "The lines up to line 1 were taken for a title, and left out.",
             "Line 5 looks like a row of totals, and is a row of the table.",
             "The column \"note\" is text, because it has no values.");
-    assertThat(create(names(30) + "\n").warnings()).hasSize(20).last().asString().contains("11 more");
+    assertThat(create(names(30) + "\n").warnings())
+        .hasSize(20)
+        .last()
+        .asString()
+        .contains("11 more");
   }
 
   @Test

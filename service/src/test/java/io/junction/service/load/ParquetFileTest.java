@@ -143,7 +143,9 @@ class ParquetFileTest {
         .isEqualTo(
             IntStream.range(0, 3_000)
                 .mapToObj(
-                    i -> "%s|%s|k%s|%s".formatted(i, i % 7 > 0 ? "name " + i : null, i % 3, i % 2 == 0))
+                    i ->
+                        "%s|%s|k%s|%s"
+                            .formatted(i, i % 7 > 0 ? "name " + i : null, i % 3, i % 2 == 0))
                 .toList());
   }
 
@@ -157,7 +159,8 @@ class ParquetFileTest {
     String fields =
         "optional double ID; optional binary who; optional binary tags (JSON); optional fixed_len_byte_array(12) span (INTERVAL);";
     FileOptions mapped = FileOptions.NONE.withColumns("who=name,span=-");
-    byte[] good = write(fields, row -> row.append("ID", 1.0).append("who", "Zoë").add("tags", "[2]"));
+    byte[] good =
+        write(fields, row -> row.append("ID", 1.0).append("who", "Zoë").add("tags", "[2]"));
     byte[] bad = write(fields, 2, (row, i) -> row.add("ID", i == 0 ? 1.0 : Double.NaN));
 
     assertThat(TypedRows.read(good, mapped, table)).containsExactly("1|Zoë|[\"2\"]");
@@ -179,12 +182,14 @@ class ParquetFileTest {
     String same = "x".repeat(500);
     byte[] repeats = write("required binary s (STRING);", 1_000, (row, i) -> row.add("s", same));
     byte[] longRow =
-        write("repeated int32 n;", row -> IntStream.range(0, 300_000).forEach(i -> row.add("n", 0)));
+        write(
+            "repeated int32 n;", row -> IntStream.range(0, 300_000).forEach(i -> row.add("n", 0)));
 
     assertThat(repeats.length).isLessThan(20_000);
     assertThatThrownBy(() -> TypedRows.create(repeats, FileOptions.NONE, limit))
         .hasMessageContainingAll("too-large", "once unpacked");
-    assertThatThrownBy(() -> create(longRow)).hasMessageContaining("Line 1: the row is over 2 million");
+    assertThatThrownBy(() -> create(longRow))
+        .hasMessageContaining("Line 1: the row is over 2 million");
   }
 
   @Test

@@ -65,10 +65,13 @@ final class ConsoleFiles {
       return "/io/junction/console/" + name;
     }
     Properties webJar = new Properties();
-    try (InputStream in = open("/META-INF/maven/org.webjars/ace/pom.properties")) {
+    try (InputStream in = open("/META-INF/maven/org.webjars.npm/ace-builds/pom.properties")) {
       webJar.load(in);
     }
-    return "/META-INF/resources/webjars/ace/" + webJar.getProperty("version") + "/" + inWebJar;
+    return "/META-INF/resources/webjars/ace-builds/"
+        + webJar.getProperty("version")
+        + "/"
+        + inWebJar;
   }
 
   private static InputStream open(String path) {

@@ -45,7 +45,8 @@ final class LoadRoute {
   }
 
   Route.Endpoint endpoint() {
-    return new Route(WRITES, "load", "POST /v1/tables/{name}/rows", "Load a CSV, JSON or Parquet file")
+    return new Route(
+            WRITES, "load", "POST /v1/tables/{name}/rows", "Load a CSV, JSON or Parquet file")
         .body(byte[].class)
         .query("mode", LoadMode.class, "`append` by default. `create` makes the table")
         .query("key", String.class, "An upsert's columns, between commas")

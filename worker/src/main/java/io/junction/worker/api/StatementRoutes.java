@@ -28,8 +28,7 @@ final class StatementRoutes {
   private final Health health;
 
   @Inject
-  StatementRoutes(
-      StatementService statements, Results results, Leases leases, Health health) {
+  StatementRoutes(StatementService statements, Results results, Leases leases, Health health) {
     this.statements = statements;
     this.results = results;
     this.leases = leases;
