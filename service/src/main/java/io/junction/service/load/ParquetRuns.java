@@ -87,7 +87,7 @@ final class ParquetRuns {
     long seen = 0;
     while (seen < values && in.available() > 0) {
       int header = BytesUtils.readUnsignedVarInt(in);
-      long count = header >>> 1;
+      long count = Integer.toUnsignedLong(header) >>> 1;
       boolean packed = (header & 1) == 1;
       if (packed) {
         largest = Math.max(largest, count * (8 * Integer.BYTES + width));
