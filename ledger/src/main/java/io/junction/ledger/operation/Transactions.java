@@ -111,6 +111,14 @@ public final class Transactions {
         script.run());
   }
 
+  /** Whether the script that has this statement has opened one that is no read. */
+  public boolean scriptWrites(UUID statementId) {
+    return db.one(
+        Boolean.class,
+        "SELECT EXISTS (SELECT FROM operations o JOIN operations other ON other.parent_id = o.parent_id WHERE o.id = ? AND other.action <> 'read')",
+        statementId);
+  }
+
   /** The statements under a script or a transaction that have not ended. */
   public List<UUID> running(Operation op) {
     return db.list(

@@ -98,8 +98,8 @@ public final class OpenWork {
   }
 
   /**
-   * A transaction may yet read any table of its workspace, and a reading of changes does not say
-   * which it reads. Upkeep other than a compaction reads no snapshot.
+   * A transaction may yet read any table of its workspace. Upkeep other than a compaction reads no
+   * snapshot.
    */
   private List<User> usersOf(Dataset table) {
     return db.query(
@@ -120,7 +120,7 @@ public final class OpenWork {
                             UNION ALL
                             SELECT id, created_at, moment, NULL FROM queries
                             WHERE workspace_id = :workspace AND state = 'running' AND heartbeat_at > now() - interval '20 seconds'
-                              AND (:table = ANY (admitted) OR verb = 'CHANGES')
+                              AND :table = ANY (admitted)
                             """)
                         .bind("table", table.id())
                         .bind("workspace", table.workspaceId()),

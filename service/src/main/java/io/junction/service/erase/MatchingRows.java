@@ -89,7 +89,8 @@ final class MatchingRows {
     try {
       // The query is stored under the request's text, which need not be what runs.
       StatementRequest label = count.request().withSql("-- Counts rows for " + run.op.id());
-      Optional<StatementError> error = reads.runNow(id, count.scope(), label, run::wanted);
+      Optional<StatementError> error =
+          reads.runNow(id, count.scope(), label, /* readsAll= */ true, run::wanted);
       run.requireWanted();
       if (error.isPresent()) {
         throw new JunctionException(error.get().code(), error.get().message());

@@ -40,7 +40,7 @@ public final class WrittenTables {
    *
    * @param span null if the write added none to it
    */
-  public record Written(Table table, @Nullable Span span) {}
+  public record Written(UUID datasetId, Table table, @Nullable Span span) {}
 
   private final History history;
   private final Ledger ledger;
@@ -105,14 +105,16 @@ public final class WrittenTables {
     Past past = load(Isolation.NONE, dataset);
     Table table = past.table();
     if (isUpkeep(op)) {
-      return new Written(table, null);
+      return new Written(dataset.id(), table, null);
     }
     Long last =
         op.intentOn(dataset.id())
             .map(Intent::snapshotId)
             .orElse(dataset.id().equals(op.datasetId()) ? write.snapshotId() : null);
     return new Written(
-        table, last == null ? null : Span.endingIn(table, last).orElseThrow(() -> expired(past)));
+        dataset.id(),
+        table,
+        last == null ? null : Span.endingIn(table, last).orElseThrow(() -> expired(past)));
   }
 
   /** The snapshots are read first, so that the table has them all unless the transaction ends. */
@@ -122,7 +124,7 @@ public final class WrittenTables {
     if (!ledger.get(id).open()) {
       throw conflict("The transaction has just ended. Ask again.");
     }
-    return new Written(table, snapshots.isEmpty() ? null : new Span(snapshots));
+    return new Written(dataset.id(), table, snapshots.isEmpty() ? null : new Span(snapshots));
   }
 
   private Past load(Isolation view, Dataset table) {

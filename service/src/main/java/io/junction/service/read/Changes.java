@@ -69,14 +69,14 @@ public final class Changes {
   private UUID store(
       Subject subject, UUID statement, WrittenTables.Written write, Executor threads) {
     UUID id = UUID.randomUUID();
-    // Nobody gets the credential: no engine takes part.
+    // Nobody gets the credential: no engine takes part. An erasure finds the pages by their table.
     queries.start(
         id,
         subject,
         "CHANGES",
         "CHANGES " + statement,
         Secret.mint(Secret.Kind.QUERY),
-        List.of(),
+        List.of(write.datasetId()),
         Isolation.NONE);
     FutureTask<UUID> work = new FutureTask<>(() -> spool(id, write), id);
     long deadline = System.nanoTime() + TIMEOUT.toNanos();
@@ -109,7 +109,7 @@ public final class Changes {
           "The changes are %s rows, and a result holds %s. Query the table with VERSION AS OF."
               .formatted(rows.size(), limit.rows()));
     }
-    Spool spool = new Spool(queries, id, limit, null);
+    Spool spool = new Spool(queries, id, limit, Spool.Cut.NONE);
     rows.sendTo(spool);
     spool.finish();
   }

@@ -93,7 +93,7 @@ public final class Reads {
     Bulkhead bulkhead = takeSlot(scope.subject());
     try {
       Secret credential = runs.open(id, scope, request);
-      Spool spool = new Spool(queries, id, limit, request.maxRows());
+      Spool spool = new Spool(queries, id, limit, new Spool.Cut(request.maxRows(), false));
       Supplier<Optional<Statement>> query =
           () -> {
             Runnable end;
@@ -117,11 +117,15 @@ public final class Reads {
     }
   }
 
-  /** Runs a script's query on this thread, which has a slot for writes. Returns its error. */
+  /**
+   * Runs a script's query on this thread, which has a slot for writes. Returns its error.
+   *
+   * @param readsAll whether the rows that {@code max_rows} cuts off are computed all the same
+   */
   public Optional<StatementError> runNow(
-      UUID id, Scope scope, StatementRequest request, BooleanSupplier wanted) {
+      UUID id, Scope scope, StatementRequest request, boolean readsAll, BooleanSupplier wanted) {
     Secret credential = runs.open(id, scope, request);
-    Spool spool = new Spool(queries, id, limit, request.maxRows());
+    Spool spool = new Spool(queries, id, limit, new Spool.Cut(request.maxRows(), readsAll));
     fill(spool, id, scope, request, credential, wanted).run();
     return queries.find(id).map(Queries.Query::error);
   }

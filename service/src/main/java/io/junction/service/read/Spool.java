@@ -23,22 +23,34 @@ final class Spool implements RowSink {
   private static final int ROW_CHARACTERS = 16_000_000;
   private static final int PAGE_CHARACTERS = 1 << 20;
 
+  /**
+   * Where a result is cut.
+   *
+   * @param maxRows null for all rows
+   * @param readsAll whether the rows past it are computed all the same, so that they can fail
+   */
+  record Cut(@Nullable Integer maxRows, boolean readsAll) {
+    static final Cut NONE = new Cut(null, true);
+  }
+
   private final Queries queries;
   private final UUID id;
   private final Reads.ResultLimit limit;
   private final long maxRows;
+  private final boolean readsAll;
   private List<QueryResult.Column> columns = List.of();
   private StringJoiner page = newPage();
   private int pages;
   private int rowsInPage;
   private long rows;
   private long bytes;
-  private boolean truncated;
+  private long dropped;
   private Queries.@Nullable Query succeeded;
 
-  /** Rows past {@code maxRows} are dropped, and the result says so. */
-  Spool(Queries queries, UUID id, Reads.ResultLimit limit, @Nullable Integer maxRows) {
-    this.maxRows = maxRows == null ? Long.MAX_VALUE : maxRows.longValue();
+  /** Rows past the cut are dropped, and the result says so. */
+  Spool(Queries queries, UUID id, Reads.ResultLimit limit, Cut cut) {
+    this.maxRows = cut.maxRows() == null ? Long.MAX_VALUE : cut.maxRows().longValue();
+    this.readsAll = cut.readsAll();
     this.queries = queries;
     this.id = id;
     this.limit = limit;
@@ -52,7 +64,13 @@ final class Spool implements RowSink {
   @Override
   public void row(ArrayNode values) {
     if (rows == maxRows) {
-      truncated = true;
+      dropped++;
+      if (readsAll && rows + dropped > limit.rows()) {
+        throw new JunctionException(
+            ErrorCode.TOO_LARGE,
+            "The query has more than %s rows. A script that writes reads its last query to the end, since that may be a check. Add a LIMIT or a filter."
+                .formatted(limit.rows()));
+      }
       return;
     }
     if (rowsInPage == PAGE_ROWS || page.length() > PAGE_CHARACTERS) {
@@ -76,16 +94,16 @@ final class Spool implements RowSink {
     rowsInPage++;
   }
 
-  /** One more than it keeps, which shows whether there are more. */
+  /** One more than it needs, which shows whether there are more. */
   int rowsToRead() {
-    return (int) Math.min(maxRows, limit.rows()) + 1;
+    return (readsAll ? limit.rows() : (int) Math.min(maxRows, limit.rows())) + 1;
   }
 
   /** Stores the last page, which marks the query as succeeded. */
   void finish() {
     try {
       succeeded =
-          queries.succeed(id, columns, pages, page.toString(), rows, truncated).orElse(null);
+          queries.succeed(id, columns, pages, page.toString(), rows, dropped > 0).orElse(null);
     } catch (JunctionException e) {
       queries.stop(id, StatementError.of(e.code(), e.detail()));
     }

@@ -15,6 +15,7 @@ import io.junction.ledger.access.Caller;
 import io.junction.ledger.dataset.Lineage;
 import io.junction.ledger.operation.Attempts;
 import io.junction.ledger.operation.Ledger;
+import io.junction.ledger.operation.Transactions;
 import io.junction.protocol.EngineReport;
 import io.junction.service.gate.ContextCommands;
 import io.junction.service.gate.Gate;
@@ -32,6 +33,7 @@ public final class ScriptQueries {
   private final Results results;
   private final Ledger ledger;
   private final Lineage lineage;
+  private final Transactions transactions;
   private final Gate gate;
   private final QueryEngine engine;
 
@@ -42,11 +44,13 @@ public final class ScriptQueries {
       Results results,
       Ledger ledger,
       Lineage lineage,
+      Transactions transactions,
       QueryEngine engine,
       Gate gate) {
     this.gate = gate;
     this.engine = engine;
     this.lineage = lineage;
+    this.transactions = transactions;
     this.attempts = attempts;
     this.reads = reads;
     this.results = results;
@@ -60,12 +64,12 @@ public final class ScriptQueries {
       return Verdicts.revoked();
     }
     lineage.record(run.claim(), scope.sources());
+    StatementRequest request = run.request().statement();
+    // It may be a check, and the writes would land though a row past max_rows fails it.
+    boolean readsAll = request.maxRows() != null && transactions.scriptWrites(run.op().id());
     return reads
         .runNow(
-            queryId(run.op().id(), run.claim().attempt()),
-            scope,
-            run.request().statement(),
-            run.wanted())
+            queryId(run.op().id(), run.claim().attempt()), scope, request, readsAll, run.wanted())
         .<EngineReport>map(
             error ->
                 error.code() == ErrorCode.ENGINE_UNAVAILABLE

@@ -66,17 +66,28 @@ class StoredQueriesTest {
 
   @Test
   void theWorkersOwnLimitFailsAQueryAndNeverCutsIt() {
-    assertThatThrownBy(() -> finished("ana", 9999, null)).hasMessageContaining("2000 rows");
+    assertThatThrownBy(() -> finished("ana", 9999, Spool.Cut.NONE))
+        .hasMessageContaining("2000 rows");
     assertThatThrownBy(() -> finished("ana", 9999, 2001)).hasMessageContaining("2000 rows");
     assertThatThrownBy(() -> finished("ana", 9999, Integer.MAX_VALUE))
         .hasMessageContaining("2000 rows");
   }
 
   @Test
+  void aQueryThatMustBeReadToItsEndFailsIfItCannotBe() {
+    Spool.Cut cut = new Spool.Cut(3, true);
+
+    QueryResult page = results.page(member("ana").rights(), finished("ana", 2000, cut), 0);
+    assertThat(page.rows()).hasSize(3);
+    assertThat(page.truncated()).isTrue();
+    assertThatThrownBy(() -> finished("ana", 2001, cut)).hasMessageContaining("may be a check");
+  }
+
+  @Test
   void aMemberListsItsOwnQueriesAndAnOwnerEveryonesWithoutRows() {
     grants.grant("owner", Role.OWNER, workspace);
     grants.grant("bo", Role.EDITOR, workspace);
-    UUID anas = finished("ana", 1, null);
+    UUID anas = finished("ana", 1, 1);
     UUID bos = started(workspace, "bo", "SELECT 1");
     Workspace other = newWorkspace();
     UUID foreign = started(other, "bo", "SELECT 1");
@@ -102,7 +113,7 @@ class StoredQueriesTest {
 
   @Test
   void theListPagesAndHasNoExpiredQueryNorARunningOneWithoutAWorker() {
-    UUID expired = finished("ana", 1, null);
+    UUID expired = finished("ana", 1, 1);
     UUID lost = started(workspace, "ana", "x".repeat(10_001));
     UUID streamed = started(workspace, "ana", "SELECT 1");
     queries.succeedWithoutRows(streamed);
@@ -130,10 +141,14 @@ class StoredQueriesTest {
         .toList();
   }
 
-  /** Sends the rows as the engine does, which stops at the number that it is told. */
   private UUID finished(String principal, int rows, Integer maxRows) {
+    return finished(principal, rows, new Spool.Cut(maxRows, false));
+  }
+
+  /** Sends the rows as the engine does, which stops at the number that it is told. */
+  private UUID finished(String principal, int rows, Spool.Cut cut) {
     UUID id = started(workspace, principal, "SELECT id FROM t");
-    Spool spool = new Spool(queries, id, new Reads.ResultLimit(2000, 1 << 20), maxRows);
+    Spool spool = new Spool(queries, id, new Reads.ResultLimit(2000, 1 << 20), cut);
     spool.columns(List.of(new QueryResult.Column("id", "INT")));
     for (int i = 0; i < Math.min(rows, spool.rowsToRead()); i++) {
       spool.row(Json.mapper().createArrayNode().add(i));
