@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Which tables and views to list. A field that is null matches all.
  *
  * @param schema {@code schema} or {@code catalog.schema}
- * @param search a part of the full name, in any letter case
+ * @param search a part of the name, or with a dot of the full name, in any letter case
  * @param transaction the id or name of the open transaction whose tables to list
  * @param columns whether each comes with its columns
  */

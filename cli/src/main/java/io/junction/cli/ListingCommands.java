@@ -42,7 +42,7 @@ final class ListingCommands {
     @Option(
         names = "--search",
         paramLabel = "TEXT",
-        description = "Only those whose full name holds this.")
+        description = "Only those whose name holds this; with a dot, whose full name does.")
     @Nullable String search;
 
     @Option(names = "--columns", description = "Show their columns too.")

@@ -72,7 +72,7 @@ public final class TableLists {
       String prefix = prefixOf(schema);
       if (found.size() <= limit && (start.compareTo(prefix) < 0 || start.startsWith(prefix))) {
         listings.datasets(viewer, view, schema).stream()
-            .filter(table -> keyOf(table).compareTo(start) > 0 && keyOf(table).contains(part))
+            .filter(table -> keyOf(table).compareTo(start) > 0 && matches(table, part))
             .sorted(comparing(TableLists::keyOf))
             .forEachOrdered(found::add);
       }
@@ -103,6 +103,11 @@ public final class TableLists {
   /** No name holds a dot, so schemas in the order of this have their tables in order too. */
   private static String prefixOf(SchemaEntry schema) {
     return Names.key(schema.fullName()) + ".";
+  }
+
+  /** A few letters of "main.default" would otherwise find every table. */
+  private static boolean matches(Dataset table, String part) {
+    return Names.key(part.contains(".") ? table.fullName() : table.name()).contains(part);
   }
 
   private static String keyOf(Dataset table) {

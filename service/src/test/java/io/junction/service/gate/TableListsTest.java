@@ -60,6 +60,17 @@ class TableListsTest extends GateFixture {
   }
 
   @Test
+  void aSearchLooksAtTheSchemaOnlyIfItHasADot() {
+    table(sales, "deposits");
+
+    assertThat(names("owner", TableFilter.ALL.matching("dep"), 9))
+        .containsExactly("main.sales.deposits");
+    assertThat(names("owner", TableFilter.ALL.matching("ma"), 9)).isEmpty();
+    assertThat(names("owner", TableFilter.ALL.matching("Sales.p"), 9))
+        .containsExactly("main.sales.prices");
+  }
+
+  @Test
   void aViewsColumnsAreOnlyForItsReaders() {
     grants.grant("ana", Privilege.TABLE_LIST, view(home, "recent", "SELECT * FROM orders"));
     TableFilter filter = TableFilter.ALL.matching("recent").withColumns();

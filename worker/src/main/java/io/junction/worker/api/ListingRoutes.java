@@ -33,7 +33,10 @@ final class ListingRoutes {
             .handler(SchemaList.class, r -> lists.schemas(r.rights(), r.query("transaction"))),
         new Route(TABLES, "listTables", "GET /v1/tables", "The tables and views, by name")
             .query("schema", String.class, "Only those in this `schema` or `catalog.schema`")
-            .query("search", String.class, "Only those whose full name holds this, in any case")
+            .query(
+                "search",
+                String.class,
+                "Only those whose name holds this, in any case; with a dot, whose full name does")
             .query("columns", Boolean.class, "Whether each comes with its columns")
             .query("transaction", String.class, TRANSACTION)
             .query("limit", Long.class, "Entries on a page, 1 to 500; 50 by default")
