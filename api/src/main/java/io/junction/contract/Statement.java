@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param affectedRows exact, or null; for a dry run and for {@code too-many-rows}, those that would
  *     have changed
  * @param undoes the write that an undo reverses
- * @param undoneBy the undo that has reversed this write, unless that was undone in turn
+ * @param undoneBy the undo that has reversed this write or its transaction, unless that was undone
+ *     in turn
  * @param writer {@code api}, {@code starter}, {@code engine} or {@code fence}
  * @param engine what ran it: {@link #WORKER_ENGINE}, Spark with its version, or the name that
  *     another engine gave. Null for a transaction, whose statements each have their own

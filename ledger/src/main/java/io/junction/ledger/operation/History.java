@@ -68,7 +68,8 @@ public final class History {
         o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
         o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings,
         CASE WHEN o.verb != 'TRANSACTION' OR <wholly> THEN %1$s END AS sql,
-        CASE WHEN EXISTS (SELECT FROM operations u WHERE u.undoes = o.id) THEN undone_by(o.id) END AS undone_by,
+        CASE WHEN o.outcome = 'committed' AND EXISTS (SELECT FROM operations u WHERE u.undoes = coalesce(o.transaction_id, o.id))
+          THEN undone_by(coalesce(o.transaction_id, o.id)) END AS undone_by,
         o.transaction_id AS transaction, o.name, o.receipt, o.maintenance, o.settings,
         CASE WHEN o.action = 'transaction' OR o.verb = 'TRANSACTION' OR (o.verb = 'UNDO' AND o.outcome = 'committed' AND o.dataset_id IS NULL) THEN (
           SELECT coalesce(json_agg(json_build_object('table', name, 'snapshot_id', snapshot_id::text, 'affected_rows', rows)
