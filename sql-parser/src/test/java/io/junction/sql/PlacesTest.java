@@ -33,7 +33,7 @@ class PlacesTest {
         "SELECT '😀',\n ‸reflect('a', 'b')",
         "SELECT '😀' FROM ‸parquet.`/tmp/x`",
         "SELECT '😀'; ‸SELECT 2",
-        "CREATE VIEW v AS SELECT '😀', ‸:a",
+        "CREATE TABLE t (a INT COMMENT '😀') COMMENT ‸:a",
         "CREATE TABLE `😀` LIKE s\nUSING iceberg ‸2"
       })
   void aRefusalHasItsPlace(String marked) {

@@ -92,7 +92,12 @@ public final class EraseRequests {
     StatementRequest delete = condition.delete(table);
     RequestRules.check(null, delete);
     condition.check(engine::parse);
-    var unused = gate.admit(subject, id, delete);
+    try {
+      var unused = gate.admit(subject, id, delete);
+    } catch (JunctionException e) {
+      // Its position is in the DELETE, which the caller has not seen.
+      throw e.at(null);
+    }
     uploads.begin(id, table.id());
     uploads.addChunk(id, 0, condition.toBytes());
   }

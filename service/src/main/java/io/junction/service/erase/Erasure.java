@@ -105,7 +105,7 @@ public final class Erasure {
       throw e.code() == ErrorCode.UNAVAILABLE || e.code() == ErrorCode.ENGINE_UNAVAILABLE
           ? new JunctionException(
               e.code(), "Spark, Temporal, storage or the catalog is not answering.", e)
-          : e;
+          : e.at(null);
     }
   }
 
