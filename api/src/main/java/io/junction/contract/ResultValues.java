@@ -2,9 +2,11 @@ package io.junction.contract;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
@@ -21,6 +23,8 @@ import java.util.List;
  */
 public final class ResultValues {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
+  private static final ObjectReader READER =
+      Json.mapper().reader().with(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS);
 
   private ResultValues() {}
 
@@ -29,8 +33,9 @@ public final class ResultValues {
     return fraction(number.toString());
   }
 
+  /** A variant's JSON may have a bare NaN or infinity. It becomes a string, as a column's is. */
   public static JsonNode read(String json) {
-    try (JsonParser parser = Json.mapper().createParser(json)) {
+    try (JsonParser parser = READER.createParser(json)) {
       parser.nextToken();
       return value(parser);
     } catch (IOException e) {
@@ -55,7 +60,8 @@ public final class ResultValues {
         }
         yield object;
       }
-      case VALUE_NUMBER_FLOAT -> fraction(parser.getText());
+      case VALUE_NUMBER_FLOAT ->
+          parser.isNaN() ? JSON.textNode(parser.getText()) : fraction(parser.getText());
       case VALUE_NUMBER_INT ->
           switch (parser.getNumberType()) {
             case INT -> JSON.numberNode(parser.getIntValue());

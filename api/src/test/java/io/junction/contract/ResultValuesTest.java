@@ -20,6 +20,12 @@ class ResultValuesTest {
   }
 
   @Test
+  void aBareNanOrInfinityBecomesAString() {
+    assertThat(Json.write(ResultValues.read("[NaN,{\"a\":-Infinity},1E+400]")))
+        .isEqualTo("[\"NaN\",{\"a\":\"-Infinity\"},1E+400]");
+  }
+
+  @Test
   void allElseIsReadAsJacksonReadsIt() {
     String json = "[1,9007199254740993,99999999999999999999,1.50,4.9E-324,true,null,\"a\",{},[[]]]";
     assertThat(ResultValues.read(json)).isEqualTo(Json.read(json, JsonNode.class));

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.junction.client.JunctionClient;
+import io.junction.client.QueryFilter;
+import io.junction.contract.EraseRequest;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.ResultFormat;
@@ -18,6 +20,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -93,6 +96,43 @@ class DownloadIT {
     }
     assertThatThrownBy(() -> lake.outside().get(path(id)))
         .hasRootCauseInstanceOf(IOException.class);
+  }
+
+  @Test
+  void rareTypesComeInEachFormat(@TempDir Path directory) throws IOException {
+    String query =
+        """
+        SELECT NULL AS z, CAST(array(double('NaN')) AS VARIANT) AS v, map(1, 'a') AS m, map('k', 1Y) AS n,
+          named_struct('a', 1, 'a', -0.5F) AS o, INTERVAL '-1' DAY AS i, '=1' COLLATE UTF8_LCASE AS c,
+          TIMESTAMP_NTZ '2026-01-31 10:00:00' AS t, -1E-7BD AS d, array() AS e
+        """;
+    UUID id = lake.ok(query).id();
+
+    assertThat(new String(download(id, ResultFormat.JSONL), UTF_8)).contains("\"v\":[\"NaN\"]");
+    assertThat(new String(download(id, ResultFormat.CSV), UTF_8))
+        .endsWith(",\"PT-24H\",\"'=1\",2026-01-31T10:00:00,-0.0000001,\"[]\"\r\n");
+    Path parquet = Files.write(directory.resolve("r.parquet"), download(id, ResultFormat.PARQUET));
+    try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(parquet))) {
+      assertThat(file.getRecordCount()).isEqualTo(1);
+      assertThat(file.getFileMetaData().getSchema().getPaths())
+          .extracting(path -> String.join(".", path))
+          .contains("m.key_value.key", "n.key_value.value", "o.a", "o.a_2", "e.list.element");
+    }
+  }
+
+  @Test
+  void anErasureTakesTheStoredChangesOfAWriteToo() throws IOException {
+    JunctionClient client = lake.client();
+    lake.ok("CREATE TABLE people (email STRING)");
+    UUID insert = lake.ok("INSERT INTO people VALUES ('ana@example.com')").id();
+    assertThat(client.changes(insert, null)).hasSize(1);
+    UUID changes = client.queries(QueryFilter.ALL).findFirst().orElseThrow().id();
+    assertThat(new String(download(changes, ResultFormat.CSV), UTF_8)).contains("ana@example.com");
+
+    client.tables().erase(EraseRequest.of("people", "true").applied(), null).orThrow();
+
+    assertThat(client.queries(QueryFilter.ALL)).isEmpty();
+    assertThat(lake.outside().get(path(changes)).status()).isEqualTo(404);
   }
 
   private byte[] download(UUID id, ResultFormat format) throws IOException {
