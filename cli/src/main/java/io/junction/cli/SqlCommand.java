@@ -8,6 +8,8 @@ import io.junction.contract.Outcome;
 import io.junction.contract.Parameters;
 import io.junction.contract.QueryResult;
 import io.junction.contract.ResultFormat;
+import io.junction.contract.SqlContext;
+import io.junction.contract.SqlSetting;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
@@ -59,6 +61,12 @@ final class SqlCommand extends WriteCommand {
       description = "Where short table names are looked up.")
   @Nullable String namespace;
 
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "A region or an offset, for times that have none. UTC unless told.")
+  String zone = SqlSetting.TIME_ZONE.defaultValue();
+
   @Option(names = "--max-rows", paramLabel = "N", description = "Keep a query's first N rows.")
   @Nullable Integer maxRows;
 
@@ -82,6 +90,7 @@ final class SqlCommand extends WriteCommand {
         (text == null ? StatementRequest.script(sql) : StatementRequest.of(sql))
             .withParameters(values)
             .inNamespace(namespace)
+            .withContext(orUsageError(() -> SqlContext.NONE.with(SqlSetting.TIME_ZONE, zone)))
             .inTransaction(transaction.idOrName);
     return submission(orUsageError(() -> rows.applyTo(request).withMaxRows(maxRows)));
   }

@@ -16,10 +16,14 @@ import io.junction.contract.StatementError;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.TableFilter;
 import io.junction.contract.TablePage;
+import io.junction.lab.Outside;
 import io.junction.lab.SideBySide;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What an editor asks for, as far as it depends on the real Spark and the routes. */
@@ -53,6 +57,13 @@ class EditorRequestsIT extends Governed {
           .isEqualTo(positionOf("nope", script));
       soft.assertThat(place.path("statement").asInt()).isEqualTo(3);
     }
+
+    // An erasure's DELETE is Junction's text.
+    runs("CREATE TABLE people (id INT)");
+    JsonNode unplaced =
+        lake.outside().post("/v1/tables/people/erase", "{\"where\": \"id = :id\"}").json();
+    soft.assertThat(unplaced.path("detail").asText()).contains("no value for :id");
+    soft.assertThat(unplaced.has("line")).isFalse();
   }
 
   @Test
@@ -79,9 +90,74 @@ class EditorRequestsIT extends Governed {
   }
 
   @Test
+  void aListIsInsertedAsAnArrayAndBelongsToItsKey() {
+    runs("CREATE TABLE t (a ARRAY<BIGINT>, s ARRAY<STRING>, b BOOLEAN)");
+    JunctionClient client = lake.client();
+    StatementRequest insert = StatementRequest.of("INSERT INTO t VALUES (:ids, :none, :item1)");
+    StatementRequest first =
+        insert.withParameters(Map.of("ids", List.of(1, -2), "none", List.of(), "item1", true));
+    StatementRequest other =
+        insert.withParameters(Map.of("ids", List.of(1, -3), "none", List.of(), "item1", true));
+
+    soft.assertThat(client.run(first, "k").engine()).isEqualTo(Statement.WORKER_ENGINE);
+    soft.assertThat(client.run(first, "k").replayed()).isTrue();
+    refused(ErrorCode.IDEMPOTENCY_CONFLICT, "another list", () -> client.run(other, "k"));
+    // A time zone sends it to Spark.
+    soft.assertThat(succeeded(client, first.inTimeZone(ZoneId.of("Asia/Tokyo"))).engine())
+        .startsWith("Spark");
+    answer("SELECT to_json(a), size(s), b FROM t")
+        .containsExactly("[1,-2]|0|true", "[1,-2]|0|true");
+
+    List<Integer> most = IntStream.range(0, 10_000).boxed().toList();
+    String count = "SELECT count(*) FROM range(20000) WHERE id IN (?)";
+    answer(client, StatementRequest.of(count).withParameters(List.of(most)))
+        .containsExactly("10000");
+  }
+
+  @Test
+  void aTimeZoneHoldsForLiteralsFunctionsAndListsButNotForResults() {
+    String sql =
+        "SELECT hour(TIMESTAMP '2026-01-31 00:00:00Z') h, TIMESTAMP '2026-01-31 09:00:00' t, TIMESTAMP '2026-01-31 00:00:00Z' IN (:at) i";
+    String list = "at:LIST=[{\"type\": \"TIMESTAMP\", \"value\": \"2026-01-31T09:00:00\"}]";
+
+    Outside.Exit exit =
+        lake.outside().cli("sql", sql, "-p", list, "--time-zone", "Asia/Tokyo", "--format", "csv");
+
+    soft.assertThat(exit.out().lines())
+        .as(exit.err())
+        .containsExactly("h,t,i", "9,2026-01-31T00:00:00Z,true");
+  }
+
+  @Test
+  void aScriptThatWritesChecksTheRowsPastMaxRowsAndItsStatementsShowItsUndo() {
+    runs("CREATE TABLE t (id INT)");
+    JunctionClient client = lake.client();
+    String script =
+        "INSERT INTO t VALUES (%1$s); SELECT assert_true(id < %1$s) FROM range(0, 99, 1, 1)";
+
+    Statement failed =
+        client.run(StatementRequest.script(script.formatted(50)).withMaxRows(3), null);
+    Statement passed =
+        succeeded(client, StatementRequest.script(script.formatted(99)).withMaxRows(3));
+
+    soft.assertThat(failed.state()).isEqualTo(State.FAILED);
+    stored("t").containsExactly("99");
+    QueryResult cut = requireNonNull(passed.result());
+    soft.assertThat(cut.rows()).hasSize(3);
+    soft.assertThat(cut.truncated()).isTrue();
+
+    UUID undo = client.undo(passed.id()).orThrow().id();
+    soft.assertThat(requireNonNull(passed.statements()))
+        .extracting(part -> client.get(part.id(), Duration.ZERO).undoneBy())
+        .containsExactly(undo, null);
+  }
+
+  @Test
   void maxRowsCutsOnlyTheResult() {
     StatementRequest endless =
         StatementRequest.of("SELECT id FROM range(0, 1000000000000, 1, 1)").withMaxRows(3);
+    answer(lake.client(), StatementRequest.script("USE default; " + endless.sql()).withMaxRows(2))
+        .containsExactly("0", "1");
     QueryResult cut = requireNonNull(succeeded(lake.client(), endless).result());
     soft.assertThat(cut.rows()).hasSize(3);
     soft.assertThat(cut.totalRows()).isEqualTo(3L);
