@@ -13,8 +13,7 @@ const REMOVED_COMMANDS = [
   'goToNextError',
   'goToPreviousError',
   'gotoline',
-  'openCommandPallete',
-  'modeSelect',
+  'openCommandPalette',
 ];
 
 /** Has the same members as `plainEditor`. All places are indexes into the text. */
@@ -32,7 +31,7 @@ export function aceEditor({ text, placeholder, complete, onChange, onSelect }) {
   editor.setOptions({
     placeholder,
     fontSize: 13,
-    minLines: 8,
+    minLines: 7,
     maxLines: 20,
     wrap: true,
     tabSize: 2,
@@ -65,10 +64,10 @@ export function aceEditor({ text, placeholder, complete, onChange, onSelect }) {
     element: editor.container,
     input: editor.textInput.getElement(),
     text: () => editor.getValue(),
-    selection() {
-      const { start, end } = editor.getSelectionRange();
-      return { start: indexOf(start), end: indexOf(end) };
-    },
+    selections: () =>
+      editor.selection
+        .getAllRanges()
+        .map(({ start, end }) => ({ start: indexOf(start), end: indexOf(end) })),
     insert: (more) => editor.insert(more),
     moveTo(index) {
       const { row, column } = positionOf(index);

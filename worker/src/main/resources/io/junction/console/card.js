@@ -21,6 +21,7 @@ import { maintenanceView, receiptView } from './reports.js';
 import { resultView } from './result.js';
 import { session } from './session.js';
 import { sqlBlock } from './sql.js';
+import { noteInOwnWords } from './words.js';
 
 const STEPS = {
   open: 'In the ledger',
@@ -69,7 +70,7 @@ export function card(statement, { actions, withSql, signal }) {
       ),
     waiting && notice('warn', `Waiting: ${waiting.reason}`, whyWaiting(waiting)),
     error && failure(error),
-    statement.warnings.map((warning) => notice('warn', 'Warning', warning)),
+    statement.warnings.map((warning) => notice('warn', 'Warning', noteInOwnWords(warning))),
     withSql && statement.sql && sqlBlock(statement.sql),
     proof && h('p', { class: 'proof' }, h('strong', {}, `Proof: ${proof.kind}`), ' ', proof.detail),
     statement.statements?.length > 0 && statements(statement),

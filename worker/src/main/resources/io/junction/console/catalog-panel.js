@@ -122,10 +122,12 @@ export function catalogPanel(catalog, signal, actions) {
     h('div', { class: 'find' }, search, button('Refresh', refresh, 'quiet')),
     tree.element,
   );
-  signal.addEventListener('abort', () => {
+  const leave = () => {
     clearTimeout(timer);
     if (!openDefault) remember(kept, [...open]);
-  });
+  };
+  addEventListener('pagehide', leave, { signal });
+  signal.addEventListener('abort', leave);
   tree.show(schemas);
   return {
     element,

@@ -5,6 +5,7 @@ import { fill, h } from './dom.js';
 import { button } from './parts.js';
 import { plainEditor } from './plain-editor.js';
 import { indexAt, placeOf, tokens } from './sql-text.js';
+import { inOwnWords } from './words.js';
 
 const PLACEHOLDER = 'CREATE TABLE accounts (id INT, owner STRING, balance DECIMAL(12, 2))';
 
@@ -59,16 +60,16 @@ export class Editor {
     return this.#inner.text();
   }
 
-  get hasSelection() {
-    const { start, end } = this.#inner.selection();
-    return start < end;
+  /** The selected parts. With several cursors there can be more than one. */
+  get selections() {
+    return this.#inner.selections().filter(({ start, end }) => start < end);
   }
 
   /** What a run sends, with its place in the text: the selection, or else all. */
   take() {
     this.#inner.closeList();
     const { text } = this;
-    const { start, end } = this.hasSelection ? this.#inner.selection() : { start: 0 };
+    const { start, end } = this.selections[0] ?? { start: 0 };
     const part = text.slice(start, end);
     return { sql: part.trim(), offset: start + part.length - part.trimStart().length };
   }
@@ -83,7 +84,8 @@ export class Editor {
   }
 
   /** Marks where an error says that it is, unless what was taken has been edited since. */
-  mark({ sql, offset }, { line, column, message }) {
+  mark({ sql, offset }, error) {
+    const { line, column } = error;
     this.unmark();
     const { text } = this;
     if (!line || !text.startsWith(sql, offset)) return;
@@ -106,7 +108,7 @@ export class Editor {
         'p',
         { id: 'sql-problem' },
         h('strong', {}, `Line ${place.line}, column ${place.column}`),
-        ` ${message.trim().split('\n')[0]}`,
+        ` ${inOwnWords(error).trim().split('\n')[0]}`,
       ),
       button('Go to it', go, 'quiet'),
     );

@@ -23,8 +23,7 @@ export function healthTab(descriptor, signal) {
 }
 
 function healthView(health) {
-  if (!health)
-    return notice('warn', 'Its files cannot be read', 'The worker’s log has the cause.');
+  if (!health) return notice('warn', 'Its files cannot be read', 'The worker’s log has the cause.');
   return [
     health.advice.map((message) => notice('warn', 'Advice', inOwnWords({ message }))),
     h(

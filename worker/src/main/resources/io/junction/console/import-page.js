@@ -20,6 +20,7 @@ import {
 } from './parts.js';
 import { resultView } from './result.js';
 import { session } from './session.js';
+import { noteInOwnWords } from './words.js';
 
 const MIB = 2 ** 20;
 const MODES = {
@@ -35,6 +36,7 @@ export function importPage({ name }, signal) {
       heading('Import'),
       panel(null, empty('The admin token writes nothing', 'Sign in with a workspace’s token.')),
     ];
+  const remedies = ({ code, message }) => code === 'invalid-request' && readings(message);
   const operation = new Operation('load', signal, { remedies });
   const columns = new ColumnChoices();
   const file = input('file', null, { type: 'file', required: true });
@@ -82,13 +84,12 @@ export function importPage({ name }, signal) {
     const write = button(confirm, () => operation.run(request), kind);
     return operation.preview({ ...request, options: { ...options, dry_run: true } }, (dry) => {
       if (dry.result && !options.columns) columns.offer(dry.result.columns);
-      return previewOf(dry, write, signal);
+      return previewOf(dry, write, readings, signal);
     });
   }
 
-  /** A file that can be read in two ways is refused with the options that settle it. */
-  function remedies({ code, message }) {
-    if (code !== 'invalid-request') return null;
+  /** Of a file that can be read in two ways, a refusal or note names the options that settle it. */
+  function readings(message) {
     return proposedIn(message).map(({ name: option, value, label }) =>
       button(label, () => {
         controls.elements.namedItem(option).value = value;
@@ -116,14 +117,16 @@ const nameFor = (fileName) =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, '_');
 
-function previewOf(dry, write, signal) {
+function previewOf(dry, write, readings, signal) {
   const { result, table } = dry;
   const summary = result
     ? `${table} would get ${plural(result.columns.length, 'column')} and ${plural(dry.affected_rows.inserted, 'row')}.`
     : [`${table}: `, rowCounts(dry) ?? 'the file fits.'];
   return [
     notice('info', 'Nothing has changed yet', summary, write),
-    dry.warnings.map((warning) => notice('warn', 'Note', warning)),
+    dry.warnings.map((warning) =>
+      notice('warn', 'Note', noteInOwnWords(warning), readings(warning)),
+    ),
     result &&
       panel(
         'Its columns and first rows',

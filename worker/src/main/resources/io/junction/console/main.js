@@ -16,9 +16,9 @@ const PAGES = new Map([
   ['run', { title: 'Run', draw: runPage, wide: true }],
   ['history', { title: 'History', draw: historyPage }],
   ['tables', { title: 'Tables', draw: tablesPage }],
+  ['import', { title: 'Import', draw: importPage }],
   ['health', { title: 'Health', draw: healthPage }],
   ['statement', { title: 'Operation', draw: statementPage, under: 'history' }],
-  ['import', { title: 'Import', draw: importPage, under: 'tables' }],
 ]);
 const TOKEN_PATTERN = '[!-~]+';
 

@@ -7,18 +7,18 @@ import { remember, slot } from './session.js';
 export function options({ onChange, onPlain }) {
   const kept = slot('options');
   const was = kept.get() ?? {};
-  const rows = (name, placeholder, digits) =>
+  const rows = (name, placeholder, digits, title) =>
     input(name, was[name], {
       placeholder,
-      size: 8,
+      size: 7,
       inputmode: 'numeric',
       pattern: `[0-9]{1,${digits}}`,
-      title: 'A whole number of rows',
+      title,
     });
-  const namespace = input('namespace', was.namespace, { placeholder: 'default', size: 14 });
-  const cap = rows('cap', 'default', 15);
-  const limit = rows('limit', 'none', 9);
-  const zone = input('zone', was.zone, { placeholder: 'UTC', size: 14, list: 'zones' });
+  const namespace = input('namespace', was.namespace, { placeholder: 'default', size: 12 });
+  const cap = rows('cap', 'default', 15, 'A write fails if it would change more rows than this');
+  const limit = rows('limit', 'none', 9, 'A query’s result is cut at this many rows');
+  const zone = input('zone', was.zone, { placeholder: 'UTC', size: 12, list: 'zones' });
   const plain = h('input', {
     type: 'checkbox',
     name: 'plain',
@@ -38,8 +38,8 @@ export function options({ onChange, onPlain }) {
       'div',
       { class: 'toolbar run-options', role: 'group', 'aria-label': 'Options', input: save },
       field('Namespace', namespace),
-      field('Row cap for writes', cap),
-      field('Row limit for queries', limit),
+      field('Row cap', cap),
+      field('Row limit', limit),
       field('Time zone', zone),
       h(
         'datalist',

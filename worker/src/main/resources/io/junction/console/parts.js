@@ -157,7 +157,7 @@ export const notice = (tone, title, text, ...actions) =>
 export function failure(error, retry, ...actions) {
   const { code, sqlstate, line, column } = error;
   const small = [
-    line && `line ${line}${column ? `, column ${column}` : ''}`,
+    line && `line ${line}, column ${column} of what was sent`,
     code,
     sqlstate && `SQLSTATE ${sqlstate}`,
   ].filter(Boolean);

@@ -21,7 +21,7 @@ export function plainEditor({ text, placeholder, onChange, onSelect }) {
     element: box,
     input: box,
     text: () => box.value,
-    selection: () => ({ start: box.selectionStart, end: box.selectionEnd }),
+    selections: () => [{ start: box.selectionStart, end: box.selectionEnd }],
     insert(more) {
       box.setRangeText(more, box.selectionStart, box.selectionEnd, 'end');
       onChange();

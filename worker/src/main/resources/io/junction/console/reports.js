@@ -55,7 +55,10 @@ export const maintenanceView = (reports) =>
       const name = TASKS[report.task] ?? report.task;
       return [
         report.operation_id ? statementLink(report.operation_id, name) : name,
-        [count(report.files_removed), report.bytes_removed > 0 && ` (${bytes(report.bytes_removed)})`],
+        [
+          count(report.files_removed),
+          report.bytes_removed > 0 && ` (${bytes(report.bytes_removed)})`,
+        ],
         count(report.files_added),
         count(report.snapshots_removed),
         h('span', { class: 'why' }, report.note),

@@ -3,8 +3,20 @@
 import { get, withQuery } from './api.js';
 import { fill, h } from './dom.js';
 import { plural } from './format.js';
-import { announce, button, empty, failure, loading, notice, rowCounts } from './parts.js';
+import {
+  announce,
+  button,
+  empty,
+  failure,
+  loading,
+  notice,
+  rowCounts,
+  statementLink,
+} from './parts.js';
 import { resultView } from './result.js';
+
+const READS = /^(SELECT|SHOW|DESCRIBE|EXPLAIN)/;
+const DEFINES = /^(CREATE|REPLACE|ALTER|RENAME|DROP)/;
 
 export function review(id, signal, commit) {
   const path = `/v1/statements/${encodeURIComponent(id)}`;
@@ -36,17 +48,24 @@ export function review(id, signal, commit) {
       return fill(body, notice('warn', 'A statement still runs', text, button('Look again', look)));
     }
     fill(body, loading('Reading the changed rows'));
+    const writes = await writesIn(transaction);
+    const definitions = writes.filter(({ verb, table }) => table && DEFINES.test(verb));
+    const hasRows = ({ table }) =>
+      !/DROP|VIEW/.test(writes.findLast((write) => write.table === table)?.verb);
     const changes = [];
     // Each is a query, and a workspace may run only so many at once.
-    for (const changed of tables) changes.push(await changesOf(changed, transaction));
+    for (const changed of tables.filter(hasRows))
+      changes.push(await changesOf(changed, transaction));
     const failed = inState('failed');
     fill(
       body,
       warning,
       failed > 0 &&
         notice('warn', `${plural(failed, 'statement')} failed`, 'A commit lands all the others.'),
+      definitions.length > 0 &&
+        notice('warn', 'It creates, alters or drops these', definitions.map(definition)),
       changes,
-      tables.length === 0 && empty('No table changes', 'It has written no rows.'),
+      writes.length === 0 && empty('Nothing', 'It has no write that worked.'),
       h(
         'div',
         { class: 'foot' },
@@ -55,6 +74,16 @@ export function review(id, signal, commit) {
       ),
     );
     announce(`${warning ? 'Not committed. ' : ''}It changes ${plural(tables.length, 'table')}`);
+  }
+
+  /** The writes that worked, in their order. A script's own are not listed in its transaction. */
+  async function writesIn({ statements = [] }) {
+    const writes = [];
+    for (const part of statements.filter(isWrite)) {
+      if (part.verb !== 'TRANSACTION') writes.push(part);
+      else writes.push(...(await writesIn(await get(`/v1/statements/${part.id}`, signal))));
+    }
+    return writes;
   }
 
   /** Rows that cannot be shown, as when they are too many, do not stand in the commit's way. */
@@ -81,8 +110,13 @@ export function review(id, signal, commit) {
   );
 }
 
+const definition = ({ id, verb, table }, i) => [i > 0 && '\n', statementLink(id, verb), ' ', table];
+
+const isWrite = ({ state, verb }) =>
+  (state === 'succeeded' || state === 'running') && !READS.test(verb);
+
 const writesOf = ({ statements = [] }) =>
   statements
-    .filter(({ state }) => state !== 'failed')
+    .filter(isWrite)
     .map(({ id }) => id)
     .join();

@@ -71,7 +71,7 @@ export function runPage(address, signal) {
   }
 
   function labelRun() {
-    const label = editor.hasSelection ? 'Run selection' : 'Run';
+    const label = editor.selections.length > 0 ? 'Run selection' : 'Run';
     if (runButton.textContent !== label) runButton.textContent = label;
   }
 
@@ -80,6 +80,7 @@ export function runPage(address, signal) {
     const part = editor.take();
     const given = values.of(editor.text, part);
     const problem =
+      (editor.selections.length > 1 && 'Select one part to run, or nothing to run all.') ||
       (!part.sql && 'There is no statement to run.') ||
       (transaction.changing && 'Wait until the transaction has begun or ended.') ||
       given.problem;
@@ -103,6 +104,7 @@ export function runPage(address, signal) {
     sample.close();
     if (!transaction.changing) transaction.closeAside();
     runner.send(request);
+    runner.element.scrollIntoView({ block: 'nearest' });
   }
 
   function watch(id) {

@@ -53,6 +53,7 @@ export function samples(pageSignal, actions) {
         }),
       ),
     );
+    element.scrollIntoView({ block: 'nearest' });
   }
 
   async function run(sql, signal) {

@@ -71,20 +71,28 @@ const PHRASES = [
     'send its statements in one request, with "script": true or as BEGIN; …; COMMIT. To keep one open over several requests, use POST /v1/transactions (`junction begin`).',
     'run its statements together, or use the buttons that begin and end one.',
   ],
+  ['GET /v1/transactions lists', '“Transaction…” lists'],
+  ['Send the file with `junction load`.', 'Use the Import page.'],
+  ['Read the rows with `junction table rows --stream`.', 'Run a query, and download its result.'],
   ['use `junction undo`', 'open it in History and undo it'],
   ['In "columns",', 'In the choice of columns,'],
   ['load into it with mode=append or mode=replace', 'choose to add the rows or to replace them'],
   ['with the option columns.', 'in “Columns”, under “How to read the file”.'],
   ['Name one with "table".', 'Choose one.'],
   ['"where" must be one condition.', 'Write one condition, as after WHERE.'],
+  [', and pass them as parameters.', ', and write them into it.'],
   ['Name the rows, as in id = :id.', 'Name the rows, as in id = 7.'],
   ['Run `junction maintain`', 'Use “Maintain now”'],
   ['`junction maintain`', '“Maintain now”'],
+  ['sets that with `junction table set --retention`', 'sets that on the table’s page'],
   [' with `junction table set --retention`', ' below'],
   [' with `junction table set --maintenance on`', ' below'],
 ];
 
 export const titleOf = (code) => TITLES.get(code) ?? 'It did not work';
+
+/** What a load says about its file, which may name the options that would read it otherwise. */
+export const noteInOwnWords = (message) => withOptionLabels(inOwnWords({ message }));
 
 /** Takes anything with a `message` and perhaps a `code`: a refusal, a statement's error, advice. */
 export function inOwnWords({ code, message }) {
