@@ -28,7 +28,21 @@ import org.openqa.selenium.remote.RemoteWebDriver;
 
 /** Headless Chromium, used as a person without a mouse would: it has no way to click. */
 final class Browser implements AutoCloseable {
-  private static final int MOST_TABS = 80;
+  /**
+   * How many stops of Tab lie between the focus and a control: the next one of that name, or else
+   * the one before, which is negative. It is 0 while there is none.
+   */
+  private static final String STOPS_TO =
+      """
+      const focus = document.activeElement;
+      const all = [...document.querySelectorAll('*')].filter(
+        (e) => e === focus || (e.tabIndex >= 0 && !e.disabled && e.checkVisibility()));
+      const wanted = (e) => (e.name || (e.matches('a, button, summary') ? e.innerText : '')) === arguments[0];
+      const at = all.indexOf(focus);
+      const next = all.findIndex((e, i) => i >= at && wanted(e));
+      const to = next >= 0 ? next : all.findLastIndex(wanted);
+      return to < 0 ? 0 : to - at;
+      """;
 
   private final Path downloads = Files.createTempDirectory("junction-downloads-");
   private final ChromeDriverService service;
@@ -128,17 +142,26 @@ final class Browser implements AutoCloseable {
   String focused() {
     return (String)
         driver.executeScript(
-            "const e = document.activeElement; return e.name || (e.matches('a, button') ? e.innerText : '')");
+            "const e = document.activeElement; return e.name || (e.matches('a, button, summary') ? e.innerText : '')");
   }
 
-  /** Presses Tab until the control with this text or name has the focus. */
+  /**
+   * Presses Tab or Shift+Tab until the control with this text or name is there and has the focus.
+   */
   void tabTo(String control) {
-    for (int tabs = 0; !focused().equals(control); tabs++) {
-      if (tabs == MOST_TABS) {
-        throw new AssertionError("Tab never reaches " + control + " in:\n" + text("body"));
-      }
-      new Actions(driver).sendKeys(Keys.TAB).perform();
-    }
+    until(
+        () -> {
+          int stops = ((Number) driver.executeScript(STOPS_TO, control)).intValue();
+          if (stops != 0) {
+            String tabs = Keys.TAB.toString().repeat(Math.abs(stops));
+            Actions keys = new Actions(driver);
+            (stops > 0
+                    ? keys.sendKeys(tabs)
+                    : keys.keyDown(Keys.SHIFT).sendKeys(tabs).keyUp(Keys.SHIFT))
+                .perform();
+          }
+          assertThat(focused()).as(() -> "The focus, in:\n" + text("body")).isEqualTo(control);
+        });
   }
 
   void activate(String control) {
@@ -235,7 +258,7 @@ final class Browser implements AutoCloseable {
     Awaitility.await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(100))
+        .pollInterval(Duration.ofMillis(50))
         .atMost(Duration.ofSeconds(60))
         .untilAsserted(assertion::run);
   }

@@ -62,7 +62,7 @@ abstract class ConsoleTest {
   void startProxy() {
     faults = new Faults();
     console = faults.proxyTo(lake.worker().api());
-    browser.resize(1280, 800);
+    browser.resize(1366, 800);
   }
 
   @AfterEach
@@ -84,7 +84,9 @@ abstract class ConsoleTest {
   }
 
   void run(String sql) {
-    browser.type("sql", sql);
+    browser.tabTo("sql");
+    browser.press(Keys.chord(Keys.CONTROL, "a"));
+    browser.paste(sql);
     browser.press(RUN);
   }
 

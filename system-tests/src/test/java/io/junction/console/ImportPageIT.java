@@ -21,7 +21,8 @@ class ImportPageIT extends ConsoleTest {
   void aFileBecomesATableWithTheColumnsThatWereChosen(@TempDir Path dir) throws IOException {
     Path file =
         Files.writeString(
-            dir.resolve("Post Codes.csv"), "zip,note,n\n00123," + MARKUP + ",1\n04567,plain,2\n");
+            dir.resolve("Post Codes.csv"),
+            "zip,note,day\n00123," + MARKUP + ",01/02/2024\n04567,plain,03/04/2024\n");
     signIn(lake.token());
     visit("import");
     browser.awaitText("main", "What to do");
@@ -34,10 +35,12 @@ class ImportPageIT extends ConsoleTest {
     browser.photograph("import");
     assertThat(lake.inspector().datasets()).isEmpty();
 
-    // The choices are just before the button, and each column has a box and a name.
-    browser.tabTo("Preview");
-    browser.press(Keys.chord(Keys.SHIFT, Keys.TAB));
-    browser.press(Keys.ENTER);
+    assertThat(browser.text(".preview")).doesNotContain("dates=");
+    browser.activate("Dates: day first");
+    browser.awaitText(".result", "2024-02-01");
+
+    // Each column has a box and a name.
+    browser.activate("Rename or leave out columns");
     browser.press(Keys.TAB, Keys.TAB, Keys.TAB, "code", Keys.TAB, Keys.SPACE);
     assertThat(browser.text("main")).doesNotContain("Create the table");
     browser.activate("Preview");
@@ -45,10 +48,11 @@ class ImportPageIT extends ConsoleTest {
     browser.activate("Create the table");
     browser.awaitText(OUTCOME, "committed", "2 inserted");
 
-    assertThat(lake.rows("post_codes")).containsExactlyInAnyOrder("00123|1", "04567|2");
+    assertThat(lake.rows("post_codes"))
+        .containsExactlyInAnyOrder("00123|2024-02-01", "04567|2024-04-03");
     assertThat(lake.client().tables().describe("post_codes").schema())
         .extracting(TableDescriptor.Column::name)
-        .containsExactly("code", "n");
+        .containsExactly("code", "day");
   }
 
   @Test

@@ -80,6 +80,16 @@ class WorkbenchIT extends ConsoleTest {
     assertThat(browser.value("sql")).isEqualTo(draft);
     browser.awaitCount(".editor .sql-error, .problem p", 0);
 
+    // With two parts selected, neither one of them nor the whole is what was meant.
+    browser.press(
+        Keys.chord(Keys.CONTROL, Keys.HOME), Keys.chord(Keys.CONTROL, Keys.ALT, "k"), RUN);
+    browser.awaitText("[role=alert]", "Select one part");
+    // Ace's keys for what it would load later must not breach the policy.
+    browser.press(Keys.ESCAPE, Keys.F1, Keys.chord(Keys.CONTROL, ","), Keys.chord(Keys.ALT, "e"));
+    browser.press(Keys.chord(Keys.CONTROL, "f"));
+    browser.press(Keys.chord(Keys.CONTROL, "a"), "nope");
+    browser.awaitText(".ace_search_counter", "1 of 1");
+
     visit("run?sql=CREATE+TABLE+linked+(id+INT)");
     browser.awaitText(".drafts [aria-current]", "CREATE TABLE linked");
     browser.awaitText(TREE, "No tables yet");
@@ -99,6 +109,7 @@ class WorkbenchIT extends ConsoleTest {
   @Test
   void aTransactionCommitsOnlyTheRowsThatWereShown() throws IOException {
     lake.ok("CREATE TABLE t AS SELECT * FROM VALUES (1, 100), (2, 200) AS v(id, n)");
+    lake.ok("CREATE TABLE old (id INT)");
     signIn(lake.token());
     browser.activate("Transaction…");
     browser.press("audit", Keys.ENTER);
@@ -114,10 +125,14 @@ class WorkbenchIT extends ConsoleTest {
     browser.photograph("review");
 
     lake.client()
-        .run(StatementRequest.of("INSERT INTO t VALUES (3, 333)").inTransaction("audit"), "unseen")
+        .run(
+            StatementRequest.script("INSERT INTO t VALUES (3, 333); DROP TABLE old")
+                .inTransaction("audit"),
+            "unseen")
         .orThrow();
     browser.activate("Commit");
-    browser.awaitText(".review", "Not committed", "333");
+    browser.awaitText(".review", "Not committed", "333", "DROP TABLE main.default.old");
+    assertThat(browser.count(".review [role=alert]")).isZero();
     assertThat(lake.rows("t")).containsExactlyInAnyOrder("1|100", "2|200");
     browser.activate("Commit");
     browser.awaitText(STATEMENT, "TRANSACTION", "Undo…");
@@ -154,7 +169,7 @@ class WorkbenchIT extends ConsoleTest {
   /** Types a beginning, and takes the first of the editor's completions. */
   private void complete(String beginning, String completion) {
     browser.press(beginning);
-    browser.awaitText(CHOICES + " .ace_line", completion);
+    browser.awaitCount(CHOICES + " .ace_line:first-child[aria-label^='" + completion + "']", 1);
     browser.press(Keys.ARROW_DOWN, Keys.ENTER);
   }
 }
