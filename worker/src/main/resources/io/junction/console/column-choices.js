@@ -25,12 +25,12 @@ export class ColumnChoices {
         h('summary', {}, 'Rename or leave out columns'),
         table(
           'The file’s columns',
-          ['Keep', 'In the file', 'Type', 'New name'],
+          ['Keep', 'In the file', 'New name', 'Type'],
           this.#columns.map(({ name, type, kept, renamed }) => [
             kept,
             h('code', {}, name),
-            h('code', { class: 'muted' }, type),
             renamed,
+            h('code', { class: 'muted' }, type),
           ]),
         ),
       ),

@@ -17,7 +17,7 @@ export const FILE_OPTIONS = {
   quote: { label: 'Quotes', values: { double: 'double', single: 'single', ...NONE } },
   escape: { label: 'Escapes', values: { backslash: 'backslash', ...NONE } },
   binary: { label: 'Binary', values: { base64: 'Base64', hex: 'hexadecimal' } },
-  columns: { label: 'Columns', example: 'a,b,c or old=new,skip=-' },
+  columns: { label: 'Columns', example: 'a,b or old=new,x=-' },
 };
 
 // What stands in quotes is from the user's file. It matches only so that it is passed over.

@@ -54,7 +54,10 @@ export function restoreTab(descriptor, signal, { snapshot }) {
       return notice(
         'warn',
         'Nothing has changed yet',
-        [rowCounts(dry) ?? 'The rows cannot be counted', '. A changed row counts as one of each.'],
+        [
+          rowCounts(dry) ?? 'The rows cannot be counted',
+          '. A changed row counts as one deleted and one inserted.',
+        ],
         button('Restore it', () => operation.run({ path, options }), 'danger'),
       );
     });

@@ -61,7 +61,7 @@ export function retentionPanel({ name, retention_seconds: inForce }, signal) {
     field('Keep for', amount),
     field('Unit', select('unit', units)),
     h('button', {}, 'Preview the change'),
-    button('Use the workspace’s…', () => preview(null), 'quiet'),
+    button('Use the workspace’s retention…', () => preview(null), 'quiet'),
   );
   controls.addEventListener('input', () => operation.discardPreview());
   return [panel('Retention', now, controls), operation.element, trouble];

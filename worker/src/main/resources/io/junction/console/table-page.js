@@ -37,8 +37,12 @@ export function tablePage(address, signal) {
   return [
     heading(
       name,
-      linkButton('Query it', queryHref(name)),
-      linkButton('Import into it', href('import', { name })),
+      h(
+        'div',
+        { class: 'side-by-side' },
+        linkButton('Query it', queryHref(name)),
+        linkButton('Import into it', href('import', { name })),
+      ),
     ),
     choices('About this table', [
       ['Overview', href('tables', { name }), !current],
