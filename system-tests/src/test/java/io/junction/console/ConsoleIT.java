@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.junction.client.HistoryFilter;
 import io.junction.contract.Statement;
+import io.junction.contract.Tenancy;
+import io.junction.lab.Lake;
 import io.junction.lab.Outside;
 import io.junction.local.faults.Fault;
 import io.junction.local.faults.FaultAction;
@@ -225,8 +227,19 @@ class ConsoleIT extends ConsoleTest {
   void signingInAndTheLoadingEmptyAndErrorStates() {
     browser.open(console + "/#token=wrong");
     browser.awaitText(".sign-in", "unauthenticated");
+    Tenancy.TokenInfo brief =
+        lake.admin().tokens().create(lake.name(), new Tenancy.NewToken(Lake.OWNER, null, false));
+    browser.press(brief.token(), Keys.ENTER);
+    browser.awaitText("[role=tree]", "No tables yet");
+
+    // A token that ends, as a JWT does, costs no draft.
+    browser.paste("SELECT 4242");
+    lake.admin().tokens().revoke(lake.name(), brief.id());
+    browser.press(RUN);
+    browser.awaitText(".sign-in", "unauthenticated");
     browser.press(lake.token(), Keys.ENTER);
     browser.awaitText("main", "Nothing has run yet");
+    assertThat(browser.value("sql")).isEqualTo("SELECT 4242");
 
     Fault held = faults.once(Match.request("GET", "/v1/statements"), FaultAction.holdRequest());
     browser.activate("History");

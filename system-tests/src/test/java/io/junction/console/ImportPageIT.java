@@ -48,7 +48,7 @@ class ImportPageIT extends ConsoleTest {
     browser.activate("Create the table");
     browser.awaitText(OUTCOME, "committed", "2 inserted");
 
-    assertThat(lake.rows("post_codes"))
+    assertThat(lake.rows("post_codes", "code, string(day)"))
         .containsExactlyInAnyOrder("00123|2024-02-01", "04567|2024-04-03");
     assertThat(lake.client().tables().describe("post_codes").schema())
         .extracting(TableDescriptor.Column::name)
@@ -69,7 +69,7 @@ class ImportPageIT extends ConsoleTest {
     assertThat(browser.text("[role=alert]")).doesNotContain("dates=");
     browser.activate("Dates: day first");
     browser.awaitText(".preview", "would insert 1");
-    assertThat(lake.rows("t")).isEmpty();
+    assertThat(lake.rows("t", "string(day)")).isEmpty();
 
     Fault lost = faults.always(Match.request("POST", "/v1/tables/t/rows"), FaultAction.dropReply());
     browser.activate("Add them");
@@ -85,10 +85,10 @@ class ImportPageIT extends ConsoleTest {
     browser.awaitText(".preview", "would insert 1");
     browser.activate("Add them");
     browser.awaitText(".outcome", "An earlier request had arrived", "1 inserted");
-    assertThat(lake.rows("t")).containsExactly("2024-02-01");
+    assertThat(lake.rows("t", "string(day)")).containsExactly("2024-02-01");
 
     browser.activate("Run this one too");
     browser.awaitText("#announcer", "committed, 1 inserted");
-    assertThat(lake.rows("t")).containsExactly("2024-02-01", "2024-02-01");
+    assertThat(lake.rows("t", "string(day)")).containsExactly("2024-02-01", "2024-02-01");
   }
 }
