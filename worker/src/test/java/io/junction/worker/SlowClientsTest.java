@@ -186,7 +186,7 @@ class SlowClientsTest {
     assertOthersAreServed();
     assertThat(new String(sockets.get(0).getInputStream().readAllBytes(), US_ASCII))
         .hasSizeGreaterThan(6_000_000)
-        .endsWith("x\"]],\"next\":null}");
+        .endsWith("x\"]],\"next\":null,\"total_rows\":null,\"truncated\":false}");
   }
 
   @Test
