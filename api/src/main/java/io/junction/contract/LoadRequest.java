@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,12 @@ public record LoadRequest(
   public LoadRequest withOrigin(Origin ids) {
     return new LoadRequest(
         table, mode, key, file, ids, timeoutSeconds, dryRun, maxAffectedRows, transaction);
+  }
+
+  public LoadRequest withTimeout(Duration timeout) {
+    int seconds = Math.toIntExact(timeout.toSeconds());
+    return new LoadRequest(
+        table, mode, key, file, origin, seconds, dryRun, maxAffectedRows, transaction);
   }
 
   public LoadRequest asDryRun() {

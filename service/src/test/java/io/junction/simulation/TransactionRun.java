@@ -71,7 +71,8 @@ final class TransactionRun {
     CommitResult result =
         world
             .real(Publisher.class)
-            .publish(new Caller.Attempt(transaction.rights(), op, claim.attempt(), List.of()));
+            .publish(
+                new Caller.Attempt(transaction.rights(), op, claim.attempt(), List.of(), null));
     if (result instanceof CommitResult.Landed) {
       return new EngineReport.Succeeded(0);
     } else if (result instanceof CommitResult.Refused refused

@@ -4,7 +4,6 @@ import io.junction.ledger.index.Dataset;
 import io.junction.ledger.past.SnapshotRecords;
 import jakarta.inject.Inject;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -47,14 +46,6 @@ public final class TrimmedSnapshots {
         .stream()
         .map(TrimmedSnapshots::parse)
         .toList();
-  }
-
-  public Optional<Snapshot> find(Dataset table, long snapshotId) {
-    return records.find(table.id(), snapshotId).map(TrimmedSnapshots::parse);
-  }
-
-  public void forgetAll(Dataset table) {
-    records.forgetAll(table.id(), System.currentTimeMillis());
   }
 
   static Snapshot parse(SnapshotRecords.Row row) {

@@ -58,10 +58,6 @@ public sealed interface Caller {
   record Attempt(
       Rights rights, Operation op, int number, List<UUID> admitted, @Nullable Long moment)
       implements Member {
-    public Attempt(Rights rights, Operation op, int number, List<UUID> admitted) {
-      this(rights, op, number, admitted, null);
-    }
-
     @Override
     public Isolation isolation() {
       return new Isolation(op.transactionId(), new Isolation.Writer(op.id(), number), moment);

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ConnectionState(
     @Nullable String namespace, SqlContext context, @Nullable UUID transaction) {
-  public static final ConnectionState NEW = new ConnectionState(null, SqlContext.NONE, null);
-
   public StatementRequest request(String sql) {
     return StatementRequest.of(sql)
         .inNamespace(namespace)

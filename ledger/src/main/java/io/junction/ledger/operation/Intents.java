@@ -25,11 +25,7 @@ public final class Intents {
    * @param json the exact signed request
    */
   public record Request(
-      Dataset table, Intent intent, long sequenceNumber, String json, @Nullable Move move) {
-    public Request(Dataset table, Intent intent, long sequenceNumber, String json) {
-      this(table, intent, sequenceNumber, json, null);
-    }
-  }
+      Dataset table, Intent intent, long sequenceNumber, String json, @Nullable Move move) {}
 
   /** One attempt's change set. */
   public record Part(UUID operationId, int attempt, List<Request> requests) {}
@@ -66,14 +62,9 @@ public final class Intents {
   /**
    * The point of no return. Fails with a duplicate if a new table's name is taken, and with {@code
    * conflict} if a transaction's edits of the index no longer apply.
-   */
-  public Receipt store(UUID id, int attempt, List<Request> requests) {
-    return store(List.of(new Part(id, attempt, requests)));
-  }
-
-  /**
-   * Stores all the parts, or none. Several are a group of workflows' appends to one table, in the
-   * order of their sequence numbers.
+   *
+   * <p>Stores all the parts, or none. Several are a group of workflows' appends to one table, in
+   * the order of their sequence numbers.
    */
   public Receipt store(List<Part> parts) {
     return operations.transaction(

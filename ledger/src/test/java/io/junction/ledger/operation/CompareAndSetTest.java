@@ -289,11 +289,9 @@ class CompareAndSetTest {
 
   private Intents.Stored storeIntent(Claim claim) {
     Intent intent = new Intent(table.id(), 7L, List.of(), null);
+    var requests = List.of(new Intents.Request(table, intent, SEQUENCE_NUMBER, "{}", null));
     return intents
-        .store(
-            claim.operationId(),
-            claim.attempt(),
-            List.of(new Intents.Request(table, intent, SEQUENCE_NUMBER, "{}")))
+        .store(List.of(new Intents.Part(claim.operationId(), claim.attempt(), requests)))
         .stored();
   }
 

@@ -367,7 +367,11 @@ class TransactionsTest {
     var request =
         new Intents.Request(
             table, new Intent(table.id(), 7L, List.of(), ONE), 1, "{}", new Move(6, 7, null));
-    assertThat(parts.getInstance(Intents.class).store(id, 1, List.of(request)).stored())
+    assertThat(
+            parts
+                .getInstance(Intents.class)
+                .store(List.of(new Intents.Part(id, 1, List.of(request))))
+                .stored())
         .isEqualTo(Intents.Stored.YES);
   }
 

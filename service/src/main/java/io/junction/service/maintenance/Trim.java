@@ -124,11 +124,6 @@ public final class Trim implements TableTask {
     return result(removal.entry(), all, "Forgot %s snapshots.%s".formatted(all, refsNote), null);
   }
 
-  /** The tags and branches that {@link #forgetAll} would remove. */
-  public List<String> otherRefs(Dataset table) {
-    return otherRefs(upstream.load(table));
-  }
-
   private TaskResult trim(TaskRun run, TrimPlan first, Duration retention) {
     Dataset table = run.table();
     long forgotten = forget(run, first.cutoff());

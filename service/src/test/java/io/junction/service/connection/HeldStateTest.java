@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.inject.Guice;
+import io.junction.contract.SqlContext;
 import io.junction.contract.TemporaryView;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.connection.ConnectionState;
@@ -19,17 +20,19 @@ import org.junit.jupiter.api.Test;
 
 /** A connection's row and its copy, on real PostgreSQL. */
 class HeldStateTest {
+  private static final ConnectionState NEW = new ConnectionState(null, SqlContext.NONE, null);
+
   @AutoClose private static final TestPostgres POSTGRES = new TestPostgres();
   private static final Database db = POSTGRES.ledger();
 
   private final StoredConnections stored = new StoredConnections(db);
   private final Subject ana = newSubject();
-  private final HeldState held = new HeldState(stored, ana, withView(ConnectionState.NEW, "old"));
+  private final HeldState held = new HeldState(stored, ana, withView(NEW, "old"));
 
   @Test
   void anErasureReachesTheRowAndThenTheCopy() {
     HeldState elsewhere = new HeldState(stored, newSubject(), held.get());
-    HeldState withoutViews = new HeldState(stored, ana, ConnectionState.NEW);
+    HeldState withoutViews = new HeldState(stored, ana, NEW);
     assertThat(row()).contains("text of old");
 
     stored.eraseViews(ana.workspace().id());

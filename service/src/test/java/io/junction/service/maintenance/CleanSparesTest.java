@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.junction.commit.Commit;
 import io.junction.commit.MaintenanceEntries;
 import io.junction.commit.MaintenanceEntry;
-import io.junction.commit.past.TrimmedSnapshots;
 import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.JunctionException;
@@ -73,7 +72,10 @@ class CleanSparesTest {
     lake.get(SnapshotRecords.class).add(table.dataset().id(), List.of(row), List.of());
     table.expire(first);
 
-    assertStaysUntil(() -> lake.get(TrimmedSnapshots.class).forgetAll(table.dataset()));
+    assertStaysUntil(
+        () ->
+            lake.get(SnapshotRecords.class)
+                .forgetAll(table.dataset().id(), System.currentTimeMillis()));
   }
 
   @Test

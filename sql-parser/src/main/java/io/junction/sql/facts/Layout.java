@@ -12,8 +12,6 @@ import java.util.Map;
  * @param names where each table or schema is first named, by its {@link #key}
  */
 public record Layout(List<Marker> markers, List<ValueList> lists, Map<String, Place> names) {
-  public static final Layout NONE = new Layout(List.of(), List.of(), Map.of());
-
   /**
    * A parameter marker.
    *
