@@ -1,5 +1,6 @@
 package io.junction.spark;
 
+import io.junction.spark.analysis.ClockWords;
 import io.junction.spark.analysis.CurrentUsers;
 import io.junction.spark.analysis.PartialOverwrites;
 import io.junction.spark.analysis.RepeatedMatches;
@@ -15,6 +16,7 @@ public final class JunctionExtensions extends AbstractFunction1<SparkSessionExte
     extensions.injectResolutionRule(session -> new ViewColumns());
     extensions.injectPostHocResolutionRule(session -> new CurrentUsers());
     extensions.injectPostHocResolutionRule(session -> new RepeatedMatches());
+    extensions.injectPlanNormalizationRule(session -> new ClockWords());
     extensions.injectOptimizerRule(session -> new PartialOverwrites());
     return BoxedUnit.UNIT;
   }

@@ -28,6 +28,8 @@ class CountsTest {
     for (String condition :
         List.of(
             "id < unix_micros(now()) % 1000",
+            "id < unix_micros(timestamp('now')) % 1000",
+            "id < unix_micros(CAST(lower('NOW') AS TIMESTAMP_NTZ)::TIMESTAMP) % 1000",
             "id IN (SELECT id FROM range(50) LIMIT 7)",
             "id = (SELECT first(id) FROM range(5, 9))")) {
       Counts counts = spark.write(t, "UPDATE " + t + " SET mark = 1 WHERE " + condition);
