@@ -143,7 +143,8 @@ class WorkerWritesIT {
 
   @Test
   void rowsDoNotLandUnderAColumnThatBecameRequired() {
-    Table other = otherEngine();
+    // Past the face, or the worker would hear of the change before it makes the rows.
+    Table other = lake.inspector().table("t");
     Fault loading = upstream.once(Match.load(), FaultAction.holdReply());
     Statement insert = lake.start("INSERT INTO t VALUES (1, NULL)");
     loading.awaitFired();
