@@ -15,6 +15,8 @@
     <aws.version>2.59.7</aws.version>
     <!-- The version that iceberg-parquet has. -->
     <parquet.version>1.17.1</parquet.version>
+    <!-- The modules after this one wait for its tests, so they get both cores. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -11,6 +11,13 @@
   <artifactId>junction-service</artifactId>
   <description>Statements, the gate, queries, jobs and upkeep. Every way in calls this.</description>
 
+  <properties>
+    <!-- The modules after this one wait for its tests, so they get both cores. -->
+    <forkCount>2</forkCount>
+    <!-- The simulation takes longest, so it starts first. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>

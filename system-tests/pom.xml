@@ -266,6 +266,7 @@
           </environmentVariables>
           <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Djunction.short-lived=true -Dfile.encoding=UTF-8 -Duser.timezone=UTC --add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</argLine>
           <properties>
+            <!-- At first four of the threads wait: one for each @OwnStack class, and one for @Alone. -->
             <configurationParameters>
               junit.jupiter.testclass.order.default = io.junction.lab.BySetup
               junit.jupiter.execution.timeout.default = 5 m
@@ -273,8 +274,8 @@
               junit.jupiter.execution.parallel.mode.default = concurrent
               junit.jupiter.execution.parallel.mode.classes.default = same_thread
               junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 5
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 5
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 8
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 8
             </configurationParameters>
           </properties>
         </configuration>

@@ -11,6 +11,11 @@
   <artifactId>junction-worker</artifactId>
   <description>The server process: wiring, the Temporal worker, the HTTP API and the face.</description>
 
+  <properties>
+    <!-- The modules after this one wait for its tests, so they get both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>

@@ -16,6 +16,7 @@ import io.junction.lab.Inspector;
 import io.junction.lab.Lab;
 import io.junction.lab.Lake;
 import io.junction.lab.Needs;
+import io.junction.lab.OwnStack;
 import io.junction.lab.Setup;
 import io.junction.lab.Tools;
 import io.junction.local.Build;
@@ -42,11 +43,9 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The two procedures of docs/backup.md, on a stack of its own. */
-@Execution(ExecutionMode.SAME_THREAD)
+@OwnStack
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class BackupIT {
   private static final Path ROOT = Build.root().resolve("system-tests/target/backup");

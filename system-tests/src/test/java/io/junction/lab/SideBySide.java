@@ -9,8 +9,8 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
- * Marks a class that runs beside others of its kind, before the rest take their turns. If it uses
- * the shared stack, it must ask for the usual setup.
+ * Marks a class that runs beside others of its kind, before the rest take their turns. It must ask
+ * for the usual setup.
  */
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)

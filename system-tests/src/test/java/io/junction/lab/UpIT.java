@@ -15,28 +15,16 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** {@code ./junction up} and {@code ./junction demo} as a new user runs them. */
-@SideBySide
-@ResourceLock("a stack of its own")
+@OwnStack
 class UpIT {
   @TempDir Path scratch;
 
   private final List<Process> started = new ArrayList<>();
-
-  /** The cores are busy until then. The fault tests that follow mostly wait. */
-  @BeforeAll
-  @Timeout(value = 30, unit = TimeUnit.MINUTES)
-  static void awaitSpareCores() throws InterruptedException {
-    Opening.awaitEnd();
-  }
 
   @AfterEach
   void stopWhatStillRuns() {

@@ -18,6 +18,7 @@ import io.junction.contract.Upkeep;
 import io.junction.lab.Inspector;
 import io.junction.lab.Lab;
 import io.junction.lab.Outside;
+import io.junction.lab.OwnStack;
 import io.junction.lab.Setup;
 import io.junction.local.LocalWorker;
 import io.junction.local.faults.Fault;
@@ -44,8 +45,6 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -53,7 +52,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Today's code on what the last release left when it was killed. {@code Recorder} shows how each
  * write got to its stage. Each table of a running write began with the row {@code 1|1}.
  */
-@Execution(ExecutionMode.SAME_THREAD)
+@OwnStack
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class UpgradeIT {
   private static final String WORKSPACE = "shop";
