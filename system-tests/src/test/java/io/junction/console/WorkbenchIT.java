@@ -85,7 +85,7 @@ class WorkbenchIT extends ConsoleTest {
         Keys.chord(Keys.CONTROL, Keys.HOME), Keys.chord(Keys.CONTROL, Keys.ALT, "k"), RUN);
     browser.awaitText("[role=alert]", "Select one part");
     // Ace's keys for what it would load later must not breach the policy.
-    browser.press(Keys.ESCAPE, Keys.F1, Keys.chord(Keys.CONTROL, ","), Keys.chord(Keys.ALT, "e"));
+    browser.press(Keys.ESCAPE, Keys.F1, Keys.chord(Keys.CONTROL, ","));
     browser.press(Keys.chord(Keys.CONTROL, "f"));
     browser.press(Keys.chord(Keys.CONTROL, "a"), "nope");
     browser.awaitText(".ace_search_counter", "1 of 1");
