@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
+import io.junction.local.faults.Fault;
+import io.junction.local.faults.FaultAction;
+import io.junction.local.faults.Match;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -32,11 +35,17 @@ class WorkbenchIT extends ConsoleTest {
     browser.press(Keys.END, Keys.ENTER);
     assertThat(browser.value("sql")).isEqualTo("`" + MARKUP + "`");
 
-    browser.type("sql", "SELECT * FROM ");
-    complete("ord", "orders");
-    browser.press(" o WHERE o");
-    complete(".am", "amount");
-    browser.press(" >= :least AND id IN (:ids)");
+    // The list is that of the last word, though the tables were asked for at the first.
+    Fault slow = faults.once(Match.request("GET", "/v1/tables"), FaultAction.holdRequest());
+    browser.type("sql", "SELECT");
+    slow.awaitFired();
+    browser.press(" * FROM ord");
+    slow.release();
+    takeFirstChoice("orders");
+    browser.paste(" o WHERE o");
+    browser.press(".am");
+    takeFirstChoice("amount");
+    browser.paste(" >= :least AND id IN (:ids)");
     assertThat(browser.value("sql"))
         .isEqualTo("SELECT * FROM orders o WHERE o.amount >= :least AND id IN (:ids)");
     browser.awaitText(".editor .ace_keyword", "SELECT");
@@ -166,9 +175,7 @@ class WorkbenchIT extends ConsoleTest {
     assertThat(lake.rows("t")).isEmpty();
   }
 
-  /** Types a beginning, and takes the first of the editor's completions. */
-  private void complete(String beginning, String completion) {
-    browser.press(beginning);
+  private void takeFirstChoice(String completion) {
     browser.awaitCount(CHOICES + " .ace_line:first-child[aria-label^='" + completion + "']", 1);
     browser.press(Keys.ARROW_DOWN, Keys.ENTER);
   }

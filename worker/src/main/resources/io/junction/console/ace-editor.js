@@ -95,15 +95,21 @@ function obeyPolicy() {
   ace.require('ace/lib/dom').removeChildren = (element) => element.replaceChildren();
 }
 
-const completer = (complete) => ({
-  identifierRegexps: [/[\p{L}\p{N}_]/u],
-  triggerCharacters: ['.'],
-  getCompletions(editor, session, position, prefix, done) {
-    const start = session.doc.positionToIndex(position) - prefix.length;
-    const asked = !editor.completer.autoShown;
-    complete({ sql: editor.getValue(), start, prefix, asked }).then((found) => done(null, found));
-  },
-});
+function completer(complete) {
+  let latest;
+  return {
+    identifierRegexps: [/[\p{L}\p{N}_]/u],
+    triggerCharacters: ['.'],
+    getCompletions(editor, session, position, prefix, done) {
+      const start = session.doc.positionToIndex(position) - prefix.length;
+      const asked = !editor.completer.autoShown;
+      latest = complete({ sql: editor.getValue(), start, prefix, asked });
+      // While the catalog loads, Ace asks at each key. The first answer opens its list and the last
+      // to come fills it, so each must be that for the latest word.
+      latest.then(() => latest).then((found) => done(null, found));
+    },
+  };
+}
 
 /** Ace's own SQL mode knows neither Spark's words nor its escapes in strings. */
 function sqlMode() {

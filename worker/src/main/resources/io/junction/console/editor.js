@@ -9,6 +9,9 @@ import { inOwnWords } from './words.js';
 
 const PLACEHOLDER = 'CREATE TABLE accounts (id INT, owner STRING, balance DECIMAL(12, 2))';
 
+/** As in [DIVIDE_BY_ZERO]. It would fill a narrow line, and the result below has it. */
+const ERROR_CLASS = /\[[A-Z_.]+\] /;
+
 export class Editor {
   #box = h('div', {});
   #problem = h('div', { class: 'problem' });
@@ -108,7 +111,7 @@ export class Editor {
         'p',
         { id: 'sql-problem' },
         h('strong', {}, `Line ${place.line}, column ${place.column}`),
-        ` ${inOwnWords(error).trim().split('\n')[0]}`,
+        ` ${inOwnWords(error).replace(ERROR_CLASS, '').trim().split('\n')[0]}`,
       ),
       button('Go to it', go, 'quiet'),
     );

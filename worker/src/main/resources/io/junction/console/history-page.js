@@ -24,6 +24,7 @@ import {
   statusOf,
   table,
   tableLink,
+  textOf,
   time,
   undoneBadge,
   who,
@@ -31,6 +32,7 @@ import {
 import { session } from './session.js';
 import { sqlLine } from './sql.js';
 
+const TABLES_SHOWN = 3;
 const ANY = ['', 'any'];
 const OUTCOMES = [ANY, ['open'], ['committed'], ['no_op', 'no-op'], ['aborted']];
 const STATES = [ANY, ['running'], ['succeeded'], ['failed'], ['cancelled']];
@@ -82,6 +84,12 @@ const noQueries = (filtered) =>
 const took = ({ created_at: from, closed_at: to }) =>
   to && h('span', { class: 'muted' }, between(from, to));
 
+const tablesOf = (all) => [
+  all.slice(0, TABLES_SHOWN).map((write) => h('div', {}, tableLink(write))),
+  all.length > TABLES_SHOWN &&
+    h('div', { class: 'muted' }, `and ${all.length - TABLES_SHOWN} more`),
+];
+
 const writes = (statements) =>
   table(
     'Writes',
@@ -89,8 +97,8 @@ const writes = (statements) =>
     statements.map((statement) => [
       statementLink(statement.id, time(statement.created_at)),
       [badge(statement), ' ', undoneBadge(statement)],
-      byTable(statement).map((write) => h('div', {}, tableLink(write))),
-      sqlLine(statement.sql ?? statement.verb),
+      tablesOf(byTable(statement)),
+      sqlLine(textOf(statement) ?? statement.verb),
       rowCounts(statement),
       who(statement),
       took(statement),

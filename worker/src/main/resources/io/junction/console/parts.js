@@ -237,6 +237,13 @@ export function tableLink({ table: name, verb, workspace }) {
 export const byTable = (statement) =>
   statement.tables?.map((changed) => ({ ...statement, ...changed })) ?? [statement];
 
+/** Also true if its rows were not counted. */
+export const changesRows = ({ affected_rows: rows }) =>
+  !rows || rows.inserted + rows.updated + rows.deleted > 0;
+
+/** An open transaction's own text is only BEGIN, so its name goes with that. */
+export const textOf = ({ sql, name }) => (sql && name ? `${sql} -- ${name}` : sql);
+
 export const who = (statement) =>
   session.admin ? `${statement.principal} in ${statement.workspace}` : statement.principal;
 

@@ -6,6 +6,7 @@ import { plural } from './format.js';
 import {
   announce,
   button,
+  changesRows,
   empty,
   failure,
   loading,
@@ -50,11 +51,9 @@ export function review(id, signal, commit) {
     fill(body, loading('Reading the changed rows'));
     const writes = await writesIn(transaction);
     const definitions = writes.filter(({ verb, table }) => table && DEFINES.test(verb));
-    const hasRows = ({ table }) =>
-      !/DROP|VIEW/.test(writes.findLast((write) => write.table === table)?.verb);
     const changes = [];
     // Each is a query, and a workspace may run only so many at once.
-    for (const changed of tables.filter(hasRows))
+    for (const changed of tables.filter(changesRows))
       changes.push(await changesOf(changed, transaction));
     const failed = inState('failed');
     fill(
@@ -94,7 +93,10 @@ export function review(id, signal, commit) {
       rows = resultView(page, signal);
     } catch (error) {
       signal.throwIfAborted();
-      rows = failure(error, look);
+      rows =
+        error.code === 'unresolved-table'
+          ? empty('No rows to show', 'The transaction has no such table any more.')
+          : failure(error, look);
     }
     const counts = rowCounts({ ...transaction, affected_rows: changed.affected_rows });
     return [h('h3', {}, changed.table, ' ', counts), rows];

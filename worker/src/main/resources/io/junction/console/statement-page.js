@@ -2,7 +2,17 @@
 
 import { get, withQuery } from './api.js';
 import { fill, h } from './dom.js';
-import { awaited, button, byTable, empty, heading, href, linkButton, panel } from './parts.js';
+import {
+  awaited,
+  button,
+  byTable,
+  changesRows,
+  empty,
+  heading,
+  href,
+  linkButton,
+  panel,
+} from './parts.js';
 import { resultView } from './result.js';
 import { Runner } from './runner.js';
 import { session } from './session.js';
@@ -47,7 +57,7 @@ function editorLink({ id, verb, state, sql, principal }) {
 function changesPanels(statement, signal) {
   if (statement.outcome !== 'committed' || statement.transaction) return null;
   return byTable(statement)
-    .filter(({ snapshot_id: snapshot, affected_rows: rows }) => snapshot && changesRows(rows))
+    .filter((write) => write.snapshot_id && changesRows(write))
     .map(({ table }) => {
       const path = withQuery(`/v1/statements/${statement.id}/changes`, {
         table: statement.tables && table,
@@ -62,5 +72,3 @@ function changesPanels(statement, signal) {
       return panel(`Changed rows of ${table}`, rows);
     });
 }
-
-const changesRows = (rows) => !rows || rows.inserted + rows.updated + rows.deleted > 0;

@@ -1,7 +1,7 @@
 // Who changed a table, day by day.
 
 import { h } from './dom.js';
-import { clock, day, moment } from './format.js';
+import { clock, day, moment, plural } from './format.js';
 import {
   badge,
   byTable,
@@ -11,6 +11,7 @@ import {
   href,
   rowCounts,
   statementLink,
+  textOf,
   time,
   undoneBadge,
   who,
@@ -38,7 +39,7 @@ function timeline(statements, name) {
   for (const statement of statements) {
     const date = day(statement.created_at);
     if (!days.has(date)) days.set(date, []);
-    days.get(date).push(change(statement, name));
+    days.get(date).push(change(statement, inTable(statement, name), name));
   }
   return h(
     'div',
@@ -47,7 +48,11 @@ function timeline(statements, name) {
   );
 }
 
-const change = (statement, name) =>
+/** What a statement did to this table. A transaction's own counts are of all its tables. */
+const inTable = (statement, name) =>
+  statement.tables ? byTable(statement).findLast((write) => write.table === name) : statement;
+
+const change = (statement, own, name) =>
   h(
     'li',
     { class: statement.outcome },
@@ -62,20 +67,22 @@ const change = (statement, name) =>
         statementLink(statement.id, statement.verb),
         statement.outcome !== 'committed' && badge(statement),
         undoneBadge(statement),
-        rowCounts(statement),
+        rowCounts(own ?? statement),
         statement.tables?.length > 1 &&
-          h('span', { class: 'muted' }, `in ${statement.tables.length} tables`),
-        restoreLink(statement, name),
+          h(
+            'span',
+            { class: 'muted' },
+            `with ${plural(statement.tables.length - 1, 'other table')}`,
+          ),
+        restoreLink(statement, own, name),
       ),
-      statement.sql && sqlLine(statement.sql),
+      statement.sql && sqlLine(textOf(statement)),
       statement.undoes &&
         h('p', { class: 'muted' }, statementLink(statement.undoes, 'The write that it reverses')),
     ),
   );
 
-function restoreLink(statement, name) {
-  const writes = byTable(statement);
-  const own = statement.tables ? writes.find((write) => write.table === name) : writes[0];
+function restoreLink(statement, own, name) {
   if (session.admin || statement.outcome !== 'committed' || !own?.snapshot_id) return null;
   return h(
     'a',
