@@ -147,6 +147,9 @@ class WorkbenchIT extends ConsoleTest {
     browser.awaitText(STATEMENT, "TRANSACTION", "Undo…");
     assertThat(lake.rows("t")).containsExactlyInAnyOrder("1|170", "2|200", "3|333");
     assertThat(browser.count(".transaction .notice")).isZero();
+
+    visit("tables?name=main.default.old");
+    browser.awaitText(".timeline li", "audit", "no rows", "with 1 other table");
   }
 
   @Test
