@@ -1,57 +1,20 @@
 package io.junction.service.load;
 
-import io.junction.contract.ErrorCode;
-import io.junction.contract.JunctionException;
-import java.util.concurrent.Semaphore;
-
 /**
- * Bounds one reading of a Parquet file: the memory of its pages, the size of a row, and all that it
- * unpacks to. A few bytes of Parquet can stand for any amount of each.
+ * Bounds the size of a Parquet file's row, and of all its values. A few bytes of Parquet can stand
+ * for any amount of either.
  */
-final class ParquetBudget implements AutoCloseable {
-  private static final int MAX_PAGE_MEMORY = 96 << 20;
+final class ParquetBudget {
   private static final int MAX_ROW_BYTES = 2_000_000;
   private static final int VALUE_BYTES = 8;
 
-  /** In bytes, for all files, since they share the process's heap. */
-  private static final Semaphore SHARED_MEMORY = new Semaphore(128 << 20);
-
   private final SizeLimit limit;
-  private int held;
-  private long pageBytes;
   private long valueBytes;
   private long row;
   private long rowBytes;
 
   ParquetBudget(SizeLimit limit) {
     this.limit = limit;
-  }
-
-  /** Called before so much memory is allocated. */
-  void hold(long bytes) {
-    if (bytes > MAX_PAGE_MEMORY - held) {
-      throw new JunctionException(
-          ErrorCode.TOO_LARGE,
-          "One page and the dictionary of each column of the Parquet file take over 96 MiB together. Write it with smaller row groups or pages, or skip columns with the option columns.");
-    } else if (!SHARED_MEMORY.tryAcquire((int) bytes)) {
-      throw ReadingSlots.busy();
-    }
-    held += (int) bytes;
-  }
-
-  void release(long bytes) {
-    SHARED_MEMORY.release((int) bytes);
-    held -= (int) bytes;
-  }
-
-  void releasePages() {
-    release(held);
-  }
-
-  /** Called before a page is unpacked, which is work even if it has no values. */
-  void countPage(long bytes) {
-    pageBytes += bytes;
-    limit.checkUnpacked(pageBytes);
   }
 
   /** Returns its number. */
@@ -83,10 +46,5 @@ final class ParquetBudget implements AutoCloseable {
       throw BadValue.at(row, "the row is over 2 million bytes long once it is unpacked.");
     }
     limit.checkUnpacked(valueBytes);
-  }
-
-  @Override
-  public void close() {
-    releasePages();
   }
 }

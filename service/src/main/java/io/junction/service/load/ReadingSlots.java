@@ -24,7 +24,7 @@ final class ReadingSlots {
 
   <T> T holding(SourceFile file, IOSupplier<T> reading) throws IOException {
     Semaphore slots = file.maxUnpackedBytes() > SMALL_FILE_BYTES ? largeFiles : smallFiles;
-    await(slots, MIN_WAIT.toSeconds() + file.file().bytes() / BYTES_PER_SECOND_OF_WAIT);
+    await(slots, 1, file.file());
     try {
       return reading.get();
     } finally {
@@ -32,21 +32,18 @@ final class ReadingSlots {
     }
   }
 
-  private static void await(Semaphore slots, long seconds) {
+  static void await(Semaphore shared, int permits, ReceivedFile file) {
+    long seconds = MIN_WAIT.toSeconds() + file.bytes() / BYTES_PER_SECOND_OF_WAIT;
     try {
-      if (!slots.tryAcquire(seconds, TimeUnit.SECONDS)) {
-        throw busy();
+      if (!shared.tryAcquire(permits, seconds, TimeUnit.SECONDS)) {
+        throw new JunctionException(
+            ErrorCode.BUSY,
+            "The worker is reading other files. Wait a moment, then send the request again.");
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new JunctionException(
           ErrorCode.UNAVAILABLE, "The worker is stopping. Send the request again.", e);
     }
-  }
-
-  static JunctionException busy() {
-    return new JunctionException(
-        ErrorCode.BUSY,
-        "The worker is reading other files. Wait a moment, then send the request again.");
   }
 }

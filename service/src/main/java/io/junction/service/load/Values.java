@@ -110,6 +110,9 @@ final class Values {
 
   private @Nullable Object field(JsonNode given, Types.NestedField field) {
     Type type = field.type();
+    if (given instanceof BinaryNode bytes && !CellTexts.isBinary(type)) {
+      return field(TextNode.valueOf(text(bytes)), field);
+    }
     boolean blank =
         given.isTextual()
             && type.typeId() != Type.TypeID.STRING
@@ -212,7 +215,7 @@ final class Values {
       throw new BadValue("is not of the type " + SqlTypes.ddl(type) + ".");
     }
     return switch (type.typeId()) {
-      case STRING -> given instanceof BinaryNode bytes ? text(bytes) : string(given.asText());
+      case STRING -> string(given.asText());
       case BOOLEAN -> flag(bare(given));
       case INTEGER, LONG -> whole(given, type);
       case FLOAT, DOUBLE -> floating(given, type);

@@ -15,20 +15,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HexFormat;
+import java.util.Base64;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
-import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
-import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -193,32 +193,39 @@ class ParquetFileTest {
   }
 
   @Test
-  void aPageIsMeasuredBeforeItIsUnpackedAndGivesItsMemoryBack() throws IOException {
+  void aRowGroupIsMeasuredBeforeItIsReadAndGivesItsMemoryBack() throws IOException {
+    codec = CompressionCodecName.SNAPPY;
     byte[] file = write("required int64 id;", row -> row.add("id", 1L));
-    byte[] tooLarge = withPageSize(file, 99 << 20);
-    byte[] untrue = withPageSize(file, 50 << 20);
+    Schema table = new Schema(optional(1, "id", Types.LongType.get()));
+    byte[] tooLarge = withHeader(file, page -> page.setUncompressed_page_size(193 << 20));
+    byte[] untrue = withHeader(file, page -> page.setUncompressed_page_size(70 << 20));
 
-    assertThatThrownBy(() -> create(tooLarge)).hasMessageContaining("take over 96 MiB");
+    assertThatThrownBy(() -> TypedRows.read(tooLarge, FileOptions.NONE, table))
+        .hasMessageContaining("takes over 192 MiB");
     for (int i = 0; i < 3; i++) {
       assertThatThrownBy(() -> create(untrue)).hasMessageContaining("damaged");
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "RLE_DICTIONARY, 01ffffff7f",
-    "DELTA_BINARY_PACKED, 800104ffffffff0700",
-    "DELTA_BYTE_ARRAY, 80010401feffffff0f80010401"
-  })
-  void soAreTheCountsInsideIt(Encoding encoding, String page) {
-    ColumnDescriptor column = schema("required binary s;").getColumns().get(0);
-    DataPageHeader header = new DataPageHeader(1, encoding, Encoding.RLE, Encoding.RLE);
+  @Test
+  void soIsADictionary() throws IOException {
+    byte[] file = write("required binary s (STRING);", 100, (row, i) -> row.add("s", "same"));
+    byte[] tooLarge =
+        withHeader(file, page -> page.getDictionary_page_header().setNum_values(5_000_000));
 
-    try (ParquetBudget budget = new ParquetBudget(SizeLimit.of(LoadMode.APPEND))) {
-      ParquetRuns runs = new ParquetRuns(column, 1, budget::hold);
-      assertThatThrownBy(() -> runs.measure(header, HexFormat.of().parseHex(page)))
-          .hasMessageContaining("take over 96 MiB");
-    }
+    assertThatThrownBy(() -> create(tooLarge)).hasMessageContaining("takes over 192 MiB");
+  }
+
+  @Test
+  void bytesThatAreNotMarkedAsTextAreNotReadAsTheirBase64() throws IOException {
+    Schema table = new Schema(optional(1, "n", Types.IntegerType.get()));
+    Binary spelled1234 = Binary.fromConstantByteArray(Base64.getDecoder().decode("1234"));
+    byte[] text = write("required binary n;", row -> row.add("n", "12"));
+    byte[] bytes = write("required binary n;", row -> row.add("n", spelled1234));
+
+    assertThat(TypedRows.read(text, FileOptions.NONE, table)).containsExactly("12");
+    assertThatThrownBy(() -> TypedRows.read(bytes, FileOptions.NONE, table))
+        .hasMessageContaining("not text in UTF-8");
   }
 
   @Test
@@ -235,21 +242,36 @@ class ParquetFileTest {
       byte[] damaged = file.clone();
       damaged[at] = (byte) ~file[at];
       try {
-        assertThat(create(damaged).rows()).as("byte %s", at).hasSize(20).startsWith("0|same");
+        // No checksum covers the footer, which may lose the mark that the bytes are text.
+        assertThat(create(damaged).rows())
+            .as("byte %s", at)
+            .hasSize(20)
+            .first()
+            .isIn("0|same", "0|c2FtZQ==");
       } catch (JunctionException e) {
         assertThat(e.code()).isIn(ErrorCode.INVALID_REQUEST, ErrorCode.TOO_LARGE);
       }
     }
   }
 
-  /** The footer finds only the first page by its position, so its header may grow. */
-  private static byte[] withPageSize(byte[] file, int size) throws IOException {
+  /** Changes the first page's header in a file of one column, and its chunk's size with it. */
+  private static byte[] withHeader(byte[] file, Consumer<PageHeader> change) throws IOException {
+    int footerLength = BytesUtils.readIntLittleEndian(file, file.length - 8);
     ByteArrayInputStream rest = new ByteArrayInputStream(file);
     ByteArrayOutputStream changed = new ByteArrayOutputStream();
     changed.writeBytes(rest.readNBytes(4));
     PageHeader header = Util.readPageHeader(rest);
-    Util.writePageHeader(header.setUncompressed_page_size(size), changed);
-    changed.writeBytes(rest.readAllBytes());
+    change.accept(header);
+    Util.writePageHeader(header, changed);
+    int growth = changed.size() - (file.length - rest.available());
+    changed.writeBytes(rest.readNBytes(rest.available() - footerLength - 8));
+    FileMetaData footer = Util.readFileMetaData(rest);
+    ColumnMetaData chunk = footer.getRow_groups().get(0).getColumns().get(0).getMeta_data();
+    chunk.setTotal_compressed_size(chunk.getTotal_compressed_size() + growth);
+    int start = changed.size();
+    Util.writeFileMetaData(footer, changed);
+    BytesUtils.writeIntLittleEndian(changed, changed.size() - start);
+    changed.write(file, 0, 4);
     return changed.toByteArray();
   }
 
