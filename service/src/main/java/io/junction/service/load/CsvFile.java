@@ -135,7 +135,8 @@ final class CsvFile {
       if (e.getCause() instanceof CSVException) {
         throw BadValue.at(
             line,
-            "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it. If quotes are text, add the option quote=none; if a backslash escapes them, escape=backslash.");
+            "a quoted value does not end at a delimiter or the line's end. Close its quote, and double any quote inside it. If quotes are text, add the option quote=none; if a backslash escapes them, escape=backslash."
+                + (header.size() > 1 ? "" : " JSON must start with { or [."));
       }
       throw requireNonNull(e.getCause());
     }

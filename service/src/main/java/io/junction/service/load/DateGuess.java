@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 final class DateGuess {
   private static final Pattern WITH_POINTS = Pattern.compile("\\d{1,2}\\.\\d");
 
+  /** Versions such as 2024.1.3, and part numbers such as 4711-2-3. */
+  private static final Pattern LIKE_A_CODE =
+      Pattern.compile("(\\d{4}\\.|(?!19|20)\\d{4}-)(\\d\\D\\d\\d?|\\d\\d\\D\\d)");
+
   /** One file's columns share them, since they remember what they have read. */
   record Readers(@Nullable DateOrder declared, Dates dayFirst, Dates monthFirst) {
     Readers(@Nullable DateOrder declared) {
@@ -23,6 +27,7 @@ final class DateGuess {
 
   // Each is the first line with such a value, or zero.
   private long either;
+  private long likeACode;
   private long withOffset;
   private long withoutOffset;
 
@@ -59,6 +64,9 @@ final class DateGuess {
     if (either == 0 && byMonth != null && !moment.equals(byMonth)) {
       either = line;
     }
+    if (likeACode == 0 && readers.declared() == null && LIKE_A_CODE.matcher(text).matches()) {
+      likeACode = line;
+    }
     note(moment, text, line);
     return true;
   }
@@ -90,7 +98,11 @@ final class DateGuess {
 
   /** The column's type, if the file is read in this order. */
   Guess guess(DateOrder order) {
-    if (dayFirst && monthFirst && either > 0) {
+    if (likeACode > 0) {
+      return Guess.textBecause(
+          "line %s could have a code, and not a date. If it is a date, add the option dates=dmy or dates=mdy."
+              .formatted(likeACode));
+    } else if (dayFirst && monthFirst && either > 0) {
       return Guess.textBecause(
           "line %s could have the day or the month first. Say which with the option dates=dmy or dates=mdy."
               .formatted(either));

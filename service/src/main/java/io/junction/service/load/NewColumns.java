@@ -28,6 +28,10 @@ final class NewColumns {
 
   /** The column's name for one in the file. */
   static String name(String given) {
+    if (given.indexOf('\0') >= 0) {
+      throw JunctionException.invalid(
+          "A column's name has zero bytes, as in an archive or in UTF-16 without a byte-order mark. Unpack the file, or name its charset with an option such as encoding=utf-16le. Nothing was loaded.");
+    }
     return checked(ColumnMapping.shown(given));
   }
 

@@ -20,6 +20,10 @@ final class NumberGuess {
   private static final Pattern LIKE_A_CODE =
       Pattern.compile("[+(].*|.*[-.,]|.* .*|\\d+[eE]\\d+|\\d+(\\.\\d+){3}");
 
+  /** How a spreadsheet saves a number of twelve digits or more. */
+  private static final Pattern SHORTENED =
+      Pattern.compile("\\d([.,]\\d{1,5})?E\\+(1[1-9]|[23]\\d)");
+
   private static final Pattern GROUPED_BY_POINTS = Pattern.compile("-?\\d+(\\.\\d+){2,}");
 
   /** The numbers under one mark. */
@@ -91,6 +95,7 @@ final class NumberGuess {
   private long notFinite;
   private long leadingZero;
   private long likeACode;
+  private long shortened;
   private long eitherWithPoint;
   private long eitherWithComma;
 
@@ -137,6 +142,8 @@ final class NumberGuess {
       leadingZero = first(leadingZero, line);
     } else if (plain == null && isLikeACode(ascii)) {
       likeACode = first(likeACode, line);
+    } else if (plain == null && SHORTENED.matcher(ascii).matches()) {
+      shortened = first(shortened, line);
     }
     return true;
   }
@@ -192,7 +199,12 @@ final class NumberGuess {
     }
     Type exact = range.exactType();
     if (exact != null && notFinite == 0) {
-      return Guess.of(exact);
+      return shortened == 0 || range.scale > 0
+          ? Guess.of(exact)
+          : new Guess(
+              exact,
+              "may have lost digits on line %s, as a spreadsheet shortens long numbers."
+                  .formatted(shortened));
     } else if (!range.fitsDouble) {
       return Guess.textBecause("no type of number holds all of its digits.");
     }

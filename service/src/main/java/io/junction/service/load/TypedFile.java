@@ -64,7 +64,10 @@ final class TypedFile implements FileRows {
 
   @Override
   public Types.NestedField named(String name, long line) {
-    return names.find(name).orElseThrow(() -> BadValue.at(line, names.unknown(name)));
+    return names
+        .find(name)
+        .or(() -> names.find(ColumnMapping.shown(name)))
+        .orElseThrow(() -> BadValue.at(line, names.unknown(name)));
   }
 
   @Override

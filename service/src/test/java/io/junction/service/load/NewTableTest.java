@@ -1,5 +1,6 @@
 package io.junction.service.load;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -63,6 +64,7 @@ class NewTableTest {
       1e-300~0.1                                  => DOUBLE        => 1.0E-300~0.1
       0.1~NaN~-inf                                => DOUBLE        => 0.1~NaN~-Infinity
       TRUE~false                                  => BOOLEAN       => true~false
+      2024-2-1~2024/2/3~2024.02.04                => DATE          => 2024-02-01~2024-02-03~2024-02-04
       01/02/2024~13/02/2024                       => DATE          => 2024-02-01~2024-02-13
       2024-02-01~2024-02-01 10:30                 => TIMESTAMP_NTZ => 2024-02-01T00:00:00~2024-02-01T10:30:00
       2024-02-01T10:00:00Z~2024-02-01 15:30+0530  => TIMESTAMP     => 2024-02-01T10:00:00Z~2024-02-01T10:00:00Z
@@ -95,6 +97,8 @@ class NewTableTest {
       kg~2~3                                      => line 2 does not have a number
       1~#DIV/0!~3                                 => line 3 does not have a number
       01/02/2024~03/04/2024                       => line 2 could have the day or the month first
+      2024.10.12~2024.1.3                         => line 3 could have a code
+      4711-2-3~1001-12-1                          => line 2 could have a code
       13/02/2024~14/02/2024~02/15/2024            => line 4 does not have a date
       2024-02-01~2024-02-02~2024-02-30            => line 4 does not have a date
       2024-02-01T10:00:00Z~2024-02-01T10:00:00    => line 2 has a time zone, and line 3 has none
@@ -109,6 +113,19 @@ class NewTableTest {
     assertThat(table.rows()).isEqualTo(rows(cells));
     assertThat(table.warnings()).hasSize(warning == null ? 0 : 1);
     assertThat(table.warnings()).allSatisfy(each -> assertThat(each).contains(warning));
+  }
+
+  @Test
+  void anIdThatASpreadsheetHasShortenedIsNamed() throws IOException {
+    assertThat(create(column("12~1.23457E+15")).warnings())
+        .singleElement()
+        .asString()
+        .contains("may have lost digits on line 3");
+  }
+
+  @Test
+  void aNameWithALineBreakFindsItsColumnBesideALikeOne() throws IOException {
+    assertThat(create("\"a\nb\",a_b\n1,x\n").columns()).isEqualTo("a b BIGINT, a_b STRING");
   }
 
   @Test
@@ -193,6 +210,7 @@ class NewTableTest {
       name~Smith, J~Doe, A              => Line 1: this could be a title above a table
       a;b,c~x;y,z                       => delimiter=comma or delimiter=semicolon
       {"a":1}~{"a":{"b":1}}             => Line 2: the field "a" has another shape than on line 1
+      // Note~{"a":1,"b":2}             => JSON must start with
       {"a":{"":1}}                      => is empty
       {"a.b":1,"a":{"b":2}}             => also the path of a nested field
       """)
@@ -200,6 +218,12 @@ class NewTableTest {
     assertThatThrownBy(() -> create(file.replace('~', '\n')))
         .isInstanceOf(JunctionException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void utf16WithoutAMarkIsNamedAsTheCause() {
+    assertThatThrownBy(() -> TypedRows.create("id,n\n1,2\n".getBytes(UTF_16LE), FileOptions.NONE))
+        .hasMessageContaining("encoding=utf-16le");
   }
 
   @Test
