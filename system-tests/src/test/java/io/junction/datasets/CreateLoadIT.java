@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.junction.client.TablesApi;
+import io.junction.client.Transaction;
 import io.junction.contract.AffectedRows;
 import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
+import io.junction.contract.Json;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
+import io.junction.contract.QueryResult;
 import io.junction.contract.Statement;
 import io.junction.lab.Lake;
 import io.junction.lab.SideBySide;
@@ -22,6 +25,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.zip.GZIPOutputStream;
@@ -79,6 +83,65 @@ class CreateLoadIT {
     Statement appended = tables.load(append, parquet(directory.resolve("more.parquet")), null);
     assertThat(appended.orThrow().engine()).isEqualTo(Statement.WORKER_ENGINE);
     assertThat(lake.rows("t", "count(*), sum(amount)")).containsExactly("2002|3234.50");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void namesStayTextAndNestedValuesKeepTheirDigits() {
+    byte[] file =
+        """
+        {"cells":"007","a.b, ${env:HOME}":1e-300,"it's\\\\":{"x`'y":[12345678901234567890.10,null],"at":"2024-02-01T15:30:00+05:30"},"none":{}}
+        {"line":"1500-01-01 10:00:00.000001"}
+        """
+            .getBytes(UTF_8);
+    TablesApi tables = lake.client().tables();
+    LoadRequest create = LoadRequest.of("t", LoadMode.CREATE);
+
+    QueryResult preview = tables.load(create.asDryRun(), file, null).result();
+    Fault lost = lake.faceFaults().once(Match.commit("t"), FaultAction.dropReply());
+    tables.load(create, file, null).orThrow();
+    lost.awaitFired();
+
+    QueryResult table = lake.ok("SELECT * FROM t ORDER BY cells NULLS LAST").result();
+    assertThat(table.columns()).isEqualTo(preview.columns());
+    assertThat(Json.write(table.rows()))
+        .isEqualTo(Json.write(preview.rows()))
+        .contains("\"007\"", "12345678901234567890.10", "T10:00:00Z", "10:00:00.000001");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void ofTwoLoadsForOneNameOnlyOneLands() {
+    TablesApi tables = lake.client().tables();
+    LoadRequest create = LoadRequest.of("t", LoadMode.CREATE);
+
+    Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
+    Statement first = tables.startLoad(create, "a\n1\n".getBytes(UTF_8), "first", Duration.ZERO);
+    held.awaitFired();
+    Statement second = tables.startLoad(create, "b\n2\n".getBytes(UTF_8), "second", Duration.ZERO);
+    held.release();
+
+    boolean firstLanded = lake.await(first).error() == null;
+    assertThat(lake.await(second).error() == null).isNotEqualTo(firstLanded);
+    assertThat(lake.rows("t")).containsExactly(firstLanded ? "1" : "2");
+    lake.assertInvariants();
+  }
+
+  @Test
+  void inATransactionTheTableAppearsAtTheCommit() {
+    LoadRequest create = LoadRequest.of("t", LoadMode.CREATE);
+    try (Transaction rolledBack = lake.client().transactions().open()) {
+      rolledBack.load(create, "id\n1\n".getBytes(UTF_8), null);
+    }
+    try (Transaction transaction = lake.client().transactions().open()) {
+      transaction.load(create.asDryRun(), "id\n2\n".getBytes(UTF_8), null);
+      transaction.load(create, "id\n3\n".getBytes(UTF_8), null);
+      assertThatThrownBy(() -> lake.client().tables().describe("t"))
+          .hasMessageContaining("unresolved-table");
+      transaction.commit();
+    }
+
+    assertThat(lake.rows("t")).containsExactly("3");
     lake.assertInvariants();
   }
 
