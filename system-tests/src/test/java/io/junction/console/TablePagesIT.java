@@ -60,11 +60,11 @@ class TablePagesIT extends ConsoleTest {
   @Test
   void aRestoreMaintenanceAndAShorterRetentionWaitForTheirPreviews() throws IOException {
     Statement first = lake.ok("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
-    lake.ok("INSERT INTO t VALUES (2)", "INSERT INTO t VALUES (3)");
+    lake.ok("INSERT INTO t VALUES (2)", "BEGIN; INSERT INTO t VALUES (3); COMMIT");
     signIn(lake.token());
 
     visit("tables?name=t&tab=restore&snapshot=" + first.snapshotId());
-    browser.awaitText("main", "Back to");
+    browser.awaitText("[name=point] option", "after TRANSACTION");
     browser.activate("Preview");
     browser.awaitText(".preview", "would delete 2");
     assertThat(lake.rows("t")).hasSize(3);

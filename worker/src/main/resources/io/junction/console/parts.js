@@ -237,6 +237,10 @@ export function tableLink({ table: name, verb, workspace }) {
 export const byTable = (statement) =>
   statement.tables?.map((changed) => ({ ...statement, ...changed })) ?? [statement];
 
+/** What a statement did to one table. A transaction's own counts are of all its tables. */
+export const inTable = (statement, name) =>
+  statement.tables ? byTable(statement).findLast((write) => write.table === name) : statement;
+
 /** Also true if its rows were not counted. */
 export const changesRows = ({ affected_rows: rows }) =>
   !rows || rows.inserted + rows.updated + rows.deleted > 0;

@@ -1,5 +1,6 @@
 // Puts a table's rows back as they were, after showing how many would change.
 
+import { get, withQuery } from './api.js';
 import { fill, h } from './dom.js';
 import { moment, period } from './format.js';
 import { Operation } from './operation.js';
@@ -8,6 +9,7 @@ import {
   field,
   form,
   input,
+  inTable,
   notice,
   panel,
   prose,
@@ -19,10 +21,10 @@ import {
 const AT_TIME = 'time';
 const BY_ID = 'id';
 
-export function restoreTab(descriptor, signal, { snapshot }) {
+export async function restoreTab(descriptor, signal, { snapshot }) {
   const path = tablePath(descriptor.name, 'restore');
   const operation = new Operation(path, signal);
-  const writes = descriptor.provenance.writes.filter((write) => write.snapshot_id);
+  const writes = await points(descriptor, signal);
   const listed = writes.some((write) => write.snapshot_id === snapshot);
   const point = select(
     'point',
@@ -83,6 +85,20 @@ export function restoreTab(descriptor, signal, { snapshot }) {
     ),
     operation.element,
   ];
+}
+
+/** Newest first. The provenance has a transaction's statements, and only History its snapshot. */
+async function points({ name, provenance }, signal) {
+  const path = withQuery('/v1/statements', { table: name, outcome: 'committed' });
+  const { statements } = await get(path, signal);
+  const listed = new Set(provenance.writes.map((write) => write.snapshot_id));
+  const transactions = statements
+    .filter((entry) => entry.tables)
+    .map((entry) => ({ ...inTable(entry, name), at: entry.closed_at }))
+    .filter((write) => !listed.has(write.snapshot_id));
+  return [...provenance.writes, ...transactions]
+    .filter((write) => write.snapshot_id)
+    .sort((one, other) => Date.parse(other.at) - Date.parse(one.at));
 }
 
 const afterWrite = ({ at, verb, principal }) =>

@@ -87,7 +87,10 @@ async function consequences(path, own, confirm, signal) {
   const ago = (seconds) => Date.parse(at) - seconds * 1000;
   const { writes, next } = descriptor.provenance;
   const inReach = writes.filter((write) => Date.parse(write.at) >= ago(before));
-  const lost = inReach.filter((write) => write.snapshot_id && Date.parse(write.at) <= ago(after));
+  // A transaction's statements have no snapshot here, and count all the same.
+  const lost = inReach.filter(
+    (write) => write.verb !== 'CREATE TABLE' && Date.parse(write.at) <= ago(after),
+  );
   const uncounted = next && inReach.length === writes.length;
   const loss = uncounted
     ? `${plural(lost.length, 'write')} of the newest ${WRITES_COUNTED}, and any older ones from before then,`

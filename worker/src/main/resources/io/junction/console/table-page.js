@@ -55,7 +55,7 @@ export function tablePage(address, signal) {
     current
       ? awaited(signal, async () => {
           const descriptor = await get(tablePath(name), signal);
-          return h('div', { class: 'stack' }, current.draw(descriptor, signal, address));
+          return h('div', { class: 'stack' }, await current.draw(descriptor, signal, address));
         })
       : h(
           'div',

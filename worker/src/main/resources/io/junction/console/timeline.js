@@ -4,11 +4,11 @@ import { h } from './dom.js';
 import { clock, day, moment, plural } from './format.js';
 import {
   badge,
-  byTable,
   choices,
   empty,
   entries,
   href,
+  inTable,
   rowCounts,
   statementLink,
   textOf,
@@ -47,10 +47,6 @@ function timeline(statements, name) {
     [...days].map(([date, changes]) => [h('h3', {}, date), h('ol', {}, changes)]),
   );
 }
-
-/** What a statement did to this table. A transaction's own counts are of all its tables. */
-const inTable = (statement, name) =>
-  statement.tables ? byTable(statement).findLast((write) => write.table === name) : statement;
 
 const change = (statement, own, name) =>
   h(
