@@ -48,17 +48,6 @@
       <version>1.28.0</version>
     </dependency>
     <dependency>
-      <!-- These two unpack a Parquet page into a buffer of a known size. -->
-      <groupId>io.airlift</groupId>
-      <artifactId>aircompressor</artifactId>
-      <version>2.0.3</version>
-    </dependency>
-    <dependency>
-      <groupId>com.github.luben</groupId>
-      <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-6</version>
-    </dependency>
-    <dependency>
       <!-- For the HTTP server of the tests' catalog. -->
       <groupId>io.junction</groupId>
       <artifactId>junction-face</artifactId>
