@@ -86,7 +86,8 @@ public enum SqlSetting {
 
   private JunctionException refusal(String given, String allowed) {
     return JunctionException.invalid(
-        "%s cannot be \"%s\". It is %s.".formatted(key, quote(given), allowed));
+        "%s cannot be \"%s\". It is %s."
+            .formatted(this == TIME_ZONE ? "The time zone" : key, quote(given), allowed));
   }
 
   private static String quote(String text) {

@@ -64,7 +64,6 @@ const PHRASES = [
   ['Narrow the statement, or send it with a higher cap.', 'Change fewer rows, or raise the cap.'],
   ['and "parameters" lists', 'and the list of parameters has'],
   ['Leave "transaction" out.', 'Commit or roll back the open one first.'],
-  ['spark.sql.session.timeZone cannot be', 'The time zone cannot be'],
   ['A transaction\'s "name"', 'A transaction’s name'],
   ['Send the request with "namespace" (--namespace)', 'Fill in the namespace'],
   ['the request\'s "time_zone"', 'the field for it'],

@@ -151,13 +151,18 @@ public final class Literals {
           value == null ? Literal.newBuilder().setNull(typeOfNull(type)) : literal(type, value);
       return Expression.newBuilder().setLiteral(literal).build();
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      String why =
+          e instanceof NumberFormatException
+              ? "\"%s\" is not a number that this type can hold."
+                  .formatted(Text.shorten(String.valueOf(value), 100))
+              : String.valueOf(e.getMessage());
       throw new JunctionException(
           ErrorCode.INVALID_REQUEST,
           "The parameter %s is not a valid %s: %s"
               .formatted(
                   Text.shorten(label, 100),
                   Text.shorten(parameter.type(), 40),
-                  Text.shorten(String.valueOf(e.getMessage()), 200)),
+                  Text.shorten(why, 200)),
           e);
     }
   }

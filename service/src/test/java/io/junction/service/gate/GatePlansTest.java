@@ -159,6 +159,11 @@ SELECT ?                                    | INVALID_REQUEST  | 1 ? markers
             request.withParameters(List.of(new Parameter("DATE", "soon"))),
             ErrorCode.INVALID_REQUEST)
         .contains("not a valid DATE");
+    assertRefused(
+            "owner",
+            request.withParameters(List.of(new Parameter("INT", "1.5"))),
+            ErrorCode.INVALID_REQUEST)
+        .contains("not a valid INT: \"1.5\" is not a number that this type can hold.");
   }
 
   private Plan plan(String sql) {
