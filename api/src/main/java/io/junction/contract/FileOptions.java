@@ -30,25 +30,13 @@ public record FileOptions(
     @JsonInclude(Include.NON_NULL) @Nullable String columns) {
 
   public static final FileOptions NONE =
-      new FileOptions(null, null, null, null, null, null, null, null);
+      new FileOptions(null, null, null, null, null, null, null, null, null, null, null);
 
   /** The largest file, in bytes. */
   public static final long MAX_BYTES = 2L << 30;
 
   /** The largest whose rows go through Spark, as those of an upsert and of a new table do. */
   public static final long MAX_BYTES_FOR_SPARK = 100L << 20;
-
-  public FileOptions(
-      @Nullable Format format,
-      @Nullable String encoding,
-      @Nullable DecimalMark decimal,
-      @Nullable DateOrder dates,
-      @Nullable String nullText,
-      @Nullable Quote quote,
-      @Nullable Escape escape,
-      @Nullable Binary binary) {
-    this(format, encoding, decimal, dates, nullText, quote, escape, binary, null, null, null);
-  }
 
   /** The kinds of file. The first two may be packed with gzip. */
   public enum Format implements Coded {

@@ -12,7 +12,18 @@ class FileOptionsTest {
   @Test
   void absentOptionsLeaveAStoredRequestAsItIs() {
     FileOptions options =
-        new FileOptions(null, null, FileOptions.DecimalMark.COMMA, null, "NA", null, null, null);
+        new FileOptions(
+            null,
+            null,
+            FileOptions.DecimalMark.COMMA,
+            null,
+            "NA",
+            null,
+            null,
+            null,
+            null,
+            null,
+            null);
 
     assertThat(Json.read(STORED, FileOptions.class)).isEqualTo(options);
     assertThat(Json.mapper().valueToTree(options).toString()).isEqualTo(STORED);

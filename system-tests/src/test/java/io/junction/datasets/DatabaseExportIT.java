@@ -27,7 +27,8 @@ class DatabaseExportIT {
   void whatPostgresExportsLoadsOnceItsOptionsAreGiven() throws IOException, SQLException {
     lake.ok("CREATE TABLE t (id INT, note STRING, bytes BINARY, at TIMESTAMP)");
     byte[] export = export();
-    FileOptions nulls = new FileOptions(null, null, null, null, "\\N", null, null, null);
+    FileOptions nulls =
+        new FileOptions(null, null, null, null, "\\N", null, null, null, null, null, null);
     FileOptions unquoted = nulls.withQuote(FileOptions.Quote.NONE);
     FileOptions all =
         unquoted.withEscape(FileOptions.Escape.BACKSLASH).withBinary(FileOptions.Binary.HEX);

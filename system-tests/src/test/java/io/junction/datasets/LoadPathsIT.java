@@ -36,7 +36,10 @@ class LoadPathsIT {
           null,
           null,
           null,
-          FileOptions.Binary.HEX);
+          FileOptions.Binary.HEX,
+          null,
+          null,
+          null);
   private static final String ROW =
       "to_json(struct(*), map('timestampFormat', 'G y-M-d H:m:s.SSSSSS', 'timestampNTZFormat', 'G y-M-d H:m:s.SSSSSS'))";
 

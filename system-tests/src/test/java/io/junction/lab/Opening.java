@@ -23,7 +23,7 @@ public final class Opening implements TestExecutionListener {
   public void testPlanExecutionStarted(TestPlan plan) {
     plan.getRoots().stream()
         .flatMap(engine -> plan.getChildren(engine).stream())
-        .filter(Opening::sharesTheStack)
+        .filter(Opening::runsSideBySide)
         .forEach(UNFINISHED::add);
   }
 
@@ -37,9 +37,8 @@ public final class Opening implements TestExecutionListener {
     UNFINISHED.remove(test);
   }
 
-  private static boolean sharesTheStack(TestIdentifier test) {
+  private static boolean runsSideBySide(TestIdentifier test) {
     return test.getSource().orElse(null) instanceof ClassSource source
-        && source.getJavaClass().isAnnotationPresent(SideBySide.class)
-        && BySetup.setupOf(source.getJavaClass()).isPresent();
+        && source.getJavaClass().isAnnotationPresent(SideBySide.class);
   }
 }

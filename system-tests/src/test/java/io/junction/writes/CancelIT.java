@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Cancel and timeout, at each step. The answer always matches the rows. */
 @SystemTest(workers = 2, restUpstream = true)
-@Order(3) // It mostly waits, so UpIT runs beside it.
+@Order(3) // It mostly waits, so an @OwnStack class runs beside it.
 @Alone
 class CancelIT {
   private static final String INSERT = "INSERT INTO t VALUES (1)";

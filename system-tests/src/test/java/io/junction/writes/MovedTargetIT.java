@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Another engine appends to a table between a write's read of it and its commit. */
 @SystemTest
 @SideBySide
+@Order(1) // It mostly waits, and would be left to end alone.
 class MovedTargetIT {
   private static final String DEDUPLICATE = "INSERT OVERWRITE t SELECT DISTINCT * FROM t";
 

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 /** Ratify, its breaker, and forensic reconciliation. */
 @SystemTest(workers = 2, restUpstream = true)
 @Alone
-@Order(2) // It mostly waits, so UpIT runs beside it.
+@Order(2) // It mostly waits, so an @OwnStack class runs beside it.
 class RatifyIT {
   Lake lake;
   WorkflowRuns runs;

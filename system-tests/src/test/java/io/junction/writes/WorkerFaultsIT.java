@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 /** A worker dies, stalls or drains in the middle of writes, and another finishes them. */
 @SystemTest(workers = 2, restUpstream = true)
 @Alone
-@Order(1) // It mostly waits, so UpIT runs beside it.
+@Order(1) // It mostly waits, so an @OwnStack class runs beside it.
 class WorkerFaultsIT {
   Lake lake;
 

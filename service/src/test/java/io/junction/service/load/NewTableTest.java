@@ -152,7 +152,8 @@ class NewTableTest {
 
   @Test
   void aNullMarkerLeavesAColumnItsType() throws IOException {
-    FileOptions marked = new FileOptions(null, null, null, null, "NA", null, null, null);
+    FileOptions marked =
+        new FileOptions(null, null, null, null, "NA", null, null, null, null, null, null);
 
     Created table = create("n,s\nNA,NA\n\"NA\",\"NA\"\n3,x\n", marked);
 

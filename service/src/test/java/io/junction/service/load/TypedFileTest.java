@@ -37,7 +37,7 @@ class TypedFileTest {
   private static final List<String> CLEAN = List.of("1|Zoë, A.|12.5", "2|null|null");
   private static final String SAVED = "id;full_name;amount\n1;Zoë, A.;12.5\n2;;\n";
   private static final FileOptions LATIN =
-      new FileOptions(null, "windows-1252", null, null, null, null, null, null);
+      new FileOptions(null, "windows-1252", null, null, null, null, null, null, null, null, null);
 
   @ParameterizedTest
   @ValueSource(
@@ -240,14 +240,34 @@ class TypedFileTest {
             read(
                 file,
                 new FileOptions(
-                    null, null, DecimalMark.COMMA, DateOrder.DMY, "NA", null, null, null),
+                    null,
+                    null,
+                    DecimalMark.COMMA,
+                    DateOrder.DMY,
+                    "NA",
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null),
                 schema))
         .containsExactly("1.234|2024-02-01", "1234.0|null");
     assertThat(
             read(
                 file,
                 new FileOptions(
-                    null, null, DecimalMark.POINT, DateOrder.MDY, "NA", null, null, null),
+                    null,
+                    null,
+                    DecimalMark.POINT,
+                    DateOrder.MDY,
+                    "NA",
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null),
                 schema))
         .containsExactly("1234.0|2024-01-02", "1.234|null");
   }
@@ -258,7 +278,11 @@ class TypedFileTest {
         new Schema(
             optional(1, "s", Types.StringType.get()), optional(2, "n", Types.IntegerType.get()));
     byte[] file = "s,n\n\"NA\",\"NA\"\nNA,NA\n\n,1\na,\n".getBytes(UTF_8);
-    assertThat(read(file, new FileOptions(null, null, null, null, "NA", null, null, null), schema))
+    assertThat(
+            read(
+                file,
+                new FileOptions(null, null, null, null, "NA", null, null, null, null, null, null),
+                schema))
         .containsExactly("NA|null", "null|null", "|1", "a|null");
   }
 
