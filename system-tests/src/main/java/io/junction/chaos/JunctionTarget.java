@@ -163,6 +163,8 @@ final class JunctionTarget implements Target {
     Map<FaultKind, Injection> injections = new EnumMap<>(FaultKind.class);
     injections.putAll(ProcessFaults.onWorkers(lake.lab()));
     injections.putAll(ProcessFaults.onServers(lake.stack()));
+    injections.computeIfPresent(
+        FaultKind.RESTART_SPARK, (kind, kill) -> ProcessFaults.hoursApart(lake.lab(), kill));
     injections.putAll(new WorkflowFaults(lake, workers).all());
     injections.putAll(CatalogFaults.onSparkCalls(lake.lab().faceFaults()));
     if (lake.lab().setup().restUpstream()) {

@@ -8,6 +8,9 @@ import io.junction.local.LocalStack;
 import io.junction.local.LocalWorker;
 import io.junction.local.Waits;
 import io.junction.temporal.StepOptions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +41,22 @@ final class ProcessFaults {
         FaultKind.RESTART_SPARK, restart(Child::kill, stack.spark()),
         FaultKind.RESTART_TEMPORAL, restart(Child::kill, stack.temporal()),
         FaultKind.RESTART_POSTGRES, restart(Child::kill, stack.postgres()));
+  }
+
+  /**
+   * Moves Spark's earlier stops an hour back before each kill. Three within an hour would have
+   * Junction hold the run's one principal back for minutes.
+   */
+  static Injection hoursApart(Lab lab, Injection kill) {
+    return (random, wanted) -> {
+      try (Connection db = lab.jdbc();
+          Statement sql = db.createStatement()) {
+        sql.execute("UPDATE junction.spark_losses SET lost_at = lost_at - interval '1 hour'");
+      } catch (SQLException e) {
+        throw new IllegalStateException(e);
+      }
+      return kill.run(random, wanted);
+    };
   }
 
   /** Kills all workers at once, and returns when they are ready again. */
