@@ -141,7 +141,9 @@ public final class TablesApi {
   private Statement run(LoadRequest request, BodyPublisher file, @Nullable String key) {
     String usedKey = IdempotencyKeys.orRandom(key);
     HttpCall call = loading(request, file, usedKey, JunctionClient.DEFAULT_WAIT);
-    return client.finish(client.start(call, usedKey), usedKey);
+    Statement first = client.start(call, usedKey);
+    // A dry run's rows are not stored, so only the first answer has them.
+    return client.finish(first, usedKey).withResult(first.result());
   }
 
   private static HttpCall reading(String table, RowsRequest request) {

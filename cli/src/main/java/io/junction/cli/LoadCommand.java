@@ -8,6 +8,7 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.QueryResult;
+import io.junction.contract.State;
 import io.junction.contract.Statement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -128,6 +129,9 @@ final class LoadCommand extends WriteCommand {
   @Mixin RowOptions rows;
   @Mixin TransactionOption transaction;
 
+  /** A dry run's rows are not stored, so only the first answer has them. */
+  private @Nullable QueryResult firstRows;
+
   @Override
   Submission submission() {
     if (!by.isEmpty() && mode != LoadMode.UPSERT) {
@@ -142,15 +146,19 @@ final class LoadCommand extends WriteCommand {
         new LoadRequest(table, mode, by, options, origin.ids(), seconds, rows.dryRun, rows.cap)
             .inTransaction(transaction.idOrName);
     Path content = content();
-    return (client, usedKey, wait) -> client.tables().startLoad(request, content, usedKey, wait);
+    return (client, usedKey, wait) -> {
+      Statement first = client.tables().startLoad(request, content, usedKey, wait);
+      firstRows = first.result();
+      return first;
+    };
   }
 
   /** The dry run of a new table has no entry to point to, and its types are what matters. */
   @Override
   int showEnd(JunctionClient client, Statement statement) {
-    QueryResult preview = statement.result();
-    if (preview == null) {
-      return super.showEnd(client, statement);
+    QueryResult preview = statement.state() == State.SUCCEEDED ? firstRows : null;
+    if (preview == null || mode != LoadMode.CREATE) {
+      return super.showEnd(client, statement.withResult(preview));
     } else if (json()) {
       out().json(statement);
       return Exit.of(statement);

@@ -76,6 +76,21 @@ class LoadCommandTest {
   }
 
   @Test
+  void aDryRunThatOutlastsItsFirstAnswerStillShowsItsRows() {
+    shell.input = new ByteArrayInputStream("zip\n007\n".getBytes(UTF_8));
+    List<QueryResult.Column> columns = List.of(new QueryResult.Column("zip", "STRING"));
+    List<JsonNode> row = List.of(TextNode.valueOf("zip 007"));
+    shell.server.answer(
+        Samples.running(ID).withResult(new QueryResult(columns, List.of(row), null, 1L, false)));
+    shell.server.answer(Samples.committed(ID));
+
+    FakeShell.Result result = shell.run("load", "t", "-", "--dry-run");
+
+    assertThat(result.exit()).as(result.err()).isZero();
+    assertThat(result.out()).contains("zip 007").doesNotContain("would be created");
+  }
+
+  @Test
   void aNamedPipeIsSentWhole() throws Exception {
     String rows = "id\n" + "1234567\n".repeat(1500);
     Files.writeString(shell.directory.resolve("rows.csv"), rows);

@@ -68,7 +68,8 @@ class ImportPageIT extends ConsoleTest {
     browser.awaitText("[role=alert]", "“Dates: day first” or “Dates: month first”");
     assertThat(browser.text("[role=alert]")).doesNotContain("dates=");
     browser.activate("Dates: day first");
-    browser.awaitText(".preview", "would insert 1");
+    browser.awaitText(".preview", "would insert 1", "2024-02-01");
+    browser.photograph("import-append");
     assertThat(lake.rows("t", "string(day)")).isEmpty();
 
     Fault lost = faults.always(Match.request("POST", "/v1/tables/t/rows"), FaultAction.dropReply());

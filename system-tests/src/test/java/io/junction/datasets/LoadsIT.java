@@ -13,6 +13,7 @@ import io.junction.contract.Json;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.Outcome;
+import io.junction.contract.QueryResult;
 import io.junction.contract.RowsRequest;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementError;
@@ -72,6 +73,13 @@ class LoadsIT {
     assertThat(dry.affectedRows()).isEqualTo(new AffectedRows(1, 1, 0));
     assertThat(capped.error().code()).isEqualTo(ErrorCode.TOO_MANY_ROWS);
     assertThat(dryAppend.affectedRows()).isEqualTo(new AffectedRows(2, 0, 0));
+    assertThat(dry.result()).isEqualTo(dryAppend.result());
+    assertThat(dry.result().columns())
+        .extracting(QueryResult.Column::name)
+        .containsExactly("id", "amount");
+    assertThat(dry.result().rows()).hasToString("[[2, \"7.00\"], [3, \"0.50\"]]");
+    assertThat(lake.client().await(dry.id()).result()).as("stored rows").isNull();
+    assertThat(append.result()).isNull();
     awaitNoStrayFiles();
     Fault lost = lake.faceFaults().once(Match.commit("t"), FaultAction.dropRequest());
     Statement upserted = load(upsert, changes, null);

@@ -83,8 +83,9 @@ export function importPage({ name }, signal) {
     const kind = given.mode === 'replace' ? 'danger' : 'primary';
     const write = button(confirm, () => operation.run(request), kind);
     return operation.preview({ ...request, options: { ...options, dry_run: true } }, (dry) => {
-      if (dry.result && !options.columns) columns.offer(dry.result.columns);
-      return previewOf(dry, write, readings, signal);
+      const creates = given.mode === 'create';
+      if (creates && !options.columns) columns.offer(dry.result.columns);
+      return previewOf(dry, creates, write, readings, signal);
     });
   }
 
@@ -117,9 +118,9 @@ const nameFor = (fileName) =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, '_');
 
-function previewOf(dry, write, readings, signal) {
+function previewOf(dry, creates, write, readings, signal) {
   const { result, table } = dry;
-  const summary = result
+  const summary = creates
     ? `${table} would get ${plural(result.columns.length, 'column')} and ${plural(dry.affected_rows.inserted, 'row')}.`
     : [`${table}: `, rowCounts(dry) ?? 'the file fits.'];
   return [
@@ -127,10 +128,9 @@ function previewOf(dry, write, readings, signal) {
     dry.warnings.map((warning) =>
       notice('warn', 'Note', noteInOwnWords(warning), readings(warning)),
     ),
-    result &&
-      panel(
-        'Its columns and first rows',
-        resultView({ columns: result.columns, rows: result.rows }, signal),
-      ),
+    panel(
+      'The file’s columns and first rows',
+      resultView({ columns: result.columns, rows: result.rows }, signal),
+    ),
   ];
 }

@@ -72,9 +72,11 @@ export class Operation {
   /** Sends a request that changes nothing, and shows what `draw` makes of its statement. */
   preview(request, draw) {
     return this.show(async (signal) => {
-      const ended = await follow(await send(request, signal), signal, () => {});
+      const first = await send(request, signal);
+      const ended = await follow(first, signal, () => {});
       if (ended.error) throw ended.error;
-      return draw(ended, signal);
+      // A file's rows are not stored, so only the first answer has them.
+      return draw({ ...ended, result: first.result }, signal);
     });
   }
 

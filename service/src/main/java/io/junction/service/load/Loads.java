@@ -67,14 +67,16 @@ public final class Loads {
   /**
    * Checks the file against the table and stores its rows under the id, or stores nothing.
    *
+   * @param first takes the first rows, unless the table is new
    * @return warnings about the columns of a new table
    */
-  public List<String> stage(UUID id, Plan plan, Task.Load load, ReceivedFile file) {
+  public List<String> stage(
+      UUID id, Plan plan, Task.Load load, ReceivedFile file, FirstRows first) {
     try {
       if (load.mode() == LoadMode.CREATE) {
         return stageNewTable(id, load, file);
       }
-      stageRows(id, plan, load, file);
+      stageRows(id, plan, load, file, first);
       return List.of();
     } catch (IOException e) {
       discard(id);
@@ -103,12 +105,12 @@ public final class Loads {
         () -> {
           NewTable table = NewTable.infer(file);
           uploads.begin(id, null);
-          stageForSpark(id, table.schema(), List.of(), table.file());
+          stageForSpark(id, table.schema(), List.of(), table.file(), new FirstRows(false));
           return table.warnings();
         });
   }
 
-  private void stageRows(UUID id, Plan plan, Task.Load load, ReceivedFile received)
+  private void stageRows(UUID id, Plan plan, Task.Load load, ReceivedFile received, FirstRows first)
       throws IOException {
     Dataset table =
         datasets
@@ -130,20 +132,21 @@ public final class Loads {
     slots.holding(
         file,
         () -> {
-          if (!inWorker || !stageAsFiles(id, table, metadata, file)) {
+          if (!inWorker || !stageAsFiles(id, table, metadata, file, first)) {
             uploads.begin(id, table.id());
-            stageForSpark(id, metadata.schema(), key, file);
+            stageForSpark(id, metadata.schema(), key, file, first);
           }
           return true;
         });
   }
 
   /** False if it needs more data files than the worker writes at once, and Spark can take it. */
-  private boolean stageAsFiles(UUID id, Dataset table, TableMetadata metadata, SourceFile file)
+  private boolean stageAsFiles(
+      UUID id, Dataset table, TableMetadata metadata, SourceFile file, FirstRows first)
       throws IOException {
     uploads.begin(id, table.id());
     try {
-      files.write(id, metadata, file);
+      files.write(id, metadata, file, first);
       return true;
     } catch (JunctionException e) {
       if (e.code() != ErrorCode.TOO_LARGE
@@ -155,12 +158,13 @@ public final class Loads {
     }
   }
 
-  private void stageForSpark(UUID id, Schema schema, List<Types.NestedField> key, SourceFile file)
+  private void stageForSpark(
+      UUID id, Schema schema, List<Types.NestedField> key, SourceFile file, FirstRows first)
       throws IOException {
     Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
     RowSink texts = (line, named, values) -> chunks.add(CellTexts.ofRow(named, values));
     List<Uploads.Column> staged = new ArrayList<>();
-    for (Types.NestedField column : TypedFile.read(file, schema, key, texts)) {
+    for (Types.NestedField column : first.read(file, schema, key, texts)) {
       String cell = Upload.cell(staged.size());
       staged.add(new Uploads.Column(column.name(), CellTexts.expression(cell, column.type())));
     }

@@ -18,6 +18,7 @@ import io.junction.contract.Task;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
 import io.junction.service.load.AbandonedFiles;
+import io.junction.service.load.FirstRows;
 import io.junction.service.load.LoadFiles;
 import io.junction.service.load.Loads;
 import io.junction.service.load.ReceivedFile;
@@ -306,6 +307,7 @@ class LoadFilesTest {
             new Plan("INSERT", Action.WRITE_DATA, "t", target, target, true, List.of())
                 .inWorker(true),
             new Task.Load("t", LoadMode.APPEND, List.of(), FileOptions.NONE, "", Origin.NONE),
-            new ReceivedFile(rows, 1));
+            new ReceivedFile(rows, 1),
+            new FirstRows(false));
   }
 }

@@ -15,6 +15,7 @@ import io.junction.contract.Text;
 import io.junction.http.RequestIo;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.dataset.Labels;
+import io.junction.service.load.FirstRows;
 import io.junction.service.load.LoadSql;
 import io.junction.service.load.Loads;
 import io.junction.service.load.ReceivedFile;
@@ -66,7 +67,7 @@ final class LoadRoute {
         .query("transfer_id", String.class, "Kept in the provenance")
         .query("agreement_id", String.class, "Kept in the provenance")
         .query("transaction", String.class, "The open transaction to load in, by id or name")
-        .query("dry_run", Boolean.class, "Count the rows or show a new table, and change nothing")
+        .query("dry_run", Boolean.class, "Count the rows and show the first, and change nothing")
         .query("max_affected_rows", Long.class, "Fail if more rows would change")
         .waits()
         .query("timeout_seconds", Long.class, "3600 by default")
@@ -109,16 +110,21 @@ final class LoadRoute {
               CompletableFuture.completedFuture(
                   previews.preview(caller.subject(), statement, load, file)));
     }
+    FirstRows first = new FirstRows(statement.dryRun());
     Attachment upload =
-        new Attachment((id, plan) -> loads.stage(id, plan, load, file), loads::discard);
+        new Attachment((id, plan) -> loads.stage(id, plan, load, file, first), loads::discard);
     CompletableFuture<Statement> accepted =
         health.accept(
             () -> statements.submit(caller, request.idempotencyKey(), statement, upload, wait));
     // The file has been read by now, which may have used up the caller's wait.
     Wait rest = request.requestedWait(Wait.DEFAULT_SECONDS);
-    return accepted.thenCompose(
-        known ->
-            known.ended() ? CompletableFuture.completedFuture(known) : follow(caller, known, rest));
+    return accepted
+        .thenCompose(
+            known ->
+                known.ended()
+                    ? CompletableFuture.completedFuture(known)
+                    : follow(caller, known, rest))
+        .thenApply(answer -> answer.withResult(first.result()));
   }
 
   /** The write is accepted, so its caller gets the last known state in place of any failure. */
