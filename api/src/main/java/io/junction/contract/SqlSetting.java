@@ -68,7 +68,7 @@ public enum SqlSetting {
         .filter(given::equalsIgnoreCase)
         .findAny()
         .orElseThrow(
-            () -> refusal(given, defaultValue + " or " + String.join(" or ", otherValues)));
+            () -> refusal(key, given, defaultValue + " or " + String.join(" or ", otherValues)));
   }
 
   private String zone(String given) {
@@ -80,14 +80,14 @@ public enum SqlSetting {
       if (given.toUpperCase(Locale.ROOT).equals(defaultValue)) {
         return defaultValue;
       }
-      throw refusal(given, "a region such as Europe/Paris, or an offset such as +02:00");
+      throw refusal(
+          "The time zone", given, "a region such as Europe/Paris, or an offset such as +02:00");
     }
   }
 
-  private JunctionException refusal(String given, String allowed) {
+  private static JunctionException refusal(String label, String given, String allowed) {
     return JunctionException.invalid(
-        "%s cannot be \"%s\". It is %s."
-            .formatted(this == TIME_ZONE ? "The time zone" : key, quote(given), allowed));
+        "%s cannot be \"%s\". It is %s.".formatted(label, quote(given), allowed));
   }
 
   private static String quote(String text) {

@@ -75,6 +75,9 @@ public record Statement(
   /** The engine of a write that ran in the worker, without Spark. */
   public static final String WORKER_ENGINE = "Junction worker";
 
+  /** The writer of what came through the API or the SQL port. */
+  public static final String API_WRITER = "api";
+
   /** The verb of an undo. */
   public static final String UNDO = "UNDO";
 
@@ -99,6 +102,57 @@ public record Statement(
       @Nullable String table,
       @Nullable AffectedRows affectedRows,
       @Nullable String engine) {}
+
+  /** A statement that has no ledger entry, such as a query or a SET. */
+  public static Statement withoutEntry(
+      UUID id,
+      State state,
+      String verb,
+      String workspace,
+      String principal,
+      @Nullable String sql,
+      Instant createdAt,
+      @Nullable Instant closedAt,
+      @Nullable StatementError error,
+      List<String> warnings) {
+    return new Statement(
+        id,
+        state,
+        state == State.RUNNING ? Step.EXECUTE : Step.CLOSE,
+        verb,
+        /* table= */ null,
+        workspace,
+        principal,
+        /* outcome= */ null,
+        /* snapshotId= */ null,
+        /* affectedRows= */ null,
+        /* dryRun= */ false,
+        /* undoes= */ null,
+        /* undoneBy= */ null,
+        sql,
+        /* key= */ null,
+        API_WRITER,
+        /* engine= */ null,
+        /* attributable= */ false,
+        createdAt,
+        closedAt,
+        /* attempts= */ 1,
+        /* replayed= */ false,
+        /* workflowId= */ null,
+        /* waiting= */ null,
+        /* proof= */ null,
+        error,
+        warnings,
+        /* result= */ null,
+        /* credential= */ null,
+        /* transaction= */ null,
+        /* name= */ null,
+        /* tables= */ null,
+        /* statements= */ null,
+        /* maintenance= */ null,
+        /* receipt= */ null,
+        /* settings= */ null);
+  }
 
   public boolean ended() {
     return state != State.RUNNING;

@@ -21,9 +21,6 @@ public record WriteRequest(
     String writer,
     @Nullable Plan plan) {
 
-  /** The writer of a request that came through the HTTP API. */
-  public static final String API_WRITER = "api";
-
   public WriteRequest {
     key = statement.dryRun() ? null : key;
   }

@@ -5,6 +5,8 @@ import io.junction.contract.JunctionException;
 import io.junction.port.metadata.Dialect;
 import io.junction.port.metadata.Metadata;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.hive.service.rpc.thrift.TCLIService;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenReq;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenResp;
@@ -37,6 +39,7 @@ import org.apache.hive.service.rpc.thrift.TOperationHandle;
 import org.apache.hive.service.rpc.thrift.TOperationType;
 import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenReq;
 import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TSessionHandle;
 import org.apache.hive.service.rpc.thrift.TSetClientInfoReq;
 import org.apache.hive.service.rpc.thrift.TSetClientInfoResp;
 import org.apache.hive.service.rpc.thrift.TStatus;
@@ -81,12 +84,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
     TGetCatalogsResp response = new TGetCatalogsResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.GET_CATALOGS, Metadata::catalogs))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.GET_CATALOGS, Metadata::catalogs),
+            response::setOperationHandle));
     return response;
   }
 
@@ -94,12 +96,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
     TGetSchemasResp response = new TGetSchemasResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)),
+            response::setOperationHandle));
     return response;
   }
 
@@ -107,12 +108,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetTablesResp GetTables(TGetTablesReq request) {
     TGetTablesResp response = new TGetTablesResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.GET_TABLES, seen -> seen.tables(request)))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.GET_TABLES, seen -> seen.tables(request)),
+            response::setOperationHandle));
     return response;
   }
 
@@ -120,12 +120,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetColumnsResp GetColumns(TGetColumnsReq request) {
     TGetColumnsResp response = new TGetColumnsResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)),
+            response::setOperationHandle));
     return response;
   }
 
@@ -133,12 +132,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
     TGetPrimaryKeysResp response = new TGetPrimaryKeysResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)),
+            response::setOperationHandle));
     return response;
   }
 
@@ -146,12 +144,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
     TGetCrossReferenceResp response = new TGetCrossReferenceResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()),
+            response::setOperationHandle));
     return response;
   }
 
@@ -159,12 +156,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
     TGetTableTypesResp response = new TGetTableTypesResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()),
+            response::setOperationHandle));
     return response;
   }
 
@@ -172,12 +168,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
     TGetTypeInfoResp response = new TGetTypeInfoResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle())
-                        .list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()))));
+            request.getSessionHandle(),
+            session -> session.list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()),
+            response::setOperationHandle));
     return response;
   }
 
@@ -185,11 +180,11 @@ abstract class MetadataCalls implements TCLIService.Iface {
   public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
     TGetFunctionsResp response = new TGetFunctionsResp();
     response.setStatus(
-        answer(
+        list(
             request,
-            () ->
-                response.setOperationHandle(
-                    open.get(request.getSessionHandle()).functions(request.getFunctionName()))));
+            request.getSessionHandle(),
+            session -> session.functions(request.getFunctionName()),
+            response::setOperationHandle));
     return response;
   }
 
@@ -216,6 +211,15 @@ abstract class MetadataCalls implements TCLIService.Iface {
   @Override
   public TDownloadDataResp DownloadData(TDownloadDataReq request) {
     return new TDownloadDataResp(unsupported("DownloadData"), noOperation());
+  }
+
+  /** Runs a call that opens an operation, hands on its handle, and gives the status. */
+  private TStatus list(
+      Object request,
+      TSessionHandle session,
+      Function<Session, TOperationHandle> call,
+      Consumer<TOperationHandle> opened) {
+    return answer(request, () -> opened.accept(call.apply(open.get(session))));
   }
 
   private static TStatus unsupported(String call) {

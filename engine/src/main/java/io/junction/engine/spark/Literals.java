@@ -97,7 +97,7 @@ public final class Literals {
     } else if (parameter.value() == null || !parameter.type().equalsIgnoreCase("TIMESTAMP")) {
       return parameter;
     }
-    ZonedDateTime time = instant(parameter.value().replace(' ', 'T'), zone).atZone(zone);
+    ZonedDateTime time = instant(parameter.value(), zone).atZone(zone);
     // Spark pastes a value into the text as a local time, and would read the earlier one.
     if (!time.equals(time.withEarlierOffsetAtOverlap())) {
       throw JunctionException.invalid(
@@ -179,8 +179,7 @@ public final class Literals {
       case "FLOAT" -> literal.setFloat((float) inRange(Float.parseFloat(value), value));
       case "DOUBLE" -> literal.setDouble(inRange(Double.parseDouble(value), value));
       case "DATE" -> literal.setDate(Math.toIntExact(LocalDate.parse(value).toEpochDay()));
-      case "TIMESTAMP" ->
-          literal.setTimestamp(micros(instant(value.replace(' ', 'T'), ZoneOffset.UTC)));
+      case "TIMESTAMP" -> literal.setTimestamp(micros(instant(value, ZoneOffset.UTC)));
       case "TIMESTAMP_NTZ" ->
           literal.setTimestampNtz(
               micros(LocalDateTime.parse(value.replace(' ', 'T')).toInstant(ZoneOffset.UTC)));
@@ -257,7 +256,8 @@ public final class Literals {
   /** A time without an offset is in the zone. */
   private static Instant instant(String value, ZoneId zone) {
     TemporalAccessor time =
-        DateTimeFormatter.ISO_DATE_TIME.parseBest(value, OffsetDateTime::from, LocalDateTime::from);
+        DateTimeFormatter.ISO_DATE_TIME.parseBest(
+            value.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from);
     return time instanceof OffsetDateTime offset
         ? offset.toInstant()
         : ((LocalDateTime) time).atZone(zone).toInstant();

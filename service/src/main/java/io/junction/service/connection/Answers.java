@@ -7,9 +7,7 @@ import io.junction.contract.SqlContext;
 import io.junction.contract.SqlSetting;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
-import io.junction.contract.Step;
 import io.junction.ledger.access.Subject;
-import io.junction.protocol.WriteRequest;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -23,43 +21,17 @@ final class Answers {
 
   static Statement done(Subject subject, String verb, String sql, String... warnings) {
     Instant now = Instant.now();
-    return new Statement(
+    return Statement.withoutEntry(
         UUID.randomUUID(),
         State.SUCCEEDED,
-        Step.CLOSE,
         verb,
-        null,
         subject.workspace().name(),
         subject.principal(),
-        null,
-        null,
-        null,
-        false,
-        null,
-        null,
         sql,
-        null,
-        WriteRequest.API_WRITER,
-        null,
-        false,
         now,
         now,
-        1,
-        false,
-        null,
-        null,
-        null,
-        null,
-        List.of(warnings),
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null);
+        /* error= */ null,
+        List.of(warnings));
   }
 
   static QueryResult settings(List<SqlSetting> shown, SqlContext context) {

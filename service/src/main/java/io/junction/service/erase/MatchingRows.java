@@ -63,7 +63,7 @@ final class MatchingRows {
                   run.subject.actor(),
                   null,
                   delete.request().withMaxAffectedRows(run.op.rowCap()),
-                  WriteRequest.API_WRITER,
+                  Statement.API_WRITER,
                   requireNonNull(delete.scope().plan())));
     }
     run.awaitNone(

@@ -62,8 +62,9 @@ public final class Calls {
   }
 
   public Meaning read(Subject subject, StatementRequest request) {
-    Facts facts = engine.parse(RequestRules.textOf(request));
-    RequestRules.checkMarkers(facts, request.parameters());
+    String sql = RequestRules.textOf(request);
+    Facts facts = engine.parse(sql);
+    RequestRules.checkMarkers(engine, sql, facts, request.parameters());
     if (request.parameters().values().stream().anyMatch(value -> value.items() != null)) {
       // It has no single value, and would count as an argument that was left out.
       throw JunctionException.invalid("A CALL takes no list as a parameter.");

@@ -24,10 +24,8 @@ import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Name;
 import io.junction.sql.facts.Verb;
 import jakarta.inject.Inject;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -105,13 +103,7 @@ public final class Gate {
     if (request.maxBytes() > StatementRequest.MAX_BYTES && facts.castRows() == null) {
       request.checkSize(StatementRequest.MAX_BYTES);
     }
-    try {
-      RequestRules.checkMarkers(facts, request.parameters());
-    } catch (JunctionException e) {
-      Set<String> missing = new HashSet<>(facts.namedMarkers());
-      missing.removeAll(request.parameters().named().keySet());
-      throw e.at(engine.positionOfMarker(sql, missing).orElse(null));
-    }
+    RequestRules.checkMarkers(engine, sql, facts, request.parameters());
     String callersSql = !load && request.runsSql() ? sql : null;
     return new Parsed(engine.prepare(sql, request.parameters()), facts, load, callersSql);
   }

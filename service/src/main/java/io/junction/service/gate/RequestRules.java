@@ -1,5 +1,7 @@
 package io.junction.service.gate;
 
+import static java.util.stream.Collectors.joining;
+
 import io.junction.contract.IdempotencyKeys;
 import io.junction.contract.JunctionException;
 import io.junction.contract.Parameters;
@@ -7,11 +9,13 @@ import io.junction.contract.RowCap;
 import io.junction.contract.StatementRequest;
 import io.junction.contract.Task;
 import io.junction.contract.Text;
+import io.junction.engine.QueryEngine;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
 import io.junction.sql.facts.Facts;
 import io.junction.sql.facts.Verb;
-import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What a request must be like, whatever its SQL says. */
@@ -77,24 +81,24 @@ public final class RequestRules {
     return request.sql().startsWith("\uFEFF") ? " " + request.sql().substring(1) : request.sql();
   }
 
-  /** Every marker needs a value. */
-  static void checkMarkers(Facts facts, Parameters parameters) {
-    List<String> missing =
-        facts.namedMarkers().stream()
-            .filter(name -> !parameters.named().containsKey(name))
-            .sorted()
-            .limit(10)
-            .toList();
+  /** Every marker needs a value. A refusal has the place of the first that lacks one. */
+  static void checkMarkers(QueryEngine engine, String sql, Facts facts, Parameters parameters) {
+    SortedSet<String> missing = new TreeSet<>(facts.namedMarkers());
+    missing.removeAll(parameters.named().keySet());
+    String fault;
     if (!facts.namedMarkers().isEmpty() && facts.positionalMarkers() > 0) {
-      throw JunctionException.invalid("The statement mixes :name and ? markers. Use one kind.");
+      fault = "The statement mixes :name and ? markers. Use one kind.";
     } else if (!missing.isEmpty()) {
-      throw JunctionException.invalid(
+      fault =
           "\"parameters\" has no value for :%s."
-              .formatted(Text.shorten(String.join(", :", missing), 300)));
+              .formatted(Text.shorten(missing.stream().limit(10).collect(joining(", :")), 300));
     } else if (facts.positionalMarkers() != parameters.positional().size()) {
-      throw JunctionException.invalid(
+      fault =
           "The statement has %s ? markers, and \"parameters\" lists %s values."
-              .formatted(facts.positionalMarkers(), parameters.positional().size()));
+              .formatted(facts.positionalMarkers(), parameters.positional().size());
+    } else {
+      return;
     }
+    throw JunctionException.invalid(fault).at(engine.positionOfMarker(sql, missing).orElse(null));
   }
 }

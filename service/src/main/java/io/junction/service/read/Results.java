@@ -10,12 +10,10 @@ import io.junction.contract.QueryResult;
 import io.junction.contract.ResultValues;
 import io.junction.contract.State;
 import io.junction.contract.Statement;
-import io.junction.contract.Step;
 import io.junction.ledger.access.Caller;
 import io.junction.ledger.access.Rights;
 import io.junction.ledger.index.Workspace;
 import io.junction.ledger.query.Queries;
-import io.junction.protocol.WriteRequest;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
@@ -52,44 +50,18 @@ public final class Results {
   }
 
   static Statement statement(Queries.Query q, @Nullable QueryResult first) {
-    Step step = q.state() == State.RUNNING ? Step.EXECUTE : Step.CLOSE;
-    return new Statement(
-        q.id(),
-        q.state(),
-        step,
-        q.verb(),
-        null,
-        q.workspace(),
-        q.principal(),
-        null,
-        null,
-        null,
-        false,
-        null,
-        null,
-        q.sql(),
-        null,
-        WriteRequest.API_WRITER,
-        null,
-        false,
-        q.createdAt(),
-        q.closedAt(),
-        1,
-        false,
-        null,
-        null,
-        null,
-        q.error(),
-        List.of(),
-        first,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null);
+    return Statement.withoutEntry(
+            q.id(),
+            q.state(),
+            q.verb(),
+            q.workspace(),
+            q.principal(),
+            q.sql(),
+            q.createdAt(),
+            q.closedAt(),
+            q.error(),
+            List.of())
+        .withResult(first);
   }
 
   /** One page. Rows are only for the principal that ran the query. */

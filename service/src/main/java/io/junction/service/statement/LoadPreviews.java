@@ -9,7 +9,6 @@ import io.junction.contract.Step;
 import io.junction.contract.Task;
 import io.junction.ledger.access.Subject;
 import io.junction.protocol.Plan;
-import io.junction.protocol.WriteRequest;
 import io.junction.service.load.Loads;
 import io.junction.service.load.Preview;
 import io.junction.service.load.ReceivedFile;
@@ -54,7 +53,7 @@ public final class LoadPreviews {
         /* undoneBy= */ null,
         request.sql(),
         /* key= */ null,
-        WriteRequest.API_WRITER,
+        Statement.API_WRITER,
         Statement.WORKER_ENGINE,
         /* attributable= */ false,
         start,

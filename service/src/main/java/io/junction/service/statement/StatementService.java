@@ -117,7 +117,7 @@ public final class StatementService {
     } else if (admitted instanceof Admissions.Result.Write write) {
       Plan plan = write.plan().withWarnings(attachment.store().apply(id, write.plan()));
       WriteRequest input =
-          new WriteRequest(id, subject.actor(), key, request, WriteRequest.API_WRITER, plan);
+          new WriteRequest(id, subject.actor(), key, request, Statement.API_WRITER, plan);
       opened = launcher.launch(subject, input, attachment.discard(), wait.executor());
     } else {
       opened =
