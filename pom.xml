@@ -9,12 +9,9 @@
   <name>Junction</name>
   <description>Exactly-once, accountable SQL writes to Apache Iceberg tables.</description>
 
+  <!-- The longest chain of modules comes first, so that a parallel build starts on it first. -->
   <modules>
     <module>api</module>
-    <module>temporal-config</module>
-    <module>workflows</module>
-    <module>starter</module>
-    <module>cli</module>
     <module>ledger</module>
     <module>commit</module>
     <module>face</module>
@@ -23,9 +20,14 @@
     <module>engine</module>
     <module>service</module>
     <module>sql-port</module>
+    <module>temporal-config</module>
+    <module>workflows</module>
     <module>activities</module>
+    <module>starter</module>
     <module>worker</module>
+    <module>cli</module>
     <module>local</module>
+    <module>simulation</module>
     <module>system-tests</module>
   </modules>
 

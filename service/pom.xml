@@ -14,8 +14,6 @@
   <properties>
     <!-- The modules after this one wait for its tests, so they get both cores. -->
     <forkCount>2</forkCount>
-    <!-- The simulation takes longest, so it starts first. -->
-    <surefire.runOrder>reversealphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>

@@ -54,6 +54,7 @@ class ModuleBoundariesTest {
           entry("activities", Set.of("service", "workflows")),
           entry("worker", Set.of("activities", "face", "sql-port", "starter")),
           entry("local", Set.of("starter")),
+          entry("simulation", Set.of()),
           entry("system-tests", Set.of("local")));
 
   private static final String JDBC =
@@ -126,7 +127,7 @@ class ModuleBoundariesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ledger", "commit", "face", "service", "activities"})
+  @ValueSource(strings = {"ledger", "commit", "face", "service", "sql-port", "activities"})
   void knowsNothingOfSpark(String module) {
     assertThat(references(module, name -> name.matches("(?i).*\\bspark.*"))).isEmpty();
   }

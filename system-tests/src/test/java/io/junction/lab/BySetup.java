@@ -47,6 +47,13 @@ public final class BySetup implements ClassOrderer {
                     .flatMap(BySetup::setupOf));
   }
 
+  /** Whether the class is among those that come first on the shared stack. */
+  static boolean isUsual(Class<?> testClass) {
+    return setupOf(testClass)
+        .filter(setup -> setup.workers() == 1 && setup.settings().isEmpty())
+        .isPresent();
+  }
+
   private static Setup setup(SystemTest wanted) {
     Setup setup = new Setup(wanted.workers(), wanted.restUpstream() || ALWAYS_REST, Map.of());
     for (String setting : wanted.settings()) {

@@ -12,8 +12,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
 /**
- * Marks a class that starts a stack of its own. Such classes run one at a time, once the {@link
- * SideBySide} ones no longer keep the cores busy. The fault tests beside them mostly wait.
+ * Marks a class that starts a stack of its own. Such classes run one at a time, once those with the
+ * usual setup no longer keep the cores busy. The fault tests beside them mostly wait.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
@@ -25,7 +25,7 @@ public @interface OwnStack {
   final class AwaitSpareCores implements BeforeAllCallback {
     @Override
     public void beforeAll(ExtensionContext context) throws InterruptedException {
-      Opening.awaitEnd();
+      Unfinished.awaitEndOf(BySetup::isUsual);
     }
   }
 }

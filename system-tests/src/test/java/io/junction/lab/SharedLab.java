@@ -28,7 +28,7 @@ final class SharedLab
   public void beforeAll(ExtensionContext context) throws InterruptedException {
     Lab lab = lab(context);
     if (!context.getRequiredTestClass().isAnnotationPresent(SideBySide.class)) {
-      Opening.awaitEnd();
+      Unfinished.awaitEndOf(other -> other.isAnnotationPresent(SideBySide.class));
       lab.use(setup(context));
       return;
     }
