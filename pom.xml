@@ -43,7 +43,7 @@
     <spark.server.version>4.1.2</spark.server.version>
     <temporal.version>1.38.0</temporal.version>
     <!-- A unit test's JVM ends before the optimizing compiler would pay off. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
+    <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 

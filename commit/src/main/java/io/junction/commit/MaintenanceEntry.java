@@ -69,11 +69,6 @@ public final class MaintenanceEntry implements AutoCloseable {
     return ledger.apply(op.id(), new Event.Renewed());
   }
 
-  /** As {@link #commit(Function, BooleanSupplier)}, for a task that has no heartbeat. */
-  public CommitResult commit(Function<TableMetadata, Commit> onHead) {
-    return commit(onHead, () -> true);
-  }
-
   /**
    * Takes the table's turn and lands a commit. {@code Conflict} means that it gave way to users'
    * writes.

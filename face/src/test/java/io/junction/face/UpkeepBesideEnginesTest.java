@@ -107,7 +107,9 @@ class UpkeepBesideEnginesTest {
     String stalled = request(t -> t.newAppend().appendFile(data("c")).commit());
     try (MaintenanceEntry filler = entries.open(dataset, "junction", "VOID")) {
       filler
-          .commit(base -> kit.get(CommitFiles.class).withEmptySnapshot(Commit.to(base), base))
+          .commit(
+              base -> kit.get(CommitFiles.class).withEmptySnapshot(Commit.to(base), base),
+              () -> true)
           .orThrow();
     }
     land(base -> mergeInto("ab", base));
@@ -180,7 +182,7 @@ class UpkeepBesideEnginesTest {
           .update("UPDATE operations SET deadline = now() WHERE id = ?", entry.id());
 
       assertThat(entry.renew()).isFalse();
-      assertThat(entry.commit(base -> mergeInto("ab", base)))
+      assertThat(entry.commit(base -> mergeInto("ab", base), () -> true))
           .isInstanceOf(CommitResult.Refused.class);
     }
     assertThat(files()).containsExactlyInAnyOrder("a", "b");
@@ -217,7 +219,7 @@ class UpkeepBesideEnginesTest {
 
   private UUID land(Function<TableMetadata, Commit> onHead) {
     try (MaintenanceEntry entry = entries.open(dataset, "ana", "COMPACT")) {
-      entry.commit(onHead).orThrow();
+      entry.commit(onHead, () -> true).orThrow();
       return entry.id();
     }
   }

@@ -40,10 +40,6 @@ public final class TrimPlan {
   private final long cutoff;
   private long nextDue;
 
-  public TrimPlan(TableMetadata table, Duration retention, OpenWork.Needs open, long now) {
-    this(table, retention, open, Set.of(), now);
-  }
-
   /** The awaited snapshots stay past the retention, though not beyond the cap. */
   public TrimPlan(
       TableMetadata table, Duration retention, OpenWork.Needs open, Set<Long> awaited, long now) {

@@ -36,7 +36,7 @@ class TrimPlanTest {
   void aSnapshotStaysForAsLongAsTheRetentionCoversItsTimeAsHead() {
     write(5);
 
-    TrimPlan plan = new TrimPlan(table, Duration.ofMillis(6_500), Needs.NONE, at(10));
+    TrimPlan plan = new TrimPlan(table, Duration.ofMillis(6_500), Needs.NONE, Set.of(), at(10));
 
     // The cutoff is 3.5, when 3 was the head.
     assertThat(ids(plan)).containsExactly(1L, 2L);
@@ -51,7 +51,8 @@ class TrimPlanTest {
     change(t -> t.setRef("v1", SnapshotRef.tagBuilder(2).maxRefAgeMs(1L).build()));
 
     TrimPlan plan =
-        new TrimPlan(table, LONG, new Needs(at(0), Set.of(4L), Set.of(), Set.of()), at(2_000));
+        new TrimPlan(
+            table, LONG, new Needs(at(0), Set.of(4L), Set.of(), Set.of()), Set.of(), at(2_000));
 
     assertThat(ids(plan)).containsExactly(1L, 3L, 5L);
     assertThat(plan.rowsBefore(plan.removed()))
@@ -77,7 +78,7 @@ class TrimPlanTest {
 
     Needs moment = new Needs(at(1), Set.of(2L), Set.of(), Set.of());
 
-    assertThat(ids(new TrimPlan(table, LONG, moment, at(2_000)))).containsExactly(1L, 5L);
+    assertThat(ids(new TrimPlan(table, LONG, moment, Set.of(), at(2_000)))).containsExactly(1L, 5L);
   }
 
   @Test
@@ -89,7 +90,8 @@ class TrimPlanTest {
 
     Needs lease = new Needs(at(1), Set.of(), Set.of(1L), Set.of("lease"));
 
-    assertThat(ids(new TrimPlan(table, LONG, lease, at(2_000)))).containsExactly(1L, 3L, 6L);
+    assertThat(ids(new TrimPlan(table, LONG, lease, Set.of(), at(2_000))))
+        .containsExactly(1L, 3L, 6L);
   }
 
   @Test
@@ -100,11 +102,11 @@ class TrimPlanTest {
 
     change(t -> t.setProperties(Map.of("history.expire.max-snapshot-age-ms", "95000")));
     assertThat(past(Needs.NONE)).containsExactly(1L, 4L);
-    assertThat(new TrimPlan(table, Duration.ZERO, Needs.NONE, at(100)).nextDue())
+    assertThat(new TrimPlan(table, Duration.ZERO, Needs.NONE, Set.of(), at(100)).nextDue())
         .isEqualTo(at(100));
 
     change(t -> t.setProperties(Map.of("history.expire.max-snapshot-age-ms", "1")));
-    assertThat(ids(new TrimPlan(table, LONG, Needs.NONE, at(100)))).isEmpty();
+    assertThat(ids(new TrimPlan(table, LONG, Needs.NONE, Set.of(), at(100)))).isEmpty();
 
     change(t -> t.setProperties(Map.of("history.expire.min-snapshots-to-keep", "3")));
     assertThat(past(Needs.NONE)).isEmpty();
@@ -152,7 +154,7 @@ class TrimPlanTest {
 
   /** What goes once everything has passed the retention. */
   private List<Long> past(Needs open) {
-    return ids(new TrimPlan(table, Duration.ZERO, open, at(100)));
+    return ids(new TrimPlan(table, Duration.ZERO, open, Set.of(), at(100)));
   }
 
   private static List<Long> ids(TrimPlan plan) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
@@ -25,7 +26,8 @@ final class MemoryArchive implements Archive {
   private final NavigableMap<Long, Head> heads = new TreeMap<>();
 
   void record(TableMetadata table, List<Snapshot> leaving) {
-    TrimPlan plan = new TrimPlan(table, RETENTION, OpenWork.Needs.NONE, System.currentTimeMillis());
+    TrimPlan plan =
+        new TrimPlan(table, RETENTION, OpenWork.Needs.NONE, Set.of(), System.currentTimeMillis());
     plan.rowsBefore(leaving).forEach(row -> rows.putIfAbsent(row.snapshotId(), row));
     plan.headsBefore(leaving).forEach(head -> heads.putIfAbsent(head.headUntil(), head));
   }

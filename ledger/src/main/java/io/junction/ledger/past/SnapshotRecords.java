@@ -130,14 +130,6 @@ public final class SnapshotRecords {
         });
   }
 
-  public Optional<Row> find(UUID table, long snapshotId) {
-    return db.find(
-        Row.class,
-        "SELECT * FROM trimmed_snapshots WHERE dataset_id = ? AND snapshot_id = ?",
-        table,
-        snapshotId);
-  }
-
   /** A snapshot and its ancestors, newest first, as far as they are recorded without a gap. */
   public List<Row> ancestors(UUID table, long snapshotId, int limit) {
     return db.list(

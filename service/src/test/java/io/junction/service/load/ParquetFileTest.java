@@ -217,6 +217,30 @@ class ParquetFileTest {
   }
 
   @Test
+  void aCountInsideAPageThatNoHeapHoldsIsRefused() throws IOException {
+    byte[] file =
+        withHeader(
+            write(
+                "optional int32 n;",
+                100,
+                (row, i) -> {
+                  if (i % 2 == 0) {
+                    row.add("n", i);
+                  }
+                }),
+            PageHeader::unsetCrc);
+    ByteArrayInputStream page = new ByteArrayInputStream(file, 4, file.length);
+    Util.readPageHeader(page);
+    // The page starts with the length of its NULL marks. Their first run now claims 2^31 of them.
+    int firstRun = file.length - page.available() + Integer.BYTES;
+    System.arraycopy(new byte[] {-1, -1, -1, -1, 1}, 0, file, firstRun, 5);
+
+    assertThatThrownBy(() -> create(file))
+        .hasMessageContaining("more memory than the worker has")
+        .hasCauseInstanceOf(OutOfMemoryError.class);
+  }
+
+  @Test
   void bytesThatAreNotMarkedAsTextAreNotReadAsTheirBase64() throws IOException {
     Schema table = new Schema(optional(1, "n", Types.IntegerType.get()));
     Binary spelled1234 = Binary.fromConstantByteArray(Base64.getDecoder().decode("1234"));

@@ -63,6 +63,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -342,8 +343,12 @@ class TrimTest {
 
     trim.run(run(false));
 
-    assertThat(parts.getInstance(SnapshotRecords.class).find(dataset.id(), tagged.snapshotId()))
-        .hasValueSatisfying(
+    assertThat(
+            parts
+                .getInstance(SnapshotRecords.class)
+                .ancestors(dataset.id(), tagged.snapshotId(), 1))
+        .singleElement()
+        .satisfies(
             row ->
                 assertThat(row.headUntil())
                     .isBetween(
@@ -358,7 +363,11 @@ class TrimTest {
     long seenAt = System.currentTimeMillis();
     TrimPlan stale =
         new TrimPlan(
-            metadata(), Duration.ofDays(7), OpenWork.Needs.NONE, System.currentTimeMillis());
+            metadata(),
+            Duration.ofDays(7),
+            OpenWork.Needs.NONE,
+            Set.of(),
+            System.currentTimeMillis());
 
     assertThat(trim.run(new TaskRun(dataset, "ana", false, true, () -> false)).nextDue())
         .isNotNull();
