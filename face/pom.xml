@@ -11,6 +11,11 @@
   <artifactId>junction-face</artifactId>
   <description>The Iceberg REST face, and the HTTP server that it shares with the API.</description>
 
+  <properties>
+    <!-- The modules after this one wait for its tests, so they get both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.junction</groupId>

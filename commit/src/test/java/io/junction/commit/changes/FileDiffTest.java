@@ -3,13 +3,12 @@ package io.junction.commit.changes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.junction.commit.QuickDisk;
 import java.nio.file.Path;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,7 +17,7 @@ class FileDiffTest {
   @Test
   void theFilesThatDifferAreBoundedAndTheOthersDoNotCount(@TempDir Path directory) {
     Schema columns = new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get()));
-    Table table = new HadoopTables(new Configuration()).create(columns, directory.toString());
+    Table table = QuickDisk.tables().create(columns, directory.toString());
     long many = append(table, "a", 10_000);
     long few = append(table, "b", 2);
     RowReader small = new RowReader(table, new ReadBudget(false, 1 << 20));

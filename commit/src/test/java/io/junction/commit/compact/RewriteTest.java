@@ -39,11 +39,14 @@ import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.Variants;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the new files hold. {@link TestTable#land} compares the rows each time. */
+@Execution(ExecutionMode.CONCURRENT)
 class RewriteTest {
   @TempDir Path directory;
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.commit.Commit;
+import io.junction.commit.QuickDisk;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,7 +20,6 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -44,7 +44,6 @@ import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -69,7 +68,7 @@ public final class TestTable {
     this.directory = directory;
     Map<String, String> all = new HashMap<>();
     Stream.of(properties).map(p -> p.split("=", 2)).forEach(p -> all.put(p[0], p[1]));
-    table = new HadoopTables(new Configuration()).create(schema, spec, all, directory.toString());
+    table = QuickDisk.tables().create(schema, spec, all, directory.toString());
   }
 
   public TableMetadata metadata() {

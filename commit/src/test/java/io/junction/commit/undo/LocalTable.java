@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.junction.commit.Commit;
 import io.junction.commit.Draft;
+import io.junction.commit.QuickDisk;
 import io.junction.commit.RowCounts;
 import io.junction.commit.Signature;
 import io.junction.commit.changes.DefinitionChange;
@@ -26,7 +27,6 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
@@ -50,7 +50,6 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.util.ContentFileUtil;
 
@@ -65,7 +64,7 @@ final class LocalTable {
   LocalTable(Path directory, Schema schema, PartitionSpec spec, int version, boolean mergeOnRead) {
     this.mergeOnRead = mergeOnRead;
     table =
-        new HadoopTables(new Configuration())
+        QuickDisk.tables()
             .create(schema, spec, Map.of("format-version", "" + version), directory.toString());
   }
 

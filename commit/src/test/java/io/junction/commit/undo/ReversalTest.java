@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.junction.commit.QuickDisk;
 import io.junction.commit.changes.FileIdentity;
 import io.junction.commit.changes.ReadBudget;
 import io.junction.commit.past.Past;
 import io.junction.contract.Json;
 import java.nio.file.Path;
 import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
@@ -20,7 +20,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,7 +91,7 @@ class ReversalTest {
   }
 
   private Table create(int formatVersion) {
-    return new HadoopTables(new Configuration())
+    return QuickDisk.tables()
         .create(
             new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())),
             SPEC,

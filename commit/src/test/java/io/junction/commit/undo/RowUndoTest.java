@@ -27,10 +27,13 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Undo and restore on real files that later writes have rewritten. */
+@Execution(ExecutionMode.CONCURRENT)
 class RowUndoTest {
   private static final Schema COLUMNS =
       new Schema(

@@ -16,10 +16,13 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Undo and restore of writes whose files were merged, and whose snapshots left the metadata. */
+@Execution(ExecutionMode.CONCURRENT)
 class TrimmedUndoTest {
   private static final Schema COLUMNS =
       new Schema(

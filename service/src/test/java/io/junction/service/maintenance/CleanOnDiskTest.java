@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.junction.commit.storage.Location;
 import io.junction.commit.storage.Storage;
+import io.junction.spark.DiskFileSystem;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -28,7 +29,10 @@ class CleanOnDiskTest extends CleanContract {
 
   @BeforeAll
   static void start() throws IOException {
-    lake = new CleanLake(new Storage(directory.resolve("warehouse").toString(), null));
+    lake =
+        new CleanLake(
+            new Storage(
+                directory.resolve("warehouse").toString(), null, DiskFileSystem.HADOOP_SETTINGS));
   }
 
   @AfterAll

@@ -17,6 +17,7 @@ import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.past.SnapshotRecords;
 import io.junction.ledger.query.Queries;
+import io.junction.spark.DiskFileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,7 +50,10 @@ class CleanSparesTest {
 
   @BeforeAll
   static void start() throws IOException {
-    lake = new CleanLake(new Storage(directory.resolve("warehouse").toString(), null));
+    lake =
+        new CleanLake(
+            new Storage(
+                directory.resolve("warehouse").toString(), null, DiskFileSystem.HADOOP_SETTINGS));
   }
 
   @AfterAll

@@ -8,6 +8,7 @@ import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.Upstream;
 import io.junction.contract.JunctionException;
 import io.junction.ledger.operation.Ledger;
+import io.junction.spark.DiskFileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +49,7 @@ class CompactionTest {
 
   @BeforeAll
   static void start() throws IOException {
-    lake = new CleanLake(new Storage(warehouse.toString(), null));
+    lake = new CleanLake(new Storage(warehouse.toString(), null, DiskFileSystem.HADOOP_SETTINGS));
   }
 
   @AfterAll

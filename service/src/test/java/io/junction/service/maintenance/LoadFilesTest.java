@@ -22,6 +22,7 @@ import io.junction.service.load.FirstRows;
 import io.junction.service.load.LoadFiles;
 import io.junction.service.load.Loads;
 import io.junction.service.load.ReceivedFile;
+import io.junction.spark.DiskFileSystem;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,7 +61,10 @@ class LoadFilesTest {
 
   @BeforeAll
   static void start() throws IOException {
-    lake = new CleanLake(new Storage(directory.resolve("warehouse").toString(), null));
+    lake =
+        new CleanLake(
+            new Storage(
+                directory.resolve("warehouse").toString(), null, DiskFileSystem.HADOOP_SETTINGS));
   }
 
   /** Small files are there while rows are still being read. */

@@ -51,6 +51,7 @@ import io.junction.protocol.Action;
 import io.junction.protocol.Claim;
 import io.junction.protocol.Plan;
 import io.junction.protocol.WriteRequest;
+import io.junction.spark.DiskFileSystem;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -112,7 +113,7 @@ class TrimTest {
     postgres = new TestPostgres();
     PostgresAddress address = postgres.address();
     Database db = postgres.ledger();
-    Storage storage = new Storage(warehouse.toString(), null);
+    Storage storage = new Storage(warehouse.toString(), null, DiskFileSystem.HADOOP_SETTINGS);
     parts =
         Guice.createInjector(
             binder -> {
