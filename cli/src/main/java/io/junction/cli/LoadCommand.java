@@ -8,7 +8,6 @@ import io.junction.contract.JunctionException;
 import io.junction.contract.LoadMode;
 import io.junction.contract.LoadRequest;
 import io.junction.contract.QueryResult;
-import io.junction.contract.State;
 import io.junction.contract.Statement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -153,16 +152,28 @@ final class LoadCommand extends WriteCommand {
     };
   }
 
-  /** The dry run of a new table has no entry to point to, and its types are what matters. */
   @Override
   int showEnd(JunctionClient client, Statement statement) {
-    QueryResult preview = statement.state() == State.SUCCEEDED ? firstRows : null;
-    if (preview == null || mode != LoadMode.CREATE) {
-      return super.showEnd(client, statement.withResult(preview));
+    QueryResult preview = firstRows;
+    if (preview == null || statement.error() != null) {
+      return super.showEnd(client, statement.withResult(null));
     } else if (json()) {
-      out().json(statement);
+      out().json(statement.withResult(preview));
       return Exit.of(statement);
+    } else if (mode == LoadMode.CREATE) {
+      showNewTable(statement, preview);
+    } else {
+      super.showEnd(client, statement.withResult(null));
     }
+    if (!preview.rows().isEmpty()) {
+      out().line("The file's first rows:");
+      ResultView.table(out(), preview.columns(), preview.rows().stream());
+    }
+    return Exit.of(statement);
+  }
+
+  /** Its dry run has no entry to point to, and its types are what matters. */
+  private void showNewTable(Statement statement, QueryResult preview) {
     long count = requireNonNullElse(preview.totalRows(), 0L);
     out()
         .line(
@@ -170,8 +181,6 @@ final class LoadCommand extends WriteCommand {
                 .formatted(statement.table(), Output.count(count, "row")));
     preview.columns().forEach(column -> out().field("column", column.name() + " " + column.type()));
     statement.warnings().forEach(warning -> out().field("warning", warning));
-    ResultView.table(out(), preview.columns(), preview.rows().stream());
-    return Exit.of(statement);
   }
 
   /** A pipe is copied to a file, since a load may have to be sent again. */

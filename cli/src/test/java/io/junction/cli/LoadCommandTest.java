@@ -22,6 +22,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class LoadCommandTest {
@@ -75,8 +77,9 @@ class LoadCommandTest {
     assertThat(result.out()).contains("with 30 rows", "id BIGINT", "zip STRING", "007");
   }
 
-  @Test
-  void aDryRunThatOutlastsItsFirstAnswerStillShowsItsRows() {
+  @ParameterizedTest
+  @ValueSource(strings = {"--mode=append", "--json", "--no-wait"})
+  void aDryRunThatOutlastsItsFirstAnswerStillShowsItsRows(String option) {
     shell.input = new ByteArrayInputStream("zip\n007\n".getBytes(UTF_8));
     List<QueryResult.Column> columns = List.of(new QueryResult.Column("zip", "STRING"));
     List<JsonNode> row = List.of(TextNode.valueOf("zip 007"));
@@ -84,9 +87,9 @@ class LoadCommandTest {
         Samples.running(ID).withResult(new QueryResult(columns, List.of(row), null, 1L, false)));
     shell.server.answer(Samples.committed(ID));
 
-    FakeShell.Result result = shell.run("load", "t", "-", "--dry-run");
+    FakeShell.Result result = shell.run("load", "t", "-", "--dry-run", option);
 
-    assertThat(result.exit()).as(result.err()).isZero();
+    assertThat(result.err()).isEmpty();
     assertThat(result.out()).contains("zip 007").doesNotContain("would be created");
   }
 

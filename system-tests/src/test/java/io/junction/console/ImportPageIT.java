@@ -56,6 +56,38 @@ class ImportPageIT extends ConsoleTest {
   }
 
   @Test
+  void rowsAreUpsertedAndReplacedAfterTheirPreviews(@TempDir Path dir) throws IOException {
+    lake.ok(
+        "CREATE TABLE t (id INT, v VARIANT) TBLPROPERTIES ('format-version' = '3')",
+        "INSERT INTO t SELECT 1, parse_json('0')");
+    signIn(lake.token());
+    visit("import?name=t");
+    browser.awaitText("main", "What to do");
+
+    browser.attach(
+        "file",
+        Files.writeString(dir.resolve("new.jsonl"), "{\"id\":1,\"v\":[7]}\n{\"id\":2,\"v\":[8]}"));
+    browser.tabTo("mode");
+    browser.press("Update");
+    browser.type("key", "id");
+    browser.activate("Preview");
+    browser.awaitText(".preview", "insert 1", "update 1", "[7]", "[8]");
+    browser.activate("Update and add");
+    browser.awaitText(OUTCOME, "committed");
+    assertThat(lake.rows("t", "id, to_json(v)")).containsExactlyInAnyOrder("1|[7]", "2|[8]");
+
+    browser.attach("file", Files.writeString(dir.resolve("none.csv"), "id,v\n"));
+    browser.tabTo("mode");
+    browser.press("Replace");
+    browser.activate("Preview");
+    browser.awaitText(".preview", "delete 2", "The file has no rows");
+    assertThat(lake.rows("t", "id")).hasSize(2);
+    browser.activate("Replace all rows");
+    browser.awaitText(OUTCOME, "2 deleted");
+    assertThat(lake.rows("t", "id")).isEmpty();
+  }
+
+  @Test
   void anAmbiguousFileIsSettledAndALostAnswerAddsNothingTwice(@TempDir Path dir)
       throws IOException {
     lake.ok("CREATE TABLE t (day DATE)");

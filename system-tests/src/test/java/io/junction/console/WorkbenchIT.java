@@ -8,6 +8,7 @@ import io.junction.local.faults.Fault;
 import io.junction.local.faults.FaultAction;
 import io.junction.local.faults.Match;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -70,6 +71,38 @@ class WorkbenchIT extends ConsoleTest {
     browser.resize(390, 800);
     browser.photograph("workbench-narrow");
     assertThat(browser.scrollsSideways()).isFalse();
+  }
+
+  @Test
+  void aStrayCommaOrQuoteInAListStopsTheRun() {
+    lake.ok("CREATE TABLE t AS SELECT * FROM VALUES ('a'), ('b, c'), (''), ('d') AS v(name)");
+    signIn(lake.token());
+    browser.paste("DELETE FROM t WHERE name IN (:names)");
+    browser.type(":names", "a");
+    browser.press(Keys.TAB, Keys.TAB, Keys.SPACE);
+
+    for (String unclear : List.of("a,", ",", "a, \"b, c")) {
+      browser.type(":names", unclear);
+      browser.awaitCount("[role=alert]", 0);
+      browser.press(RUN);
+      browser.awaitText("[role=alert]", "An item of :names is empty");
+    }
+    assertThat(lake.rows("t")).hasSize(4);
+    browser.type(":names", "a, \"b, c\"");
+    browser.press(RUN);
+    browser.awaitText(STATEMENT, "committed", "2 deleted");
+
+    assertThat(lake.rows("t")).containsExactlyInAnyOrder("", "d");
+  }
+
+  @Test
+  void theTimeZoneAppliesToARun() {
+    signIn(lake.token());
+    browser.paste("SELECT string(timestamp_seconds(0))");
+    browser.type("zone", "Asia/Tokyo");
+    browser.press(RUN);
+
+    browser.awaitText(".runner .result", "1970-01-01 09:00:00");
   }
 
   @Test

@@ -119,18 +119,19 @@ const nameFor = (fileName) =>
     .replace(/[^\p{L}\p{N}]+/gu, '_');
 
 function previewOf(dry, creates, write, readings, signal) {
-  const { result, table } = dry;
+  const { table } = dry;
+  const { columns, rows } = dry.result;
+  const names = columns.map(({ name }) => name);
   const summary = creates
-    ? `${table} would get ${plural(result.columns.length, 'column')} and ${plural(dry.affected_rows.inserted, 'row')}.`
+    ? `${table} would get ${plural(columns.length, 'column')} and ${plural(dry.affected_rows.inserted, 'row')}.`
     : [`${table}: `, rowCounts(dry) ?? 'the file fits.'];
   return [
     notice('info', 'Nothing has changed yet', summary, write),
     dry.warnings.map((warning) =>
       notice('warn', 'Note', noteInOwnWords(warning), readings(warning)),
     ),
-    panel(
-      'The file’s columns and first rows',
-      resultView({ columns: result.columns, rows: result.rows }, signal),
-    ),
+    rows.length === 0
+      ? notice('warn', 'The file has no rows', `Its columns are ${names.join(', ')}.`)
+      : panel('The file’s columns and first rows', resultView({ columns, rows }, signal)),
   ];
 }

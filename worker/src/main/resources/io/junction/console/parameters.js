@@ -84,6 +84,12 @@ export function parameters(onChange) {
       const blank = names.find((name) => isBlank(valueOf(name)));
       if (blank)
         return { blank, problem: `Give ${blank} a value, or choose NULL or empty string.` };
+      const unclear = names.find((name) => hasUnclearItem(valueOf(name)));
+      if (unclear)
+        return {
+          blank: unclear,
+          problem: `An item of ${unclear} is empty, or its quote is not closed. Remove a stray comma, or write "" for an empty string.`,
+        };
       const json = (name) => toJson(valueOf(name));
       return {
         values:
@@ -101,6 +107,9 @@ export function parameters(onChange) {
 /** A forgotten value must not go as an empty string or list: NOT IN of that selects every row. */
 const isBlank = ({ type, text, list }) => TYPES[type] && !(list ? text.trim() : text);
 
+/** Nor must a stray comma add an empty string, or a stray quote split an item in two. */
+const hasUnclearItem = ({ type, text, list }) => TYPES[type] && list && items(text).includes(null);
+
 function toJson({ type, text, list }) {
   if (type === 'NULL') return null;
   if (type === 'empty string') return '';
@@ -108,9 +117,14 @@ function toJson({ type, text, list }) {
   return list ? items(text).map(typed) : typed(text);
 }
 
-/** The items between commas. One in double quotes is taken as it is, with "" for a quote. */
+/**
+ * The items between commas, with null for one that is unclear. One in double quotes is taken as it
+ * is, with "" for a quote.
+ */
 function items(text) {
-  return Array.from(`${text},`.matchAll(/\s*"((?:[^"]|"")*)"\s*,|([^,]*),/g), ([, quoted, bare]) =>
-    quoted === undefined ? bare.trim() : quoted.replaceAll('""', '"'),
-  );
+  const parts = `${text},`.matchAll(/\s*"((?:[^"]|"")*)"\s*,|([^,]*),/g);
+  return Array.from(parts, ([, quoted, bare]) => {
+    if (quoted !== undefined) return quoted.replaceAll('""', '"');
+    return /^\s*("|$)/.test(bare) ? null : bare.trim();
+  });
 }

@@ -151,7 +151,8 @@ class RecoveryTest {
     try (var trim = lake.get(MaintenanceEntries.class).open(orders, "junction", "TRIM")) {
       trim.commit(
               head ->
-                  Commit.to(head).updating(new MetadataUpdate.RemoveSnapshots(Set.of(snapshot))))
+                  Commit.to(head).updating(new MetadataUpdate.RemoveSnapshots(Set.of(snapshot))),
+              () -> true)
           .orThrow();
     }
     lake.storage.io().deleteFile(backedUp);

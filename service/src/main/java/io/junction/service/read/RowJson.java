@@ -45,7 +45,10 @@ public final class RowJson {
                   ((List<?>) value)
                       .stream().map(e -> of(type.asListType().elementType(), e)).toList());
       case MAP -> map(type.asMapType(), (Map<?, ?>) value);
-      case VARIANT -> JSON.textNode(Json.write(variant(((Variant) value).value())));
+      // A load holds a variant as JSON.
+      case VARIANT ->
+          JSON.textNode(
+              Json.write(value instanceof Variant stored ? variant(stored.value()) : value));
       case LONG -> JSON.textNode(value.toString());
       case DECIMAL -> JSON.textNode(((BigDecimal) value).toPlainString());
       default -> leaf(value);

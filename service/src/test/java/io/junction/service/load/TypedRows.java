@@ -54,11 +54,13 @@ final class TypedRows {
       throws IOException {
     List<List<String>> rows = new ArrayList<>();
     List<Types.NestedField> columns =
-        TypedFile.read(
-            file,
-            schema,
-            Stream.of(key).map(schema::findField).toList(),
-            (line, named, values) -> rows.add(CellTexts.ofRow(named, values)));
+        // As in a dry run, so that every value of every test must also be fit to show.
+        new FirstRows(true)
+            .read(
+                file,
+                schema,
+                Stream.of(key).map(schema::findField).toList(),
+                (line, named, values) -> rows.add(CellTexts.ofRow(named, values)));
     return rows.stream()
         .map(
             row ->
