@@ -13,6 +13,8 @@ import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.lab.Alone;
 import io.junction.lab.Outside;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +81,29 @@ class ReadsIT extends Governed {
     soft.assertThat(empty)
         .isEqualTo(
             new QueryResult(List.of(new QueryResult.Column("id", "BIGINT")), List.of(), null));
+  }
+
+  /** The end is recorded so slowly that a heartbeat would meet it. */
+  @Test
+  void aComparisonThatEndsIsNotTakenForCancelled() throws SQLException {
+    Statement write = lake.ok("CREATE TABLE t AS SELECT 7 AS id");
+    try (Connection connection = lake.jdbc();
+        var sql = connection.createStatement()) {
+      sql.execute(
+          """
+          CREATE FUNCTION public.end_slowly() RETURNS trigger LANGUAGE plpgsql AS $$
+          BEGIN PERFORM pg_sleep(1); RETURN NEW; END $$;
+          CREATE TRIGGER end_slowly BEFORE UPDATE ON junction.queries FOR EACH ROW
+            WHEN (NEW.state = 'succeeded') EXECUTE FUNCTION public.end_slowly()
+          """);
+      try {
+        assertThat(lake.client().changes(write.id(), null))
+            .map(page -> Json.write(page.rows()))
+            .containsExactly("[[\"insert\",7]]");
+      } finally {
+        sql.execute("DROP FUNCTION public.end_slowly CASCADE");
+      }
+    }
   }
 
   @Test

@@ -78,11 +78,12 @@ public final class Changes {
         Secret.mint(Secret.Kind.QUERY),
         List.of(write.datasetId()),
         Isolation.NONE);
-    FutureTask<UUID> work = new FutureTask<>(() -> spool(id, write), id);
+    FutureTask<Spool> work = new FutureTask<>(() -> spool(id, write));
     long deadline = System.nanoTime() + TIMEOUT.toNanos();
     try {
       threads.execute(work);
-      return Polling.await(work, () -> deadline - System.nanoTime() > 0 && queries.heartbeat(id))
+      // This thread ends the query, since a heartbeat takes any end for a cancel.
+      Polling.await(work, () -> deadline - System.nanoTime() > 0 && queries.heartbeat(id))
           .orElseThrow(
               () ->
                   deadline - System.nanoTime() > 0
@@ -90,7 +91,9 @@ public final class Changes {
                       : stopped(
                           id,
                           ErrorCode.TOO_LARGE,
-                          "The write's files could not be compared in 10 minutes. Query the table with VERSION AS OF."));
+                          "The write's files could not be compared in 10 minutes. Query the table with VERSION AS OF."))
+          .finish();
+      return id;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw stopped(id, ErrorCode.UNAVAILABLE, "The worker is stopping. Ask again.");
@@ -101,7 +104,7 @@ public final class Changes {
     }
   }
 
-  private void spool(UUID id, WrittenTables.Written write) {
+  private Spool spool(UUID id, WrittenTables.Written write) {
     ChangedRows rows = new ChangedRows(write.table(), write.span());
     if (rows.size() > limit.rows()) {
       throw new JunctionException(
@@ -111,7 +114,7 @@ public final class Changes {
     }
     Spool spool = new Spool(queries, id, limit, Spool.Cut.NONE);
     rows.sendTo(spool);
-    spool.finish();
+    return spool;
   }
 
   private JunctionException failed(UUID id, Throwable cause) {
