@@ -74,7 +74,7 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
 
   private Optional<TableMetadata> find(TableIdentifier table, Load load) {
     Optional<TableMetadata> found = fetch(table, load);
-    if (found.isPresent() || !tablesIfExists(table.namespace()).orElse(List.of()).contains(table)) {
+    if (found.isPresent() || !isListed(table)) {
       return found;
     }
     found = fetch(table, load);
@@ -83,6 +83,10 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
           ErrorCode.UNAVAILABLE, "The upstream catalog lists a table that it does not load.");
     }
     return found;
+  }
+
+  private boolean isListed(TableIdentifier table) {
+    return tablesIfExists(table.namespace()).orElse(List.of()).contains(table);
   }
 
   private Optional<TableMetadata> fetch(TableIdentifier table, Load load) {
@@ -197,7 +201,8 @@ public final class UpstreamGateway implements UpstreamCommits, AutoCloseable {
 
   @Override
   public void dropIfPresent(TableIdentifier table) {
-    if (find(table).isPresent()) {
+    // The listing comes first, since a table whose metadata file is gone does not load.
+    if (isListed(table) || fetch(table, Upstream::load).isPresent()) {
       ask(
           u -> {
             u.drop(table);

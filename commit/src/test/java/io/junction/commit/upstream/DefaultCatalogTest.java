@@ -292,6 +292,20 @@ class DefaultCatalogTest {
     assertThat(column("SELECT metadata_location FROM iceberg_tables")).contains("next");
   }
 
+  /** A late copy of a create can land while its directory is being deleted. */
+  @Test
+  void aTableWhoseMetadataIsGoneIsStillDropped() throws SQLException {
+    startWithTwoTables(Map.of());
+    new Storage(warehouse.toString(), null).io().deleteFile(load(ORDERS).metadataFileLocation());
+    upstream.close();
+    upstream = new JdbcUpstream(address, new Storage(warehouse.toString(), null));
+    UpstreamGateway gateway = new UpstreamGateway(() -> upstream, true);
+
+    gateway.dropIfPresent(ORDERS);
+
+    assertThat(gateway.tables(ORDERS.namespace())).containsExactly(LINES);
+  }
+
   @Test
   void racingCommitsLandWholeAndAReaderNeverSeesHalf() throws Exception {
     startWithTwoTables(Map.of());
