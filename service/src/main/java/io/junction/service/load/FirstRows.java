@@ -18,14 +18,9 @@ public final class FirstRows {
   private static final int MAX_ROWS = 20;
   private static final int MAX_CHARACTERS = 1_000_000;
 
-  private final boolean wanted;
   private volatile @Nullable QueryResult result;
 
-  public FirstRows(boolean wanted) {
-    this.wanted = wanted;
-  }
-
-  /** The file's columns and first rows, if they were wanted and all of it has been read. */
+  /** The file's columns and first rows, once all of it has been read. */
   public @Nullable QueryResult result() {
     return result;
   }
@@ -34,9 +29,6 @@ public final class FirstRows {
   List<Types.NestedField> read(
       SourceFile file, Schema schema, List<Types.NestedField> key, RowSink sink)
       throws IOException {
-    if (!wanted) {
-      return TypedFile.read(file, schema, key, sink);
-    }
     Sample sample = new Sample(sink);
     List<Types.NestedField> columns = TypedFile.read(file, schema, key, sample);
     result =

@@ -44,14 +44,14 @@ public final class LoadFiles {
   }
 
   /** Fills an upload that has begun. */
-  void write(UUID id, TableMetadata table, SourceFile file, FirstRows first) throws IOException {
+  void write(UUID id, TableMetadata table, SourceFile file) throws IOException {
     TableFit.Written fit = TableFit.Written.of(table);
     List<DataFile> files = List.of();
     StatementError refusal;
     try (TableWriter writer = new TableWriter(table, storage.io(), at -> note(id, at));
         RowPipe pipe = new RowPipe(writer::add)) {
       RecordSink rows = new RecordSink(table.schema(), fit.lengths(), pipe::add);
-      first.read(file, table.schema(), List.of(), rows);
+      file.readAs(table.schema(), List.of(), rows);
       refusal = rows.refusal();
       if (refusal == null) {
         pipe.finish();

@@ -29,6 +29,7 @@ import java.util.UUID;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,11 +68,11 @@ public final class Loads {
   /**
    * Checks the file against the table and stores its rows under the id, or stores nothing.
    *
-   * @param first takes the first rows, unless the table is new
+   * @param first takes the first rows of a dry run into a table that exists
    * @return warnings about the columns of a new table
    */
   public List<String> stage(
-      UUID id, Plan plan, Task.Load load, ReceivedFile file, FirstRows first) {
+      UUID id, Plan plan, Task.Load load, ReceivedFile file, @Nullable FirstRows first) {
     try {
       if (load.mode() == LoadMode.CREATE) {
         return stageNewTable(id, load, file);
@@ -105,12 +106,13 @@ public final class Loads {
         () -> {
           NewTable table = NewTable.infer(file);
           uploads.begin(id, null);
-          stageForSpark(id, table.schema(), List.of(), table.file(), new FirstRows(false));
+          stageForSpark(id, table.schema(), List.of(), table.file());
           return table.warnings();
         });
   }
 
-  private void stageRows(UUID id, Plan plan, Task.Load load, ReceivedFile received, FirstRows first)
+  private void stageRows(
+      UUID id, Plan plan, Task.Load load, ReceivedFile received, @Nullable FirstRows first)
       throws IOException {
     Dataset table =
         datasets
@@ -128,25 +130,24 @@ public final class Loads {
         inWorker
             ? SizeLimit.of(load.mode())
             : new SizeLimit(FileOptions.MAX_BYTES_FOR_SPARK, () -> tooLargeForSpark(load, plan));
-    SourceFile file = SourceFile.open(received, load.file(), limit, false);
+    SourceFile file = SourceFile.open(received, load.file(), limit, false).sampledBy(first);
     slots.holding(
         file,
         () -> {
-          if (!inWorker || !stageAsFiles(id, table, metadata, file, first)) {
+          if (!inWorker || !stageAsFiles(id, table, metadata, file)) {
             uploads.begin(id, table.id());
-            stageForSpark(id, metadata.schema(), key, file, first);
+            stageForSpark(id, metadata.schema(), key, file);
           }
           return true;
         });
   }
 
   /** False if it needs more data files than the worker writes at once, and Spark can take it. */
-  private boolean stageAsFiles(
-      UUID id, Dataset table, TableMetadata metadata, SourceFile file, FirstRows first)
+  private boolean stageAsFiles(UUID id, Dataset table, TableMetadata metadata, SourceFile file)
       throws IOException {
     uploads.begin(id, table.id());
     try {
-      files.write(id, metadata, file, first);
+      files.write(id, metadata, file);
       return true;
     } catch (JunctionException e) {
       if (e.code() != ErrorCode.TOO_LARGE
@@ -158,13 +159,12 @@ public final class Loads {
     }
   }
 
-  private void stageForSpark(
-      UUID id, Schema schema, List<Types.NestedField> key, SourceFile file, FirstRows first)
+  private void stageForSpark(UUID id, Schema schema, List<Types.NestedField> key, SourceFile file)
       throws IOException {
     Chunks chunks = new Chunks((rows, number) -> uploads.addChunk(id, number, rows));
     RowSink texts = (line, named, values) -> chunks.add(CellTexts.ofRow(named, values));
     List<Uploads.Column> staged = new ArrayList<>();
-    for (Types.NestedField column : first.read(file, schema, key, texts)) {
+    for (Types.NestedField column : file.readAs(schema, key, texts)) {
       String cell = Upload.cell(staged.size());
       staged.add(new Uploads.Column(column.name(), CellTexts.expression(cell, column.type())));
     }

@@ -10,20 +10,23 @@ import java.util.List;
  * What a new table would hold.
  *
  * @param result its columns and first rows
- * @param rows how many it would have in all
  */
-public record Preview(QueryResult result, long rows, List<String> warnings) {
+public record Preview(QueryResult result, List<String> warnings) {
   /** Reads every row as the load does, so that it refuses the same files. */
   static Preview of(NewTable table) throws IOException {
     Chunks chunks = new Chunks((chunk, number) -> {});
-    FirstRows first = new FirstRows(true);
+    FirstRows first = new FirstRows();
     first.read(
         table.file(),
         table.schema(),
         List.of(),
         (line, named, values) -> chunks.add(CellTexts.ofRow(named, values)));
     chunks.finish();
-    QueryResult result = requireNonNull(first.result());
-    return new Preview(result, requireNonNull(result.totalRows()), table.warnings());
+    return new Preview(requireNonNull(first.result()), table.warnings());
+  }
+
+  /** How many it would have in all. */
+  public long rows() {
+    return requireNonNull(result.totalRows());
   }
 }

@@ -10,15 +10,24 @@ import io.junction.service.dataset.ColumnNames;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A load's file, unpacked and of a known format.
  *
  * @param newTable whether no table existed to tell its header from its rows
+ * @param first takes its first rows, in a dry run
  */
 record SourceFile(
-    ReceivedFile file, Format format, FileOptions options, SizeLimit limit, boolean newTable) {
+    ReceivedFile file,
+    Format format,
+    FileOptions options,
+    SizeLimit limit,
+    boolean newTable,
+    @Nullable FirstRows first) {
   /** The magic word and the first byte of a page, which no CSV header has. */
   private static final byte[] PARQUET = "PAR1\025".getBytes(US_ASCII);
 
@@ -35,7 +44,7 @@ record SourceFile(
       throw JunctionException.invalid(
           "The gzip file holds Parquet, which packs its own pages. Send it without gzip. Nothing was loaded.");
     }
-    return new SourceFile(file, format, options, limit, newTable);
+    return new SourceFile(file, format, options, limit, newTable, null);
   }
 
   private static Format formatOf(ReceivedFile file, FileOptions options) throws IOException {
@@ -47,12 +56,24 @@ record SourceFile(
   }
 
   SourceFile with(FileOptions settled) {
-    return new SourceFile(file, format, settled, limit, newTable);
+    return new SourceFile(file, format, settled, limit, newTable, first);
+  }
+
+  SourceFile sampledBy(@Nullable FirstRows sample) {
+    return new SourceFile(file, format, options, limit, newTable, sample);
   }
 
   /** Its size as text. That of a Parquet file shows only as it is read, and may reach the limit. */
   long maxUnpackedBytes() {
     return format == Format.PARQUET ? limit.bytes() : file.bytes();
+  }
+
+  /** As {@link TypedFile#read}. */
+  List<Types.NestedField> readAs(Schema table, List<Types.NestedField> key, RowSink sink)
+      throws IOException {
+    return first == null
+        ? TypedFile.read(this, table, key, sink)
+        : first.read(this, table, key, sink);
   }
 
   /**

@@ -75,7 +75,7 @@ class FirstRowsTest {
     SourceFile file =
         TypedRows.open(
             text.getBytes(UTF_8), FileOptions.NONE, SizeLimit.of(LoadMode.APPEND), false);
-    FirstRows first = new FirstRows(true);
+    FirstRows first = new FirstRows();
     first.read(file, table, List.of(), (line, columns, values) -> {});
     return first.result();
   }

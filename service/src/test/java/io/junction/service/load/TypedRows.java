@@ -55,7 +55,7 @@ final class TypedRows {
     List<List<String>> rows = new ArrayList<>();
     List<Types.NestedField> columns =
         // As in a dry run, so that every value of every test must also be fit to show.
-        new FirstRows(true)
+        new FirstRows()
             .read(
                 file,
                 schema,

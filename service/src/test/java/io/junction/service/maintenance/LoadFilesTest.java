@@ -18,7 +18,6 @@ import io.junction.contract.Task;
 import io.junction.protocol.Action;
 import io.junction.protocol.Plan;
 import io.junction.service.load.AbandonedFiles;
-import io.junction.service.load.FirstRows;
 import io.junction.service.load.LoadFiles;
 import io.junction.service.load.Loads;
 import io.junction.service.load.ReceivedFile;
@@ -312,6 +311,6 @@ class LoadFilesTest {
                 .inWorker(true),
             new Task.Load("t", LoadMode.APPEND, List.of(), FileOptions.NONE, "", Origin.NONE),
             new ReceivedFile(rows, 1),
-            new FirstRows(false));
+            /* first= */ null);
   }
 }

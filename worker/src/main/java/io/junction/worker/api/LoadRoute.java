@@ -110,7 +110,7 @@ final class LoadRoute {
               CompletableFuture.completedFuture(
                   previews.preview(caller.subject(), statement, load, file)));
     }
-    FirstRows first = new FirstRows(statement.dryRun());
+    FirstRows first = statement.dryRun() ? new FirstRows() : null;
     Attachment upload =
         new Attachment((id, plan) -> loads.stage(id, plan, load, file, first), loads::discard);
     CompletableFuture<Statement> accepted =
@@ -124,7 +124,7 @@ final class LoadRoute {
                 known.ended()
                     ? CompletableFuture.completedFuture(known)
                     : follow(caller, known, rest))
-        .thenApply(answer -> answer.withResult(first.result()));
+        .thenApply(answer -> first == null ? answer : answer.withResult(first.result()));
   }
 
   /** The write is accepted, so its caller gets the last known state in place of any failure. */
