@@ -154,18 +154,16 @@ final class LoadCommand extends WriteCommand {
 
   @Override
   int showEnd(JunctionClient client, Statement statement) {
-    QueryResult preview = firstRows;
-    if (preview == null || statement.error() != null) {
-      return super.showEnd(client, statement.withResult(null));
-    } else if (json()) {
+    QueryResult preview = statement.error() == null ? firstRows : null;
+    if (preview != null && json()) {
       out().json(statement.withResult(preview));
       return Exit.of(statement);
-    } else if (mode == LoadMode.CREATE) {
+    } else if (preview != null && mode == LoadMode.CREATE) {
       showNewTable(statement, preview);
     } else {
       super.showEnd(client, statement.withResult(null));
     }
-    if (!preview.rows().isEmpty()) {
+    if (preview != null && !preview.rows().isEmpty()) {
       out().line("The file's first rows:");
       ResultView.table(out(), preview.columns(), preview.rows().stream());
     }
