@@ -4,8 +4,10 @@ import io.junction.contract.ErrorCode;
 import io.junction.contract.JunctionException;
 import io.junction.port.metadata.Dialect;
 import io.junction.port.metadata.Metadata;
+import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.hive.service.rpc.thrift.TCLIService;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenReq;
@@ -82,110 +84,92 @@ abstract class MetadataCalls implements TCLIService.Iface {
 
   @Override
   public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
-    TGetCatalogsResp response = new TGetCatalogsResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.GET_CATALOGS, Metadata::catalogs),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.GET_CATALOGS, Metadata::catalogs),
+        TGetCatalogsResp::new,
+        TGetCatalogsResp::setOperationHandle);
   }
 
   @Override
   public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
-    TGetSchemasResp response = new TGetSchemasResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.GET_SCHEMAS, seen -> seen.schemas(request)),
+        TGetSchemasResp::new,
+        TGetSchemasResp::setOperationHandle);
   }
 
   @Override
   public TGetTablesResp GetTables(TGetTablesReq request) {
-    TGetTablesResp response = new TGetTablesResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.GET_TABLES, seen -> seen.tables(request)),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.GET_TABLES, seen -> seen.tables(request)),
+        TGetTablesResp::new,
+        TGetTablesResp::setOperationHandle);
   }
 
   @Override
   public TGetColumnsResp GetColumns(TGetColumnsReq request) {
-    TGetColumnsResp response = new TGetColumnsResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.GET_COLUMNS, seen -> seen.columns(request)),
+        TGetColumnsResp::new,
+        TGetColumnsResp::setOperationHandle);
   }
 
   @Override
   public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
-    TGetPrimaryKeysResp response = new TGetPrimaryKeysResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.UNKNOWN, seen -> seen.primaryKeys(request)),
+        TGetPrimaryKeysResp::new,
+        TGetPrimaryKeysResp::setOperationHandle);
   }
 
   @Override
   public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
-    TGetCrossReferenceResp response = new TGetCrossReferenceResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.UNKNOWN, seen -> Dialect.foreignKeys()),
+        TGetCrossReferenceResp::new,
+        TGetCrossReferenceResp::setOperationHandle);
   }
 
   @Override
   public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
-    TGetTableTypesResp response = new TGetTableTypesResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.GET_TABLE_TYPES, seen -> Dialect.tableTypes()),
+        TGetTableTypesResp::new,
+        TGetTableTypesResp::setOperationHandle);
   }
 
   @Override
   public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
-    TGetTypeInfoResp response = new TGetTypeInfoResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.list(TOperationType.GET_TYPE_INFO, seen -> Dialect.types()),
+        TGetTypeInfoResp::new,
+        TGetTypeInfoResp::setOperationHandle);
   }
 
   @Override
   public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
-    TGetFunctionsResp response = new TGetFunctionsResp();
-    response.setStatus(
-        list(
-            request,
-            request.getSessionHandle(),
-            session -> session.functions(request.getFunctionName()),
-            response::setOperationHandle));
-    return response;
+    return list(
+        request,
+        request.getSessionHandle(),
+        session -> session.functions(request.getFunctionName()),
+        TGetFunctionsResp::new,
+        TGetFunctionsResp::setOperationHandle);
   }
 
   @Override
@@ -213,13 +197,17 @@ abstract class MetadataCalls implements TCLIService.Iface {
     return new TDownloadDataResp(unsupported("DownloadData"), noOperation());
   }
 
-  /** Runs a call that opens an operation, hands on its handle, and gives the status. */
-  private TStatus list(
+  /** Runs a call that opens an operation. Thrift's responses have no type in common. */
+  private <R> R list(
       Object request,
       TSessionHandle session,
       Function<Session, TOperationHandle> call,
-      Consumer<TOperationHandle> opened) {
-    return answer(request, () -> opened.accept(call.apply(open.get(session))));
+      Function<TStatus, R> responseOf,
+      BiConsumer<R, TOperationHandle> setHandle) {
+    AtomicReference<TOperationHandle> opened = new AtomicReference<>();
+    R response = responseOf.apply(answer(request, () -> opened.set(call.apply(open.get(session)))));
+    Optional.ofNullable(opened.get()).ifPresent(handle -> setHandle.accept(response, handle));
+    return response;
   }
 
   private static TStatus unsupported(String call) {
