@@ -7,6 +7,7 @@ import io.junction.commit.storage.Storage;
 import io.junction.commit.upstream.JdbcUpstream;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.face.Face;
+import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Role;
 import io.junction.ledger.access.Tokens;
@@ -73,6 +74,8 @@ final class CleanLake implements AutoCloseable {
               binder
                   .bind(Tokens.class)
                   .toInstance(new Tokens(db, new Workspaces(db, new Schemas(db)), null));
+              Duration day = Duration.ofDays(1);
+              binder.bind(Lifetimes.class).toInstance(new Lifetimes(day, day, day));
               binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.ENFORCE);
               binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
               binder
@@ -96,7 +99,7 @@ final class CleanLake implements AutoCloseable {
         "engine",
         Map.of(
             "uri",
-            "http://127.0.0.1:" + face.port(),
+            faceAddress(),
             "header.Authorization",
             "Bearer " + get(Tokens.class).create(workspace, "ed", false).token(),
             "rest-metrics-reporting-enabled",
@@ -121,6 +124,10 @@ final class CleanLake implements AutoCloseable {
 
   <T> T get(Class<T> type) {
     return parts.getInstance(type);
+  }
+
+  String faceAddress() {
+    return "http://127.0.0.1:" + face.port();
   }
 
   CleanedTable newTable() {

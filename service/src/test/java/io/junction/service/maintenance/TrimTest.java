@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.inject.Guice;
-import com.google.inject.Injector;
-import io.javalin.Javalin;
 import io.junction.commit.Commit;
 import io.junction.commit.GroupCommits;
 import io.junction.commit.Moments;
@@ -17,23 +14,18 @@ import io.junction.commit.past.Pasts;
 import io.junction.commit.past.TrimPlan;
 import io.junction.commit.past.TrimmedSnapshots;
 import io.junction.commit.storage.Storage;
-import io.junction.commit.upstream.JdbcUpstream;
 import io.junction.commit.upstream.UpstreamCommits;
 import io.junction.commit.upstream.UpstreamGateway;
 import io.junction.contract.Json;
 import io.junction.contract.Retention;
 import io.junction.contract.StatementRequest;
-import io.junction.face.Face;
-import io.junction.ledger.Lifetimes;
 import io.junction.ledger.access.Grants;
 import io.junction.ledger.access.Isolation;
 import io.junction.ledger.access.Role;
 import io.junction.ledger.access.Secret;
 import io.junction.ledger.access.Subject;
 import io.junction.ledger.access.Tokens;
-import io.junction.ledger.audit.Auditor;
 import io.junction.ledger.db.Database;
-import io.junction.ledger.db.PostgresAddress;
 import io.junction.ledger.index.Dataset;
 import io.junction.ledger.index.Datasets;
 import io.junction.ledger.index.Schemas;
@@ -46,14 +38,11 @@ import io.junction.ledger.operation.Openings;
 import io.junction.ledger.past.OpenWork;
 import io.junction.ledger.past.SnapshotRecords;
 import io.junction.ledger.query.Queries;
-import io.junction.postgres.TestPostgres;
 import io.junction.protocol.Action;
 import io.junction.protocol.Claim;
 import io.junction.protocol.Plan;
 import io.junction.protocol.WriteRequest;
 import io.junction.spark.DiskFileSystem;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,14 +84,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** Trim on real PostgreSQL, of a table that Iceberg's client writes through the face. */
 class TrimTest {
   @TempDir static Path warehouse;
-  private static TestPostgres postgres;
-  private static Injector parts;
-  private static Javalin face;
+  private static CleanLake lake;
 
-  private final Trim trim = parts.getInstance(Trim.class);
-  private final UpstreamGateway upstream = parts.getInstance(UpstreamGateway.class);
-  private final TrimmedSnapshots trimmed = parts.getInstance(TrimmedSnapshots.class);
-  private final Queries queries = parts.getInstance(Queries.class);
+  private final Trim trim = lake.get(Trim.class);
+  private final UpstreamGateway upstream = lake.get(UpstreamGateway.class);
+  private final TrimmedSnapshots trimmed = lake.get(TrimmedSnapshots.class);
+  private final Queries queries = lake.get(Queries.class);
   private final RESTCatalog catalog = new RESTCatalog();
   private Workspace workspace;
   private Table table;
@@ -110,54 +97,32 @@ class TrimTest {
 
   @BeforeAll
   static void start() throws IOException {
-    postgres = new TestPostgres();
-    PostgresAddress address = postgres.address();
-    Database db = postgres.ledger();
-    Storage storage = new Storage(warehouse.toString(), null, DiskFileSystem.HADOOP_SETTINGS);
-    parts =
-        Guice.createInjector(
-            binder -> {
-              binder.bind(Database.class).toInstance(db);
-              binder.bind(Storage.class).toInstance(storage);
-              binder
-                  .bind(UpstreamGateway.class)
-                  .toInstance(new UpstreamGateway(() -> new JdbcUpstream(address, storage), true));
-              binder.bind(MeterRegistry.class).toInstance(new SimpleMeterRegistry());
-              binder
-                  .bind(Tokens.class)
-                  .toInstance(new Tokens(db, new Workspaces(db, new Schemas(db)), null));
-              Duration day = Duration.ofDays(1);
-              binder.bind(Lifetimes.class).toInstance(new Lifetimes(day, day, day));
-              binder.bind(Auditor.Mode.class).toInstance(Auditor.Mode.ENFORCE);
-              binder.bind(Ledger.Waker.class).toInstance(workflowId -> {});
-              binder
-                  .bind(Queries.Retention.class)
-                  .toInstance(new Queries.Retention(Duration.ofHours(1), Long.MAX_VALUE));
-            });
-    face = parts.getInstance(Face.class).start("127.0.0.1", 0, 500);
+    lake = new CleanLake(new Storage(warehouse.toString(), null, DiskFileSystem.HADOOP_SETTINGS));
   }
 
   @AfterAll
   static void stop() throws IOException {
-    face.stop();
-    parts.getInstance(UpstreamGateway.class).close();
-    postgres.close();
+    lake.close();
   }
 
+  /** Each test has a workspace, since some change its retention or leave work open in it. */
   @BeforeEach
   void createTable() {
     String name = UUID.randomUUID().toString();
-    parts.getInstance(Workspaces.class).create(name);
-    workspace = parts.getInstance(Workspaces.class).named(name);
-    parts.getInstance(Grants.class).grant("ana", Role.OWNER, workspace);
-    String token = parts.getInstance(Tokens.class).create(workspace, "ana", false).token();
+    lake.get(Workspaces.class).create(name);
+    workspace = lake.get(Workspaces.class).named(name);
+    lake.get(Grants.class).grant("ana", Role.OWNER, workspace);
+    String token = lake.get(Tokens.class).create(workspace, "ana", false).token();
     catalog.setConf(new Configuration());
     catalog.initialize(
         "main",
         Map.of(
-            "uri", "http://127.0.0.1:" + face.port(),
-            "header.Authorization", "Bearer " + token,
-            "io-impl", "org.apache.iceberg.hadoop.HadoopFileIO"));
+            "uri",
+            lake.faceAddress(),
+            "header.Authorization",
+            "Bearer " + token,
+            "io-impl",
+            "org.apache.iceberg.hadoop.HadoopFileIO"));
     table =
         catalog.createTable(
             TableIdentifier.of("default", "t"),
@@ -165,10 +130,9 @@ class TrimTest {
                 Types.NestedField.optional(1, "id", Types.IntegerType.get()),
                 Types.NestedField.optional(2, "v", Types.IntegerType.get())));
     dataset =
-        parts
-            .getInstance(Datasets.class)
+        lake.get(Datasets.class)
             .find(
-                parts.getInstance(Schemas.class).findCatalog(workspace.id(), "main").orElseThrow(),
+                lake.get(Schemas.class).findCatalog(workspace.id(), "main").orElseThrow(),
                 "default",
                 "t")
             .orElseThrow();
@@ -248,8 +212,7 @@ class TrimTest {
   private List<Snapshot> appendAsAGroup(int size) {
     Iterator<GroupCommits.Append> members =
         Stream.generate(this::beginAppend).limit(size).toList().iterator();
-    parts
-        .getInstance(GroupCommits.class)
+    lake.get(GroupCommits.class)
         .land(
             dataset,
             metadata(),
@@ -274,8 +237,8 @@ class TrimTest {
             dataset.id(),
             true,
             List.of());
-    UUID opened = parts.getInstance(Openings.class).open(ana, write, plan, "Spark", Instant.now());
-    Claim claim = parts.getInstance(Ledger.class).claim(opened);
+    UUID opened = lake.get(Openings.class).open(ana, write, plan, "Spark", Instant.now());
+    Claim claim = lake.get(Ledger.class).claim(opened);
     DataFile file =
         DataFiles.builder(table.spec())
             .withPath(table.location() + "/data/" + id + ".parquet")
@@ -283,7 +246,7 @@ class TrimTest {
             .withRecordCount(1)
             .build();
     return new GroupCommits.Append(
-        parts.getInstance(Attempts.class).bindLocal(claim, ana).orElseThrow(), List.of(file));
+        lake.get(Attempts.class).bindLocal(claim, ana).orElseThrow(), List.of(file));
   }
 
   @Test
@@ -292,7 +255,7 @@ class TrimTest {
     fillTheCap();
     trim.run(run(false));
     fillTheCap();
-    parts.getInstance(Policies.class).setRetention(workspace, new Retention(null));
+    lake.get(Policies.class).setRetention(workspace, new Retention(null));
 
     assertThat(trim.run(run(false)).operationId()).isNull();
 
@@ -303,8 +266,7 @@ class TrimTest {
   @Test
   void aRunningQueryKeepsItsMomentAndItsFilesButNotTheCapFromWorking() {
     List<Snapshot> before = write(2);
-    Isolation view =
-        Isolation.asOf(parts.getInstance(Moments.class).forTransaction(workspace.id()));
+    Isolation view = Isolation.asOf(lake.get(Moments.class).forTransaction(workspace.id()));
     UUID query = UUID.randomUUID();
     queries.start(
         query,
@@ -323,10 +285,10 @@ class TrimTest {
     assertThat(result.snapshotsRemoved()).isGreaterThan(1);
     assertThat(result.nextDue()).isNotNull();
     assertThat(trimmed.of(dataset)).contains(before.get(0));
-    assertThat(parts.getInstance(PrivateViews.class).load(view, dataset).currentSnapshot())
+    assertThat(lake.get(PrivateViews.class).load(view, dataset).currentSnapshot())
         .isEqualTo(before.get(1));
 
-    parts.getInstance(Database.class).update("DELETE FROM queries WHERE id = ?", query);
+    lake.get(Database.class).update("DELETE FROM queries WHERE id = ?", query);
     trim.run(run(false));
     assertThat(metadata().snapshots()).hasSize(1);
     assertThat(trimmed.of(dataset)).isEmpty();
@@ -344,10 +306,7 @@ class TrimTest {
 
     trim.run(run(false));
 
-    assertThat(
-            parts
-                .getInstance(SnapshotRecords.class)
-                .ancestors(dataset.id(), tagged.snapshotId(), 1))
+    assertThat(lake.get(SnapshotRecords.class).ancestors(dataset.id(), tagged.snapshotId(), 1))
         .singleElement()
         .satisfies(
             row ->
@@ -377,10 +336,9 @@ class TrimTest {
     assertThat(trimmed.of(dataset)).containsExactlyElementsOf(written);
 
     TaskResult result = trim.forgetAll(run(false));
-    parts
-        .getInstance(SnapshotRecords.class)
+    lake.get(SnapshotRecords.class)
         .add(dataset.id(), stale.rowsBefore(stale.removed()), stale.headsBefore(stale.removed()));
-    parts.getInstance(SnapshotRecords.class).addNamed(dataset.id(), stale.namedRows(), seenAt);
+    lake.get(SnapshotRecords.class).addNamed(dataset.id(), stale.namedRows(), seenAt);
 
     assertThat(result.snapshotsRemoved()).isEqualTo(TrimPlan.CAP + 2);
     assertThat(result.note()).contains("branches removed: b");
@@ -392,7 +350,7 @@ class TrimTest {
 
   @Test
   void theFilesFromBeforeADroppedColumnAreHeldAlsoOnceThatIsTrimmed() {
-    ColumnChanges changes = parts.getInstance(ColumnChanges.class);
+    ColumnChanges changes = lake.get(ColumnChanges.class);
     write(1);
     Transaction add = table.newTransaction();
     add.updateSchema().addColumn("w", Types.IntegerType.get()).commit();
@@ -436,7 +394,7 @@ class TrimTest {
     assertThat(result.nextDue()).isNotNull();
     assertThat(trimmed.of(dataset)).isEmpty();
 
-    parts.getInstance(Database.class).update("UPDATE trim_horizons SET engine_expiry_at = NULL");
+    lake.get(Database.class).update("UPDATE trim_horizons SET engine_expiry_at = NULL");
     trim.run(new TaskRun(dataset, "ana", false, true, () -> false));
     assertThat(metadata().snapshots()).containsAll(written.subList(1, 3));
     assertThatThrownBy(() -> expire(written.get(1)))
@@ -547,7 +505,7 @@ class TrimTest {
   }
 
   private void retain(@Nullable Long seconds) {
-    parts.getInstance(Policies.class).setRetention(dataset, new Retention(seconds));
+    lake.get(Policies.class).setRetention(dataset, new Retention(seconds));
   }
 
   private TaskRun run(boolean dryRun) {
@@ -559,7 +517,7 @@ class TrimTest {
   }
 
   private Past past() {
-    return parts.getInstance(Pasts.class).of(dataset, metadata());
+    return lake.get(Pasts.class).of(dataset, metadata());
   }
 
   private static Instant timeOf(Snapshot snapshot) {
