@@ -1,5 +1,6 @@
 package io.junction.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.junction.lab.Outside;
@@ -198,12 +199,16 @@ final class Browser implements AutoCloseable {
     driver.findElement(By.name(field)).sendKeys(file.toAbsolutePath().toString());
   }
 
-  /** Waits for a download whose name ends so, and takes it out of the folder. */
   String takeDownload(String ending) throws IOException {
+    return new String(takeBytes(ending), UTF_8);
+  }
+
+  /** Waits for a download whose name ends so, and takes it out of the folder. */
+  byte[] takeBytes(String ending) throws IOException {
     until(() -> assertThat(downloads).isDirectoryContaining("glob:**" + ending));
     try (Stream<Path> files = Files.list(downloads)) {
       Path file = files.filter(each -> each.toString().endsWith(ending)).findFirst().orElseThrow();
-      String content = Files.readString(file);
+      byte[] content = Files.readAllBytes(file);
       Files.delete(file);
       return content;
     }

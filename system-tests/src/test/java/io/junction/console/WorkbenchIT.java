@@ -2,6 +2,8 @@ package io.junction.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.junction.contract.LoadMode;
+import io.junction.contract.LoadRequest;
 import io.junction.contract.Statement;
 import io.junction.contract.StatementRequest;
 import io.junction.local.faults.Fault;
@@ -61,6 +63,10 @@ class WorkbenchIT extends ConsoleTest {
     browser.photograph("workbench");
     browser.activate("CSV");
     assertThat(browser.takeDownload(".csv")).contains("2,222", "3,333").doesNotContain("111");
+    browser.activate("Parquet");
+    byte[] parquet = browser.takeBytes(".parquet");
+    lake.client().tables().load(LoadRequest.of("copied", LoadMode.CREATE), parquet, null).orThrow();
+    assertThat(lake.rows("copied", "id, amount")).containsExactlyInAnyOrder("2|222", "3|333");
 
     browser.type("limit", "1");
     browser.press(RUN);
