@@ -26,6 +26,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- At the lowest priority, it uses the time in which the system tests wait. -->
+          <argLine>${argLine} -XX:ThreadPriorityPolicy=1 -XX:JavaPriority5_To_OSPriority=19 -XX:VMThreadPriority=19 -XX:CompilerThreadPriority=19 -XX:+DisplayVMOutputToStderr</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
