@@ -1,6 +1,7 @@
 package io.junction.service.load;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.junction.contract.ErrorCode;
 import io.junction.contract.FileOptions;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -90,16 +92,24 @@ final class ColumnMapping {
     return renames.containsKey(shown(name));
   }
 
-  /** The name under which a column is loaded, or empty if it is skipped. Positions start at 0. */
-  Optional<String> nameOf(int position, String given) {
+  /** The name under which each column is loaded, or empty if it is skipped. */
+  List<Optional<String>> namesOf(List<String> given) {
+    Set<String> own = given.stream().map(ColumnMapping::shown).collect(toSet());
+    return IntStream.range(0, given.size()).mapToObj(i -> nameOf(i, given.get(i), own)).toList();
+  }
+
+  /** An entry is for one column, so it is no position if a column has it as its name. */
+  private Optional<String> nameOf(int position, String given, Set<String> own) {
     if (position < names.size()) {
       return unlessSkipped(names.get(position), true);
     }
     String byPosition = "#" + (position + 1);
-    return renames.containsKey(byPosition) ? renamed(byPosition, given) : nameOf(given);
+    return renames.containsKey(byPosition) && !own.contains(byPosition)
+        ? renamed(byPosition, given)
+        : nameOf(given);
   }
 
-  /** The same where columns have no order. */
+  /** The name of one column, where they have no order. */
   Optional<String> nameOf(String given) {
     return renames.isEmpty() ? unlessSkipped(given, false) : renamed(shown(given), given);
   }

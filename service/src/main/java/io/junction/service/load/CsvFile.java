@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
@@ -157,8 +156,7 @@ final class CsvFile {
   }
 
   private void addHeadings(List<String> texts, long line, FileRows rows) {
-    List<Optional<String>> loaded =
-        IntStream.range(0, texts.size()).mapToObj(i -> mapping.nameOf(i, texts.get(i))).toList();
+    List<Optional<String>> loaded = mapping.namesOf(texts);
     mapping.requireAllUsed();
     Set<Types.NestedField> seen = new HashSet<>();
     for (int i = 0; i < texts.size(); i++) {

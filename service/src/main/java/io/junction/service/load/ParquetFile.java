@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.iceberg.types.Types;
@@ -72,8 +73,10 @@ final class ParquetFile {
     MessageType all = footer.getFileMetaData().getSchema();
     mapping.requireWidth(all.getFieldCount());
     List<Type> fields = new ArrayList<>();
+    List<Optional<String>> loaded =
+        mapping.namesOf(all.getFields().stream().map(Type::getName).toList());
     for (int i = 0; i < all.getFieldCount(); i++) {
-      String name = mapping.nameOf(i, all.getFieldName(i)).orElse(null);
+      String name = loaded.get(i).orElse(null);
       if (name != null) {
         names.add(name);
         fields.add(all.getType(i));

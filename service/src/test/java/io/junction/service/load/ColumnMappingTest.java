@@ -29,6 +29,7 @@ class ColumnMappingTest {
       Nr;Wer;Notiz~1;ana;x            => Nr=id, Wer=name, Notiz=-     =>
       name,id~1,ana                   => name=id,id=name              =>
       ,name,name~1,ana,x              => #1=id,#3=-                   =>
+      id,#1,#2~1,x,ana                => #1=-,#2=name                 =>
       id,"Name, full"~1,ana           => "Name, full=name"            =>
       id,"Full~name"~1,ana            => Full name=name               =>
       a|b|c~ana|x|1                   => name,-,id                    => true
