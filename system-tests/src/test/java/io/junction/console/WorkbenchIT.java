@@ -87,7 +87,7 @@ class WorkbenchIT extends ConsoleTest {
     browser.type(":names", "a");
     browser.press(Keys.TAB, Keys.TAB, Keys.SPACE);
 
-    for (String unclear : List.of("a,", ",", "a, \"b, c")) {
+    for (String unclear : List.of("a,", ",", "a, \"b, c", "a, b, c\"", "'a', 'd'")) {
       browser.type(":names", unclear);
       browser.awaitCount("[role=alert]", 0);
       browser.press(RUN);

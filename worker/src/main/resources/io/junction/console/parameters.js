@@ -88,7 +88,7 @@ export function parameters(onChange) {
       if (unclear)
         return {
           blank: unclear,
-          problem: `An item of ${unclear} is empty, or its quote is not closed. Remove a stray comma, or write "" for an empty string.`,
+          problem: `An item of ${unclear} is empty, or begins or ends with a quote. Items need no quotes. Put one in double quotes if it is empty, or has a comma or a quote.`,
         };
       const json = (name) => toJson(valueOf(name));
       return {
@@ -107,7 +107,7 @@ export function parameters(onChange) {
 /** A forgotten value must not go as an empty string or list: NOT IN of that selects every row. */
 const isBlank = ({ type, text, list }) => TYPES[type] && !(list ? text.trim() : text);
 
-/** Nor must a stray comma add an empty string, or a stray quote split an item in two. */
+/** Nor must a stray comma add an empty string, or a stray quote or those of SQL change an item. */
 const hasUnclearItem = ({ type, text, list }) => TYPES[type] && list && items(text).includes(null);
 
 function toJson({ type, text, list }) {
@@ -125,6 +125,6 @@ function items(text) {
   const parts = `${text},`.matchAll(/\s*"((?:[^"]|"")*)"\s*,|([^,]*),/g);
   return Array.from(parts, ([, quoted, bare]) => {
     if (quoted !== undefined) return quoted.replaceAll('""', '"');
-    return /^\s*("|$)/.test(bare) ? null : bare.trim();
+    return /^$|^["']|["']$/.test(bare.trim()) ? null : bare.trim();
   });
 }
