@@ -88,11 +88,13 @@ public record Statement(
    * What a transaction does to one table.
    *
    * @param snapshotId its last snapshot there, once that has landed
+   * @param matched in a list by table, whether this is that table, whose name may have changed
    */
   public record Table(
       String table,
       @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
-      @Nullable AffectedRows affectedRows) {}
+      @Nullable AffectedRows affectedRows,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean matched) {}
 
   /** One statement of a transaction. Its id leads to the whole of it. */
   public record Part(

@@ -86,6 +86,7 @@ public record TableDescriptor(
    *     another engine, whose reads are not known
    * @param hiddenSources how many more it read
    * @param fileSha256 the digest of a load's file; null for a viewer who may not read the table
+   * @param transaction the one that it is a statement of
    */
   public record Write(
       UUID id,
@@ -96,5 +97,6 @@ public record TableDescriptor(
       @Nullable List<String> sources,
       int hiddenSources,
       @Nullable String fileSha256,
-      Origin origin) {}
+      Origin origin,
+      @Nullable UUID transaction) {}
 }

@@ -60,7 +60,9 @@ class TablePagesIT extends ConsoleTest {
   @Test
   void aRestoreMaintenanceAndAShorterRetentionWaitForTheirPreviews() throws IOException {
     Statement first = lake.ok("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
-    lake.ok("INSERT INTO t VALUES (2)", "BEGIN; INSERT INTO t VALUES (3); COMMIT");
+    lake.ok(
+        "INSERT INTO t VALUES (2)",
+        "BEGIN; INSERT INTO t VALUES (3); UPDATE t SET id = 4 WHERE id = 3; COMMIT");
     signIn(lake.token());
 
     visit("tables?name=t&tab=restore&snapshot=" + first.snapshotId());
@@ -93,6 +95,39 @@ class TablePagesIT extends ConsoleTest {
     browser.activate("Shorten the retention");
     browser.awaitText("#announcer", "reach back 0 days");
     assertThat(described().retentionSeconds()).isZero();
+  }
+
+  @Test
+  void aTableThatTookAnothersNameKeepsItsOwnPartOfEachTransaction() throws IOException {
+    lake.ok(
+        "CREATE TABLE a (id INT)",
+        "CREATE TABLE b (id INT)",
+        "BEGIN; INSERT INTO b VALUES (0), (0), (0), (0), (0); COMMIT");
+    Statement both =
+        lake.ok("BEGIN; INSERT INTO a VALUES (1); INSERT INTO b VALUES (1), (2); COMMIT");
+    lake.ok(
+        "DROP TABLE b", "ALTER TABLE a RENAME TO b", "INSERT INTO b VALUES (7), (8), (9), (10)");
+    signIn(lake.token());
+
+    visit("tables?name=b");
+    browser.awaitText(".timeline", "1 inserted", "with 1 other table");
+    assertThat(browser.text(".timeline")).doesNotContain("2 inserted", "3 inserted");
+    browser.activate("Restore");
+    browser.awaitText("[name=point]", "after INSERT");
+    assertThat(browser.text("[name=point]")).containsOnlyOnce("after TRANSACTION");
+    browser.activate("Preview");
+    browser.awaitText(".preview", "would delete 4");
+    browser.activate("Restore it");
+    browser.awaitText(OUTCOME, "committed");
+    assertThat(lake.rows("b")).containsExactly("1");
+
+    browser.resize(390, 800);
+    visit("history");
+    browser.awaitText("main", "RESTORE");
+    assertFits("history");
+    visit("statement?id=" + both.id());
+    browser.awaitText("main", "main.default.a");
+    assertFits("transaction");
   }
 
   @Test

@@ -237,9 +237,9 @@ export function tableLink({ table: name, verb, workspace }) {
 export const byTable = (statement) =>
   statement.tables?.map((changed) => ({ ...statement, ...changed })) ?? [statement];
 
-/** What a statement did to one table. A transaction's own counts are of all its tables. */
-export const inTable = (statement, name) =>
-  statement.tables ? byTable(statement).findLast((write) => write.table === name) : statement;
+/** What an entry of a table's history did there. A transaction's counts are of all its tables. */
+export const inTable = (statement) =>
+  statement.tables ? byTable(statement).find((write) => write.matched) : statement;
 
 /** Also true if its rows were not counted. */
 export const changesRows = ({ affected_rows: rows }) =>

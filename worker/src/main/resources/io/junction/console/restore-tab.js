@@ -91,11 +91,11 @@ export async function restoreTab(descriptor, signal, { snapshot }) {
 async function points({ name, provenance }, signal) {
   const path = withQuery('/v1/statements', { table: name, outcome: 'committed' });
   const { statements } = await get(path, signal);
-  const listed = new Set(provenance.writes.map((write) => write.snapshot_id));
+  // History also has the transactions of earlier tables of this name.
+  const own = new Set(provenance.writes.map((write) => write.transaction));
   const transactions = statements
-    .filter((entry) => entry.tables)
-    .map((entry) => ({ ...inTable(entry, name), at: entry.closed_at }))
-    .filter((write) => !listed.has(write.snapshot_id));
+    .filter((entry) => own.has(entry.id))
+    .map((entry) => ({ ...inTable(entry), at: entry.closed_at }));
   return [...provenance.writes, ...transactions]
     .filter((write) => write.snapshot_id)
     .sort((one, other) => Date.parse(other.at) - Date.parse(one.at));

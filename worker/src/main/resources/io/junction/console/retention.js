@@ -87,9 +87,8 @@ async function consequences(path, own, confirm, signal) {
   const ago = (seconds) => Date.parse(at) - seconds * 1000;
   const { writes, next } = descriptor.provenance;
   const inReach = writes.filter((write) => Date.parse(write.at) >= ago(before));
-  // A transaction's statements have no snapshot here, and count all the same.
-  const lost = inReach.filter(
-    (write) => write.verb !== 'CREATE TABLE' && Date.parse(write.at) <= ago(after),
+  const lost = asUndone(
+    inReach.filter((write) => write.verb !== 'CREATE TABLE' && Date.parse(write.at) <= ago(after)),
   );
   const uncounted = next && inReach.length === writes.length;
   const loss = uncounted
@@ -104,6 +103,12 @@ async function consequences(path, own, confirm, signal) {
       button('Shorten the retention', confirm, 'danger'),
     ),
   ];
+}
+
+/** A transaction is undone as one write. */
+function asUndone(writes) {
+  const whole = (write) => (write.transaction ? { ...write, verb: 'TRANSACTION' } : write);
+  return [...new Map(writes.map((write) => [write.transaction ?? write.id, whole(write)])).values()];
 }
 
 const lostWrites = (writes) =>

@@ -39,7 +39,7 @@ function timeline(statements, name) {
   for (const statement of statements) {
     const date = day(statement.created_at);
     if (!days.has(date)) days.set(date, []);
-    days.get(date).push(change(statement, inTable(statement, name), name));
+    days.get(date).push(change(statement, inTable(statement), name));
   }
   return h(
     'div',
@@ -63,7 +63,7 @@ const change = (statement, own, name) =>
         statementLink(statement.id, statement.verb),
         statement.outcome !== 'committed' && badge(statement),
         undoneBadge(statement),
-        rowCounts(own ?? statement),
+        own && rowCounts(own),
         statement.tables?.length > 1 &&
           h(
             'span',

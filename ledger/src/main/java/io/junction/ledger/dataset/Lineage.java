@@ -24,6 +24,7 @@ public final class Lineage {
       String principal,
       Instant closedAt,
       @Nullable Long snapshotId,
+      @Nullable UUID transactionId,
       List<UUID> sourceIds,
       List<String> sourceNames,
       @Nullable String request) {}
@@ -81,7 +82,7 @@ public final class Lineage {
     return db.list(
         Entry.class,
         """
-        SELECT seq, id, verb, principal, closed_at, source_ids, source_names,
+        SELECT seq, id, verb, principal, closed_at, transaction_id, source_ids, source_names,
           coalesce((SELECT i.snapshot_id FROM intents i WHERE i.operation_id = o.id AND i.dataset_id = ?), snapshot_id) AS snapshot_id,
           CASE WHEN workflow_id IS NOT NULL THEN request END AS request
         FROM operations o

@@ -51,6 +51,13 @@ public final class History {
   private static final String OWNS =
       "EXISTS (SELECT FROM datasets d JOIN schemas h ON h.id = d.schema_id WHERE d.id = part.dataset_id AND ARRAY[d.id, h.id, h.catalog_id] && :owned)";
 
+  /** The table that has the name now comes before an earlier one of that name. */
+  private static final String MATCHED =
+      """
+      part.dataset_id = coalesce((SELECT t.dataset_id FROM changed_tables t WHERE t.operation_id = o.id
+        AND (t.dataset_id = :dataset OR t.name_key = :table) ORDER BY t.dataset_id = :dataset DESC LIMIT 1), :dataset)
+      """;
+
   private static final String STATEMENTS =
       """
       CASE WHEN o.action = 'transaction' THEN (
@@ -72,7 +79,7 @@ public final class History {
           THEN undone_by(coalesce(o.transaction_id, o.id)) END AS undone_by,
         o.transaction_id AS transaction, o.name, o.receipt, o.maintenance, o.settings,
         CASE WHEN o.action = 'transaction' OR o.verb = 'TRANSACTION' OR (o.verb = 'UNDO' AND o.outcome = 'committed' AND o.dataset_id IS NULL) THEN (
-          SELECT coalesce(json_agg(json_build_object('table', name, 'snapshot_id', snapshot_id::text, 'affected_rows', rows)
+          SELECT coalesce(json_agg(json_build_object('table', name, 'snapshot_id', snapshot_id::text, 'affected_rows', rows, 'matched', <matched>)
             ORDER BY place), '[]') FROM tables_of(o.id) part WHERE <partShown>) END AS tables,
         %3$s AS statements
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
@@ -80,7 +87,10 @@ public final class History {
 
   private static final String WHOLE = SELECT.formatted("o.sql", STATE, STATEMENTS);
   private static final String WITHOUT_SQL =
-      SELECT.formatted("NULL", STATE, STATEMENTS).replaceAll("<wholly>|<partShown>", "true");
+      SELECT
+          .formatted("NULL", STATE, STATEMENTS)
+          .replaceAll("<wholly>|<partShown>", "true")
+          .replace("<matched>", "NULL");
   private static final String SHORTENED =
       SELECT.formatted(
           "CASE WHEN length(o.sql) > 10000 THEN left(o.sql, 10000) || '…' ELSE o.sql END",
@@ -191,10 +201,12 @@ public final class History {
     String query =
         filter.tableName() == null
             ? newest + page
-            : SHORTENED
+            : SHORTENED.replace("<matched>", MATCHED)
                 + """
                 WHERE o.id IN ((%1$s AND o.target_key = :table%2$s) UNION (%1$s AND o.dataset_id = :dataset%2$s)
-                  UNION (%1$s AND o.id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = :dataset OR name_key = :table))%2$s))%2$s
+                  UNION (%1$s AND o.id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = :dataset OR name_key = :table))
+                    AND EXISTS (SELECT FROM changed_tables part WHERE part.operation_id = o.id
+                      AND (part.dataset_id = :dataset OR part.name_key = :table) AND <partShown>)%2$s))%2$s
                 """
                     .formatted("SELECT o.id FROM operations o WHERE <visible> AND " + where, page);
     return select(caller, Numbered.class, query, values);
@@ -227,7 +239,11 @@ public final class History {
   /** Runs a query in which {@code <visible>} means that the caller may see the entry {@code o}. */
   <T> List<T> select(Caller caller, Class<T> type, String sql, Map<String, Object> values) {
     return db.query(
-        h -> Database.rows(visibleTo(caller, h.createQuery(sql)).bindMap(values), type).list());
+        h ->
+            Database.rows(
+                    visibleTo(caller, h.createQuery(sql)).define("matched", "NULL").bindMap(values),
+                    type)
+                .list());
   }
 
   private static Query visibleTo(Caller caller, Query query) {

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -286,6 +287,38 @@ class TransactionsTest {
     assertThat(shown.sql()).isNull();
     assertThat(shown.tables()).map(Statement.Table::table).containsExactly("main.default.a");
     assertThat(history.find(new Caller.Admin(), transaction).orElseThrow().tables()).hasSize(2);
+    assertThat(matchedIn(bob, "main.default.a", orders)).containsExactly("main.default.a");
+    assertThat(historyOf(bob, "main.default.secret", prices)).isEmpty();
+  }
+
+  @Test
+  void aTablesHistoryMarksItsPartOfATransactionWhateverItIsCalledNow() {
+    edit(index -> index.rename(orders, home, "a"));
+    edit(index -> index.rename(prices, home, "b"));
+    store(commit(), orders);
+    ledger.apply(transaction, new Event.Landed(1, PROOF));
+    Caller admin = new Caller.Admin();
+
+    assertThat(matchedIn(admin, "main.default.c", orders)).containsExactly("main.default.a");
+    assertThat(matchedIn(admin, "main.default.a", prices)).containsExactly("main.default.b");
+    assertThat(matchedIn(admin, "main.default.b", null)).containsExactly("main.default.b");
+  }
+
+  /** The transaction, if it is in the history of the table that has this name now. */
+  private List<Statement> historyOf(Caller caller, String name, @Nullable Dataset now) {
+    var filter =
+        new History.Filter(null, name, now == null ? null : now.id(), null, null, null, null);
+    return history.list(caller, filter, Long.MAX_VALUE, 50).stream()
+        .map(History.Numbered::statement)
+        .filter(entry -> entry.id().equals(transaction))
+        .toList();
+  }
+
+  private List<String> matchedIn(Caller caller, String name, @Nullable Dataset now) {
+    return historyOf(caller, name, now).get(0).tables().stream()
+        .filter(Statement.Table::matched)
+        .map(Statement.Table::table)
+        .toList();
   }
 
   private void stageDropIn(UUID script, UUID root) {

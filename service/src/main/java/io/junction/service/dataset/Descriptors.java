@@ -198,6 +198,7 @@ public final class Descriptors {
         request == null ? null : seen,
         entry.sourceIds().size() - seen.size(),
         task != null && reader ? task.sha256() : null,
-        task == null ? Origin.NONE : task.origin());
+        task == null ? Origin.NONE : task.origin(),
+        entry.transactionId());
   }
 }
