@@ -29,7 +29,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- At the lowest priority, it uses the time in which the system tests wait. -->
-          <argLine>${argLine} -XX:ThreadPriorityPolicy=1 -XX:JavaPriority5_To_OSPriority=19 -XX:VMThreadPriority=19 -XX:CompilerThreadPriority=19 -XX:+DisplayVMOutputToStderr</argLine>
+          <jvm>${project.basedir}/src/test/bin/java</jvm>
+          <environmentVariables>
+            <TEST_JAVA>${java.home}/bin/java</TEST_JAVA>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>
