@@ -144,6 +144,7 @@ final class UpkeepChecker implements AutoCloseable {
       throws InterruptedException {
     for (int round = 1; Instant.now().isBefore(deadline); round++) {
       engines.skipTheWait();
+      FileAges.skipTheWait(inspector);
       try {
         List<Violation> left = watch.overdue();
         left = left.isEmpty() ? inspector.unreachedFiles() : left;
