@@ -17,11 +17,13 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** An erasure is cancelled, loses its worker, and loses the record of each stage once. */
 @SystemTest
 @Alone
+@Order(Integer.MAX_VALUE) // It leaves the worker cold.
 @SuppressWarnings("NullAway.Init")
 class ErasureFaultsIT {
   /** To lose a stage's record is to crash at the worst time: with its work done, and unnoted. */
