@@ -75,7 +75,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The worker's heap: the tests of the limits must hold within it. -->
-          <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <argLine>-Xmx512m -XX:TieredStopAtLevel=1 ${test.memory}</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -30,7 +30,13 @@ public final class Programs {
           // That flag shrinks the code cache to 48 MiB. Spark fills it, and statements then fail.
           "-XX:ReservedCodeCacheSize=240m",
           "-XX:+UnlockDiagnosticVMOptions",
-          "-XX:-BytecodeVerificationRemote");
+          "-XX:-BytecodeVerificationRemote",
+          // Or loading their classes sets off several full collections.
+          "-XX:MetaspaceSize=512m",
+          // Only Linux has huge pages, and there they may be turned off.
+          "-XX:+UseTransparentHugePages",
+          "-XX:+IgnoreUnrecognizedVMOptions",
+          "-XX:-PrintWarnings");
 
   private Programs() {}
 
