@@ -43,7 +43,7 @@
     <spark.server.version>4.1.2</spark.server.version>
     <temporal.version>1.38.0</temporal.version>
     <!-- For every JVM of tests. Programs.SHORT_LIVED_FLAGS gives the reasons. -->
-    <test.memory>-XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:MetaspaceSize=512m -XX:+UseTransparentHugePages -XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings</test.memory>
+    <test.memory>-XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:MetaspaceSize=512m -XX:+UseTransparentHugePages -XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings -Xlog:pagesize=off</test.memory>
     <!-- A unit test's JVM ends before the optimizing compiler would pay off. -->
     <argLine>-Xmx1g -XX:TieredStopAtLevel=1 ${test.memory}</argLine>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>

@@ -36,7 +36,8 @@ public final class Programs {
           // Only Linux has huge pages, and there they may be turned off.
           "-XX:+UseTransparentHugePages",
           "-XX:+IgnoreUnrecognizedVMOptions",
-          "-XX:-PrintWarnings");
+          "-XX:-PrintWarnings",
+          "-Xlog:pagesize=off");
 
   private Programs() {}
 
