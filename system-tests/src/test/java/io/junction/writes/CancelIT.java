@@ -20,6 +20,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class CancelIT {
   private static final String INSERT = "INSERT INTO t VALUES (1)";
 
+  /** Enough to reach the commit while the other cases run too. */
+  private static final int TIMEOUT_SECONDS = 12;
+
   Lake lake;
   WorkflowRuns runs;
 
@@ -34,7 +37,7 @@ class CancelIT {
   void beforeTheFenceNothingLands(Stop stop) {
     lake.writeOnSpark();
     Fault held = lake.faceFaults().once(Match.commit("t"), FaultAction.holdRequest());
-    Statement insert = stop.start(lake, INSERT);
+    Statement insert = stop.start(lake, INSERT, TIMEOUT_SECONDS);
     held.awaitFired();
 
     stop.assertStops(lake, insert);
@@ -48,7 +51,7 @@ class CancelIT {
   @EnumSource(Stop.class)
   void onceTheUpstreamHasTakenItTheWriteSucceeds(Stop stop) {
     Fault held = lake.upstreamFaults().once(Match.commit(), FaultAction.holdReply());
-    Statement insert = stop.start(lake, INSERT);
+    Statement insert = stop.start(lake, INSERT, TIMEOUT_SECONDS);
     held.awaitFired();
 
     assertThat(stop.end(lake, insert).state()).isEqualTo(State.SUCCEEDED);

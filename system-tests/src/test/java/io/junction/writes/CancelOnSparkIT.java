@@ -41,10 +41,10 @@ class CancelOnSparkIT {
     Fault running = lake.faceFaults().once(Match.load("t"), FaultAction.observe());
     Statement endless = lake.start("INSERT INTO t " + WorkflowRuns.ENDLESS);
     running.awaitFired();
-    Statement waiter = stop.start(lake, "UPDATE t SET id = 0");
+    Statement waiter = stop.start(lake, "UPDATE t SET id = 0", 6);
     runs.awaitWaiting(waiter, Waiting.Reason.TURN);
     stop.assertStops(lake, waiter);
-    Statement second = stop.start(lake, "INSERT INTO t " + WorkflowRuns.ENDLESS);
+    Statement second = stop.start(lake, "INSERT INTO t " + WorkflowRuns.ENDLESS, 6);
     Stop.CANCEL.assertStops(lake, endless);
     stop.assertStops(lake, second);
 

@@ -23,8 +23,8 @@ enum Stop {
     this.code = code;
   }
 
-  Statement start(Lake lake, String sql) {
-    Duration timeout = Duration.ofSeconds(this == TIMEOUT ? 6 : 600);
+  Statement start(Lake lake, String sql, int timeoutSeconds) {
+    Duration timeout = Duration.ofSeconds(this == TIMEOUT ? timeoutSeconds : 600);
     return lake.client().submit(StatementRequest.of(sql).withTimeout(timeout), null, Duration.ZERO);
   }
 
