@@ -1,5 +1,6 @@
 package io.junction.contract;
 
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.Instant;
@@ -88,13 +89,23 @@ public record Statement(
    * What a transaction does to one table.
    *
    * @param snapshotId its last snapshot there, once that has landed
-   * @param matched in a list by table, whether this is that table, whose name may have changed
+   * @param matched only in a list by table, on the one for which the transaction is listed
    */
   public record Table(
       String table,
       @JsonFormat(shape = JsonFormat.Shape.STRING) @Nullable Long snapshotId,
       @Nullable AffectedRows affectedRows,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean matched) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Match matched) {}
+
+  /** Why a transaction is in the history of a name. */
+  public enum Match implements Coded {
+    /** It changed the table that has the name now, whatever that was called then. */
+    TABLE,
+    /** It changed an earlier table of the name. */
+    NAME,
+    @JsonEnumDefaultValue
+    UNRECOGNIZED
+  }
 
   /** One statement of a transaction. Its id leads to the whole of it. */
   public record Part(

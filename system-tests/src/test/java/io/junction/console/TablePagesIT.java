@@ -112,6 +112,7 @@ class TablePagesIT extends ConsoleTest {
     visit("tables?name=b");
     browser.awaitText(".timeline", "1 inserted", "with 1 other table");
     assertThat(browser.text(".timeline")).doesNotContain("2 inserted", "3 inserted");
+    browser.awaitCount(".timeline [aria-label^='Restore to here: TRANSACTION']", 1);
     browser.activate("Restore");
     browser.awaitText("[name=point]", "after INSERT");
     assertThat(browser.text("[name=point]")).containsOnlyOnce("after TRANSACTION");

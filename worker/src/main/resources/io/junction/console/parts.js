@@ -238,8 +238,11 @@ export const byTable = (statement) =>
   statement.tables?.map((changed) => ({ ...statement, ...changed })) ?? [statement];
 
 /** What an entry of a table's history did there. A transaction's counts are of all its tables. */
-export const inTable = (statement) =>
-  statement.tables ? byTable(statement).find((write) => write.matched) : statement;
+export function inTable(statement) {
+  if (!statement.tables) return statement;
+  const matched = (how) => byTable(statement).findLast((write) => write.matched === how);
+  return matched('table') ?? matched('name');
+}
 
 /** Also true if its rows were not counted. */
 export const changesRows = ({ affected_rows: rows }) =>

@@ -91,11 +91,10 @@ export async function restoreTab(descriptor, signal, { snapshot }) {
 async function points({ name, provenance }, signal) {
   const path = withQuery('/v1/statements', { table: name, outcome: 'committed' });
   const { statements } = await get(path, signal);
-  // History also has the transactions of earlier tables of this name.
-  const own = new Set(provenance.writes.map((write) => write.transaction));
+  const listed = new Set(provenance.writes.map((write) => write.snapshot_id));
   const transactions = statements
-    .filter((entry) => own.has(entry.id))
-    .map((entry) => ({ ...inTable(entry), at: entry.closed_at }));
+    .map((entry) => ({ ...inTable(entry), at: entry.closed_at }))
+    .filter((write) => write.matched === 'table' && !listed.has(write.snapshot_id));
   return [...provenance.writes, ...transactions]
     .filter((write) => write.snapshot_id)
     .sort((one, other) => Date.parse(other.at) - Date.parse(one.at));

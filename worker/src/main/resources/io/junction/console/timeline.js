@@ -80,6 +80,7 @@ const change = (statement, own, name) =>
 
 function restoreLink(statement, own, name) {
   if (session.admin || statement.outcome !== 'committed' || !own?.snapshot_id) return null;
+  if (own.matched === 'name') return null;
   return h(
     'a',
     {

@@ -51,12 +51,22 @@ public final class History {
   private static final String OWNS =
       "EXISTS (SELECT FROM datasets d JOIN schemas h ON h.id = d.schema_id WHERE d.id = part.dataset_id AND ARRAY[d.id, h.id, h.catalog_id] && :owned)";
 
-  /** The table that has the name now comes before an earlier one of that name. */
+  /** Otherwise the entry's own table, snapshot and counts would tell of tables that are hidden. */
+  private static final String ALL_SHOWN =
+      "(<wholly> OR NOT EXISTS (SELECT FROM changed_tables part WHERE part.operation_id = o.id AND NOT <partShown>))";
+
   private static final String MATCHED =
       """
-      part.dataset_id = coalesce((SELECT t.dataset_id FROM changed_tables t WHERE t.operation_id = o.id
-        AND (t.dataset_id = :dataset OR t.name_key = :table) ORDER BY t.dataset_id = :dataset DESC LIMIT 1), :dataset)
+      CASE WHEN part.dataset_id = :dataset THEN 'table' WHEN EXISTS (SELECT FROM changed_tables t
+        WHERE t.operation_id = o.id AND t.dataset_id = part.dataset_id AND t.name_key = :table) THEN 'name' END
       """;
+
+  private static final String MATCH_SHOWN =
+      """
+      (%s OR EXISTS (SELECT FROM changed_tables part WHERE part.operation_id = o.id
+        AND (part.dataset_id = :dataset OR part.name_key = :table) AND <partShown>))
+      """
+          .formatted(ALL_SHOWN);
 
   private static final String STATEMENTS =
       """
@@ -70,9 +80,9 @@ public final class History {
 
   private static final String SELECT =
       """
-      SELECT o.seq, o.id, o.step, o.verb, nullif(o.target, '') AS "table", w.name AS workspace, o.principal, o.outcome,
+      SELECT o.seq, o.id, o.step, o.verb, whole.target AS "table", w.name AS workspace, o.principal, o.outcome,
         %2$s AS state,
-        o.snapshot_id, o.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
+        whole.snapshot_id, whole.affected_rows, o.dry_run, o.undoes, o.key, o.writer, o.engine, o.attributable, o.created_at, o.closed_at,
         o.attempts_run AS attempts, false AS replayed, o.workflow_id, o.waiting, o.proof, o.error, o.warnings,
         CASE WHEN o.verb != 'TRANSACTION' OR <wholly> THEN %1$s END AS sql,
         CASE WHEN o.outcome = 'committed' AND EXISTS (SELECT FROM operations u WHERE u.undoes = coalesce(o.transaction_id, o.id))
@@ -83,7 +93,9 @@ public final class History {
             ORDER BY place), '[]') FROM tables_of(o.id) part WHERE <partShown>) END AS tables,
         %3$s AS statements
       FROM operations o JOIN workspaces w ON w.id = o.workspace_id
-      """;
+        LEFT JOIN LATERAL (SELECT nullif(o.target, '') AS target, o.snapshot_id, o.affected_rows WHERE <allShown>) whole ON true
+      """
+          .replace("<allShown>", ALL_SHOWN);
 
   private static final String WHOLE = SELECT.formatted("o.sql", STATE, STATEMENTS);
   private static final String WITHOUT_SQL =
@@ -193,6 +205,7 @@ public final class History {
     String newest = SHORTENED + "WHERE <visible> AND " + where;
     String page = " ORDER BY seq DESC LIMIT :limit";
     if (filter.tableName() != null) {
+      where.append(" AND ").append(MATCH_SHOWN);
       values.put("table", Names.key(filter.tableName()));
       values.put("dataset", requireNonNullElse(filter.datasetId(), new UUID(0, 0)));
     }
@@ -204,9 +217,7 @@ public final class History {
             : SHORTENED.replace("<matched>", MATCHED)
                 + """
                 WHERE o.id IN ((%1$s AND o.target_key = :table%2$s) UNION (%1$s AND o.dataset_id = :dataset%2$s)
-                  UNION (%1$s AND o.id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = :dataset OR name_key = :table))
-                    AND EXISTS (SELECT FROM changed_tables part WHERE part.operation_id = o.id
-                      AND (part.dataset_id = :dataset OR part.name_key = :table) AND <partShown>)%2$s))%2$s
+                  UNION (%1$s AND o.id = ANY (ARRAY(SELECT operation_id FROM changed_tables WHERE dataset_id = :dataset OR name_key = :table))%2$s))%2$s
                 """
                     .formatted("SELECT o.id FROM operations o WHERE <visible> AND " + where, page);
     return select(caller, Numbered.class, query, values);

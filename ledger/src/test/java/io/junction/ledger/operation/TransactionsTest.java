@@ -287,8 +287,22 @@ class TransactionsTest {
     assertThat(shown.sql()).isNull();
     assertThat(shown.tables()).map(Statement.Table::table).containsExactly("main.default.a");
     assertThat(history.find(new Caller.Admin(), transaction).orElseThrow().tables()).hasSize(2);
-    assertThat(matchedIn(bob, "main.default.a", orders)).containsExactly("main.default.a");
+    assertThat(matchedIn(bob, "main.default.a", orders)).containsExactly("main.default.a TABLE");
     assertThat(historyOf(bob, "main.default.secret", prices)).isEmpty();
+
+    // Another engine's commit to several tables has the first as its own.
+    db.update(
+        """
+        UPDATE operations SET target = 'main.default.secret', target_key = 'main.default.secret', dataset_id = ?,
+          snapshot_id = 7, affected_rows = '{"inserted": 9, "updated": 0, "deleted": 0}' WHERE id = ?
+        """,
+        prices.id(),
+        transaction);
+    assertThat(historyOf(bob, "main.default.secret", prices)).isEmpty();
+    assertThat(history.find(bob, transaction).orElseThrow())
+        .extracting(Statement::table, Statement::snapshotId, Statement::affectedRows)
+        .containsOnlyNulls();
+    assertThat(history.brief(transaction).table()).isEqualTo("main.default.secret");
   }
 
   @Test
@@ -299,9 +313,10 @@ class TransactionsTest {
     ledger.apply(transaction, new Event.Landed(1, PROOF));
     Caller admin = new Caller.Admin();
 
-    assertThat(matchedIn(admin, "main.default.c", orders)).containsExactly("main.default.a");
-    assertThat(matchedIn(admin, "main.default.a", prices)).containsExactly("main.default.b");
-    assertThat(matchedIn(admin, "main.default.b", null)).containsExactly("main.default.b");
+    assertThat(matchedIn(admin, "main.default.c", orders)).containsExactly("main.default.a TABLE");
+    assertThat(matchedIn(admin, "main.default.a", prices))
+        .containsExactly("main.default.a NAME", "main.default.b TABLE");
+    assertThat(matchedIn(admin, "main.default.b", null)).containsExactly("main.default.b NAME");
   }
 
   /** The transaction, if it is in the history of the table that has this name now. */
@@ -316,8 +331,8 @@ class TransactionsTest {
 
   private List<String> matchedIn(Caller caller, String name, @Nullable Dataset now) {
     return historyOf(caller, name, now).get(0).tables().stream()
-        .filter(Statement.Table::matched)
-        .map(Statement.Table::table)
+        .filter(part -> part.matched() != null)
+        .map(part -> part.table() + " " + part.matched().name())
         .toList();
   }
 
