@@ -10,6 +10,7 @@ import io.junction.lab.EngineCommitAges;
 import io.junction.lab.Entry;
 import io.junction.lab.Inspector;
 import io.junction.lab.RetainedTables;
+import io.junction.lab.UpkeepWaits;
 import io.junction.lab.Violation;
 import java.time.Duration;
 import java.time.Instant;
@@ -144,7 +145,7 @@ final class UpkeepChecker implements AutoCloseable {
       throws InterruptedException {
     for (int round = 1; Instant.now().isBefore(deadline); round++) {
       engines.skipTheWait();
-      FileAges.skipTheWait(inspector);
+      UpkeepWaits.skip(inspector);
       try {
         List<Violation> left = watch.overdue();
         left = left.isEmpty() ? inspector.unreachedFiles() : left;
